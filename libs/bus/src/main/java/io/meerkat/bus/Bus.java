@@ -1,0 +1,43 @@
+package io.meerkat.bus;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** One site's streams. Every reader of a topic sees the same messages in the same order. Thread-safe. */
+public interface Bus extends AutoCloseable {
+    /**
+     * Appends a message. Calls that are ordered in this process are stored in that order.
+     *
+     * <p>The result completes once the message is stored. It fails with {@link BusUnavailableException}, at once while
+     * the broker is known to be away and otherwise within seconds; such a message may still turn up, but only once.
+     */
+    CompletableFuture<Void> publish(Topic topic, byte[] body);
+
+    /**
+     * Delivers every message after the bookmark, each once and in order, on one thread that belongs to the
+     * subscription. Returns at once, even while the broker is away, and carries on by itself after an outage.
+     */
+    Subscription subscribe(Topic topic, Bookmark after, Listener listener);
+
+    /** Why messages cannot be stored at present, in words for an operator. */
+    Optional<String> outage();
+
+    @Override
+    void close();
+
+    /** Receives one subscription's messages. */
+    interface Listener {
+        /** If this throws, the same delivery is offered again after a pause, so nothing is skipped. */
+        void onDelivery(Delivery delivery);
+
+        /** Messages were lost to this reader, because retention overtook it or the stream was shortened or replaced. */
+        void onGap(String reason);
+    }
+
+    /** A running reader. */
+    interface Subscription extends AutoCloseable {
+        /** Returns once the listener will not be called again. */
+        @Override
+        void close();
+    }
+}

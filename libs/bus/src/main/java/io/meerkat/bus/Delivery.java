@@ -1,0 +1,15 @@
+package io.meerkat.bus;
+
+/** One message, as a reader meets it. */
+public interface Delivery {
+    byte[] body();
+
+    /** Names this life of the stream. It grows when a stream is found shortened or replaced, as offsets then repeat. */
+    long epoch();
+
+    /** Grows within an epoch, with holes. */
+    long offset();
+
+    /** Where to subscribe to get the messages after this one. */
+    Bookmark bookmark();
+}

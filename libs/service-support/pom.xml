@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.meerkat</groupId>
+    <artifactId>meerkat-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>service-support</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>model</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>formats</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>bus</artifactId>
+    </dependency>
+  </dependencies>
+</project>
