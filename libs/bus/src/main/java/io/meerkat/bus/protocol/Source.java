@@ -1,0 +1,38 @@
+package io.meerkat.bus.protocol;
+
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream that promises no more than RabbitMQ does: an offset that is gone is replaced by a later one without a word,
+ * an offset past the end brings silence, and an offset may come to name another message.
+ */
+public interface Source {
+    String name();
+
+    /** The largest difference between the offsets of neighbours that is to be expected. */
+    int stride();
+
+    /** How long a message that is already stored may take to arrive. */
+    Duration patience();
+
+    /** How long a feed may be silent before it is replaced, in case it has died unnoticed. */
+    Duration silence();
+
+    /** Starts with the oldest message whose offset is at least this. */
+    Feed from(long offset) throws IOException;
+
+    /** Starts with one of the newest messages. */
+    Feed nearEnd() throws IOException;
+
+    /** Messages in stored order. Belongs to one thread. */
+    interface Feed extends AutoCloseable {
+        /** Returns null if nothing comes in time. */
+        @Nullable
+        Entry next(Duration timeout) throws IOException, InterruptedException;
+
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,29 @@
+package io.meerkat.bus.protocol;
+
+/**
+ * A message's identity, which it keeps when it is sent again.
+ *
+ * @param publisher random, and new each time that a bus is opened
+ * @param sequence grows with each message of that publisher
+ */
+public record Stamp(long publisher, long sequence, long sentAtMillis) {
+    private static final int RADIX = Character.MAX_RADIX;
+
+    /** Reads what {@link #text()} wrote, or throws {@link IllegalArgumentException}. */
+    public static Stamp parse(String text) {
+        String[] parts = text.split("\\.", -1);
+        if (parts.length != 3) {
+            throw new IllegalArgumentException("a message stamp has three parts, not " + parts.length);
+        }
+        return new Stamp(
+                Long.parseLong(parts[0], RADIX), Long.parseLong(parts[1], RADIX), Long.parseLong(parts[2], RADIX));
+    }
+
+    public String text() {
+        return Long.toString(publisher, RADIX)
+                + '.'
+                + Long.toString(sequence, RADIX)
+                + '.'
+                + Long.toString(sentAtMillis, RADIX);
+    }
+}

@@ -1,0 +1,307 @@
+package io.meerkat.bus;
+
+import static io.meerkat.bus.Recorder.eventually;
+import static io.meerkat.bus.Recorder.numbered;
+import static io.meerkat.bus.Recorder.publish;
+import static io.meerkat.bus.Recorder.reading;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** What every bus promises. Segments are tiny here, so that each test crosses from one into the next. */
+@Timeout(180)
+public abstract class BusContract {
+    protected static final long SEGMENT_BYTES = 4_096;
+    protected static final long KEEP_ALL = 1L << 30;
+
+    private static final long KEEP_LITTLE = 3 * SEGMENT_BYTES;
+    private static final String PADDING = "x".repeat(1_000);
+
+    private final List<Bus> opened = new ArrayList<>();
+
+    /** Connects to a site that lives as long as the test. */
+    protected abstract Bus connect(String site, long retentionBytes);
+
+    /** Removes the log topic of the site {@code home}, while no bus is open. */
+    protected abstract void deleteLog() throws Exception;
+
+    protected final Bus open() {
+        return open("home", KEEP_ALL);
+    }
+
+    protected final Bus open(String site, long retentionBytes) {
+        Bus bus = connect(site, retentionBytes);
+        opened.add(bus);
+        return bus;
+    }
+
+    @AfterEach
+    final void closeBuses() {
+        opened.forEach(Bus::close);
+    }
+
+    @Test
+    void readersAgreeOnOneOrderThatKeepsEachPublishersOwn() {
+        Bus bus = open();
+        var live = reading(bus, Bookmark.START);
+        List<String> publishers = List.of("a", "b", "c");
+
+        publishers.stream()
+                .map(name -> CompletableFuture.runAsync(() -> publish(bus, numbered(name, 500))))
+                .toList()
+                .forEach(CompletableFuture::join);
+        publish(bus, "end");
+        var late = reading(bus, Bookmark.START);
+
+        assertThat(late.textsOnceItHas("end")).hasSize(1_501).isEqualTo(live.textsOnceItHas("end"));
+        for (String name : publishers) {
+            assertThat(live.texts()).filteredOn(text -> text.startsWith(name)).isEqualTo(numbered(name, 500));
+        }
+        assertThat(live.deliveries()).extracting(Delivery::offset).isSorted().doesNotHaveDuplicates();
+        assertThat(late.awaits("end").bookmark()).isEqualTo(live.awaits("end").bookmark());
+        assertThat(live.gaps()).isEmpty();
+    }
+
+    @Test
+    void aReaderResumesAfterAnyBookmarkEvenOneTakenLater() {
+        Bus bus = open();
+        List<String> texts = numbered(PADDING, 14);
+        texts.forEach(text -> publish(bus, text));
+        var first = reading(bus, Bookmark.START);
+        Delivery last = first.awaits(PADDING + 13);
+
+        for (int i = 0; i < 13; i++) {
+            var resumed = reading(bus, first.deliveries().get(i).bookmark());
+
+            assertThat(resumed.textsOnceItHas(PADDING + 13)).isEqualTo(texts.subList(i + 1, 14));
+            assertThat(resumed.awaits(PADDING + 13).bookmark()).isEqualTo(last.bookmark());
+            assertThat(resumed.gaps()).isEmpty();
+        }
+    }
+
+    @Test
+    void messagesBookmarksAndTheEpochSurviveARestart() {
+        Bus before = open();
+        publish(before, "one", "two");
+        Delivery one = reading(before, Bookmark.START).awaits("one");
+        before.close();
+
+        Bus after = open();
+        publish(after, "three");
+        var resumed = reading(after, one.bookmark());
+
+        assertThat(resumed.textsOnceItHas("three")).containsExactly("two", "three");
+        assertThat(resumed.awaits("three").epoch()).isEqualTo(one.epoch());
+        assertThat(reading(after, Bookmark.START).awaits("three").epoch()).isEqualTo(one.epoch());
+        assertThat(resumed.gaps()).isEmpty();
+    }
+
+    @Test
+    void aListenerThatThrowsIsOfferedTheSameDeliveryAgain() {
+        Bus bus = open();
+        var calls = new AtomicInteger();
+        var clumsy = new Recorder() {
+            @Override
+            public void onDelivery(Delivery delivery) {
+                super.onDelivery(delivery);
+                switch (calls.incrementAndGet()) {
+                    case 2 -> throw new IllegalStateException("the database is busy");
+                    case 3 -> throw new StackOverflowError();
+                    default -> Thread.currentThread().interrupt();
+                }
+            }
+        };
+        bus.subscribe(Topic.LOG, Bookmark.START, clumsy);
+
+        publish(bus, "one", "two", "three");
+        clumsy.awaits("three");
+        publish(bus, "four");
+
+        assertThat(clumsy.textsOnceItHas("four")).containsExactly("one", "two", "two", "two", "three", "four");
+    }
+
+    @Test
+    void aBookmarkThatRetentionOvertookIsReportedAndTheReaderCarriesOn() {
+        Bus bus = open("home", KEEP_LITTLE);
+        publish(bus, "first");
+        Delivery first = reading(bus, Bookmark.START).awaits("first");
+        outgrowRetention(bus, 60);
+
+        var resumed = reading(bus, first.bookmark());
+
+        assertThat(resumed.awaits("end").epoch()).isEqualTo(first.epoch());
+        assertThat(resumed.gaps()).first().asString().contains("Retention");
+    }
+
+    @Test
+    void aSlowReaderThatRetentionOvertakesIsTold() {
+        Bus bus = open("home", KEEP_LITTLE);
+        var release = new CompletableFuture<Void>();
+        var slow = new Recorder() {
+            @Override
+            public void onDelivery(Delivery delivery) {
+                super.onDelivery(delivery);
+                release.join();
+            }
+        };
+        bus.subscribe(Topic.LOG, Bookmark.START, slow);
+        try {
+            publish(bus, "first");
+            slow.awaits("first");
+            outgrowRetention(bus, 600);
+        } finally {
+            release.complete(null);
+        }
+
+        assertThat(slow.textsOnceItHas("end")).hasSizeLessThan(602).doesNotHaveDuplicates();
+        assertThat(slow.gaps()).first().asString().contains("Retention");
+    }
+
+    private static void outgrowRetention(Bus bus, int messages) {
+        numbered(PADDING, messages).forEach(text -> publish(bus, text));
+        publish(bus, "end");
+        eventually().until(() -> {
+            var fresh = new Recorder();
+            Bus.Subscription subscription = bus.subscribe(Topic.LOG, Bookmark.START, fresh);
+            int kept = fresh.textsOnceItHas("end").size();
+            subscription.close();
+            return kept < 40;
+        });
+    }
+
+    @Test
+    void aReplacedStreamIsReportedAndBeginsALaterEpochOnWhichAllAgree() throws Exception {
+        Bus before = open();
+        publish(before, numbered("old", 10));
+        var old = reading(before, Bookmark.START);
+        Delivery beyondTheNewEnd = old.awaits("old9");
+        Delivery withinTheNewStream = old.awaits("old1");
+        before.close();
+        deleteLog();
+
+        Bus after = open();
+        publish(after, numbered("new", 4));
+        long epoch = reading(after, Bookmark.START).awaits("new0").epoch();
+
+        assertThat(epoch).isGreaterThan(beyondTheNewEnd.epoch());
+        for (Delivery place : List.of(beyondTheNewEnd, withinTheNewStream)) {
+            var resumed = reading(after, place.bookmark());
+            assertThat(resumed.textsOnceItHas("new3")).isEqualTo(numbered("new", 4));
+            assertThat(resumed.deliveries()).extracting(Delivery::epoch).containsOnly(epoch);
+            assertThat(resumed.gaps()).singleElement().asString().contains("shortened or replaced");
+        }
+    }
+
+    @Test
+    void aMessageMayBeEmptyOrSixteenMebibytesButNoMore() {
+        Bus bus = open();
+        byte[] big = new byte[16 << 20];
+        new Random(1).nextBytes(big);
+
+        assertThatThrownBy(bus.publish(Topic.LOG, new byte[big.length + 1])::join)
+                .hasCauseInstanceOf(IllegalArgumentException.class);
+        bus.publish(Topic.LOG, big).join();
+        bus.publish(Topic.LOG, new byte[0]).join();
+        var reader = reading(bus, Bookmark.START);
+
+        eventually().until(() -> reader.deliveries().size() == 2);
+        assertThat(Arrays.mismatch(reader.deliveries().get(0).body(), big)).isEqualTo(-1);
+        assertThat(reader.deliveries().get(1).body()).isEmpty();
+    }
+
+    @Test
+    void topicsAndSitesNeverSeeEachOthersMessages() {
+        Bus home = open();
+        Bus away = open("away", KEEP_ALL);
+
+        home.publish(Topic.SIGNALS, "signal".getBytes(UTF_8)).join();
+        publish(home, "home");
+        publish(away, "away");
+        publish(home, "end");
+
+        assertThat(reading(home, Bookmark.START).textsOnceItHas("end")).containsExactly("home", "end");
+        assertThat(reading(away, Bookmark.START).textsOnceItHas("away")).containsExactly("away");
+    }
+
+    @Test
+    void closingASubscriptionWaitsForItsListenerWithoutInterruptingIt() throws Exception {
+        Bus bus = open();
+        var release = new CompletableFuture<Void>();
+        var interrupted = new AtomicBoolean();
+        var busy = new Recorder() {
+            @Override
+            public void onDelivery(Delivery delivery) {
+                super.onDelivery(delivery);
+                release.join();
+                interrupted.set(Thread.currentThread().isInterrupted());
+            }
+        };
+        var closer = new Thread(bus.subscribe(Topic.LOG, Bookmark.START, busy)::close);
+        try {
+            publish(bus, "one", "two");
+            busy.awaits("one");
+            closer.start();
+            eventually().until(() -> closer.getState() == Thread.State.WAITING);
+        } finally {
+            release.complete(null);
+        }
+        closer.join();
+
+        reading(bus, Bookmark.START).awaits("two");
+        assertThat(busy.texts()).containsExactly("one");
+        assertThat(interrupted).isFalse();
+    }
+
+    @Test
+    void aListenerMayCloseItsOwnSubscription() {
+        Bus bus = open();
+        var subscription = new CompletableFuture<Bus.Subscription>();
+        var once = new Recorder() {
+            @Override
+            public void onDelivery(Delivery delivery) {
+                subscription.join().close();
+                super.onDelivery(delivery);
+            }
+        };
+        subscription.complete(bus.subscribe(Topic.LOG, Bookmark.START, once));
+
+        publish(bus, "one", "two");
+
+        reading(bus, Bookmark.START).awaits("two");
+        assertThat(once.textsOnceItHas("one")).containsExactly("one");
+    }
+
+    @Test
+    void closingTheBusStoresWhatWasPublishedAndRefusesMore() {
+        Bus bus = open();
+        publish(bus, "connected");
+        var results = Stream.generate(() -> bus.publish(Topic.LOG, new byte[100]))
+                .limit(200)
+                .toList();
+
+        bus.close();
+
+        assertThat(results).allSatisfy(result -> assertThat(result).isCompleted());
+        assertThatThrownBy(() -> publish(bus, "late")).hasCauseInstanceOf(BusUnavailableException.class);
+        assertThatThrownBy(() -> reading(bus, Bookmark.START)).isInstanceOf(IllegalStateException.class);
+        assertThat(bus.outage()).contains("The bus is closed");
+    }
+
+    @Test
+    void aBookmarkFromANewerReleaseIsRefused() {
+        assertThatThrownBy(() -> reading(open(), new Bookmark("2 something new")))
+                .hasMessageContaining("newer Meerkat");
+    }
+}
