@@ -1,0 +1,12 @@
+package io.meerkat.model.catalog;
+
+import io.meerkat.model.definition.Definition;
+
+/**
+ * A definition in force.
+ *
+ * @param version 1 when it is created, and one more for each change
+ * @param revision of the last change
+ * @param incarnation the revision that created it, which tells it from a deleted one of the same name
+ */
+public record Registered(Definition definition, int version, String revision, String incarnation) {}

@@ -1,0 +1,31 @@
+package io.meerkat.model.definition;
+
+import io.meerkat.model.value.Node;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a user registers by name. A definition that exists is valid. */
+public sealed interface Definition
+        permits RuleDefinition, ActionDefinition, InputDefinition, SinkDefinition, ModelDefinition {
+    Kind kind();
+
+    String name();
+
+    /** What the user wrote, as plain values. This is what is stored, sent and shown. */
+    Map<String, @Nullable Object> document();
+
+    /** Reads a document that states its {@code kind} and {@code name}, or refuses it with the path and the cause. */
+    static Definition parse(@Nullable Object document) {
+        Node root = Node.root(document);
+        Kind kind = root.get("kind").oneOf(Kind.class);
+        String name = Documents.name(root.get("name"));
+        root.get("description").ifPresent(Node::text);
+        return switch (kind) {
+            case RULE -> RuleReader.read(name, root);
+            case ACTION -> ActionDefinition.read(name, root);
+            case INPUT -> InputDefinition.read(name, root);
+            case SINK -> SinkDefinition.read(name, root);
+            case MODEL -> ModelDefinition.read(name, root);
+        };
+    }
+}

@@ -1,0 +1,170 @@
+package io.meerkat.model.definition;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.RuleDefinition.ActionChoice;
+import io.meerkat.model.event.KeyFields;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Parser;
+import io.meerkat.model.expression.Scope;
+import io.meerkat.model.template.Template;
+import io.meerkat.model.value.Node;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a rule's document. */
+final class RuleReader {
+    private static final int DEFAULT_MAX_RUNS = 100_000;
+    private static final int DEFAULT_MAX_KEYS = 100_000;
+
+    private static final List<String> COMMON = List.of(
+            "per",
+            "filter",
+            "active",
+            "cooldown",
+            "emit",
+            "severity",
+            "message",
+            "actions",
+            "lateness",
+            "enabled",
+            "maxRuns",
+            "maxKeys");
+
+    /** Each form, by the property that marks it, and the other properties that it takes. */
+    private enum Marker {
+        PATTERN("pattern", "within afterMatch haltOn singleton"),
+        CONDITION("when", "type for clear clearFor remind onRemind onClear"),
+        SILENCE("silentFor", "type expect remind onRemind onClear");
+
+        private final String property;
+        private final String others;
+
+        Marker(String property, String others) {
+            this.property = property;
+            this.others = others;
+        }
+
+        List<String> properties() {
+            return List.of((property + " " + others).split(" "));
+        }
+    }
+
+    private RuleReader() {}
+
+    static RuleDefinition read(String name, Node root) {
+        Marker marker = marker(root);
+        KeyFields per = Documents.per(root.get("per"));
+        List<Scope.StepName> steps =
+                marker == Marker.PATTERN ? PatternReader.stepNames(root.get("pattern")) : List.of();
+        Scope scope = new Scope(steps, steps.size(), Scope.Reach.HISTORY, "a rule");
+        Form form = switch (marker) {
+            case PATTERN -> PatternReader.read(root, steps);
+            case CONDITION ->
+                new Form.Condition(
+                        root.get("type").nonBlankText(),
+                        Documents.condition(root.get("when"), scope),
+                        root.get("for").orElse(Duration.ZERO, Node::duration),
+                        root.get("clear").ifPresent(node -> Documents.condition(node, scope)),
+                        root.get("clearFor").orElse(Duration.ZERO, Node::duration));
+            case SILENCE ->
+                new Form.Silence(
+                        root.get("type").nonBlankText(),
+                        root.get("silentFor").positiveDuration(),
+                        root.get("expect").items(item -> expectedKey(item, per)));
+        };
+        Scope filterScope = new Scope(List.of(), 0, Scope.Reach.THRESHOLDS, "a filter");
+        return new RuleDefinition(
+                name,
+                root.object(),
+                form,
+                per,
+                root.get("filter").ifPresent(node -> Documents.condition(node, filterScope)),
+                root.get("active").ifPresent(Schedule::read),
+                root.get("cooldown").orElse(Duration.ZERO, Node::duration),
+                remind(root.get("remind")),
+                root.get("lateness").orElse(Duration.ZERO, Node::duration),
+                root.get("enabled").orElse(true, Node::flag),
+                root.get("maxRuns").orElse(DEFAULT_MAX_RUNS, node -> node.integer(1, Integer.MAX_VALUE)),
+                root.get("maxKeys").orElse(DEFAULT_MAX_KEYS, node -> node.integer(1, Integer.MAX_VALUE)),
+                output(root, scope));
+    }
+
+    private static Marker marker(Node root) {
+        Stream<String> ofAnyForm = Stream.of(Marker.values()).flatMap(marker -> marker.properties().stream());
+        Documents.allow(root, Stream.concat(COMMON.stream(), ofAnyForm).toArray(String[]::new));
+        Marker marker = Stream.of(Marker.values())
+                .filter(candidate -> root.get(candidate.property).isPresent())
+                .findFirst()
+                .orElseThrow(() -> root.error("a rule needs one of pattern, when and silentFor"));
+        for (Marker other : Marker.values()) {
+            for (String property : other.properties()) {
+                if (root.get(property).isPresent() && !marker.properties().contains(property)) {
+                    throw root.get(property).error("a rule with " + marker.property + " does not take it");
+                }
+            }
+        }
+        return marker;
+    }
+
+    private static @Nullable Duration remind(Node node) {
+        if (!node.isPresent() || node.text().equals("never")) {
+            return null;
+        }
+        if (node.duration().toSeconds() < 1) {
+            throw node.error("must be at least 1s");
+        }
+        return node.duration();
+    }
+
+    /** A key as it is displayed, or as a list of values when one of them holds a slash. */
+    private static String expectedKey(Node item, KeyFields per) {
+        int size = per.paths().size();
+        if (size <= 1) {
+            return size == 0 ? "" : item.text();
+        }
+        List<String> values = item.value() instanceof List
+                ? item.items(Node::text)
+                : List.of(item.text().split("/", -1));
+        if (values.size() != size) {
+            throw item.error("expected " + size + " values joined with /, one for each field of per");
+        }
+        return per.join(values);
+    }
+
+    private static RuleDefinition.Output output(Node root, Scope scope) {
+        return new RuleDefinition.Output(
+                root.get("emit").entries(node -> node.parse(text -> Parser.value(text, scope))),
+                root.get("severity").orElse("warning", Node::nonBlankText),
+                root.get("message").ifPresent(node -> message(node, scope)),
+                actions(root.get("actions"), scope),
+                actions(root.get("onRemind"), scope),
+                actions(root.get("onClear"), scope));
+    }
+
+    private static RuleDefinition.Message message(Node node, Scope scope) {
+        Template template = Documents.template(node);
+        Map<String, Expr> values = new LinkedHashMap<>();
+        for (Template.Placeholder placeholder : template.placeholders()) {
+            try {
+                values.put(placeholder.name(), Parser.value(placeholder.name(), scope));
+            } catch (BadInputException e) {
+                int column = e.problem().column() + placeholder.column() - 1;
+                throw e.problem().atColumn(column).under(node.path()).toException();
+            }
+        }
+        return new RuleDefinition.Message(template, Collections.unmodifiableMap(values));
+    }
+
+    private static List<ActionChoice> actions(Node list, Scope scope) {
+        return list.items(item -> item.isObject()
+                ? new ActionChoice(
+                        Documents.name(item.allowing("name", "if").get("name")),
+                        item.get("if").ifPresent(node -> Documents.condition(node, scope)))
+                : new ActionChoice(Documents.name(item), null));
+    }
+}

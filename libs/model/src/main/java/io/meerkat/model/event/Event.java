@@ -1,0 +1,51 @@
+package io.meerkat.model.event;
+
+import io.meerkat.model.Times;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An accepted event. Its origin and sequence together are unique, and the same at every replica.
+ *
+ * @param origin the receiver process that accepted it, or the composite event or action run that it stands for
+ * @param id the sender's own id
+ * @param deviceTime {@link #NO_TIME} if the device gave none that can be trusted
+ */
+public record Event(
+        String origin,
+        long sequence,
+        @Nullable String id,
+        String type,
+        String source,
+        long deviceTime,
+        long received,
+        Fields data) {
+    /** A sentinel rather than a boxed null, which would add 16 bytes to every event that a run holds. */
+    public static final long NO_TIME = Long.MIN_VALUE;
+
+    public boolean hasDeviceTime() {
+        return deviceTime != NO_TIME;
+    }
+
+    public long time() {
+        return hasDeviceTime() ? deviceTime : received;
+    }
+
+    /** The sender's id if there is one, and otherwise Meerkat's. */
+    public String displayId() {
+        return id != null ? id : origin + "-" + sequence;
+    }
+
+    /** The public JSON form. */
+    public Map<String, @Nullable Object> toDocument() {
+        Map<String, @Nullable Object> document = new LinkedHashMap<>();
+        document.put("id", displayId());
+        document.put("type", type);
+        document.put("source", source);
+        document.put("time", Times.format(time()));
+        document.put("received", Times.format(received));
+        document.put("data", data.toMap());
+        return document;
+    }
+}

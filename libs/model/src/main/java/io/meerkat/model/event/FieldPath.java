@@ -1,0 +1,88 @@
+package io.meerkat.model.event;
+
+import io.meerkat.model.BadInputException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way to a value in an event: {@code celsius}, {@code AM2301.Temperature}, {@code Power[0]} or {@code Speed Value}.
+ * A field whose name is the whole text wins, so a column called {@code a.b} needs no quoting.
+ *
+ * @param parts names (String) and list indexes (Integer); the first is a name
+ */
+public record FieldPath(String text, List<Object> parts) {
+    private static final Pattern PART = Pattern.compile("(?:^|\\.)(?:`([^`]+)`|([^.\\[\\]`]+))|\\[(\\d{1,9})]");
+
+    public static FieldPath parse(String text) {
+        if (text.isBlank()) {
+            throw new BadInputException("expected the name of a field");
+        }
+        List<Object> parts = new ArrayList<>();
+        Matcher part = PART.matcher(text).useAnchoringBounds(false);
+        for (int at = 0; at < text.length(); at = part.end()) {
+            if (!part.region(at, text.length()).lookingAt() || (at == 0 && part.group(3) != null)) {
+                return new FieldPath(text, List.of(text));
+            }
+            String name = part.group(1) != null ? part.group(1) : part.group(2);
+            parts.add(name != null ? name : (Object) Integer.valueOf(part.group(3)));
+        }
+        return new FieldPath(text, List.copyOf(parts));
+    }
+
+    /** The top-level field that the path starts at. */
+    public String head() {
+        return (String) parts.get(0);
+    }
+
+    /** Whether this is just the given bare name. In backticks, {@code source} and its like mean data fields. */
+    public boolean is(String name) {
+        return text.equals(name);
+    }
+
+    /** Whether this names a property that every event has, rather than data. */
+    public boolean isBuiltIn() {
+        return is("source") || is("type") || is("time") || is("received");
+    }
+
+    /** A data field, or the event's {@code source} or {@code type}. */
+    public @Nullable Object read(Event event) {
+        return is("source") ? event.source() : is("type") ? event.type() : read(event.data());
+    }
+
+    public @Nullable Object read(Fields data) {
+        return read(data::get);
+    }
+
+    /** Follows the path from a lookup of top-level fields. A leading {@code data.} may be written or left out. */
+    public @Nullable Object read(Function<String, @Nullable Object> fields) {
+        if (parts.size() == 1) {
+            return fields.apply(head());
+        }
+        Object whole = fields.apply(text);
+        if (whole != null) {
+            return whole;
+        }
+        Object top = fields.apply(head());
+        if (top == null && head().equals("data") && parts.get(1) instanceof String name) {
+            return descend(fields.apply(name), 2);
+        }
+        return descend(top, 1);
+    }
+
+    private @Nullable Object descend(@Nullable Object start, int from) {
+        Object value = start;
+        for (Object part : parts.subList(from, parts.size())) {
+            if (part instanceof Integer index) {
+                value = value instanceof List<?> list && index < list.size() ? list.get(index) : null;
+            } else {
+                value = value instanceof Map<?, ?> map ? map.get(part) : null;
+            }
+        }
+        return value;
+    }
+}

@@ -1,0 +1,44 @@
+package io.meerkat.model.event;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event as a device or a file gives it, before a receiver has stamped it.
+ *
+ * @param id the sender's own id, by which a retry is recognised
+ * @param time the device's time
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Reading(
+        @Nullable String id,
+        String type,
+        String source,
+        @Nullable Long time,
+        Fields data) {
+    private static final long EARLIEST_TRUSTED =
+            Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
+    private static final long MOST_AHEAD = Duration.ofMinutes(5).toMillis();
+
+    public Reading {
+        type = Shared.TEXTS.share(type);
+        source = Shared.TEXTS.share(source);
+    }
+
+    /** Whether only Meerkat itself may give events of this type. */
+    public static boolean isReserved(String type) {
+        return type.startsWith(CompositeEvent.TYPE_PREFIX) || type.startsWith("meerkat.");
+    }
+
+    /** Whether the device's time is before 2000 or more than five minutes ahead, and so gives way to the receiver's. */
+    public boolean hasWrongClock(long received) {
+        return time != null && (time < EARLIEST_TRUSTED || time > received + MOST_AHEAD);
+    }
+
+    public Event stamp(String origin, long sequence, long received) {
+        long deviceTime = time == null || hasWrongClock(received) ? Event.NO_TIME : time;
+        return new Event(origin, sequence, id, type, source, deviceTime, received, data);
+    }
+}

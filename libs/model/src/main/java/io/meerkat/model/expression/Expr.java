@@ -1,0 +1,156 @@
+package io.meerkat.model.expression;
+
+import io.meerkat.model.event.FieldPath;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A parsed expression, with its names resolved. */
+public sealed interface Expr {
+    /** The text that it was parsed from, for explanations. */
+    String text();
+
+    Type type();
+
+    default List<Expr> operands() {
+        return List.of();
+    }
+
+    /** This expression and everything in it, outermost first. */
+    default Stream<Expr> walk() {
+        List<Expr> found = new ArrayList<>(List.of(this));
+        for (int i = 0; i < found.size(); i++) {
+            found.addAll(found.get(i).operands());
+        }
+        return found.stream();
+    }
+
+    /** The parts that must all be true for this to be true. */
+    default List<Expr> conjuncts() {
+        return this instanceof And and
+                ? and.operands().stream()
+                        .flatMap(part -> part.conjuncts().stream())
+                        .toList()
+                : List.of(this);
+    }
+
+    /** What is known of a value before any event is seen. Times and durations are numbers of seconds. */
+    enum Type {
+        ANY,
+        NUMBER,
+        TEXT,
+        BOOLEAN,
+        TIME,
+        DURATION;
+
+        static Type of(FieldPath path) {
+            return path.is("time") || path.is("received") ? TIME : ANY;
+        }
+
+        boolean isNumeric() {
+            return this == NUMBER || isTemporal();
+        }
+
+        boolean isTemporal() {
+            return this == TIME || this == DURATION;
+        }
+    }
+
+    /** An expression that is true, false or unknown. */
+    sealed interface Logical extends Expr {
+        @Override
+        default Type type() {
+            return Type.BOOLEAN;
+        }
+    }
+
+    /** A value that comes from outside the current event, which whoever evaluates the expression must supply. */
+    sealed interface Contextual extends Expr {}
+
+    record Literal(String text, Type type, Object value) implements Expr {}
+
+    record Field(String text, FieldPath path) implements Expr {
+        @Override
+        public Type type() {
+            return Type.of(path);
+        }
+    }
+
+    record Arithmetic(String text, Type type, char operator, List<Expr> operands) implements Expr {}
+
+    record Call(String text, Type type, Builtin function, List<Expr> operands) implements Expr {}
+
+    record And(String text, List<Expr> operands) implements Logical {}
+
+    record Or(String text, List<Expr> operands) implements Logical {}
+
+    record Not(String text, List<Expr> operands) implements Logical {}
+
+    /** Whether the first operand equals one of the others. */
+    record In(String text, List<Expr> operands) implements Logical {}
+
+    record Compare(String text, Comparison comparison, Expr left, Expr right) implements Logical {
+        @Override
+        public List<Expr> operands() {
+            return List.of(left, right);
+        }
+    }
+
+    /** {@code first.level}: a field of the last event bound to a step. */
+    record StepField(String text, int step, FieldPath path) implements Contextual {
+        @Override
+        public Type type() {
+            return Type.of(path);
+        }
+    }
+
+    /** {@code sum(b.v)}, or {@code count(b)} with no path. */
+    record StepAggregate(
+            String text,
+            Aggregate aggregate,
+            int step,
+            @Nullable FieldPath path) implements Contextual {
+        @Override
+        public Type type() {
+            return path == null ? Type.NUMBER : aggregate.typeOver(Type.of(path));
+        }
+    }
+
+    /** {@code threshold("road").speed}. */
+    record Threshold(String text, String model, String feature) implements Contextual {
+        @Override
+        public Type type() {
+            return Type.NUMBER;
+        }
+    }
+
+    /** {@code prev(celsius)}. */
+    record Previous(String text, FieldPath path) implements Contextual {
+        @Override
+        public Type type() {
+            return Type.of(path);
+        }
+    }
+
+    /** {@code latest("door", 10m).open}; a {@code maxAgeMillis} of 0 is no limit. */
+    record Latest(String text, String eventType, long maxAgeMillis, FieldPath path) implements Contextual {
+        @Override
+        public Type type() {
+            return Type.of(path);
+        }
+    }
+
+    /** {@code avg(celsius over 10m)} or {@code avg(celsius over 5)}: one of {@code millis} and {@code tuples} is 0. */
+    record Window(String text, Aggregate aggregate, Expr value, long millis, int tuples) implements Contextual {
+        @Override
+        public Type type() {
+            return aggregate.typeOver(value.type());
+        }
+
+        @Override
+        public List<Expr> operands() {
+            return List.of(value);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+package io.meerkat.model.expression;
+
+import io.meerkat.model.event.Event;
+import io.meerkat.model.value.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a parsed expression into closures. The closures are not thread-safe. */
+public final class Lowering<F extends Frame> {
+    private final Function<Expr.Contextual, Term<F>> context;
+    private final boolean fieldsExpected;
+
+    /** {@code context} lowers whatever looks beyond the current event. */
+    public Lowering(Function<Expr.Contextual, Term<F>> context) {
+        this(context, true);
+    }
+
+    private Lowering(Function<Expr.Contextual, Term<F>> context, boolean fieldsExpected) {
+        this.context = context;
+        this.fieldsExpected = fieldsExpected;
+    }
+
+    /** For an expression parsed with {@link Scope#eventOnly}. */
+    public static Predicate<Event> predicate(Expr condition) {
+        Term<Frame> term = new Lowering<Frame>(contextual -> {
+                    throw new IllegalArgumentException(contextual.text() + " needs more than the event");
+                })
+                .lower(condition);
+        return event -> term.holds(new Frame.Of(event));
+    }
+
+    public Term<F> lower(Expr expr) {
+        if (expr instanceof Expr.Literal literal) {
+            return new Constant<>(literal.value(), Values.toNumber(literal.value()));
+        } else if (expr instanceof Expr.Field field) {
+            return new CurrentField<>(field.path(), fieldsExpected);
+        } else if (expr instanceof Expr.Contextual contextual) {
+            return context.apply(contextual);
+        } else if (expr instanceof Expr.Arithmetic arithmetic) {
+            return arithmetic(arithmetic);
+        } else if (expr instanceof Expr.Compare compare) {
+            return compare(compare);
+        } else if (expr instanceof Expr.Call call) {
+            return call(call);
+        } else if (expr instanceof Expr.In) {
+            return membership(lowerAll(expr.operands()));
+        } else if (expr instanceof Expr.Not) {
+            Term<F> operand = lower(expr.operands().get(0));
+            return logical(frame -> operand.truth(frame).not());
+        }
+        return junction(expr.operands(), expr instanceof Expr.And ? Truth.FALSE : Truth.TRUE);
+    }
+
+    /** The conjunction of the conditions, which is true if there are none. */
+    public Term<F> all(List<Expr> conditions) {
+        return conditions.isEmpty() ? logical(frame -> Truth.TRUE) : junction(conditions, Truth.FALSE);
+    }
+
+    /** {@code decisive} is the truth that settles the junction: false for "and", true for "or". */
+    private Term<F> junction(List<Expr> operands, Truth decisive) {
+        if (operands.size() == 1) {
+            return lower(operands.get(0));
+        }
+        int half = operands.size() / 2;
+        Term<F> left = junction(operands.subList(0, half), decisive);
+        Term<F> right = junction(operands.subList(half, operands.size()), decisive);
+        return logical(frame -> {
+            Truth first = left.truth(frame);
+            if (first == decisive) {
+                return decisive;
+            }
+            Truth second = right.truth(frame);
+            return second == decisive || first != Truth.UNKNOWN ? second : Truth.UNKNOWN;
+        });
+    }
+
+    private Term<F> compare(Expr.Compare compare) {
+        Comparison comparison = compare.comparison();
+        Term<F> left = lower(compare.left());
+        Term<F> right = lower(compare.right());
+        if (!comparison.isOrdering() && !isSmallNumber(left) && !isSmallNumber(right)) {
+            return comparison == Comparison.EQUAL
+                    ? logical(frame -> Truth.ofEquality(left.value(frame), right.value(frame)))
+                    : logical(frame -> Truth.ofEquality(left.value(frame), right.value(frame))
+                            .not());
+        }
+        if (left instanceof CurrentField<F> field && right instanceof Constant<F> constant) {
+            // The commonest test of all gets a closure with no indirect call in it.
+            double limit = constant.number();
+            return logical(frame -> comparison.apply(field.number(frame), limit));
+        }
+        return logical(frame -> comparison.apply(left.number(frame), right.number(frame)));
+    }
+
+    private Term<F> membership(List<Term<F>> operands) {
+        return logical(frame -> {
+            Object value = operands.get(0).value(frame);
+            Truth result = Truth.FALSE;
+            for (int i = 1; i < operands.size() && result != Truth.TRUE; i++) {
+                Truth equal = Truth.ofEquality(value, operands.get(i).value(frame));
+                result = equal == Truth.FALSE ? result : equal;
+            }
+            return result;
+        });
+    }
+
+    private Term<F> arithmetic(Expr.Arithmetic expr) {
+        Term<F> left = lower(expr.operands().get(0));
+        Term<F> right = lower(expr.operands().get(1));
+        Term<F> result = switch (expr.operator()) {
+            case '+' -> numeric(frame -> Values.finite(left.number(frame) + right.number(frame)));
+            case '-' -> numeric(frame -> Values.finite(left.number(frame) - right.number(frame)));
+            case '*' -> numeric(frame -> Values.finite(left.number(frame) * right.number(frame)));
+            case '/' -> numeric(frame -> Values.finite(left.number(frame) / right.number(frame)));
+            default -> numeric(frame -> left.number(frame) % right.number(frame));
+        };
+        // Seconds since 1970 are not exact in a double. Snapping to the millisecond makes `time - a.time >= 100ms`
+        // exact.
+        return expr.type().isTemporal() ? numeric(frame -> Math.rint(result.number(frame) * 1000) / 1000) : result;
+    }
+
+    private Term<F> call(Expr.Call call) {
+        boolean forgiving = call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT;
+        List<Term<F>> arguments = (forgiving ? new Lowering<>(context, false) : this).lowerAll(call.operands());
+        Term<F> first = arguments.get(0);
+        Term<F> last = arguments.get(arguments.size() - 1);
+        return switch (call.function()) {
+            case HAS -> logical(frame -> Truth.of(first.value(frame) != null));
+            case DEFAULT ->
+                frame -> {
+                    Object value = first.value(frame);
+                    return value != null ? value : last.value(frame);
+                };
+            case ABS -> numeric(frame -> Math.abs(first.number(frame)));
+            case ROUND -> numeric(frame -> round(first.number(frame), arguments.size() == 1 ? 0 : last.number(frame)));
+            case STARTS_WITH -> logical(frame -> texts(first.value(frame), last.value(frame), String::startsWith));
+            case ENDS_WITH -> logical(frame -> texts(first.value(frame), last.value(frame), String::endsWith));
+            case CONTAINS -> logical(frame -> contains(first.value(frame), last.value(frame)));
+        };
+    }
+
+    private List<Term<F>> lowerAll(List<Expr> exprs) {
+        return exprs.stream().map(this::lower).toList();
+    }
+
+    private Term<F> numeric(Term.Numeric<F> term) {
+        return term;
+    }
+
+    private Term<F> logical(Term.Logical<F> term) {
+        return term;
+    }
+
+    private static boolean isSmallNumber(Term<?> term) {
+        return term instanceof Constant<?> constant && constant.value() instanceof Double;
+    }
+
+    /** Halves go away from zero, and by the number's decimal spelling: 2.675 becomes 2.68. */
+    private static double round(double number, double digits) {
+        if (Double.isNaN(number) || digits != Math.rint(digits) || Math.abs(digits) > 20) {
+            return Double.NaN;
+        }
+        return new BigDecimal(Values.format(number))
+                .setScale((int) digits, RoundingMode.HALF_UP)
+                .doubleValue();
+    }
+
+    private static Truth contains(@Nullable Object whole, @Nullable Object part) {
+        if (whole instanceof List<?> list && part != null) {
+            return Truth.of(list.stream().anyMatch(item -> Truth.ofEquality(item, part) == Truth.TRUE));
+        }
+        return texts(whole, part, String::contains);
+    }
+
+    private static Truth texts(@Nullable Object left, @Nullable Object right, BiPredicate<String, String> test) {
+        String whole = Values.toText(left);
+        String part = Values.toText(right);
+        return whole == null || part == null ? Truth.UNKNOWN : Truth.of(test.test(whole, part));
+    }
+
+    private record Constant<F extends Frame>(Object value, double number) implements Term<F> {
+        @Override
+        public Object value(F frame) {
+            return value;
+        }
+
+        @Override
+        public double number(F frame) {
+            return number;
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.meerkat.model.message;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Reading;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that can change a decider. The broker puts these in one order, the log. */
+public sealed interface LogRecord extends Message {
+    /**
+     * Events that one receiver accepted together.
+     *
+     * @param firstSequence the receiver's number for the first of them; the others count up from it
+     * @param actions false if the matches that they complete must run no action
+     */
+    record EventBatch(Stamp stamp, long firstSequence, List<Reading> readings, boolean actions) implements LogRecord {
+        public List<Event> events() {
+            List<Event> events = new ArrayList<>(readings.size());
+            for (Reading reading : readings) {
+                events.add(reading.stamp(stamp.receiver(), firstSequence + events.size(), stamp.wall()));
+            }
+            return events;
+        }
+    }
+
+    /** Time passing while a receiver has no events. */
+    record Tick(Stamp stamp) implements LogRecord {}
+
+    /**
+     * Registers a definition, or with no document deletes it. It takes effect, or is refused, by its place in the log.
+     *
+     * @param revision unique to this request; it becomes the definition's ETag
+     * @param ifMatch the revision that must be current, or {@code *} for any
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record DefinitionChange(
+            String revision,
+            Kind kind,
+            String name,
+            @Nullable Map<String, @Nullable Object> document,
+            @Nullable String ifMatch)
+            implements LogRecord {
+        public static DefinitionChange put(String revision, Definition definition) {
+            return new DefinitionChange(revision, definition.kind(), definition.name(), definition.document(), null);
+        }
+
+        public static DefinitionChange delete(String revision, Kind kind, String name) {
+            return new DefinitionChange(revision, kind, name, null, null);
+        }
+    }
+
+    /**
+     * Thresholds for the deciders, who use them from the next record on.
+     *
+     * @param revision of the model that they were learned under; they are ignored if it is no longer current
+     * @param complete whether they replace all of the model's thresholds, rather than only those listed
+     */
+    record Thresholds(String model, String revision, boolean complete, List<Entry> entries) implements LogRecord {
+        /** One key (as {@link KeyFields#keyOf} gives it) and context. No values withdraws its thresholds. */
+        public record Entry(String key, String context, Map<String, Double> values) {}
+    }
+
+    /** Past readings for one model to learn from. No rule sees them. */
+    record History(String id, String model, List<Reading> readings) implements LogRecord {}
+
+    /** How an action ended. Rules see it as an event. {@code execution} is unique, so a repeat counts once. */
+    record ActionOutcome(
+            String execution,
+            String action,
+            String rule,
+            String status,
+            String source,
+            Map<String, String> keyFields,
+            long time)
+            implements LogRecord {
+        public static final String TYPE = "meerkat.action";
+
+        public Event toEvent() {
+            Map<String, Object> data = new LinkedHashMap<>(keyFields);
+            data.remove("source");
+            data.put("action", action);
+            data.put("rule", rule);
+            data.put("status", status);
+            return new Event(execution, 0, execution, TYPE, source, time, time, Fields.of(data));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.meerkat.model.message;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.meerkat.model.event.CompositeEvent;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a decider concludes, in BoboCEP's terms. */
+public sealed interface Signal extends Message {
+    /** CLONE starts a run or branches one, TRANSITION advances one, and HALT drops one. */
+    enum Change {
+        CLONE,
+        TRANSITION,
+        HALT
+    }
+
+    /**
+     * A change to a run of a traced rule.
+     *
+     * @param run the ids of the events that the run has bound, oldest first
+     * @param step the step that bound the last of them
+     * @param reason why it halted
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record RunChanged(
+            Change change,
+            String rule,
+            String key,
+            List<String> run,
+            String step,
+            long time,
+            @Nullable String reason) implements Signal {}
+
+    /**
+     * A rule has fired.
+     *
+     * @param actions the names of those to run, already chosen by their conditions
+     * @param causedAt when its event was received or its deadline passed, on the receiver's clock
+     */
+    record Final(Position position, CompositeEvent composite, List<String> actions, long causedAt) implements Signal {}
+}

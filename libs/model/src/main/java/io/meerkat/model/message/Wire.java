@@ -1,0 +1,87 @@
+package io.meerkat.model.message;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.value.Json;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/**
+ * Messages as bytes: {@code {"format": 1, "kind": "tick", "body": {…}}}, in that order. Messages outlive releases in the
+ * broker, so the kinds below and the names of the records' components must never change.
+ */
+public final class Wire {
+    public static final int FORMAT = 1;
+
+    private static final Map<String, Class<? extends Message>> KINDS = Map.ofEntries(
+            Map.entry("events", LogRecord.EventBatch.class),
+            Map.entry("tick", LogRecord.Tick.class),
+            Map.entry("definition", LogRecord.DefinitionChange.class),
+            Map.entry("thresholds", LogRecord.Thresholds.class),
+            Map.entry("history", LogRecord.History.class),
+            Map.entry("outcome", LogRecord.ActionOutcome.class),
+            Map.entry("run", Signal.RunChanged.class),
+            Map.entry("final", Signal.Final.class),
+            Map.entry("composite", Message.Composite.class),
+            Map.entry("marker", Message.Marker.class));
+    private static final Map<Class<?>, String> NAMES =
+            KINDS.entrySet().stream().collect(Collectors.toUnmodifiableMap(Map.Entry::getValue, Map.Entry::getKey));
+
+    /** The message was written by a later release. Passing over it would lose it, so its reader must stop. */
+    public static final class NewerFormatException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        NewerFormatException(String what) {
+            super("a message has " + what + ", which only a later release of Meerkat can read; upgrade this service");
+        }
+    }
+
+    private record Envelope(int format, String kind, Message body) {}
+
+    private Wire() {}
+
+    public static byte[] encode(Message message) {
+        return Json.MAPPER.writeValueAsBytes(
+                new Envelope(FORMAT, requireNonNull(NAMES.get(message.getClass())), message));
+    }
+
+    public static Message decode(byte[] bytes) {
+        return decode(bytes, type -> true).orElseThrow();
+    }
+
+    /**
+     * Decodes a message only if its class is wanted, so that a reader can pass over event batches for almost nothing.
+     *
+     * @throws BadInputException if the bytes are not a message at all
+     */
+    public static Optional<Message> decode(byte[] bytes, Predicate<Class<? extends Message>> wanted) {
+        try (JsonParser in = Json.MAPPER.createParser(bytes)) {
+            expect(in.nextToken() == JsonToken.START_OBJECT && "format".equals(in.nextName()));
+            int format = in.nextIntValue(0);
+            if (format > FORMAT) {
+                throw new NewerFormatException("format " + format);
+            }
+            expect(format == FORMAT && "kind".equals(in.nextName()) && in.nextToken() == JsonToken.VALUE_STRING);
+            Class<? extends Message> type = KINDS.get(in.getString());
+            if (type == null) {
+                throw new NewerFormatException("kind '" + in.getString() + "'");
+            }
+            expect("body".equals(in.nextName()) && in.nextToken() == JsonToken.START_OBJECT);
+            return wanted.test(type) ? Optional.of(Json.MAPPER.readValue(in, type)) : Optional.empty();
+        } catch (JacksonException e) {
+            throw new BadInputException("not a Meerkat message: " + e.getOriginalMessage());
+        }
+    }
+
+    private static void expect(boolean holds) {
+        if (!holds) {
+            throw new BadInputException("not a Meerkat message: expected format, kind and body, in that order");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Text with placeholders. */
+@NullMarked
+package io.meerkat.model.template;
+
+import org.jspecify.annotations.NullMarked;
