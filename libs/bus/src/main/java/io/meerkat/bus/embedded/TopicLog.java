@@ -72,12 +72,14 @@ final class TopicLog implements Closeable {
             for (Entry entry; (entry = scanner.next()) != null; ) {
                 next = entry.offset() + 1;
             }
-            // Any other damage stays where it is, so that readers meet it and report the loss.
             if (segment.size != scanner.intactUntil() && scanner.tailIsTorn()) {
                 LOG.warn(
                         "{} ends in an unfinished write, which is cut at byte {}", segment.file, scanner.intactUntil());
                 segment.size = scanner.intactUntil();
                 file.setLength(segment.size);
+            } else if (segment.size != scanner.intactUntil()) {
+                // This was once a whole record. It keeps its bytes and its offset, so that readers report the loss.
+                next++;
             }
             // A killed process may have left records that it never flushed, and readers are about to see them.
             file.getFD().sync();

@@ -1,0 +1,165 @@
+package io.meerkat.bus.rabbit;
+
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ShutdownSignalException;
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection, which is made again on demand. Thread-safe. */
+final class Link implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Link.class);
+    private static final int HEARTBEAT_SECONDS = 5;
+    private static final int CONNECT_MILLIS = 5_000;
+    private static final int CALL_MILLIS = 15_000;
+    private static final int GOODBYE_MILLIS = 2_000;
+    private static final long RETRY_NANOS = Duration.ofMillis(500).toNanos();
+
+    private final ConnectionFactory factory;
+    private final List<Address> addresses;
+    private final String name;
+    private volatile @Nullable Connection connection;
+    private volatile @Nullable Socket socket;
+    private volatile @Nullable String alarm;
+    private volatile boolean closed;
+    private @Nullable Exception failure;
+    private long failedAtNanos;
+
+    Link(ConnectionFactory template, List<Address> addresses, String name) {
+        this.addresses = List.copyOf(addresses);
+        this.name = name;
+        this.factory = template.clone();
+        // The client's own recovery would subscribe again at the offset that it was first given.
+        factory.setAutomaticRecoveryEnabled(false);
+        // The client's defaults take minutes to notice a node that has lost power.
+        if (factory.getRequestedHeartbeat() == ConnectionFactory.DEFAULT_HEARTBEAT) {
+            factory.setRequestedHeartbeat(HEARTBEAT_SECONDS);
+        }
+        if (factory.getConnectionTimeout() == ConnectionFactory.DEFAULT_CONNECTION_TIMEOUT) {
+            factory.setConnectionTimeout(CONNECT_MILLIS);
+        }
+        factory.setChannelRpcTimeout(CALL_MILLIS);
+        factory.setThreadFactory(daemons(name));
+        factory.setSocketConfigurator(template.getSocketConfigurator().andThen(made -> socket = made));
+    }
+
+    static ThreadFactory daemons(String name) {
+        return task -> {
+            Thread thread = Executors.defaultThreadFactory().newThread(task);
+            thread.setName(name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    /** The client wraps the telling message in exceptions that have none. */
+    static String describe(Throwable failure) {
+        Throwable telling = failure;
+        while (!(telling instanceof ShutdownSignalException signal && signal.getReason() != null)
+                && telling.getCause() != null) {
+            telling = telling.getCause();
+        }
+        return telling.getMessage() != null ? telling.getMessage() : telling.toString();
+    }
+
+    Channel openChannel() throws IOException {
+        Channel channel = connection().createChannel();
+        if (channel == null) {
+            throw new IOException("the connection has no channel left");
+        }
+        return channel;
+    }
+
+    static void discard(Channel channel) {
+        try {
+            channel.abort();
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("A channel did not close in good order", e);
+        }
+    }
+
+    private synchronized Connection connection() throws IOException {
+        Connection current = connection;
+        if (current == null || !current.isOpen()) {
+            // All users of the link share one attempt, rather than each waiting out a timeout in turn.
+            if (failure != null && System.nanoTime() - failedAtNanos < RETRY_NANOS) {
+                throw new IOException(failure);
+            }
+            current = connect();
+            connection = current;
+        }
+        if (closed) {
+            current.abort(GOODBYE_MILLIS);
+            throw new IOException("the bus is closed");
+        }
+        return current;
+    }
+
+    private Connection connect() throws IOException {
+        if (closed) {
+            throw new IOException("the bus is closed");
+        }
+        alarm = null;
+        try {
+            Connection made = factory.newConnection(addresses, name);
+            made.addBlockedListener(reason -> alarm = reason, () -> alarm = null);
+            return made;
+        } catch (IOException | TimeoutException e) {
+            failure = e;
+            failedAtNanos = System.nanoTime();
+            throw new IOException(e);
+        }
+    }
+
+    /** Why the broker has stopped taking messages, such as a full disk. */
+    Optional<String> alarm() {
+        return Optional.ofNullable(alarm);
+    }
+
+    String where() {
+        return "RabbitMQ at "
+                + String.join(",", addresses.stream().map(Address::toString).toList());
+    }
+
+    /** Ends the connection without a goodbye, which also frees a thread that is stuck writing to it. */
+    void cut() {
+        Socket current = socket;
+        if (current == null || current.isClosed()) {
+            return;
+        }
+        try (current) {
+            current.setSoLinger(true, 0);
+        } catch (IOException e) {
+            LOG.debug("A socket did not close in good order", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        Connection current = connection;
+        if (current != null) {
+            // Even the goodbye can block for ever on a broker that has stopped reading.
+            Executor aside = task -> daemons(name).newThread(task).start();
+            CompletableFuture.runAsync(() -> current.abort(GOODBYE_MILLIS), aside)
+                    .orTimeout(GOODBYE_MILLIS, TimeUnit.MILLISECONDS)
+                    .exceptionally(late -> null)
+                    .join();
+        }
+        cut();
+    }
+}

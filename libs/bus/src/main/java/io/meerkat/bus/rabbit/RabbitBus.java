@@ -1,0 +1,140 @@
+package io.meerkat.bus.rabbit;
+
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.ConnectionFactory;
+import io.meerkat.bus.Bookmark;
+import io.meerkat.bus.Bus;
+import io.meerkat.bus.Topic;
+import io.meerkat.bus.protocol.Readers;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * The bus on RabbitMQ: for each topic a durable fanout exchange and a stream, both named {@code SITE.TOPIC}.
+ *
+ * <p>Publishing and reading have a connection each, so a broker that holds publishers back does not stop readers.
+ * Results complete on one thread of the bus, so what is chained to them must not block.
+ */
+public final class RabbitBus implements Bus {
+    private static final long EXPIRE_EVERY_MILLIS = 250;
+
+    private final Options options;
+    private final Link writing;
+    private final Link reading;
+    private final ScheduledExecutorService results =
+            Executors.newSingleThreadScheduledExecutor(Link.daemons("bus-results"));
+    private final Map<Topic, Sender> senders = new EnumMap<>(Topic.class);
+    private final Map<Topic, StreamSource> sources = new EnumMap<>(Topic.class);
+    private final Readers readers = new Readers();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final Future<?> expiry;
+
+    /**
+     * The site and its limits. A stream that exists already keeps the sizes that it was made with.
+     *
+     * @param site prefixes every name, so that many sites can share a broker
+     * @param segmentBytes the unit in which the broker discards old messages
+     * @param retentionBytes roughly how much of each topic is kept
+     * @param confirmTimeout how long a message may wait to be stored before its result fails
+     * @param silence how long a subscription may bring nothing before it is made again
+     */
+    public record Options(
+            String site, long segmentBytes, long retentionBytes, Duration confirmTimeout, Duration silence) {
+        public static final Options DEFAULT =
+                new Options("meerkat", 16L << 20, 1L << 30, Duration.ofSeconds(10), Duration.ofSeconds(10));
+
+        public Options {
+            if (!site.matches("(?!amq(\\.|$))[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,47}")) {
+                throw new IllegalArgumentException("The site '" + site + "' must be 1 to 48 letters, digits, dots,"
+                        + " hyphens and underscores, beginning with a letter or digit; RabbitMQ reserves 'amq'");
+            }
+            if (segmentBytes < 1 || retentionBytes < segmentBytes) {
+                throw new IllegalArgumentException("The streams' segment size (" + segmentBytes
+                        + " bytes) must be positive and no larger than their retention (" + retentionBytes + " bytes)");
+            }
+            if (confirmTimeout.toMillis() < 1 || silence.toMillis() < 1) {
+                throw new IllegalArgumentException("The confirm timeout and the silence must be positive");
+            }
+        }
+
+        public Options withSite(String site) {
+            return new Options(site, segmentBytes, retentionBytes, confirmTimeout, silence);
+        }
+
+        public Options withRetention(long segmentBytes, long retentionBytes) {
+            return new Options(site, segmentBytes, retentionBytes, confirmTimeout, silence);
+        }
+    }
+
+    private RabbitBus(ConnectionFactory settings, List<Address> addresses, Options options) {
+        this.options = options;
+        this.writing = new Link(settings, addresses, "bus-" + options.site() + "-writing");
+        this.reading = new Link(settings, addresses, "bus-" + options.site() + "-reading");
+        for (Topic topic : Topic.values()) {
+            var stream = new Topology(topic, options);
+            senders.put(topic, new Sender(writing, stream, options.confirmTimeout(), results));
+            sources.put(topic, new StreamSource(reading, stream, options.silence()));
+        }
+        senders.values().forEach(Sender::start);
+        this.expiry = results.scheduleWithFixedDelay(
+                () -> senders.values().forEach(Sender::expire), 0, EXPIRE_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /**
+     * Returns at once and connects in the background, for as long as it takes. Until the first attempt has failed
+     * there is no outage, and messages wait for the connection.
+     *
+     * @param settings credentials, virtual host and TLS; it is copied and never changed
+     * @param addresses every node of the cluster
+     */
+    public static RabbitBus connect(ConnectionFactory settings, List<Address> addresses, Options options) {
+        if (addresses.isEmpty()) {
+            throw new IllegalArgumentException("The bus needs the address of at least one RabbitMQ node");
+        }
+        return new RabbitBus(settings, addresses, options);
+    }
+
+    @Override
+    public CompletableFuture<Void> publish(Topic topic, byte[] body) {
+        return Objects.requireNonNull(senders.get(topic)).publish(body);
+    }
+
+    @Override
+    public Subscription subscribe(Topic topic, Bookmark after, Listener listener) {
+        return readers.start(Objects.requireNonNull(sources.get(topic)), after, listener);
+    }
+
+    @Override
+    public Optional<String> outage() {
+        return senders.values().stream().flatMap(s -> s.outage().stream()).findFirst();
+    }
+
+    @Override
+    public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        readers.close();
+        expiry.cancel(false);
+        long deadlineNanos = System.nanoTime() + options.confirmTimeout().toNanos();
+        senders.values().forEach(sender -> sender.close(deadlineNanos));
+        results.shutdown();
+        reading.close();
+        writing.close();
+        try {
+            results.awaitTermination(options.confirmTimeout().toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

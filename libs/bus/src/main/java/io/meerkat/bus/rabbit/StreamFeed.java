@@ -1,0 +1,120 @@
+package io.meerkat.bus.rabbit;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Delivery;
+import io.meerkat.bus.protocol.Entry;
+import io.meerkat.bus.protocol.Outbox;
+import io.meerkat.bus.protocol.Source;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One consumer of a stream, on a channel of its own. */
+final class StreamFeed implements Source.Feed {
+    private static final Logger LOG = LoggerFactory.getLogger(StreamFeed.class);
+    private static final int PREFETCH = 200;
+    private static final int ACK_EVERY = PREFETCH / 4;
+    private static final long ACK_AFTER_NANOS = Duration.ofSeconds(1).toNanos();
+    // Room for the message that the cursor knows already and one more, so that every feed makes progress.
+    private static final long MAX_BUFFERED_BYTES = Outbox.MAX_BODY_BYTES + 1L;
+
+    private final String name;
+    private final Channel channel;
+    private final Queue<Delivery> arrived = new ArrayDeque<>();
+    private long bufferedBytes;
+    private boolean overflowed;
+    private @Nullable String ended;
+    private long ackedTag;
+    private long ackedAtNanos = System.nanoTime();
+
+    private StreamFeed(String name, Channel channel) {
+        this.name = name;
+        this.channel = channel;
+    }
+
+    /** Starts at a numeric offset, or at {@code "last"}. */
+    static StreamFeed open(Link link, Topology stream, Object start) throws IOException {
+        var feed = new StreamFeed(stream.name(), stream.open(link));
+        try {
+            feed.channel.basicQos(PREFETCH);
+            feed.channel.basicConsume(
+                    stream.name(),
+                    false,
+                    Map.of(Wire.OFFSET, start),
+                    (tag, delivery) -> feed.arrive(delivery),
+                    tag -> feed.end("the stream was deleted or has moved"),
+                    (tag, signal) -> feed.end(Link.describe(signal)));
+            return feed;
+        } catch (IOException | RuntimeException e) {
+            feed.close();
+            throw e;
+        }
+    }
+
+    private synchronized void arrive(Delivery delivery) {
+        // The prefetch counts messages, so large ones could fill the heap. What does not fit is left to the next feed.
+        overflowed |= bufferedBytes >= MAX_BUFFERED_BYTES;
+        if (!overflowed) {
+            arrived.add(delivery);
+            bufferedBytes += delivery.getBody().length;
+            notifyAll();
+        }
+    }
+
+    private synchronized void end(String reason) {
+        ended = reason;
+        notifyAll();
+    }
+
+    @Override
+    public @Nullable Entry next(Duration timeout) throws IOException, InterruptedException {
+        for (Delivery delivery; (delivery = take(timeout)) != null; ) {
+            acknowledge(delivery.getEnvelope().getDeliveryTag());
+            Optional<Entry> entry = Wire.entry(delivery.getProperties(), delivery.getBody());
+            if (entry.isPresent()) {
+                return entry.get();
+            }
+            LOG.warn("Skipping a message in {} that Meerkat did not write", name);
+        }
+        return null;
+    }
+
+    private synchronized @Nullable Delivery take(Duration timeout) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        while (arrived.isEmpty() && !overflowed && ended == null && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+        if (ended != null) {
+            throw new IOException(ended);
+        }
+        Delivery delivery = arrived.poll();
+        if (delivery != null) {
+            bufferedBytes -= delivery.getBody().length;
+        }
+        return delivery;
+    }
+
+    /**
+     * On a stream this only asks for more, so it need not wait for the listener. The broker closes a channel that owes
+     * an acknowledgement for long; hence the timer, while a silent feed is closed by its reader.
+     */
+    private void acknowledge(long tag) throws IOException {
+        if (tag - ackedTag >= ACK_EVERY || System.nanoTime() - ackedAtNanos >= ACK_AFTER_NANOS) {
+            channel.basicAck(tag, true);
+            ackedTag = tag;
+            ackedAtNanos = System.nanoTime();
+        }
+    }
+
+    @Override
+    public void close() {
+        Link.discard(channel);
+    }
+}

@@ -1,0 +1,81 @@
+package io.meerkat.bus.rabbit;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.DefaultConsumer;
+import com.rabbitmq.client.ShutdownSignalException;
+import io.meerkat.bus.Topic;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One topic on the broker: a fanout exchange and a stream of the same name. Thread-safe. */
+final class Topology {
+    private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
+
+    private final String name;
+    private final Map<String, Object> arguments;
+    private volatile boolean warned;
+
+    Topology(Topic topic, RabbitBus.Options options) {
+        this.name = options.site() + "." + topic.name().toLowerCase(Locale.ROOT);
+        this.arguments = Map.of(
+                "x-queue-type", "stream",
+                "x-max-length-bytes", options.retentionBytes(),
+                "x-stream-max-segment-size-bytes", options.segmentBytes());
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** Declares whatever is missing, every time, because the broker may have been wiped since the last. */
+    Channel open(Link link) throws IOException {
+        Channel channel = link.openChannel();
+        try {
+            if (!declareStream(channel)) {
+                channel = link.openChannel();
+                requireStream(channel);
+                Link.discard(channel);
+                channel = link.openChannel();
+            }
+            channel.exchangeDeclare(name, BuiltinExchangeType.FANOUT, true);
+            channel.queueBind(name, name, "");
+            return channel;
+        } catch (IOException | RuntimeException e) {
+            Link.discard(channel);
+            throw e;
+        }
+    }
+
+    /** The broker names only the first setting that differs, which may hide that the queue is of another type. */
+    private void requireStream(Channel channel) throws IOException {
+        channel.basicQos(1);
+        channel.basicConsume(name, false, Map.of(Wire.OFFSET, "next"), new DefaultConsumer(channel));
+    }
+
+    /** False if the stream exists with other settings, which the broker answers by closing the channel. */
+    private boolean declareStream(Channel channel) throws IOException {
+        try {
+            channel.queueDeclare(name, true, false, false, arguments);
+            return true;
+        } catch (IOException e) {
+            if (!(e.getCause() instanceof ShutdownSignalException signal
+                    && signal.getReason() instanceof AMQP.Channel.Close refusal
+                    && refusal.getReplyCode() == AMQP.PRECONDITION_FAILED)) {
+                throw e;
+            }
+            if (!warned) {
+                warned = true;
+                LOG.warn(
+                        "The stream {} keeps the settings that it was made with. A RabbitMQ policy can change them. ({})",
+                        name,
+                        refusal.getReplyText());
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.meerkat.bus.rabbit;
+
+import com.rabbitmq.client.AMQP;
+import io.meerkat.bus.protocol.Entry;
+import io.meerkat.bus.protocol.Stamp;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+
+/** A message on the broker: the stamp travels in headers, so the body has the whole of the broker's size limit. */
+final class Wire {
+    static final String FORMAT = "meerkat-format";
+    static final String STAMP = "meerkat-stamp";
+    static final String OFFSET = "x-stream-offset";
+
+    private static final int VERSION = 1;
+    private static final int PERSISTENT = 2;
+
+    private Wire() {}
+
+    static AMQP.BasicProperties properties(Stamp stamp) {
+        return new AMQP.BasicProperties.Builder()
+                .deliveryMode(PERSISTENT)
+                .headers(Map.of(FORMAT, VERSION, STAMP, stamp.text()))
+                .build();
+    }
+
+    /** Empty for a message that Meerkat did not write. One from a newer release is refused, as it must not be missed. */
+    static Optional<Entry> entry(AMQP.BasicProperties properties, byte[] body) throws IOException {
+        Map<String, Object> headers = properties.getHeaders();
+        if (headers == null || !(headers.get(OFFSET) instanceof Number offset)) {
+            throw new IOException("a message came without an offset, so the queue is not a stream");
+        }
+        if (!(headers.get(FORMAT) instanceof Number format)) {
+            return Optional.empty();
+        }
+        if (format.longValue() > VERSION) {
+            throw new IOException("the message at offset " + offset + " has format " + format
+                    + ", from a newer Meerkat; this one reads " + VERSION);
+        }
+        try {
+            Stamp stamp = Stamp.parse(String.valueOf(headers.get(STAMP)));
+            return Optional.of(new Entry(offset.longValue(), stamp, body, stamp.sentAtMillis(), null));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.meerkat.bus.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.meerkat.bus.Bookmark;
+import java.util.List;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
+import net.jqwik.api.constraints.Size;
+
+class PlaceTest {
+    @Property(tries = 100, seed = "1")
+    void aBookmarkReadsBackAndStaysSmall(
+            @ForAll @Size(max = 300) List<Long> publishers, @ForAll long sequence, @ForAll long sentAtMillis) {
+        Place place = Place.at(new Entry(0, new Stamp(1, 1, 1), new byte[0], 1, null));
+        for (long publisher : publishers) {
+            var stamp = new Stamp(publisher, sequence, sentAtMillis);
+            place = place.advance(new Entry(place.offset() + 1, stamp, new byte[0], 1, null), place.epoch());
+        }
+
+        assertThat(Place.of(place.bookmark())).isEqualTo(place);
+        assertThat(place.bookmark().text()).hasSizeLessThan(4_000);
+    }
+
+    @Property(tries = 300, seed = "2")
+    void aMangledBookmarkIsRefusedAsDamaged(@ForAll @Chars({'1', ' ', '.', '-', 'z'}) String text) {
+        assertThatThrownBy(() -> Place.of(new Bookmark("1 5 6 " + text + "!")))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("damaged");
+    }
+
+    @Example
+    void theFirstFormatStaysReadable() {
+        assertThat(Place.of(new Bookmark("1 1000 42 -1 7 a.2.z -b.1.10")))
+                .isEqualTo(new Place(1000, 42, new Stamp(10, 2, 35), List.of(new Stamp(-11, 1, 36)), -1, 7));
+    }
+}
