@@ -42,6 +42,9 @@ public record ModelDefinition(
         Map<String, Bounds> bounds,
         Map<String, Double> fallback)
         implements Definition {
+    /** A learner makes room for several times {@code minSamples} for each key, so it must have a limit. */
+    private static final int MOST_MIN_SAMPLES = 100_000;
+
     /** A period that has thresholds of its own. */
     public record Context(String name, Period period) {}
 
@@ -105,6 +108,9 @@ public record ModelDefinition(
             throw root.get("features").error("name at least one field to learn from");
         }
         List<String> names = namesOf(features);
+        if (names.stream().distinct().count() < names.size()) {
+            throw root.get("features").error("name each field once");
+        }
         return new ModelDefinition(
                 name,
                 root.object(),
@@ -119,7 +125,7 @@ public record ModelDefinition(
                 root.get("refitBelow").orElse(0.5, node -> node.number(0, 1)),
                 unlessNever(root.get("refitEvery"), Duration.ofDays(1), Node::positiveDuration),
                 unlessNever(root.get("refitOnShift"), 0.1, node -> node.number(0, 100)),
-                root.get("minSamples").orElse(50, node -> node.integer(2, Integer.MAX_VALUE)),
+                root.get("minSamples").orElse(50, node -> node.integer(2, MOST_MIN_SAMPLES)),
                 root.get("acceptAbove").orElse(0.5, node -> node.number(0, 1)),
                 perFeature(root.get("separation"), names, node -> node.number(0, 1)),
                 perFeature(root.get("bounds"), names, ModelDefinition::bounds),

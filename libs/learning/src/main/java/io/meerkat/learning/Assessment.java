@@ -1,0 +1,89 @@
+package io.meerkat.learning;
+
+import io.meerkat.learning.Fit.Status;
+import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.model.definition.ModelDefinition.Bounds;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The thresholds that some samples give under a model, and whether its guards let them be used. */
+record Assessment(
+        Status status,
+        String verdict,
+        Map<String, Double> thresholds,
+        @Nullable Clusters clusters) {
+    static Assessment of(ModelDefinition model, Samples samples) {
+        if (samples.size() < model.minSamples()) {
+            String verdict = "only " + samples.size() + " of the " + model.minSamples() + " samples needed";
+            return new Assessment(Status.TOO_FEW, verdict, Map.of(), null);
+        }
+        List<String> features = model.featureNames();
+        double[][] columns = new double[features.size()][];
+        for (int feature = 0; feature < columns.length; feature++) {
+            columns[feature] = samples.column(feature, 0, samples.size());
+        }
+        Clusters clusters = Clusters.of(columns);
+        Map<String, Double> thresholds = new LinkedHashMap<>();
+        List<String> remarks = new ArrayList<>();
+        for (int feature = 0; feature < columns.length; feature++) {
+            String name = features.get(feature);
+            double midpoint = clusters.low(feature) / 2 + clusters.high(feature) / 2;
+            Bounds bounds = model.bounds().get(name);
+            double threshold =
+                    bounds == null ? midpoint : within(bounds, midpoint, samples.median(feature, 0, samples.size()));
+            // Adding 0 turns -0 into 0, which is how it comes back from JSON.
+            thresholds.put(name, threshold + 0.0);
+            if (threshold != midpoint) {
+                remarks.add(
+                        "bounds moved " + name + " from " + Words.number(midpoint) + " to " + Words.number(threshold));
+            }
+            if (clusters.deviations().get(feature) == 0 && !clusters.hasOnePoint()) {
+                remarks.add(name + " is constant");
+            }
+        }
+        String oneState = whyOneState(model, clusters);
+        boolean weak = clusters.simplifiedSilhouette() < model.acceptAbove();
+        String score = "the simplified silhouette, " + Words.number(clusters.simplifiedSilhouette()) + ", is "
+                + (weak ? "under " : "at least ") + Words.number(model.acceptAbove());
+        remarks.add(0, oneState != null ? oneState : score);
+        Status status = oneState != null ? Status.ONE_STATE : weak ? Status.WEAK : Status.ACCEPTED;
+        return new Assessment(status, String.join("; ", remarks), Collections.unmodifiableMap(thresholds), clusters);
+    }
+
+    private static @Nullable String whyOneState(ModelDefinition model, Clusters clusters) {
+        if (clusters.hasOnePoint()) {
+            return "all the samples are equal";
+        }
+        List<String> features = model.featureNames();
+        for (int feature = 0; feature < features.size(); feature++) {
+            double needed = model.separation().getOrDefault(features.get(feature), 0.0);
+            double low = clusters.low(feature);
+            double high = clusters.high(feature);
+            double separation = low == high ? 0 : (high - low) / Math.abs(high);
+            if (separation < needed) {
+                return "the lower centroid of " + features.get(feature) + " is " + Words.percent(separation)
+                        + " under the higher, and " + Words.percent(needed) + " is needed";
+            }
+        }
+        return null;
+    }
+
+    /** The absolute limits go last, so that they win where the two kinds disagree. */
+    private static double within(Bounds bounds, double midpoint, double median) {
+        double value = midpoint;
+        if (bounds.minOfMedian() != null) {
+            value = Math.max(value, Math.min(bounds.minOfMedian() * median, Double.MAX_VALUE));
+        }
+        if (bounds.maxOfMedian() != null) {
+            value = Math.min(value, Math.max(bounds.maxOfMedian() * median, -Double.MAX_VALUE));
+        }
+        if (bounds.min() != null) {
+            value = Math.max(value, bounds.min());
+        }
+        return bounds.max() != null ? Math.min(value, bounds.max()) : value;
+    }
+}

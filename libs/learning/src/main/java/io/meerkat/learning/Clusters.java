@@ -1,0 +1,105 @@
+package io.meerkat.learning;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The two states found in some samples. Numbers are in the order of the model's features. If all the samples are equal,
+ * so are the centroids, and the second cluster is empty.
+ *
+ * @param centroids in original units, ordered by the last feature, ascending
+ * @param deviations the standard deviations by which the features were scaled; 0 for a constant feature
+ * @param inertia in standardized units
+ */
+public record Clusters(
+        List<List<Double>> centroids,
+        List<Integer> sizes,
+        List<Double> deviations,
+        double inertia,
+        double silhouette,
+        double simplifiedSilhouette) {
+    /** {@code columns} holds one array of equal, non-zero length for each feature. */
+    static Clusters of(double[][] columns) {
+        Points points = new Points(columns);
+        Partition partition = KMeans.split(points);
+        List<Double> deviations = new ArrayList<>();
+        for (int feature = 0; feature < columns.length; feature++) {
+            deviations.add(points.deviation(feature));
+        }
+        List<Double> one = centroid(columns, partition, 0);
+        if (partition.size(1) == 0) {
+            return new Clusters(List.of(one, one), List.of(points.size(), 0), List.copyOf(deviations), 0, 0, 0);
+        }
+        List<Double> other = centroid(columns, partition, 1);
+        int lower = comesFirst(one, other) ? 0 : 1;
+        return new Clusters(
+                lower == 0 ? List.of(one, other) : List.of(other, one),
+                List.of(partition.size(lower), partition.size(1 - lower)),
+                List.copyOf(deviations),
+                partition.inertia(),
+                Silhouettes.exact(partition),
+                Silhouettes.simplified(partition));
+    }
+
+    boolean hasOnePoint() {
+        return sizes.get(1) == 0;
+    }
+
+    double low(int feature) {
+        return Math.min(centroids.get(0).get(feature), centroids.get(1).get(feature));
+    }
+
+    double high(int feature) {
+        return Math.max(centroids.get(0).get(feature), centroids.get(1).get(feature));
+    }
+
+    /** The simplified silhouette of a new reading. Against a single point, it is 1 at that point and 0 elsewhere. */
+    double score(double[] reading) {
+        double first = distance(reading, centroids.get(0));
+        if (hasOnePoint()) {
+            return first == 0 ? 1 : 0;
+        }
+        return Silhouettes.simplified(first, distance(reading, centroids.get(1)));
+    }
+
+    private double distance(double[] reading, List<Double> centroid) {
+        double sum = 0;
+        for (int feature = 0; feature < reading.length; feature++) {
+            double deviation = deviations.get(feature);
+            double difference = (reading[feature] - centroid.get(feature)) / (deviation > 0 ? deviation : 1);
+            sum += difference * difference;
+        }
+        return Math.sqrt(sum);
+    }
+
+    private static List<Double> centroid(double[][] columns, Partition partition, int cluster) {
+        List<Double> centroid = new ArrayList<>();
+        int size = partition.size(cluster);
+        for (double[] column : columns) {
+            double sum = 0;
+            double sumOfShares = 0;
+            double min = Double.POSITIVE_INFINITY;
+            double max = Double.NEGATIVE_INFINITY;
+            for (int point = 0; point < column.length; point++) {
+                if (partition.clusterOf(point) == cluster) {
+                    sum += column[point];
+                    sumOfShares += column[point] / size;
+                    min = Math.min(min, column[point]);
+                    max = Math.max(max, column[point]);
+                }
+            }
+            // Rounding must not move a constant: a threshold a hair above it would make `x < threshold` always true.
+            double mean = Double.isFinite(sum) ? sum / size : sumOfShares;
+            centroid.add(Math.max(min, Math.min(max, mean)));
+        }
+        return List.copyOf(centroid);
+    }
+
+    private static boolean comesFirst(List<Double> one, List<Double> other) {
+        int feature = one.size() - 1;
+        while (feature > 0 && one.get(feature).equals(other.get(feature))) {
+            feature--;
+        }
+        return one.get(feature) < other.get(feature);
+    }
+}

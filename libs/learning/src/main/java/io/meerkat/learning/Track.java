@@ -1,0 +1,180 @@
+package io.meerkat.learning;
+
+import io.meerkat.model.Durations;
+import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.model.value.Json;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One key in one context: its samples, its latest fit, and how well the readings since have suited that fit. */
+final class Track {
+    static final long NEVER = Long.MIN_VALUE;
+
+    /** One reading in four scores under 0.5 even in a good fit, so a mean is judged only once it has this many. */
+    static final int FEWEST_JUDGED = 8;
+
+    /** A fit that is itself under {@code refitBelow} is made again only for readings under this share of its score. */
+    private static final double CLEARLY_WORSE = 0.8;
+
+    final Key key;
+    final String context;
+    final Samples samples;
+
+    /** When the oldest unchecked reading came: on the key's clock, and on the caller's. */
+    long waitingSince = NEVER;
+
+    long waitingSinceNow = NEVER;
+
+    private @Nullable Fit fit;
+    private long fittedNow = NEVER;
+    private long searchedDay = NEVER;
+    private double scoreSum;
+    private long scored;
+
+    Track(Key key, String context, int features) {
+        this.key = key;
+        this.context = context;
+        samples = new Samples(features);
+    }
+
+    @Nullable
+    Fit latest() {
+        return fit;
+    }
+
+    Map<String, Double> inForce() {
+        return fit == null ? Map.of() : fit.inForce();
+    }
+
+    /** Takes over the thresholds of a track whose samples are being sorted into contexts afresh. */
+    void succeed(Track earlier) {
+        fit = earlier.fit;
+    }
+
+    /** Readings are scored against the latest fit, even a refused one: against an older one, they would refit for ever. */
+    void score(Sample sample, long now) {
+        fittedNow = fittedNow == NEVER ? now : fittedNow;
+        if (fit != null && fit.clusters() != null) {
+            scoreSum += fit.clusters().score(sample.values());
+            scored++;
+        }
+    }
+
+    /** Judges the new readings, and fits again if they call for it. */
+    Optional<Fit> check(ModelDefinition model, long time, long now) {
+        samples.dropBefore(key.horizon(model));
+        Optional<Shift> shift = findShift(model, time);
+        if (shift.isPresent()) {
+            samples.dropBefore(shift.get().since());
+            return Optional.of(fit(model, time, now, shift.get().description(), Map.of()));
+        }
+        if (fit == null) {
+            return Optional.of(fit(model, time, now, "the first check"));
+        }
+        Clusters clusters = fit.clusters();
+        if (clusters == null) {
+            // Keeps the count of samples current without announcing every one.
+            boolean enough = samples.size() >= model.minSamples();
+            Fit next = fit(model, time, now, enough ? "there are now enough samples" : fit.reason());
+            return enough ? Optional.of(next) : Optional.empty();
+        }
+        String reason = judgeScores(model, clusters);
+        Duration longest = model.refitEvery();
+        if (reason == null && longest != null && Math.max(time - fit.time(), now - fittedNow) >= longest.toMillis()) {
+            reason = Durations.format(longest.toMillis()) + " has passed since the last fit";
+        }
+        return reason == null ? Optional.empty() : Optional.of(fit(model, time, now, reason));
+    }
+
+    Fit fit(ModelDefinition model, long time, long now, String reason) {
+        return fit(model, time, now, reason, inForce());
+    }
+
+    /** Drops everything, and gives the fit that withdraws the thresholds. */
+    Fit forget(ModelDefinition model, String reason) {
+        samples.dropBefore(Long.MAX_VALUE);
+        return fit(model, key.newest, NEVER, reason, Map.of());
+    }
+
+    private Fit fit(ModelDefinition model, long time, long now, String reason, Map<String, Double> ifRefused) {
+        samples.dropBefore(key.horizon(model));
+        Assessment assessment = Assessment.of(model, samples);
+        Map<String, Double> inForce = assessment.status() == Fit.Status.ACCEPTED ? assessment.thresholds() : ifRefused;
+        fit = new Fit(
+                model.name(),
+                key.name,
+                model.per().display(key.name),
+                context,
+                time,
+                assessment.status(),
+                samples.size(),
+                assessment.thresholds(),
+                assessment.clusters(),
+                reason,
+                assessment.verdict(),
+                inForce,
+                !inForce.equals(inForce()));
+        fittedNow = now;
+        scoreSum = 0;
+        scored = 0;
+        return fit;
+    }
+
+    private Optional<Shift> findShift(ModelDefinition model, long time) {
+        Double tolerance = model.refitOnShift();
+        long today = Shift.startOfDay(time, model.zone());
+        if (tolerance == null || today == searchedDay) {
+            return Optional.empty();
+        }
+        searchedDay = today;
+        return Shift.find(model, tolerance, samples, today);
+    }
+
+    /** The reason to fit again, if the readings give one. Each reading is judged once, so none causes two fits. */
+    private @Nullable String judgeScores(ModelDefinition model, Clusters clusters) {
+        if (clusters.hasOnePoint()) {
+            return scoreSum < scored ? "the readings are no longer all equal" : null;
+        }
+        if (scored < FEWEST_JUDGED) {
+            return null;
+        }
+        long count = scored;
+        double mean = scoreSum / count;
+        scoreSum = 0;
+        scored = 0;
+        double own = clusters.simplifiedSilhouette();
+        double limit = own < model.refitBelow() ? own * CLEARLY_WORSE : model.refitBelow();
+        return mean < limit
+                ? "the mean simplified silhouette of " + count + " new readings, " + Words.number(mean) + ", is under "
+                        + Words.number(limit)
+                : null;
+    }
+
+    void writeTo(DataOutputStream out) throws IOException {
+        samples.writeTo(out);
+        StoredText.write(out, fit == null ? "" : Json.write(fit));
+        out.writeLong(waitingSince);
+        out.writeLong(waitingSinceNow);
+        out.writeLong(fittedNow);
+        out.writeLong(searchedDay);
+        out.writeDouble(scoreSum);
+        out.writeLong(scored);
+    }
+
+    void readFrom(DataInputStream in) throws IOException {
+        samples.readFrom(in);
+        String json = StoredText.read(in);
+        fit = json.isEmpty() ? null : Json.MAPPER.readValue(json, Fit.class);
+        waitingSince = in.readLong();
+        waitingSinceNow = in.readLong();
+        fittedNow = in.readLong();
+        searchedDay = in.readLong();
+        scoreSum = in.readDouble();
+        scored = in.readLong();
+    }
+}
