@@ -1,29 +1,67 @@
 package io.meerkat.model.definition;
 
-import io.meerkat.model.template.Template;
+import io.meerkat.model.Durations;
+import io.meerkat.model.call.Body;
+import io.meerkat.model.call.CallText;
+import io.meerkat.model.call.Headers;
+import io.meerkat.model.call.Urls;
 import io.meerkat.model.value.Node;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An HTTP request that an action or a sink makes.
+ * An HTTP request that an action or a sink makes. No value can change its host or leave the place it lands in.
  *
- * @param body null to send the composite event
+ * @param body null if the user wrote none
+ * @param timeout for the whole exchange, from looking up the host to the end of the response
  */
 public record HttpCall(
-        Template url,
+        CallText url,
         String method,
-        Map<String, Template> headers,
-        @Nullable Template body,
+        Map<String, CallText> headers,
+        @Nullable Body body,
         Duration timeout) {
+    private static final List<String> METHODS = List.of("POST", "PUT", "PATCH", "GET", "DELETE", "HEAD");
+    private static final Duration LONGEST_TIMEOUT = Duration.ofMinutes(10);
+
+    /** Whether the body is the composite event's JSON. */
+    public boolean sendsComposite() {
+        return body == null && (method.equals("POST") || method.equals("PUT") || method.equals("PATCH"));
+    }
+
     static HttpCall read(Node node) {
         node.allowing("url", "method", "headers", "body", "timeout");
+        CallText url = node.get("url").parse(Urls::parse);
+        String method = node.get("method").orElse("POST", HttpCall::method);
+        Map<String, CallText> headers = Headers.read(node.get("headers"));
+        if (node.get("body").isPresent() && (method.equals("GET") || method.equals("HEAD"))) {
+            throw node.get("body").error("a " + method + " request has no body; put the values in the URL");
+        }
+        CallText stated = headers.get(Headers.CONTENT_TYPE);
+        String contentType = stated == null ? null : stated.render(slot -> "");
         return new HttpCall(
-                Documents.template(node.get("url")),
-                node.get("method").orElse("POST", Node::nonBlankText),
-                node.get("headers").entries(Documents::template),
-                node.get("body").ifPresent(Documents::template),
-                node.get("timeout").orElse(Duration.ofSeconds(10), Node::positiveDuration));
+                url,
+                method,
+                headers,
+                node.get("body").ifPresent(body -> Body.read(body, contentType)),
+                node.get("timeout").orElse(Duration.ofSeconds(10), HttpCall::timeout));
+    }
+
+    private static String method(Node node) {
+        String method = node.text().toUpperCase(Locale.ROOT);
+        if (!METHODS.contains(method)) {
+            throw node.error("expected one of " + String.join(", ", METHODS) + ", found '" + node.text() + "'");
+        }
+        return method;
+    }
+
+    private static Duration timeout(Node node) {
+        if (node.positiveDuration().compareTo(LONGEST_TIMEOUT) > 0) {
+            throw node.error("must be at most " + Durations.format(LONGEST_TIMEOUT.toMillis()));
+        }
+        return node.duration();
     }
 }

@@ -1,0 +1,70 @@
+package io.meerkat.model.call;
+
+import io.meerkat.model.Problem;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.template.Template;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** A URL, header or body of a call. Its literals are ready to send, and each of its slots knows its place. */
+public record CallText(List<Piece> pieces) {
+    private static final String SECRET = "secret.";
+    private static final Pattern SECRET_NAME = Pattern.compile("[A-Za-z0-9_]+");
+
+    /** A piece of the text. */
+    public sealed interface Piece {}
+
+    /** Sent as it stands. */
+    public record Literal(String text) implements Piece {}
+
+    /** A placeholder. */
+    public sealed interface Slot extends Piece {
+        Place place();
+    }
+
+    /** A value of the composite event. */
+    public record Field(FieldPath path, Place place) implements Slot {}
+
+    /** {@code {secret.NAME}}. */
+    public record Secret(String name, Place place) implements Slot {}
+
+    /** A template whose placeholders all land in the same kind of place. */
+    static CallText of(Template template, Place place) {
+        return new CallText(template.parts().stream()
+                .map(part -> part instanceof Template.Placeholder placeholder
+                        ? (Piece) slot(placeholder, place)
+                        : new Literal(((Template.Literal) part).text()))
+                .toList());
+    }
+
+    public static CallText literal(String text) {
+        return new CallText(List.of(new Literal(text)));
+    }
+
+    static Slot slot(Template.Placeholder placeholder, Place place) {
+        if (!placeholder.name().startsWith(SECRET)) {
+            return new Field(FieldPath.parse(placeholder.name()), place);
+        }
+        String name = placeholder.name().substring(SECRET.length());
+        if (!SECRET_NAME.matcher(name).matches()) {
+            throw Problem.of("the name of a secret is made of ASCII letters, digits and '_'")
+                    .atColumn(placeholder.column())
+                    .toException();
+        }
+        return new Secret(name, place);
+    }
+
+    public boolean isConstant() {
+        return pieces.stream().allMatch(Literal.class::isInstance);
+    }
+
+    /** Joins the literals with the given text for each slot, which must already be escaped for its place. */
+    public String render(Function<Slot, String> escaped) {
+        StringBuilder text = new StringBuilder();
+        for (Piece piece : pieces) {
+            text.append(piece instanceof Slot slot ? escaped.apply(slot) : ((Literal) piece).text());
+        }
+        return text.toString();
+    }
+}

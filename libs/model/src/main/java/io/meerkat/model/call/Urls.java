@@ -1,0 +1,79 @@
+package io.meerkat.model.call;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.Problem;
+import io.meerkat.model.template.Template;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the URL of an HTTP call. No name is looked up, so every replica reaches the same verdict. */
+public final class Urls {
+    private static final Pattern ORIGIN = Pattern.compile("(?i)https?://([^/?#]*)");
+    private static final Pattern LINK_LOCAL = Pattern.compile("(?i)169\\.254\\.\\d+\\.\\d+|\\[fe[89ab][0-9a-f]:.*");
+    private static final Pattern LONE_PERCENT = Pattern.compile("%(?![0-9A-Fa-f]{2})");
+    private static final int HIGHEST_PORT = 65_535;
+
+    private Urls() {}
+
+    public static CallText parse(String text) {
+        List<Template.Part> parts = Template.parse(text.strip()).parts();
+        String start = !parts.isEmpty() && parts.get(0) instanceof Template.Literal first ? first.text() : "";
+        Matcher origin = ORIGIN.matcher(start);
+        if (!origin.lookingAt()) {
+            throw new BadInputException("expected a URL that starts with http:// or https:// and a host");
+        }
+        if (origin.end() == start.length() && parts.size() > 1) {
+            throw Problem.of("a placeholder cannot be part of the host or port; put it after the / that follows them")
+                    .atColumn(((Template.Placeholder) parts.get(1)).column())
+                    .toException();
+        }
+        checkOrigin(origin.group(), origin.group(1));
+
+        List<CallText.Piece> pieces = new ArrayList<>();
+        pieces.add(new CallText.Literal(origin.group() + encode(start.substring(origin.end()))));
+        boolean inQuery = start.contains("?");
+        for (Template.Part part : parts.subList(1, parts.size())) {
+            if (part instanceof Template.Literal literal) {
+                pieces.add(new CallText.Literal(encode(literal.text())));
+                inQuery |= literal.text().contains("?");
+            } else {
+                pieces.add(CallText.slot((Template.Placeholder) part, inQuery ? Place.QUERY : Place.PATH));
+            }
+        }
+        return new CallText(List.copyOf(pieces));
+    }
+
+    private static void checkOrigin(String origin, String authority) {
+        if (authority.contains("@")) {
+            throw new BadInputException("a user and password in the URL are not sent; "
+                    + "use a header such as Authorization: \"Basic {secret.NAME}\"");
+        }
+        URI uri;
+        try {
+            uri = new URI(origin).parseServerAuthority();
+        } catch (URISyntaxException e) {
+            throw new BadInputException("'" + authority + "' is not a host with an optional port; "
+                    + "a host name is made of ASCII letters, digits, '-' and '.'");
+        }
+        if (uri.getPort() == 0 || uri.getPort() > HIGHEST_PORT) {
+            throw new BadInputException("the port must be from 1 to " + HIGHEST_PORT);
+        }
+        if (LINK_LOCAL.matcher(uri.getHost()).matches()) {
+            throw new BadInputException(uri.getHost() + " is a link-local address, which Meerkat never calls");
+        }
+    }
+
+    /** Encodes what a URL cannot hold, as a browser would, and keeps the escapes that the user wrote. */
+    private static String encode(String literal) {
+        if (literal.contains("#")) {
+            throw new BadInputException("what follows a # is never sent; write %23 for the character itself");
+        }
+        return Place.percentEncode(
+                LONE_PERCENT.matcher(literal).replaceAll("%25"),
+                c -> Place.isUnreserved(c) || "%/?:@!$&'()*+,;=".indexOf(c) >= 0);
+    }
+}

@@ -1,0 +1,193 @@
+package io.meerkat.support.outbound;
+
+import static io.meerkat.support.outbound.Composites.composite;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.meerkat.model.definition.ActionDefinition;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.value.Json;
+import io.meerkat.support.outbound.CallResult.Verdict;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(120)
+class HttpCallerTest {
+    private static final Map<String, String> ENVIRONMENT = Map.of("MEERKAT_SECRET_PAGER", "T0/s3cr3t\n", "HOME", "/h");
+
+    private final Target target = new Target();
+    private HttpCaller caller = new HttpCaller(ENVIRONMENT::get, InetAddress::getByName);
+    private CompositeEvent event = composite("c1", "dry", "7");
+
+    @AfterEach
+    void stop() {
+        target.close();
+    }
+
+    @Test
+    void postsTheCompositeEventByDefault() {
+        assertThat(call(target.url("/hook"), Map.of())).isEqualTo(CallResult.answered(200));
+
+        assertThat(target.received("/")).singleElement().satisfies(request -> {
+            assertThat(request.method()).isEqualTo("POST");
+            assertThat(request.header("Content-Type")).isEqualTo("application/json");
+            assertThat(request.header("Idempotency-Key")).isEqualTo("key-1");
+            assertThat(request.header("Upgrade")).isNull();
+            assertThat(request.body()).isEqualTo(Json.write(event.toDocument()));
+        });
+    }
+
+    @Test
+    void aDevicesTextStaysText() {
+        String key = "../é \"{secret.PAGER}\"\r\nX: 1";
+        event = composite("c1", "dry", key);
+
+        call(
+                target.url("/shelves/{shelf}?k={key}"),
+                Map.of("method", "put", "headers", Map.of("X-Shelf", "{shelf}"), "body", Map.of("text", "{message}")));
+
+        assertThat(target.received("/")).singleElement().satisfies(request -> {
+            String rest = "%2F%C3%A9%20%22%7Bsecret.PAGER%7D%22%0D%0AX%3A%201";
+            assertThat(request.target()).isEqualTo("/shelves/%2E%2E" + rest.replace(".", "%2E") + "?k=.." + rest);
+            assertThat(request.header("X-Shelf")).isEqualTo("../%C3%A9 \"{secret.PAGER}\"%0D%0AX: 1");
+            assertThat(request.field("text")).isEqualTo(key + " is dry");
+        });
+    }
+
+    @Test
+    void aSecretIsSentButNeverReported() {
+        target.answers("/hooks/T0/s3cr3t", 401);
+        var headers = Map.of("headers", Map.of("Authorization", "Bearer {secret.PAGER}"));
+
+        CallResult refused = call(target.url("/hooks/{secret.PAGER}"), headers);
+        CallResult down = call("http://127.0.0.1:" + Target.unusedPort() + "/{secret.PAGER}", headers);
+
+        assertThat(target.received("/").get(0).header("Authorization")).isEqualTo("Bearer T0/s3cr3t");
+        assertThat(refused.status()).isEqualTo(401);
+        assertThat(down.verdict()).isEqualTo(Verdict.UNREACHABLE);
+        assertThat(refused + " " + down).doesNotContain("s3cr3t");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /{shlef}          | {shlef} in the url has no value
+            /{secret.HOME}    | set the environment variable MEERKAT_SECRET_HOME
+            /a/{empty}/b      | {empty} in the url is empty
+            /?q={long}        | pass 16384 characters
+            """)
+    void makesNoCallRatherThanAWrongOne(String path, String reason) {
+        event = composite("c1", "dry", "7", 0, Map.of("empty", "", "long", "x".repeat(20_000)));
+
+        CallResult result = call(target.url(path), Map.of());
+
+        assertThat(result.verdict()).isEqualTo(Verdict.INVALID);
+        assertThat(result.reason()).contains(reason);
+        assertThat(target.received("/")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"204,SUCCEEDED", "400,REJECTED", "408,UNAVAILABLE", "429,UNAVAILABLE", "503,UNAVAILABLE"})
+    void judgesByTheStatus(int status, Verdict verdict) {
+        target.answers("/hook", status);
+
+        assertThat(call(target.url("/hook"), Map.of()).verdict()).isEqualTo(verdict);
+    }
+
+    @Test
+    void followsNoRedirect() {
+        target.replies("/old", exchange -> {
+            exchange.getResponseHeaders().add("Location", target.url("/new"));
+            exchange.sendResponseHeaders(307, -1);
+        });
+
+        assertThat(call(target.url("/old"), Map.of()).reason()).contains("307", "redirects are not followed");
+        assertThat(target.received("/new")).isEmpty();
+    }
+
+    @Test
+    void givesUpOnATargetThatDoesNotAnswer() {
+        call(target.url("/warm"), Map.of());
+        target.holds("/slow");
+
+        CallResult result = call(target.url("/slow"), Map.of("timeout", "2s"));
+
+        assertThat(result.verdict()).isEqualTo(Verdict.UNANSWERED);
+        assertThat(result.reason()).contains("did not answer within 2s");
+    }
+
+    @Test
+    void doesNotWaitForTheEndOfALongResponse() {
+        target.replies("/long", exchange -> {
+            exchange.sendResponseHeaders(200, 0);
+            exchange.getResponseBody().write(new byte[1 << 20]);
+            new CountDownLatch(1).await();
+        });
+
+        assertThat(call(target.url("/long"), Map.of("timeout", "10m")).verdict())
+                .isEqualTo(Verdict.SUCCEEDED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"GET", "POST"})
+    void neverRepeatsARequestByItself(String method) {
+        assertThat(call(target.url("/warm"), Map.of("method", method)).verdict())
+                .isEqualTo(Verdict.SUCCEEDED);
+        target.replies("/toggle", exchange -> exchange.close());
+
+        assertThat(call(target.url("/toggle"), Map.of("method", method)).verdict())
+                .isEqualTo(Verdict.UNANSWERED);
+        assertThat(target.received("/toggle")).hasSize(1);
+    }
+
+    /** Only the guard hears of the link-local address, so a broken guard would reach nothing but the loopback target. */
+    @ParameterizedTest
+    @ValueSource(strings = {"169.254.7.7", "fe80::7", "::ffff:169.254.7.7"})
+    void refusesAHostWithALinkLocalAddress(String address) {
+        caller = new HttpCaller(ENVIRONMENT::get, host -> InetAddress.getByName(address));
+
+        CallResult result = call(target.url("/hook"), Map.of());
+
+        assertThat(result.verdict()).isEqualTo(Verdict.INVALID);
+        assertThat(result.reason()).contains("link-local");
+        assertThat(target.received("/")).isEmpty();
+    }
+
+    @Test
+    void anUnknownHostSurelyGotNothing() {
+        caller = new HttpCaller(ENVIRONMENT::get, host -> {
+            throw new UnknownHostException(host);
+        });
+
+        CallResult result = call(target.url("/hook"), Map.of());
+
+        assertThat(result.verdict()).isEqualTo(Verdict.UNREACHABLE);
+        assertThat(result.reason()).contains("the host is not known");
+    }
+
+    @Test
+    void backoffDoublesUpToItsLimit() {
+        var backoff = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(30));
+
+        assertThat(backoff.millisAfter(1)).isEqualTo(1_000);
+        assertThat(backoff.millisAfter(4)).isEqualTo(8_000);
+        assertThat(backoff.millisAfter(Integer.MAX_VALUE)).isEqualTo(30_000);
+    }
+
+    private CallResult call(String url, Map<String, ?> properties) {
+        Map<String, Object> http = new HashMap<>(properties);
+        http.put("url", url);
+        http.putIfAbsent("timeout", "1m");
+        var action = (ActionDefinition) Definition.parse(Map.of("kind", "action", "name", "a", "http", http));
+        return caller.call(action.http(), event, "key-1").join();
+    }
+}
