@@ -79,7 +79,7 @@ final class Samples {
         return count;
     }
 
-    /** Adds a sample from history. Samples before {@code horizon} may be dropped to make room. */
+    /** Adds a sample from history. Samples before {@code horizon} are dropped. */
     void remember(Sample sample, long horizon, int capacity) {
         add(sample, sample.tag() | REMEMBERED, horizon, capacity);
     }
@@ -96,8 +96,8 @@ final class Samples {
     }
 
     void dropBefore(long time) {
-        int dropped = indexOf(time);
-        if (dropped > 0) {
+        if (size > 0 && times[0] < time) {
+            int dropped = indexOf(time);
             copy(dropped, 0, size - dropped);
             size -= dropped;
         }
@@ -107,9 +107,7 @@ final class Samples {
         if (sample.time() < horizon) {
             return;
         }
-        if (size == times.length || size >= capacity || halvings > 0) {
-            dropBefore(horizon);
-        }
+        dropBefore(horizon);
         if (halvings > 0 && size < capacity / 4) {
             halvings--;
         }

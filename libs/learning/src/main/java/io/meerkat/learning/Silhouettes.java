@@ -20,11 +20,15 @@ final class Silhouettes {
 
     /** The mean simplified silhouette, which measures against centroids. This is the paper's index. */
     static double simplified(Partition partition) {
+        Points points = partition.points();
+        double[][] centroids = partition.centroids();
         double sum = 0;
-        for (double score : simplifiedScores(partition)) {
-            sum += score;
+        for (int point = 0; point < points.size(); point++) {
+            sum += simplified(
+                    Math.sqrt(points.squaredDistance(point, centroids[0])),
+                    Math.sqrt(points.squaredDistance(point, centroids[1])));
         }
-        return sum / partition.points().size();
+        return sum / points.size();
     }
 
     /** Rousseeuw's mean silhouette, which measures against every other point. */
@@ -51,18 +55,18 @@ final class Silhouettes {
     }
 
     /**
-     * Scores exactly the points at even steps through the order of their simplified silhouettes. The two indexes rise
-     * together, so this is far closer than a random choice of as many points.
+     * Gives every point a rough score, and corrects their mean by exact scores at even steps through their order. The two
+     * rise together, so this is far closer than a random choice of as many points.
      */
     private static double estimate(Partition partition) {
         Points points = partition.points();
-        double[] simplified = simplifiedScores(partition);
+        double[] rough = roughScores(partition);
         int[] ranked = IntStream.range(0, points.size())
                 .boxed()
-                .sorted(Comparator.comparingInt(partition::clusterOf).thenComparingDouble(point -> simplified[point]))
+                .sorted(Comparator.comparingInt(partition::clusterOf).thenComparingDouble(point -> rough[point]))
                 .mapToInt(Integer::intValue)
                 .toArray();
-        double sum = 0;
+        double correction = 0;
         for (int stratum = 0; stratum < STRATA; stratum++) {
             int point = ranked[(int) ((stratum + 0.5) * ranked.length / STRATA)];
             double[] place = points.copyOf(point);
@@ -70,9 +74,32 @@ final class Silhouettes {
             for (int other = 0; other < points.size(); other++) {
                 totals[partition.clusterOf(other)] += Math.sqrt(points.squaredDistance(other, place));
             }
-            sum += score(partition, point, totals);
+            correction += score(partition, point, totals) - rough[point];
         }
-        return sum / STRATA;
+        double sum = 0;
+        for (double score : rough) {
+            sum += score;
+        }
+        return Math.min(1, sum / rough.length + correction / STRATA);
+    }
+
+    /** Uses root-mean-square distances, which follow from a cluster's centroid and variance with no need for pairs. */
+    private static double[] roughScores(Partition partition) {
+        Points points = partition.points();
+        double[][] centroids = partition.centroids();
+        double[] variances = new double[2];
+        for (int point = 0; point < points.size(); point++) {
+            int own = partition.clusterOf(point);
+            variances[own] += points.squaredDistance(point, centroids[own]) / partition.size(own);
+        }
+        double[] scores = new double[points.size()];
+        for (int point = 0; point < scores.length; point++) {
+            int own = partition.clusterOf(point);
+            double within = Math.sqrt(points.squaredDistance(point, centroids[own]) + variances[own]);
+            double between = Math.sqrt(points.squaredDistance(point, centroids[1 - own]) + variances[1 - own]);
+            scores[point] = (between - within) / Math.max(within, between);
+        }
+        return scores;
     }
 
     /** {@code totals} holds the point's summed distances to each cluster. A point alone in its cluster scores 0. */
@@ -84,17 +111,5 @@ final class Silhouettes {
         double within = totals[own] / (partition.size(own) - 1);
         double between = totals[1 - own] / partition.size(1 - own);
         return (between - within) / Math.max(within, between);
-    }
-
-    private static double[] simplifiedScores(Partition partition) {
-        Points points = partition.points();
-        double[][] centroids = partition.centroids();
-        double[] scores = new double[points.size()];
-        for (int point = 0; point < scores.length; point++) {
-            scores[point] = simplified(
-                    Math.sqrt(points.squaredDistance(point, centroids[0])),
-                    Math.sqrt(points.squaredDistance(point, centroids[1])));
-        }
-        return scores;
     }
 }
