@@ -1,0 +1,41 @@
+package io.meerkat.support;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Marks a service's one public configuration class, {@code io.meerkat.NAME.NameService}. Components, entities, Spring
+ * Data repositories and {@code @ConfigurationProperties} in and under its package are found, and these beans can be
+ * injected:
+ *
+ * <ul>
+ *   <li>{@link io.meerkat.support.messaging.Publisher} and {@link io.meerkat.support.messaging.Followers}
+ *   <li>{@link io.meerkat.support.storage.Database} and {@link io.meerkat.support.storage.Bookmarks}; tables come from a
+ *       {@link io.meerkat.support.storage.Schema} bean
+ *   <li>{@link io.meerkat.support.definitions.DefinitionViews}, with routes from
+ *       {@link io.meerkat.support.definitions.DefinitionController}
+ *   <li>{@link io.meerkat.support.web.EventStreams} and {@link io.meerkat.support.settings.Settings}
+ * </ul>
+ *
+ * <p>A route takes its body as a {@link io.meerkat.support.web.Body} and its page as a
+ * {@link io.meerkat.support.web.Paging}. It fails by throwing {@link io.meerkat.model.BadInputException} or
+ * {@link io.meerkat.support.web.ApiException}.
+ *
+ * <p>Standalone, all services share one context and one database. So begin the names of {@code @Bean} methods, tables
+ * and followers with the service's name, give entities class names that no other service would choose, and inject a
+ * type that every service has (such as {@code Definitions}) with a {@code @Qualifier}. Scanned components are named by
+ * their full class names and cannot collide.
+ */
+@Target(ElementType.TYPE)
+@Retention(RetentionPolicy.RUNTIME)
+@Configuration(proxyBeanMethods = false)
+@ComponentScan
+@ConfigurationPropertiesScan
+@AutoConfigurationPackage
+public @interface MeerkatService {}

@@ -1,0 +1,24 @@
+package io.meerkat.support;
+
+import io.meerkat.support.definitions.DefinitionViews;
+import io.meerkat.support.messaging.MessagingConfiguration;
+import io.meerkat.support.security.AccessConfiguration;
+import io.meerkat.support.settings.Settings;
+import io.meerkat.support.storage.StorageConfiguration;
+import io.meerkat.support.web.WebConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+@Configuration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+@EnableConfigurationProperties(Settings.class)
+@Import({
+    AccessConfiguration.class,
+    StorageConfiguration.class,
+    MessagingConfiguration.class,
+    WebConfiguration.class,
+    DefinitionViews.class
+})
+class SupportConfiguration {}

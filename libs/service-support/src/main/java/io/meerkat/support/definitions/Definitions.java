@@ -1,0 +1,196 @@
+package io.meerkat.support.definitions;
+
+import io.meerkat.bus.BusUnavailableException;
+import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Topic;
+import io.meerkat.model.Suggestions;
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Outcome;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.message.LogRecord.DefinitionChange;
+import io.meerkat.support.messaging.Follower;
+import io.meerkat.support.messaging.Followers;
+import io.meerkat.support.messaging.Publisher;
+import io.meerkat.support.web.ApiException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One service's durable view of the definitions of some kinds. It changes only by following the log, so every replica
+ * reaches the same versions. Thread-safe.
+ *
+ * <p>It has a follower of its own, which may be behind or ahead of the service's others. To be sure that it knows what
+ * was defined before some place in the log, use {@code follower().awaitPosition(…)}. A reader that needs the definitions
+ * exactly as they were at each place applies the {@code DefinitionChange}s to its own {@link Catalog}.
+ */
+public final class Definitions {
+    private static final Logger LOG = LoggerFactory.getLogger(Definitions.class);
+    private static final Duration READ_BACK = Duration.ofSeconds(20);
+
+    private final DefinitionStore store;
+    private final Set<Kind> kinds;
+    private final Publisher publisher;
+    private final Catalog catalog = new Catalog();
+    private final List<Consumer<Applied>> listeners = new CopyOnWriteArrayList<>();
+    private final Map<String, CompletableFuture<Applied>> awaited = new ConcurrentHashMap<>();
+    private final Follower follower;
+
+    Definitions(DefinitionStore store, Set<Kind> kinds, Publisher publisher, Followers followers) {
+        this.store = store;
+        this.kinds = kinds;
+        this.publisher = publisher;
+        store.inForce().forEach(catalog::restore);
+        this.follower = followers
+                .of(store.reader(), Topic.LOG)
+                .on(DefinitionChange.class, this::apply)
+                .register();
+    }
+
+    public synchronized Optional<Registered> find(Kind kind, String name) {
+        return catalog.find(viewed(kind), name);
+    }
+
+    /** Like {@link #find}, for a route: throws a 404 with the nearest name, or a 503 if the view is still catching up. */
+    public Registered get(Kind kind, String name) {
+        return find(kind, name).orElseThrow(() -> missing(kind, name));
+    }
+
+    /** In order of name. */
+    public synchronized List<Registered> list(Kind kind) {
+        return catalog.list(viewed(kind));
+    }
+
+    /** The last 50 versions, newest first, the one in force included. Deleting a definition forgets them. */
+    public List<Version> versions(Kind kind, String name) {
+        return versions(kind, name, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    }
+
+    List<Version> versions(Kind kind, String name, int below, int limit) {
+        return store.versions(viewed(kind), name, below, limit);
+    }
+
+    /**
+     * Tells the listener of each definition that is created, changed or deleted: in the log's order, after the change is
+     * on the disk and visible here, and before its writer gets an answer. What a listener throws is logged.
+     *
+     * <p>Changes stored before a restart are not told again, so begin from {@link #list}. Adding the listener and reading
+     * the list in a bean's constructor misses nothing.
+     */
+    public void onChange(Consumer<Applied> listener) {
+        listeners.add(listener);
+    }
+
+    public Follower follower() {
+        return follower;
+    }
+
+    /**
+     * Publishes a definition, and returns what the log made of it once this view has read it back.
+     *
+     * @param ifMatch the revision that must be current, or {@code *} for any
+     * @throws BusUnavailableException if that cannot be confirmed; the change may then still take effect
+     */
+    public Applied put(Definition definition, @Nullable String ifMatch) {
+        return write(definition.kind(), definition.name(), definition.document(), ifMatch);
+    }
+
+    /** As {@link #put}, for a deletion. */
+    public Applied delete(Kind kind, String name, @Nullable String ifMatch) {
+        return write(kind, name, null, ifMatch);
+    }
+
+    RuntimeException missing(Kind kind, String name) {
+        if (!follower.isCaughtUp()) {
+            return ApiException.unavailable(
+                    "this replica has not caught up with the log, so it cannot tell whether the " + kind.spelling()
+                            + " '" + name + "' exists");
+        }
+        List<String> names =
+                list(kind).stream().map(entry -> entry.definition().name()).toList();
+        return ApiException.notFound(
+                "there is no " + kind.spelling() + " '" + name + "'" + Suggestions.hint(name, names));
+    }
+
+    private Applied write(
+            Kind kind, String name, @Nullable Map<String, @Nullable Object> document, @Nullable String ifMatch) {
+        Follower.Status status = follower.status();
+        if (status.state() == Follower.State.STOPPED) {
+            throw new BusUnavailableException("this replica takes no changes: " + status.reason(), null);
+        }
+        var change = new DefinitionChange(UUID.randomUUID().toString(), viewed(kind), name, document, ifMatch);
+        var readBack = new CompletableFuture<Applied>();
+        awaited.put(change.revision(), readBack);
+        try {
+            publisher.publishAndConfirm(Topic.LOG, change);
+            return readBack.orTimeout(READ_BACK.toSeconds(), TimeUnit.SECONDS).join();
+        } catch (CompletionException e) {
+            throw new BusUnavailableException(
+                    "the change is stored, but this replica has not reached it in the log yet; repeating it is safe",
+                    e);
+        } finally {
+            awaited.remove(change.revision());
+        }
+    }
+
+    private void apply(DefinitionChange change, Delivery delivery) {
+        if (!kinds.contains(change.kind())) {
+            return;
+        }
+        // Stored first: if that fails, the catalog is as it was and the same change can be offered again.
+        store.save(preview(change), delivery.bookmark());
+        var applied = new Applied(change, commit(change), delivery.epoch(), delivery.offset());
+        Outcome outcome = applied.outcome();
+        if (outcome instanceof Outcome.Created
+                || outcome instanceof Outcome.Changed
+                || outcome instanceof Outcome.Deleted) {
+            listeners.forEach(listener -> tell(listener, applied));
+        }
+        CompletableFuture<Applied> writer = awaited.get(change.revision());
+        if (writer != null) {
+            writer.complete(applied);
+        }
+    }
+
+    private synchronized Outcome preview(DefinitionChange change) {
+        return catalog.preview(change);
+    }
+
+    private synchronized Outcome commit(DefinitionChange change) {
+        return catalog.apply(change);
+    }
+
+    private static void tell(Consumer<Applied> listener, Applied applied) {
+        try {
+            listener.accept(applied);
+        } catch (RuntimeException | Error e) {
+            // Throwing would have the change offered again, and it has been applied.
+            LOG.error(
+                    "A listener failed on the {} '{}'",
+                    applied.change().kind().spelling(),
+                    applied.change().name(),
+                    e);
+        }
+    }
+
+    private Kind viewed(Kind kind) {
+        if (!kinds.contains(kind)) {
+            throw new IllegalArgumentException(store.reader() + " does not follow " + kind.spelling() + "s");
+        }
+        return kind;
+    }
+}

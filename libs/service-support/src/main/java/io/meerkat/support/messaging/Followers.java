@@ -1,0 +1,92 @@
+package io.meerkat.support.messaging;
+
+import io.meerkat.bus.Bus;
+import io.meerkat.bus.Topic;
+import io.meerkat.support.storage.Bookmarks;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Makes and runs the process's {@link Follower}s. Register one in a bean's constructor:
+ *
+ * <pre>{@code
+ * follower = followers.of("forwarder.composites", Topic.COMPOSITES)
+ *         .on(Message.Composite.class, (composite, delivery) -> database.write(() -> {
+ *             history.add(composite);
+ *             bookmarks.save("forwarder.composites", delivery.bookmark());
+ *         }))
+ *         .register();
+ * }</pre>
+ *
+ * <p>Followers start once every bean exists and before the port opens. They stop after the last request, and before the
+ * bus and the database close. The service is ready when all of them have caught up.
+ */
+public final class Followers implements SmartLifecycle {
+    /** A {@code SmartLifecycle} with a lower phase starts before the followers and stops after them. */
+    public static final int PHASE = 1000;
+
+    private final Bus bus;
+    private final Bookmarks bookmarks;
+    private final MeterRegistry meters;
+    private final List<Follower> followers = new CopyOnWriteArrayList<>();
+    private volatile boolean running;
+
+    Followers(Bus bus, Bookmarks bookmarks, MeterRegistry meters) {
+        this.bus = bus;
+        this.bookmarks = bookmarks;
+        this.meters = meters;
+    }
+
+    /** Begins to describe a follower. Its name, such as {@code producer.signals}, keys its bookmark, health and metrics. */
+    public Following of(String name, Topic topic) {
+        return new Following(name, topic, bookmarks, this::register);
+    }
+
+    private synchronized Follower register(Following plan) {
+        if (followers.stream().anyMatch(other -> other.name().equals(plan.name))) {
+            throw new IllegalArgumentException("There is a follower named " + plan.name + " already");
+        }
+        var follower = new Follower(plan, bus, meters);
+        followers.add(follower);
+        if (running) {
+            follower.start();
+        }
+        return follower;
+    }
+
+    List<Follower> all() {
+        return followers;
+    }
+
+    @Override
+    public synchronized void start() {
+        running = true;
+        try {
+            followers.forEach(Follower::start);
+        } catch (RuntimeException e) {
+            stop();
+            throw e;
+        }
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        // Last first, because a handler may be waiting for a follower that was made before it.
+        for (int i = followers.size() - 1; i >= 0; i--) {
+            followers.get(i).stop();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public int getPhase() {
+        return PHASE;
+    }
+}

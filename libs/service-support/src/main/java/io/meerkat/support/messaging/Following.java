@@ -1,0 +1,84 @@
+package io.meerkat.support.messaging;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Topic;
+import io.meerkat.model.message.Message;
+import io.meerkat.support.storage.Bookmarks;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** What a {@link Follower} is to do. Comes from {@link Followers#of}, and ends with {@link #register}. */
+public final class Following {
+    private static final Duration CHECKPOINT_EVERY = Duration.ofSeconds(30);
+
+    final String name;
+    final Topic topic;
+    final Map<Class<?>, BiConsumer<Message, Delivery>> handlers = new LinkedHashMap<>();
+    Supplier<Bookmark> start;
+    Duration checkpointEvery = CHECKPOINT_EVERY;
+    Consumer<Bookmark> checkpoint;
+    Consumer<String> onGap = reason -> {};
+    Runnable onCaughtUp = () -> {};
+
+    private final Function<Following, Follower> registry;
+
+    Following(String name, Topic topic, Bookmarks bookmarks, Function<Following, Follower> registry) {
+        this.name = name;
+        this.topic = topic;
+        this.registry = registry;
+        this.start = () -> bookmarks.load(name);
+        this.checkpoint = bookmark -> bookmarks.save(name, bookmark);
+    }
+
+    /**
+     * Handles a class of message, or a family such as {@code LogRecord}; the first handler that fits gets it. Classes
+     * that have none are not decoded. If a handler throws, it is offered the same message again after a pause.
+     */
+    public <M extends Message> Following on(Class<M> type, BiConsumer<? super M, Delivery> handler) {
+        handlers.put(type, (message, delivery) -> handler.accept(type.cast(message), delivery));
+        return this;
+    }
+
+    /** Where to begin, asked once as the follower starts. By default, what {@link Bookmarks} has under its name. */
+    public Following from(Supplier<Bookmark> start) {
+        this.start = start;
+        return this;
+    }
+
+    /**
+     * Replaces the default checkpoint, which saves the bookmark in {@link Bookmarks} every 30 seconds and is right only
+     * if handlers have committed their work when they return. A reader that gathers state in memory stores it here,
+     * together with the bookmark.
+     *
+     * <p>It is called at most this often, only if the follower has moved, never while a message is half handled, and
+     * once more at a clean stop. If it throws, it is tried again at the next turn.
+     */
+    public Following checkpoint(Duration every, Consumer<Bookmark> checkpoint) {
+        this.checkpointEvery = every;
+        this.checkpoint = checkpoint;
+        return this;
+    }
+
+    /** Told when messages were lost to this reader. Health and metrics report that in any case. */
+    public Following onGap(Consumer<String> onGap) {
+        this.onGap = onGap;
+        return this;
+    }
+
+    /** Runs once, when everything published before the follower started has been handled. */
+    public Following onCaughtUp(Runnable onCaughtUp) {
+        this.onCaughtUp = onCaughtUp;
+        return this;
+    }
+
+    /** The follower starts with the application, or at once if that is running. */
+    public Follower register() {
+        return registry.apply(this);
+    }
+}

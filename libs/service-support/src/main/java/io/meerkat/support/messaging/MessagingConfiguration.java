@@ -1,0 +1,56 @@
+package io.meerkat.support.messaging;
+
+import com.rabbitmq.client.Address;
+import io.meerkat.bus.Bus;
+import io.meerkat.bus.embedded.EmbeddedBus;
+import io.meerkat.bus.rabbit.RabbitBus;
+import io.meerkat.support.settings.CannotStartException;
+import io.meerkat.support.settings.Settings;
+import java.io.UncheckedIOException;
+import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.amqp.autoconfigure.RabbitConnectionDetails;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** Chooses the bus. No other code knows which one it runs on. */
+@Configuration(proxyBeanMethods = false)
+@Import({Publisher.class, Followers.class})
+public class MessagingConfiguration {
+    private static final long SEGMENT_BYTES = 16L << 20;
+
+    @Bean
+    @ConditionalOnMissingBean
+    Bus bus(
+            Settings settings,
+            ObjectProvider<CachingConnectionFactory> connections,
+            ObjectProvider<RabbitConnectionDetails> broker) {
+        long retention = settings.retention().toBytes();
+        long segment = Math.min(SEGMENT_BYTES, retention / 4);
+        try {
+            return switch (settings.bus()) {
+                case EMBEDDED ->
+                    EmbeddedBus.open(
+                            settings.dataDir().resolve("bus"), new EmbeddedBus.Options(segment, retention, true));
+                case RABBIT ->
+                    RabbitBus.connect(
+                            connections.getObject().getRabbitConnectionFactory(),
+                            broker.getObject().getAddresses().stream()
+                                    .map(address -> new Address(address.host(), address.port()))
+                                    .toList(),
+                            RabbitBus.Options.DEFAULT.withSite(settings.site()).withRetention(segment, retention));
+            };
+        } catch (UncheckedIOException | IllegalArgumentException e) {
+            throw new CannotStartException(
+                    String.valueOf(e.getMessage()), "Check meerkat.data-dir, meerkat.site and meerkat.retention.", e);
+        }
+    }
+
+    @Bean
+    HealthIndicator busHealthIndicator(Bus bus, Followers followers) {
+        return new BusHealth(bus, followers);
+    }
+}

@@ -1,0 +1,56 @@
+package io.meerkat.support.messaging;
+
+import io.meerkat.bus.Delivery;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** How far a follower has got, for other threads to wait on. Thread-safe. */
+final class Progress {
+    private long epoch = Long.MIN_VALUE;
+    private long offset;
+    private boolean caughtUp;
+    private boolean ended;
+
+    synchronized void passed(Delivery delivery) {
+        epoch = delivery.epoch();
+        offset = delivery.offset();
+        notifyAll();
+    }
+
+    synchronized void catchUp() {
+        caughtUp = true;
+        notifyAll();
+    }
+
+    synchronized void end() {
+        ended = true;
+        notifyAll();
+    }
+
+    synchronized boolean isCaughtUp() {
+        return caughtUp;
+    }
+
+    synchronized boolean hasPassed(long wantedEpoch, long wantedOffset) {
+        return epoch > wantedEpoch || (epoch == wantedEpoch && offset >= wantedOffset);
+    }
+
+    /** False if the time runs out, the follower ends or the caller is interrupted first. */
+    synchronized boolean await(BooleanSupplier condition, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        try {
+            while (!condition.getAsBoolean()) {
+                long left = deadline - System.nanoTime();
+                if (ended || left <= 0) {
+                    return false;
+                }
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            }
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.meerkat.support.security;
+
+import io.meerkat.support.web.Problems;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.firewall.RequestRejectedHandler;
+
+/**
+ * Without an admin token, a service listens only on loopback and serves only local requests. With one, on any address,
+ * all data needs a token; pages that hold none, such as the API's description, stay open so that a browser can load them.
+ */
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(Tokens.class)
+public class AccessConfiguration {
+    /** Runs before any bean is made, so that a refused start opens no port and writes no file. */
+    @Bean
+    static BeanFactoryPostProcessor exposureCheck(Environment environment) {
+        return beans -> {
+            Binder binder = Binder.get(environment);
+            binder.bindOrCreate("meerkat.security", Tokens.class)
+                    .checkFor(binder.bind("server.address", InetAddress.class).orElse(null));
+        };
+    }
+
+    @Bean
+    SecurityFilterChain access(HttpSecurity http, Tokens tokens) {
+        String admin = Role.ADMIN.name();
+        String read = Role.READ.name();
+        // There are no cookies or sessions, so a forged request carries no authority; LocalRequests covers loopback.
+        return http.csrf(AbstractHttpConfigurer::disable)
+                .logout(AbstractHttpConfigurer::disable)
+                .requestCache(AbstractHttpConfigurer::disable)
+                .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
+                .addFilterBefore(new CallerFilter(tokens), AnonymousAuthenticationFilter.class)
+                .authorizeHttpRequests(routes -> {
+                    routes.dispatcherTypeMatchers(DispatcherType.ERROR, DispatcherType.ASYNC)
+                            .permitAll();
+                    routes.requestMatchers(
+                                    "/actuator/health", "/actuator/health/liveness", "/actuator/health/readiness")
+                            .permitAll();
+                    routes.requestMatchers(HttpMethod.POST, "/api/v1/events", "/api/v1/inputs/*/events")
+                            .hasAnyAuthority(admin, Role.INGEST.name());
+                    for (HttpMethod method : List.of(HttpMethod.GET, HttpMethod.HEAD)) {
+                        routes.requestMatchers(method, "/api/**", "/actuator/**")
+                                .hasAnyAuthority(admin, read);
+                        if (tokens.areRequired()) {
+                            routes.requestMatchers(method, "/**").permitAll();
+                        }
+                    }
+                    routes.anyRequest().hasAuthority(admin);
+                })
+                .exceptionHandling(refusals -> refusals.authenticationEntryPoint(
+                                (request, response, e) -> refuseStranger(tokens, request, response))
+                        .accessDeniedHandler((request, response, e) -> Problems.send(
+                                request,
+                                response,
+                                403,
+                                "this token does not allow that: the ingest token may only post events, and the read"
+                                        + " token may only read")))
+                .build();
+    }
+
+    @Bean
+    RequestRejectedHandler malformedRequests() {
+        return (request, response, e) -> Problems.send(request, response, 400, String.valueOf(e.getMessage()));
+    }
+
+    private static void refuseStranger(Tokens tokens, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        if (tokens.areRequired()) {
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+            Problems.send(request, response, 401, "send a valid token in the header 'Authorization: Bearer TOKEN'");
+        } else {
+            String objection = LocalRequests.objection(request).orElse("this request is refused");
+            Problems.send(request, response, 403, objection + " unless meerkat.security.admin-token is set");
+        }
+    }
+}

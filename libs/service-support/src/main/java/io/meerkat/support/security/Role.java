@@ -1,0 +1,8 @@
+package io.meerkat.support.security;
+
+/** What a caller may do. */
+enum Role {
+    ADMIN,
+    INGEST,
+    READ
+}

@@ -1,0 +1,47 @@
+package io.meerkat.support.settings;
+
+import java.nio.file.Path;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The properties under {@code meerkat} that every service has.
+ *
+ * @param dataDir absolute; a service keeps files of its own in a folder under it that bears the service's name
+ * @param site prefixes every exchange and queue
+ * @param retention roughly how much of each topic is kept
+ */
+@ConfigurationProperties("meerkat")
+public record Settings(
+        Path dataDir,
+        @DefaultValue("meerkat") String site,
+        @DefaultValue("rabbit") BusKind bus,
+        @DefaultValue("1GB") DataSize retention,
+        @DefaultValue Limits limits) {
+    public Settings {
+        dataDir = dataDir.toAbsolutePath().normalize();
+    }
+
+    /** What carries the messages. */
+    public enum BusKind {
+        RABBIT,
+        EMBEDDED
+    }
+
+    /**
+     * What one process takes on.
+     *
+     * @param requestSize of a body, both as sent and decompressed
+     * @param eventStreams how many clients may follow server-sent events at once
+     */
+    public record Limits(
+            @DefaultValue("16MB") DataSize requestSize,
+            @DefaultValue("64") int eventStreams) {
+        public Limits {
+            if (requestSize.toBytes() < 1 || requestSize.toGigabytes() >= 1) {
+                throw new IllegalArgumentException("meerkat.limits.request-size must be positive and under 1GB");
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.meerkat.support.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * Transactions, which repositories, an injected {@code EntityManager}, {@code JdbcClient} and {@link Bookmarks} all
+ * join. One inside another is part of the outer one. Thread-safe.
+ *
+ * <p>H2 writes a commit to its file a moment later, so a crash can undo the last few, each as a whole. That is harmless
+ * for state that moves with its bookmark, as the messages are read again. Before doing something that cannot be taken
+ * back, use {@link #writeDurably} or {@link #flush}.
+ */
+public final class Database {
+    private final TransactionTemplate transactions;
+    private final JdbcTemplate jdbc;
+
+    Database(PlatformTransactionManager manager, DataSource source) {
+        this.transactions = new TransactionTemplate(manager);
+        this.jdbc = new JdbcTemplate(source);
+    }
+
+    /** Runs the work in a transaction, and returns its result. */
+    public <T> T call(Supplier<T> work) {
+        return requireNonNull(transactions.execute(status -> work.get()));
+    }
+
+    /** Runs the work in a transaction. */
+    public void write(Runnable work) {
+        transactions.executeWithoutResult(status -> work.run());
+    }
+
+    /** Runs the work in a transaction, and returns once that is on the disk. */
+    public void writeDurably(Runnable work) {
+        write(work);
+        flush();
+    }
+
+    /** Forces everything committed so far to the disk. Inside a transaction, does so right after its commit. */
+    public void flush() {
+        if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+            sync();
+            return;
+        }
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                sync();
+            }
+        });
+    }
+
+    private void sync() {
+        jdbc.execute("CHECKPOINT SYNC");
+    }
+}

@@ -1,0 +1,134 @@
+package io.meerkat.support.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.value.Json;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+
+/**
+ * A request's body, as a parameter of a route. Use it instead of {@code @RequestBody}: it is bounded, decompressed, and
+ * read the same whatever content type the client claims. Describe it for OpenAPI with swagger's own
+ * {@code @RequestBody} on the method.
+ */
+public final class Body {
+    private final HttpServletRequest request;
+    private final int limit;
+    private byte @Nullable [] bytes;
+
+    Body(HttpServletRequest request, int limit) {
+        this.request = request;
+        this.limit = limit;
+    }
+
+    /** The whole body, read on the first call. If the client declared a charset, it has been turned into UTF-8. */
+    public byte[] bytes() {
+        if (bytes == null) {
+            Charset charset = declaredCharset();
+            bytes = charset.equals(UTF_8) ? read() : toUtf8(read(), charset);
+        }
+        return bytes;
+    }
+
+    public InputStream stream() {
+        return new ByteArrayInputStream(bytes());
+    }
+
+    /** The body's one JSON or YAML document, as plain values. */
+    public @Nullable Object document() {
+        List<@Nullable Object> documents = Collections.singletonList(Json.parse(new String(bytes(), UTF_8)));
+        if (documents.size() != 1) {
+            throw new BadInputException(
+                    documents.isEmpty()
+                            ? "the body is empty; expected a JSON or YAML document"
+                            : "the body has " + documents.size() + " documents; send one in each request");
+        }
+        return documents.get(0);
+    }
+
+    private byte[] read() {
+        if (request.getContentLengthLong() > limit) {
+            throw tooLarge("");
+        }
+        byte[] sent;
+        try {
+            sent = request.getInputStream().readNBytes(limit + 1);
+        } catch (IOException e) {
+            throw new BadInputException("the body did not arrive whole");
+        }
+        if (sent.length > limit) {
+            throw tooLarge("");
+        }
+        return decompress(sent);
+    }
+
+    private byte[] decompress(byte[] sent) {
+        String encoding = requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_ENCODING), "")
+                .strip()
+                .toLowerCase(Locale.ROOT);
+        if (encoding.isEmpty() || encoding.equals("identity")) {
+            return sent;
+        }
+        try (InputStream in = switch (encoding) {
+            case "gzip", "x-gzip" -> new GZIPInputStream(new ByteArrayInputStream(sent));
+            case "deflate" -> new InflaterInputStream(new ByteArrayInputStream(sent));
+            default -> throw unsupported("Content-Encoding '" + encoding + "' is not supported; use gzip or deflate");
+        }) {
+            byte[] plain = in.readNBytes(limit + 1);
+            if (plain.length > limit) {
+                throw tooLarge("once decompressed, ");
+            }
+            return plain;
+        } catch (IOException e) {
+            throw new BadInputException("the body is not whole " + encoding + " data, as its Content-Encoding says");
+        }
+    }
+
+    private Charset declaredCharset() {
+        String header = requireNonNullElse(request.getContentType(), "");
+        if (header.toLowerCase(Locale.ROOT).startsWith("multipart/")) {
+            throw unsupported("send the data as the body itself, not as a form; with curl, use --data-binary @FILE");
+        }
+        try {
+            return requireNonNullElse(MediaType.parseMediaType(header).getCharset(), UTF_8);
+        } catch (InvalidMediaTypeException e) {
+            return UTF_8;
+        }
+    }
+
+    private static byte[] toUtf8(byte[] text, Charset charset) {
+        try {
+            return charset.newDecoder().decode(ByteBuffer.wrap(text)).toString().getBytes(UTF_8);
+        } catch (CharacterCodingException e) {
+            throw new BadInputException("the body is not " + charset + " text, as its Content-Type says");
+        }
+    }
+
+    private ApiException tooLarge(String when) {
+        String size = limit % (1 << 20) == 0 ? (limit >> 20) + " MiB" : limit + " bytes";
+        return new ApiException(
+                HttpStatus.CONTENT_TOO_LARGE,
+                when + "the body is over the limit of " + size + " (meerkat.limits.request-size)");
+    }
+
+    private static ApiException unsupported(String detail) {
+        return new ApiException(HttpStatus.UNSUPPORTED_MEDIA_TYPE, detail);
+    }
+}

@@ -1,0 +1,68 @@
+package io.meerkat.support.web;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.value.Json;
+import io.meerkat.support.settings.Settings;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.MethodParameter;
+import org.springframework.web.bind.support.WebDataBinderFactory;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.method.support.HandlerMethodArgumentResolver;
+import org.springframework.web.method.support.ModelAndViewContainer;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+/** Sets up Spring MVC for every service's routes. */
+@Configuration(proxyBeanMethods = false)
+@Import({ProblemAdvice.class, EventStreams.class})
+public class WebConfiguration implements WebMvcConfigurer {
+    private final Settings settings;
+
+    WebConfiguration(Settings settings) {
+        this.settings = settings;
+    }
+
+    @Bean
+    static JsonMapperBuilderCustomizer plainValues() {
+        return mapper -> mapper.addModule(Json.module());
+    }
+
+    /** curl calls every body a form unless told otherwise, and Tomcat would use it up looking for parameters. */
+    @Bean
+    static TomcatConnectorCustomizer bodiesAreNeverForms() {
+        return connector -> connector.setParseBodyMethods("");
+    }
+
+    @Override
+    public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
+        int limit = (int) settings.limits().requestSize().toBytes();
+        resolvers.add(new Resolver(Body.class, request -> new Body(request, limit)));
+        resolvers.add(new Resolver(
+                Paging.class, request -> Paging.parse(request.getParameter("limit"), request.getParameter("cursor"))));
+    }
+
+    private record Resolver(Class<?> type, Function<HttpServletRequest, Object> reader)
+            implements HandlerMethodArgumentResolver {
+        @Override
+        public boolean supportsParameter(MethodParameter parameter) {
+            return parameter.getParameterType() == type;
+        }
+
+        @Override
+        public Object resolveArgument(
+                MethodParameter parameter,
+                @Nullable ModelAndViewContainer container,
+                NativeWebRequest request,
+                @Nullable WebDataBinderFactory binders) {
+            return reader.apply(requireNonNull(request.getNativeRequest(HttpServletRequest.class)));
+        }
+    }
+}
