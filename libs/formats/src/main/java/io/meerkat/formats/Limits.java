@@ -1,0 +1,96 @@
+package io.meerkat.formats;
+
+import io.meerkat.model.Problem;
+import io.meerkat.model.value.Values;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much a reader takes before it throws a {@link LimitExceededException}.
+ *
+ * @param eventBytes the size of one event, as compact JSON in UTF-8
+ * @param nesting how deep objects and lists may lie within each other in one event or document
+ * @param inflatedBytes the size of gzip data once decompressed. The size of what arrives is the caller's to limit.
+ */
+public record Limits(int eventBytes, int nesting, long inflatedBytes) {
+    /** For requests. */
+    public static final Limits DEFAULT = new Limits(64 << 10, 32, 16 << 20);
+
+    /** For files, which may be of any size. One event is still bounded, so that a stray quote cannot fill the heap. */
+    public static final Limits FILES = new Limits(16 << 20, 32, Long.MAX_VALUE);
+
+    public Limits {
+        if (eventBytes < 1 || nesting < 1 || inflatedBytes < 1) {
+            throw new IllegalArgumentException("every limit must be at least 1");
+        }
+    }
+
+    public Limits(int eventBytes, int nesting) {
+        this(eventBytes, nesting, DEFAULT.inflatedBytes);
+    }
+
+    /** Refuses an event that is too large or too deep. */
+    public void check(@Nullable Object event) {
+        if (size(event, 1) > eventBytes) {
+            throw eventTooLarge();
+        }
+    }
+
+    public LimitExceededException eventTooLarge() {
+        return exceeded("event-size", "an event is larger than " + spell(eventBytes));
+    }
+
+    public LimitExceededException tooDeep() {
+        return exceeded("nesting", "objects and lists are nested more than " + nesting + " deep");
+    }
+
+    public LimitExceededException inflatesTooFar() {
+        return exceeded("request-size", "the data is larger than " + spell(inflatedBytes) + " after decompression");
+    }
+
+    private static LimitExceededException exceeded(String limit, String cause) {
+        return new LimitExceededException(limit, Problem.of(cause + " (the " + limit + " limit)"));
+    }
+
+    private long size(@Nullable Object value, int depth) {
+        if (value instanceof String text) {
+            return 2 + utf8Length(text);
+        }
+        if (!(value instanceof Map || value instanceof List)) {
+            return value == null ? "null".length() : Values.display(value).length();
+        }
+        if (depth > nesting) {
+            throw tooDeep();
+        }
+        long size = 1;
+        if (value instanceof Map<?, ?> object) {
+            for (Map.Entry<?, ?> property : object.entrySet()) {
+                size += size(property.getKey(), depth) + size(property.getValue(), depth + 1) + 2;
+            }
+        } else {
+            for (Object item : (List<?>) value) {
+                size += size(item, depth + 1) + 1;
+            }
+        }
+        return size;
+    }
+
+    private static long utf8Length(String text) {
+        long length = text.length();
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c >= 0x80) {
+                length += c < 0x800 || Character.isSurrogate(c) ? 1 : 2;
+            }
+        }
+        return length;
+    }
+
+    private static String spell(long bytes) {
+        if (bytes % (1 << 20) == 0) {
+            return (bytes >> 20) + " MiB";
+        }
+        return bytes % (1 << 10) == 0 ? (bytes >> 10) + " KiB" : bytes + " bytes";
+    }
+}

@@ -1,0 +1,110 @@
+package io.meerkat.formats.definition;
+
+import io.meerkat.formats.Limits;
+import io.meerkat.formats.document.Documents;
+import io.meerkat.formats.document.Item;
+import io.meerkat.formats.document.Places;
+import io.meerkat.formats.text.Errors;
+import io.meerkat.formats.text.Text;
+import io.meerkat.formats.text.TextFiles;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.Definition;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads definitions from YAML or JSON. Every error names the file, the line, the property and the cause. */
+public final class DefinitionFiles {
+    private static final Pattern EXTENSION = Pattern.compile("(?i)[^.].*\\.(?:ya?ml|json)");
+
+    private final List<Definition> definitions = new ArrayList<>();
+
+    /** Kind and name to the place where it was defined. */
+    private final Map<String, String> defined = new HashMap<>();
+
+    private DefinitionFiles() {}
+
+    /** The definitions in the order given. A folder stands for its YAML and JSON files, by name, without subfolders. */
+    public static List<Definition> read(List<Path> paths) {
+        DefinitionFiles reader = new DefinitionFiles();
+        Set<Path> seen = new HashSet<>();
+        for (Path path : paths) {
+            for (Path file : Files.isDirectory(path) ? filesIn(path) : List.of(path)) {
+                if (seen.add(file.toAbsolutePath().normalize())) {
+                    TextFiles.read(file, in -> reader.add(file.toString(), in));
+                }
+            }
+        }
+        return List.copyOf(reader.definitions);
+    }
+
+    /** The definitions in one file's content. The name is for errors, and may be empty. */
+    public static List<Definition> read(String name, byte[] content) {
+        try {
+            return List.copyOf(new DefinitionFiles().add(name, new ByteArrayInputStream(content)));
+        } catch (BadInputException e) {
+            throw Errors.moved(e, problem -> problem.inFile(name));
+        }
+    }
+
+    private static List<Path> filesIn(Path folder) {
+        try (Stream<Path> entries = Files.list(folder)) {
+            List<Path> files = entries.filter(file -> EXTENSION
+                            .matcher(String.valueOf(file.getFileName()))
+                            .matches())
+                    .filter(file -> !Files.isDirectory(file))
+                    .sorted()
+                    .toList();
+            if (files.isEmpty()) {
+                throw TextFiles.error(folder, "this folder has no .yaml, .yml or .json file");
+            }
+            return files;
+        } catch (IOException | UncheckedIOException e) {
+            throw TextFiles.unreadable(folder, e);
+        }
+    }
+
+    private List<Definition> add(String file, InputStream in) {
+        Places places = Places.ofEverything();
+        List<Item> items;
+        try (Text text = Text.open(in, Limits.DEFAULT)) {
+            items = Documents.items(text, Limits.DEFAULT, places);
+        }
+        if (items.isEmpty()) {
+            throw new BadInputException("there are no definitions in it");
+        }
+        for (Item item : items) {
+            try {
+                register(item, (file.isEmpty() ? "" : file + ", ") + "line " + places.lineOf(item, "name"));
+            } catch (BadInputException e) {
+                throw Errors.moved(e, problem -> problem.atLine(places.lineOf(item, problem.field())));
+            }
+        }
+        return definitions;
+    }
+
+    private void register(Item item, String place) {
+        if (!(item.value() instanceof Map)) {
+            throw new BadInputException(
+                    "expected a definition, with a kind and a name, found " + Errors.describe(item.value()));
+        }
+        Definition definition = Definition.parse(item.value());
+        String title = definition.kind().spelling() + " '" + definition.name() + "'";
+        String earlier = defined.putIfAbsent(title, place);
+        if (earlier != null) {
+            throw new BadInputException("name", "the " + title + " is defined twice; the first is at " + earlier);
+        }
+        definitions.add(definition);
+    }
+}

@@ -1,0 +1,115 @@
+package io.meerkat.formats.input;
+
+import io.meerkat.formats.text.Errors;
+import io.meerkat.formats.time.WallClock;
+import io.meerkat.formats.time.WrittenTime;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Reading;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the drafts of one file into readings, in order. Rows wait here while the first of them is in doubt. */
+final class Assembly {
+    /** About 50 MiB of narrow rows. A doubt that lasts longer needs a setting. */
+    private static final int MOST_VALUES_HELD = 1_500_000;
+
+    private static final int VALUES_PER_DRAFT = 4;
+
+    private final InputDefinition input;
+    private final Consumer<Reading> consumer;
+    private final WallClock clock;
+    private final Validity validity;
+    private final Deque<Draft> held = new ArrayDeque<>();
+    private final List<String> warnings = new ArrayList<>();
+    private long valuesHeld;
+    private long rows;
+
+    Assembly(InputDefinition input, Consumer<Reading> consumer) {
+        this.input = input;
+        this.consumer = consumer;
+        this.clock = new WallClock(input.zone());
+        this.validity = new Validity(input);
+    }
+
+    void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    void add(Draft draft) {
+        held.add(draft);
+        valuesHeld += draft.values().length + VALUES_PER_DRAFT;
+        release(valuesHeld > MOST_VALUES_HELD);
+    }
+
+    InputReport finish() {
+        release(true);
+        warnings.addAll(validity.warnings());
+        if (clock.repeated() > 0) {
+            warn("times in the hour that " + input.zone()
+                    + " repeats in autumn were placed by the order of their rows: " + clock.repeated());
+        }
+        if (clock.skipped() > 0) {
+            warn("times in the hour that " + input.zone() + " skips in spring were read as the hour after it: "
+                    + clock.skipped() + "; check the input's zone");
+        }
+        return new InputReport(rows, validity.total(), List.copyOf(warnings));
+    }
+
+    private void release(boolean lastChance) {
+        for (Draft draft = held.peek(); draft != null; draft = held.peek()) {
+            Doubt doubt = settle(draft);
+            if (doubt != null) {
+                if (lastChance) {
+                    throw Errors.atLine(doubt.unsettled(), draft.line());
+                }
+                return;
+            }
+            held.remove();
+            valuesHeld -= draft.values().length + VALUES_PER_DRAFT;
+            emit(draft);
+        }
+    }
+
+    /** Fills in the values that are no longer in doubt, and returns a doubt that remains. */
+    private static @Nullable Doubt settle(Draft draft) {
+        if (draft.time() instanceof Doubt doubt && doubt.settled() == null) {
+            return doubt;
+        }
+        @Nullable Object[] values = draft.values();
+        for (int i = 0; i < values.length; i++) {
+            if (values[i] instanceof Doubt doubt) {
+                Object value = doubt.settled();
+                if (value == null) {
+                    return doubt;
+                }
+                values[i] = value;
+            }
+        }
+        return null;
+    }
+
+    private void emit(Draft draft) {
+        validity.apply(draft.names(), draft.values());
+        rows++;
+        try {
+            consumer.accept(new Reading(
+                    null, draft.type(), draft.source(), time(draft), Fields.of(draft.names(), draft.values())));
+        } catch (BadInputException e) {
+            throw Errors.atLine(e, draft.line());
+        }
+    }
+
+    private @Nullable Long time(Draft draft) {
+        Object time = draft.time() instanceof Doubt doubt ? doubt.settled() : draft.time();
+        if (time instanceof WrittenTime.Local local) {
+            return clock.toInstant(local.millis(), draft.type(), draft.source());
+        }
+        return time instanceof WrittenTime.Exact exact ? Long.valueOf(exact.millis()) : null;
+    }
+}

@@ -1,0 +1,200 @@
+package io.meerkat.formats.input;
+
+import io.meerkat.formats.text.Errors;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.InputDefinition.Decimal;
+import io.meerkat.model.value.Values;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the cells of one table as values, and learns from them whether its decimal mark is a point or a comma. */
+final class CsvCells {
+    private static final Set<String> MISSING =
+            Set.of("nan", "-nan", "null", "na", "n/a", "#n/a", "unavailable", "unknown");
+    private static final int LONGEST_WORD = "unavailable".length();
+    private static final int LONGEST_NUMBER = 400;
+    private static final char MINUS_SIGN = '\u2212';
+
+    private static final Pattern WITH_POINT = notation("\\.", ",");
+    private static final Pattern WITH_COMMA = notation(",", ".");
+    private static final Pattern NOT_IN_LITERAL = Pattern.compile("[^-+\\d.eE]");
+    private static final Pattern WITH_UNIT =
+            Pattern.compile("[-(\\p{Sc}]?\\d++(?:[.,]\\d++)?(?: ?[%°\\p{Sc}]\\p{L}?| [\\p{L}/]{1,6}|[-)])");
+
+    private static final class Column {
+        @Nullable
+        Decimal mark;
+
+        boolean assumedPoint;
+        long numbers;
+        long texts;
+        long firstTextLine;
+        String firstText = "";
+    }
+
+    private final @Nullable Decimal stated;
+    private final boolean semicolons;
+    private final CsvColumns titles;
+    private final Column[] columns;
+    private boolean anyPoint;
+    private boolean anyComma;
+
+    /** @param semicolons whether they part the cells, as where 1.234 may well mean 1234 */
+    CsvCells(@Nullable Decimal stated, boolean semicolons, CsvColumns titles, int width) {
+        this.stated = stated;
+        this.semicolons = semicolons;
+        this.titles = titles;
+        this.columns = Stream.generate(Column::new).limit(width).toArray(Column[]::new);
+    }
+
+    /** At most three groups of digits, so that an address such as 192.168.100.200 stays text. */
+    private static Pattern notation(String mark, String grouping) {
+        return Pattern.compile("-?(?:0|[1-9]\\d*|[1-9]\\d{0,2}(?:[" + grouping + "' \u00A0\u202F]\\d{3}){1,2})(?:"
+                + mark + "\\d+)?(?:[eE][-+]?\\d{1,3})?");
+    }
+
+    /** A plain value, or a {@link Doubt}. */
+    @Nullable
+    Object read(String cell, int index, long line) {
+        if (cell.isEmpty()) {
+            return null;
+        }
+        Column column = columns[index];
+        Object number = number(cell, index);
+        if (number != null) {
+            column.numbers++;
+            return number;
+        }
+        String word = cell.length() <= LONGEST_WORD ? cell.toLowerCase(Locale.ROOT) : "";
+        if (MISSING.contains(word)) {
+            return null;
+        }
+        if (word.equals("true") || word.equals("false")) {
+            return word.equals("true");
+        }
+        // Rules read 007 and +5 as numbers too, so those are nothing to warn of.
+        if (Double.isNaN(Values.toNumber(cell)) && column.texts++ == 0) {
+            column.firstText = cell;
+            column.firstTextLine = line;
+        }
+        return cell;
+    }
+
+    void warn(Consumer<String> warn) {
+        for (int i = 0; i < columns.length; i++) {
+            Column column = columns[i];
+            if (column.texts > 0
+                    && (column.numbers > 0
+                            || WITH_UNIT.matcher(column.firstText).matches())) {
+                warn.accept("cells of column " + Errors.quote(titles.title(i))
+                        + " that are not numbers were kept as text: " + column.texts + ", the first being "
+                        + Errors.quote(column.firstText) + " on line " + column.firstTextLine);
+            }
+        }
+    }
+
+    private @Nullable Object number(String written, int index) {
+        String cell = written.charAt(0) == MINUS_SIGN ? "-" + written.substring(1) : written;
+        int start = cell.charAt(0) == '-' ? 1 : 0;
+        int end = afterDigits(cell, start);
+        if (end == start || (end > start + 1 && cell.charAt(start) == '0') || cell.length() > LONGEST_NUMBER) {
+            return null;
+        }
+        if (end == cell.length()) {
+            return Values.number(cell);
+        }
+        char next = cell.charAt(end);
+        if (next == '-' || next == '/' || next == ':') {
+            return null;
+        }
+        boolean simple =
+                (next == '.' || next == ',') && end + 1 < cell.length() && afterDigits(cell, end + 1) == cell.length();
+        if (simple && (cell.length() - end != 4 || end - start > 3 || cell.charAt(start) == '0')) {
+            return certain(
+                    next == '.' ? cell : cell.replace(',', '.'), next == '.' ? Decimal.POINT : Decimal.COMMA, index);
+        }
+        return simple ? eitherWay(cell, next, index) : grouped(cell, index);
+    }
+
+    private @Nullable Object grouped(String cell, int index) {
+        boolean point = WITH_POINT.matcher(cell).matches();
+        boolean comma = WITH_COMMA.matcher(cell).matches();
+        if (point == comma) {
+            return point ? Values.number(literal(cell, Decimal.POINT)) : null;
+        }
+        Decimal mark = point ? Decimal.POINT : Decimal.COMMA;
+        return certain(literal(cell, mark), mark, index);
+    }
+
+    private @Nullable Object certain(String literal, Decimal mark, int index) {
+        if (stated != null) {
+            return stated == mark ? Values.number(literal) : null;
+        }
+        Column column = columns[index];
+        if (mark == Decimal.COMMA && column.assumedPoint) {
+            throw new BadInputException(
+                    Errors.printable(titles.title(index)),
+                    "this cell has a decimal comma, but earlier ones have points" + advice());
+        }
+        column.mark = column.mark == null ? mark : column.mark;
+        anyPoint |= mark == Decimal.POINT;
+        anyComma |= mark == Decimal.COMMA;
+        return Values.number(literal);
+    }
+
+    /** For 1,234 and 1.234, in which the sign may mark a fraction or the thousands. */
+    private Object eitherWay(String cell, char sign, int index) {
+        Decimal mark = markOf(index);
+        if (mark == null && sign == '.' && !semicolons) {
+            columns[index].assumedPoint = true;
+            mark = Decimal.POINT;
+        }
+        if (mark != null) {
+            return Values.number(sign == '.' && mark == Decimal.POINT ? cell : literal(cell, mark));
+        }
+        return new Doubt() {
+            @Override
+            public @Nullable Object settled() {
+                Decimal shown = markOf(index);
+                return shown == null ? null : Values.number(literal(cell, shown));
+            }
+
+            @Override
+            public BadInputException unsettled() {
+                return new BadInputException(
+                        Errors.printable(titles.title(index)),
+                        Errors.quote(cell) + " could be " + literal(cell, Decimal.POINT) + " or "
+                                + literal(cell, Decimal.COMMA) + ", and no nearby row shows which" + advice());
+            }
+        };
+    }
+
+    private @Nullable Decimal markOf(int index) {
+        if (stated != null || columns[index].mark != null) {
+            return stated != null ? stated : columns[index].mark;
+        }
+        return anyPoint == anyComma ? null : anyPoint ? Decimal.POINT : Decimal.COMMA;
+    }
+
+    private static String advice() {
+        return "; add 'decimal: point' or 'decimal: comma' to the input";
+    }
+
+    private static String literal(String cell, Decimal mark) {
+        return NOT_IN_LITERAL
+                .matcher(mark == Decimal.POINT ? cell : cell.replace(".", "").replace(',', '.'))
+                .replaceAll("");
+    }
+
+    private static int afterDigits(String text, int from) {
+        int at = from;
+        while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+            at++;
+        }
+        return at;
+    }
+}

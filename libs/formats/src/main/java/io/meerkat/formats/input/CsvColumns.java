@@ -1,0 +1,157 @@
+package io.meerkat.formats.input;
+
+import io.meerkat.formats.text.Errors;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.Suggestions;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.event.FieldPath;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Which column of a table each of an input's names means, and which fields a row then has. */
+final class CsvColumns {
+    /** Fields by name, and the column of each. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Layout(List<String> names, int[] columns) {
+        static Layout of(Map<String, Integer> fields) {
+            return new Layout(
+                    List.copyOf(fields.keySet()),
+                    fields.values().stream().mapToInt(Integer::intValue).toArray());
+        }
+    }
+
+    private final InputDefinition input;
+    private final List<String> header;
+    private final List<String> titles = new ArrayList<>();
+    private final IdentityHashMap<FieldPath, Integer> templateColumns = new IdentityHashMap<>();
+    private final Map<String, Integer> byName = new HashMap<>();
+
+    /** The columns that have no name and that the input does not mention. */
+    private final int[] unnamed;
+
+    private final Layout named;
+    private final Layout all;
+
+    CsvColumns(InputDefinition input, Envelope envelope, List<String> header, Consumer<String> warn) {
+        this.input = input;
+        this.header = header;
+        for (int i = 0; i < header.size(); i++) {
+            titles.add(header.get(i).isEmpty() ? "column" + (i + 1) : header.get(i));
+        }
+        Map<String, Integer> renamed = new LinkedHashMap<>();
+        input.fields().forEach((name, path) -> renamed.put(name, column(nameOf(path), "fields." + name, Map.of())));
+        envelope.fields().forEach((path, property) -> column(nameOf(path), property, renamed));
+        input.valid().keySet().stream()
+                .filter(name -> !renamed.containsKey(name))
+                .forEach(name -> column(nameOf(FieldPath.parse(name)), "valid." + name, Map.of()));
+        Map<String, Integer> fields = fields(renamed, warn);
+        all = Layout.of(fields);
+        unnamed = IntStream.range(0, header.size())
+                .filter(i -> header.get(i).isEmpty() && !byName.containsValue(i))
+                .toArray();
+        fields.values().removeIf(column -> Arrays.binarySearch(unnamed, column) >= 0);
+        named = Layout.of(fields);
+    }
+
+    /** The names that the input expects a header to have. */
+    static Set<String> wanted(InputDefinition input, Envelope envelope) {
+        Set<String> names = new LinkedHashSet<>();
+        Stream.concat(envelope.fields().keySet().stream().map(CsvColumns::nameOf), input.valid().keySet().stream())
+                .filter(name -> !input.fields().containsKey(name))
+                .forEach(names::add);
+        input.fields().values().forEach(path -> names.add(nameOf(path)));
+        return names;
+    }
+
+    private static String nameOf(FieldPath path) {
+        return path.parts().size() == 1 ? path.head() : path.text();
+    }
+
+    String title(int column) {
+        return titles.get(column);
+    }
+
+    /** The column that a template's placeholder reads. */
+    int of(FieldPath path) {
+        return templateColumns.computeIfAbsent(path, unused -> byName.get(nameOf(path)));
+    }
+
+    /** Columns without a name are left out while they are empty, as those after a trailing delimiter are. */
+    Layout layout(String[] cells) {
+        for (int column : unnamed) {
+            if (!cells[column].isEmpty()) {
+                return all;
+            }
+        }
+        return named;
+    }
+
+    private int column(String name, String property, Map<String, Integer> renamed) {
+        List<Integer> matches = matching(name::equals);
+        if (matches.isEmpty() && renamed.containsKey(name)) {
+            matches = List.of(renamed.get(name));
+        }
+        if (matches.isEmpty()) {
+            String key = CsvHeader.loosely(name);
+            matches = matching(title -> CsvHeader.loosely(title).equals(key));
+        }
+        String needed = Errors.quote(name) + ", which the input '" + input.name() + "' names in " + property;
+        if (matches.isEmpty()) {
+            throw new BadInputException("there is no column " + needed + ". The columns are " + Errors.list(titles)
+                    + Errors.printable(Suggestions.hint(name, titles)));
+        }
+        if (matches.size() > 1) {
+            throw new BadInputException(
+                    "columns " + (matches.get(0) + 1) + " and " + (matches.get(1) + 1) + " are both called " + needed);
+        }
+        byName.put(name, matches.get(0));
+        return matches.get(0);
+    }
+
+    private List<Integer> matching(Predicate<String> test) {
+        return IntStream.range(0, titles.size())
+                .filter(i -> test.test(titles.get(i)))
+                .boxed()
+                .toList();
+    }
+
+    /** A column that the input mentions is spelled the input's way, so that rules need not know the header's. */
+    private Map<String, Integer> fields(Map<String, Integer> renamed, Consumer<String> warn) {
+        Map<Integer, String> spellings = new HashMap<>();
+        byName.forEach((name, column) ->
+                spellings.merge(column, name, (one, other) -> input.valid().containsKey(one) ? one : other));
+        Map<String, Integer> fields = new LinkedHashMap<>();
+        Map<String, Integer> uses = new HashMap<>();
+        for (int i = 0; i < header.size(); i++) {
+            int column = i;
+            if (renamed.containsValue(column)) {
+                renamed.entrySet().stream()
+                        .filter(field -> field.getValue() == column)
+                        .forEach(field -> fields.put(field.getKey(), column));
+                continue;
+            }
+            String name = spellings.getOrDefault(column, titles.get(column));
+            String free = name;
+            while (fields.containsKey(free) || renamed.containsKey(free)) {
+                free = name + "_" + uses.merge(name, 2, (count, unused) -> count + 1);
+            }
+            if (uses.getOrDefault(name, 0) == 2) {
+                warn.accept("the name " + Errors.quote(name) + " is taken, so column " + (column + 1) + " is the field "
+                        + Errors.quote(free));
+            }
+            fields.put(free, column);
+        }
+        return fields;
+    }
+}

@@ -1,0 +1,114 @@
+package io.meerkat.formats.input;
+
+import io.meerkat.formats.Limits;
+import io.meerkat.formats.text.Errors;
+import io.meerkat.formats.text.Text;
+import io.meerkat.model.BadInputException;
+import java.io.StringReader;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The line that names a CSV file's columns, and the delimiter. Of the first lines, split in each way, it is the one that
+ * has the most of the columns that are wanted, and then the most words.
+ *
+ * @param offset where it starts in the text
+ * @param found how many wanted columns it has
+ * @param words how many of its cells are neither empty nor like a number or a date
+ */
+record CsvHeader(int offset, long line, char delimiter, List<String> cells, long found, long words) {
+    /** The comma comes late because, of two that fit equally, it may be a decimal comma. */
+    private static final List<Character> DELIMITERS = List.of('\t', ';', ',', '|');
+
+    private static final int MOST_LINES = 200;
+    private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
+    private static final Pattern FIGURES = Pattern.compile("[-+]?[.,]?\\d[-+\\d\\s.,;:/|TZeE]*+");
+    private static final Pattern PUNCTUATION = Pattern.compile("[\\s\\p{Z}_-]+");
+
+    static CsvHeader find(Text text, Collection<String> wanted) {
+        String head = text.head();
+        Set<String> keys = wanted.stream().map(CsvHeader::loosely).collect(Collectors.toSet());
+        Matcher lineEnd = LINE_END.matcher(head);
+        CsvHeader best = null;
+        int offset = 0;
+        for (int line = 1; line <= MOST_LINES && offset < head.length(); line++) {
+            int end = lineEnd.find() ? lineEnd.end() : head.length();
+            String written = head.substring(offset, end);
+            for (char delimiter : DELIMITERS) {
+                boolean splits = written.indexOf(delimiter) >= 0 || delimiter == '\t';
+                CsvHeader candidate =
+                        splits && !written.isBlank() ? candidate(head, offset, line, delimiter, keys) : null;
+                if (candidate != null && (best == null || candidate.beats(best))) {
+                    best = candidate;
+                }
+            }
+            if (best != null && best.found > 1 && best.found == keys.size()) {
+                break;
+            }
+            offset = end;
+        }
+        if (best == null
+                || (best.found == 0
+                        && best.words * 2
+                                <= best.cells.stream()
+                                        .filter(cell -> !cell.isEmpty())
+                                        .count())) {
+            throw Errors.atLine(
+                    best == null ? 1 : best.line, "expected a header row that names the columns, found none");
+        }
+        return best;
+    }
+
+    /** A name without what varies between exports: letter case, spaces, underscores, and how accents are encoded. */
+    static String loosely(String name) {
+        String folded = Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+        return PUNCTUATION.matcher(folded).replaceAll("");
+    }
+
+    static boolean isFigures(String cell) {
+        return FIGURES.matcher(cell).matches();
+    }
+
+    private static @Nullable CsvHeader candidate(String head, int offset, int line, char delimiter, Set<String> keys) {
+        CsvRows.Row row;
+        try {
+            row = new CsvRows(new StringReader(head.substring(offset)), delimiter, line, Limits.FILES).next();
+        } catch (BadInputException notSplitThisWay) {
+            return null;
+        }
+        if (row == null || row.line() != line) {
+            return null;
+        }
+        List<String> cells = new ArrayList<>(List.of(row.cells()));
+        // NumPy and many loggers write the header as a comment.
+        if (!keys.contains(loosely(cells.get(0)))
+                && cells.get(0).matches("#\\s*\\S.*")
+                && keys.contains(loosely(cells.get(0).substring(1)))) {
+            cells.set(0, cells.get(0).substring(1).strip());
+        }
+        long found = cells.stream()
+                .map(CsvHeader::loosely)
+                .distinct()
+                .filter(keys::contains)
+                .count();
+        long words = cells.stream()
+                .filter(cell -> !cell.isEmpty() && !isFigures(cell))
+                .count();
+        return new CsvHeader(offset, line, delimiter, List.copyOf(cells), found, words);
+    }
+
+    private boolean beats(CsvHeader other) {
+        if (found != other.found) {
+            return found > other.found;
+        }
+        return words != other.words ? words > other.words : line == other.line && cells.size() > other.cells.size();
+    }
+}

@@ -1,0 +1,18 @@
+package io.meerkat.formats.input;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row on its way to being a reading. Its time and any of its values may be a {@link Doubt}.
+ *
+ * @param time a {@code WrittenTime}, a doubt about one, or null
+ */
+@SuppressWarnings("ArrayRecordComponent") // Made once for each row and filled in place; never compared.
+record Draft(
+        long line,
+        String type,
+        String source,
+        @Nullable Object time,
+        List<String> names,
+        @Nullable Object[] values) {}
