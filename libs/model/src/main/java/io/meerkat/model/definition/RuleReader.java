@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a rule's document. */
 final class RuleReader {
     private static final int DEFAULT_MAX_RUNS = 100_000;
-    private static final int DEFAULT_MAX_KEYS = 100_000;
+    private static final int DEFAULT_MAX_KEYS = 50_000;
 
     private static final List<String> COMMON = List.of(
             "per",

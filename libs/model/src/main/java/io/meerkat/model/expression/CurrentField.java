@@ -37,7 +37,16 @@ final class CurrentField<F extends Frame> implements Term<F> {
         return number;
     }
 
-    private void report(F frame) {
+    @Override
+    public Truth truth(F frame) {
+        if (value(frame) instanceof Boolean flag) {
+            return Truth.of(flag);
+        }
+        report(frame);
+        return Truth.UNKNOWN;
+    }
+
+    void report(F frame) {
         if (expected) {
             frame.onUnknown(path);
         }

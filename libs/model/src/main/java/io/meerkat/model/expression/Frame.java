@@ -13,7 +13,7 @@ public interface Frame {
     /** The time at which the event counts, which is its own unless it arrived behind others of its key. */
     long time();
 
-    /** Told when a field of the current event is missing, or is not what the expression needs. */
+    /** Told when a field of the current event is missing, or is not what the expression needs; perhaps twice. */
     default void onUnknown(FieldPath field) {}
 
     /** An event by itself. */

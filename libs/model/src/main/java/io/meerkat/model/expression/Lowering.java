@@ -84,10 +84,13 @@ public final class Lowering<F extends Frame> {
         Term<F> left = lower(compare.left());
         Term<F> right = lower(compare.right());
         if (!comparison.isOrdering() && !isSmallNumber(left) && !isSmallNumber(right)) {
-            return comparison == Comparison.EQUAL
-                    ? logical(frame -> Truth.ofEquality(left.value(frame), right.value(frame)))
-                    : logical(frame -> Truth.ofEquality(left.value(frame), right.value(frame))
-                            .not());
+            return logical(frame -> {
+                Truth equal = Truth.ofEquality(left.value(frame), right.value(frame));
+                if (equal == Truth.UNKNOWN && right instanceof Constant && left instanceof CurrentField<F> field) {
+                    field.report(frame);
+                }
+                return comparison == Comparison.EQUAL ? equal : equal.not();
+            });
         }
         if (left instanceof CurrentField<F> field && right instanceof Constant<F> constant) {
             // The commonest test of all gets a closure with no indirect call in it.

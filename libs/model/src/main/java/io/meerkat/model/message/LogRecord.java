@@ -70,6 +70,20 @@ public sealed interface LogRecord extends Message {
     /** Past readings for one model to learn from. No rule sees them. */
     record History(String id, String model, List<Reading> readings) implements LogRecord {}
 
+    /** An operator's instruction. Its id is unique, so that the decider that took the request can answer it. */
+    sealed interface Command extends LogRecord {
+        String id();
+    }
+
+    /** Stops an alarm's reminders. */
+    record Acknowledge(String id, String alarmId) implements Command {}
+
+    /** Keeps a rule, or one of its keys as displayed, from firing for a time. A time of 0 ends the mute. */
+    record Mute(String id, String rule, @Nullable String key, long millis) implements Command {}
+
+    /** Forgets one key of a rule, or with no rule every key of which {@code key} is the source. */
+    record Retire(String id, @Nullable String rule, String key) implements Command {}
+
     /** How an action ended. Rules see it as an event. {@code execution} is unique, so a repeat counts once. */
     record ActionOutcome(
             String execution,

@@ -1,0 +1,207 @@
+package io.meerkat.engine;
+
+import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Retries;
+import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Stamp;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+
+/**
+ * Equal records in equal order give equal decisions. Uses no clock, randomness or I/O of its own. Not thread-safe.
+ */
+public final class Engine {
+    /** Goes up whenever the layout changes; every earlier one must still be read. */
+    private static final int SNAPSHOT_FORMAT = 1;
+
+    private final boolean replaying;
+    private final Moment moment = new Moment();
+    private final Timeline timeline = new Timeline();
+    private final Traffic traffic = new Traffic();
+    private final Retries retries = new Retries();
+    private final Dispatcher dispatcher;
+    private final Rulebook rulebook;
+
+    private Engine(boolean replaying) {
+        this.replaying = replaying;
+        dispatcher = new Dispatcher(moment, !replaying);
+        rulebook = new Rulebook(moment, dispatcher);
+    }
+
+    /** An engine that takes its time from the stamps in the log. */
+    public static Engine live() {
+        return new Engine(false);
+    }
+
+    /** An engine for {@link #replay}, as if a receiver that always listens took each event at its own time. */
+    public static Engine forReplay() {
+        return new Engine(true);
+    }
+
+    /** Returns what the record caused, in a stable order. Publishing it is the caller's job. */
+    public List<Decision> apply(LogRecord record) {
+        if (record instanceof LogRecord.EventBatch batch) {
+            observe(batch.stamp());
+            accept(batch);
+        } else if (record instanceof LogRecord.Tick tick) {
+            observe(tick.stamp());
+        } else if (record instanceof LogRecord.ActionOutcome outcome) {
+            accept(outcome.toEvent());
+        } else if (record instanceof LogRecord.Thresholds thresholds) {
+            moment.thresholds().apply(thresholds);
+        } else if (record instanceof LogRecord.DefinitionChange change) {
+            rulebook.apply(change).filter(unused -> timeline.hasStarted()).ifPresent(dispatcher::expect);
+        } else if (record instanceof LogRecord.Command command) {
+            moment.decide(new Decision.Answered(command.id(), obey(command)));
+        }
+        // A change can put a deadline in the past, and an event can arrive with one already behind its key's clock.
+        fireDeadlines();
+        dispatcher.shed();
+        return moment.takeDecisions();
+    }
+
+    /** Moves time to the event's own, which must not be earlier than the last, and applies it. */
+    public List<Decision> replay(Event event) {
+        moveTo(event.time());
+        accept(event);
+        return moment.takeDecisions();
+    }
+
+    /** Fires the deadlines up to and including a time. */
+    public List<Decision> replayUntil(long time) {
+        moveTo(time);
+        return moment.takeDecisions();
+    }
+
+    /** Turns CLONE, TRANSITION and HALT on or off for a rule. No other decision depends on it. */
+    public void trace(String rule, boolean on) {
+        moment.trace(rule, on);
+    }
+
+    /** A view of the present state. Using it changes no decision. */
+    public Inspector inspect() {
+        return new Inspector(rulebook, traffic, moment);
+    }
+
+    /** An engine restored from the result decides every later record exactly as this one does. */
+    public void snapshot(OutputStream target) throws IOException {
+        SnapshotWriter out = new SnapshotWriter(target);
+        out.writeInt(SNAPSHOT_FORMAT);
+        out.writeBoolean(replaying);
+        timeline.write(out);
+        rulebook.write(out);
+        moment.write(out);
+        traffic.write(out);
+        retries.writeTo(out);
+        dispatcher.write(out);
+        out.flush();
+    }
+
+    public static Engine restore(InputStream source) throws IOException {
+        SnapshotReader in = new SnapshotReader(source);
+        int format = in.readInt();
+        if (format != SNAPSHOT_FORMAT) {
+            throw new IOException("the snapshot has format " + format + ", which only a later release of Meerkat can read");
+        }
+        Engine engine = new Engine(in.readBoolean());
+        engine.timeline.read(in);
+        engine.standAt(engine.timeline.now());
+        engine.rulebook.read(in);
+        engine.moment.read(in);
+        engine.traffic.read(in);
+        engine.retries.readFrom(in);
+        engine.dispatcher.read(in);
+        return engine;
+    }
+
+    private void accept(LogRecord.EventBatch batch) {
+        moment.allowActions(batch.actions());
+        List<Event> events = batch.events();
+        for (int i = 0; i < events.size(); i++) {
+            if (batch.readings().get(i).hasWrongClock(batch.stamp().wall())) {
+                dispatcher.countWrongClock(events.get(i).type());
+            }
+            accept(events.get(i));
+        }
+        moment.allowActions(true);
+    }
+
+    private void accept(Event event) {
+        boolean seen = dispatcher.sees(event.type());
+        if (!seen || !retries.isRetry(event, timeline.now())) {
+            // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
+            boolean behind = traffic.isBehind(event, seen) && !event.type().equals(LogRecord.ActionOutcome.TYPE);
+            dispatcher.accept(event, behind);
+        }
+    }
+
+    private int obey(LogRecord.Command command) {
+        if (command instanceof LogRecord.Acknowledge acknowledge) {
+            return rulebook.acknowledge(acknowledge.alarmId());
+        }
+        if (command instanceof LogRecord.Mute mute) {
+            return rulebook.mute(mute);
+        }
+        LogRecord.Retire retire = (LogRecord.Retire) command;
+        if (retire.rule() == null) {
+            traffic.forget(retire.key());
+        }
+        return rulebook.retire(retire);
+    }
+
+    private void observe(Stamp stamp) {
+        boolean first = !timeline.hasStarted();
+        long gap = timeline.observe(stamp);
+        if (gap > 0) {
+            standAt(timeline.now());
+            dispatcher.gap(gap);
+        }
+        passTime(first);
+    }
+
+    private void moveTo(long time) {
+        boolean first = !timeline.hasStarted();
+        timeline.moveTo(time, time);
+        passTime(first);
+    }
+
+    private void passTime(boolean first) {
+        fireDeadlines();
+        if (first) {
+            rulebook.handlers.values().forEach(dispatcher::expect);
+        }
+    }
+
+    /** Fires each deadline at its own moment, so that the keys which it feeds see it arrive then. */
+    private void fireDeadlines() {
+        long now = timeline.now();
+        while (true) {
+            long unmute = rulebook.nextUnmute();
+            long due = dispatcher.nextDue(Math.min(now, unmute));
+            if (due != Key.NEVER) {
+                standAt(due);
+                dispatcher.fireNext(now);
+            } else if (unmute <= now) {
+                standAt(unmute);
+                rulebook.endMutes();
+            } else {
+                standAt(now);
+                return;
+            }
+        }
+    }
+
+    private void standAt(long elapsed) {
+        long wall = timeline.wall() - (timeline.now() - elapsed);
+        moment.set(elapsed, wall, replaying ? wall : timeline.wall());
+    }
+}

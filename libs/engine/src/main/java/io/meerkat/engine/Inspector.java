@@ -1,0 +1,111 @@
+package io.meerkat.engine;
+
+import io.meerkat.engine.alarm.Alarm;
+import io.meerkat.engine.alarm.AlarmHandler;
+import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.rule.Mutes;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.model.Times;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.message.LogRecord;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Answers questions about an engine's state. It must be used on the engine's thread, and changes no decision. */
+public final class Inspector {
+    /** One rule at a glance. */
+    public record Status(String rule, int keys, int openRuns, int activeAlarms, @Nullable String suspended, Counts counts) {}
+
+    private final Rulebook rulebook;
+    private final Traffic traffic;
+    private final Moment moment;
+
+    Inspector(Rulebook rulebook, Traffic traffic, Moment moment) {
+        this.rulebook = rulebook;
+        this.traffic = traffic;
+        this.moment = moment;
+    }
+
+    public Optional<RuleDefinition> rule(String name) {
+        return Optional.ofNullable(rulebook.rules.get(name)).map(Rule::definition);
+    }
+
+    public List<Status> statuses() {
+        return rulebook.rules.values().stream().map(this::status).toList();
+    }
+
+    public Optional<Status> status(String rule) {
+        return Optional.ofNullable(rulebook.rules.get(rule)).map(this::status);
+    }
+
+    /** The active alarms, oldest first. */
+    public List<Alarm> alarms() {
+        return rulebook.alarmHandlers()
+                .flatMap(AlarmHandler::alarms)
+                .sorted(Comparator.comparingLong(Alarm::raisedAt).thenComparing(Alarm::id))
+                .toList();
+    }
+
+    /** A rule's open runs, for one key as displayed or for all. The stream must be consumed before the next record. */
+    public Stream<Map<String, @Nullable Object>> runs(String rule, @Nullable String key) {
+        if (!(rulebook.handlers.get(rule) instanceof PatternHandler handler)) {
+            return Stream.empty();
+        }
+        return handler.keys().stream()
+                .filter(each -> key == null || key.equals(handler.rule().display(each)))
+                .flatMap(handler::describeRuns);
+    }
+
+    /** The mutes in force, with their ends on the receiver's clock. */
+    public List<Map<String, @Nullable Object>> mutes() {
+        List<Map<String, @Nullable Object>> documents = new ArrayList<>();
+        for (Rule rule : rulebook.rules.values()) {
+            for (Mutes.Mute mute : rule.mutes().list()) {
+                Map<String, @Nullable Object> document = new LinkedHashMap<>();
+                document.put("rule", rule.name());
+                document.put("key", mute.key());
+                document.put("until", Times.format(moment.causedAt() + mute.until() - moment.now()));
+                documents.add(document);
+            }
+        }
+        return documents;
+    }
+
+    /** The thresholds that rules are using for a model, if there is such a model. */
+    public Optional<List<LogRecord.Thresholds.Entry>> thresholds(String model) {
+        return rulebook.catalog.find(Kind.MODEL, model).map(unused -> moment.thresholds().inForce(model));
+    }
+
+    /** What looks mistaken in a rule, registered or not, given the events and definitions seen so far. */
+    public List<String> warnings(RuleDefinition rule) {
+        return new Warnings(rule, traffic, rulebook.catalog).all();
+    }
+
+    /** Why a rule has or has not fired for a key as displayed. With no key, it takes the one that was heard last. */
+    public Optional<Map<String, @Nullable Object>> explain(String rule, @Nullable String key) {
+        return Optional.ofNullable(rulebook.rules.get(rule))
+                .map(found -> new Explainer(found, rulebook.handlers.get(rule), traffic, warnings(found.definition())).explain(key));
+    }
+
+    private Status status(Rule rule) {
+        Handler<?> handler = rulebook.handlers.get(rule.name());
+        return new Status(
+                rule.name(),
+                handler == null ? 0 : handler.keys().size(),
+                handler instanceof PatternHandler pattern ? pattern.openRuns() : 0,
+                handler instanceof AlarmHandler alarms ? alarms.activeAlarms() : 0,
+                rule.suspended(),
+                rule.counts());
+    }
+}

@@ -1,0 +1,130 @@
+package io.meerkat.engine;
+
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.model.Suggestions;
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.definition.Step;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.event.Reading;
+import io.meerkat.model.expression.Expr;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the types, fields, models and rules that a rule names and that do not seem to exist. */
+public final class Warnings {
+    private final RuleDefinition rule;
+    private final Traffic traffic;
+    private final Catalog catalog;
+    private final Set<String> found = new LinkedHashSet<>();
+
+    Warnings(RuleDefinition rule, Traffic traffic, Catalog catalog) {
+        this.rule = rule;
+        this.traffic = traffic;
+        this.catalog = catalog;
+    }
+
+    /** The models, features and rules that a rule names and the catalog lacks. */
+    public static List<String> missingDefinitions(RuleDefinition rule, Catalog catalog) {
+        Stream<String> models = rule.find(Expr.Threshold.class).flatMap(threshold -> {
+            Registered model = catalog.find(Kind.MODEL, threshold.model()).orElse(null);
+            if (model == null) {
+                return Stream.of(missing(Kind.MODEL, threshold.model(), names(catalog, Kind.MODEL)));
+            }
+            List<String> features = ((ModelDefinition) model.definition()).featureNames();
+            return features.contains(threshold.feature())
+                    ? Stream.empty()
+                    : Stream.of("model '" + threshold.model() + "' has no feature '" + threshold.feature() + "'; it has " + Traffic.some(features));
+        });
+        Stream<String> rules = rule.upstream().stream()
+                .filter(name -> catalog.find(Kind.RULE, name).isEmpty())
+                .map(name -> missing(Kind.RULE, name, names(catalog, Kind.RULE)));
+        return Stream.concat(models, rules).distinct().toList();
+    }
+
+    public static String missing(Kind kind, String name, Collection<String> existing) {
+        return "there is no " + kind.spelling() + " '" + name + "'" + Suggestions.hint(name, existing);
+    }
+
+    /** What a rule has had to pass over or drop, in words. */
+    public static List<String> losses(RuleDefinition rule, Counts counts) {
+        String per = rule.per().paths().stream().map(FieldPath::text).collect(Collectors.joining(" or "));
+        List<String> losses = new ArrayList<>();
+        BiConsumer<Counts.Of, Function<Long, String>> say = (what, words) -> {
+            if (counts.get(what) > 0) {
+                losses.add(words.apply(counts.get(what)));
+            }
+        };
+        say.accept(Counts.Of.WITHOUT_KEY, n -> "the rule skipped " + Words.count(n, "event") + " without " + per);
+        say.accept(Counts.Of.WRONG_CLOCK, n -> Words.count(n, "event") + " had a wrong device clock, and took the receiver's time");
+        say.accept(Counts.Of.SHED_RUNS, n -> "the rule shed " + Words.count(n, "run") + " at its maxRuns of " + rule.maxRuns());
+        say.accept(Counts.Of.SHED_KEYS, n -> "the rule shed " + Words.count(n, "key") + " at its maxKeys of " + rule.maxKeys());
+        say.accept(Counts.Of.SHED_VALUES, n -> "full windows dropped " + Words.count(n, "value") + " early");
+        return losses;
+    }
+
+    static String unseen(String type, Traffic traffic) {
+        Set<String> seen = traffic.types();
+        return "no event of type " + type + " has arrived"
+                + (seen.isEmpty() ? ", nor of any other" : "; the types seen are " + Traffic.some(seen) + Suggestions.hint(type, seen));
+    }
+
+    List<String> all() {
+        found.addAll(missingDefinitions(rule, catalog));
+        Set<String> seen = traffic.types();
+        rule.types().stream()
+                .filter(type -> !seen.isEmpty() && !seen.contains(type) && !Reading.isReserved(type))
+                .forEach(type -> found.add(unseen(type, traffic)));
+        List<String> matched = rule.form().types();
+        rule.types().forEach(type -> rule.per().paths().forEach(path -> check(List.of(type), path)));
+        rule.find(Expr.Latest.class).forEach(latest -> check(List.of(latest.eventType()), latest.path()));
+        rule.find(Expr.Previous.class).forEach(previous -> check(matched, previous.path()));
+        if (rule.form() instanceof Form.Pattern pattern) {
+            checkSteps(pattern.steps());
+        }
+        // In a message, {key} stands for the key.
+        rule.find(Expr.Field.class).filter(field -> !field.path().is("key")).forEach(field -> check(matched, field.path()));
+        return List.copyOf(found);
+    }
+
+    private void checkSteps(List<Step> steps) {
+        rule.find(Expr.StepField.class).forEach(field -> check(List.of(steps.get(field.step()).type()), field.path()));
+        rule.find(Expr.StepAggregate.class).forEach(aggregate -> check(List.of(steps.get(aggregate.step()).type()), aggregate.path()));
+        for (Step step : steps) {
+            Expr where = step.where();
+            if (where != null && where.walk().noneMatch(Expr.Window.class::isInstance)) {
+                where.walk().forEach(part -> check(List.of(step.type()), part instanceof Expr.Field field ? field.path() : null));
+            }
+        }
+    }
+
+    /** Warns only if every one of the types has been seen, and none with the field. */
+    private void check(List<String> types, @Nullable FieldPath path) {
+        if (path == null || path.isBuiltIn() || found.stream().anyMatch(warning -> warning.contains(" field '" + path.text() + "'"))) {
+            return;
+        }
+        List<Optional<String>> hints = types.stream().map(type -> traffic.fields(type).flatMap(fields -> fields.whyMissing(path))).toList();
+        if (hints.stream().allMatch(Optional::isPresent)) {
+            found.add("no event of type " + String.join(" or ", types) + " has had a field '" + path.text() + "'" + hints.get(0).orElseThrow());
+        }
+    }
+
+    private static List<String> names(Catalog catalog, Kind kind) {
+        return catalog.list(kind).stream().map(entry -> entry.definition().name()).toList();
+    }
+}

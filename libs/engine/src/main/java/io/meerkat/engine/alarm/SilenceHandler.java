@@ -1,0 +1,67 @@
+package io.meerkat.engine.alarm;
+
+import io.meerkat.engine.rule.Explanation;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.model.definition.Form;
+import io.meerkat.model.event.Event;
+import java.time.Duration;
+import java.util.List;
+
+/** Runs a silence rule: an alarm whose cause holds from each event until the next. */
+public final class SilenceHandler extends AlarmHandler {
+    private final Form.Silence silence;
+
+    public SilenceHandler(Rule rule, Form.Silence silence) {
+        super(rule, silence.silentFor(), Duration.ZERO);
+        this.silence = silence;
+    }
+
+    @Override
+    public void onEvent(Key key, Event event, long time) {
+        Watch watch = ensureState(key);
+        watch.reading = event;
+        watch.readingTime = time;
+        arrive(watch, event, time);
+        clear(key, watch, time, null);
+        // An event from a source whose clock is behind its key's is a sign of life now, not back then.
+        watch.holdingSince = Math.max(time, key.clock());
+        evaluate(key, watch, time);
+    }
+
+    @Override
+    public void onGap(Key key, long millis) {
+        super.onGap(key, millis);
+        Watch watch = state(key);
+        if (watch != null && watch.holdingSince != Key.NEVER) {
+            watch.holdingSince += millis;
+        }
+    }
+
+    @Override
+    public List<String> expectedKeys() {
+        return silence.expect();
+    }
+
+    @Override
+    public void expect(Key key) {
+        if (!knows(key)) {
+            evaluate(key, ensureState(key), key.clock());
+        }
+    }
+
+    /** Silence counts from the opening of the schedule, since a device may well be off while it is closed. */
+    @Override
+    void judge(Watch watch, long time) {
+        if (!watch.isActive() && watch.holdingSince == Key.NEVER) {
+            watch.holdingSince = time;
+        }
+    }
+
+    @Override
+    void explainCause(Key key, Watch watch, Explanation explanation) {
+        explanation.say(watch.reading == null
+                ? "this key is expected, and has never sent an event of type " + silence.type()
+                : "the last event of type " + silence.type() + " was at " + explanation.time(watch.readingTime));
+    }
+}

@@ -1,0 +1,70 @@
+package io.meerkat.engine.alarm;
+
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Where one key stands in an alarm's life. A time of {@link Key#NEVER} means that the thing is not under way. */
+final class Watch extends KeyState {
+    /** The newest reading, and the time at which it counted. */
+    @Nullable Event reading;
+
+    long readingTime;
+
+    /** Since when the cause of an alarm has held, and since when its remedy has. */
+    long holdingSince = Key.NEVER;
+
+    long clearingSince = Key.NEVER;
+
+    /** When the rule's schedule next opens or closes. */
+    long scheduleChange = Key.NEVER;
+
+    /** Null unless the alarm is active. */
+    @Nullable String alarmId;
+
+    String message = "";
+    long raisedAt;
+    boolean acknowledged;
+
+    /** The time from which the next reminder is counted. */
+    long remindedAt;
+
+    /** The time of the key's last composite event. No later one bears an earlier time. */
+    long lastOutput = Key.LONG_AGO;
+
+    /** Tells apart two alarms that one reading raises at the same instant. */
+    long raises;
+
+    boolean isActive() {
+        return alarmId != null;
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeEvent(reading);
+        out.writeText(alarmId);
+        out.writeText(message);
+        out.writeBoolean(acknowledged);
+        for (long number : new long[] {readingTime, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises}) {
+            out.writeLong(number);
+        }
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        reading = in.readEventOrNull();
+        alarmId = in.readTextOrNull();
+        message = in.readText();
+        acknowledged = in.readBoolean();
+        readingTime = in.readLong();
+        holdingSince = in.readLong();
+        clearingSince = in.readLong();
+        scheduleChange = in.readLong();
+        raisedAt = in.readLong();
+        remindedAt = in.readLong();
+        lastOutput = in.readLong();
+        raises = in.readLong();
+    }
+}

@@ -1,0 +1,148 @@
+package io.meerkat.engine.dispatch;
+
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/** A key with its own clock, and its place among the timers. */
+final class ClockedKey extends Key {
+    /** An event that waits for {@code lateness} to pass. */
+    record Held(Event event, long arrival, boolean actionsAllowed) {
+        static final Comparator<Held> ORDER = Comparator.<Held>comparingLong(held -> held.event().time()).thenComparingLong(Held::arrival);
+    }
+
+    final Partition partition;
+
+    /** Breaks ties between keys whose deadlines fall together. */
+    final long serial;
+
+    /** The time of its newest event, and the elapsed time at which that arrived. */
+    long newest;
+
+    long arrivedAt;
+
+    /** Whether it has sent nothing yet, so that its clock is only the receiver's. */
+    boolean provisional = true;
+
+    /** The newest time at which an event has been matched. */
+    long settled = LONG_AGO;
+
+    /** Whether its last event may run actions. Its deadlines inherit this, so an old file cannot start a pump later. */
+    boolean actionsAllowed = true;
+
+    long lastOrdinal;
+
+    @Nullable Event lastEvent;
+
+    long lastTime;
+    int alarms;
+
+    @Nullable PriorityQueue<Held> held;
+
+    /** No deadline of this key is earlier. It is lowered at once but raised only when reached, which spares the timers. */
+    long earliest = NEVER;
+
+    /** Its entry among the timers: when, in elapsed time, and where in the heap. */
+    long due = NEVER;
+
+    int heapIndex = -1;
+
+    ClockedKey(Partition partition, String id, long serial) {
+        super(id);
+        this.partition = partition;
+        this.serial = serial;
+    }
+
+    @Override
+    public long clock() {
+        return clockAt(partition.moment.now());
+    }
+
+    long clockAt(long now) {
+        return newest + (now - arrivedAt) - partition.lateness;
+    }
+
+    /** The elapsed time at which its clock shows a time. */
+    long elapsedAt(long time) {
+        return time == NEVER ? NEVER : time + partition.lateness - newest + arrivedAt;
+    }
+
+    void arrive(long time, long now) {
+        if (provisional || time >= newest) {
+            newest = time;
+            arrivedAt = now;
+            provisional = false;
+        }
+    }
+
+    long nextRelease() {
+        return held == null || held.isEmpty() ? NEVER : held.element().event().time();
+    }
+
+    void hold(Held event) {
+        held = held == null ? new PriorityQueue<>(Held.ORDER) : held;
+        held.add(event);
+    }
+
+    @Override
+    public @Nullable Event lastEvent() {
+        return lastEvent;
+    }
+
+    @Override
+    public long lastTime() {
+        return lastTime;
+    }
+
+    @Override
+    public void countAlarms(int change) {
+        partition.alarmedKeys += Integer.signum(alarms + change) - Integer.signum(alarms);
+        alarms += change;
+    }
+
+    /** Takes on the clock of the key that a changed rule had before, unless its own is further on. */
+    void catchUpWith(ClockedKey other) {
+        if (provisional || other.newest > newest) {
+            newest = other.newest;
+            arrivedAt = other.arrivedAt;
+            provisional = other.provisional;
+            actionsAllowed = other.actionsAllowed;
+            lastEvent = other.lastEvent;
+            lastTime = other.lastTime;
+        }
+        settled = Math.max(settled, other.settled);
+        lastOrdinal = Math.max(lastOrdinal, other.lastOrdinal);
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        for (long number : new long[] {newest, arrivedAt, settled, lastOrdinal, lastTime}) {
+            out.writeLong(number);
+        }
+        out.writeBoolean(provisional);
+        out.writeBoolean(actionsAllowed);
+        out.writeEvent(lastEvent);
+        out.writeAll(held == null ? List.of() : held.stream().sorted(Held.ORDER).toList(), each -> {
+            out.writeEvent(each.event());
+            out.writeLong(each.arrival());
+            out.writeBoolean(each.actionsAllowed());
+        });
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        newest = in.readLong();
+        arrivedAt = in.readLong();
+        settled = in.readLong();
+        lastOrdinal = in.readLong();
+        lastTime = in.readLong();
+        provisional = in.readBoolean();
+        actionsAllowed = in.readBoolean();
+        lastEvent = in.readEventOrNull();
+        in.readEach(() -> hold(new Held(in.readEvent(), in.readLong(), in.readBoolean())));
+    }
+}

@@ -1,0 +1,285 @@
+package io.meerkat.engine.dispatch;
+
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import static java.util.Objects.requireNonNull;
+
+/** Takes events and the passing of time to the handlers, and feeds their composite events back in at once. */
+public final class Dispatcher {
+    private final Moment moment;
+    private final Timers timers = new Timers();
+    private final Partitions partitions;
+    private final Set<Partition> overfull = new LinkedHashSet<>();
+
+    /** A backtest has sorted its events already, so it need not hold them for {@code lateness}. */
+    public Dispatcher(Moment moment, boolean holdsEvents) {
+        this.moment = moment;
+        this.partitions = new Partitions(timers, holdsEvents);
+    }
+
+    public boolean sees(String type) {
+        return partitions.route(type) != null;
+    }
+
+    /** {@code behind} says that the event's own source has sent a newer one of its type. */
+    public void accept(Event event, boolean behind) {
+        dispatch(event, behind);
+        shed();
+    }
+
+    public void countWrongClock(String type) {
+        Route route = partitions.route(type);
+        for (Partition partition : route == null ? List.<Partition>of() : List.of(route.partitions)) {
+            partition.eachCounts(counts -> counts.add(Counts.Of.WRONG_CLOCK, 1));
+        }
+    }
+
+    /** The elapsed time of the next deadline of any key, if it is no later than {@code horizon}; else {@link Key#NEVER}. */
+    public long nextDue(long horizon) {
+        for (ClockedKey key = timers.first(); key != null && key.due <= horizon; key = timers.first()) {
+            long due = key.elapsedAt(key.partition.findEarliest(key));
+            if (due == key.due) {
+                return due;
+            }
+            timers.move(key, due);
+        }
+        return Key.NEVER;
+    }
+
+    /** Fires the deadline that {@link #nextDue} found. */
+    public void fireNext(long horizon) {
+        ClockedKey key = requireNonNull(timers.first());
+        moment.allowActions(key.actionsAllowed);
+        step(key, key.clockAt(horizon));
+        moment.allowActions(true);
+        shed();
+    }
+
+    /** Nobody was listening for the last {@code millis}. */
+    public void gap(long millis) {
+        for (Partition partition : partitions.all()) {
+            for (ClockedKey key : partition.keys.values()) {
+                partition.handlers.values().forEach(handler -> handler.onGap(key, millis));
+            }
+        }
+    }
+
+    public void add(Handler<?> handler) {
+        partitions.add(handler);
+    }
+
+    /** Starts the silence of the keys that a rule expects. */
+    public void expect(Handler<?> handler) {
+        Partition partition = partitionOf(handler);
+        for (String id : handler.expectedKeys()) {
+            ClockedKey key = partition.key(id);
+            handler.expect(key);
+            partition.reschedule(key);
+        }
+    }
+
+    /** Hands every key's state to a rule's next version. */
+    public void replace(Handler<?> before, Handler<?> next) {
+        Partition from = partitionOf(before);
+        if (!from.shape.equals(partitions.shapeOf(next))) {
+            releaseAll(from);
+        }
+        Partition to = partitions.add(next);
+        for (ClockedKey key : List.copyOf(from.keys.values())) {
+            if (before.knows(key)) {
+                ClockedKey target = to.key(key.id());
+                target.catchUpWith(key);
+                next.takeOver(before, key, target);
+                to.reschedule(target);
+            }
+        }
+        partitions.remove(from, before);
+    }
+
+    /** Halts a rule's runs and clears its alarms. */
+    public void remove(Handler<?> handler, String reason) {
+        Partition partition = partitionOf(handler);
+        for (ClockedKey key : List.copyOf(partition.keys.values())) {
+            drop(handler, key, reason);
+        }
+        partitions.remove(partition, handler);
+    }
+
+    /** Forgets some of a rule's keys, and returns how many of them it knew. */
+    public int retire(Handler<?> handler, Predicate<Key> chosen) {
+        Partition partition = partitionOf(handler);
+        int known = 0;
+        for (ClockedKey key : partition.keys.values().stream().filter(chosen).toList()) {
+            known += drop(handler, key, "the key was retired") ? 1 : 0;
+            if (key.isIdle()) {
+                partition.remove(key);
+            }
+        }
+        return known;
+    }
+
+    /** Applies a change that can bring a deadline forward to each of a rule's keys. */
+    public void update(Handler<?> handler, Consumer<Key> change) {
+        Partition partition = partitionOf(handler);
+        for (ClockedKey key : partition.keys.values()) {
+            change.accept(key);
+            partition.reschedule(key);
+        }
+    }
+
+    /** How many of a key's events are held for {@code lateness}. */
+    public static int held(Key key) {
+        return key instanceof ClockedKey clocked && clocked.held != null ? clocked.held.size() : 0;
+    }
+
+    public void write(SnapshotWriter out) throws IOException {
+        for (Partition partition : partitions.all()) {
+            partition.write(out);
+        }
+    }
+
+    /** The rules must have been added again first. */
+    public void read(SnapshotReader in) throws IOException {
+        for (Partition partition : partitions.all()) {
+            partition.read(in);
+        }
+    }
+
+    private Partition partitionOf(Handler<?> handler) {
+        return requireNonNull(partitions.of(handler.rule().name()));
+    }
+
+    private boolean drop(Handler<?> handler, ClockedKey key, String reason) {
+        moment.allowActions(key.actionsAllowed);
+        boolean known = handler.drop(key, reason);
+        feedBack();
+        moment.allowActions(true);
+        return known;
+    }
+
+    private void dispatch(Event event, boolean behind) {
+        Route route = partitions.route(event.type());
+        if (route == null) {
+            return;
+        }
+        moment.nextOrdinal();
+        boolean anyDue = false;
+        for (int i = 0; i < route.partitions.length; i++) {
+            Partition partition = route.partitions[i];
+            ClockedKey key = partition.admit(event, route.indexes[i] != null, behind);
+            route.keys[i] = key;
+            if (key != null) {
+                if (partition.lateness > 0) {
+                    hold(key, event);
+                }
+                anyDue |= key.earliest <= reach(key, event);
+                if (partition.isOverfull()) {
+                    overfull.add(partition);
+                }
+            }
+        }
+        if (anyDue) {
+            fireBefore(route, event);
+            // What those deadlines fed to other rules came before this event.
+            moment.nextOrdinal();
+        }
+        for (int i = 0; i < route.partitions.length; i++) {
+            ClockedKey key = route.keys[i];
+            if (key != null && key.partition.lateness == 0) {
+                key.arrive(event.time(), moment.now());
+                key.partition.match(key, event, route.indexes[i]);
+            }
+        }
+        feedBack();
+    }
+
+    private void hold(ClockedKey key, Event event) {
+        key.hold(new ClockedKey.Held(event, moment.ordinal(), moment.actionsAllowed()));
+        key.arrive(event.time(), moment.now());
+        key.earliest = Math.min(key.earliest, event.time());
+        timers.bringForward(key);
+    }
+
+    /** The time that the key has surely reached, now that the event has come. */
+    private static long reach(ClockedKey key, Event event) {
+        if (key.partition.lateness == 0) {
+            return Math.max(event.time(), key.settled);
+        }
+        return held(key) > Partition.MOST_HELD ? key.nextRelease() : key.newest - key.partition.lateness;
+    }
+
+    /** Fires the deadlines that the event's time has passed, in order across all the keys that it goes to. */
+    private void fireBefore(Route route, Event event) {
+        while (true) {
+            ClockedKey first = null;
+            for (ClockedKey key : route.keys) {
+                if (key != null && key.earliest <= reach(key, event) && key.partition.findEarliest(key) <= reach(key, event)) {
+                    boolean sooner = first == null || key.earliest < first.earliest || (key.earliest == first.earliest && key.serial < first.serial);
+                    first = sooner ? key : first;
+                }
+            }
+            if (first == null) {
+                return;
+            }
+            step(first, reach(first, event));
+        }
+    }
+
+    /** Does the key's next thing: a deadline, or else the release of a held event. */
+    private void step(ClockedKey key, long horizon) {
+        Partition partition = key.partition;
+        long deadline = partition.nextDeadline(key);
+        if (deadline <= key.nextRelease()) {
+            partition.fireDeadlines(key, deadline, horizon);
+            feedBack();
+            return;
+        }
+        ClockedKey.Held held = requireNonNull(key.held).remove();
+        boolean allowed = moment.actionsAllowed();
+        moment.allowActions(held.actionsAllowed());
+        moment.nextOrdinal();
+        partition.match(key, held.event(), requireNonNull(partitions.route(held.event().type())).indexFor(partition));
+        feedBack();
+        moment.allowActions(allowed);
+    }
+
+    private void releaseAll(Partition partition) {
+        for (ClockedKey key : List.copyOf(partition.keys.values())) {
+            while (key.nextRelease() != Key.NEVER) {
+                step(key, key.nextRelease());
+            }
+        }
+    }
+
+    /** Each composite event, and all that it causes, comes before the next. */
+    private void feedBack() {
+        if (moment.hasFired()) {
+            for (Decision.Fired fired : moment.takeFired()) {
+                moment.decide(fired);
+                if (sees(fired.composite().type())) {
+                    dispatch(fired.composite().toEvent(), false);
+                }
+            }
+        }
+    }
+
+    /** Keys are shed only between events, when nothing holds one. */
+    public void shed() {
+        if (!overfull.isEmpty()) {
+            overfull.stream().filter(Partition::isOverfull).forEach(Partition::shed);
+            overfull.clear();
+        }
+    }
+}

@@ -1,0 +1,251 @@
+package io.meerkat.engine.dispatch;
+
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleFrame;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.KeyFields;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Term;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules that see the same events under the same keys. They share one filter, one lookup of the key and one clock for
+ * it, so a rule that an event cannot affect costs that event nothing.
+ */
+final class Partition {
+    /** What rules must have in common to share a partition. One that holds events back is never shared. */
+    record Shape(Set<String> matched, Set<String> seen, KeyFields per, String filter, int maxKeys, long lateness, String owner) {
+        static Shape of(RuleDefinition rule, boolean holdsEvents) {
+            long lateness = holdsEvents ? rule.lateness().toMillis() : 0;
+            String filter = rule.filter() == null ? "" : rule.filter().text();
+            return new Shape(
+                    Set.copyOf(rule.form().types()), rule.types(), rule.per(), filter, rule.maxKeys(), lateness, lateness > 0 ? rule.name() : "");
+        }
+    }
+
+    /** Bounds the memory of a key that sends fast under a long {@code lateness}. Past it, events go on early. */
+    static final int MOST_HELD = 100_000;
+
+    final Shape shape;
+    final Moment moment;
+    final long lateness;
+    final NavigableMap<String, Handler<?>> handlers = new TreeMap<>();
+    final Map<String, ClockedKey> keys = new LinkedHashMap<>();
+
+    /** How many keys have an active alarm. */
+    int alarmedKeys;
+
+    private final Timers timers;
+    private final BitSet slots = new BitSet();
+    private final @Nullable Term<RuleFrame> filter;
+    private final RuleFrame filterFrame;
+
+    Partition(Shape shape, Rule first, Timers timers) {
+        Expr condition = first.definition().filter();
+        this.shape = shape;
+        this.moment = first.moment();
+        this.lateness = shape.lateness();
+        this.timers = timers;
+        this.filter = condition == null ? null : first.lowering().lower(condition);
+        this.filterFrame = new RuleFrame(field -> eachCounts(counts -> counts.unknown(field, moment.ordinal())));
+    }
+
+    /** Adds a handler in a free slot. The rule's last version keeps its own until {@link #free}. */
+    void add(Handler<?> handler) {
+        int slot = slots.nextClearBit(0);
+        slots.set(slot);
+        handler.attach(keys.values(), slot);
+        handlers.put(handler.rule().name(), handler);
+    }
+
+    void free(Handler<?> handler) {
+        slots.clear(handler.slot());
+        handlers.remove(handler.rule().name(), handler);
+    }
+
+    void eachCounts(Consumer<Counts> change) {
+        handlers.values().forEach(handler -> change.accept(handler.rule().counts()));
+    }
+
+    /**
+     * The event's key, or null if these rules pass the event over.
+     *
+     * @param behind whether its own source has sent a newer one of its type
+     */
+    @Nullable ClockedKey admit(Event event, boolean matched, boolean behind) {
+        if (matched && filter != null && !filter.holds(filterFrame.arrived(event, event.time(), null))) {
+            return null;
+        }
+        String id = shape.per().keyOf(event);
+        if (id == null) {
+            eachCounts(counts -> counts.add(Counts.Of.WITHOUT_KEY, 1));
+            return null;
+        }
+        ClockedKey key = keys.get(id);
+        if (behind && (lateness == 0 || (key != null && event.time() < key.settled))) {
+            eachCounts(counts -> counts.late(event));
+            return null;
+        }
+        if (key == null && alarmedKeys >= shape.maxKeys()) {
+            eachCounts(counts -> counts.add(Counts.Of.SHED_KEYS, 1));
+            return null;
+        }
+        return key != null ? key : key(id);
+    }
+
+    ClockedKey key(String id) {
+        return keys.computeIfAbsent(id, unused -> {
+            ClockedKey key = new ClockedKey(this, id, moment.nextOrdinal());
+            key.newest = moment.causedAt();
+            key.arrivedAt = moment.now();
+            return key;
+        });
+    }
+
+    /** Shows an event to the handlers. A null index means that only {@code latest} names its type. */
+    void match(ClockedKey key, Event event, @Nullable GuardIndex index) {
+        long time = Math.max(event.time(), key.settled);
+        key.settled = time;
+        key.lastOrdinal = moment.ordinal();
+        key.actionsAllowed = moment.actionsAllowed();
+        if (index == null) {
+            handlers.values().forEach(handler -> run(handler, key, () -> handler.onContext(key, event, time)));
+        } else {
+            key.lastEvent = event;
+            key.lastTime = time;
+            for (int i = 0, count = index.select(event); i < count; i++) {
+                show(index.picked(i), key, event, time);
+            }
+        }
+        timers.bringForward(key);
+    }
+
+    /** Sets the key's {@code earliest} to its very next deadline or release. */
+    long findEarliest(ClockedKey key) {
+        key.earliest = Math.min(key.nextRelease(), nextDeadline(key));
+        return key.earliest;
+    }
+
+    long nextDeadline(ClockedKey key) {
+        long earliest = Key.NEVER;
+        for (Handler<?> handler : handlers.values()) {
+            earliest = Math.min(earliest, deadline(handler, key));
+        }
+        return earliest;
+    }
+
+    void fireDeadlines(ClockedKey key, long time, long horizon) {
+        for (Handler<?> handler : handlers.values()) {
+            if (deadline(handler, key) == time) {
+                run(handler, key, () -> handler.onDeadline(key, time, horizon));
+            }
+        }
+    }
+
+    /** Takes account of a change to the key that did not come from an event. */
+    void reschedule(ClockedKey key) {
+        timers.move(key, key.elapsedAt(findEarliest(key)));
+    }
+
+    void remove(ClockedKey key) {
+        keys.remove(key.id());
+        timers.move(key, Key.NEVER);
+    }
+
+    /** Keys with alarms cannot go, so when they fill the limit a tenth more is allowed, which keeps shedding rare. */
+    boolean isOverfull() {
+        return keys.size() > shape.maxKeys() && keys.size() > alarmedKeys + shape.maxKeys() / 10;
+    }
+
+    /** Sheds a tenth of the limit: first keys with nothing under way, then those unheard for longest. */
+    void shed() {
+        int excess = keys.size() - (shape.maxKeys() - shape.maxKeys() / 10);
+        Map<Boolean, List<ClockedKey>> byWaiting = keys.values().stream()
+                .filter(key -> key.alarms == 0)
+                .sorted(Comparator.comparingLong(key -> key.lastOrdinal))
+                .collect(Collectors.partitioningBy(key -> key.nextRelease() != Key.NEVER || handlers.values().stream().anyMatch(handler -> handler.isWaiting(key))));
+        List<ClockedKey> victims = Stream.of(false, true)
+                .flatMap(waiting -> byWaiting.getOrDefault(waiting, List.of()).stream())
+                .limit(excess)
+                .toList();
+        for (ClockedKey key : victims) {
+            handlers.values().forEach(handler -> handler.drop(key, "the rule reached maxKeys"));
+            remove(key);
+        }
+        eachCounts(counts -> counts.add(Counts.Of.SHED_KEYS, victims.size()));
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeAll(keys.values(), key -> {
+            out.writeText(key.id());
+            out.writeLong(key.serial);
+            key.write(out);
+            for (Handler<?> handler : handlers.values()) {
+                handler.write(key, out);
+            }
+        });
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        in.readEach(() -> {
+            ClockedKey key = new ClockedKey(this, in.readText(), in.readLong());
+            keys.put(key.id(), key);
+            key.read(in);
+            for (Handler<?> handler : handlers.values()) {
+                handler.read(key, in);
+            }
+            reschedule(key);
+        });
+    }
+
+    /** The same as {@link #run}, without a closure on the path that every event takes. */
+    private static void show(Handler<?> handler, ClockedKey key, Event event, long time) {
+        if (handler.rule().suspended() == null) {
+            try {
+                handler.onEvent(key, event, time);
+                key.earliest = Math.min(key.earliest, handler.deadline(key));
+            } catch (RuntimeException e) {
+                suspend(handler, key, e);
+            }
+        }
+    }
+
+    private static void run(Handler<?> handler, ClockedKey key, Runnable work) {
+        if (handler.rule().suspended() == null) {
+            try {
+                work.run();
+                key.earliest = Math.min(key.earliest, handler.deadline(key));
+            } catch (RuntimeException e) {
+                suspend(handler, key, e);
+            }
+        }
+    }
+
+    /** Every replica would fail alike on the same input, so a failure stops its own rule and not the log. */
+    private static void suspend(Handler<?> handler, ClockedKey key, RuntimeException failure) {
+        handler.rule().suspend("it failed on key '" + handler.rule().display(key) + "' with " + failure.getClass().getName());
+    }
+
+    private static long deadline(Handler<?> handler, ClockedKey key) {
+        return handler.rule().suspended() == null ? handler.deadline(key) : Key.NEVER;
+    }
+}

@@ -1,0 +1,310 @@
+package io.meerkat.engine.pattern;
+
+import io.meerkat.engine.rule.Conclusion;
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Explanation;
+import io.meerkat.engine.rule.Guard;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleFrame;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.Digest;
+import io.meerkat.model.definition.Form;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.expression.Term;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a pattern rule: starts, halts and expires its runs, and turns the completed ones into matches. */
+public final class PatternHandler extends Handler<Runs> {
+    private record Halt(String type, Term<RuleFrame> where) {}
+
+    private final Form.Pattern pattern;
+    private final Automaton automaton;
+    private final Tracer tracer;
+    private final Stepper stepper;
+    private final Halt[] halts;
+    private final long within;
+    private final List<Run> completed = new ArrayList<>();
+
+    /** The step after which an absence is awaited, or -1. */
+    private final int absenceStep;
+
+    private int openRuns;
+
+    public PatternHandler(Rule rule, Form.Pattern pattern) {
+        super(rule, Runs.class);
+        this.pattern = pattern;
+        automaton = new Automaton(pattern, rule.lowering());
+        tracer = new Tracer(rule, pattern.steps());
+        within = pattern.within() == null ? Key.NEVER : pattern.within().toMillis();
+        stepper = new Stepper(automaton, tracer, within, completed);
+        halts = pattern.haltOn().stream()
+                .map(halt -> new Halt(halt.type(), rule.lowering().all(Stream.ofNullable(halt.where()).toList())))
+                .toArray(Halt[]::new);
+        absenceStep = IntStream.range(0, automaton.states.length)
+                .filter(step -> automaton.states[step].accepting() && automaton.states[step].relaxedNots() != 0)
+                .findFirst()
+                .orElse(-1);
+    }
+
+    public int openRuns() {
+        return openRuns;
+    }
+
+    /** The key's open runs, oldest first, as documents. */
+    public Stream<Map<String, @Nullable Object>> describeRuns(Key key) {
+        return view(key).documents();
+    }
+
+    @Override
+    public void onEvent(Key key, Event event, long time) {
+        Runs runs = rule.usesHistory() ? ensureState(key) : state(key);
+        RuleFrame frame = arrive(runs, event, time);
+        for (Halt halt : halts) {
+            if (halt.type().equals(event.type()) && halt.where().holds(frame)) {
+                if (runs != null) {
+                    end(key, runs, "an event fitted haltOn");
+                }
+                return;
+            }
+        }
+        stepper.look(frame, event, rule.moment().ordinal(), runs == null ? 0 : runs.occupied());
+        if (runs != null) {
+            openRuns -= runs.size();
+            stepper.advance(key, runs, frame, event);
+            openRuns += runs.size();
+        }
+        boolean occupied = stepper.hasBorn() || (runs != null && runs.size() > 0);
+        if (!(pattern.singleton() && occupied) && rule.isActiveAt(time)) {
+            stepper.start(key, frame, event);
+        }
+        if (stepper.hasBorn()) {
+            runs = ensureState(key);
+            openRuns -= runs.size();
+            stepper.settle(runs);
+            openRuns += runs.size();
+        }
+        if (!completed.isEmpty()) {
+            complete(key, ensureState(key), time);
+        }
+        if (openRuns > rule.definition().maxRuns()) {
+            shed();
+        }
+    }
+
+    @Override
+    public void onGap(Key key, long millis) {
+        Runs runs = state(key);
+        if (runs != null && absenceStep >= 0 && runs.queue(absenceStep).size() > 0) {
+            Runs.Gap gap = new Runs.Gap(rule.moment().ordinal(), millis);
+            runs.gaps = Stream.concat(runs.gaps.stream(), Stream.of(gap)).toList();
+        }
+    }
+
+    @Override
+    public Optional<List<Guard>> guards(String type) {
+        if (automaton.hasStrictEdges() || rule.usesHistory()) {
+            return Optional.empty();
+        }
+        List<Optional<Guard>> guards = new ArrayList<>();
+        pattern.steps().stream().filter(step -> step.type().equals(type)).forEach(step -> guards.add(Guard.of(step.where())));
+        pattern.steps().stream().filter(step -> step.until() != null).forEach(step -> guards.add(Guard.of(step.until())));
+        pattern.haltOn().stream().filter(halt -> halt.type().equals(type)).forEach(halt -> guards.add(Guard.of(halt.where())));
+        return guards.contains(Optional.<Guard>empty())
+                ? Optional.empty()
+                : Optional.of(guards.stream().flatMap(Optional::stream).toList());
+    }
+
+    @Override
+    public boolean isWaiting(Key key) {
+        Runs runs = state(key);
+        return runs != null && runs.size() > 0;
+    }
+
+    @Override
+    public void explain(Key key, Explanation explanation) {
+        view(key).explain(explanation);
+    }
+
+    @Override
+    protected Runs newState() {
+        return new Runs(pattern.steps().size());
+    }
+
+    @Override
+    protected long deadline(Key key, Runs runs) {
+        long earliest = Key.NEVER;
+        for (int left = within == Key.NEVER ? 0 : runs.occupied(); left != 0; left &= left - 1) {
+            int step = Integer.numberOfTrailingZeros(left);
+            RunQueue queue = runs.queue(step);
+            for (int i = expireInOrder(runs, step) ? 0 : queue.size() - 1; i >= 0; i--) {
+                earliest = Math.min(earliest, expiry(runs, queue.get(i)));
+            }
+        }
+        return earliest;
+    }
+
+    @Override
+    protected void onDeadline(Key key, Runs runs, long time, long horizon) {
+        openRuns -= runs.size();
+        for (int left = runs.occupied(); left != 0; left &= left - 1) {
+            expire(key, runs, Integer.numberOfTrailingZeros(left), time);
+        }
+        openRuns += runs.size();
+        complete(key, runs, time);
+        if (!runs.gaps.isEmpty()) {
+            long oldest = runs.list().stream().mapToLong(Run::ordinal).min().orElse(Long.MAX_VALUE);
+            runs.gaps = runs.gaps.stream().filter(gap -> gap.ordinal() >= oldest).toList();
+        }
+    }
+
+    @Override
+    protected void end(Key key, Runs runs, String reason) {
+        discard(key, runs, 0, Long.MAX_VALUE, key.clock(), reason);
+    }
+
+    @Override
+    protected void adopted(Key key, Runs runs) {
+        openRuns += runs.size();
+    }
+
+    @Override
+    protected void released(Key key, Runs runs) {
+        openRuns -= runs.size();
+    }
+
+    @Override
+    protected void writeState(Runs runs, SnapshotWriter out) throws IOException {
+        runs.write(out);
+    }
+
+    @Override
+    protected void readState(Runs runs, SnapshotReader in) throws IOException {
+        runs.read(in);
+    }
+
+    private RunsView view(Key key) {
+        Runs runs = Objects.requireNonNullElseGet(state(key), this::newState);
+        return new RunsView(rule, pattern, automaton, key, runs, run -> expiry(runs, run));
+    }
+
+    private boolean expireInOrder(Runs runs, int step) {
+        return step != absenceStep || runs.gaps.isEmpty();
+    }
+
+    private long expiry(Runs runs, Run run) {
+        return within == Key.NEVER ? Key.NEVER : run.first().time() + within + (expireInOrder(runs, run.step()) ? 0 : runs.unheard(run));
+    }
+
+    private void expire(Key key, Runs runs, int step, long time) {
+        RunQueue queue = runs.queue(step);
+        boolean needsAnEvent = automaton.states[step].strictNots() != 0;
+        int kept = 0;
+        int visited = 0;
+        for (; visited < queue.size(); visited++) {
+            Run run = queue.get(visited);
+            if (expiry(runs, run) > time) {
+                if (expireInOrder(runs, step)) {
+                    break;
+                }
+                queue.set(kept++, run);
+            } else if (run.pending && step == absenceStep && !(needsAnEvent && run.fresh)) {
+                completed.add(run);
+            } else {
+                tracer.halted(key, run, time, "its window ended");
+            }
+        }
+        runs.remove(step, kept, visited);
+    }
+
+    /** Takes the completed candidates in order, each discarding others as {@code afterMatch} says. */
+    private void complete(Key key, Runs runs, long time) {
+        completed.sort(Run.PRECEDENCE);
+        long discardedThrough = -1;
+        for (Run match : completed) {
+            if (match.start() <= discardedThrough) {
+                tracer.halted(key, match, time, "another match was taken");
+                continue;
+            }
+            emit(key, runs, match, time);
+            if (pattern.afterMatch() != Form.AfterMatch.KEEP_ALL) {
+                boolean pastLast = pattern.afterMatch() == Form.AfterMatch.SKIP_PAST_LAST;
+                discardedThrough = pastLast ? match.ordinal() : match.start();
+                discard(key, runs, pastLast ? 0 : match.start(), discardedThrough, time, "another match was taken");
+            }
+        }
+        completed.clear();
+    }
+
+    private void emit(Key key, Runs runs, Run match, long time) {
+        if (time < runs.quietUntil() || rule.isMuted(key)) {
+            rule.counts().add(Counts.Of.SUPPRESSED, 1);
+            tracer.halted(key, match, time, rule.isMuted(key) ? "it matched while muted" : "it matched during the cooldown");
+            return;
+        }
+        if (!rule.definition().cooldown().isZero()) {
+            runs.keepQuietUntil(time + rule.definition().cooldown().toMillis());
+        }
+        Digest id = rule.identify(key, CompositeEvent.State.MATCHED, time);
+        match.chain().forEach(binding -> id.add(binding.step()).add(binding.event().origin()).add(binding.event().sequence()));
+        rule.frame().revisit(match.event(), match.time(), runs).after(match);
+        rule.fire(key, new Conclusion(id.toId(), CompositeEvent.State.MATCHED, time, RunsView.eventsByStep(pattern, match), null, null));
+    }
+
+    /** Halts the runs whose first event lies between two ordinals, both included. */
+    private void discard(Key key, Runs runs, long from, long through, long time, String reason) {
+        for (int left = runs.occupied(); left != 0; left &= left - 1) {
+            int step = Integer.numberOfTrailingZeros(left);
+            RunQueue queue = runs.queue(step);
+            int first = queue.countThrough(from - 1);
+            int end = queue.countThrough(through);
+            for (int i = first; i < end && tracer.isOn(); i++) {
+                tracer.halted(key, queue.get(i), time, reason);
+            }
+            runs.remove(step, first, end);
+            openRuns -= end - first;
+        }
+    }
+
+    /**
+     * Drops a tenth of the limit at once, so that shedding is rare. It takes the oldest runs of the keys that have most,
+     * so that one key that floods the rule does not cost a quiet key its only run.
+     */
+    private void shed() {
+        int limit = rule.definition().maxRuns();
+        int before = openRuns;
+        Comparator<Runs> mostFirst = Comparator.comparingInt(Runs::size).reversed();
+        PriorityQueue<Key> crowded = new PriorityQueue<>(Comparator.comparing(this::ensureState, mostFirst.thenComparingLong(PatternHandler::oldestStart)));
+        keys().stream().filter(this::isWaiting).forEach(crowded::add);
+        while (openRuns > limit - limit / 10) {
+            Key key = crowded.remove();
+            Runs runs = ensureState(key);
+            discard(key, runs, 0, oldestStart(runs), key.clock(), "the rule reached maxRuns");
+            if (runs.size() > 0) {
+                crowded.add(key);
+            }
+        }
+        rule.counts().add(Counts.Of.SHED_RUNS, before - openRuns);
+    }
+
+    private static long oldestStart(Runs runs) {
+        long oldest = Long.MAX_VALUE;
+        for (int left = runs.occupied(); left != 0; left &= left - 1) {
+            oldest = Math.min(oldest, runs.queue(Integer.numberOfTrailingZeros(left)).get(0).start());
+        }
+        return oldest;
+    }
+}

@@ -1,0 +1,137 @@
+package io.meerkat.engine.pattern;
+
+import io.meerkat.engine.rule.Binding;
+import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** One key's open runs of one rule, by the step that bound their last event. */
+final class Runs extends KeyState {
+    /** A time in which nobody was listening, after the event with this ordinal. */
+    record Gap(long ordinal, long millis) {}
+
+    private final @Nullable RunQueue[] queues;
+
+    /** The steps that have runs. */
+    private int occupied;
+
+    private int size;
+
+    /** The gaps that open absences span. Almost always none. */
+    List<Gap> gaps = List.of();
+
+    Runs(int steps) {
+        queues = new RunQueue[steps];
+    }
+
+    int size() {
+        return size;
+    }
+
+    int occupied() {
+        return occupied;
+    }
+
+    RunQueue queue(int step) {
+        RunQueue queue = queues[step];
+        if (queue == null) {
+            queue = new RunQueue();
+            queues[step] = queue;
+        }
+        return queue;
+    }
+
+    void add(Run run) {
+        queue(run.step()).add(run);
+        occupied |= 1 << run.step();
+        size++;
+    }
+
+    void remove(int step, int from, int to) {
+        RunQueue queue = queue(step);
+        queue.remove(from, to);
+        size -= to - from;
+        if (queue.size() == 0) {
+            occupied &= ~(1 << step);
+            queue.awaitsNextEvent = false;
+        }
+    }
+
+    /** Every run, in order of step and then of first event. */
+    List<Run> list() {
+        List<Run> all = new ArrayList<>(size);
+        for (RunQueue queue : queues) {
+            for (int i = 0; queue != null && i < queue.size(); i++) {
+                all.add(queue.get(i));
+            }
+        }
+        return all;
+    }
+
+    /** How long nobody was listening since the run's last event. */
+    long unheard(Run run) {
+        return gaps.stream().filter(gap -> gap.ordinal() >= run.ordinal()).mapToLong(Gap::millis).sum();
+    }
+
+    /** Writes each node of the match buffer once, before the nodes that follow it. */
+    void write(SnapshotWriter out) throws IOException {
+        List<Run> open = list();
+        IdentityHashMap<Binding, Integer> numbers = new IdentityHashMap<>();
+        List<Binding> nodes = new ArrayList<>();
+        Deque<Binding> unnumbered = new ArrayDeque<>();
+        for (Run run : open) {
+            for (Binding node = run; node != null && !numbers.containsKey(node); node = node.previous()) {
+                unnumbered.push(node);
+            }
+            while (!unnumbered.isEmpty()) {
+                numbers.put(unnumbered.peek(), nodes.size());
+                nodes.add(unnumbered.pop());
+            }
+        }
+        out.writeAll(nodes, node -> {
+            out.writeInt(numbers.getOrDefault(node.previous(), -1));
+            out.writeEvent(node.event());
+            out.writeLong(node.time());
+            out.writeLong(node.ordinal());
+            out.writeByte(node.step());
+        });
+        out.writeAll(open, run -> {
+            out.writeInt(requireNonNull(numbers.get(run)));
+            out.writeInt(run.edges);
+            out.writeBoolean(run.fresh);
+            out.writeBoolean(run.pending);
+            out.writeBoolean(queue(run.step()).awaitsNextEvent);
+        });
+        out.writeAll(gaps, gap -> {
+            out.writeLong(gap.ordinal());
+            out.writeLong(gap.millis());
+        });
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        List<Run> nodes = new ArrayList<>();
+        in.readEach(() -> {
+            int previous = in.readInt();
+            nodes.add(new Run(in.readEvent(), in.readLong(), in.readLong(), in.readByte(), previous < 0 ? null : nodes.get(previous)));
+        });
+        in.readEach(() -> {
+            Run run = nodes.get(in.readInt());
+            run.edges = in.readInt();
+            run.fresh = in.readBoolean();
+            run.pending = in.readBoolean();
+            add(run);
+            queue(run.step()).awaitsNextEvent = in.readBoolean();
+        });
+        List<Gap> read = new ArrayList<>();
+        in.readEach(() -> read.add(new Gap(in.readLong(), in.readLong())));
+        gaps = List.copyOf(read);
+    }
+}

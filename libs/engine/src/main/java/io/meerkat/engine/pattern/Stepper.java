@@ -1,0 +1,179 @@
+package io.meerkat.engine.pattern;
+
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.RuleFrame;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.expression.Term;
+import io.meerkat.model.expression.Truth;
+import io.meerkat.model.message.Signal.Change;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Moves a key's runs over one event. The rule numbers in the comments are those of docs/matching.md. */
+final class Stepper {
+    private final Automaton automaton;
+    private final Tracer tracer;
+    private final long within;
+
+    /** The runs that the event has extended or started, and the matches that it has completed. */
+    private final List<Run> born = new ArrayList<>();
+
+    private final List<Run> completed;
+
+    /** The steps whose condition, and whose until, hold as far as the event alone can tell. */
+    private int mayFit;
+
+    private int mayClose;
+    private long ordinal;
+
+    Stepper(Automaton automaton, Tracer tracer, long within, List<Run> completed) {
+        this.automaton = automaton;
+        this.tracer = tracer;
+        this.within = within;
+        this.completed = completed;
+    }
+
+    /** Evaluates the event's own part of each condition that a run, or a new run, is waiting on. */
+    void look(RuleFrame frame, Event event, long eventOrdinal, int occupied) {
+        int watched = automaton.start;
+        for (int left = occupied; left != 0; left &= left - 1) {
+            watched |= automaton.states[Integer.numberOfTrailingZeros(left)].watched();
+        }
+        ordinal = eventOrdinal;
+        mayFit = passing(watched & automaton.stepsOfType(event.type()), automaton.fits, frame, true);
+        mayClose = passing(watched & automaton.withUntil, automaton.untils, frame, true);
+    }
+
+    /** Advances the runs that the event can affect, and leaves the others unvisited. */
+    void advance(Key key, Runs runs, RuleFrame frame, Event event) {
+        for (int left = runs.occupied(); left != 0; left &= left - 1) {
+            int step = Integer.numberOfTrailingZeros(left);
+            RunQueue queue = runs.queue(step);
+            int candidates = mayFit & automaton.states[step].watched();
+            boolean affectsAll = queue.awaitsNextEvent || (mayClose & (1 << step)) != 0;
+            if (candidates == 0 && !affectsAll) {
+                continue;
+            }
+            long minAge = affectsAll ? 0 : minAge(candidates);
+            int kept = 0;
+            int visited = 0;
+            for (; visited < queue.size() && frame.time() - queue.get(visited).first().time() >= minAge; visited++) {
+                Run run = queue.get(visited);
+                advance(key, run, frame, event);
+                if (run.isOpen()) {
+                    queue.set(kept++, run);
+                }
+            }
+            queue.awaitsNextEvent = false;
+            runs.remove(step, kept, visited);
+        }
+    }
+
+    /** Starts a run at each step that can take the event as a match's first. */
+    void start(Key key, RuleFrame frame, Event event) {
+        int steps = automaton.start & mayFit;
+        if (steps != 0) {
+            frame.after(null);
+            int takers = passing(steps, automaton.fits, frame, false) & ~passing(steps & mayClose, automaton.untils, frame, false);
+            take(key, null, takers & allowedByGreed(takers), frame, event);
+        }
+    }
+
+    boolean hasBorn() {
+        return !born.isEmpty();
+    }
+
+    /** Adds the new runs, which must not meet the event that made them. */
+    void settle(Runs runs) {
+        for (int i = 0; i < born.size(); i++) {
+            Run run = born.get(i);
+            runs.add(run);
+            runs.queue(run.step()).awaitsNextEvent |= automaton.states[run.step()].needsNextEvent();
+        }
+        for (int i = 0; i < born.size(); i++) {
+            runs.queue(born.get(i).step()).sort();
+        }
+        born.clear();
+    }
+
+    private void advance(Key key, Run run, RuleFrame frame, Event event) {
+        Automaton.State state = automaton.states[run.step()];
+        int loop = 1 << run.step();
+        // An absence outlives its window after a gap in listening, but can bind nothing more (rule 4).
+        int edges = frame.time() - run.first().time() < within ? run.edges : 0;
+        int nots = state.relaxedNots() | (run.fresh ? state.strictNots() : 0);
+        frame.after(run);
+        int fitting = passing((edges | nots) & mayFit, automaton.fits, frame, false);
+        int closed = passing(edges & mayClose, automaton.untils, frame, false); // Rule 5.
+        edges &= allowedByGreed(fitting & edges & ~closed); // Rule 6.
+        if ((fitting & state.strictNots()) != 0) { // Rule 7: the step may still repeat, but not end here.
+            edges &= loop;
+            run.pending = false;
+        }
+        int takers = fitting & edges & ~closed;
+        edges &= ~(state.strict() | (fitting & state.relaxed()) | (closed & loop)); // Rule 3.
+        if ((fitting & state.relaxedNots()) != 0) { // Rule 8: only a later step may still bind this very event.
+            takers &= ~loop;
+            edges = 0;
+            run.pending = false;
+        }
+        boolean completes = run.pending && state.relaxedNots() == 0;
+        if (completes) {
+            completed.add(run);
+            run.pending = false;
+        }
+        run.edges = edges;
+        run.fresh = false;
+        if (takers == 0 && !completes && !run.isOpen()) {
+            tracer.halted(key, run, frame.time(), (fitting & nots) != 0 ? "an event fitted a not-step" : "an event broke the sequence");
+        }
+        take(key, run, takers, frame, event);
+    }
+
+    private void take(Key key, @Nullable Run parent, int takers, RuleFrame frame, Event event) {
+        for (int left = takers; left != 0; left &= left - 1) {
+            int step = Integer.numberOfTrailingZeros(left);
+            Automaton.State state = automaton.states[step];
+            Run run = new Run(event, frame.time(), ordinal, step, parent);
+            run.edges = automaton.edges(step, run.count());
+            if (state.accepting() && run.count() >= state.min()) {
+                run.pending = state.hasNots();
+                if (!run.pending) {
+                    completed.add(run);
+                }
+            }
+            if (run.isOpen()) {
+                born.add(run);
+            }
+            boolean continuesParent = parent != null && !parent.isOpen() && left == takers;
+            tracer.moved(continuesParent ? Change.TRANSITION : Change.CLONE, key, run);
+        }
+    }
+
+    /** A greedy step that can take the event shuts out every step after it. */
+    private int allowedByGreed(int takers) {
+        int greediest = Integer.lowestOneBit(takers & automaton.greedy);
+        return greediest == 0 ? -1 : (greediest << 1) - 1;
+    }
+
+    private long minAge(int steps) {
+        long least = Long.MAX_VALUE;
+        for (int left = steps; left != 0; left &= left - 1) {
+            least = Math.min(least, automaton.fits[Integer.numberOfTrailingZeros(left)].minAge());
+        }
+        return least;
+    }
+
+    private static int passing(int steps, Automaton.Test[] tests, RuleFrame frame, boolean onEvent) {
+        int passing = steps;
+        for (int left = steps; left != 0; left &= left - 1) {
+            Automaton.Test test = tests[Integer.numberOfTrailingZeros(left)];
+            Term<RuleFrame> term = onEvent ? test.onEvent() : test.onRun();
+            if (term != null && term.truth(frame) != Truth.TRUE) {
+                passing &= ~Integer.lowestOneBit(left);
+            }
+        }
+        return passing;
+    }
+}

@@ -1,0 +1,35 @@
+package io.meerkat.engine.pattern;
+
+import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.model.definition.Step;
+import io.meerkat.model.message.Signal.Change;
+import io.meerkat.model.message.Signal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gives CLONE, TRANSITION and HALT while its rule is traced, and otherwise costs next to nothing. */
+record Tracer(Rule rule, List<Step> steps) {
+    boolean isOn() {
+        return rule.moment().isTraced(rule.name());
+    }
+
+    void moved(Change change, Key key, Run run) {
+        if (isOn()) {
+            signal(change, key, run, run.time(), null);
+        }
+    }
+
+    void halted(Key key, Run run, long time, String reason) {
+        if (isOn()) {
+            signal(Change.HALT, key, run, time, reason);
+        }
+    }
+
+    private void signal(Change change, Key key, Run run, long time, @Nullable String reason) {
+        List<String> events = run.chain().stream().map(binding -> binding.event().displayId()).toList();
+        String step = steps.get(run.step()).name();
+        rule.moment().decide(new Decision.Traced(new Signal.RunChanged(change, rule.name(), rule.display(key), events, step, time, reason)));
+    }
+}

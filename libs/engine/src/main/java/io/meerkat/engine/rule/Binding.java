@@ -1,0 +1,80 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.model.event.Event;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node of the shared match buffer: an event bound to a step, and the bindings before it. Runs that branch share the
+ * nodes that they have in common, all nodes share the events, and the garbage collector does the reference counting.
+ */
+public class Binding {
+    private final Event event;
+    private final long time;
+    private final long ordinal;
+    private final byte step;
+    private final int count;
+    private final @Nullable Binding previous;
+    private final Binding first;
+
+    protected Binding(Event event, long time, long ordinal, int step, @Nullable Binding previous) {
+        this.event = event;
+        this.time = time;
+        this.ordinal = ordinal;
+        this.step = (byte) step;
+        this.count = previous != null && previous.step == step ? previous.count + 1 : 1;
+        this.previous = previous;
+        this.first = previous == null ? this : previous.first;
+    }
+
+    public final Event event() {
+        return event;
+    }
+
+    /** The time at which the event counted. */
+    public final long time() {
+        return time;
+    }
+
+    public final long ordinal() {
+        return ordinal;
+    }
+
+    public final int step() {
+        return step;
+    }
+
+    /** How many events the step has bound, up to this one. */
+    public final int count() {
+        return count;
+    }
+
+    public final @Nullable Binding previous() {
+        return previous;
+    }
+
+    public final Binding first() {
+        return first;
+    }
+
+    /** The last binding of a step, up to this one. */
+    public final @Nullable Binding lastOf(int wanted) {
+        Binding binding = this;
+        while (binding != null && binding.step > wanted) {
+            binding = binding.previous;
+        }
+        return binding != null && binding.step == wanted ? binding : null;
+    }
+
+    /** All the bindings up to this one, oldest first. */
+    public final List<Binding> chain() {
+        List<Binding> chain = new ArrayList<>();
+        for (Binding binding = this; binding != null; binding = binding.previous) {
+            chain.add(binding);
+        }
+        Collections.reverse(chain);
+        return chain;
+    }
+}

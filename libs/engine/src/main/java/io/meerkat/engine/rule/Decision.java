@@ -1,0 +1,22 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.message.Signal;
+import java.util.List;
+
+/** Something that a log record caused. */
+public sealed interface Decision {
+    /**
+     * FINAL: a rule has fired.
+     *
+     * @param actions the names of those to run
+     * @param causedAt when its event was received or its deadline passed, on the receiver's clock
+     */
+    record Fired(CompositeEvent composite, List<String> actions, long causedAt) implements Decision {}
+
+    /** CLONE, TRANSITION or HALT, for a rule that is traced. */
+    record Traced(Signal.RunChanged signal) implements Decision {}
+
+    /** A command has been carried out on this many alarms, keys or rules. */
+    record Answered(String command, int affected) implements Decision {}
+}

@@ -1,0 +1,207 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.Event;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Runs one rule over its keys, as in BoboCEP. The caller has already put the events in order, and fires every deadline
+ * before an event of the same or a later time. All times are on the key's clock.
+ */
+public abstract class Handler<S extends KeyState> {
+    protected final Rule rule;
+
+    private final Class<S> stateClass;
+    private int slot;
+    private Collection<? extends Key> keys = List.of();
+
+    protected Handler(Rule rule, Class<S> stateClass) {
+        this.rule = rule;
+        this.stateClass = stateClass;
+    }
+
+    public final Rule rule() {
+        return rule;
+    }
+
+    /** Gives the handler its keys, and its place in each of them. */
+    public final void attach(Collection<? extends Key> itsKeys, int itsSlot) {
+        keys = itsKeys;
+        slot = itsSlot;
+    }
+
+    public final int slot() {
+        return slot;
+    }
+
+    public final Collection<? extends Key> keys() {
+        return keys;
+    }
+
+    /** An event of a type that the rule matches. */
+    public abstract void onEvent(Key key, Event event, long time);
+
+    /** An event of a type that only {@code latest} names. */
+    public void onContext(Key key, Event event, long time) {
+        History history = requireNonNull(ensureState(key).history);
+        history.advanceTo(time);
+        history.note(event, time);
+    }
+
+    /** The key's next deadline, or {@link Key#NEVER}. */
+    public final long deadline(Key key) {
+        S state = state(key);
+        return state == null ? Key.NEVER : deadline(key, state);
+    }
+
+    /** Fires the deadline that {@link #deadline} gave. Time is known to run on at least to {@code horizon}. */
+    public final void onDeadline(Key key, long time, long horizon) {
+        S state = requireNonNull(state(key));
+        advance(state, time);
+        onDeadline(key, state, time, horizon);
+    }
+
+    /** Nobody was listening for the last {@code millis}, which the key's clock already includes. */
+    public abstract void onGap(Key key, long millis);
+
+    /** The key's mute has ended. */
+    public void onUnmute(Key key) {}
+
+    /** Halts the key's runs, clears its alarm and forgets it. Returns whether there was anything to forget. */
+    public final boolean drop(Key key, String reason) {
+        S state = state(key);
+        if (state != null) {
+            end(key, state, reason);
+            forget(key);
+        }
+        return state != null;
+    }
+
+    /** Takes a key's state over from the rule's last version, which had the same form, types and steps. */
+    public final void takeOver(Handler<?> before, Key from, Key to) {
+        S state = stateClass.cast(before.state(from));
+        if (state != null) {
+            before.forget(from);
+            History history = state.history == null ? new History(rule.historyPlan) : state.history.under(rule.historyPlan);
+            state.history = rule.usesHistory() ? history : null;
+            to.setState(slot, state);
+            adopted(to, state);
+            revised(to, state, before.rule.definition());
+        }
+    }
+
+    /** Keys that the rule watches even if they have sent nothing. */
+    public List<String> expectedKeys() {
+        return List.of();
+    }
+
+    /** Starts watching one of the expected keys. */
+    public void expect(Key key) {}
+
+    /** Comparisons of which one must hold for an event of the type to matter to the rule. Empty if any event may. */
+    public Optional<List<Guard>> guards(String type) {
+        return Optional.empty();
+    }
+
+    /** Says where the key stands, changing nothing. */
+    public abstract void explain(Key key, Explanation explanation);
+
+    /** Whether forgetting the key could cost a composite event that is under way. */
+    public abstract boolean isWaiting(Key key);
+
+    public final boolean knows(Key key) {
+        return state(key) != null;
+    }
+
+    public final void write(Key key, SnapshotWriter out) throws IOException {
+        S state = state(key);
+        out.writeBoolean(state != null);
+        if (state != null) {
+            out.writeLong(state.quietUntil());
+            if (state.history != null) {
+                state.history.write(out);
+            }
+            writeState(state, out);
+        }
+    }
+
+    public final void read(Key key, SnapshotReader in) throws IOException {
+        if (in.readBoolean()) {
+            S state = ensureState(key);
+            state.keepQuietUntil(in.readLong());
+            if (state.history != null) {
+                state.history.read(in);
+            }
+            readState(state, in);
+            adopted(key, state);
+        }
+    }
+
+    protected abstract S newState();
+
+    protected abstract long deadline(Key key, S state);
+
+    protected abstract void onDeadline(Key key, S state, long time, long horizon);
+
+    protected abstract void end(Key key, S state, String reason);
+
+    /** The state has come from a snapshot or an earlier version, and must be entered in this handler's totals. */
+    protected abstract void adopted(Key key, S state);
+
+    /** The state has come from another version of the rule. */
+    protected void revised(Key key, S state, RuleDefinition before) {}
+
+    /** The state is leaving this handler, and must be taken out of its totals. */
+    protected abstract void released(Key key, S state);
+
+    protected abstract void writeState(S state, SnapshotWriter out) throws IOException;
+
+    protected abstract void readState(S state, SnapshotReader in) throws IOException;
+
+    protected final @Nullable S state(Key key) {
+        return stateClass.cast(key.state(slot));
+    }
+
+    protected final S ensureState(Key key) {
+        S state = state(key);
+        if (state == null) {
+            state = newState();
+            state.history = rule.usesHistory() ? new History(rule.historyPlan) : null;
+            key.setState(slot, state);
+        }
+        return state;
+    }
+
+    /** Points the rule's frame at a new event, and enters the event in the key's history. */
+    protected final RuleFrame arrive(@Nullable S state, Event event, long time) {
+        RuleFrame frame = rule.frame().arrived(event, time, state);
+        History history = frame.history;
+        if (history != null) {
+            history.advanceTo(time);
+            history.note(event, time);
+            int dropped = history.record(event, frame);
+            if (dropped > 0) {
+                rule.counts().add(Counts.Of.SHED_VALUES, dropped);
+            }
+        }
+        return frame;
+    }
+
+    private void advance(S state, long time) {
+        if (state.history != null) {
+            state.history.advanceTo(time);
+        }
+    }
+
+    private void forget(Key key) {
+        released(key, requireNonNull(state(key)));
+        key.setState(slot, null);
+    }
+}

@@ -1,0 +1,56 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.model.event.Event;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One key, with its clock and the state that each rule keeps for it. Rules that see the same events share it. */
+public abstract class Key {
+    /** A time that never comes. */
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /** A time before all others. */
+    public static final long LONG_AGO = Long.MIN_VALUE;
+
+    private static final KeyState[] NO_STATES = {};
+
+    private final String id;
+    private @Nullable KeyState[] states = NO_STATES;
+
+    protected Key(String id) {
+        this.id = id;
+    }
+
+    /** As {@link KeyFields#keyOf} gives it. */
+    public String id() {
+        return id;
+    }
+
+    /** The time of its newest event plus the real time since that arrived, less any {@code lateness}. */
+    public abstract long clock();
+
+    /** The last event matched for it, and null if there was none. */
+    public abstract @Nullable Event lastEvent();
+
+    /** The time at which that event counted. */
+    public abstract long lastTime();
+
+    /** Counts an alarm in or out. A key is never shed while it has one. */
+    public abstract void countAlarms(int change);
+
+    public boolean isIdle() {
+        return Arrays.stream(states).allMatch(Objects::isNull);
+    }
+
+    @Nullable KeyState state(int slot) {
+        return slot < states.length ? states[slot] : null;
+    }
+
+    void setState(int slot, @Nullable KeyState state) {
+        if (slot >= states.length) {
+            states = Arrays.copyOf(states, Math.max(slot + 1, states.length * 3 / 2));
+        }
+        states[slot] = state;
+    }
+}

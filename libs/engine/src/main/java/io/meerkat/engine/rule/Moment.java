@@ -1,0 +1,119 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.CompositeEvent;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The present as the handlers see it, and the place where they leave their conclusions. */
+public final class Moment {
+    private final Thresholds thresholds = new Thresholds();
+    private final List<Decision.Fired> fired = new ArrayList<>();
+    private final List<Decision> decisions = new ArrayList<>();
+    private final Set<String> traced = new HashSet<>();
+
+    private long now;
+    private long causedAt;
+    private long detectedAt;
+    private boolean actionsAllowed = true;
+    private long ordinal;
+
+    public Thresholds thresholds() {
+        return thresholds;
+    }
+
+    /** Elapsed time, in milliseconds from an arbitrary start. */
+    public long now() {
+        return now;
+    }
+
+    /** The receiver's clock at {@link #now}. */
+    public long causedAt() {
+        return causedAt;
+    }
+
+    /** The receiver's clock in the record being applied, which is later than {@link #causedAt} for a passed deadline. */
+    public long detectedAt() {
+        return detectedAt;
+    }
+
+    public void set(long now, long causedAt, long detectedAt) {
+        this.now = now;
+        this.causedAt = causedAt;
+        this.detectedAt = detectedAt;
+    }
+
+    public boolean actionsAllowed() {
+        return actionsAllowed;
+    }
+
+    public void allowActions(boolean allowed) {
+        actionsAllowed = allowed;
+    }
+
+    /** Numbers events in the order in which they are matched, which tells apart those with equal times. */
+    public long nextOrdinal() {
+        return ++ordinal;
+    }
+
+    public long ordinal() {
+        return ordinal;
+    }
+
+    /** Tracing only adds signals, so unlike everything else it may differ between replicas. */
+    public void trace(String rule, boolean on) {
+        if (on) {
+            traced.add(rule);
+        } else {
+            traced.remove(rule);
+        }
+    }
+
+    public boolean isTraced(String rule) {
+        return !traced.isEmpty() && traced.contains(rule);
+    }
+
+    void fire(CompositeEvent composite, List<String> actions) {
+        fired.add(new Decision.Fired(composite, actionsAllowed ? actions : List.of(), causedAt));
+    }
+
+    public boolean hasFired() {
+        return !fired.isEmpty();
+    }
+
+    /** What has fired and not yet been fed to other rules, by rule name so that no index or grouping shows in the order. */
+    public List<Decision.Fired> takeFired() {
+        List<Decision.Fired> taken = new ArrayList<>(fired);
+        fired.clear();
+        taken.sort(Comparator.comparing(each -> each.composite().rule()));
+        return taken;
+    }
+
+    public void decide(Decision decision) {
+        decisions.add(decision);
+    }
+
+    public List<Decision> takeDecisions() {
+        if (decisions.isEmpty()) {
+            return List.of();
+        }
+        List<Decision> taken = List.copyOf(decisions);
+        decisions.clear();
+        return taken;
+    }
+
+    public void write(SnapshotWriter out) throws IOException {
+        out.writeLong(ordinal);
+        thresholds.write(out);
+    }
+
+    public void read(SnapshotReader in) throws IOException {
+        ordinal = in.readLong();
+        thresholds.read(in);
+    }
+}

@@ -1,0 +1,197 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.Digest;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.RuleDefinition.ActionChoice;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.definition.Schedule;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Lowering;
+import io.meerkat.model.expression.Term;
+import io.meerkat.model.value.Node;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** One version of a registered rule with its expressions lowered, and the counts and mutes that outlive versions. */
+public final class Rule {
+    private final Registered registered;
+    private final RuleDefinition definition;
+    private final Moment moment;
+    private final Counts counts;
+    private final Mutes mutes;
+    private final Lowering<RuleFrame> lowering;
+    private final RuleFrame frame;
+    private final List<Expr.Threshold> thresholdsRead;
+    private final IdentityHashMap<Expr, Term<RuleFrame>> lowered = new IdentityHashMap<>();
+    private @Nullable String suspended;
+
+    final HistoryPlan historyPlan;
+
+    public Rule(Registered registered, Moment moment, @Nullable Rule before) {
+        this.registered = registered;
+        this.definition = (RuleDefinition) registered.definition();
+        this.moment = moment;
+        this.mutes = before == null ? new Mutes() : before.mutes;
+        this.counts = before == null ? new Counts() : before.counts;
+        this.historyPlan = new HistoryPlan(definition);
+        this.lowering = Terms.lowering(definition, moment.thresholds(), historyPlan);
+        this.frame = new RuleFrame(field -> counts.unknown(field, moment.ordinal()));
+        this.thresholdsRead = definition.find(Expr.Threshold.class).toList();
+        counts.keepOnly(definition.find(Expr.Field.class).map(Expr::text).collect(Collectors.toSet()));
+    }
+
+    public RuleDefinition definition() {
+        return definition;
+    }
+
+    public String name() {
+        return definition.name();
+    }
+
+    public int version() {
+        return registered.version();
+    }
+
+    public Moment moment() {
+        return moment;
+    }
+
+    public Counts counts() {
+        return counts;
+    }
+
+    public Mutes mutes() {
+        return mutes;
+    }
+
+    public RuleFrame frame() {
+        return frame;
+    }
+
+    public Lowering<RuleFrame> lowering() {
+        return lowering;
+    }
+
+    public boolean usesHistory() {
+        return !historyPlan.isEmpty();
+    }
+
+    /** Why the rule has stopped, if it has failed. A new version starts afresh. */
+    public @Nullable String suspended() {
+        return suspended;
+    }
+
+    public void suspend(String reason) {
+        suspended = reason;
+    }
+
+    public String display(Key key) {
+        return definition.per().display(key.id());
+    }
+
+    public boolean isMuted(Key key) {
+        return !mutes.isEmpty() && mutes.until(display(key)) != Key.LONG_AGO;
+    }
+
+    public boolean isActiveAt(long time) {
+        Schedule schedule = definition.active();
+        return schedule == null || schedule.isOpen(time);
+    }
+
+    /** Evaluates any part of one of the rule's expressions on the frame as it stands. Not for the per-event path. */
+    public @Nullable Object evaluate(Expr expr) {
+        return lowered.computeIfAbsent(expr, lowering::lower).value(frame);
+    }
+
+    /** Starts the id of one of this rule's composite events. */
+    public Digest identify(Key key, CompositeEvent.State state, long time) {
+        return new Digest().add(registered.incarnation()).add(key.id()).add(state.name()).add(time);
+    }
+
+    /** Gives a composite event, with its data, message and actions evaluated on the frame as it stands. */
+    public void fire(Key key, Conclusion conclusion) {
+        RuleDefinition.Output output = definition.output();
+        Map<String, String> keyFields = definition.per().fieldsOf(key.id());
+        Map<String, @Nullable Object> data = new LinkedHashMap<>();
+        output.emit().forEach((name, expr) -> data.put(name, Words.asData(expr, evaluate(expr))));
+        CompositeEvent composite = new CompositeEvent(
+                conclusion.id(),
+                name(),
+                version(),
+                display(key),
+                keyFields,
+                keyFields.getOrDefault("source", keyFields.isEmpty() ? name() : display(key)),
+                conclusion.state(),
+                conclusion.time(),
+                moment.detectedAt(),
+                output.severity(),
+                message(key, conclusion.state()),
+                Fields.of(data),
+                thresholdsUsed(),
+                conclusion.steps(),
+                conclusion.alarmId(),
+                conclusion.reason());
+        counts.add(Counts.Of.FIRED, 1);
+        moment.fire(composite, actions(conclusion.state()));
+    }
+
+    public String message(Key key, CompositeEvent.State state) {
+        RuleDefinition.Message message = definition.output().message();
+        if (message == null) {
+            return name() + " " + Node.spelling(state) + (key.id().isEmpty() ? "" : " for " + display(key));
+        }
+        return message.template().render(placeholder -> {
+            Expr expr = requireNonNull(message.values().get(placeholder.name()));
+            Object value = evaluate(expr);
+            boolean meansKey = value == null && placeholder.name().equals("key");
+            return meansKey ? display(key) : Words.asText(expr, value);
+        });
+    }
+
+    public void write(SnapshotWriter out) throws IOException {
+        counts.write(out);
+        mutes.write(out);
+        out.writeText(suspended);
+    }
+
+    public void read(SnapshotReader in) throws IOException {
+        counts.read(in);
+        mutes.read(in);
+        suspended = in.readTextOrNull();
+    }
+
+    private List<String> actions(CompositeEvent.State state) {
+        List<ActionChoice> choices = switch (state) {
+            case MATCHED, RAISED -> definition.output().actions();
+            case REMINDER -> definition.output().onRemind();
+            case CLEARED -> definition.output().onClear();
+        };
+        return choices.stream()
+                .filter(choice -> choice.condition() == null || Objects.equals(evaluate(choice.condition()), true))
+                .map(ActionChoice::name)
+                .distinct()
+                .toList();
+    }
+
+    private Map<String, Map<String, Double>> thresholdsUsed() {
+        Map<String, Map<String, Double>> used = new TreeMap<>();
+        for (Expr.Threshold threshold : thresholdsRead) {
+            if (evaluate(threshold) instanceof Double value) {
+                used.computeIfAbsent(threshold.model(), unused -> new TreeMap<>()).put(threshold.feature(), value);
+            }
+        }
+        return used;
+    }
+}

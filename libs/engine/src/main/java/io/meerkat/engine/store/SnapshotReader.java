@@ -1,0 +1,83 @@
+package io.meerkat.engine.store;
+
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.value.Json;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** Reads what {@link SnapshotWriter} wrote, sharing again what was shared. */
+public final class SnapshotReader extends DataInputStream {
+    private final List<String> texts = new ArrayList<>();
+    private final List<Event> events = new ArrayList<>();
+
+    /** Reads one item of a collection. */
+    public interface ItemReader {
+        void read() throws IOException;
+    }
+
+    public SnapshotReader(InputStream in) {
+        super(in);
+    }
+
+    public void readEach(ItemReader reader) throws IOException {
+        for (int left = readInt(); left > 0; left--) {
+            reader.read();
+        }
+    }
+
+    public String readText() throws IOException {
+        return requireNonNull(readTextOrNull());
+    }
+
+    public @Nullable String readTextOrNull() throws IOException {
+        int index = readInt();
+        if (index == SnapshotWriter.NEW) {
+            index = texts.size();
+            texts.add(readUnshared());
+        }
+        return index == SnapshotWriter.NONE ? null : texts.get(index);
+    }
+
+    public @Nullable Object readValue() throws IOException {
+        return Json.parse(readUnshared());
+    }
+
+    public Event readEvent() throws IOException {
+        return requireNonNull(readEventOrNull());
+    }
+
+    public @Nullable Event readEventOrNull() throws IOException {
+        int index = readInt();
+        if (index == SnapshotWriter.NEW) {
+            index = events.size();
+            events.add(new Event(
+                    readText(), readLong(), readTextOrNull(), readText(), readText(), readLong(), readLong(), readFields()));
+        }
+        return index == SnapshotWriter.NONE ? null : events.get(index);
+    }
+
+    private Fields readFields() throws IOException {
+        List<String> names = new ArrayList<>();
+        readEach(() -> names.add(readText()));
+        @Nullable Object[] values = new Object[names.size()];
+        for (int slot = 0; slot < values.length; slot++) {
+            values[slot] = readBoolean() ? (Object) readDouble() : readValue();
+        }
+        return Fields.of(names, values);
+    }
+
+    private String readUnshared() throws IOException {
+        int length = readInt();
+        StringBuilder text = new StringBuilder();
+        while (text.length() < length) {
+            text.append(readUTF());
+        }
+        return text.toString();
+    }
+}

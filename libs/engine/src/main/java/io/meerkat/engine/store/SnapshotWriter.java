@@ -1,0 +1,95 @@
+package io.meerkat.engine.store;
+
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.value.Json;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a snapshot. Each event and each text is written once, however many runs and keys refer to it. */
+public final class SnapshotWriter extends DataOutputStream {
+    static final int NONE = -1;
+    static final int NEW = -2;
+
+    /** writeUTF keeps any Java string intact, but takes at most 65,535 bytes at a time. */
+    static final int TEXT_CHUNK = 20_000;
+
+    private final Map<String, Integer> texts = new HashMap<>();
+    private final IdentityHashMap<Event, Integer> events = new IdentityHashMap<>();
+
+    /** Writes one item of a collection. */
+    public interface ItemWriter<T> {
+        void write(T item) throws IOException;
+    }
+
+    public SnapshotWriter(OutputStream out) {
+        super(out);
+    }
+
+    public <T> void writeAll(Collection<T> items, ItemWriter<T> writer) throws IOException {
+        writeInt(items.size());
+        for (T item : items) {
+            writer.write(item);
+        }
+    }
+
+    public void writeText(@Nullable String text) throws IOException {
+        if (text == null) {
+            writeInt(NONE);
+        } else if (isNew(texts, text)) {
+            writeUnshared(text);
+        }
+    }
+
+    /** Writes a plain value. */
+    public void writeValue(@Nullable Object value) throws IOException {
+        writeUnshared(Json.write(value));
+    }
+
+    public void writeEvent(@Nullable Event event) throws IOException {
+        if (event == null) {
+            writeInt(NONE);
+        } else if (isNew(events, event)) {
+            writeText(event.origin());
+            writeLong(event.sequence());
+            writeText(event.id());
+            writeText(event.type());
+            writeText(event.source());
+            writeLong(event.deviceTime());
+            writeLong(event.received());
+            writeFields(event.data());
+        }
+    }
+
+    private void writeFields(Fields data) throws IOException {
+        writeAll(data.names(), this::writeText);
+        for (int slot = 0; slot < data.names().size(); slot++) {
+            Object value = data.valueAt(slot);
+            writeBoolean(value instanceof Double);
+            if (value instanceof Double number) {
+                writeDouble(number);
+            } else {
+                writeValue(value);
+            }
+        }
+    }
+
+    private <T> boolean isNew(Map<T, Integer> written, T item) throws IOException {
+        Integer index = written.putIfAbsent(item, written.size());
+        writeInt(index == null ? NEW : index);
+        return index == null;
+    }
+
+    private void writeUnshared(String text) throws IOException {
+        writeInt(text.length());
+        for (int at = 0; at < text.length(); at += TEXT_CHUNK) {
+            writeUTF(text.substring(at, Math.min(text.length(), at + TEXT_CHUNK)));
+        }
+    }
+}

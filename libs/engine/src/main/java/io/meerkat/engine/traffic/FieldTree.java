@@ -1,0 +1,87 @@
+package io.meerkat.engine.traffic;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.Suggestions;
+import io.meerkat.model.event.FieldPath;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** The field names that events of one type have had, nested as they were. */
+public final class FieldTree {
+    /** Devices that use ids as field names would otherwise grow it without end. */
+    private static final int MOST_NAMES = 100;
+
+    private static final int MOST_NODES = 500;
+    private static final FieldTree LEAF = new FieldTree(new int[1]);
+
+    private final Map<String, FieldTree> children = new TreeMap<>();
+
+    /** The number of nodes in the whole tree, shared by them all. */
+    private final int[] nodes;
+
+    FieldTree() {
+        this(new int[1]);
+    }
+
+    private FieldTree(int[] nodes) {
+        this.nodes = nodes;
+    }
+
+    /** If no event has had the path, the nearest path that one has had, or an empty text if none is near. */
+    public Optional<String> whyMissing(FieldPath path) {
+        List<Object> parts = path.parts();
+        boolean prefixed = parts.size() > 1 && path.head().equals("data") && !children.containsKey("data");
+        FieldTree tree = this;
+        for (Object part : children.containsKey(path.text()) ? List.of() : parts.subList(prefixed ? 1 : 0, parts.size())) {
+            if (!(part instanceof String name) || tree.isFull()) {
+                break;
+            }
+            if (!tree.children.containsKey(name)) {
+                Set<String> names = tree.children.keySet();
+                String hint = Suggestions.hint(name, names);
+                return Optional.of(hint.isEmpty() && !names.isEmpty() ? "; the fields seen are " + Traffic.some(names) : hint);
+            }
+            tree = tree.children.getOrDefault(name, LEAF);
+        }
+        return Optional.empty();
+    }
+
+    void add(String name, @Nullable Object value) {
+        FieldTree child = child(name);
+        if (child != null && value instanceof Map<?, ?> object) {
+            object.forEach((inner, item) -> child.add(String.valueOf(inner), item));
+        }
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeAll(children.entrySet(), child -> {
+            out.writeText(child.getKey());
+            child.getValue().write(out);
+        });
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        in.readEach(() -> requireNonNull(child(in.readText())).read(in));
+    }
+
+    private @Nullable FieldTree child(String name) {
+        FieldTree child = children.get(name);
+        if (child == null && !isFull()) {
+            child = new FieldTree(nodes);
+            children.put(name, child);
+            nodes[0]++;
+        }
+        return child;
+    }
+
+    private boolean isFull() {
+        return children.size() >= MOST_NAMES || nodes[0] >= MOST_NODES;
+    }
+}

@@ -1,0 +1,153 @@
+package io.meerkat.engine.traffic;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which events are late, and remembers enough of the rest to point out a misspelt type or field. Bounded. */
+public final class Traffic {
+    private static final int MOST_TYPES = 200;
+    private static final int MOST_SOURCES = 100_000;
+    private static final int NAMES_LISTED = 10;
+
+    private static final class Source {
+        long deviceTime = Event.NO_TIME;
+        long lastHeard;
+    }
+
+    private static final class OfType {
+        final FieldTree fields = new FieldTree();
+        final Map<String, Source> sources = new LinkedHashMap<>();
+        List<String> layout = List.of();
+
+        @Nullable Event last;
+    }
+
+    private final Map<String, OfType> types = new LinkedHashMap<>();
+    private int sources;
+    private long heard;
+
+    /**
+     * Notes an event. If a rule sees its type, also says whether its source has sent one with a later device time.
+     */
+    public boolean isBehind(Event event, boolean seenByRules) {
+        OfType type = types.get(event.type());
+        if (type == null) {
+            if (!seenByRules && types.size() >= MOST_TYPES) {
+                return false;
+            }
+            type = new OfType();
+            types.put(event.type(), type);
+        }
+        type.last = event;
+        noteFields(type, event.data());
+        return seenByRules && event.hasDeviceTime() && isBehind(type, event);
+    }
+
+    public Set<String> types() {
+        return new TreeSet<>(types.keySet());
+    }
+
+    public Optional<FieldTree> fields(String type) {
+        return Optional.ofNullable(types.get(type)).map(found -> found.fields);
+    }
+
+    public Optional<Event> last(String type) {
+        return Optional.ofNullable(types.get(type)).map(found -> found.last);
+    }
+
+    /** Lets a device that takes over a retired one's name start from any time. */
+    public void forget(String source) {
+        types.values().forEach(type -> sources -= type.sources.remove(source) == null ? 0 : 1);
+    }
+
+    /** The first few names, for a sentence. */
+    public static String some(Collection<String> names) {
+        String listed = names.stream().limit(NAMES_LISTED).collect(Collectors.joining(", "));
+        return names.size() > NAMES_LISTED ? listed + " and " + (names.size() - NAMES_LISTED) + " more" : listed;
+    }
+
+    public void write(SnapshotWriter out) throws IOException {
+        out.writeLong(heard);
+        out.writeAll(types.entrySet(), type -> {
+            out.writeText(type.getKey());
+            out.writeEvent(type.getValue().last);
+            type.getValue().fields.write(out);
+            out.writeAll(type.getValue().sources.entrySet(), source -> {
+                out.writeText(source.getKey());
+                out.writeLong(source.getValue().deviceTime);
+                out.writeLong(source.getValue().lastHeard);
+            });
+        });
+    }
+
+    public void read(SnapshotReader in) throws IOException {
+        heard = in.readLong();
+        in.readEach(() -> {
+            OfType type = new OfType();
+            types.put(in.readText(), type);
+            type.last = in.readEventOrNull();
+            type.fields.read(in);
+            in.readEach(() -> {
+                Source source = new Source();
+                type.sources.put(in.readText(), source);
+                source.deviceTime = in.readLong();
+                source.lastHeard = in.readLong();
+                sources++;
+            });
+        });
+    }
+
+    @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
+    private static void noteFields(OfType type, Fields data) {
+        boolean known = data.names() == type.layout;
+        type.layout = data.names();
+        for (int slot = 0; slot < data.names().size(); slot++) {
+            if (!known || (Double.isNaN(data.numberAt(slot)) && data.valueAt(slot) instanceof Map)) {
+                type.fields.add(data.names().get(slot), data.valueAt(slot));
+            }
+        }
+    }
+
+    private boolean isBehind(OfType type, Event event) {
+        Source source = type.sources.get(event.source());
+        if (source == null) {
+            if (sources == MOST_SOURCES) {
+                forgetQuietest();
+            }
+            source = new Source();
+            type.sources.put(event.source(), source);
+            sources++;
+        }
+        source.lastHeard = ++heard;
+        if (event.deviceTime() < source.deviceTime) {
+            return true;
+        }
+        source.deviceTime = event.deviceTime();
+        return false;
+    }
+
+    /** A forgotten source's next event cannot be told to be late, and is matched at its key's newest time. */
+    private void forgetQuietest() {
+        long cut = types.values().stream()
+                .flatMap(type -> type.sources.values().stream())
+                .mapToLong(source -> source.lastHeard)
+                .sorted()
+                .skip(MOST_SOURCES / 10)
+                .findFirst()
+                .orElseThrow();
+        types.values().forEach(type -> type.sources.values().removeIf(source -> source.lastHeard < cut));
+        sources -= MOST_SOURCES / 10;
+    }
+}

@@ -1,0 +1,46 @@
+package io.meerkat.engine.window;
+
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The lower and upper halves of the samples, each a sorted multiset, so that the middle is at their edges. */
+final class Median implements Summary {
+    private final TreeMap<Double, Integer> lower = new TreeMap<>();
+    private final TreeMap<Double, Integer> upper = new TreeMap<>();
+
+    /** How many more the lower half holds than the upper: 0 or 1 when balanced. */
+    private int surplus;
+
+    @Override
+    public void added(Samples samples) {
+        change(samples.value(samples.size() - 1), 1);
+    }
+
+    @Override
+    public void removing(Samples samples) {
+        change(samples.value(0), -1);
+    }
+
+    @Override
+    public double result(Samples samples) {
+        return surplus == 1 ? lower.lastKey() : lower.lastKey() / 2 + upper.firstKey() / 2;
+    }
+
+    private void change(double value, int by) {
+        boolean isLower = lower.isEmpty() || Double.compare(value, lower.lastKey()) <= 0;
+        count(isLower ? lower : upper, value, by);
+        surplus += isLower ? by : -by;
+        if (surplus > 1) {
+            count(upper, count(lower, lower.lastKey(), -1), 1);
+            surplus -= 2;
+        } else if (surplus < 0) {
+            count(lower, count(upper, upper.firstKey(), -1), 1);
+            surplus += 2;
+        }
+    }
+
+    private static double count(Map<Double, Integer> half, double value, int by) {
+        half.merge(value, by, (had, more) -> had + more == 0 ? null : had + more);
+        return value;
+    }
+}

@@ -1,0 +1,38 @@
+package io.meerkat.engine.window;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.expression.Aggregate;
+import java.io.IOException;
+
+/** Keeps one aggregate of a window's samples up to date. */
+interface Summary {
+    /** The newest sample has just been added. */
+    void added(Samples samples);
+
+    /** The oldest sample is about to be removed. */
+    void removing(Samples samples);
+
+    /** Asked only when there is a sample. */
+    double result(Samples samples);
+
+    /** Writes whatever, besides the samples, decides the result's last bit. */
+    default void write(SnapshotWriter out) throws IOException {}
+
+    /** Called once all the samples have been added again. */
+    default void read(SnapshotReader in, Samples samples) throws IOException {}
+
+    static Summary of(Aggregate aggregate) {
+        return switch (aggregate) {
+            case COUNT -> new Tally(false);
+            case CHANGES -> new Tally(true);
+            case MEDIAN -> new Median();
+            case SUM -> new TwoStacks(Fold.SUM);
+            case AVG -> new TwoStacks(Fold.AVG);
+            case MIN -> new TwoStacks(Fold.MIN);
+            case MAX -> new TwoStacks(Fold.MAX);
+            case STDDEV -> new TwoStacks(Fold.STDDEV);
+            case SLOPE -> new TwoStacks(Fold.SLOPE);
+        };
+    }
+}

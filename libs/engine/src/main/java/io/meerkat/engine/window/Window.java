@@ -1,0 +1,129 @@
+package io.meerkat.engine.window;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.expression.Aggregate;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Truth;
+import io.meerkat.model.value.Values;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** One key's values for one window expression. Unknown values never enter it. */
+public final class Window {
+    /** Bounds a time window's memory however fast its key sends. */
+    private static final int CAPACITY = 1_000_000;
+
+    private final Expr.Window shape;
+    private final Samples samples = new Samples();
+    private final Summary summary;
+
+    /** The newest value as it was sent, which {@code changes} compares the next one with. */
+    private @Nullable Object newest;
+
+    public Window(Expr.Window shape) {
+        this.shape = shape;
+        this.summary = Summary.of(shape.aggregate());
+    }
+
+    /** Adds a value, no older than the last. Returns whether the window was full and dropped one that it should hold. */
+    public boolean add(long time, Object value) {
+        double sample = sample(value);
+        if (Double.isNaN(sample)) {
+            return false;
+        }
+        boolean overflows = shape.tuples() == 0 && samples.size() == CAPACITY;
+        push(time, sample);
+        return overflows;
+    }
+
+    /** Drops the values that are no longer newer than the window's length before this time. */
+    public void advanceTo(long time) {
+        while (nextExpiry() <= time) {
+            removeOldest();
+        }
+    }
+
+    /** When the next value leaves, or Long.MAX_VALUE. */
+    public long nextExpiry() {
+        return shape.millis() == 0 || samples.size() == 0 ? Long.MAX_VALUE : samples.time(0) + shape.millis();
+    }
+
+    /** NaN if unknown. */
+    public double result() {
+        if (samples.size() < shape.tuples()) {
+            return Double.NaN;
+        }
+        if (samples.size() == 0) {
+            return takesAnyValue(shape.aggregate()) || shape.aggregate() == Aggregate.SUM ? 0 : Double.NaN;
+        }
+        return Values.finite(summary.result(samples));
+    }
+
+    /** Whether a window of the other shape would be made of the same samples, whatever its length. */
+    public boolean canBecome(Expr.Window other) {
+        boolean bothNumeric = !takesAnyValue(shape.aggregate()) && !takesAnyValue(other.aggregate());
+        return shape.value().text().equals(other.value().text()) && (bothNumeric || shape.aggregate() == other.aggregate());
+    }
+
+    public int size() {
+        return samples.size();
+    }
+
+    /** A window of the other shape, started with this one's samples. */
+    public Window as(Expr.Window other) {
+        Window copy = new Window(other);
+        copy.newest = newest;
+        for (int i = 0; i < samples.size(); i++) {
+            copy.push(samples.time(i), samples.value(i));
+        }
+        return copy;
+    }
+
+    public void write(SnapshotWriter out) throws IOException {
+        out.writeValue(newest);
+        out.writeInt(samples.size());
+        for (int i = 0; i < samples.size(); i++) {
+            out.writeLong(samples.time(i));
+            out.writeDouble(samples.value(i));
+        }
+        summary.write(out);
+    }
+
+    public void read(SnapshotReader in) throws IOException {
+        newest = in.readValue();
+        in.readEach(() -> push(in.readLong(), in.readDouble()));
+        summary.read(in, samples);
+    }
+
+    /** Whether the aggregate works on text and booleans too. */
+    public static boolean takesAnyValue(Aggregate aggregate) {
+        return aggregate == Aggregate.COUNT || aggregate == Aggregate.CHANGES;
+    }
+
+    private double sample(Object value) {
+        if (shape.aggregate() == Aggregate.COUNT) {
+            // count(celsius > 8 over 1h) asks how often it was true; count(open over 1h), how often it was sent.
+            return shape.value().type() == Expr.Type.BOOLEAN && value.equals(false) ? 0 : 1;
+        }
+        if (shape.aggregate() == Aggregate.CHANGES) {
+            boolean same = Truth.ofEquality(value, newest) == Truth.TRUE || value.equals(newest);
+            newest = value;
+            return same ? 0 : 1;
+        }
+        return Values.toNumber(value);
+    }
+
+    private void push(long time, double sample) {
+        if (samples.size() == (shape.tuples() > 0 ? shape.tuples() : CAPACITY)) {
+            removeOldest();
+        }
+        samples.add(time, sample);
+        summary.added(samples);
+    }
+
+    private void removeOldest() {
+        summary.removing(samples);
+        samples.removeOldest();
+    }
+}
