@@ -1,0 +1,170 @@
+package io.meerkat.clustering.learners;
+
+import io.meerkat.learning.Fit;
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Outcome;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Retries;
+import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.LogRecord.DefinitionChange;
+import io.meerkat.model.message.LogRecord.EventBatch;
+import io.meerkat.model.message.LogRecord.History;
+import io.meerkat.model.message.LogRecord.Thresholds;
+import io.meerkat.model.message.LogRecord.Tick;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** All that the service has learned, as a function of the log: reading it again from any save gives the same. Thread-safe. */
+final class Learning {
+    private final Catalog catalog = new Catalog();
+    private final Map<String, LearnedModel> models = new TreeMap<>();
+    private final Receivers receivers = new Receivers();
+    private final Retries retries = new Retries();
+    private Map<String, List<LearnedModel>> byType = Map.of();
+
+    synchronized void apply(LogRecord record) {
+        if (record instanceof EventBatch batch) {
+            observe(receivers.accept(batch));
+        } else if (record instanceof Tick tick) {
+            receivers.advance(tick.stamp());
+            observe(List.of());
+        } else if (record instanceof DefinitionChange change && change.kind() == Kind.MODEL) {
+            change(change);
+        } else if (record instanceof History history) {
+            find(history.model()).ifPresent(model -> model.read(history));
+        } else if (record instanceof Thresholds thresholds) {
+            find(thresholds.model()).ifPresent(model -> model.read(thresholds));
+        }
+    }
+
+    /**
+     * Carries on after part of the log was lost. Models defined in that part are taken from those known to be in force.
+     * Thresholds may have been lost with it, so all are owed again.
+     */
+    synchronized void bridgeGap(List<Registered> inForce) {
+        for (Registered entry : inForce) {
+            Optional<Registered> known =
+                    catalog.find(Kind.MODEL, entry.definition().name());
+            if (known.isEmpty()
+                    || !known.get().incarnation().equals(entry.incarnation())
+                    || known.get().version() < entry.version()) {
+                adopt(entry);
+            }
+        }
+        // A model with no fits here has nothing to put in place of thresholds that the deciders may still hold.
+        models.values().stream().filter(model -> !model.fits().isEmpty()).forEach(LearnedModel::oweAll);
+    }
+
+    /** Takes on the models that were defined before the oldest record that the log still held at a fresh start. */
+    synchronized void adoptMissing(List<Registered> inForce) {
+        inForce.stream()
+                .filter(entry -> !models.containsKey(entry.definition().name()))
+                .forEach(this::adopt);
+    }
+
+    synchronized boolean owes() {
+        return models.values().stream().anyMatch(model -> model.ledger().owes());
+    }
+
+    /** What the deciders have not been told. It stays due until it is read back from the log. */
+    synchronized List<Thresholds> due() {
+        return models.values().stream().flatMap(model -> model.due().stream()).toList();
+    }
+
+    /** Called for a record that this process sent, once it is sure to have been read back if it was stored at all. */
+    synchronized void audit(Thresholds sent) {
+        find(sent.model()).ifPresent(model -> model.ledger().audit(sent));
+    }
+
+    synchronized List<Fit> fits(String name) {
+        return find(name).map(LearnedModel::fits).orElse(List.of());
+    }
+
+    /** Pairs a model's fits with the thresholds that the deciders have now. */
+    synchronized List<CurrentFit> current(List<Fit> fits) {
+        return fits.stream()
+                .map(fit -> new CurrentFit(
+                        fit,
+                        find(fit.model())
+                                .map(model -> model.ledger().told(fit.key(), fit.context()))
+                                .orElse(Map.of())))
+                .toList();
+    }
+
+    synchronized long turnedAway() {
+        return models.values().stream().mapToLong(LearnedModel::turnedAway).sum();
+    }
+
+    synchronized void writeTo(DataOutputStream out) throws IOException {
+        receivers.writeTo(out);
+        retries.writeTo(out);
+        out.writeInt(models.size());
+        for (LearnedModel model : models.values()) {
+            model.writeTo(out);
+        }
+    }
+
+    /** Fills a new instance. */
+    synchronized void readFrom(DataInputStream in) throws IOException {
+        receivers.readFrom(in);
+        retries.readFrom(in);
+        for (int left = in.readInt(); left > 0; left--) {
+            LearnedModel model = LearnedModel.readFrom(in);
+            catalog.restore(model.registered());
+            models.put(model.definition().name(), model);
+        }
+        index();
+    }
+
+    private void observe(List<Event> events) {
+        long now = receivers.now();
+        models.values().forEach(model -> model.advance(now));
+        for (Event event : events) {
+            List<LearnedModel> interested = byType.get(event.type());
+            if (interested != null && !retries.isRetry(event, now)) {
+                interested.forEach(model -> model.observe(event, now));
+            }
+        }
+    }
+
+    private void change(DefinitionChange change) {
+        Outcome outcome = catalog.apply(change);
+        if (outcome instanceof Outcome.Created created) {
+            define(created.now());
+        } else if (outcome instanceof Outcome.Changed changed) {
+            define(changed.now());
+        } else if (outcome instanceof Outcome.Deleted) {
+            models.remove(change.name());
+            index();
+        }
+    }
+
+    private void adopt(Registered entry) {
+        catalog.restore(entry);
+        define(entry);
+    }
+
+    private void define(Registered entry) {
+        models.compute(
+                entry.definition().name(),
+                (name, before) -> before == null ? new LearnedModel(entry) : before.changeTo(entry));
+        index();
+    }
+
+    private void index() {
+        byType = models.values().stream()
+                .collect(Collectors.groupingBy(model -> model.definition().type()));
+    }
+
+    private Optional<LearnedModel> find(String name) {
+        return Optional.ofNullable(models.get(name));
+    }
+}

@@ -1,0 +1,325 @@
+package io.meerkat.clustering;
+
+import static io.meerkat.clustering.Roads.QUARTER;
+import static io.meerkat.clustering.Roads.WALL;
+import static io.meerkat.clustering.Roads.jsonLines;
+import static io.meerkat.clustering.Roads.readings;
+import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import io.meerkat.bus.Topic;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.event.Reading;
+import io.meerkat.model.message.LogRecord.DefinitionChange;
+import io.meerkat.model.message.LogRecord.EventBatch;
+import io.meerkat.model.message.LogRecord.History;
+import io.meerkat.model.message.LogRecord.Thresholds;
+import io.meerkat.model.message.LogRecord.Tick;
+import io.meerkat.model.message.Stamp;
+import io.meerkat.model.value.Json;
+import io.meerkat.support.testing.Response;
+import io.meerkat.support.testing.RunningService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The real service over HTTP, on the embedded log. Each test has a model of its own, and plays the receiver. */
+class ClusteringServiceTest {
+    private static final String MODELS = "/api/v1/models/";
+    private static final String PAPER = "'refitEvery':'never','refitOnShift':'never','acceptAbove':0";
+
+    @TempDir
+    static Path folder;
+
+    private static RunningService service;
+
+    @BeforeAll
+    static void start() {
+        service = RunningService.start(folder, Map.of("meerkat.clustering.save-every", "1h"), ClusteringService.class);
+    }
+
+    @AfterAll
+    static void stop() {
+        service.close();
+    }
+
+    private static Response define(String name, String properties) {
+        return service.put(MODELS + name, Roads.model(name, properties));
+    }
+
+    /** Defines a model, and teaches it a threshold of 60 for the road "a". */
+    private static Response train(String name, String properties) {
+        define(name, properties).expect(201);
+        return service.post(MODELS + name + "/history", jsonLines(readings(name, "a", 0, 100, 20, 100)))
+                .expect(200);
+    }
+
+    private static Stamp receive(List<Reading> readings) {
+        Stamp stamp = new Stamp(UUID.randomUUID().toString(), WALL, 0, List.of());
+        service.publish(Topic.LOG, new EventBatch(stamp, 0, readings, true));
+        return stamp;
+    }
+
+    private static List<Map<String, Object>> fits(String name) {
+        return service.get(MODELS + name + "/thresholds").expect(200).items();
+    }
+
+    private static List<Thresholds> published(String name) {
+        return service.messages(Topic.LOG, Thresholds.class).stream()
+                .filter(record -> record.model().equals(name))
+                .toList();
+    }
+
+    private static List<Double> publishedSpeeds(String name) {
+        return published(name).stream()
+                .flatMap(record -> record.entries().stream())
+                .map(entry -> entry.values().get("speed"))
+                .toList();
+    }
+
+    @Test
+    void historyGivesThresholdsThatAreInTheLogByTheAnswer() {
+        Response answer = train("first", "");
+
+        assertThat(answer.json()).containsEntry("accepted", 100.0).containsEntry("skipped", 0.0);
+        assertThat(answer.items())
+                .isEqualTo(fits("first"))
+                .singleElement()
+                .satisfies(fit -> assertThat(fit)
+                        .containsEntry("key", "a")
+                        .containsEntry("context", "all")
+                        .containsEntry("status", "accepted")
+                        .containsEntry("thresholds", Map.of("speed", 60.0))
+                        .containsEntry("inForce", Map.of("speed", 60.0)));
+        assertThat(published("first")).singleElement().satisfies(record -> {
+            assertThat(service.get(MODELS + "first").header("ETag")).contains(record.revision());
+            assertThat(record.entries()).containsExactly(new Thresholds.Entry("a", "all", Map.of("speed", 60.0)));
+        });
+        assertThat(service.messages(Topic.LOG, EventBatch.class))
+                .flatExtracting(EventBatch::readings)
+                .noneMatch(reading -> reading.type().equals("first"));
+    }
+
+    @Test
+    void whenReadingsShiftTheSilhouetteFallsAndNewThresholdsArePublished() {
+        train("rain", PAPER);
+
+        receive(readings("rain", "a", 100, 9, 65, 65));
+
+        await().atMost(PATIENCE).until(() -> publishedSpeeds("rain").size() == 2);
+        double learned = publishedSpeeds("rain").get(1);
+        assertThat(learned).isLessThan(60);
+        assertThat(Json.write(fits("rain").get(0).get("inForce"))).isEqualTo(Json.write(Map.of("speed", learned)));
+        assertThat((String) fits("rain").get(0).get("reason")).contains("silhouette of 8 new readings", "under 0.5");
+    }
+
+    @Test
+    void ticksBringACheckWhenNoMoreReadingsCome() {
+        define("quiet", "'every':'30d'").expect(201);
+        Stamp stamp = receive(readings("quiet", "a", 0, 100, 20, 100));
+
+        service.publish(Topic.LOG, new Tick(new Stamp(stamp.receiver(), WALL, 30 * 96 * QUARTER, List.of())));
+
+        await().atMost(PATIENCE).until(() -> publishedSpeeds("quiet").equals(List.of(60.0)));
+    }
+
+    @Test
+    void retrainFitsWhatHasComeAndAnswersOnceItIsInForce() {
+        define("asked", "'every':'300d'").expect(201);
+        receive(readings("asked", "a", 0, 100, 20, 100));
+
+        Response answer = service.post(MODELS + "asked/retrain", "").expect(200);
+
+        assertThat(answer.items().get(0)).containsEntry("inForce", Map.of("speed", 60.0));
+        assertThat(publishedSpeeds("asked")).containsExactly(60.0);
+    }
+
+    @Test
+    void aLargeFileGoesThroughAnInputInChunksAndCountsOnce() {
+        define("csv", "'history':'100d'").expect(201);
+        Definition input = Definition.parse(Json.parse("""
+                {"kind": "input", "name": "portal", "type": "csv", "source": "{id}", "time": "{at}",
+                 "fields": {"speed": "vmed"}}"""));
+        service.publish(Topic.LOG, DefinitionChange.put("r1", input));
+        String file = readings("csv", "007", 0, 6000, 20, 100).stream()
+                .map(row -> "007;" + row.time() + ";" + row.data().get("speed"))
+                .collect(Collectors.joining("\n", "id;at;vmed\n", "\n"));
+
+        for (int upload = 0; upload < 2; upload++) {
+            assertThat(service.post(MODELS + "csv/history?input=portal", file)
+                            .expect(200)
+                            .items())
+                    .extracting("key", "samples")
+                    .containsExactly(tuple("007", 6000.0));
+        }
+        assertThat(service.messages(Topic.LOG, History.class))
+                .filteredOn(record -> record.model().equals("csv"))
+                .allMatch(record -> record.readings().size() < 6000);
+    }
+
+    @Test
+    void historyWithNoTimesCountsOnceToo() {
+        define("untimed", "").expect(201);
+        String file = IntStream.range(0, 100)
+                .mapToObj(i -> "{\"type\":\"untimed\",\"source\":\"a\",\"speed\":" + (i % 4 == 0 ? 20 : 100) + "}")
+                .collect(Collectors.joining("\n"));
+
+        service.post(MODELS + "untimed/history", file).expect(200);
+
+        assertThat(service.post(MODELS + "untimed/history", file).expect(200).items())
+                .extracting("samples", "status")
+                .containsExactly(tuple(100.0, "accepted"));
+    }
+
+    @Test
+    void aRowWithAWrongClockIsLeftOutAndReported() {
+        define("clock", "").expect(201);
+        String file = jsonLines(readings("clock", "a", 0, 100, 20, 100))
+                + "\n{\"type\":\"clock\",\"source\":\"a\",\"time\":\"2999-01-01T00:00:00Z\",\"speed\":1}";
+
+        Response answer = service.post(MODELS + "clock/history", file).expect(200);
+
+        assertThat(answer.json())
+                .containsEntry("skipped", 1.0)
+                .containsEntry("warnings", List.of("left out 1 reading without a time between 2000 and now"));
+        assertThat(answer.items()).extracting("samples").containsExactly(100.0);
+    }
+
+    @Test
+    void badRequestsNameTheCauseAndChangeNothing() {
+        define("bad", "").expect(201);
+        String good = jsonLines(readings("bad", "a", 0, 2, 20, 100));
+
+        assertThat(service.post(MODELS + "bad/history", good + "\n{\"type\":")
+                        .expect(400)
+                        .detail())
+                .contains("line 3");
+        assertThat(service.post(MODELS + "bad/history", good.replace("speed", "vmed"))
+                        .expect(400)
+                        .detail())
+                .contains("'speed'", "vmed");
+        assertThat(service.post(MODELS + "bad/history?input=nope", good)
+                        .expect(404)
+                        .detail())
+                .contains("input 'nope'");
+        assertThat(service.get(MODELS + "bad/thresholds?context=noon")
+                        .expect(400)
+                        .detail())
+                .contains("noon", "all");
+        assertThat(define("bad", "'features':['speed','speed']").expect(400).detail())
+                .contains("features");
+        service.post(MODELS + "absent/retrain", "").expect(404);
+        service.get(MODELS + "absent/thresholds").expect(404);
+
+        assertThat(service.post(MODELS + "bad/retrain", "").expect(200).items()).isEmpty();
+    }
+
+    @Test
+    void fitsAreFilteredAndPaged() {
+        train("paged", "'fallback':{'speed':40},'contexts':[{'name':'pm','from':'12:00'},{'name':'am','to':'12:00'}]");
+        service.post(MODELS + "paged/history", jsonLines(readings("paged", "a b", 0, 96, 20, 100)))
+                .expect(200);
+
+        Response first = service.get(MODELS + "paged/thresholds?limit=3");
+        Response second =
+                service.get(MODELS + "paged/thresholds?cursor=" + first.json().get("next"));
+
+        assertThat(first.items())
+                .extracting("key", "context")
+                .containsExactly(tuple("a", "pm"), tuple("a", "am"), tuple("a b", "pm"));
+        assertThat(second.items()).extracting("key", "context").containsExactly(tuple("a b", "am"));
+        assertThat(service.get(MODELS + "paged/thresholds?key=a%20b&context=pm").items())
+                .extracting("status", "inForce", "fallback")
+                .containsExactly(tuple("too-few", Map.of(), Map.of("speed", 40.0)));
+    }
+
+    @Test
+    void aChangeOfNumbersKeepsTheSamplesAndRepublishesUnderTheNewRevision() {
+        train("changed", "");
+
+        String etag =
+                define("changed", "'bounds':{'speed':{'max':45}}").expect(200).header("ETag");
+
+        assertThat(fits("changed")).extracting("samples").containsExactly(100.0);
+        await().atMost(PATIENCE).until(() -> publishedSpeeds("changed").equals(List.of(60.0, 45.0)));
+        assertThat(published("changed").get(1).complete()).isTrue();
+        assertThat(etag).contains(published("changed").get(1).revision());
+    }
+
+    @Test
+    void aModelThatIsDeletedOrMeasuresSomethingElseStartsAfresh() {
+        train("afresh", "");
+        service.delete(MODELS + "afresh").expect(204);
+        define("afresh", "").expect(201);
+        assertThat(fits("afresh")).isEmpty();
+
+        train("other", "");
+        define("other", "'features':['flow']").expect(200);
+        assertThat(fits("other")).isEmpty();
+    }
+
+    @Test
+    void whileTheBrokerIsAwayFitsAreShownAndNothingIsTaken() {
+        train("away", "");
+        service.brokerAway(true);
+        try {
+            service.post(MODELS + "away/retrain", "").expect(503);
+            service.post(MODELS + "away/history", jsonLines(readings("away", "b", 0, 9, 20, 100)))
+                    .expect(503);
+            assertThat(fits("away")).extracting("inForce").containsExactly(Map.of("speed", 60.0));
+        } finally {
+            service.brokerAway(false);
+        }
+    }
+
+    @Test
+    void aRestartOrACrashLosesNothingAndRepeatsNothing() throws IOException {
+        Path saved = folder.resolve("data/clustering/learning.gz");
+        train("crash", PAPER);
+        List<Map<String, Object>> trained = fits("crash");
+
+        service.stop();
+        Path older = Files.copy(saved, folder.resolve("older"));
+        service.start();
+        assertThat(fits("crash")).isEqualTo(trained);
+
+        receive(readings("crash", "a", 100, 9, 65, 65));
+        await().atMost(PATIENCE).until(() -> publishedSpeeds("crash").size() == 2);
+
+        // A kill leaves the save from before. Meanwhile more readings come, whose fit was never published.
+        service.stop();
+        Files.copy(older, saved, REPLACE_EXISTING);
+        receive(readings("crash", "a", 109, 8, 58, 58));
+        service.start();
+
+        await().atMost(PATIENCE).until(() -> publishedSpeeds("crash").size() >= 3);
+        assertThat(service.post(MODELS + "crash/retrain", "").items())
+                .extracting("samples")
+                .containsExactly(117.0);
+        assertThat(publishedSpeeds("crash")).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void everyRouteIsDescribed() {
+        var paths = Json.MAPPER
+                .readTree(service.get("/v3/api-docs").expect(200).text())
+                .get("paths");
+
+        assertThat(paths.propertyNames())
+                .contains(MODELS + "{name}/thresholds", MODELS + "{name}/history", MODELS + "{name}/retrain");
+        paths.forEach(path -> path.forEach(
+                operation -> assertThat(operation.path("summary").asString()).isNotBlank()));
+    }
+}
