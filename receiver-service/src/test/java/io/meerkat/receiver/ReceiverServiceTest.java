@@ -2,23 +2,233 @@ package io.meerkat.receiver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.bus.Topic;
+import io.meerkat.model.Times;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.message.LogRecord.EventBatch;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.model.value.Values;
+import io.meerkat.support.testing.Response;
 import io.meerkat.support.testing.RunningService;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReceiverServiceTest {
+    private static final String EVENTS = "/api/v1/events";
+    private static RunningService receiver;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) {
+        receiver = RunningService.start(folder, ReceiverService.class);
+    }
+
+    @AfterAll
+    static void stop() {
+        receiver.close();
+    }
+
+    private static String event(String source, int level) {
+        return "{\"type\": \"water\", \"source\": \"" + source + "\", \"level\": " + level + "}";
+    }
+
+    private static List<EventBatch> batchesFrom(String source) {
+        return receiver.messages(Topic.LOG, EventBatch.class).stream()
+                .filter(batch -> batch.readings().stream()
+                        .anyMatch(reading -> reading.source().equals(source)))
+                .toList();
+    }
+
+    private static List<Event> eventsFrom(String source) {
+        return batchesFrom(source).stream()
+                .flatMap(batch -> batch.events().stream())
+                .toList();
+    }
+
+    private static double count(String meter) {
+        return receiver.bean(MeterRegistry.class)
+                .get("meerkat.receiver." + meter)
+                .counter()
+                .count();
+    }
+
     @Test
-    void anInputSurvivesARestart(@TempDir Path folder) {
-        try (var receiver = RunningService.start(folder, ReceiverService.class)) {
-            receiver.put("/api/v1/inputs/m30", "{\"type\": \"traffic\"}").expect(201);
-            receiver.put("/api/v1/inputs/m30", "{\"type\": \"road\"}").expect(200);
+    void oneEventAnArrayJsonLinesAndACloudEventAreStoredBeforeTheAnswer() {
+        String cloudEvent = """
+                {"specversion": "1.0", "id": "e6", "type": "water", "source": "forms",
+                 "time": "2019-11-01T07:00:00Z", "data": {"level": 6}}""";
 
-            receiver.restart();
+        assertThat(receiver.post(EVENTS, event("forms", 1)).expect(202).text()).isEqualTo("{\"accepted\":1}");
+        assertThat(receiver.post(EVENTS, "[" + event("forms", 2) + "," + event("forms", 3) + "]")
+                        .json())
+                .containsEntry("accepted", 2.0);
+        receiver.post(EVENTS, event("forms", 4) + "\n" + event("forms", 5) + "\n")
+                .expect(202);
+        receiver.post(EVENTS, cloudEvent, "Content-Type", "application/cloudevents+json")
+                .expect(202);
+        assertThat(receiver.post(EVENTS, "[]").expect(202).json()).containsEntry("accepted", 0.0);
 
-            assertThat(receiver.get("/api/v1/inputs/m30").expect(200).json())
-                    .containsEntry("type", "road")
-                    .containsEntry("version", 2.0);
+        List<Event> events = eventsFrom("forms");
+        assertThat(events).extracting(event -> event.data().get("level")).containsExactly(1.0, 2.0, 3.0, 4.0, 5.0, 6.0);
+        assertThat(events).extracting(Event::displayId).doesNotHaveDuplicates().endsWith("e6");
+        assertThat(events.get(5).time()).isEqualTo(Times.parse("2019-11-01T07:00:00Z"));
+    }
+
+    @Test
+    void aBinaryCloudEventIsNotMistakenForAFlatOne() {
+        Response refused = receiver.post(
+                EVENTS, event("binary", 1), "ce-specversion", "1.0", "ce-type", "tank", "ce-source", "a", "ce-id", "1");
+
+        assertThat(refused.expect(415).detail()).contains("structured");
+        assertThat(eventsFrom("binary")).isEmpty();
+    }
+
+    @Test
+    void oneBadEventRefusesTheWholeRequest() {
+        Response refused = receiver.post(EVENTS, event("half", 1) + "\n{\"type\": \"rule.dry\", \"source\": \"half\"}");
+
+        assertThat(refused.expect(400).json()).containsEntry("line", 2.0).containsEntry("field", "type");
+        assertThat(eventsFrom("half")).isEmpty();
+    }
+
+    @Test
+    void anEventOverItsLimitIsRefusedByName() {
+        assertThat(receiver.post(EVENTS, event("x".repeat(70_000), 1))
+                        .expect(413)
+                        .detail())
+                .contains("64 KiB", "event-size");
+    }
+
+    @Test
+    void anEventThatReadersCouldNotDecodeIsRefused() {
+        receiver.put("/api/v1/inputs/wide", "type: water").expect(201);
+
+        receiver.post("/api/v1/inputs/wide/events", "a," + "n".repeat(55_000) + "\n1,2\n")
+                .expect(400);
+        assertThat(eventsFrom("wide")).isEmpty();
+    }
+
+    @Test
+    void actionsCanBeSwitchedOffAndAMisspellingIsNotIgnored() {
+        receiver.post(EVENTS + "?actions=false", event("quiet", 1)).expect(202);
+        receiver.post(EVENTS + "?gateway=7&transaction=1", event("quiet", 2)).expect(202);
+        for (String query : List.of(
+                "action=false",
+                "Actions=false",
+                "no-actions",
+                "actoins=false",
+                "actions=",
+                "actions=flase",
+                "actions=true&actions=false")) {
+            receiver.post(EVENTS + "?" + query, event("quiet", 3)).expect(400);
         }
+
+        assertThat(batchesFrom("quiet")).extracting(EventBatch::actions).containsExactly(false, true);
+    }
+
+    @Test
+    void acceptedEventsAndWrongClocksAreCounted() {
+        double accepted = count("events.accepted");
+        double wrong = count("events.wrong.clock");
+
+        receiver.post(EVENTS, """
+                {"type": "water", "source": "clocks", "time": "1970-01-01T00:00:09Z"}
+                {"type": "water", "source": "clocks", "time": "2999-01-01T00:00:00Z"}
+                {"type": "water", "source": "clocks", "time": "2019-01-01T00:00:00Z"}""").expect(202);
+
+        assertThat(count("events.accepted") - accepted).isEqualTo(3);
+        assertThat(count("events.wrong.clock") - wrong).isEqualTo(2);
+        assertThat(eventsFrom("clocks")).extracting(Event::hasDeviceTime).containsExactly(false, false, true);
+    }
+
+    @Test
+    void foreignDataGoesThroughAnInputThatSurvivesARestart() {
+        receiver.put("/api/v1/inputs/roads", """
+                type: traffic
+                source: "{id}"
+                time: "{fecha}"
+                zone: Europe/Madrid
+                fields: {speed: vmed}
+                valid: {speed: {min: 0, max: 250}}
+                """).expect(201);
+        receiver.post("/api/v1/inputs/roads/events", "id;fecha;vmed\n007;2019-11-01 08:00:00;41\n")
+                .expect(202);
+
+        receiver.restart();
+        Response answer = receiver.post("/api/v1/inputs/roads/events", "id;fecha;vmed\n007;2019-11-01 08:15:00;-1\n");
+
+        assertThat(answer.expect(202).json()).containsEntry("accepted", 1.0).containsKey("warnings");
+        List<Event> events = eventsFrom("007");
+        assertThat(events).extracting(Event::origin).hasSize(2).doesNotHaveDuplicates();
+        assertThat(events.get(0).time()).isEqualTo(Times.parse("2019-11-01T07:00:00Z"));
+        assertThat(Values.toNumber(events.get(0).data().get("speed"))).isEqualTo(41);
+        assertThat(events.get(1).data().get("speed")).isNull();
+        assertThat(receiver.post("/api/v1/inputs/road/events", "1").expect(404).detail())
+                .contains("did you mean 'roads'");
+    }
+
+    @Test
+    void aSmallBodyThatOutgrowsOneMessageIsRefusedWholeAndTheAdviceWorks() {
+        receiver.put("/api/v1/inputs/grows", "type: water").expect(201);
+        String header = "a," + "n".repeat(10_000) + "\n";
+
+        String detail = receiver.post("/api/v1/inputs/grows/events", header + "1,2\n".repeat(2000))
+                .expect(413)
+                .detail();
+        assertThat(detail).contains("16 MiB");
+        assertThat(eventsFrom("grows")).isEmpty();
+
+        int most = Integer.parseInt(detail.replaceAll(".*at most (\\d+).*", "$1"));
+        receiver.post("/api/v1/inputs/grows/events", header + "1,2\n".repeat(most))
+                .expect(202);
+        assertThat(batchesFrom("grows"))
+                .singleElement()
+                .satisfies(batch -> assertThat(batch.readings()).hasSize(most));
+    }
+
+    @Test
+    void withoutTheBrokerEventsAreRefusedUntilItIsBack() {
+        receiver.brokerAway(true);
+        try {
+            assertThat(receiver.post(EVENTS, event("outage", 1)).expect(503).header("Retry-After"))
+                    .isNotNull();
+        } finally {
+            receiver.brokerAway(false);
+        }
+
+        receiver.post(EVENTS, event("outage", 2)).expect(202);
+        assertThat(eventsFrom("outage"))
+                .extracting(event -> event.data().get("level"))
+                .containsExactly(2.0);
+    }
+
+    @Test
+    void theExamplesInTheApiDescriptionWork() {
+        Node paths = Node.root(receiver.get("/v3/api-docs").json()).get("paths");
+        Function<Node, Node> bodies = operation -> operation.get("requestBody").get("content");
+        Node events = bodies.apply(paths.get(EVENTS).get("post"))
+                .get("application/json")
+                .get("examples");
+        Node input = bodies.apply(paths.get("/api/v1/inputs/{name}").get("put")).get("application/yaml");
+        Node csv = bodies.apply(paths.get("/api/v1/inputs/{name}/events").get("post"))
+                .get("text/csv");
+
+        assertThat(events.entries(example -> Json.write(example.object().get("value")))
+                        .values())
+                .hasSize(2)
+                .allSatisfy(example -> receiver.post(EVENTS, example).expect(202));
+        receiver.put("/api/v1/inputs/m30", input.get("example").text()).expect(201);
+        assertThat(receiver.post(
+                                "/api/v1/inputs/m30/events",
+                                csv.get("examples").get("csv").get("value").text())
+                        .expect(202)
+                        .json())
+                .containsEntry("accepted", 2.0);
     }
 }

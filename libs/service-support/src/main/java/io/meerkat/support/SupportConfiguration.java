@@ -1,6 +1,6 @@
 package io.meerkat.support;
 
-import io.meerkat.support.definitions.DefinitionViews;
+import io.meerkat.support.definitions.DefinitionsConfiguration;
 import io.meerkat.support.messaging.MessagingConfiguration;
 import io.meerkat.support.security.AccessConfiguration;
 import io.meerkat.support.settings.Settings;
@@ -19,6 +19,6 @@ import org.springframework.context.annotation.Import;
     StorageConfiguration.class,
     MessagingConfiguration.class,
     WebConfiguration.class,
-    DefinitionViews.class
+    DefinitionsConfiguration.class
 })
 class SupportConfiguration {}

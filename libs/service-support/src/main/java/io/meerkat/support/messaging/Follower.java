@@ -224,7 +224,7 @@ public final class Follower {
             plan.checkpoint.accept(unsaved.bookmark());
             unsaved = null;
             checkpointFailure = null;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LOG.error("{} cannot save its place, and will try again", plan.name, e);
             checkpointFailure = "cannot save its place: " + e;
             failures.increment();

@@ -33,15 +33,30 @@ public record Settings(
      * What one process takes on.
      *
      * @param requestSize of a body, both as sent and decompressed
+     * @param eventSize of one event, as compact JSON
+     * @param nesting of objects and lists in an event or document
      * @param eventStreams how many clients may follow server-sent events at once
      */
     public record Limits(
             @DefaultValue("16MB") DataSize requestSize,
+            @DefaultValue("64KB") DataSize eventSize,
+            @DefaultValue("32") int nesting,
             @DefaultValue("64") int eventStreams) {
         public Limits {
             if (requestSize.toBytes() < 1 || requestSize.toGigabytes() >= 1) {
                 throw new IllegalArgumentException("meerkat.limits.request-size must be positive and under 1GB");
             }
+            if (eventSize.toBytes() < 1 || eventSize.toMegabytes() >= 16) {
+                throw new IllegalArgumentException("meerkat.limits.event-size must be positive and under 16MB");
+            }
+            if (nesting < 1 || nesting > 256) {
+                throw new IllegalArgumentException("meerkat.limits.nesting must be from 1 to 256");
+            }
+        }
+
+        /** What to give the readers of events and documents. */
+        public io.meerkat.formats.Limits forReaders() {
+            return new io.meerkat.formats.Limits((int) eventSize.toBytes(), nesting, requestSize.toBytes());
         }
     }
 }

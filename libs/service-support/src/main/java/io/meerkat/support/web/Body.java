@@ -3,16 +3,17 @@ package io.meerkat.support.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.meerkat.formats.document.Documents;
 import io.meerkat.model.BadInputException;
-import io.meerkat.model.value.Json;
+import io.meerkat.support.settings.Settings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.zip.GZIPInputStream;
@@ -29,13 +30,20 @@ import org.springframework.http.MediaType;
  * {@code @RequestBody} on the method.
  */
 public final class Body {
+    private static final int CHUNK_BYTES = 8192;
+
     private final HttpServletRequest request;
+    private final Settings.Limits limits;
     private final int limit;
+    private final BodyBudget budget;
+    private long held;
     private byte @Nullable [] bytes;
 
-    Body(HttpServletRequest request, int limit) {
+    Body(HttpServletRequest request, Settings.Limits limits, BodyBudget budget) {
         this.request = request;
-        this.limit = limit;
+        this.limits = limits;
+        this.limit = (int) limits.requestSize().toBytes();
+        this.budget = budget;
     }
 
     /** The whole body, read on the first call. If the client declared a charset, it has been turned into UTF-8. */
@@ -53,7 +61,7 @@ public final class Body {
 
     /** The body's one JSON or YAML document, as plain values. */
     public @Nullable Object document() {
-        List<@Nullable Object> documents = Collections.singletonList(Json.parse(new String(bytes(), UTF_8)));
+        List<@Nullable Object> documents = Documents.parse(bytes(), limits.forReaders());
         if (documents.size() != 1) {
             throw new BadInputException(
                     documents.isEmpty()
@@ -67,16 +75,31 @@ public final class Body {
         if (request.getContentLengthLong() > limit) {
             throw tooLarge("");
         }
-        byte[] sent;
         try {
-            sent = request.getInputStream().readNBytes(limit + 1);
+            return decompress(readAll(request.getInputStream(), ""));
         } catch (IOException e) {
             throw new BadInputException("the body did not arrive whole");
         }
-        if (sent.length > limit) {
-            throw tooLarge("");
+    }
+
+    private byte[] readAll(InputStream in, String when) throws IOException {
+        var all = new ByteArrayOutputStream();
+        byte[] chunk = new byte[CHUNK_BYTES];
+        for (int length; (length = in.read(chunk)) >= 0; ) {
+            if (all.size() + length > limit) {
+                throw tooLarge(when);
+            }
+            budget.take(length);
+            held += length;
+            all.write(chunk, 0, length);
         }
-        return decompress(sent);
+        return all.toByteArray();
+    }
+
+    /** Called when the request has been answered. */
+    void release() {
+        budget.giveBack(held);
+        held = 0;
     }
 
     private byte[] decompress(byte[] sent) {
@@ -91,11 +114,7 @@ public final class Body {
             case "deflate" -> new InflaterInputStream(new ByteArrayInputStream(sent));
             default -> throw unsupported("Content-Encoding '" + encoding + "' is not supported; use gzip or deflate");
         }) {
-            byte[] plain = in.readNBytes(limit + 1);
-            if (plain.length > limit) {
-                throw tooLarge("once decompressed, ");
-            }
-            return plain;
+            return readAll(in, "once decompressed, ");
         } catch (IOException e) {
             throw new BadInputException("the body is not whole " + encoding + " data, as its Content-Encoding says");
         }

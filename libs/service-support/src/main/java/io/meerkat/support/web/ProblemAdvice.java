@@ -3,6 +3,7 @@ package io.meerkat.support.web;
 import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.bus.BusUnavailableException;
+import io.meerkat.formats.LimitExceededException;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Problem;
 import io.meerkat.support.messaging.MessageTooLargeException;
@@ -48,7 +49,9 @@ class ProblemAdvice {
     }
 
     private static Answer answer(Throwable failure, HttpServletRequest request) {
-        if (failure instanceof BadInputException bad) {
+        if (failure instanceof LimitExceededException over && over.limit().endsWith("-size")) {
+            return new Answer(413, over.problem());
+        } else if (failure instanceof BadInputException bad) {
             return new Answer(400, bad.problem());
         } else if (failure instanceof ApiException refusal) {
             return new Answer(refusal.status().value(), refusal.getMessage());
@@ -75,7 +78,7 @@ class ProblemAdvice {
         if (!DisconnectedClientHelper.isClientDisconnectedException(failure)) {
             LOG.error("{} {} failed", request.getMethod(), request.getRequestURI(), failure);
         }
-        return new Answer(500, "the service has failed; its log has the cause");
+        return new Answer(500, Problems.FAILED);
     }
 
     private static String expected(TypeMismatchException mismatch) {

@@ -1,10 +1,7 @@
 package io.meerkat.support.web;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.meerkat.model.Problem;
 import io.meerkat.model.value.Json;
-import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -17,6 +14,8 @@ import org.springframework.http.MediaType;
 
 /** Writes RFC 9457 problem details, the form of every error. */
 public final class Problems {
+    static final String FAILED = "the service has failed; its log has the cause";
+
     private static final String RETRY_AFTER_SECONDS = "2";
 
     private Problems() {}
@@ -37,9 +36,9 @@ public final class Problems {
         if (status == HttpStatus.TOO_MANY_REQUESTS.value() || status == HttpStatus.SERVICE_UNAVAILABLE.value()) {
             response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
         }
-        Object path =
-                requireNonNullElse(request.getAttribute(RequestDispatcher.ERROR_REQUEST_URI), request.getRequestURI());
-        response.getOutputStream().write(Json.MAPPER.writeValueAsBytes(document(status, problem, path.toString())));
+
+        response.getOutputStream()
+                .write(Json.MAPPER.writeValueAsBytes(document(status, problem, request.getRequestURI())));
     }
 
     static Map<String, Object> document(int status, Problem problem, @Nullable String path) {

@@ -7,22 +7,29 @@ import io.meerkat.support.settings.Settings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.catalina.core.StandardHost;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
 import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.boot.tomcat.TomcatContextCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.MethodParameter;
+import org.springframework.http.MediaType;
+import org.springframework.web.accept.HeaderContentNegotiationStrategy;
 import org.springframework.web.bind.support.WebDataBinderFactory;
 import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.method.support.ModelAndViewContainer;
+import org.springframework.web.servlet.config.annotation.ContentNegotiationConfigurer;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** Sets up Spring MVC for every service's routes. */
 @Configuration(proxyBeanMethods = false)
-@Import({ProblemAdvice.class, EventStreams.class})
+@Import({ProblemAdvice.class, EventStreams.class, ApiDescription.class})
 public class WebConfiguration implements WebMvcConfigurer {
     private final Settings settings;
 
@@ -41,10 +48,33 @@ public class WebConfiguration implements WebMvcConfigurer {
         return connector -> connector.setParseBodyMethods("");
     }
 
+    @Bean
+    static TomcatContextCustomizer everyErrorIsAProblem() {
+        return context -> ((StandardHost) context.getParent()).setErrorReportValveClass(ProblemValve.class.getName());
+    }
+
+    /** Spring picks a format only after the route has run, so a 406 would make a client repeat a write that succeeded. */
+    @Override
+    public void configureContentNegotiation(ContentNegotiationConfigurer negotiation) {
+        var asked = new HeaderContentNegotiationStrategy();
+        negotiation.strategies(List.of(request -> {
+            String path = requireNonNull(request.getNativeRequest(HttpServletRequest.class))
+                    .getServletPath();
+            return path.startsWith("/api/")
+                    ? List.of(MediaType.APPLICATION_JSON, MediaType.ALL)
+                    : asked.resolveMediaTypes(request);
+        }));
+    }
+
     @Override
     public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
-        int limit = (int) settings.limits().requestSize().toBytes();
-        resolvers.add(new Resolver(Body.class, request -> new Body(request, limit)));
+        var budget = new BodyBudget(settings.limits().requestSize().toBytes());
+        resolvers.add(new Resolver(Body.class, request -> {
+            var body = new Body(request, settings.limits(), budget);
+            RequestContextHolder.currentRequestAttributes()
+                    .registerDestructionCallback(Body.class.getName(), body::release, RequestAttributes.SCOPE_REQUEST);
+            return body;
+        }));
         resolvers.add(new Resolver(
                 Paging.class, request -> Paging.parse(request.getParameter("limit"), request.getParameter("cursor"))));
     }

@@ -1,0 +1,118 @@
+package io.meerkat.support.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.meerkat.support.settings.CannotStartException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+
+class DatabaseFileTest {
+    private static final List<Schema> BARN = List.of(new Schema("barn"));
+
+    @TempDir
+    Path folder;
+
+    private static void withDatabase(Path folder, List<Schema> schemas, Consumer<JdbcTemplate> work) {
+        try (var file = DatabaseFile.in(folder);
+                var source = file.open(schemas)) {
+            work.accept(new JdbcTemplate(source));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<String> tallies(JdbcTemplate jdbc) {
+        return jdbc.queryForList("select name from barn_tally", String.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDurableWriteIsInTheFileThatACrashWouldLeave(boolean nested, @TempDir Path crashed) {
+        withDatabase(folder, BARN, jdbc -> {
+            jdbc.execute("set write_delay 3600000");
+            var database = new Database(new JdbcTransactionManager(jdbc.getDataSource()), jdbc.getDataSource());
+            Runnable write =
+                    () -> database.writeDurably(() -> jdbc.update("insert into barn_tally values ('hens', 1)"));
+            if (nested) {
+                database.write(write);
+            } else {
+                write.run();
+            }
+            try {
+                Files.copy(folder.resolve("meerkat.mv.db"), crashed.resolve("meerkat.mv.db"));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+
+        withDatabase(crashed, BARN, jdbc -> assertThat(tallies(jdbc)).containsExactly("hens"));
+    }
+
+    @Test
+    void aSchemaIsAddedBesideOthersEvenAfterAMigrationWasCutShort() throws IOException {
+        withDatabase(folder, BARN, jdbc -> jdbc.update("insert into barn_tally values ('hens', 1)"));
+        Files.writeString(folder.resolve("meerkat-migrating.mv.db"), "half written");
+
+        withDatabase(folder, List.of(new Schema("field"), new Schema("barn")), jdbc -> {
+            assertThat(tallies(jdbc)).containsExactly("hens");
+            assertThat(jdbc.queryForList("select * from field_plot")).isEmpty();
+        });
+    }
+
+    @Test
+    void aDatabaseFromALaterReleaseIsRefused() {
+        withDatabase(folder, BARN, jdbc -> jdbc.update("""
+                insert into "barn_schema_history" values (9, '2', 'later', 'SQL', 'V2__later.sql', 1, 'SA', now(), 1, true)
+                """));
+
+        assertThatThrownBy(() -> withDatabase(folder, BARN, jdbc -> {}))
+                .isInstanceOf(CannotStartException.class)
+                .hasMessageContainingAll("later release", "barn tables have version 2");
+    }
+
+    @Test
+    void aDamagedDatabaseIsRefusedAndLeftAlone() throws IOException {
+        String damage = "not a database".repeat(1000);
+        Path file = Files.writeString(folder.resolve("meerkat.mv.db"), damage);
+
+        assertThatThrownBy(() -> withDatabase(folder, BARN, jdbc -> {}))
+                .isInstanceOf(CannotStartException.class)
+                .hasMessageContaining(folder.toString());
+        assertThat(file).hasContent(damage);
+    }
+
+    @Test
+    void aFolderHasOneOwner() {
+        withDatabase(
+                folder,
+                BARN,
+                jdbc -> assertThatThrownBy(() -> DatabaseFile.in(folder))
+                        .hasMessageContaining("another Meerkat process"));
+    }
+
+    @Test
+    void anInterruptedThreadDoesNotCloseTheDatabaseForOthers() {
+        withDatabase(folder.resolve("a folder with spaces"), BARN, jdbc -> {
+            jdbc.execute((org.springframework.jdbc.core.StatementCallback<Boolean>) statement -> {
+                statement.execute("insert into barn_tally values ('hens', 1)");
+                Thread.currentThread().interrupt();
+                statement.execute("checkpoint sync");
+                return Thread.interrupted();
+            });
+
+            jdbc.execute("insert into barn_tally values ('pigs', 1); checkpoint sync");
+            assertThat(tallies(jdbc)).containsExactly("hens", "pigs");
+        });
+    }
+}

@@ -1,0 +1,3 @@
+create table field_plot (
+    name varchar primary key
+);

@@ -1,0 +1,80 @@
+package io.meerkat.receiver.clock;
+
+import io.meerkat.support.web.ApiException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+
+/** The submissions that wait for the clock, in order of arrival. Thread-safe. */
+final class Intake {
+    /** Large enough to share one flush among thousands of events, and small enough for readers to take at once. */
+    static final long GROUP_BYTES = 1 << 20;
+
+    private final long capacity;
+    private final Queue<Submission> waiting = new ArrayDeque<>();
+    private long bytes;
+    private boolean closed;
+
+    Intake(long capacity) {
+        this.capacity = capacity;
+    }
+
+    /** An empty intake takes a submission of any size, as trying again could never help that one. */
+    synchronized void add(Submission submission) {
+        if (closed) {
+            throw ApiException.unavailable("the receiver is stopping");
+        }
+        if (!waiting.isEmpty() && bytes + submission.bytes() > capacity) {
+            throw new ApiException(
+                    HttpStatus.TOO_MANY_REQUESTS,
+                    "events arrive faster than they are stored, and the limit of " + capacity
+                            + " waiting bytes is reached (meerkat.receiver.queue-size); none was accepted");
+        }
+        waiting.add(submission);
+        bytes += submission.bytes();
+        notifyAll();
+    }
+
+    /** The oldest submissions that can share a batch. Empty if none comes in time, and null once closed and drained. */
+    synchronized @Nullable List<Submission> nextGroup(Duration patience) throws InterruptedException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (waiting.isEmpty()) {
+            long left = deadline - System.nanoTime();
+            if (closed || left <= 0) {
+                return closed ? null : List.of();
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        Submission first = waiting.remove();
+        List<Submission> group = new ArrayList<>(List.of(first));
+        long groupBytes = first.bytes();
+        while (!waiting.isEmpty()
+                && waiting.element().actions() == first.actions()
+                && groupBytes + waiting.element().bytes() <= GROUP_BYTES) {
+            groupBytes += waiting.element().bytes();
+            group.add(waiting.remove());
+        }
+        bytes -= groupBytes;
+        return group;
+    }
+
+    synchronized void failAll(Throwable cause) {
+        waiting.forEach(submission -> submission.stored().completeExceptionally(cause));
+        waiting.clear();
+        bytes = 0;
+    }
+
+    synchronized long bytes() {
+        return bytes;
+    }
+
+    synchronized void close() {
+        closed = true;
+        notifyAll();
+    }
+}

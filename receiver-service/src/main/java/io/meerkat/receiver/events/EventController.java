@@ -1,0 +1,158 @@
+package io.meerkat.receiver.events;
+
+import io.meerkat.formats.Limits;
+import io.meerkat.formats.event.EventDecoder;
+import io.meerkat.formats.input.InputDecoder;
+import io.meerkat.formats.input.InputReport;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.Suggestions;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.receiver.clock.Clock;
+import io.meerkat.receiver.clock.Submission;
+import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.settings.Settings;
+import io.meerkat.support.web.ApiException;
+import io.meerkat.support.web.Body;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1")
+@Tag(name = "events")
+class EventController {
+    private static final String ACTIONS = "With false, the matches that these events complete run no action";
+    private static final Duration CATCH_UP = Duration.ofSeconds(5);
+
+    private final Clock clock;
+    private final Definitions definitions;
+    private final Limits limits;
+    private final Counter invalidValues;
+
+    EventController(
+            Clock clock,
+            @Qualifier("receiverDefinitions") Definitions definitions,
+            Settings settings,
+            MeterRegistry meters) {
+        this.clock = clock;
+        this.definitions = definitions;
+        this.limits = settings.limits().forReaders();
+        this.invalidValues = Counter.builder("meerkat.receiver.values.invalid")
+                .description("Values of accepted events that an input's valid ranges set to missing")
+                .register(meters);
+    }
+
+    @PostMapping("/events")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    @Operation(
+            summary = "Send events",
+            description = "One event, an array or JSON Lines, each flat or a CloudEvent. All are accepted, or none.")
+    @RequestBody(
+            required = true,
+            content =
+                    @Content(
+                            mediaType = "application/json",
+                            schema = @Schema(types = {"object", "array"}),
+                            examples = {
+                                @ExampleObject(name = "flat", value = """
+                {"type": "traffic", "source": "6890", "speed": 41, "intensity": 120}"""),
+                                @ExampleObject(name = "several, with ids", value = """
+                [{"id": "e1", "type": "traffic", "source": "6890", "data": {"speed": 41}},
+                 {"id": "e2", "type": "traffic", "source": "6890", "data": {"speed": 38}}]""")
+                            }))
+    @ApiResponse(responseCode = "202", description = "The events are stored")
+    @ApiResponse(responseCode = "400", description = "An event is not valid, and none was accepted")
+    @ApiResponse(responseCode = "413", description = "The request or an event is over a limit")
+    @ApiResponse(responseCode = "429", description = "Too much is waiting to be stored; see Retry-After")
+    @ApiResponse(responseCode = "503", description = "The broker is away; see Retry-After")
+    Accepted postEvents(
+            @Parameter(description = ACTIONS) @RequestParam(defaultValue = "true") boolean actions,
+            Body body,
+            HttpServletRequest request) {
+        if (request.getHeader("ce-specversion") != null) {
+            throw new ApiException(
+                    HttpStatus.UNSUPPORTED_MEDIA_TYPE,
+                    "ce- headers are not read; send the CloudEvent in structured mode, with its attributes in the body");
+        }
+        Submission submission = begin(actions, request);
+        EventDecoder.decode(body.stream(), limits, submission::add);
+        clock.append(submission);
+        return new Accepted(submission.size(), List.of());
+    }
+
+    @PostMapping("/inputs/{name}/events")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    @Operation(
+            summary = "Send foreign data through an input",
+            description = "CSV, JSON, JSON Lines or a bare value. All records are accepted, or none.")
+    @RequestBody(
+            required = true,
+            content =
+                    @Content(
+                            mediaType = "text/csv",
+                            schema = @Schema(type = "string"),
+                            examples =
+                                    @ExampleObject(
+                                            name = "csv",
+                                            value = "id;vmed;intensidad\n6890;41;120\n6890;38;135\n")))
+    @ApiResponse(responseCode = "202", description = "The events are stored")
+    @ApiResponse(responseCode = "400", description = "A record is not valid, and none was accepted")
+    @ApiResponse(responseCode = "404", description = "There is no such input")
+    @ApiResponse(responseCode = "413", description = "The request or a record is over a limit")
+    @ApiResponse(responseCode = "429", description = "Too much is waiting to be stored; see Retry-After")
+    @ApiResponse(responseCode = "503", description = "The broker is away; see Retry-After")
+    Accepted postThroughInput(
+            @Parameter(example = "m30") @PathVariable String name,
+            @Parameter(description = ACTIONS) @RequestParam(defaultValue = "true") boolean actions,
+            Body body,
+            HttpServletRequest request) {
+        Submission submission = begin(actions, request);
+        InputReport report = new InputDecoder(input(name), limits).decode(body.stream(), submission::add);
+        clock.append(submission);
+        invalidValues.increment((double) report.invalidValues());
+        return new Accepted(submission.size(), report.warnings());
+    }
+
+    /** Gateways add parameters of their own, which are passed over. But a misspelt {@code actions} would run a pump. */
+    private static Submission begin(boolean actions, HttpServletRequest request) {
+        request.getParameterMap().forEach((name, values) -> {
+            if (name.equals("actions")) {
+                if (values.length > 1 || values[0].isBlank()) {
+                    throw new BadInputException(name, "expected true or false, once");
+                }
+            } else if (name.matches("(?i)(no.?)?actions?")
+                    || !Suggestions.hint(name, List.of("actions")).isEmpty()) {
+                throw new BadInputException(name, "unknown query parameter; to run no actions, use actions=false");
+            }
+        });
+        return new Submission(actions);
+    }
+
+    private InputDefinition input(String name) {
+        // After a restart the stored input may be out of date, and would misread the data.
+        if (!definitions.follower().awaitCaughtUp(CATCH_UP)) {
+            throw ApiException.unavailable(
+                    "this receiver has not caught up with the log, where its inputs are defined");
+        }
+        return (InputDefinition) definitions.get(Kind.INPUT, name).definition();
+    }
+}

@@ -1,0 +1,5 @@
+/** The routes by which events arrive. */
+@NullMarked
+package io.meerkat.receiver.events;
+
+import org.jspecify.annotations.NullMarked;
