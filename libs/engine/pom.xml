@@ -21,6 +21,10 @@
       <artifactId>learning</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>formats</artifactId>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <scope>test</scope>

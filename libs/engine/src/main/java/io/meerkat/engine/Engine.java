@@ -7,6 +7,7 @@ import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Retries;
 import io.meerkat.model.message.LogRecord;
@@ -31,6 +32,15 @@ public final class Engine {
     private final Dispatcher dispatcher;
     private final Rulebook rulebook;
 
+    /** The snapshot is sound, but a later release wrote it. */
+    public static final class NewerSnapshotException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        public NewerSnapshotException(int format) {
+            super("the snapshot has format " + format + ", which only a later release of Meerkat can read");
+        }
+    }
+
     private Engine(boolean replaying) {
         this.replaying = replaying;
         dispatcher = new Dispatcher(moment, !replaying);
@@ -49,6 +59,7 @@ public final class Engine {
 
     /** Returns what the record caused, in a stable order. Publishing it is the caller's job. */
     public List<Decision> apply(LogRecord record) {
+        moment.allowActions(true);
         if (record instanceof LogRecord.EventBatch batch) {
             observe(batch.stamp());
             accept(batch);
@@ -82,6 +93,11 @@ public final class Engine {
         return moment.takeDecisions();
     }
 
+    /** Puts a rule or model in force that the log no longer holds, for an engine that has had to start without a snapshot. */
+    public void adopt(Registered entry) {
+        rulebook.adopt(entry).filter(unused -> timeline.hasStarted()).ifPresent(dispatcher::expect);
+    }
+
     /** Turns CLONE, TRANSITION and HALT on or off for a rule. No other decision depends on it. */
     public void trace(String rule, boolean on) {
         moment.trace(rule, on);
@@ -110,7 +126,7 @@ public final class Engine {
         SnapshotReader in = new SnapshotReader(source);
         int format = in.readInt();
         if (format != SNAPSHOT_FORMAT) {
-            throw new IOException("the snapshot has format " + format + ", which only a later release of Meerkat can read");
+            throw new NewerSnapshotException(format);
         }
         Engine engine = new Engine(in.readBoolean());
         engine.timeline.read(in);
@@ -132,7 +148,6 @@ public final class Engine {
             }
             accept(events.get(i));
         }
-        moment.allowActions(true);
     }
 
     private void accept(Event event) {

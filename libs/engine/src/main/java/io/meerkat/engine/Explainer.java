@@ -1,5 +1,7 @@
 package io.meerkat.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.dispatch.Dispatcher;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Handler;
@@ -22,14 +24,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Answers "why did it not fire?" for one rule, from the most basic cause to the state of the key. */
 record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<String> warnings) {
     Map<String, @Nullable Object> explain(@Nullable String wanted) {
         Key key = find(wanted);
         String shown = key != null ? rule.display(key) : wanted;
-        Explanation explanation = new Explanation(rule, key != null ? key.clock() : rule.moment().causedAt());
+        Explanation explanation =
+                new Explanation(rule, key != null ? key.clock() : rule.moment().causedAt());
         explanation.detail("openRuns", 0);
         explanation.detail("runs", List.of());
         if (handler == null) {
@@ -64,13 +66,16 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
     private @Nullable Key find(@Nullable String wanted) {
         Stream<? extends Key> keys = handler == null ? Stream.empty() : handler.keys().stream();
         return keys.filter(key -> wanted == null || wanted.equals(rule.display(key)))
-                .max(Comparator.comparingLong(key -> key.lastEvent() == null ? Key.LONG_AGO : requireNonNull(key.lastEvent()).received()))
+                .max(Comparator.comparingLong(key -> key.lastEvent() == null
+                        ? Key.LONG_AGO
+                        : requireNonNull(key.lastEvent()).received()))
                 .orElse(null);
     }
 
     private void whyUnseen(Handler<?> running, @Nullable String wanted, Explanation explanation) {
         List<String> types = rule.definition().form().types();
-        if (types.stream().noneMatch(type -> traffic.types().contains(type)) && running.keys().isEmpty()) {
+        if (types.stream().noneMatch(type -> traffic.types().contains(type))
+                && running.keys().isEmpty()) {
             explanation.say(Warnings.unseen(String.join(" or ", types), traffic));
             return;
         }
@@ -78,8 +83,8 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
         if (wanted == null || known.isEmpty()) {
             explanation.say("no event has reached the rule since it was registered");
         } else {
-            explanation.say("no event has reached the rule for key " + wanted + "; the keys seen are " + Traffic.some(known)
-                    + Suggestions.hint(wanted, known));
+            explanation.say("no event has reached the rule for key " + wanted + "; the keys seen are "
+                    + Traffic.some(known) + Suggestions.hint(wanted, known));
         }
     }
 
@@ -100,17 +105,20 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
             explanation.say("lateness is holding back " + Words.count(Dispatcher.held(key), "event"));
         }
         Expr filter = definition.filter();
-        for (String type : filter == null ? List.<String>of() : definition.form().types()) {
+        for (String type :
+                filter == null ? List.<String>of() : definition.form().types()) {
             traffic.last(type).filter(event -> isOf(event, shown)).ifPresent(event -> {
                 rule.frame().revisit(event, event.time(), null);
                 if (explanation.truth(requireNonNull(filter)) != Truth.TRUE) {
-                    explanation.say("the filter hid the last " + type + " event: " + explanation.describe("filter", requireNonNull(filter)));
+                    explanation.say("the filter hid the last " + type + " event: "
+                            + explanation.describe("filter", requireNonNull(filter)));
                 }
             });
         }
         Event late = rule.counts().lastLate();
         if (late != null && isOf(late, shown)) {
-            explanation.say("an event of " + explanation.time(late.time()) + " was late, as its source had sent a newer one, and was not matched");
+            explanation.say("an event of " + explanation.time(late.time())
+                    + " was late, as its source had sent a newer one, and was not matched");
         }
         Warnings.losses(rule.definition(), rule.counts()).forEach(explanation::say);
     }

@@ -19,13 +19,29 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers questions about an engine's state. It must be used on the engine's thread, and changes no decision. */
 public final class Inspector {
     /** One rule at a glance. */
-    public record Status(String rule, int keys, int openRuns, int activeAlarms, @Nullable String suspended, Counts counts) {}
+    public record Status(
+            String rule,
+            int keys,
+            int openRuns,
+            int activeAlarms,
+            @Nullable String suspended,
+            Counts counts) {
+        public Map<String, @Nullable Object> toDocument() {
+            Map<String, @Nullable Object> document = new LinkedHashMap<>();
+            document.put("keys", keys);
+            document.put("openRuns", openRuns);
+            document.put("activeAlarms", activeAlarms);
+            document.put("suspended", suspended);
+            document.putAll(counts.toDocument());
+            return document;
+        }
+    }
 
     private final Rulebook rulebook;
     private final Traffic traffic;
@@ -57,14 +73,18 @@ public final class Inspector {
                 .toList();
     }
 
-    /** A rule's open runs, for one key as displayed or for all. The stream must be consumed before the next record. */
-    public Stream<Map<String, @Nullable Object>> runs(String rule, @Nullable String key) {
+    /** Some of a rule's open runs, for one key as displayed or for all. */
+    public List<Map<String, @Nullable Object>> runs(String rule, @Nullable String key, long skip, int limit) {
         if (!(rulebook.handlers.get(rule) instanceof PatternHandler handler)) {
-            return Stream.empty();
+            return List.of();
         }
         return handler.keys().stream()
                 .filter(each -> key == null || key.equals(handler.rule().display(each)))
-                .flatMap(handler::describeRuns);
+                .flatMap(handler::describeRuns)
+                .skip(skip)
+                .limit(limit)
+                .map(Supplier::get)
+                .toList();
     }
 
     /** The mutes in force, with their ends on the receiver's clock. */
@@ -84,7 +104,9 @@ public final class Inspector {
 
     /** The thresholds that rules are using for a model, if there is such a model. */
     public Optional<List<LogRecord.Thresholds.Entry>> thresholds(String model) {
-        return rulebook.catalog.find(Kind.MODEL, model).map(unused -> moment.thresholds().inForce(model));
+        return rulebook.catalog
+                .find(Kind.MODEL, model)
+                .map(unused -> moment.thresholds().inForce(model));
     }
 
     /** What looks mistaken in a rule, registered or not, given the events and definitions seen so far. */
@@ -95,7 +117,8 @@ public final class Inspector {
     /** Why a rule has or has not fired for a key as displayed. With no key, it takes the one that was heard last. */
     public Optional<Map<String, @Nullable Object>> explain(String rule, @Nullable String key) {
         return Optional.ofNullable(rulebook.rules.get(rule))
-                .map(found -> new Explainer(found, rulebook.handlers.get(rule), traffic, warnings(found.definition())).explain(key));
+                .map(found -> new Explainer(found, rulebook.handlers.get(rule), traffic, warnings(found.definition()))
+                        .explain(key));
     }
 
     private Status status(Rule rule) {

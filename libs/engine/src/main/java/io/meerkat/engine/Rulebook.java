@@ -63,6 +63,18 @@ final class Rulebook {
         return Optional.empty();
     }
 
+    Optional<Handler<?>> adopt(Registered entry) {
+        Definition definition = entry.definition();
+        Optional<Registered> known = catalog.find(definition.kind(), definition.name());
+        if (known.filter(present -> present.version() == entry.version()
+                        && present.revision().equals(entry.revision()))
+                .isPresent()) {
+            return Optional.empty();
+        }
+        catalog.restore(entry);
+        return define(entry);
+    }
+
     int acknowledge(String alarmId) {
         return alarmHandlers().anyMatch(handler -> handler.acknowledge(alarmId)) ? 1 : 0;
     }
@@ -91,7 +103,9 @@ final class Rulebook {
         for (Rule rule : rules.values()) {
             if (rule.mutes().nextEnd() <= moment.now()) {
                 Handler<?> handler = handlers.get(rule.name());
-                Set<Key> muted = handler == null ? Set.of() : handler.keys().stream().filter(rule::isMuted).collect(Collectors.toSet());
+                Set<Key> muted = handler == null
+                        ? Set.of()
+                        : handler.keys().stream().filter(rule::isMuted).collect(Collectors.toSet());
                 rule.mutes().endBy(moment.now());
                 if (handler != null) {
                     dispatcher.update(handler, key -> {
@@ -110,7 +124,13 @@ final class Rulebook {
         for (Handler<?> handler : handlers.values()) {
             Rule rule = handler.rule();
             if (retire.rule() == null) {
-                keys += dispatcher.retire(handler, key -> retire.key().equals(rule.definition().per().fieldsOf(key.id()).get("source")));
+                keys += dispatcher.retire(
+                        handler,
+                        key -> retire.key()
+                                .equals(rule.definition()
+                                        .per()
+                                        .fieldsOf(key.id())
+                                        .get("source")));
             } else if (retire.rule().equals(rule.name())) {
                 keys += dispatcher.retire(handler, key -> retire.key().equals(rule.display(key)));
             }
@@ -132,9 +152,7 @@ final class Rulebook {
 
     void read(SnapshotReader in) throws IOException {
         in.readEach(() -> {
-            Registered entry = new Registered(Definition.parse(in.readValue()), in.readInt(), in.readText(), in.readText());
-            catalog.restore(entry);
-            define(entry);
+            adopt(new Registered(Definition.parse(in.readValue()), in.readInt(), in.readText(), in.readText()));
         });
         for (Rule rule : rules.values()) {
             rule.read(in);
@@ -181,7 +199,10 @@ final class Rulebook {
     }
 
     private void findNextUnmute() {
-        nextUnmute = rules.values().stream().mapToLong(rule -> rule.mutes().nextEnd()).min().orElse(Key.NEVER);
+        nextUnmute = rules.values().stream()
+                .mapToLong(rule -> rule.mutes().nextEnd())
+                .min()
+                .orElse(Key.NEVER);
     }
 
     private static Handler<?> handlerFor(Rule rule) {
@@ -189,6 +210,8 @@ final class Rulebook {
         if (form instanceof Form.Pattern pattern) {
             return new PatternHandler(rule, pattern);
         }
-        return form instanceof Form.Condition condition ? new ConditionHandler(rule, condition) : new SilenceHandler(rule, (Form.Silence) form);
+        return form instanceof Form.Condition condition
+                ? new ConditionHandler(rule, condition)
+                : new SilenceHandler(rule, (Form.Silence) form);
     }
 }

@@ -41,7 +41,8 @@ final class Timeline {
         Long known = offsets.remove(stamp.receiver());
         // A new process's elapsed time says nothing about the pause before it, so only there do wall clocks count.
         boolean comparable = started && Math.min(wall, stamp.wall()) >= Reading.EARLIEST_TRUSTED;
-        long offset = known != null ? known : now + (comparable ? Math.max(0, stamp.wall() - wall) : 0) - stamp.elapsed();
+        long offset =
+                known != null ? known : now + (comparable ? Math.max(0, stamp.wall() - wall) : 0) - stamp.elapsed();
         offsets.put(stamp.receiver(), offset);
         if (offsets.size() > MOST_RECEIVERS) {
             offsets.remove(offsets.keySet().iterator().next());

@@ -49,7 +49,8 @@ public final class Warnings {
             List<String> features = ((ModelDefinition) model.definition()).featureNames();
             return features.contains(threshold.feature())
                     ? Stream.empty()
-                    : Stream.of("model '" + threshold.model() + "' has no feature '" + threshold.feature() + "'; it has " + Traffic.some(features));
+                    : Stream.of("model '" + threshold.model() + "' has no feature '" + threshold.feature()
+                            + "'; it has " + Traffic.some(features));
         });
         Stream<String> rules = rule.upstream().stream()
                 .filter(name -> catalog.find(Kind.RULE, name).isEmpty())
@@ -71,9 +72,15 @@ public final class Warnings {
             }
         };
         say.accept(Counts.Of.WITHOUT_KEY, n -> "the rule skipped " + Words.count(n, "event") + " without " + per);
-        say.accept(Counts.Of.WRONG_CLOCK, n -> Words.count(n, "event") + " had a wrong device clock, and took the receiver's time");
-        say.accept(Counts.Of.SHED_RUNS, n -> "the rule shed " + Words.count(n, "run") + " at its maxRuns of " + rule.maxRuns());
-        say.accept(Counts.Of.SHED_KEYS, n -> "the rule shed " + Words.count(n, "key") + " at its maxKeys of " + rule.maxKeys());
+        say.accept(
+                Counts.Of.WRONG_CLOCK,
+                n -> Words.count(n, "event") + " had a wrong device clock, and took the receiver's time");
+        say.accept(
+                Counts.Of.SHED_RUNS,
+                n -> "the rule shed " + Words.count(n, "run") + " at its maxRuns of " + rule.maxRuns());
+        say.accept(
+                Counts.Of.SHED_KEYS,
+                n -> "the rule shed " + Words.count(n, "key") + " at its maxKeys of " + rule.maxKeys());
         say.accept(Counts.Of.SHED_VALUES, n -> "full windows dropped " + Words.count(n, "value") + " early");
         return losses;
     }
@@ -81,7 +88,9 @@ public final class Warnings {
     static String unseen(String type, Traffic traffic) {
         Set<String> seen = traffic.types();
         return "no event of type " + type + " has arrived"
-                + (seen.isEmpty() ? ", nor of any other" : "; the types seen are " + Traffic.some(seen) + Suggestions.hint(type, seen));
+                + (seen.isEmpty()
+                        ? ", nor of any other"
+                        : "; the types seen are " + Traffic.some(seen) + Suggestions.hint(type, seen));
     }
 
     List<String> all() {
@@ -98,33 +107,46 @@ public final class Warnings {
             checkSteps(pattern.steps());
         }
         // In a message, {key} stands for the key.
-        rule.find(Expr.Field.class).filter(field -> !field.path().is("key")).forEach(field -> check(matched, field.path()));
+        rule.find(Expr.Field.class)
+                .filter(field -> !field.path().is("key"))
+                .forEach(field -> check(matched, field.path()));
         return List.copyOf(found);
     }
 
     private void checkSteps(List<Step> steps) {
-        rule.find(Expr.StepField.class).forEach(field -> check(List.of(steps.get(field.step()).type()), field.path()));
-        rule.find(Expr.StepAggregate.class).forEach(aggregate -> check(List.of(steps.get(aggregate.step()).type()), aggregate.path()));
+        rule.find(Expr.StepField.class)
+                .forEach(field -> check(List.of(steps.get(field.step()).type()), field.path()));
+        rule.find(Expr.StepAggregate.class)
+                .forEach(aggregate -> check(List.of(steps.get(aggregate.step()).type()), aggregate.path()));
         for (Step step : steps) {
             Expr where = step.where();
             if (where != null && where.walk().noneMatch(Expr.Window.class::isInstance)) {
-                where.walk().forEach(part -> check(List.of(step.type()), part instanceof Expr.Field field ? field.path() : null));
+                where.walk()
+                        .forEach(part ->
+                                check(List.of(step.type()), part instanceof Expr.Field field ? field.path() : null));
             }
         }
     }
 
     /** Warns only if every one of the types has been seen, and none with the field. */
     private void check(List<String> types, @Nullable FieldPath path) {
-        if (path == null || path.isBuiltIn() || found.stream().anyMatch(warning -> warning.contains(" field '" + path.text() + "'"))) {
+        if (path == null
+                || path.isBuiltIn()
+                || found.stream().anyMatch(warning -> warning.contains(" field '" + path.text() + "'"))) {
             return;
         }
-        List<Optional<String>> hints = types.stream().map(type -> traffic.fields(type).flatMap(fields -> fields.whyMissing(path))).toList();
+        List<Optional<String>> hints = types.stream()
+                .map(type -> traffic.fields(type).flatMap(fields -> fields.whyMissing(path)))
+                .toList();
         if (hints.stream().allMatch(Optional::isPresent)) {
-            found.add("no event of type " + String.join(" or ", types) + " has had a field '" + path.text() + "'" + hints.get(0).orElseThrow());
+            found.add("no event of type " + String.join(" or ", types) + " has had a field '" + path.text() + "'"
+                    + hints.get(0).orElseThrow());
         }
     }
 
     private static List<String> names(Catalog catalog, Kind kind) {
-        return catalog.list(kind).stream().map(entry -> entry.definition().name()).toList();
+        return catalog.list(kind).stream()
+                .map(entry -> entry.definition().name())
+                .toList();
     }
 }

@@ -6,7 +6,14 @@ import java.util.Map;
 
 /** An active alarm, as operators see it. */
 public record Alarm(
-        String id, String rule, String key, String severity, String message, long raisedAt, boolean acknowledged, boolean muted) {
+        String id,
+        String rule,
+        String key,
+        String severity,
+        String message,
+        long raisedAt,
+        boolean acknowledged,
+        boolean muted) {
     public Map<String, Object> toDocument() {
         Map<String, Object> document = new LinkedHashMap<>();
         document.put("id", id);

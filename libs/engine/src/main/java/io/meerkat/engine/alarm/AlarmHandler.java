@@ -1,5 +1,7 @@
 package io.meerkat.engine.alarm;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.rule.Conclusion;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Handler;
@@ -22,7 +24,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The life of an alarm. A subclass says since when its cause, or its remedy, has held; this class does the rest. */
 public abstract class AlarmHandler extends Handler<Watch> {
@@ -141,7 +142,8 @@ public abstract class AlarmHandler extends Handler<Watch> {
         explainCause(key, watch, explanation);
         if (watch.isActive()) {
             explanation.detail("alarm", alarm(key, watch).toDocument());
-            explanation.say("raised at " + explanation.time(watch.raisedAt) + (watch.acknowledged ? " and acknowledged" : ""));
+            explanation.say(
+                    "raised at " + explanation.time(watch.raisedAt) + (watch.acknowledged ? " and acknowledged" : ""));
         }
         long raise = raisesAt(key, watch);
         if (raise != Key.NEVER) {
@@ -255,7 +257,9 @@ public abstract class AlarmHandler extends Handler<Watch> {
         String id = (reading == null ? digest : digest.add(reading.origin()).add(reading.sequence())).toId();
         Map<String, List<Event>> steps = reading == null ? Map.of() : Map.of("reading", List.of(reading));
         revisit(key, watch);
-        rule.fire(key, new Conclusion(id, state, watch.lastOutput, steps, state == State.RAISED ? id : watch.alarmId, reason));
+        rule.fire(
+                key,
+                new Conclusion(id, state, watch.lastOutput, steps, state == State.RAISED ? id : watch.alarmId, reason));
         return id;
     }
 
@@ -263,7 +267,15 @@ public abstract class AlarmHandler extends Handler<Watch> {
     private Event standIn(Key key) {
         Map<String, String> fields = rule.definition().per().fieldsOf(key.id());
         String type = rule.definition().form().types().get(0);
-        return new Event("", 0, null, type, fields.getOrDefault("source", rule.display(key)), Event.NO_TIME, key.clock(), Fields.of(fields));
+        return new Event(
+                "",
+                0,
+                null,
+                type,
+                fields.getOrDefault("source", rule.display(key)),
+                Event.NO_TIME,
+                key.clock(),
+                Fields.of(fields));
     }
 
     private Alarm alarm(Key key, Watch watch) {

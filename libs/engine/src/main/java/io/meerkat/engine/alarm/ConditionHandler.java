@@ -37,7 +37,8 @@ public final class ConditionHandler extends AlarmHandler {
         Watch watch = ensureState(key);
         if (watch.reading != null && !isReading(event)) {
             // A battery report says nothing about the temperature, so the reading before it still stands.
-            readingFields.forEach(field -> rule.counts().unknown(field, rule.moment().ordinal()));
+            readingFields.forEach(
+                    field -> rule.counts().unknown(field, rule.moment().ordinal()));
             return;
         }
         watch.reading = event;
@@ -114,14 +115,17 @@ public final class ConditionHandler extends AlarmHandler {
     private static List<FieldPath> readingFields(Form.Condition condition) {
         List<Expr> parts = condition.conditions().flatMap(Expr::walk).toList();
         boolean anyEventCounts = parts.stream()
-                .anyMatch(part -> (part instanceof Expr.Field field && field.path().isBuiltIn())
-                        || part instanceof Expr.Previous
-                        || (part instanceof Expr.Window window && window.value().walk().noneMatch(Expr.Field.class::isInstance))
-                        || (part instanceof Expr.Call call
-                                && (call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT)
-                                && call.walk().anyMatch(Expr.Field.class::isInstance)));
+                .anyMatch(part ->
+                        (part instanceof Expr.Field field && field.path().isBuiltIn())
+                                || part instanceof Expr.Previous
+                                || (part instanceof Expr.Window window
+                                        && window.value().walk().noneMatch(Expr.Field.class::isInstance))
+                                || (part instanceof Expr.Call call
+                                        && (call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT)
+                                        && call.walk().anyMatch(Expr.Field.class::isInstance)));
         return parts.stream()
-                .flatMap(part -> !anyEventCounts && part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
+                .flatMap(part ->
+                        !anyEventCounts && part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
                 .distinct()
                 .toList();
     }

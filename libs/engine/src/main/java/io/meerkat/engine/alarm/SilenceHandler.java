@@ -60,8 +60,10 @@ public final class SilenceHandler extends AlarmHandler {
 
     @Override
     void explainCause(Key key, Watch watch, Explanation explanation) {
-        explanation.say(watch.reading == null
-                ? "this key is expected, and has never sent an event of type " + silence.type()
-                : "the last event of type " + silence.type() + " was at " + explanation.time(watch.readingTime));
+        explanation.say(
+                watch.reading == null
+                        ? "this key is expected, and has never sent an event of type " + silence.type()
+                        : "the last event of type " + silence.type() + " was at "
+                                + explanation.time(watch.readingTime));
     }
 }

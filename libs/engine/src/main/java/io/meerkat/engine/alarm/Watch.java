@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Where one key stands in an alarm's life. A time of {@link Key#NEVER} means that the thing is not under way. */
 final class Watch extends KeyState {
     /** The newest reading, and the time at which it counted. */
-    @Nullable Event reading;
+    @Nullable
+    Event reading;
 
     long readingTime;
 
@@ -24,7 +25,8 @@ final class Watch extends KeyState {
     long scheduleChange = Key.NEVER;
 
     /** Null unless the alarm is active. */
-    @Nullable String alarmId;
+    @Nullable
+    String alarmId;
 
     String message = "";
     long raisedAt;
@@ -48,7 +50,9 @@ final class Watch extends KeyState {
         out.writeText(alarmId);
         out.writeText(message);
         out.writeBoolean(acknowledged);
-        for (long number : new long[] {readingTime, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises}) {
+        for (long number : new long[] {
+            readingTime, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises
+        }) {
             out.writeLong(number);
         }
     }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class ClockedKey extends Key {
     /** An event that waits for {@code lateness} to pass. */
     record Held(Event event, long arrival, boolean actionsAllowed) {
-        static final Comparator<Held> ORDER = Comparator.<Held>comparingLong(held -> held.event().time()).thenComparingLong(Held::arrival);
+        static final Comparator<Held> ORDER =
+                Comparator.<Held>comparingLong(held -> held.event().time()).thenComparingLong(Held::arrival);
     }
 
     final Partition partition;
@@ -38,12 +39,14 @@ final class ClockedKey extends Key {
 
     long lastOrdinal;
 
-    @Nullable Event lastEvent;
+    @Nullable
+    Event lastEvent;
 
     long lastTime;
     int alarms;
 
-    @Nullable PriorityQueue<Held> held;
+    @Nullable
+    PriorityQueue<Held> held;
 
     /** No deadline of this key is earlier. It is lowered at once but raised only when reached, which spares the timers. */
     long earliest = NEVER;

@@ -1,5 +1,7 @@
 package io.meerkat.engine.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.Handler;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import static java.util.Objects.requireNonNull;
 
 /** Takes events and the passing of time to the handlers, and feeds their composite events back in at once. */
 public final class Dispatcher {
@@ -225,8 +226,12 @@ public final class Dispatcher {
         while (true) {
             ClockedKey first = null;
             for (ClockedKey key : route.keys) {
-                if (key != null && key.earliest <= reach(key, event) && key.partition.findEarliest(key) <= reach(key, event)) {
-                    boolean sooner = first == null || key.earliest < first.earliest || (key.earliest == first.earliest && key.serial < first.serial);
+                if (key != null
+                        && key.earliest <= reach(key, event)
+                        && key.partition.findEarliest(key) <= reach(key, event)) {
+                    boolean sooner = first == null
+                            || key.earliest < first.earliest
+                            || (key.earliest == first.earliest && key.serial < first.serial);
                     first = sooner ? key : first;
                 }
             }
@@ -250,7 +255,10 @@ public final class Dispatcher {
         boolean allowed = moment.actionsAllowed();
         moment.allowActions(held.actionsAllowed());
         moment.nextOrdinal();
-        partition.match(key, held.event(), requireNonNull(partitions.route(held.event().type())).indexFor(partition));
+        partition.match(
+                key,
+                held.event(),
+                requireNonNull(partitions.route(held.event().type())).indexFor(partition));
         feedBack();
         moment.allowActions(allowed);
     }

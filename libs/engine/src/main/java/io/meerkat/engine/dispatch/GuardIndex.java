@@ -78,7 +78,10 @@ final class GuardIndex {
             }
             if (!field.onOthers.isEmpty()) {
                 Object value = field.reader.value(event, 0);
-                pickAll(value instanceof String || value instanceof Boolean ? field.equal.getOrDefault(value, List.of()) : field.onOthers);
+                pickAll(
+                        value instanceof String || value instanceof Boolean
+                                ? field.equal.getOrDefault(value, List.of())
+                                : field.onOthers);
             }
         }
         return count;

@@ -33,12 +33,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class Partition {
     /** What rules must have in common to share a partition. One that holds events back is never shared. */
-    record Shape(Set<String> matched, Set<String> seen, KeyFields per, String filter, int maxKeys, long lateness, String owner) {
+    record Shape(
+            Set<String> matched,
+            Set<String> seen,
+            KeyFields per,
+            String filter,
+            int maxKeys,
+            long lateness,
+            String owner) {
         static Shape of(RuleDefinition rule, boolean holdsEvents) {
             long lateness = holdsEvents ? rule.lateness().toMillis() : 0;
             String filter = rule.filter() == null ? "" : rule.filter().text();
             return new Shape(
-                    Set.copyOf(rule.form().types()), rule.types(), rule.per(), filter, rule.maxKeys(), lateness, lateness > 0 ? rule.name() : "");
+                    Set.copyOf(rule.form().types()),
+                    rule.types(),
+                    rule.per(),
+                    filter,
+                    rule.maxKeys(),
+                    lateness,
+                    lateness > 0 ? rule.name() : "");
         }
     }
 
@@ -91,7 +104,8 @@ final class Partition {
      *
      * @param behind whether its own source has sent a newer one of its type
      */
-    @Nullable ClockedKey admit(Event event, boolean matched, boolean behind) {
+    @Nullable
+    ClockedKey admit(Event event, boolean matched, boolean behind) {
         if (matched && filter != null && !filter.holds(filterFrame.arrived(event, event.time(), null))) {
             return null;
         }
@@ -182,7 +196,8 @@ final class Partition {
         Map<Boolean, List<ClockedKey>> byWaiting = keys.values().stream()
                 .filter(key -> key.alarms == 0)
                 .sorted(Comparator.comparingLong(key -> key.lastOrdinal))
-                .collect(Collectors.partitioningBy(key -> key.nextRelease() != Key.NEVER || handlers.values().stream().anyMatch(handler -> handler.isWaiting(key))));
+                .collect(Collectors.partitioningBy(key -> key.nextRelease() != Key.NEVER
+                        || handlers.values().stream().anyMatch(handler -> handler.isWaiting(key))));
         List<ClockedKey> victims = Stream.of(false, true)
                 .flatMap(waiting -> byWaiting.getOrDefault(waiting, List.of()).stream())
                 .limit(excess)
@@ -242,7 +257,9 @@ final class Partition {
 
     /** Every replica would fail alike on the same input, so a failure stops its own rule and not the log. */
     private static void suspend(Handler<?> handler, ClockedKey key, RuntimeException failure) {
-        handler.rule().suspend("it failed on key '" + handler.rule().display(key) + "' with " + failure.getClass().getName());
+        handler.rule()
+                .suspend("it failed on key '" + handler.rule().display(key) + "' with "
+                        + failure.getClass().getName());
     }
 
     private static long deadline(Handler<?> handler, ClockedKey key) {

@@ -28,15 +28,21 @@ final class Partitions {
         return byRule.values().stream().distinct().toList();
     }
 
-    @Nullable Partition of(String rule) {
+    @Nullable
+    Partition of(String rule) {
         return byRule.get(rule);
     }
 
-    @Nullable Route route(String type) {
+    @Nullable
+    Route route(String type) {
         if (routes == null) {
             Map<String, List<Partition>> seeing = new HashMap<>();
             for (Partition partition : all()) {
-                partition.shape.seen().forEach(each -> seeing.computeIfAbsent(each, unused -> new ArrayList<>()).add(partition));
+                partition
+                        .shape
+                        .seen()
+                        .forEach(each -> seeing.computeIfAbsent(each, unused -> new ArrayList<>())
+                                .add(partition));
             }
             Map<String, Route> built = new HashMap<>();
             seeing.forEach((each, partitions) -> built.put(each, new Route(each, partitions)));
@@ -50,7 +56,8 @@ final class Partitions {
     }
 
     Partition add(Handler<?> handler) {
-        Partition partition = byShape.computeIfAbsent(shapeOf(handler), shape -> new Partition(shape, handler.rule(), timers));
+        Partition partition =
+                byShape.computeIfAbsent(shapeOf(handler), shape -> new Partition(shape, handler.rule(), timers));
         partition.add(handler);
         byRule.put(handler.rule().name(), partition);
         routes = null;

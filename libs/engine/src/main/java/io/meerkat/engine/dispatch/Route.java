@@ -25,7 +25,8 @@ final class Route {
         }
     }
 
-    @Nullable GuardIndex indexFor(Partition partition) {
+    @Nullable
+    GuardIndex indexFor(Partition partition) {
         return indexes[Arrays.asList(partitions).indexOf(partition)];
     }
 }

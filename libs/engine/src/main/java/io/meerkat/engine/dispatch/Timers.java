@@ -13,7 +13,8 @@ final class Timers {
     private final List<ClockedKey> heap = new ArrayList<>();
 
     /** The key whose entry is earliest. */
-    @Nullable ClockedKey first() {
+    @Nullable
+    ClockedKey first() {
         return heap.isEmpty() ? null : heap.get(0);
     }
 

@@ -3,8 +3,8 @@ package io.meerkat.engine.pattern;
 import io.meerkat.engine.rule.RuleFrame;
 import io.meerkat.engine.rule.Terms;
 import io.meerkat.model.definition.Form;
-import io.meerkat.model.definition.Step.Contiguity;
 import io.meerkat.model.definition.Step;
+import io.meerkat.model.definition.Step.Contiguity;
 import io.meerkat.model.expression.Comparison;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Lowering;
@@ -33,7 +33,15 @@ final class Automaton {
      * @param accepting whether no required step follows
      */
     record State(
-            int min, int max, int next, int strict, int relaxed, int strictNots, int relaxedNots, int watched, boolean accepting) {
+            int min,
+            int max,
+            int next,
+            int strict,
+            int relaxed,
+            int strictNots,
+            int relaxedNots,
+            int watched,
+            boolean accepting) {
         boolean hasNots() {
             return (strictNots | relaxedNots) != 0;
         }
@@ -65,13 +73,18 @@ final class Automaton {
 
     Automaton(Form.Pattern pattern, Lowering<RuleFrame> lowering) {
         List<Step> steps = pattern.steps();
-        states = IntStream.range(0, steps.size()).mapToObj(index -> state(steps, index)).toArray(State[]::new);
+        states = IntStream.range(0, steps.size())
+                .mapToObj(index -> state(steps, index))
+                .toArray(State[]::new);
         fits = steps.stream().map(step -> test(step.where(), pattern, lowering)).toArray(Test[]::new);
-        untils = steps.stream().map(step -> test(step.until(), pattern, lowering)).toArray(Test[]::new);
+        untils = steps.stream()
+                .map(step -> test(step.until(), pattern, lowering))
+                .toArray(Test[]::new);
         start = reachable(steps, 0);
         greedy = mask(steps, Step::greedy);
         withUntil = mask(steps, step -> step.until() != null);
-        steps.forEach(step -> stepsByType.put(step.type(), mask(steps, other -> other.type().equals(step.type()))));
+        steps.forEach(step ->
+                stepsByType.put(step.type(), mask(steps, other -> other.type().equals(step.type()))));
     }
 
     int stepsOfType(String type) {
@@ -127,15 +140,21 @@ final class Automaton {
     }
 
     private static int mask(List<Step> steps, Predicate<Step> included) {
-        return IntStream.range(0, steps.size()).filter(i -> included.test(steps.get(i))).map(i -> 1 << i).sum();
+        return IntStream.range(0, steps.size())
+                .filter(i -> included.test(steps.get(i)))
+                .map(i -> 1 << i)
+                .sum();
     }
 
     private static Test test(@Nullable Expr condition, Form.Pattern pattern, Lowering<RuleFrame> lowering) {
         List<Expr> parts = condition == null ? List.of() : condition.conjuncts();
         List<Expr> onRun = parts.stream().filter(Automaton::readsSteps).toList();
         List<Expr> onEvent = parts.stream().filter(part -> !readsSteps(part)).toList();
-        long minAge = Terms.startsWithOneEvent(pattern) ? onRun.stream().mapToLong(Automaton::minAge).max().orElse(0) : 0;
-        return new Test(onEvent.isEmpty() ? null : lowering.all(onEvent), onRun.isEmpty() ? null : lowering.all(onRun), minAge);
+        long minAge = Terms.startsWithOneEvent(pattern)
+                ? onRun.stream().mapToLong(Automaton::minAge).max().orElse(0)
+                : 0;
+        return new Test(
+                onEvent.isEmpty() ? null : lowering.all(onEvent), onRun.isEmpty() ? null : lowering.all(onRun), minAge);
     }
 
     private static boolean readsSteps(Expr expr) {

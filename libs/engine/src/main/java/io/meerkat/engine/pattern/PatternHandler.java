@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,9 @@ public final class PatternHandler extends Handler<Runs> {
         within = pattern.within() == null ? Key.NEVER : pattern.within().toMillis();
         stepper = new Stepper(automaton, tracer, within, completed);
         halts = pattern.haltOn().stream()
-                .map(halt -> new Halt(halt.type(), rule.lowering().all(Stream.ofNullable(halt.where()).toList())))
+                .map(halt -> new Halt(
+                        halt.type(),
+                        rule.lowering().all(Stream.ofNullable(halt.where()).toList())))
                 .toArray(Halt[]::new);
         absenceStep = IntStream.range(0, automaton.states.length)
                 .filter(step -> automaton.states[step].accepting() && automaton.states[step].relaxedNots() != 0)
@@ -64,8 +67,8 @@ public final class PatternHandler extends Handler<Runs> {
         return openRuns;
     }
 
-    /** The key's open runs, oldest first, as documents. */
-    public Stream<Map<String, @Nullable Object>> describeRuns(Key key) {
+    /** The key's open runs, oldest first, as documents that are made only if they are wanted. */
+    public Stream<Supplier<Map<String, @Nullable Object>>> describeRuns(Key key) {
         return view(key).documents();
     }
 
@@ -120,9 +123,15 @@ public final class PatternHandler extends Handler<Runs> {
             return Optional.empty();
         }
         List<Optional<Guard>> guards = new ArrayList<>();
-        pattern.steps().stream().filter(step -> step.type().equals(type)).forEach(step -> guards.add(Guard.of(step.where())));
-        pattern.steps().stream().filter(step -> step.until() != null).forEach(step -> guards.add(Guard.of(step.until())));
-        pattern.haltOn().stream().filter(halt -> halt.type().equals(type)).forEach(halt -> guards.add(Guard.of(halt.where())));
+        pattern.steps().stream()
+                .filter(step -> step.type().equals(type))
+                .forEach(step -> guards.add(Guard.of(step.where())));
+        pattern.steps().stream()
+                .filter(step -> step.until() != null)
+                .forEach(step -> guards.add(Guard.of(step.until())));
+        pattern.haltOn().stream()
+                .filter(halt -> halt.type().equals(type))
+                .forEach(halt -> guards.add(Guard.of(halt.where())));
         return guards.contains(Optional.<Guard>empty())
                 ? Optional.empty()
                 : Optional.of(guards.stream().flatMap(Optional::stream).toList());
@@ -167,7 +176,8 @@ public final class PatternHandler extends Handler<Runs> {
         complete(key, runs, time);
         if (!runs.gaps.isEmpty()) {
             long oldest = runs.list().stream().mapToLong(Run::ordinal).min().orElse(Long.MAX_VALUE);
-            runs.gaps = runs.gaps.stream().filter(gap -> gap.ordinal() >= oldest).toList();
+            runs.gaps =
+                    runs.gaps.stream().filter(gap -> gap.ordinal() >= oldest).toList();
         }
     }
 
@@ -206,7 +216,9 @@ public final class PatternHandler extends Handler<Runs> {
     }
 
     private long expiry(Runs runs, Run run) {
-        return within == Key.NEVER ? Key.NEVER : run.first().time() + within + (expireInOrder(runs, run.step()) ? 0 : runs.unheard(run));
+        return within == Key.NEVER
+                ? Key.NEVER
+                : run.first().time() + within + (expireInOrder(runs, run.step()) ? 0 : runs.unheard(run));
     }
 
     private void expire(Key key, Runs runs, int step, long time) {
@@ -252,16 +264,28 @@ public final class PatternHandler extends Handler<Runs> {
     private void emit(Key key, Runs runs, Run match, long time) {
         if (time < runs.quietUntil() || rule.isMuted(key)) {
             rule.counts().add(Counts.Of.SUPPRESSED, 1);
-            tracer.halted(key, match, time, rule.isMuted(key) ? "it matched while muted" : "it matched during the cooldown");
+            tracer.halted(
+                    key, match, time, rule.isMuted(key) ? "it matched while muted" : "it matched during the cooldown");
             return;
         }
         if (!rule.definition().cooldown().isZero()) {
             runs.keepQuietUntil(time + rule.definition().cooldown().toMillis());
         }
         Digest id = rule.identify(key, CompositeEvent.State.MATCHED, time);
-        match.chain().forEach(binding -> id.add(binding.step()).add(binding.event().origin()).add(binding.event().sequence()));
+        match.chain()
+                .forEach(binding -> id.add(binding.step())
+                        .add(binding.event().origin())
+                        .add(binding.event().sequence()));
         rule.frame().revisit(match.event(), match.time(), runs).after(match);
-        rule.fire(key, new Conclusion(id.toId(), CompositeEvent.State.MATCHED, time, RunsView.eventsByStep(pattern, match), null, null));
+        rule.fire(
+                key,
+                new Conclusion(
+                        id.toId(),
+                        CompositeEvent.State.MATCHED,
+                        time,
+                        RunsView.eventsByStep(pattern, match),
+                        null,
+                        null));
     }
 
     /** Halts the runs whose first event lies between two ordinals, both included. */
@@ -287,7 +311,8 @@ public final class PatternHandler extends Handler<Runs> {
         int limit = rule.definition().maxRuns();
         int before = openRuns;
         Comparator<Runs> mostFirst = Comparator.comparingInt(Runs::size).reversed();
-        PriorityQueue<Key> crowded = new PriorityQueue<>(Comparator.comparing(this::ensureState, mostFirst.thenComparingLong(PatternHandler::oldestStart)));
+        PriorityQueue<Key> crowded = new PriorityQueue<>(
+                Comparator.comparing(this::ensureState, mostFirst.thenComparingLong(PatternHandler::oldestStart)));
         keys().stream().filter(this::isWaiting).forEach(crowded::add);
         while (openRuns > limit - limit / 10) {
             Key key = crowded.remove();
@@ -303,7 +328,9 @@ public final class PatternHandler extends Handler<Runs> {
     private static long oldestStart(Runs runs) {
         long oldest = Long.MAX_VALUE;
         for (int left = runs.occupied(); left != 0; left &= left - 1) {
-            oldest = Math.min(oldest, runs.queue(Integer.numberOfTrailingZeros(left)).get(0).start());
+            oldest = Math.min(
+                    oldest,
+                    runs.queue(Integer.numberOfTrailingZeros(left)).get(0).start());
         }
         return oldest;
     }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** A partial match: its newest node in the match buffer, and the ways in which it can still go on. */
 final class Run extends Binding {
     /** The order in which matches that complete together are taken. */
-    static final Comparator<Run> PRECEDENCE = Comparator.comparingLong(Run::start).thenComparing(Run::compareBindings);
+    static final Comparator<Run> PRECEDENCE =
+            Comparator.comparingLong(Run::start).thenComparing(Run::compareBindings);
 
     /** The steps that may still take its next event. */
     int edges;

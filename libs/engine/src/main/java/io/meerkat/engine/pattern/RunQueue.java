@@ -1,16 +1,18 @@
 package io.meerkat.engine.pattern;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One key's runs in one state, ordered by their first event. Expiry, skipping and shedding all take the oldest runs, so
  * each is a cut at the front.
  */
 final class RunQueue {
-    private static final Comparator<@Nullable Run> BY_START = Comparator.comparingLong(run -> requireNonNull(run).start());
+    private static final Comparator<@Nullable Run> BY_START =
+            Comparator.comparingLong(run -> requireNonNull(run).start());
 
     private @Nullable Run[] runs = new Run[2];
     private int head;

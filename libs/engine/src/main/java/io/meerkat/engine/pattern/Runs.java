@@ -1,5 +1,7 @@
 package io.meerkat.engine.pattern;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.rule.Binding;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.store.SnapshotReader;
@@ -11,7 +13,6 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One key's open runs of one rule, by the step that bound their last event. */
 final class Runs extends KeyState {
@@ -78,7 +79,10 @@ final class Runs extends KeyState {
 
     /** How long nobody was listening since the run's last event. */
     long unheard(Run run) {
-        return gaps.stream().filter(gap -> gap.ordinal() >= run.ordinal()).mapToLong(Gap::millis).sum();
+        return gaps.stream()
+                .filter(gap -> gap.ordinal() >= run.ordinal())
+                .mapToLong(Gap::millis)
+                .sum();
     }
 
     /** Writes each node of the match buffer once, before the nodes that follow it. */
@@ -120,7 +124,12 @@ final class Runs extends KeyState {
         List<Run> nodes = new ArrayList<>();
         in.readEach(() -> {
             int previous = in.readInt();
-            nodes.add(new Run(in.readEvent(), in.readLong(), in.readLong(), in.readByte(), previous < 0 ? null : nodes.get(previous)));
+            nodes.add(new Run(
+                    in.readEvent(),
+                    in.readLong(),
+                    in.readLong(),
+                    in.readByte(),
+                    previous < 0 ? null : nodes.get(previous)));
         });
         in.readEach(() -> {
             Run run = nodes.get(in.readInt());

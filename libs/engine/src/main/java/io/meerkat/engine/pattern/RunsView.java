@@ -1,5 +1,7 @@
 package io.meerkat.engine.pattern;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.rule.Binding;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Key;
@@ -16,11 +18,11 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One key's runs, for people. Reading it changes nothing. */
 record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, Runs runs, ToLongFunction<Run> expiry) {
@@ -29,20 +31,24 @@ record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, R
     static Map<String, List<Event>> eventsByStep(Form.Pattern pattern, Run run) {
         Map<String, List<Event>> steps = new LinkedHashMap<>();
         for (Binding binding : run.chain()) {
-            steps.computeIfAbsent(pattern.steps().get(binding.step()).name(), unused -> new ArrayList<>()).add(binding.event());
+            steps.computeIfAbsent(pattern.steps().get(binding.step()).name(), unused -> new ArrayList<>())
+                    .add(binding.event());
         }
         return steps;
     }
 
-    Stream<Map<String, @Nullable Object>> documents() {
-        return runs.list().stream().sorted(Comparator.comparingLong(Run::start)).map(this::document);
+    Stream<Supplier<Map<String, @Nullable Object>>> documents() {
+        return runs.list().stream().sorted(Comparator.comparingLong(Run::start)).map(run -> () -> document(run));
     }
 
     void explain(Explanation explanation) {
         explanation.detail("openRuns", runs.size());
-        explanation.detail("runs", documents().limit(RUNS_EXPLAINED).toList());
+        explanation.detail(
+                "runs", documents().limit(RUNS_EXPLAINED).map(Supplier::get).toList());
         Run furthest = runs.list().stream()
-                .max(Comparator.comparingInt(Run::step).thenComparingInt(Run::count).thenComparingLong(run -> -run.start()))
+                .max(Comparator.comparingInt(Run::step)
+                        .thenComparingInt(Run::count)
+                        .thenComparingLong(run -> -run.start()))
                 .orElse(null);
         explanation.say(furthest == null ? "no run is open" : progress(furthest, explanation));
         Event event = key.lastEvent();
@@ -50,7 +56,9 @@ record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, R
             // A run that ends in the last event is explained by the step that took it.
             boolean tookIt = furthest != null && furthest.event().equals(event);
             int steps = furthest == null ? automaton.start : tookIt ? 1 << furthest.step() : waitedOn(furthest);
-            rule.frame().revisit(event, key.lastTime(), runs).after(tookIt ? requireNonNull(furthest).previous() : furthest);
+            rule.frame()
+                    .revisit(event, key.lastTime(), runs)
+                    .after(tookIt ? requireNonNull(furthest).previous() : furthest);
             stepsIn(steps).forEach(step -> explanation.say(verdict(step, event, explanation)));
         }
         if (runs.quietUntil() > key.clock()) {
@@ -60,7 +68,9 @@ record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, R
 
     private String progress(Run run, Explanation explanation) {
         Step step = pattern.steps().get(run.step());
-        String has = step.max() == 1 ? "has matched " + step.name() : "has " + Words.count(run.count(), "event") + " of " + step.name();
+        String has = step.max() == 1
+                ? "has matched " + step.name()
+                : "has " + Words.count(run.count(), "event") + " of " + step.name();
         String until = expiry.applyAsLong(run) == Key.NEVER ? "" : explanation.time(expiry.applyAsLong(run));
         String waits = run.pending
                 ? "matches " + (automaton.states[run.step()].relaxedNots() == 0 ? "at the next event" : "at " + until)
@@ -86,7 +96,9 @@ record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, R
 
     private Map<String, @Nullable Object> document(Run run) {
         Map<String, Object> steps = new LinkedHashMap<>();
-        eventsByStep(pattern, run).forEach((step, events) -> steps.put(step, events.stream().map(Event::toDocument).toList()));
+        eventsByStep(pattern, run)
+                .forEach((step, events) ->
+                        steps.put(step, events.stream().map(Event::toDocument).toList()));
         Map<String, @Nullable Object> document = new LinkedHashMap<>();
         document.put("key", rule.display(key));
         document.put("startedAt", Times.format(run.first().time()));
@@ -107,6 +119,8 @@ record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, R
     }
 
     private Stream<Step> stepsIn(int steps) {
-        return IntStream.range(0, pattern.steps().size()).filter(i -> (steps & (1 << i)) != 0).mapToObj(pattern.steps()::get);
+        return IntStream.range(0, pattern.steps().size())
+                .filter(i -> (steps & (1 << i)) != 0)
+                .mapToObj(pattern.steps()::get);
     }
 }

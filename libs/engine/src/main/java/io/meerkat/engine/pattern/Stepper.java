@@ -58,7 +58,10 @@ final class Stepper {
             long minAge = affectsAll ? 0 : minAge(candidates);
             int kept = 0;
             int visited = 0;
-            for (; visited < queue.size() && frame.time() - queue.get(visited).first().time() >= minAge; visited++) {
+            for (;
+                    visited < queue.size()
+                            && frame.time() - queue.get(visited).first().time() >= minAge;
+                    visited++) {
                 Run run = queue.get(visited);
                 advance(key, run, frame, event);
                 if (run.isOpen()) {
@@ -75,7 +78,8 @@ final class Stepper {
         int steps = automaton.start & mayFit;
         if (steps != 0) {
             frame.after(null);
-            int takers = passing(steps, automaton.fits, frame, false) & ~passing(steps & mayClose, automaton.untils, frame, false);
+            int takers = passing(steps, automaton.fits, frame, false)
+                    & ~passing(steps & mayClose, automaton.untils, frame, false);
             take(key, null, takers & allowedByGreed(takers), frame, event);
         }
     }
@@ -126,7 +130,11 @@ final class Stepper {
         run.edges = edges;
         run.fresh = false;
         if (takers == 0 && !completes && !run.isOpen()) {
-            tracer.halted(key, run, frame.time(), (fitting & nots) != 0 ? "an event fitted a not-step" : "an event broke the sequence");
+            tracer.halted(
+                    key,
+                    run,
+                    frame.time(),
+                    (fitting & nots) != 0 ? "an event fitted a not-step" : "an event broke the sequence");
         }
         take(key, run, takers, frame, event);
     }

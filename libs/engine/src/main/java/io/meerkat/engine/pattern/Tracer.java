@@ -4,8 +4,8 @@ import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.model.definition.Step;
-import io.meerkat.model.message.Signal.Change;
 import io.meerkat.model.message.Signal;
+import io.meerkat.model.message.Signal.Change;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +28,11 @@ record Tracer(Rule rule, List<Step> steps) {
     }
 
     private void signal(Change change, Key key, Run run, long time, @Nullable String reason) {
-        List<String> events = run.chain().stream().map(binding -> binding.event().displayId()).toList();
+        List<String> events =
+                run.chain().stream().map(binding -> binding.event().displayId()).toList();
         String step = steps.get(run.step()).name();
-        rule.moment().decide(new Decision.Traced(new Signal.RunChanged(change, rule.name(), rule.display(key), events, step, time, reason)));
+        rule.moment()
+                .decide(new Decision.Traced(
+                        new Signal.RunChanged(change, rule.name(), rule.display(key), events, step, time, reason)));
     }
 }

@@ -49,7 +49,8 @@ public final class Explanation {
 
     public String time(long time) {
         namesATime = true;
-        LocalDateTime local = LocalDateTime.ofInstant(Instant.ofEpochMilli(time), zone).withNano(0);
+        LocalDateTime local =
+                LocalDateTime.ofInstant(Instant.ofEpochMilli(time), zone).withNano(0);
         return (local.toLocalDate().equals(today) ? "" : local.toLocalDate() + " ") + local.toLocalTime();
     }
 
@@ -87,7 +88,9 @@ public final class Explanation {
     private Stream<Expr> decisive(Expr expr) {
         Truth whole = truth(expr);
         return isJunction(expr)
-                ? expr.operands().stream().filter(operand -> truth(operand) == whole).flatMap(this::decisive)
+                ? expr.operands().stream()
+                        .filter(operand -> truth(operand) == whole)
+                        .flatMap(this::decisive)
                 : Stream.of(expr);
     }
 
@@ -96,15 +99,21 @@ public final class Explanation {
         if (test instanceof Expr.Literal) {
             return List.of();
         }
-        boolean isPredicate = test instanceof Expr.Logical || (test instanceof Expr.Call && test.type() == Expr.Type.BOOLEAN);
-        return isPredicate ? test.operands().stream().flatMap(operand -> subjects(operand).stream()).toList() : List.of(test);
+        boolean isPredicate =
+                test instanceof Expr.Logical || (test instanceof Expr.Call && test.type() == Expr.Type.BOOLEAN);
+        return isPredicate
+                ? test.operands().stream()
+                        .flatMap(operand -> subjects(operand).stream())
+                        .toList()
+                : List.of(test);
     }
 
     private Map<String, @Nullable Object> comparison(String part, Expr test) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         for (Expr subject : subjects(test)) {
             subject.walk()
-                    .filter(each -> each.equals(subject) || each instanceof Expr.Field || each instanceof Expr.Contextual)
+                    .filter(each ->
+                            each.equals(subject) || each instanceof Expr.Field || each instanceof Expr.Contextual)
                     .forEach(each -> values.put(each.text(), Words.asData(each, rule.evaluate(each))));
         }
         Map<String, @Nullable Object> comparison = new LinkedHashMap<>();
@@ -149,7 +158,8 @@ public final class Explanation {
         } else if (expr instanceof Expr.Threshold threshold) {
             return "model " + threshold.model() + " has no threshold for this key at this time";
         } else if (expr instanceof Expr.Latest latest) {
-            return "there is no recent " + latest.eventType() + " event with " + latest.path().text();
+            return "there is no recent " + latest.eventType() + " event with "
+                    + latest.path().text();
         } else if (expr instanceof Expr.Window || expr instanceof Expr.Previous) {
             return expr.text() + " has too few values";
         }

@@ -25,7 +25,9 @@ public record Guard(FieldPath field, Comparison comparison, Object constant) {
 
     private static Stream<Guard> of(Expr left, Comparison comparison, Expr right) {
         if (comparison == Comparison.NOT_EQUAL
-                || !(left instanceof Expr.Field field && field.type() == Expr.Type.ANY && right instanceof Expr.Literal literal)) {
+                || !(left instanceof Expr.Field field
+                        && field.type() == Expr.Type.ANY
+                        && right instanceof Expr.Literal literal)) {
             return Stream.empty();
         }
         double number = Values.toNumber(literal.value());

@@ -1,5 +1,7 @@
 package io.meerkat.engine.rule;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.definition.RuleDefinition;
@@ -9,7 +11,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Runs one rule over its keys, as in BoboCEP. The caller has already put the events in order, and fires every deadline
@@ -89,7 +90,8 @@ public abstract class Handler<S extends KeyState> {
         S state = stateClass.cast(before.state(from));
         if (state != null) {
             before.forget(from);
-            History history = state.history == null ? new History(rule.historyPlan) : state.history.under(rule.historyPlan);
+            History history =
+                    state.history == null ? new History(rule.historyPlan) : state.history.under(rule.historyPlan);
             state.history = rule.usesHistory() ? history : null;
             to.setState(slot, state);
             adopted(to, state);

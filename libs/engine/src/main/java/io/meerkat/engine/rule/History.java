@@ -32,11 +32,13 @@ final class History {
         windows = plan.windows.stream().map(Window::new).toArray(Window[]::new);
     }
 
-    @Nullable Object previous(int slot) {
+    @Nullable
+    Object previous(int slot) {
         return before[slot];
     }
 
-    @Nullable Object latest(int slot, FieldReader reader) {
+    @Nullable
+    Object latest(int slot, FieldReader reader) {
         Event event = newest[slot];
         return event == null ? null : reader.value(event, newestTimes[slot]);
     }

@@ -26,25 +26,34 @@ final class HistoryPlan {
     private final List<Term<RuleFrame>> windowValues;
 
     HistoryPlan(RuleDefinition rule) {
-        previous = rule.find(Expr.Previous.class).map(Expr.Previous::path).distinct().toList();
-        newest = rule.find(Expr.Latest.class).map(HistoryPlan::newestOf).distinct().toList();
+        previous = rule.find(Expr.Previous.class)
+                .map(Expr.Previous::path)
+                .distinct()
+                .toList();
+        newest = rule.find(Expr.Latest.class)
+                .map(HistoryPlan::newestOf)
+                .distinct()
+                .toList();
         Map<String, Expr.Window> byText = new LinkedHashMap<>();
         rule.find(Expr.Window.class).forEach(window -> byText.putIfAbsent(window.text(), window));
         windows = List.copyOf(byText.values());
         previousReaders = previous.stream().map(FieldReader::new).toList();
         Lowering<RuleFrame> lowering = new Lowering<>(this::lower);
-        windowValues = windows.stream().map(window -> lowering.lower(window.value())).toList();
+        windowValues =
+                windows.stream().map(window -> lowering.lower(window.value())).toList();
     }
 
     boolean isEmpty() {
         return previous.isEmpty() && newest.isEmpty() && windows.isEmpty();
     }
 
-    @Nullable Object previousValue(int slot, Event event, long time) {
+    @Nullable
+    Object previousValue(int slot, Event event, long time) {
         return previousReaders.get(slot).value(event, time);
     }
 
-    @Nullable Object windowValue(int slot, RuleFrame frame) {
+    @Nullable
+    Object windowValue(int slot, RuleFrame frame) {
         if (Window.takesAnyValue(windows.get(slot).aggregate())) {
             return windowValues.get(slot).value(frame);
         }

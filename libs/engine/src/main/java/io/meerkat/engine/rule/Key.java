@@ -43,7 +43,8 @@ public abstract class Key {
         return Arrays.stream(states).allMatch(Objects::isNull);
     }
 
-    @Nullable KeyState state(int slot) {
+    @Nullable
+    KeyState state(int slot) {
         return slot < states.length ? states[slot] : null;
     }
 

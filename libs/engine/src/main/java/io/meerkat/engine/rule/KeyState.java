@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /** What one rule keeps for one key. */
 public abstract class KeyState {
     /** Null if the rule has no {@code prev}, {@code latest} or window. */
-    @Nullable History history;
+    @Nullable
+    History history;
 
     private long quietUntil = Key.LONG_AGO;
 

@@ -14,7 +14,8 @@ public final class Mutes {
     /** A null key stands for the whole rule. */
     public record Mute(@Nullable String key, long until) {}
 
-    private final Map<@Nullable String, Long> ends = new TreeMap<>(Comparator.nullsFirst(Comparator.<String>naturalOrder()));
+    private final Map<@Nullable String, Long> ends =
+            new TreeMap<>(Comparator.nullsFirst(Comparator.<String>naturalOrder()));
 
     public void set(@Nullable String key, long until) {
         ends.put(key, until);
@@ -38,7 +39,9 @@ public final class Mutes {
     }
 
     public List<Mute> list() {
-        return ends.entrySet().stream().map(entry -> new Mute(entry.getKey(), entry.getValue())).toList();
+        return ends.entrySet().stream()
+                .map(entry -> new Mute(entry.getKey(), entry.getValue()))
+                .toList();
     }
 
     void write(SnapshotWriter out) throws IOException {

@@ -1,11 +1,13 @@
 package io.meerkat.engine.rule;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.Digest;
 import io.meerkat.model.catalog.Registered;
-import io.meerkat.model.definition.RuleDefinition.ActionChoice;
 import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.definition.RuleDefinition.ActionChoice;
 import io.meerkat.model.definition.Schedule;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
@@ -22,7 +24,6 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One version of a registered rule with its expressions lowered, and the counts and mutes that outlive versions. */
 public final class Rule {
@@ -117,7 +118,11 @@ public final class Rule {
 
     /** Starts the id of one of this rule's composite events. */
     public Digest identify(Key key, CompositeEvent.State state, long time) {
-        return new Digest().add(registered.incarnation()).add(key.id()).add(state.name()).add(time);
+        return new Digest()
+                .add(registered.incarnation())
+                .add(key.id())
+                .add(state.name())
+                .add(time);
     }
 
     /** Gives a composite event, with its data, message and actions evaluated on the frame as it stands. */
@@ -189,7 +194,8 @@ public final class Rule {
         Map<String, Map<String, Double>> used = new TreeMap<>();
         for (Expr.Threshold threshold : thresholdsRead) {
             if (evaluate(threshold) instanceof Double value) {
-                used.computeIfAbsent(threshold.model(), unused -> new TreeMap<>()).put(threshold.feature(), value);
+                used.computeIfAbsent(threshold.model(), unused -> new TreeMap<>())
+                        .put(threshold.feature(), value);
             }
         }
         return used;

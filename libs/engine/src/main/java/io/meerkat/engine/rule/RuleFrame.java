@@ -13,9 +13,11 @@ public final class RuleFrame implements Frame {
     private long time;
     private boolean counting;
 
-    @Nullable Binding bound;
+    @Nullable
+    Binding bound;
 
-    @Nullable History history;
+    @Nullable
+    History history;
 
     public RuleFrame(Consumer<FieldPath> unknowns) {
         this.unknowns = unknowns;

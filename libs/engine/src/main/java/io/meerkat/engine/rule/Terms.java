@@ -43,7 +43,9 @@ public final class Terms {
         if (expr instanceof Expr.Threshold threshold) {
             return (Term.Numeric<RuleFrame>) frame -> {
                 Event event = frame.event();
-                return event == null ? Double.NaN : thresholds.lookUp(threshold.model(), threshold.feature(), event, frame.time());
+                return event == null
+                        ? Double.NaN
+                        : thresholds.lookUp(threshold.model(), threshold.feature(), event, frame.time());
             };
         }
         return history.lower(expr);
@@ -100,12 +102,13 @@ public final class Terms {
                 count++;
             }
         }
-        return Values.finite(switch (expr.aggregate()) {
-            case COUNT -> count;
-            case SUM -> sum;
-            case MIN -> min;
-            case MAX -> max;
-            default -> sum / count;
-        });
+        return Values.finite(
+                switch (expr.aggregate()) {
+                    case COUNT -> count;
+                    case SUM -> sum;
+                    case MIN -> min;
+                    case MAX -> max;
+                    default -> sum / count;
+                });
     }
 }

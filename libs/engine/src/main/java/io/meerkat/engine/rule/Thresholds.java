@@ -1,5 +1,7 @@
 package io.meerkat.engine.rule;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.catalog.Registered;
@@ -12,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
 
 /** The learned thresholds in force. Rules look them up at each evaluation, so a new one applies at once to open runs. */
 public final class Thresholds {
@@ -26,7 +27,10 @@ public final class Thresholds {
         ModelDefinition model = (ModelDefinition) registered.definition();
         Table old = tables.get(model.name());
         boolean kept = old != null && old.model().measuresSameAs(model);
-        tables.put(model.name(), new Table(model, registered.revision(), kept ? requireNonNull(old).values() : new LinkedHashMap<>()));
+        tables.put(
+                model.name(),
+                new Table(
+                        model, registered.revision(), kept ? requireNonNull(old).values() : new LinkedHashMap<>()));
     }
 
     public void remove(String model) {
@@ -59,7 +63,8 @@ public final class Thresholds {
         }
         String key = table.model().per().keyOf(event);
         String context = table.model().contextAt(time);
-        Map<String, Double> learned = key == null || context == null ? null : table.values().get(new Slot(key, context));
+        Map<String, Double> learned =
+                key == null || context == null ? null : table.values().get(new Slot(key, context));
         return (learned != null ? learned : table.model().fallback()).getOrDefault(feature, Double.NaN);
     }
 
@@ -71,8 +76,11 @@ public final class Thresholds {
         }
         return table.values().entrySet().stream()
                 .map(entry -> new LogRecord.Thresholds.Entry(
-                        table.model().per().display(entry.getKey().key()), entry.getKey().context(), entry.getValue()))
-                .sorted(Comparator.comparing(LogRecord.Thresholds.Entry::key).thenComparing(LogRecord.Thresholds.Entry::context))
+                        table.model().per().display(entry.getKey().key()),
+                        entry.getKey().context(),
+                        entry.getValue()))
+                .sorted(Comparator.comparing(LogRecord.Thresholds.Entry::key)
+                        .thenComparing(LogRecord.Thresholds.Entry::context))
                 .toList();
     }
 

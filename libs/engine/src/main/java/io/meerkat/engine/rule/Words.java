@@ -30,7 +30,9 @@ public final class Words {
         }
         if (expr.type() == Expr.Type.NUMBER && value instanceof Double number && !(expr instanceof Expr.Literal)) {
             BigDecimal exact = new BigDecimal(Values.format(number));
-            BigDecimal cut = Math.abs(number) < 1 ? exact.round(new MathContext(DECIMALS)) : exact.setScale(DECIMALS, RoundingMode.HALF_UP);
+            BigDecimal cut = Math.abs(number) < 1
+                    ? exact.round(new MathContext(DECIMALS))
+                    : exact.setScale(DECIMALS, RoundingMode.HALF_UP);
             return Values.format(cut.doubleValue());
         }
         return Values.display(asData(expr, value));

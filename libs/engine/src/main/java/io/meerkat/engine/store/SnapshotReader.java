@@ -1,5 +1,7 @@
 package io.meerkat.engine.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.value.Json;
@@ -9,7 +11,6 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Reads what {@link SnapshotWriter} wrote, sharing again what was shared. */
 public final class SnapshotReader extends DataInputStream {
@@ -57,7 +58,14 @@ public final class SnapshotReader extends DataInputStream {
         if (index == SnapshotWriter.NEW) {
             index = events.size();
             events.add(new Event(
-                    readText(), readLong(), readTextOrNull(), readText(), readText(), readLong(), readLong(), readFields()));
+                    readText(),
+                    readLong(),
+                    readTextOrNull(),
+                    readText(),
+                    readText(),
+                    readLong(),
+                    readLong(),
+                    readFields()));
         }
         return index == SnapshotWriter.NONE ? null : events.get(index);
     }

@@ -1,5 +1,7 @@
 package io.meerkat.engine.traffic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.Suggestions;
@@ -11,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The field names that events of one type have had, nested as they were. */
 public final class FieldTree {
@@ -39,14 +40,16 @@ public final class FieldTree {
         List<Object> parts = path.parts();
         boolean prefixed = parts.size() > 1 && path.head().equals("data") && !children.containsKey("data");
         FieldTree tree = this;
-        for (Object part : children.containsKey(path.text()) ? List.of() : parts.subList(prefixed ? 1 : 0, parts.size())) {
+        for (Object part :
+                children.containsKey(path.text()) ? List.of() : parts.subList(prefixed ? 1 : 0, parts.size())) {
             if (!(part instanceof String name) || tree.isFull()) {
                 break;
             }
             if (!tree.children.containsKey(name)) {
                 Set<String> names = tree.children.keySet();
                 String hint = Suggestions.hint(name, names);
-                return Optional.of(hint.isEmpty() && !names.isEmpty() ? "; the fields seen are " + Traffic.some(names) : hint);
+                return Optional.of(
+                        hint.isEmpty() && !names.isEmpty() ? "; the fields seen are " + Traffic.some(names) : hint);
             }
             tree = tree.children.getOrDefault(name, LEAF);
         }

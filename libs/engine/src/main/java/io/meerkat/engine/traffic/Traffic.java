@@ -31,7 +31,8 @@ public final class Traffic {
         final Map<String, Source> sources = new LinkedHashMap<>();
         List<String> layout = List.of();
 
-        @Nullable Event last;
+        @Nullable
+        Event last;
     }
 
     private final Map<String, OfType> types = new LinkedHashMap<>();

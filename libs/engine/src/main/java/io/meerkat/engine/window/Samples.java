@@ -1,6 +1,5 @@
 package io.meerkat.engine.window;
 
-
 /** A queue of times and values, in a ring that grows. */
 final class Samples {
     private long[] times = new long[4];

@@ -1,6 +1,5 @@
 package io.meerkat.engine.window;
 
-
 /** Adds up samples that are each 0 or 1, which is exact. */
 final class Tally implements Summary {
     private final boolean betweenNeighbours;

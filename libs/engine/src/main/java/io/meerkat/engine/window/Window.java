@@ -63,7 +63,8 @@ public final class Window {
     /** Whether a window of the other shape would be made of the same samples, whatever its length. */
     public boolean canBecome(Expr.Window other) {
         boolean bothNumeric = !takesAnyValue(shape.aggregate()) && !takesAnyValue(other.aggregate());
-        return shape.value().text().equals(other.value().text()) && (bothNumeric || shape.aggregate() == other.aggregate());
+        return shape.value().text().equals(other.value().text())
+                && (bothNumeric || shape.aggregate() == other.aggregate());
     }
 
     public int size() {

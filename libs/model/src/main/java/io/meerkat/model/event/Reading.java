@@ -21,6 +21,7 @@ public record Reading(
     /** A clock that shows an earlier time has not been set. */
     public static final long EARLIEST_TRUSTED =
             Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
+
     private static final long MOST_AHEAD = Duration.ofMinutes(5).toMillis();
 
     public Reading {

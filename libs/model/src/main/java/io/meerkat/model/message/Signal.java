@@ -38,4 +38,10 @@ public sealed interface Signal extends Message {
      * @param causedAt when its event was received or its deadline passed, on the receiver's clock
      */
     record Final(Position position, CompositeEvent composite, List<String> actions, long causedAt) implements Signal {}
+
+    /**
+     * FINALs in order, stored whole or not at all. Producers drop whatever is below their high-water mark, so a decider
+     * must never have one FINAL stored while an earlier one may yet fail; sending them together keeps that quick.
+     */
+    record Finals(List<Final> finals) implements Signal {}
 }

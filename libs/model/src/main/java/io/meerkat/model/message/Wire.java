@@ -31,6 +31,7 @@ public final class Wire {
             Map.entry("outcome", LogRecord.ActionOutcome.class),
             Map.entry("run", Signal.RunChanged.class),
             Map.entry("final", Signal.Final.class),
+            Map.entry("finals", Signal.Finals.class),
             Map.entry("composite", Message.Composite.class),
             Map.entry("marker", Message.Marker.class));
     private static final Map<Class<?>, String> NAMES =
