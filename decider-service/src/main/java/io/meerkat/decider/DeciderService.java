@@ -1,0 +1,17 @@
+package io.meerkat.decider;
+
+import io.meerkat.model.definition.Kind;
+import io.meerkat.support.MeerkatService;
+import io.meerkat.support.definitions.DefinitionViews;
+import io.meerkat.support.definitions.Definitions;
+import org.springframework.context.annotation.Bean;
+
+/** Runs the engine over the log, and owns rules, alarms and backtests. */
+@MeerkatService
+public class DeciderService {
+    /** Actions are kept only so that a rule that names a missing one can be warned about. */
+    @Bean
+    Definitions deciderDefinitions(DefinitionViews views) {
+        return views.open("decider", Kind.RULE, Kind.MODEL, Kind.ACTION);
+    }
+}
