@@ -34,7 +34,7 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 final class YamlReader {
     private static final Pattern NUMBER = Pattern.compile("-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][-+]?\\d++)?");
     private static final String STANDARD_TAG = "tag:yaml.org,2002:";
-    private static final String QUOTE_IT = "; put quotes around text that starts with or contains YAML's punctuation";
+    private static final String QUOTE_IT = "put quotes around text that starts with or contains YAML's punctuation";
 
     /** Characters that aliases may repeat in all. A few lines of aliases to aliases could otherwise stand for gigabytes. */
     private static final long MOST_REPEATED = 1 << 20;
@@ -89,9 +89,10 @@ final class YamlReader {
         String context = e.getContextMark()
                 .map(mark -> " (" + e.getContext() + " that starts on line " + (mark.getLine() + 1) + ")")
                 .orElse("");
-        boolean unquoted =
-                problem.startsWith("mapping values") || context.contains(" tag") || context.contains("alias");
-        return problem + context + (unquoted ? "; check the indentation" + QUOTE_IT.replace(";", ", and") : "");
+        boolean unquoted = problem.startsWith("mapping values")
+                || problem.startsWith("expected <block end>")
+                || context.matches(".* (?:tag|alias|anchor) .*");
+        return problem + context + (unquoted ? "; check the indentation, and " + QUOTE_IT : "");
     }
 
     private List<Item> documents() {
@@ -132,7 +133,7 @@ final class YamlReader {
         String name = alias.getAlias().getValue();
         Anchored anchored = anchors.get(name);
         if (anchored == null) {
-            throw error(alias, "no finished value has the anchor " + Errors.quote("&" + name) + QUOTE_IT);
+            throw error(alias, "no finished value has the anchor " + Errors.quote("&" + name) + "; " + QUOTE_IT);
         }
         reach(depth - 1 + anchored.height(), alias);
         size += anchored.size();
@@ -156,7 +157,7 @@ final class YamlReader {
         Set<String> written = new HashSet<>();
         for (Event event = next(); event.getEventId() != Event.ID.MappingEnd; event = next()) {
             if (!(event instanceof ScalarEvent key)) {
-                throw error(event, "the name of a property must be text" + QUOTE_IT);
+                throw error(event, "the name of a property must be text; " + QUOTE_IT);
             }
             checkTag(key.getTag(), key);
             String name = key.getValue();

@@ -3,7 +3,9 @@ package io.meerkat.formats.input;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition.Decimal;
+import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -13,14 +15,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the cells of one table as values, and learns from them whether its decimal mark is a point or a comma. */
 final class CsvCells {
-    private static final Set<String> MISSING =
-            Set.of("nan", "-nan", "null", "na", "n/a", "#n/a", "unavailable", "unknown");
+    private static final Set<String> MISSING = Set.of(
+            "nan",
+            "-nan",
+            "null",
+            "na",
+            "n/a",
+            "#n/a",
+            "unavailable",
+            "unknown",
+            "inf",
+            "-inf",
+            "infinity",
+            "-infinity",
+            "#div/0!",
+            "#value!",
+            "#num!",
+            "#ref!");
     private static final int LONGEST_WORD = "unavailable".length();
     private static final int LONGEST_NUMBER = 400;
     private static final char MINUS_SIGN = '\u2212';
 
     private static final Pattern WITH_POINT = notation("\\.", ",");
     private static final Pattern WITH_COMMA = notation(",", ".");
+    private static final Pattern SIGNED_FRACTION = Pattern.compile("\\+\\d++[.,]\\d++(?:[eE][-+]?\\d++)?");
     private static final Pattern NOT_IN_LITERAL = Pattern.compile("[^-+\\d.eE]");
     private static final Pattern WITH_UNIT =
             Pattern.compile("[-(\\p{Sc}]?\\d++(?:[.,]\\d++)?(?: ?[%°\\p{Sc}]\\p{L}?| [\\p{L}/]{1,6}|[-)])");
@@ -29,7 +47,10 @@ final class CsvCells {
         @Nullable
         Decimal mark;
 
-        boolean assumedPoint;
+        /** The mark by which a cell that could be read either way was read. */
+        @Nullable
+        Decimal assumed;
+
         long numbers;
         long texts;
         long firstTextLine;
@@ -98,7 +119,7 @@ final class CsvCells {
     }
 
     private @Nullable Object number(String written, int index) {
-        String cell = written.charAt(0) == MINUS_SIGN ? "-" + written.substring(1) : written;
+        String cell = usualStart(written);
         int start = cell.charAt(0) == '-' ? 1 : 0;
         int end = afterDigits(cell, start);
         if (end == start || (end > start + 1 && cell.charAt(start) == '0') || cell.length() > LONGEST_NUMBER) {
@@ -120,6 +141,23 @@ final class CsvCells {
         return simple ? eitherWay(cell, next, index) : grouped(cell, index);
     }
 
+    /** Respells starts such as +1,5 and .5. A plus sign before a whole number stays, as it may be a telephone's. */
+    private static String usualStart(String cell) {
+        char first = cell.charAt(0);
+        if (first >= '０' && first <= '９') {
+            return Normalizer.normalize(cell, Normalizer.Form.NFKC);
+        }
+        if (first == MINUS_SIGN || first == '－') {
+            return usualStart("-" + cell.substring(1));
+        }
+        if (first == '+' && SIGNED_FRACTION.matcher(cell).matches()) {
+            return cell.substring(1);
+        }
+        int start = first == '-' ? 1 : 0;
+        boolean bare = start < cell.length() && (cell.charAt(start) == '.' || cell.charAt(start) == ',');
+        return bare ? cell.substring(0, start) + "0" + cell.substring(start) : cell;
+    }
+
     private @Nullable Object grouped(String cell, int index) {
         boolean point = WITH_POINT.matcher(cell).matches();
         boolean comma = WITH_COMMA.matcher(cell).matches();
@@ -135,10 +173,11 @@ final class CsvCells {
             return stated == mark ? Values.number(literal) : null;
         }
         Column column = columns[index];
-        if (mark == Decimal.COMMA && column.assumedPoint) {
+        if (column.assumed != null && column.assumed != mark) {
             throw new BadInputException(
                     Errors.printable(titles.title(index)),
-                    "this cell has a decimal comma, but earlier ones have points" + advice());
+                    "this cell has a decimal " + Node.spelling(mark) + ", but earlier ones were read with a "
+                            + Node.spelling(column.assumed) + advice());
         }
         column.mark = column.mark == null ? mark : column.mark;
         anyPoint |= mark == Decimal.POINT;
@@ -150,16 +189,18 @@ final class CsvCells {
     private Object eitherWay(String cell, char sign, int index) {
         Decimal mark = markOf(index);
         if (mark == null && sign == '.' && !semicolons) {
-            columns[index].assumedPoint = true;
+
             mark = Decimal.POINT;
         }
         if (mark != null) {
+            columns[index].assumed = mark;
             return Values.number(sign == '.' && mark == Decimal.POINT ? cell : literal(cell, mark));
         }
         return new Doubt() {
             @Override
             public @Nullable Object settled() {
                 Decimal shown = markOf(index);
+                columns[index].assumed = shown;
                 return shown == null ? null : Values.number(literal(cell, shown));
             }
 

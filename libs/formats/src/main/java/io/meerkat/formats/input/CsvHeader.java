@@ -24,11 +24,15 @@ import org.jspecify.annotations.Nullable;
  * @param found how many wanted columns it has
  * @param words how many of its cells are neither empty nor like a number or a date
  */
-record CsvHeader(int offset, long line, char delimiter, List<String> cells, long found, long words) {
+record CsvHeader(int offset, long line, char delimiter, boolean quoted, List<String> cells, long found, long words) {
     /** The comma comes late because, of two that fit equally, it may be a decimal comma. */
     private static final List<Character> DELIMITERS = List.of('\t', ';', ',', '|');
 
     private static final int MOST_LINES = 200;
+
+    /** How far a header may go on past its first line, where a name has a line break in it. */
+    private static final int MOST_WRAPPED = 4096;
+
     private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
     private static final Pattern FIGURES = Pattern.compile("[-+]?[.,]?\\d[-+\\d\\s.,;:/|TZeE]*+");
     private static final Pattern PUNCTUATION = Pattern.compile("[\\s\\p{Z}_-]+");
@@ -45,7 +49,7 @@ record CsvHeader(int offset, long line, char delimiter, List<String> cells, long
             for (char delimiter : DELIMITERS) {
                 boolean splits = written.indexOf(delimiter) >= 0 || delimiter == '\t';
                 CsvHeader candidate =
-                        splits && !written.isBlank() ? candidate(head, offset, line, delimiter, keys) : null;
+                        splits && !written.isBlank() ? candidate(head, offset, end, line, delimiter, keys) : null;
                 if (candidate != null && (best == null || candidate.beats(best))) {
                     best = candidate;
                 }
@@ -77,10 +81,16 @@ record CsvHeader(int offset, long line, char delimiter, List<String> cells, long
         return FIGURES.matcher(cell).matches();
     }
 
-    private static @Nullable CsvHeader candidate(String head, int offset, int line, char delimiter, Set<String> keys) {
+    private static @Nullable CsvHeader candidate(
+            String head, int offset, int end, int line, char delimiter, Set<String> keys) {
         CsvRows.Row row;
         try {
-            row = new CsvRows(new StringReader(head.substring(offset)), delimiter, line, Limits.FILES).next();
+            row = new CsvRows(
+                            new StringReader(head.substring(offset, Math.min(head.length(), end + MOST_WRAPPED))),
+                            delimiter,
+                            line,
+                            Limits.FILES)
+                    .next();
         } catch (BadInputException notSplitThisWay) {
             return null;
         }
@@ -102,7 +112,7 @@ record CsvHeader(int offset, long line, char delimiter, List<String> cells, long
         long words = cells.stream()
                 .filter(cell -> !cell.isEmpty() && !isFigures(cell))
                 .count();
-        return new CsvHeader(offset, line, delimiter, List.copyOf(cells), found, words);
+        return new CsvHeader(offset, line, delimiter, head.charAt(offset) == '"', List.copyOf(cells), found, words);
     }
 
     private boolean beats(CsvHeader other) {

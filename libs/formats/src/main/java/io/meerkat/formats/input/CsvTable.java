@@ -79,7 +79,7 @@ final class CsvTable {
         table.values.warn(assembly::warn);
     }
 
-    /** R writes row numbers with no name above them. An unquoted decimal comma also adds a cell, but not like this. */
+    /** R writes row numbers with no name above them. An unquoted decimal comma also adds a cell, and must not pass. */
     private static boolean hasRowNumbers(CsvHeader header, List<CsvRows.Row> sample) {
         int width = header.cells().size() + 1;
         List<String[]> wider = sample.stream()
@@ -95,7 +95,16 @@ final class CsvTable {
                                 .filter(first -> first.matches("\\d{1,8}"))
                                 .distinct()
                                 .count()
-                        == wider.size();
+                        == wider.size()
+                && (header.delimiter() != ','
+                        || header.quoted()
+                        || !wider.stream().allMatch(CsvTable::mayHoldDecimalComma));
+    }
+
+    private static boolean mayHoldDecimalComma(String[] cells) {
+        return Arrays.stream(cells).noneMatch(cell -> cell.matches("-?\\d+\\.\\d+"))
+                && IntStream.range(1, cells.length)
+                        .anyMatch(i -> cells[i - 1].matches("-?\\d+") && cells[i].matches("\\d+"));
     }
 
     private void add(CsvRows.Row row) {

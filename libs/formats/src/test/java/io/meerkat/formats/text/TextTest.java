@@ -1,0 +1,69 @@
+package io.meerkat.formats.text;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.meerkat.formats.Encodings;
+import io.meerkat.formats.LimitExceededException;
+import io.meerkat.formats.Limits;
+import java.io.ByteArrayInputStream;
+import java.io.SequenceInputStream;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+
+class TextTest {
+    private static String read(byte[] bytes) {
+        try (Text text = Text.of(bytes, Limits.DEFAULT)) {
+            return text.rest();
+        }
+    }
+
+    @Test
+    void charactersSurviveTheEdgesOfBlocks() {
+        String text = "aé€😀".repeat(30_000);
+
+        assertThat(read(text.getBytes(UTF_8))).isEqualTo(text);
+        assertThat(read(("\uFEFF" + text).getBytes(UTF_16BE))).isEqualTo(text);
+    }
+
+    @Test
+    void windows1252IsRecognisedHoweverLateItShows() {
+        String text = "plain\n".repeat(20_000) + "21 °C, 5 €, café";
+
+        assertThat(read(text.getBytes(Charset.forName("windows-1252")))).isEqualTo(text);
+    }
+
+    @Test
+    void aMixOfEncodingsIsRefusedWithItsLine() {
+        byte[] mixed = {'a', (byte) 0xC3, (byte) 0xA9, '\n', (byte) 0xE9, 'b', '\n'};
+
+        assertThatThrownBy(() -> read(mixed)).hasMessageStartingWith("line 2: the text is damaged or mixes");
+    }
+
+    @Test
+    void joinedGzipFilesAreReadToTheEnd() {
+        var joined = new SequenceInputStream(
+                new ByteArrayInputStream(Encodings.gzip("one ".getBytes(UTF_8))),
+                new ByteArrayInputStream(Encodings.gzip("two".getBytes(UTF_8))));
+
+        assertThat(Text.open(joined, Limits.DEFAULT).rest()).isEqualTo("one two");
+    }
+
+    @Test
+    void gzipThatIsCutShortOrInflatesTooFarIsRefused() {
+        byte[] zipped = Encodings.gzip(new byte[17 << 20]);
+
+        assertThatThrownBy(() -> read(Arrays.copyOf(zipped, 100))).hasMessage("the gzip data is damaged or cut short");
+        assertThatThrownBy(() -> read(zipped))
+                .isInstanceOf(LimitExceededException.class)
+                .hasMessageContaining("16 MiB");
+    }
+
+    @Test
+    void aWorkbookIsNamedAsOne() {
+        assertThatThrownBy(() -> read(new byte[] {'P', 'K', 3, 4, 20})).hasMessageContaining("spreadsheet");
+    }
+}
