@@ -1,4 +1,4 @@
-/** The HTTP calls that actions and sinks make. */
+/** What actions and sinks share: HTTP calls, backoff and the thread that drives them. */
 @NullMarked
 package io.meerkat.support.outbound;
 

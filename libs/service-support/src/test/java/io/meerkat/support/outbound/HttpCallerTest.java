@@ -1,6 +1,6 @@
 package io.meerkat.support.outbound;
 
-import static io.meerkat.support.outbound.Composites.composite;
+import static io.meerkat.support.testing.outbound.Composites.composite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.model.definition.ActionDefinition;
@@ -8,6 +8,7 @@ import io.meerkat.model.definition.Definition;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
 import io.meerkat.support.outbound.CallResult.Verdict;
+import io.meerkat.support.testing.outbound.Target;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;

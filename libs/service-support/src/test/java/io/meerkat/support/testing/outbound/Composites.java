@@ -1,4 +1,4 @@
-package io.meerkat.support.outbound;
+package io.meerkat.support.testing.outbound;
 
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;

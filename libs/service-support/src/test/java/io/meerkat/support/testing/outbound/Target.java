@@ -1,4 +1,4 @@
-package io.meerkat.support.outbound;
+package io.meerkat.support.testing.outbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,0 +1,108 @@
+package io.meerkat.support.outbound;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A thread that repeats one step: when woken, when the step asked to be, and a second after it threw. Thread-safe. */
+public final class Worker implements AutoCloseable {
+    private static final long RETRY_MILLIS = 1_000;
+    private static final long DRAIN_MILLIS = 20;
+
+    private final Thread thread;
+    private final LongSupplier step;
+    private final Semaphore woken = new Semaphore(0);
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private volatile @Nullable String failure;
+
+    /** The step returns how many milliseconds may pass before the next. */
+    public Worker(String name, LongSupplier step) {
+        this.step = step;
+        this.thread = new Thread(this::run, name);
+        thread.setDaemon(true);
+    }
+
+    public void start() {
+        thread.start();
+    }
+
+    /** Never waits. A step that begins after this call is certain. */
+    public void wake() {
+        if (woken.availablePermits() == 0) {
+            woken.release();
+        }
+    }
+
+    /** The same caller, except that each of its results wakes this worker. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The step reads the result itself.
+    public Caller wokenBy(Caller caller) {
+        return (call, composite, key) -> {
+            var result = caller.call(call, composite, key);
+            result.thenRun(this::wake);
+            return result;
+        };
+    }
+
+    /** What the last step threw. */
+    public Optional<String> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    private void run() {
+        try {
+            while (closed.getCount() > 0) {
+                long pause = attempt();
+                boolean unused = failure == null
+                        ? woken.tryAcquire(pause, MILLISECONDS)
+                        : closed.await(RETRY_MILLIS, MILLISECONDS);
+                woken.drainPermits();
+            }
+        } catch (InterruptedException e) {
+            failure = "its thread was interrupted";
+        }
+    }
+
+    private long attempt() {
+        try {
+            long pause = step.getAsLong();
+            failure = null;
+            return pause;
+        } catch (RuntimeException | Error e) {
+            if (failure == null) {
+                System.getLogger(Worker.class.getName())
+                        .log(Level.ERROR, thread.getName() + " failed, and will keep trying", e);
+            }
+            failure = e.toString();
+            return 0;
+        }
+    }
+
+    /** Closes, and then on this thread repeats a last step until it says that it is done or the time is up. */
+    public void closeAndDrain(Duration patience, BooleanSupplier lastStep) {
+        close();
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (!lastStep.getAsBoolean() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(MILLISECONDS.toNanos(DRAIN_MILLIS));
+        }
+    }
+
+    /** Returns once the step under way has ended. It is not interrupted, as it may be writing to the database. */
+    @Override
+    public void close() {
+        closed.countDown();
+        woken.release();
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
