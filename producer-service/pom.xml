@@ -16,5 +16,34 @@
       <groupId>io.meerkat</groupId>
       <artifactId>service-support</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>service-support</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <MEERKAT_SECRET_TEST_PAGER>s3cr3t</MEERKAT_SECRET_TEST_PAGER>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,16 @@
+package io.meerkat.producer.actions;
+
+import io.meerkat.model.definition.Kind;
+import io.meerkat.support.definitions.DefinitionController;
+import io.meerkat.support.definitions.Definitions;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/actions")
+class ActionController extends DefinitionController {
+    ActionController(@Qualifier("producerDefinitions") Definitions definitions) {
+        super(definitions, Kind.ACTION);
+    }
+}

@@ -1,0 +1,5 @@
+/** The routes that register actions. */
+@NullMarked
+package io.meerkat.producer.actions;
+
+import org.jspecify.annotations.NullMarked;
