@@ -1,0 +1,16 @@
+package io.meerkat.forwarder.history;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which composite events are wanted. An empty list or a null matches all.
+ *
+ * @param since the earliest {@code time}
+ */
+public record Filter(
+        List<String> rules, @Nullable String key, @Nullable Long since) {
+    public static Filter ofRules(List<String> rules) {
+        return new Filter(rules, null, null);
+    }
+}

@@ -1,0 +1,47 @@
+package io.meerkat.forwarder;
+
+import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static org.awaitility.Awaitility.await;
+
+import io.meerkat.bus.Topic;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.message.Message;
+import io.meerkat.model.message.Position;
+import io.meerkat.support.testing.RunningService;
+import io.meerkat.support.testing.outbound.Composites;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** A running forwarder, with the test as its producer. */
+record Forwarder(RunningService service) implements AutoCloseable {
+    static Forwarder start(Path folder, Map<String, ?> properties) {
+        return new Forwarder(RunningService.start(folder, properties, ForwarderService.class));
+    }
+
+    void publish(String rule, String... ids) {
+        for (String id : ids) {
+            publish(Composites.composite(id, rule, "7"));
+        }
+    }
+
+    void publish(CompositeEvent event) {
+        service.publish(Topic.COMPOSITES, new Message.Composite(new Position(1, 1, 0), event));
+    }
+
+    void awaitStored(String id) {
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> service.get("/api/v1/composites/" + id).expect(200));
+    }
+
+    List<Object> ids(String query) {
+        return service.get("/api/v1/composites?" + query).expect(200).items().stream()
+                .map(item -> item.get("id"))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        service.close();
+    }
+}

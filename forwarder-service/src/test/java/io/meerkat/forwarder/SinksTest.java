@@ -1,0 +1,209 @@
+package io.meerkat.forwarder;
+
+import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.meerkat.bus.Topic;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.message.LogRecord.DefinitionChange;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.support.testing.RunningService;
+import io.meerkat.support.testing.outbound.Target;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** History is kept for a second here, so every test also shows that retention takes nothing that a sink needs. */
+class SinksTest {
+    private static Forwarder forwarder;
+    private static RunningService service;
+    private static Target target;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) {
+        target = new Target();
+        forwarder = Forwarder.start(
+                folder,
+                Map.of(
+                        "meerkat.history.retention", "1s",
+                        "meerkat.sinks.backoff", "10ms",
+                        "meerkat.sinks.drain", "1m",
+                        "meerkat.sinks.max-backoff", "100ms"));
+        service = forwarder.service();
+    }
+
+    @AfterAll
+    static void stop() {
+        target.close();
+        forwarder.close();
+    }
+
+    @Test
+    void aSinkGetsItsRulesFromItsRegistrationOn() {
+        define("witness", "wanted", target.url("/witness"));
+        forwarder.publish("wanted", "w0");
+        awaitDelivered(target, "/witness", "w0");
+
+        define("archive", "wanted also", target.url("/archive"));
+        forwarder.publish("wanted", "w1");
+        forwarder.publish("unwanted", "u1");
+        forwarder.publish("also", "w2");
+
+        awaitDelivered(target, "/archive", "w1", "w2");
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(status("archive"))
+                        .containsEntry("state", "idle")
+                        .containsEntry("lag", 0.0)
+                        .containsEntry("delivered", 2.0)
+                        .doesNotContainKey("lastError"));
+    }
+
+    @Test
+    void aTargetThatWasDownGetsEverythingInOrderAfterARestart() {
+        int port = Target.unusedPort();
+        define("down", "outage", "http://127.0.0.1:" + port + "/back");
+        define("up", "outage", target.url("/up"));
+        forwarder.publish("outage", "d1", "d2", "d3");
+        awaitDelivered(target, "/up", "d1", "d2", "d3");
+        awaitState("down", "retrying");
+        assertThat(status("down")).containsEntry("lag", 3.0);
+        assertThat(lastError("down")).containsEntry("compositeId", "d1").containsEntry("result", "unreachable");
+
+        service.stop();
+        forwarder.publish("outage", "d4");
+        service.start();
+
+        await().atMost(PATIENCE)
+                .during(Duration.ofSeconds(3))
+                .until(() -> forwarder.ids("rule=outage").size() == 4);
+        try (var back = new Target(port)) {
+            awaitDelivered(back, "/back", "d1", "d2", "d3", "d4");
+            awaitState("down", "idle");
+        }
+        awaitDelivered(target, "/up", "d1", "d2", "d3", "d4");
+        await().atMost(PATIENCE).until(() -> forwarder.ids("rule=outage").isEmpty());
+    }
+
+    @Test
+    void aSlowSinkHoldsUpNoOther() {
+        Runnable release = target.holds("/slow");
+        define("a-slow", "race", target.url("/slow"));
+        define("b-quick", "race", target.url("/quick"));
+        forwarder.publish("race", "s1", "s2", "s3");
+
+        awaitDelivered(target, "/quick", "s1", "s2", "s3");
+        awaitDelivered(target, "/slow", "s1");
+        assertThat(status("a-slow")).containsEntry("state", "delivering").containsEntry("lag", 3.0);
+
+        release.run();
+        awaitDelivered(target, "/slow", "s1", "s2", "s3");
+    }
+
+    @Test
+    void aRepeatedDeliveryKeepsItsIdempotencyKey() {
+        target.answers("/flaky", 500, 200);
+        define("flaky", "flaky", target.url("/flaky"));
+        forwarder.publish("flaky", "f1", "f2");
+
+        awaitDelivered(target, "/flaky", "f1", "f1", "f2");
+        List<String> keys = target.received("/flaky").stream()
+                .map(request -> request.header("Idempotency-Key"))
+                .toList();
+        assertThat(keys.get(0)).isNotBlank().isEqualTo(keys.get(1)).isNotEqualTo(keys.get(2));
+    }
+
+    @Test
+    void aRejectedCompositeEventWaitsUntilTheSinkIsMended() {
+        target.answers("/wrong", 404);
+        define("mended", "mend", target.url("/wrong"));
+        forwarder.publish("mend", "m1", "m2");
+        awaitState("mended", "blocked");
+        assertThat(lastError("mended")).containsEntry("httpStatus", 404.0);
+        assertThat(service.get("/actuator/health").expect(200).text()).contains("\"mended\"");
+
+        service.put("/api/v1/sinks/mended", sink("mend", target.url("/right"))).expect(200);
+
+        awaitDelivered(target, "/right", "m1", "m2");
+    }
+
+    @Test
+    void onlyAPersonCanSkipARejectedCompositeEvent() {
+        target.answers("/picky/bad", 422);
+        define("picky", "picky", target.url("/picky/{id}"));
+        forwarder.publish("picky", "bad", "good");
+        await().atMost(PATIENCE).until(() -> target.received("/picky/bad").size() > 2);
+        assertThat(target.received("/picky/good")).isEmpty();
+
+        service.post("/api/v1/sinks/picky/skip?composite=good", "").expect(409);
+        assertThat(service.post("/api/v1/sinks/picky/skip", "").expect(400).detail())
+                .contains("composite");
+        assertThat(service.post("/api/v1/sinks/picky/skip?composite=bad", "")
+                        .expect(200)
+                        .json())
+                .containsEntry("skipped", 1.0);
+
+        awaitDelivered(target, "/picky/good", "good");
+    }
+
+    @Test
+    void aSinkThatIsDeletedAndRegisteredAgainStartsAfresh() {
+        target.answers("/first-life", 503);
+        define("reborn", "lives", target.url("/first-life"));
+        forwarder.publish("lives", "old");
+        awaitState("reborn", "retrying");
+
+        service.delete("/api/v1/sinks/reborn");
+        service.get("/api/v1/sinks/reborn/status").expect(404);
+        define("reborn", "lives", target.url("/second-life"));
+        forwarder.publish("lives", "new");
+
+        awaitDelivered(target, "/second-life", "new");
+    }
+
+    @Test
+    void aSinkRegisteredWhileTheServiceWasDownMissesNothing() {
+        service.stop();
+        var sink = Map.of(
+                "kind", "sink", "name", "absent", "rules", "meanwhile", "http", Map.of("url", target.url("/absent")));
+        service.publish(Topic.LOG, DefinitionChange.put("r1", Definition.parse(sink)));
+        forwarder.publish("meanwhile", "a1", "a2");
+
+        service.start();
+
+        awaitDelivered(target, "/absent", "a1", "a2");
+    }
+
+    private static String sink(String rules, String url) {
+        return Json.write(Map.of("rules", List.of(rules.split(" ", -1)), "http", Map.of("url", url, "timeout", "5m")));
+    }
+
+    private static void define(String name, String rules, String url) {
+        service.put("/api/v1/sinks/" + name, sink(rules, url)).expect(201);
+    }
+
+    private static Map<String, Object> status(String name) {
+        return service.get("/api/v1/sinks/" + name + "/status").expect(200).json();
+    }
+
+    private static Map<String, Object> lastError(String name) {
+        return Node.root(status(name)).get("lastError").object();
+    }
+
+    private static void awaitState(String name, String state) {
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(status(name)).containsEntry("state", state));
+    }
+
+    private static void awaitDelivered(Target at, String path, String... ids) {
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(at.received(path))
+                        .extracting(request -> request.field("id"))
+                        .containsExactly(ids));
+    }
+}
