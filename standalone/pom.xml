@@ -14,7 +14,66 @@
   <dependencies>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>model</artifactId>
+      <artifactId>receiver-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>decider-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>producer-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>forwarder-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>clustering-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <finalName>meerkat</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+      <!-- The demo registers these very files. -->
+      <resource>
+        <directory>../examples</directory>
+        <targetPath>examples</targetPath>
+        <includes>
+          <include>vertical-farm/*.yaml</include>
+          <include>city-traffic/*.yaml</include>
+          <include>madrid/*.yaml</include>
+        </includes>
+        <excludes>
+          <exclude>*/cases.*</exclude>
+        </excludes>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

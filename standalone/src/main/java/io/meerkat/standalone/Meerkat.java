@@ -1,0 +1,125 @@
+package io.meerkat.standalone;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.Suggestions;
+import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.server.UpCommand;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Properties;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code meerkat} command. */
+@Command(
+        name = "meerkat",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        versionProvider = Meerkat.Version.class,
+        sortOptions = false,
+        sortSynopsis = false,
+        usageHelpWidth = 100,
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Watches sensor streams, detects faults with rules, learns their thresholds, and acts.",
+        commandListHeading = "%nCommands:%n",
+        optionListHeading = "%n",
+        footer = {
+            "",
+            "Start with 'meerkat demo'. 'meerkat COMMAND --help' describes a command.",
+            "Exit codes: 0 done, 1 failed, 2 wrong call or bad input."
+        })
+public final class Meerkat {
+    private Meerkat() {}
+
+    public static void main(String[] args) {
+        // Standard output is for results alone, so whatever a library prints or logs joins the warnings.
+        System.setOut(System.err);
+        System.exit(run(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err), args));
+    }
+
+    /** Runs one command and returns its exit code. One that serves returns when its thread is interrupted. */
+    public static int run(OutputStream out, OutputStream err, String... args) {
+        var terminal = new Terminal(out, err);
+        var help = new StringWriter();
+        CommandLine commands = new CommandLine(new Meerkat())
+                .addSubcommand(new UpCommand(terminal))
+                .setExpandAtFiles(false)
+                .setOut(new PrintWriter(help))
+                .setParameterExceptionHandler((e, unused) -> wrongCall(e, terminal))
+                .setExecutionExceptionHandler((e, command, parsed) -> failure(e, terminal));
+        if (args.length == 0) {
+            commands.getUsageMessage(CommandLine.Help.Ansi.OFF).lines().forEach(terminal::note);
+            return ExitCode.USAGE;
+        }
+        commands.addSubcommand(new CommandLine.HelpCommand())
+                .setOut(commands.getOut())
+                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));
+        int code;
+        try {
+            code = commands.execute(args);
+        } catch (OutOfMemoryError e) {
+            terminal.error("out of memory. Give Java more, as with JAVA_OPTS=-Xmx4g or java -Xmx4g");
+            code = ExitCode.SOFTWARE;
+        }
+        help.toString().lines().forEach(terminal::result);
+        return terminal.finish() ? code : Math.max(code, ExitCode.SOFTWARE);
+    }
+
+    private static int wrongCall(ParameterException e, Terminal terminal) {
+        CommandLine command = e.getCommandLine();
+        String message = String.valueOf(e.getMessage());
+        if (e instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String word = unmatched.getUnmatched().get(0);
+            if (word.startsWith("-")) {
+                message = "there is no option '" + word + "'"
+                        + Suggestions.hint(
+                                word.split("=", 2)[0],
+                                command.getCommandSpec().optionsMap().keySet());
+            } else if (command.getParent() == null) {
+                message = "there is no command '" + word + "'"
+                        + Suggestions.hint(word, command.getSubcommands().keySet());
+            } else {
+                message = "unexpected argument '" + word + "'";
+            }
+        }
+        terminal.error(message);
+        terminal.note("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    private static int failure(Exception e, Terminal terminal) {
+        if (e instanceof BadInputException || e instanceof CommandFailedException) {
+            terminal.error(String.valueOf(e.getMessage()));
+            return e instanceof BadInputException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+        }
+        var trace = new StringWriter();
+        e.printStackTrace(new PrintWriter(trace));
+        terminal.error("an unexpected failure:\n" + trace.toString().replace("\t", "    "));
+        return ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() throws IOException {
+            var build = new Properties();
+            try (InputStream in = Meerkat.class.getResourceAsStream("build.properties")) {
+                build.load(in);
+            }
+            return new String[] {
+                "Meerkat " + build.getProperty("version") + ", on Java " + System.getProperty("java.version")
+            };
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Finds, reads and runs rule test cases. */
+@NullMarked
+package io.meerkat.standalone.cases;
+
+import org.jspecify.annotations.NullMarked;

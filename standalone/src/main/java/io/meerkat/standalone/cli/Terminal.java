@@ -1,0 +1,119 @@
+package io.meerkat.standalone.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Results on standard output, all else on standard error, both in UTF-8. No control character gets through, so users'
+ * text can neither steer the terminal nor forge a line of results. Thread-safe.
+ */
+public final class Terminal {
+    private static final int FILE_TYPE = 0xF000;
+    private static final int FIFO = 0x1000;
+
+    private final Writer out;
+    private final PrintStream err;
+    private @Nullable IOException writeFailure;
+
+    public Terminal(OutputStream out, OutputStream err) {
+        this.out = new BufferedWriter(new OutputStreamWriter(out, UTF_8), 1 << 16);
+        this.err = new PrintStream(err, true, UTF_8);
+    }
+
+    /** One line of results. It may stay in a buffer until the next note or the end. */
+    public synchronized void result(String line) {
+        if (writeFailure == null) {
+            try {
+                out.append(printable(line)).append('\n');
+            } catch (IOException e) {
+                writeFailure = e;
+            }
+        }
+    }
+
+    /** Results that somebody is waiting for. */
+    public synchronized void announce(String... lines) {
+        for (String line : lines) {
+            result(line);
+        }
+        flush();
+    }
+
+    /** One line of progress or summary. */
+    public synchronized void note(String line) {
+        flush();
+        err.print(printable(line) + "\n");
+    }
+
+    public void warn(String warning) {
+        note("warning: " + warning);
+    }
+
+    /** The message may have several lines. */
+    public synchronized void error(String message) {
+        ("meerkat: " + message).lines().forEach(this::note);
+    }
+
+    /** Whether results no longer reach anyone, so that there is no point in making more. */
+    public synchronized boolean isClosed() {
+        return writeFailure != null;
+    }
+
+    /** Says whether the results were delivered. A reader that has left, as {@code head} does, has all that it wanted. */
+    public synchronized boolean finish() {
+        flush();
+        IOException failure = writeFailure;
+        if (failure == null || isBrokenPipe(failure)) {
+            return true;
+        }
+        error("cannot write the results: " + failure.getMessage());
+        return false;
+    }
+
+    /** Spells out controls, line separators and direction overrides as JSON does, so that JSON keeps its meaning. */
+    public static String printable(String text) {
+        if (text.chars().noneMatch(Terminal::isControl)) {
+            return text;
+        }
+        var shown = new StringBuilder();
+        text.chars().forEach(c -> shown.append(isControl(c) ? "\\u%04x".formatted(c) : (char) c));
+        return shown.toString();
+    }
+
+    private static boolean isControl(int c) {
+        return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    }
+
+    private void flush() {
+        if (writeFailure == null) {
+            try {
+                out.flush();
+            } catch (IOException e) {
+                writeFailure = e;
+            }
+        }
+    }
+
+    /** Java gives only the system's message, which may be translated; then the kind of file has to tell. */
+    private static boolean isBrokenPipe(IOException failure) {
+        String message = String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT);
+        if (message.contains("pipe") || message.contains("no space")) {
+            return message.contains("pipe");
+        }
+        try {
+            return ((int) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE) == FIFO;
+        } catch (IOException | UnsupportedOperationException e) {
+            return false;
+        }
+    }
+}

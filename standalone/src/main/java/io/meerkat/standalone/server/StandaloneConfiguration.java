@@ -1,0 +1,96 @@
+package io.meerkat.standalone.server;
+
+import io.meerkat.model.definition.Kind;
+import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.messaging.Followers;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.EnumMap;
+import java.util.Map;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+/** What the one process adds to the five services. */
+@Configuration(proxyBeanMethods = false)
+class StandaloneConfiguration implements WebMvcConfigurer {
+    /** The property whose value is the {@link Registration} itself. */
+    static final String REGISTRATION = "standalone.registration";
+
+    @Override
+    public void addViewControllers(ViewControllerRegistry routes) {
+        routes.addRedirectViewController("/", "/swagger-ui.html");
+    }
+
+    /** The web server would find a taken port only at the end of a long start, with actions already running. */
+    @Bean
+    static BeanFactoryPostProcessor standalonePortCheck(Environment environment) {
+        return beans -> {
+            Binder binder = Binder.get(environment);
+            InetAddress address =
+                    binder.bind("server.address", InetAddress.class).orElse(null);
+            int port = binder.bind("server.port", Integer.class).get();
+            // An address that the access rules are about to refuse is never opened, not even for this.
+            if (port > 0 && address != null && address.isLoopbackAddress()) {
+                try (var probe = new ServerSocket()) {
+                    probe.bind(new InetSocketAddress(address, port));
+                } catch (IOException | IllegalArgumentException e) {
+                    throw Server.cannotListen(port, e);
+                }
+            }
+        };
+    }
+
+    /** Runs after the followers start and before the port opens, so that no event can arrive ahead of its rule. */
+    @Bean
+    SmartLifecycle standaloneRegistration(Environment environment, BeanFactory beans) {
+        Map<Kind, Definitions> owners = new EnumMap<>(Kind.class);
+        for (Kind kind : Kind.values()) {
+            owners.put(kind, beans.getBean(owner(kind) + "Definitions", Definitions.class));
+        }
+        return new SmartLifecycle() {
+            private volatile boolean running;
+
+            @Override
+            public void start() {
+                environment
+                        .getRequiredProperty(REGISTRATION, Registration.class)
+                        .applyTo(owners);
+                running = true;
+            }
+
+            @Override
+            public void stop() {
+                running = false;
+            }
+
+            @Override
+            public boolean isRunning() {
+                return running;
+            }
+
+            @Override
+            public int getPhase() {
+                return Followers.PHASE + 1;
+            }
+        };
+    }
+
+    private static String owner(Kind kind) {
+        return switch (kind) {
+            case INPUT -> "receiver";
+            case MODEL -> "clustering";
+            case ACTION -> "producer";
+            case SINK -> "forwarder";
+            case RULE -> "decider";
+        };
+    }
+}

@@ -1,0 +1,57 @@
+package io.meerkat.standalone.server;
+
+import io.meerkat.standalone.cli.DefinitionPaths;
+import io.meerkat.standalone.cli.Terminal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code meerkat up}. */
+@Command(
+        name = "up",
+        description = {
+            "Run all five services in one process, with no broker to install.",
+            "Definitions, open runs and history are kept in --data-dir, by default meerkat-data/standalone."
+        },
+        footer = ServerOptions.PROPERTIES_HELP)
+public final class UpCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    private CommandSpec spec;
+
+    @Mixin
+    private ServerOptions options = new ServerOptions();
+
+    @Option(
+            names = {"-f", "--definitions"},
+            paramLabel = "DEFS",
+            description = DefinitionPaths.HELP)
+    private List<Path> definitions = new ArrayList<>();
+
+    public UpCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        Map<String, String> properties = options.properties(spec.commandLine(), !definitions.isEmpty());
+        List<Path> paths = new ArrayList<>(definitions);
+        options.operands().forEach(operand -> paths.add(Path.of(operand)));
+        try (Server server = Server.start(properties, DefinitionPaths.read(paths), terminal)) {
+            terminal.announce("Meerkat is ready at " + server.address());
+            terminal.note("Its data is in " + server.dataDir() + ". Ctrl-C stops it.");
+            server.awaitStop();
+        }
+        return ExitCode.OK;
+    }
+}
