@@ -50,6 +50,7 @@ class FinalIntake {
         followers
                 .of("producer.signals", Topic.SIGNALS)
                 .on(Signal.Final.class, (signal, delivery) -> accept(signal))
+                .on(Signal.Finals.class, (signals, delivery) -> signals.finals().forEach(this::accept))
                 .register();
     }
 
