@@ -50,3 +50,12 @@ composites:
   - {rule: freezer-warm, key: freezer-2, state: raised, time: "2026-01-05T10:25:00Z"}
   - {rule: freezer-warm, key: freezer-2, state: cleared, time: "2026-01-05T10:35:00Z"}
   - {rule: recovery-failed, key: freezer-1, state: raised, time: "2026-01-05T10:50:00Z"}
+---
+id: escalation-door-opened
+about: A short warm spell restarts nothing and wakes nobody.
+definitions: rule.yaml
+events:
+  - {type: temperature, source: freezer-1, time: "2026-01-05T10:00:00Z", celsius: -12}
+  - {type: temperature, source: freezer-1, time: "2026-01-05T10:19:00Z", celsius: -16}
+until: "2026-01-05T12:00:00Z"
+composites: []

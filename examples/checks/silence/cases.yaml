@@ -8,7 +8,7 @@ events:
   - {type: temperature, source: room-2, time: "2026-01-05T10:10:00Z", celsius: 5}
   - {type: temperature, source: room-2, time: "2026-01-05T10:20:00Z", celsius: 5}
 composites:
-  - {rule: sensor-silent, key: room-1, state: raised, time: "2026-01-05T10:16:00Z", message: "last reading from room-1: 2026-01-05T10:00:00Z"}
+  - {rule: sensor-silent, key: room-1, state: raised, time: "2026-01-05T10:16:00Z", message: the last temperature from room-1 is 4}
 ---
 id: silence-just-in-time
 about: A reading one second before the limit.
@@ -42,7 +42,7 @@ events:
   - {type: temperature, source: room-1, time: "2026-01-05T10:10:00Z", celsius: 4}
   - {type: temperature, source: room-1, time: "2026-01-05T10:20:00Z", celsius: 4}
 composites:
-  - {rule: sensor-silent, key: room-2, state: raised, time: "2026-01-05T10:16:00Z", message: "last reading from room-2: unknown"}
+  - {rule: sensor-silent, key: room-2, state: raised, time: "2026-01-05T10:16:00Z", message: the last temperature from room-2 is unknown}
 ---
 id: silence-only-errors
 about: A device whose probe has come off keeps sending, and is reported all the same.

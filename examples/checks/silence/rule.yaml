@@ -6,4 +6,4 @@ filter: celsius not in [-127, 85]     # error values, nulls and battery reports 
 silentFor: 16m
 expect: [room-1, room-2]              # list your probes, so that one that never starts is reported too
 remind: 6h
-message: "last reading from {source}: {time}"
+message: "the last temperature from {source} is {celsius}"
