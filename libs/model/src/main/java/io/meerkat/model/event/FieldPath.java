@@ -25,7 +25,7 @@ public record FieldPath(String text, List<Object> parts) {
         List<Object> parts = new ArrayList<>();
         Matcher part = PART.matcher(text).useAnchoringBounds(false);
         for (int at = 0; at < text.length(); at = part.end()) {
-            if (!part.region(at, text.length()).lookingAt() || (at == 0 && part.group(3) != null)) {
+            if (!part.region(at, text.length()).lookingAt() || text.startsWith("[") || text.startsWith(".")) {
                 return new FieldPath(text, List.of(text));
             }
             String name = part.group(1) != null ? part.group(1) : part.group(2);

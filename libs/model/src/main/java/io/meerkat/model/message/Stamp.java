@@ -1,5 +1,6 @@
 package io.meerkat.model.message;
 
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -10,4 +11,7 @@ import java.util.List;
  * @param elapsed milliseconds on its monotonic clock
  * @param inputs the inputs that it has connected
  */
-public record Stamp(String receiver, long wall, long elapsed, List<String> inputs) {}
+public record Stamp(String receiver, long wall, long elapsed, List<String> inputs) {
+    /** A longer pause between stamps means that nobody was listening, so an idle receiver must tick well within it. */
+    public static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
+}

@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.databind.exc.InvalidFormatException;
 
 /**
  * Messages as bytes: {@code {"format": 1, "kind": "tick", "body": {…}}}, in that order. Messages outlive releases in the
@@ -79,6 +80,10 @@ public final class Wire {
             expect("body".equals(in.nextName()) && in.nextToken() == JsonToken.START_OBJECT);
             return wanted.test(type) ? Optional.of(Json.MAPPER.readValue(in, type)) : Optional.empty();
         } catch (JacksonException e) {
+            if (e instanceof InvalidFormatException invalid
+                    && invalid.getTargetType().isEnum()) {
+                throw new NewerFormatException("the value '" + invalid.getValue() + "'");
+            }
             throw new BadInputException("not a Meerkat message: " + e.getOriginalMessage());
         }
     }
