@@ -5,15 +5,11 @@ import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.Stamp;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Turns the receivers' stamps into one elapsed time that never goes backwards, and finds the gaps in it. */
 final class Timeline {
-    /** Receivers tick every second or so. A longer pause between stamps means that nobody was listening. */
-    private static final long LONGEST_PAUSE = Duration.ofSeconds(5).toMillis();
-
     private static final int MOST_RECEIVERS = 64;
 
     /** What to add to each receiver's elapsed time to get the engine's, with the one heard last at the end. */
@@ -49,7 +45,7 @@ final class Timeline {
         }
         long pause = Math.max(0, offset + stamp.elapsed() - now);
         moveTo(now + pause, stamp.wall());
-        return known == null || pause > LONGEST_PAUSE ? pause : 0;
+        return known == null || pause > Stamp.LONGEST_PAUSE.toMillis() ? pause : 0;
     }
 
     void moveTo(long elapsed, long wallClock) {

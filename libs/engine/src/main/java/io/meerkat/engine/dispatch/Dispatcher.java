@@ -191,8 +191,7 @@ public final class Dispatcher {
                 }
             }
         }
-        if (anyDue) {
-            fireBefore(route, event);
+        if (anyDue && fireBefore(route, event)) {
             // What those deadlines fed to other rules came before this event.
             moment.nextOrdinal();
         }
@@ -222,8 +221,8 @@ public final class Dispatcher {
     }
 
     /** Fires the deadlines that the event's time has passed, in order across all the keys that it goes to. */
-    private void fireBefore(Route route, Event event) {
-        while (true) {
+    private boolean fireBefore(Route route, Event event) {
+        for (boolean fired = false; ; fired = true) {
             ClockedKey first = null;
             for (ClockedKey key : route.keys) {
                 if (key != null
@@ -236,7 +235,7 @@ public final class Dispatcher {
                 }
             }
             if (first == null) {
-                return;
+                return fired;
             }
             step(first, reach(first, event));
         }
