@@ -2,8 +2,14 @@ package io.meerkat.support.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.mvstore.MVStore;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -57,7 +63,22 @@ public final class Database {
         });
     }
 
+    /**
+     * {@code CHECKPOINT SYNC} alone is not enough: if H2's background writer has just taken the commit, it finds nothing
+     * to write and returns while that write is still queued. No SQL waits for the queue, so the store is asked directly.
+     */
     private void sync() {
-        jdbc.execute("CHECKPOINT SYNC");
+        jdbc.execute((ConnectionCallback<Boolean>) connection -> {
+            MVStore store = storeOf(connection);
+            store.commit();
+            store.executeFilestoreOperation(() -> {});
+            store.sync();
+            return true;
+        });
+    }
+
+    static MVStore storeOf(Connection connection) throws SQLException {
+        var session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+        return session.getDatabase().getStore().getMvStore();
     }
 }

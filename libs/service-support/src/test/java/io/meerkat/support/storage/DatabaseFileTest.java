@@ -10,10 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import org.h2.mvstore.MVStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 
@@ -57,6 +59,26 @@ class DatabaseFileTest {
         });
 
         withDatabase(crashed, BARN, jdbc -> assertThat(tallies(jdbc)).containsExactly("hens"));
+    }
+
+    @Test
+    void aFlushWaitsForAWriteThatTheBackgroundWriterHasTaken() {
+        withDatabase(folder, BARN, jdbc -> {
+            jdbc.execute("set write_delay 3600000");
+            jdbc.execute("create table bulk as select x, repeat(x, 200) from system_range(1, 1)");
+            var database = new Database(new JdbcTransactionManager(jdbc.getDataSource()), jdbc.getDataSource());
+            MVStore store = jdbc.execute((ConnectionCallback<MVStore>) Database::storeOf);
+            for (int round = 0; round < 20; round++) {
+                database.flush();
+                jdbc.update("insert into bulk select x, repeat(x, 200) from system_range(1, 500)");
+                long written = store.getFileStore().getWriteCount();
+
+                store.tryCommit();
+                database.flush();
+
+                assertThat(store.getFileStore().getWriteCount()).isGreaterThan(written);
+            }
+        });
     }
 
     @Test

@@ -120,9 +120,9 @@ public final class RunningService implements AutoCloseable {
         return bus;
     }
 
-    /** Plays another service. Returns once the message is stored. */
+    /** Plays another service, which still reaches the broker. Returns once the message is stored. */
     public void publish(Topic topic, Message message) {
-        new Publisher(bus).publishAndConfirm(topic, message);
+        new Publisher(bus.real).publishAndConfirm(topic, message);
     }
 
     /** Every message of a class that the topic holds now, in order. */

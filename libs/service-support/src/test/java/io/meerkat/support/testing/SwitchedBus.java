@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 final class SwitchedBus implements Bus {
     private static final String AWAY = "The broker is away";
 
-    private final Bus real;
+    final Bus real;
     volatile boolean away;
 
     SwitchedBus(Bus real) {
