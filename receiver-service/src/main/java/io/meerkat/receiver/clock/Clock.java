@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
@@ -43,10 +44,15 @@ public final class Clock implements SmartLifecycle {
     private volatile boolean running;
     private long nextSequence;
 
+    @Autowired
     Clock(Publisher publisher, ClockSettings settings, MeterRegistry meters) {
+        this(publisher, settings.tick(), settings.queueSize().toBytes(), meters);
+    }
+
+    Clock(Publisher publisher, Duration tick, long queueBytes, MeterRegistry meters) {
         this.publisher = publisher;
-        this.tick = settings.tick();
-        this.intake = new Intake(settings.queueSize().toBytes());
+        this.tick = tick;
+        this.intake = new Intake(queueBytes);
         this.accepted = Counter.builder("meerkat.receiver.events.accepted")
                 .description("Events stored in the log")
                 .register(meters);

@@ -1,5 +1,6 @@
 package io.meerkat.receiver.clock;
 
+import io.meerkat.model.message.Stamp;
 import java.time.Duration;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -18,6 +19,11 @@ record ClockSettings(
     ClockSettings {
         if (tick.toMillis() < 1 || queueSize.toBytes() < 1) {
             throw new IllegalArgumentException("meerkat.receiver.tick and queue-size must be positive");
+        }
+        Duration slowest = Stamp.LONGEST_PAUSE.dividedBy(2);
+        if (tick.compareTo(slowest) > 0) {
+            throw new IllegalArgumentException("meerkat.receiver.tick may be at most " + slowest.toMillis()
+                    + "ms; with rarer ticks, deciders would take the receiver for absent and report no silence");
         }
     }
 }

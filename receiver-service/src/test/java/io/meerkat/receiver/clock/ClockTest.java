@@ -31,7 +31,6 @@ import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.springframework.util.unit.DataSize;
 
 class ClockTest {
     private static final Duration PATIENCE = RunningService.PATIENCE;
@@ -69,7 +68,7 @@ class ClockTest {
     }
 
     private void start(Duration tick, long queueBytes) {
-        clock = new Clock(new Publisher(bus), new ClockSettings(tick, DataSize.ofBytes(queueBytes)), meters);
+        clock = new Clock(new Publisher(bus), tick, queueBytes, meters);
         clock.start();
     }
 

@@ -1,0 +1,15 @@
+package io.meerkat.receiver.clock;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.springframework.util.unit.DataSize;
+
+class ClockSettingsTest {
+    @Test
+    void aTickSoRareThatItWouldLookLikeAnOutageIsRefused() {
+        assertThatThrownBy(() -> new ClockSettings(Duration.ofSeconds(10), DataSize.ofBytes(1)))
+                .hasMessageContaining("meerkat.receiver.tick may be at most 2500ms");
+    }
+}
