@@ -1,0 +1,235 @@
+package io.meerkat.decider;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.meerkat.bus.Topic;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Reading;
+import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Signal;
+import io.meerkat.support.testing.Response;
+import io.meerkat.support.testing.RunningService;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each test uses rules and types of its own, so that they can share one service. */
+class DeciderApiTest {
+    private static Rig rig;
+    private static RunningService decider;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) {
+        rig = Rig.in(folder, Map.of());
+        decider = rig.decider();
+    }
+
+    @AfterAll
+    static void stop() {
+        rig.close();
+    }
+
+    @Test
+    void aMatchGoesOutAsAFinalWithItsPositionAndActions() {
+        decider.put("/api/v1/rules/pair", "pattern: [{name: a, type: p, times: 2}]\nactions: [water]")
+                .expect(201);
+
+        Stream.of("x", "y", "y", "x").forEach(source -> rig.receives("p", source, Map.of()));
+
+        List<Signal.Final> finals = rig.finals("pair", 2);
+        assertThat(finals).extracting(signal -> signal.composite().key()).containsExactly("y", "x");
+        assertThat(finals.get(0).position()).isLessThan(finals.get(1).position());
+        assertThat(finals.get(0).actions()).containsExactly("water");
+    }
+
+    @Test
+    void aWriteWarnsOfMisspellingsAndSaysWhatBecameOfTheState() {
+        rig.receives("cold", "s", Map.of("temp", 9.0));
+
+        Response created = decider.put("/api/v1/rules/typo", "type: cold\nwhen: tmep > 8\nactions: [pgae]")
+                .expect(201);
+        Response kept =
+                decider.put("/api/v1/rules/typo", "type: cold\nwhen: temp > 8").expect(200);
+        Response reset = decider.put("/api/v1/rules/typo", "type: cold\nwhen: temp > 8\nper: []")
+                .expect(200);
+
+        assertThat(created.json().get("warnings"))
+                .isEqualTo(List.of(
+                        "no event of type cold has had a field 'tmep'; did you mean 'temp'?",
+                        "there is no action 'pgae'"));
+        assertThat(kept.text()).contains("\"state\":\"kept\"", "\"warnings\":[]");
+        assertThat(reset.text()).contains("\"state\":\"reset\"", "the rule's per changed");
+    }
+
+    @Test
+    void aRuleCanBeRolledBack() {
+        decider.put("/api/v1/rules/tuned", "type: tuned\nwhen: v > 8").expect(201);
+        decider.post("/api/v1/rules/tuned/rollback", "").expect(404);
+        decider.put("/api/v1/rules/tuned", "type: tuned\nwhen: v > 80").expect(200);
+
+        Response back = decider.post("/api/v1/rules/tuned/rollback", "").expect(200);
+        rig.receives("tuned", "s", Map.of("v", 9.0));
+
+        assertThat(back.json())
+                .containsEntry("when", "v > 8")
+                .containsEntry("version", 3.0)
+                .containsKey("change");
+        assertThat(rig.finals("tuned", 1).get(0).composite().ruleVersion()).isEqualTo(3);
+        assertThat(decider.get("/api/v1/rules/tuned/versions").items())
+                .extracting(each -> each.get("when"))
+                .containsExactly("v > 8", "v > 80", "v > 8");
+        assertThat(decider.post("/api/v1/rules/tuned/rollback?version=2", "")
+                        .expect(200)
+                        .json())
+                .containsEntry("when", "v > 80");
+    }
+
+    @Test
+    void aBadRuleOrACycleIsRefusedAndNotApplied() {
+        decider.put("/api/v1/rules/ping", "type: rule.pong\nwhen: 'true'").expect(201);
+
+        assertThat(decider.put("/api/v1/rules/pong", "type: rule.ping\nwhen: 'true'")
+                        .expect(400)
+                        .detail())
+                .contains("pong <- ping <- pong");
+        assertThat(decider.put("/api/v1/rules/pong", "type: t\nwhen: v >")
+                        .expect(400)
+                        .json())
+                .containsEntry("field", "when")
+                .containsEntry("column", 4.0);
+        decider.get("/api/v1/rules/pong/explain").expect(404);
+    }
+
+    @Test
+    void anAlarmIsExplainedListedAcknowledgedAndRetired() {
+        decider.put("/api/v1/rules/warm", "type: w\nwhen: v > 8\nmessage: '{source} is at {v}'")
+                .expect(201);
+        Stream.of("a/1 é", "b").forEach(source -> rig.receives("w", source, Map.of("v", 9.1)));
+        rig.finals("warm", 2);
+
+        Map<String, Object> alarm = decider.get("/api/v1/alarms?rule=warm&key=a%2F1%20%C3%A9")
+                .items()
+                .get(0);
+        assertThat(alarm).containsEntry("message", "a/1 é is at 9.1").containsEntry("acknowledged", false);
+        assertThat(decider.post("/api/v1/alarms/" + alarm.get("id") + "/ack", "")
+                        .expect(200)
+                        .json())
+                .containsEntry("acknowledged", true);
+        assertThat(decider.get("/api/v1/rules/warm/explain?key=a%2F1%20%C3%A9").json())
+                .containsEntry("summary", "v > 8 is true (9.1); raised at 10:00 and acknowledged (times in UTC)");
+
+        assertThat(decider.post("/api/v1/sources/retire?source=b", "")
+                        .expect(200)
+                        .json())
+                .containsEntry("retired", 1.0);
+        decider.post("/api/v1/rules/warm/retire?key=a%2F1%20%C3%A9", "").expect(200);
+        decider.post("/api/v1/rules/warm/retire?key=b", "").expect(404);
+        decider.post("/api/v1/alarms/" + alarm.get("id") + "/ack", "").expect(404);
+        assertThat(rig.finals("warm", 4).subList(2, 4))
+                .allMatch(signal ->
+                        "the key was retired".equals(signal.composite().reason()));
+    }
+
+    @Test
+    void aMutedRuleRaisesWhenItIsUnmuted() {
+        decider.put("/api/v1/rules/hush", "type: h\nwhen: v > 8").expect(201);
+        rig.receives("h", "s", Map.of("v", 1.0));
+        assertThat(decider.post("/api/v1/rules/hush/mute?for=soon", "")
+                        .expect(400)
+                        .detail())
+                .startsWith("for: 'soon' is not a duration");
+        assertThat(decider.post("/api/v1/rules/hush/mute?for=2h", "")
+                        .expect(200)
+                        .json())
+                .containsEntry("until", "2026-01-05T12:00:00Z");
+
+        rig.receives("h", "s", Map.of("v", 9.0));
+        assertThat(decider.get("/api/v1/mutes").items())
+                .extracting(mute -> mute.get("rule"))
+                .containsExactly("hush");
+        assertThat(decider.get("/api/v1/rules/hush/status").json()).containsEntry("fired", 0.0);
+        decider.delete("/api/v1/rules/hush/mute").expect(204);
+
+        assertThat(rig.finals("hush", 1)).hasSize(1);
+        assertThat(decider.get("/api/v1/mutes").items()).isEmpty();
+    }
+
+    @Test
+    void runsArePagedAndSignalsAreStreamedAndPublished() {
+        decider.put("/api/v1/rules/traced", "pattern: [{name: a, type: ta}, {name: b, type: tb}]")
+                .expect(201);
+
+        try (Stream<String> lines = decider.lines("/api/v1/rules/traced/signals")) {
+            IntStream.range(0, 3).forEach(i -> rig.receives("ta", "s" + i, Map.of()));
+            Response first = decider.get("/api/v1/rules/traced/runs?limit=2");
+            Response second = decider.get(
+                    "/api/v1/rules/traced/runs?limit=2&cursor=" + first.json().get("next"));
+            assertThat(Stream.concat(first.items().stream(), second.items().stream()))
+                    .extracting(run -> run.get("key"))
+                    .containsExactly("s0", "s1", "s2");
+            rig.receives("tb", "s1", Map.of());
+
+            assertThat(lines.filter(line -> line.startsWith("event:"))
+                            .limit(5)
+                            .map(line -> line.substring(6).strip()))
+                    .containsExactly("CLONE", "CLONE", "CLONE", "TRANSITION", "FINAL");
+        }
+        rig.finals("traced", 1);
+        assertThat(decider.messages(Topic.SIGNALS, Signal.RunChanged.class)).hasSize(4);
+    }
+
+    @Test
+    void thresholdsInForceAreListed() {
+        Definition model =
+                Definition.parse(Map.of("kind", "model", "name", "road", "type", "traffic", "features", "speed"));
+        decider.publish(Topic.LOG, LogRecord.DefinitionChange.put("first", model));
+        var entry = new LogRecord.Thresholds.Entry("6890", "all", Map.of("speed", 48.5));
+
+        decider.publish(Topic.LOG, new LogRecord.Thresholds("road", "first", false, List.of(entry)));
+
+        await().atMost(RunningService.PATIENCE)
+                .untilAsserted(() -> assertThat(
+                                decider.get("/api/v1/thresholds?model=road").text())
+                        .contains("\"key\":\"6890\"", "\"thresholds\":{\"speed\":48.5}"));
+    }
+
+    @Test
+    void aBacktestAnswersWithItsCompositesAndTouchesNothing() {
+        String body = """
+                {"definitions": [{"kind": "rule", "name": "tried", "type": "t", "when": "v > 8", "for": "20m"}],
+                 "events": [{"type": "t", "source": "s", "time": "2026-01-05T10:00:00Z", "v": 9.1}], "until": "2026-01-05T11:00:00Z"}""";
+
+        assertThat(decider.post("/api/v1/backtests", body).expect(200).text())
+                .contains("\"time\":\"2026-01-05T10:20:00Z\"", "\"events\":1");
+        assertThat(decider.post("/api/v1/backtests", body.replace("20m", "20"))
+                        .expect(400)
+                        .json())
+                .containsEntry("field", "definitions[0].for");
+        decider.get("/api/v1/rules/tried").expect(404);
+    }
+
+    @Test
+    void aMatchTooLargeForAMessageStillGoesOut() {
+        decider.put(
+                        "/api/v1/rules/huge",
+                        "pattern: [{name: a, type: huge, times: 300, repeatContiguity: strict}]\nsingleton: true")
+                .expect(201);
+        Reading large = new Reading(null, "huge", "s", null, Fields.of(Map.of("blob", "x".repeat(60_000))));
+
+        IntStream.range(0, 3).forEach(i -> rig.receives(Collections.nCopies(100, large)));
+
+        CompositeEvent composite = rig.finals("huge", 1).get(0).composite();
+        assertThat(composite.steps().get("a")).hasSize(2);
+        assertThat(composite.reason()).contains("too large");
+    }
+}
