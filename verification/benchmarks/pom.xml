@@ -14,7 +14,16 @@
   <dependencies>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>model</artifactId>
+      <artifactId>engine</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>
