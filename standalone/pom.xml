@@ -62,7 +62,7 @@
         <includes>
           <include>vertical-farm/*.yaml</include>
           <include>city-traffic/*.yaml</include>
-          <include>madrid/*.yaml</include>
+          <include>madrid/**/*.yaml</include>
         </includes>
         <excludes>
           <exclude>*/cases.*</exclude>

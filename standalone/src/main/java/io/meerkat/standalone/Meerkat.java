@@ -2,8 +2,12 @@ package io.meerkat.standalone;
 
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Suggestions;
+import io.meerkat.standalone.cases.TestCommand;
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.demo.DemoCommand;
+import io.meerkat.standalone.files.BacktestCommand;
+import io.meerkat.standalone.files.LearnCommand;
 import io.meerkat.standalone.server.UpCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -33,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         synopsisSubcommandLabel = "COMMAND",
         description = "Watches sensor streams, detects faults with rules, learns their thresholds, and acts.",
         commandListHeading = "%nCommands:%n",
+        parameterListHeading = "%n",
         optionListHeading = "%n",
         footer = {
             "",
@@ -53,7 +58,11 @@ public final class Meerkat {
         var terminal = new Terminal(out, err);
         var help = new StringWriter();
         CommandLine commands = new CommandLine(new Meerkat())
+                .addSubcommand(new DemoCommand(terminal))
                 .addSubcommand(new UpCommand(terminal))
+                .addSubcommand(new BacktestCommand(terminal))
+                .addSubcommand(new LearnCommand(terminal))
+                .addSubcommand(new TestCommand(terminal))
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(help))
                 .setParameterExceptionHandler((e, unused) -> wrongCall(e, terminal))

@@ -3,17 +3,21 @@ package io.meerkat.standalone.cli;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.formats.document.Documents;
+import io.meerkat.formats.document.Places;
+import io.meerkat.formats.text.Text;
 import io.meerkat.formats.text.TextFiles;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -45,34 +49,45 @@ public final class DefinitionPaths {
     }
 
     /**
-     * Whether an argument holds definitions. After {@code -f dir/*.yaml} only the first file follows the option, and
-     * since events and cases may be YAML or JSON too, the content has to tell the others apart.
+     * How many of the first operands belong to {@code -f}. A shell turns {@code -f dir/*.yaml} into one value and further
+     * operands, and since events and cases may be YAML or JSON too, only their content tells them apart.
      */
-    public static boolean holdsDefinitions(Path file) {
-        try {
-            // A pipe can be read only once.
-            if (!isDocument(file) || !Files.isRegularFile(file) || Files.size(file) > LARGEST_BYTES) {
+    public static int leadingIn(List<Path> operands) {
+        return (int) operands.stream()
+                .takeWhile(file -> isNamedCases(file) || holdsDefinitions(file))
+                .count();
+    }
+
+    private static boolean holdsDefinitions(Path file) {
+        // A pipe can be read only once.
+        if (!isDocument(file) || !Files.isRegularFile(file)) {
+            return false;
+        }
+        boolean yaml = !file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
+        try (InputStream in = Files.newInputStream(file);
+                Text text = Text.open(in, Limits.DEFAULT)) {
+            if (Files.size(file) > LARGEST_BYTES || (!yaml && !text.head().contains("\"kind\""))) {
                 return false;
             }
-            return Documents.parse(Files.readAllBytes(file), Limits.DEFAULT).stream()
-                    .flatMap(document -> document instanceof List<?> list ? list.stream() : Stream.of(document))
-                    .anyMatch(DefinitionPaths::isDefinition);
-        } catch (IOException | BadInputException e) {
-            // Whichever reader gets it next reports the same fault, with its place.
-            return false;
+            return Documents.items(text, Limits.DEFAULT, Places.ofListItems()).stream()
+                    .anyMatch(item -> isDefinition(item.value(), yaml));
+        } catch (IOException | UncheckedIOException | BadInputException e) {
+            // It is read again, and its fault is then reported with its place.
+            return yaml;
         }
     }
 
-    /** An event may have fields named kind and name, but it also has a source or a time, as only an input does. */
-    private static boolean isDefinition(@Nullable Object item) {
+    /** An event may have a field named kind, but it also has a source or a time, as only an input does. */
+    private static boolean isDefinition(@Nullable Object item, boolean yaml) {
         if (!(item instanceof Map<?, ?> properties)) {
             return false;
         }
         Object kind = properties.get("kind");
-        boolean likeAnEvent = properties.containsKey("time") || properties.containsKey("source");
-        return likeAnEvent
-                ? Kind.INPUT.spelling().equals(kind)
-                : Arrays.stream(Kind.values())
+        if (properties.containsKey("time") || properties.containsKey("source")) {
+            return Kind.INPUT.spelling().equals(kind) && properties.containsKey("name");
+        }
+        return (yaml && kind != null)
+                || Arrays.stream(Kind.values())
                         .anyMatch(known -> known.spelling().equals(kind));
     }
 

@@ -114,7 +114,10 @@ public final class Server implements AutoCloseable {
 
     @Override
     public void close() {
-        context.close();
+        // Spring interrupts a thread that is already closing it, which may be saving state.
+        if (!context.isClosed()) {
+            context.close();
+        }
     }
 
     static CommandFailedException cannotListen(int port, Throwable cause) {

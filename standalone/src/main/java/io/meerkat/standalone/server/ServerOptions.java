@@ -2,7 +2,6 @@ package io.meerkat.standalone.server;
 
 import io.meerkat.model.BadInputException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +10,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Unmatched;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The options of the commands that serve. */
@@ -27,16 +25,8 @@ public final class ServerOptions {
     @Option(names = "--data-dir", paramLabel = "D", description = "The folder that holds everything that is stored.")
     private @Nullable Path dataDir;
 
-    @Unmatched
-    private List<String> others = new ArrayList<>();
-
-    /** The arguments that are no options. */
-    List<String> operands() {
-        return others.stream().filter(argument -> !argument.startsWith("-")).toList();
-    }
-
-    /** The Spring properties that the arguments stand for. Refuses any other argument, unless it is a wanted operand. */
-    public Map<String, String> properties(CommandLine command, boolean takesOperands) {
+    /** The Spring properties that these options and the other arguments stand for. Refuses any that is no property. */
+    public Map<String, String> properties(CommandLine command, List<String> others) {
         Map<String, String> properties = new LinkedHashMap<>();
         for (String argument : others) {
             Matcher property = PROPERTY.matcher(argument);
@@ -45,7 +35,7 @@ public final class ServerOptions {
                     throw new BadInputException(argument, "a property needs its value, as in " + argument + "=VALUE");
                 }
                 set(properties, property.group(1), property.group(2));
-            } else if (argument.startsWith("-") || !takesOperands) {
+            } else {
                 throw new UnmatchedArgumentException(command, List.of(argument));
             }
         }

@@ -13,6 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import picocli.CommandLine.Unmatched;
 
 /** {@code meerkat up}. */
 @Command(
@@ -38,15 +39,26 @@ public final class UpCommand implements Callable<Integer> {
             description = DefinitionPaths.HELP)
     private List<Path> definitions = new ArrayList<>();
 
+    @Unmatched
+    private List<String> others = new ArrayList<>();
+
     public UpCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
     @Override
     public Integer call() {
-        Map<String, String> properties = options.properties(spec.commandLine(), !definitions.isEmpty());
         List<Path> paths = new ArrayList<>(definitions);
-        options.operands().forEach(operand -> paths.add(Path.of(operand)));
+        List<String> rest = new ArrayList<>();
+        for (String argument : others) {
+            // A shell turns -f dir/*.yaml into one value and further operands.
+            if (definitions.isEmpty() || argument.startsWith("-")) {
+                rest.add(argument);
+            } else {
+                paths.add(Path.of(argument));
+            }
+        }
+        Map<String, String> properties = options.properties(spec.commandLine(), rest);
         try (Server server = Server.start(properties, DefinitionPaths.read(paths), terminal)) {
             terminal.announce("Meerkat is ready at " + server.address());
             terminal.note("Its data is in " + server.dataDir() + ". Ctrl-C stops it.");

@@ -1,0 +1,123 @@
+package io.meerkat.standalone.demo;
+
+import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.server.Server;
+import io.meerkat.standalone.server.ServerOptions;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.springframework.boot.SpringApplication;
+import org.springframework.util.FileSystemUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.Unmatched;
+
+/** {@code meerkat demo}. */
+@Command(
+        name = "demo",
+        description = {
+            "Start Meerkat and watch it run a farm and a city's roads, on simulated sensors.",
+            "It then serves until it is stopped. Without --data-dir, it uses a temporary folder and removes it."
+        },
+        footer = ServerOptions.PROPERTIES_HELP)
+public final class DemoCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    private CommandSpec spec;
+
+    @Mixin
+    private ServerOptions options = new ServerOptions();
+
+    @Unmatched
+    private List<String> others = new ArrayList<>();
+
+    public DemoCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        Map<String, String> properties = options.properties(spec.commandLine(), others);
+        try (Devices devices = Devices.start()) {
+            if (!properties.containsKey("meerkat.data-dir")) {
+                properties.put("meerkat.data-dir", temporaryFolder().toString());
+            }
+            try (Server server = Server.start(properties, Examples.calling(devices.address()), terminal)) {
+                play(server, devices);
+                server.awaitStop();
+            }
+        } catch (Stage.Stopped e) {
+            terminal.note("Stopped.");
+        } catch (IOException e) {
+            throw new CommandFailedException("cannot set up the demo: " + e, e);
+        }
+        return ExitCode.OK;
+    }
+
+    private void play(Server server, Devices devices) throws IOException {
+        terminal.announce(
+                "Meerkat is ready at " + server.address(),
+                "",
+                "The sensors, pumps and road signs of this demo are simulated, and their days pass in seconds.",
+                "Lines marked 'sim' are theirs. Every other line is read back from Meerkat's REST API.");
+        String suffix = claimRun(server.dataDir());
+        LocalDate today = LocalDate.now(ZoneOffset.UTC);
+        var stage = new Stage(server, terminal);
+        new Farm(stage, devices, suffix, today).play();
+        new City(stage, suffix, today).play();
+        stage.settle(Duration.ofSeconds(2));
+        hint(server);
+        // On a busy machine, the last outcomes may still be on their way.
+        stage.settle(Duration.ofSeconds(20));
+    }
+
+    /**
+     * What tells this run's sensors from those of earlier runs on the same folder. Under the same names, its readings
+     * would be older than their last ones, and so late.
+     */
+    private static String claimRun(Path dataDir) throws IOException {
+        Path runs = Files.createDirectories(dataDir.resolve("demo"));
+        int run = 1;
+        while (Files.exists(runs.resolve("run-" + run))) {
+            run++;
+        }
+        Files.createFile(runs.resolve("run-" + run));
+        return run == 1 ? "" : "-" + run;
+    }
+
+    private Path temporaryFolder() throws IOException {
+        Path folder = Files.createTempDirectory("meerkat-demo-");
+        // These run after the services have closed their files.
+        SpringApplication.getShutdownHandlers().add(() -> FileSystemUtils.deleteRecursively(folder.toFile()));
+        return folder;
+    }
+
+    private void hint(Server server) {
+        URI api = server.address().resolve("/api/v1");
+        terminal.announce(
+                "",
+                "The scenarios are over, and Meerkat keeps serving until Ctrl-C. Things to try:",
+                "  Browse the API:      " + server.address() + "/swagger-ui.html",
+                "  See what happened:   curl '" + api + "/composites?rule=reservoir-low'",
+                "  Ask why:             curl " + api + "/rules/bad-traffic/explain",
+                "  See the thresholds:  curl " + api + "/models/road/thresholds",
+                "  Follow new events:   curl -N " + api + "/composites/stream",
+                "  Learn from a file of Madrid's M-30 history:",
+                "    curl --data-binary @FILE.csv '" + api + "/models/m30/history?input=m30'",
+                "The definitions are in examples/vertical-farm, examples/city-traffic and examples/madrid.");
+    }
+}

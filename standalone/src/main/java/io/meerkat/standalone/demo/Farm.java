@@ -1,0 +1,111 @@
+package io.meerkat.standalone.demo;
+
+import io.meerkat.standalone.cli.CommandFailedException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** BoboCEP's vertical farm: two simulated reservoirs drain, and only a call to its pump refills one. */
+final class Farm {
+    private static final double FULL = 1039;
+
+    /** The simulated clock waits at this level, or on a slow machine days would pass during one call. */
+    private static final double PARCHED = 470;
+
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final int HOURS_A_BEAT = 12;
+
+    private final Stage stage;
+    private final Devices devices;
+    private final Random noise = new Random(2020);
+    private final Shelf thirsty;
+    private final List<Shelf> shelves;
+    private Instant now;
+
+    private static final class Shelf {
+        final String name;
+        final double dailyUse;
+        double level = FULL;
+        boolean watered;
+
+        Shelf(String name, double dailyUse) {
+            this.name = name;
+            this.dailyUse = dailyUse;
+        }
+    }
+
+    Farm(Stage stage, Devices devices, String suffix, LocalDate today) {
+        this.stage = stage;
+        this.devices = devices;
+        this.thirsty = new Shelf("left" + suffix, 98);
+        this.shelves = List.of(thirsty, new Shelf("right" + suffix, 40));
+        this.now = today.minusDays(10).atStartOfDay().toInstant(ZoneOffset.UTC);
+    }
+
+    void play() {
+        stage.begin("Vertical farm: a reservoir that has drained for days is refilled");
+        shelves.forEach(shelf -> stage.narrator().follow(shelf.name, ZoneOffset.UTC));
+        while (!thirsty.watered && thirsty.level > PARCHED) {
+            passHours();
+            runPumps();
+        }
+        long waitingSince = System.nanoTime();
+        while (!thirsty.watered) {
+            if (System.nanoTime() - waitingSince > PATIENCE.toNanos()) {
+                throw new CommandFailedException("the pump of shelf " + thirsty.name + " was never called");
+            }
+            stage.beat();
+            runPumps();
+        }
+        for (int hours = 0; hours < 24; hours += HOURS_A_BEAT) {
+            passHours();
+        }
+        stage.beat();
+    }
+
+    private void passHours() {
+        if (now.atZone(ZoneOffset.UTC).getHour() == 0) {
+            List<String> levels = shelves.stream()
+                    .map(shelf -> shelf.name + " " + Math.round(shelf.level))
+                    .toList();
+            stage.tell(clock(), "water levels: " + String.join(", ", levels));
+        }
+        List<Map<String, Object>> readings = new ArrayList<>();
+        for (int hour = 0; hour < HOURS_A_BEAT; hour++) {
+            for (Shelf shelf : shelves) {
+                readings.add(Map.of(
+                        "type",
+                        "water",
+                        "source",
+                        "probe-" + shelf.name,
+                        "time",
+                        now.toString(),
+                        "data",
+                        Map.of("shelf", shelf.name, "level", Math.round(shelf.level + 2 * noise.nextGaussian()))));
+                shelf.level -= shelf.dailyUse / 24;
+            }
+            now = now.plus(Duration.ofHours(1));
+        }
+        stage.send(readings);
+    }
+
+    private void runPumps() {
+        for (Shelf shelf : shelves) {
+            if (devices.hasPumped(shelf.name)) {
+                stage.narrator().tellNews();
+                stage.tell(clock(), "the pump of shelf " + shelf.name + " has been called, and fills its reservoir");
+                shelf.level = FULL;
+                shelf.watered = true;
+            }
+        }
+    }
+
+    private String clock() {
+        return Narrator.clock(now, ZoneOffset.UTC);
+    }
+}

@@ -1,0 +1,138 @@
+package io.meerkat.standalone.files;
+
+import static io.meerkat.engine.rule.Words.count;
+
+import io.meerkat.engine.backtest.Backtest;
+import io.meerkat.learning.Clusters;
+import io.meerkat.learning.Fit;
+import io.meerkat.learning.Learner;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Reading;
+import io.meerkat.model.event.Retries;
+import io.meerkat.model.value.Json;
+import io.meerkat.standalone.cli.Numbers;
+import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.Terminal;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+/** {@code meerkat learn}. */
+@Command(
+        name = "learn",
+        description = "Fit models on files of past events, and print their thresholds.",
+        footer = "%nExample: meerkat learn -f examples/madrid november.csv")
+public final class LearnCommand implements Callable<Integer> {
+    private final Terminal terminal;
+    private final Retries retries = new Retries();
+    private long rows;
+    private long retried;
+
+    @Mixin
+    private FileOptions options = new FileOptions();
+
+    private record Study(String model, Learner learner, SampleCensus census) {}
+
+    public LearnCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        FileOptions.Work work = options.resolve(terminal);
+        List<Study> studies = work.all(ModelDefinition.class).stream()
+                .map(model -> new Study(model.name(), new Learner(model), new SampleCensus(model)))
+                .toList();
+        if (studies.isEmpty()) {
+            throw new BadInputException("the definitions have no model to fit");
+        }
+        work.files().forEach(file -> work.reader().read(file, reading -> offer(reading, studies)));
+        List<String> starved = studies.stream()
+                .flatMap(study -> study.census().whyNoSample().stream())
+                .toList();
+        if (starved.size() == studies.size()) {
+            throw new BadInputException(String.join("\n", starved));
+        }
+        var table = new Table(
+                terminal,
+                "MODEL",
+                "KEY",
+                "CONTEXT",
+                "STATUS",
+                "SAMPLES",
+                "INERTIA",
+                "SILHOUETTE",
+                "SIMPLIFIED",
+                "THRESHOLDS");
+        studies.forEach(study -> study.learner().fitAll().forEach(fit -> show(fit, table)));
+        table.finish();
+        terminal.note("Read " + count(rows, "row") + (retried == 0 ? "." : ", " + retried + " of them repeated."));
+        studies.forEach(this::summarize);
+        starved.forEach(terminal::warn);
+        return ExitCode.OK;
+    }
+
+    private void offer(Reading reading, List<Study> studies) {
+        Event event = Backtest.asEvent(reading, ++rows);
+        // A retry bears its original's time, so no clock has to run, and the rows may come in any order.
+        if (retries.isRetry(event, 0)) {
+            retried++;
+            return;
+        }
+        for (Study study : studies) {
+            study.learner().remember(event);
+            study.census().count(event);
+        }
+    }
+
+    private void show(Fit fit, Table table) {
+        if (options.json) {
+            terminal.result(Json.write(fit.toDocument()));
+            return;
+        }
+        Clusters clusters = fit.clusters();
+        table.add(
+                fit.model(),
+                fit.displayKey(),
+                fit.context(),
+                fit.status().spelling(),
+                String.valueOf(fit.samples()),
+                clusters == null ? "-" : String.format(Locale.ROOT, "%.1f", clusters.inertia()),
+                clusters == null ? "-" : score(clusters.silhouette()),
+                clusters == null ? "-" : score(clusters.simplifiedSilhouette()),
+                Numbers.byName(fit.thresholds()) + note(fit));
+    }
+
+    private void summarize(Study study) {
+        List<Fit> fits = study.learner().fits();
+        if (fits.isEmpty()) {
+            return;
+        }
+        long accepted =
+                fits.stream().filter(fit -> fit.status() == Fit.Status.ACCEPTED).count();
+        String model = "model '" + study.model() + "': ";
+        String leftOut = study.census().leftOut();
+        terminal.note(model + accepted + " of " + count(fits.size(), "fit") + " accepted"
+                + (leftOut.isEmpty() ? "." : "; left out " + leftOut + "."));
+        study.census().losses(fits).forEach(loss -> terminal.warn(model + loss));
+        if (study.learner().turnedAway() > 0) {
+            terminal.warn(model + "left out " + count(study.learner().turnedAway(), "sample") + " of keys beyond its "
+                    + Learner.MAX_KEYS);
+        }
+    }
+
+    private static String note(Fit fit) {
+        return fit.status() == Fit.Status.ACCEPTED
+                ? ""
+                : (fit.thresholds().isEmpty() ? "(" : " (") + fit.verdict() + ")";
+    }
+
+    private static String score(double silhouette) {
+        return String.format(Locale.ROOT, "%.3f", silhouette);
+    }
+}
