@@ -4,23 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.meerkat.engine.backtest.Backtest;
-import io.meerkat.engine.backtest.RuleCase;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.formats.document.Documents;
-import io.meerkat.model.definition.Definition;
 import io.meerkat.model.value.Node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The rules in examples/checks. */
+/** The rules in examples/checks. The command line's tests run their cases. */
 class ReadyChecksTest {
     private static final Path CHECKS = Page.ROOT.resolve("examples/checks");
 
@@ -32,15 +28,10 @@ class ReadyChecksTest {
 
     @ParameterizedTest
     @MethodSource("checks")
-    void aCheckPassesCasesInWhichItFiresAndInWhichItStaysQuiet(Path check) throws IOException {
-        List<RuleCase> cases = Documents.parse(Files.readAllBytes(check.resolve("cases.yaml"))).stream()
-                .map(document -> withDefinitionsFrom(check, Node.root(document)))
-                .toList();
-
-        assertThat(cases)
-                .anyMatch(each -> !each.expected().isEmpty())
-                .anyMatch(each -> each.expected().isEmpty())
-                .allSatisfy(each -> assertThat(each.differences()).as(each.id()).isEmpty());
+    void aCheckHasCasesInWhichItFiresAndInWhichItStaysQuiet(Path check) throws IOException {
+        assertThat(Documents.parse(Files.readAllBytes(check.resolve("cases.yaml"))))
+                .map(document -> Node.root(document).get("composites").items().isEmpty())
+                .contains(true, false);
     }
 
     @ParameterizedTest
@@ -55,14 +46,5 @@ class ReadyChecksTest {
                 checks().stream().map(check -> check.resolve("rule.yaml")).toList();
 
         assertThatNoException().isThrownBy(() -> new Backtest(DefinitionFiles.read(files), composite -> {}, fit -> {}));
-    }
-
-    private static RuleCase withDefinitionsFrom(Path folder, Node document) {
-        List<Definition> definitions = DefinitionFiles.read(
-                List.of(folder.resolve(document.get("definitions").text())));
-        Map<String, Object> resolved = new LinkedHashMap<>(document.object());
-        resolved.put(
-                "definitions", definitions.stream().map(Definition::document).toList());
-        return RuleCase.read(resolved);
     }
 }
