@@ -1,0 +1,109 @@
+package io.meerkat.system;
+
+import static io.meerkat.system.deployment.Site.each;
+import static io.meerkat.system.deployment.Site.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.meerkat.system.deployment.Site;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import tools.jackson.databind.JsonNode;
+
+/** Sensor data in, thresholds learned, patterns detected, actions out. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class WholeLoop {
+    private final Site site;
+    private Road road;
+
+    WholeLoop(Site site) {
+        this.site = site;
+    }
+
+    @BeforeAll
+    void register() {
+        road = new Road(site, "road");
+        site.create("/rules/road-handled", """
+                pattern:
+                  - name: outcome
+                    type: meerkat.action
+                    where: action == "road" && rule == "road" && status == "succeeded"
+                """);
+    }
+
+    @Test
+    void aLearnedThresholdFindsAJamWhoseActionRunsOnceAndWhoseSinkIsFed() {
+        road.learns("north");
+
+        road.measures("north", 21, 79, 22, 23);
+        site.settle();
+
+        assertThat(road.matches("north")).hasSize(1);
+        JsonNode jam = road.matches("north").get(0);
+        assertThat(Road.speeds(jam)).containsExactly(21.0, 22.0, 23.0);
+        assertThat(road.thresholdUsedBy(jam)).isCloseTo(Road.DRY_THRESHOLD, within(1e-6));
+
+        List<JsonNode> executions = site.list("/executions?rule=road&key=north");
+        assertThat(each("status", executions)).containsExactly("succeeded");
+        assertThat(each("compositeId", executions)).isEqualTo(each("id", List.of(jam)));
+        assertThat(road.calls("/actions", "north")).singleElement().satisfies(call -> {
+            assertThat(call.header("Idempotency-Key"))
+                    .isEqualTo(executions.get(0).required("id").asString());
+            assertThat(json(call.body())).isEqualTo(jam);
+        });
+        assertThat(road.calls("/sinks", "north")).map(call -> json(call.body())).containsExactly(jam);
+    }
+
+    @Test
+    void theOutcomeOfAnActionIsAnEventThatRulesCanMatch() {
+        road.learns("east");
+
+        road.measures("east", 21, 22, 23);
+        site.await(1, () -> site.list("/composites?rule=road-handled&key=east"));
+        site.settle();
+
+        assertThat(site.list("/composites?rule=road-handled&key=east")).hasSize(1);
+    }
+
+    @Test
+    void whenTheSilhouetteFallsNewThresholdsArriveAndAnOpenRunIsKept() {
+        road.learns("south");
+        road.measures("south", Road.JAMMED, Road.JAMMED);
+        List<JsonNode> runs = road.runs("south");
+        assertThat(runs).isNotEmpty();
+
+        road.rainsOn("south");
+        road.awaitThreshold("south", Road.WET_THRESHOLD);
+
+        assertThat(each("reason", road.fits("south")))
+                .singleElement()
+                .asString()
+                .contains("silhouette");
+        assertThat(road.runs("south")).isEqualTo(runs);
+
+        // 45 was slow before the rain, and no longer is.
+        road.measures("south", 45, 15);
+        site.settle();
+
+        assertThat(road.matches("south")).singleElement().satisfies(jam -> {
+            assertThat(Road.speeds(jam)).containsExactly(20.0, 20.0, 15.0);
+            assertThat(road.thresholdUsedBy(jam)).isCloseTo(Road.WET_THRESHOLD, within(1e-6));
+        });
+        assertThat(road.calls("/actions", "south")).hasSize(1);
+    }
+
+    @Test
+    void anInputAndUploadedHistoryServeTheSameLoop() {
+        site.create("/inputs/loops", "{type: road, source: '{loop}', fields: {speed: kmh}}");
+        String history = "loop;kmh\n" + "west;20\nwest;80\n".repeat(30);
+
+        site.request("POST", "/models/road/history?input=loops", history).expect(200);
+        site.request("POST", "/inputs/loops/events", "loop;kmh\nwest;31\nwest;32\nwest;33\n")
+                .expect(202);
+        site.settle();
+
+        assertThat(road.matches("west")).map(Road::speeds).containsExactly(List.of(31.0, 32.0, 33.0));
+    }
+}

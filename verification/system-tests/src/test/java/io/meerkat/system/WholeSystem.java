@@ -1,0 +1,77 @@
+package io.meerkat.system;
+
+import io.meerkat.system.deployment.Deployment;
+import io.meerkat.system.deployment.LogsOnFailure;
+import io.meerkat.system.deployment.Site;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.ClassOrderer;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.TestClassOrder;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/**
+ * What every way of running Meerkat must do. Starting is slow, so all the parts share one deployment, and each keeps to
+ * its own rules and event types. Any part also runs alone.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestClassOrder(ClassOrderer.OrderAnnotation.class)
+abstract class WholeSystem {
+    static final Duration NEVER = Duration.ofDays(1);
+    static final Duration OFTEN = Duration.ofSeconds(1);
+
+    final Site site;
+
+    @RegisterExtension
+    final LogsOnFailure logs;
+
+    WholeSystem(Deployment deployment) {
+        site = new Site(deployment);
+        logs = new LogsOnFailure(deployment);
+    }
+
+    @BeforeAll
+    void start() {
+        site.deployment().start(NEVER);
+    }
+
+    @AfterAll
+    void stop() {
+        site.close();
+    }
+
+    @Nested
+    @Order(1)
+    class Loop extends WholeLoop {
+        Loop() {
+            super(site);
+        }
+    }
+
+    @Nested
+    @Order(2)
+    class Api extends PublicSurface {
+        Api() {
+            super(site);
+        }
+    }
+
+    @Nested
+    @Order(10)
+    class KilledBeforeAnySnapshot extends KillAndRestart {
+        KilledBeforeAnySnapshot() {
+            super(site, false);
+        }
+    }
+
+    @Nested
+    @Order(11)
+    class KilledAfterASnapshot extends KillAndRestart {
+        KilledAfterASnapshot() {
+            super(site, true);
+        }
+    }
+}

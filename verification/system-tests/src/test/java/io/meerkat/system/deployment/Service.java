@@ -1,0 +1,39 @@
+package io.meerkat.system.deployment;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The five services, each with the main resources that it serves under {@code /api/v1}. */
+public enum Service {
+    RECEIVER("events", "inputs"),
+    DECIDER("rules", "alarms", "backtests", "thresholds"),
+    PRODUCER("actions", "executions"),
+    FORWARDER("sinks", "composites"),
+    CLUSTERING("models");
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of gives an immutable list.
+    private final List<String> resources;
+
+    Service(String... resources) {
+        this.resources = List.of(resources);
+    }
+
+    /** Who answers a path such as {@code /rules/door/runs}. */
+    static Service owning(String path) {
+        String resource = path.substring(1).replaceFirst("[/?].*", "");
+        return Stream.of(values())
+                .filter(service -> service.resources().contains(resource))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no service owns " + path));
+    }
+
+    public List<String> resources() {
+        return resources;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
