@@ -175,10 +175,13 @@ public final class Engine {
 
     private void observe(Stamp stamp) {
         boolean first = !timeline.hasStarted();
-        long gap = timeline.observe(stamp);
-        if (gap > 0) {
-            standAt(timeline.now());
-            dispatcher.gap(gap);
+        Timeline.Irregularity found = timeline.observe(stamp);
+        standAt(timeline.now());
+        if (found.gap() > 0) {
+            dispatcher.gap(found.gap());
+        }
+        if (found.step() != 0) {
+            dispatcher.shift(found.step());
         }
         passTime(first);
     }

@@ -176,19 +176,21 @@ class EnginePropertiesTest {
         return readings;
     }
 
-    /** Everything that a log can hold: disorder, retries, gaps, changes of rule, thresholds and commands. */
+    /** Everything that a log can hold: disorder, retries, gaps, clock steps, changes of rule, thresholds and commands. */
     private static List<LogRecord> log(Dice dice) {
         List<LogRecord> log = new ArrayList<>(List.of(LogRecord.DefinitionChange.put("m", Site.definition(MODEL))));
         String[] rules = new String[4];
         String receiver = "first";
         long elapsed = 0;
+        long step = 0;
         for (int i = 0; i < 110; i++) {
             int index = i < rules.length ? i : dice.below(rules.length);
             String name = "r" + index;
             String source = dice.pick("a", "b", "c");
             elapsed += 500L * dice.below(5) + (dice.oneIn(40) ? 9000 : 0);
+            step = dice.oneIn(80) ? 20_000L * dice.below(3) : step;
             receiver = dice.oneIn(60) ? "receiver-" + i : receiver;
-            Stamp stamp = new Stamp(receiver, Site.START + elapsed, elapsed, List.of());
+            Stamp stamp = new Stamp(receiver, Site.START + elapsed + step, elapsed, List.of());
             int choice = i < rules.length ? 0 : dice.below(40);
             if (choice < 3) {
                 rules[index] = choice == 0

@@ -6,8 +6,11 @@ import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.model.event.Reading;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TimeTest {
     private static final String RISE =
@@ -65,6 +68,49 @@ class TimeTest {
         site.waits("1s");
 
         assertThat(site.story()).containsExactly("r s matched 10:00:30");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {-20_454, -1, 1, 20_454})
+    void eventsWithoutADeviceTimeKeepTheirDistancesAcrossAStep(long days) {
+        List<String> stories = new ArrayList<>();
+        for (long step : new long[] {0, days}) {
+            Site site = Site.with(
+                    "name: held, type: t, when: 'v > 8', for: 2m, remind: 2m",
+                    "name: silent, type: t, silentFor: 3m",
+                    "name: burst, type: t, when: 'count(v over 90s) > 1 && time - prev(time) == 1m'",
+                    "name: pair, within: 2m, pattern: [{name: a, type: t}, {name: b, type: t, where: 'time - a.time == 1m'}]",
+                    "name: fed, within: 2m, pattern: [{name: a, type: rule.first}, {name: b, type: rule.pair}]",
+                    "name: first, cooldown: 5m, pattern: [{name: a, type: t}]");
+            site.receives("t", "s", "v: 9");
+            site.waits("30s");
+
+            site.stepsWallClock(Duration.ofDays(step));
+            site.waits("30s");
+            site.receives("t", "s", "v: 9");
+            site.waits("4m");
+
+            stories.add(site.story().toString());
+            assertThat(site.story()).hasSize(8);
+            assertThat(site.composites().get(7).time())
+                    .isEqualTo(Site.at("10:04") + Duration.ofDays(step).toMillis());
+        }
+
+        assertThat(stories.get(1)).isEqualTo(stories.get(0));
+    }
+
+    @Test
+    void aNodeThatBootsIn1970AndThenLearnsTheTimeGivesNoStorm() {
+        Site site = Site.with("name: r, type: t, silentFor: 2m");
+        site.stepsWallClock(Duration.ofMillis(-Site.START));
+        site.receives("t", "s", "10:00", "v: 1");
+        site.waits("1m");
+
+        site.stepsWallClock(Duration.ofMillis(Site.START));
+        site.receives("t", "s", "10:01", "v: 1");
+        site.waits("5m");
+
+        assertThat(site.story()).containsExactly("r s raised 10:03");
     }
 
     @Test

@@ -115,6 +115,15 @@ public abstract class AlarmHandler extends Handler<Watch> {
         }
     }
 
+    /** A schedule is tied to the time of day, so it is looked at again rather than moved. */
+    @Override
+    public final void onShift(Key key) {
+        Watch watch = state(key);
+        if (watch != null && watch.scheduleChange != Key.NEVER) {
+            watch.scheduleChange = key.clock();
+        }
+    }
+
     /** What was due during the mute is due now. */
     @Override
     public final void onUnmute(Key key) {

@@ -45,6 +45,17 @@ final class Watch extends KeyState {
         return alarmId != null;
     }
 
+    @Override
+    protected void shift(long millis) {
+        super.shift(millis);
+        readingTime += millis;
+        raisedAt += millis;
+        remindedAt += millis;
+        holdingSince = Key.shifted(holdingSince, millis);
+        clearingSince = Key.shifted(clearingSince, millis);
+        lastOutput = Key.shifted(lastOutput, millis);
+    }
+
     void write(SnapshotWriter out) throws IOException {
         out.writeEvent(reading);
         out.writeText(alarmId);

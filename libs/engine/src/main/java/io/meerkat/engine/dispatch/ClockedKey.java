@@ -31,6 +31,8 @@ final class ClockedKey extends Key {
     /** Whether it has sent nothing yet, so that its clock is only the receiver's. */
     boolean provisional = true;
 
+    boolean onReceiverTime = true;
+
     /** The newest time at which an event has been matched. */
     long settled = LONG_AGO;
 
@@ -76,12 +78,26 @@ final class ClockedKey extends Key {
         return time == NEVER ? NEVER : time + partition.lateness - newest + arrivedAt;
     }
 
-    void arrive(long time, long now) {
+    void arrive(long time, long now, boolean receiverTime) {
         if (provisional || time >= newest) {
+            onReceiverTime = receiverTime;
             newest = time;
             arrivedAt = now;
             provisional = false;
         }
+    }
+
+    /** Sets its clock forward or back, with everything that it holds, so that no interval changes. */
+    void shift(long millis) {
+        newest += millis;
+        lastTime += millis;
+        settled = shifted(settled, millis);
+        shiftStates(millis);
+    }
+
+    @Override
+    public boolean isOnReceiverTime() {
+        return onReceiverTime;
     }
 
     long nextRelease() {
@@ -115,6 +131,7 @@ final class ClockedKey extends Key {
             newest = other.newest;
             arrivedAt = other.arrivedAt;
             provisional = other.provisional;
+            onReceiverTime = other.onReceiverTime;
             actionsAllowed = other.actionsAllowed;
             lastEvent = other.lastEvent;
             lastTime = other.lastTime;
@@ -128,6 +145,7 @@ final class ClockedKey extends Key {
             out.writeLong(number);
         }
         out.writeBoolean(provisional);
+        out.writeBoolean(onReceiverTime);
         out.writeBoolean(actionsAllowed);
         out.writeEvent(lastEvent);
         out.writeAll(held == null ? List.of() : held.stream().sorted(Held.ORDER).toList(), each -> {
@@ -144,6 +162,7 @@ final class ClockedKey extends Key {
         lastOrdinal = in.readLong();
         lastTime = in.readLong();
         provisional = in.readBoolean();
+        onReceiverTime = in.readBoolean();
         actionsAllowed = in.readBoolean();
         lastEvent = in.readEventOrNull();
         in.readEach(() -> hold(new Held(in.readEvent(), in.readLong(), in.readBoolean())));

@@ -3,12 +3,12 @@ package io.meerkat.engine.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.rule.Counts;
-import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.util.LinkedHashSet;
@@ -36,7 +36,7 @@ public final class Dispatcher {
 
     /** {@code behind} says that the event's own source has sent a newer one of its type. */
     public void accept(Event event, boolean behind) {
-        dispatch(event, behind);
+        dispatch(event, behind, !event.hasDeviceTime());
         shed();
     }
 
@@ -77,6 +77,23 @@ public final class Dispatcher {
         }
     }
 
+    /**
+     * The receiver's clock has been set forward or back. Keys whose events take their times from it move with it, or
+     * their next event would seem to come that much later or earlier. Held events cannot move, so they go on first.
+     */
+    public void shift(long millis) {
+        partitions.all().forEach(partition -> releaseAll(partition, Key::isOnReceiverTime));
+        for (Partition partition : partitions.all()) {
+            for (ClockedKey key : partition.keys.values()) {
+                if (key.onReceiverTime) {
+                    key.shift(millis);
+                    partition.handlers.values().forEach(handler -> handler.onShift(key));
+                    partition.reschedule(key);
+                }
+            }
+        }
+    }
+
     public void add(Handler<?> handler) {
         partitions.add(handler);
     }
@@ -95,7 +112,7 @@ public final class Dispatcher {
     public void replace(Handler<?> before, Handler<?> next) {
         Partition from = partitionOf(before);
         if (!from.shape.equals(partitions.shapeOf(next))) {
-            releaseAll(from);
+            releaseAll(from, key -> true);
         }
         Partition to = partitions.add(next);
         for (ClockedKey key : List.copyOf(from.keys.values())) {
@@ -170,7 +187,7 @@ public final class Dispatcher {
         return known;
     }
 
-    private void dispatch(Event event, boolean behind) {
+    private void dispatch(Event event, boolean behind, boolean onReceiverTime) {
         Route route = partitions.route(event.type());
         if (route == null) {
             return;
@@ -183,7 +200,7 @@ public final class Dispatcher {
             route.keys[i] = key;
             if (key != null) {
                 if (partition.lateness > 0) {
-                    hold(key, event);
+                    hold(key, event, onReceiverTime);
                 }
                 anyDue |= key.earliest <= reach(key, event);
                 if (partition.isOverfull()) {
@@ -198,16 +215,16 @@ public final class Dispatcher {
         for (int i = 0; i < route.partitions.length; i++) {
             ClockedKey key = route.keys[i];
             if (key != null && key.partition.lateness == 0) {
-                key.arrive(event.time(), moment.now());
+                key.arrive(event.time(), moment.now(), onReceiverTime);
                 key.partition.match(key, event, route.indexes[i]);
             }
         }
         feedBack();
     }
 
-    private void hold(ClockedKey key, Event event) {
+    private void hold(ClockedKey key, Event event, boolean onReceiverTime) {
         key.hold(new ClockedKey.Held(event, moment.ordinal(), moment.actionsAllowed()));
-        key.arrive(event.time(), moment.now());
+        key.arrive(event.time(), moment.now(), onReceiverTime);
         key.earliest = Math.min(key.earliest, event.time());
         timers.bringForward(key);
     }
@@ -262,8 +279,8 @@ public final class Dispatcher {
         moment.allowActions(allowed);
     }
 
-    private void releaseAll(Partition partition) {
-        for (ClockedKey key : List.copyOf(partition.keys.values())) {
+    private void releaseAll(Partition partition, Predicate<Key> chosen) {
+        for (ClockedKey key : partition.keys.values().stream().filter(chosen).toList()) {
             while (key.nextRelease() != Key.NEVER) {
                 step(key, key.nextRelease());
             }
@@ -273,10 +290,11 @@ public final class Dispatcher {
     /** Each composite event, and all that it causes, comes before the next. */
     private void feedBack() {
         if (moment.hasFired()) {
-            for (Decision.Fired fired : moment.takeFired()) {
-                moment.decide(fired);
-                if (sees(fired.composite().type())) {
-                    dispatch(fired.composite().toEvent(), false);
+            for (Moment.Pending pending : moment.takeFired()) {
+                CompositeEvent composite = pending.fired().composite();
+                moment.decide(pending.fired());
+                if (sees(composite.type())) {
+                    dispatch(composite.toEvent(), false, pending.onReceiverTime());
                 }
             }
         }

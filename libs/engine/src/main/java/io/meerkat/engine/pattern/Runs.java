@@ -11,7 +11,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One key's open runs of one rule, by the step that bound their last event. */
@@ -85,21 +87,30 @@ final class Runs extends KeyState {
                 .sum();
     }
 
-    /** Writes each node of the match buffer once, before the nodes that follow it. */
-    void write(SnapshotWriter out) throws IOException {
-        List<Run> open = list();
-        IdentityHashMap<Binding, Integer> numbers = new IdentityHashMap<>();
-        List<Binding> nodes = new ArrayList<>();
-        Deque<Binding> unnumbered = new ArrayDeque<>();
-        for (Run run : open) {
-            for (Binding node = run; node != null && !numbers.containsKey(node); node = node.previous()) {
-                unnumbered.push(node);
+    @Override
+    protected void shift(long millis) {
+        super.shift(millis);
+        nodes().forEach(node -> node.shift(millis));
+    }
+
+    /** Each node of the match buffer once, before the nodes that follow it. */
+    private Set<Binding> nodes() {
+        Set<Binding> nodes = new LinkedHashSet<>();
+        Deque<Binding> unseen = new ArrayDeque<>();
+        for (Run run : list()) {
+            for (Binding node = run; node != null && !nodes.contains(node); node = node.previous()) {
+                unseen.push(node);
             }
-            while (!unnumbered.isEmpty()) {
-                numbers.put(unnumbered.peek(), nodes.size());
-                nodes.add(unnumbered.pop());
-            }
+            nodes.addAll(unseen);
+            unseen.clear();
         }
+        return nodes;
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        Set<Binding> nodes = nodes();
+        IdentityHashMap<Binding, Integer> numbers = new IdentityHashMap<>();
+        nodes.forEach(node -> numbers.put(node, numbers.size()));
         out.writeAll(nodes, node -> {
             out.writeInt(numbers.getOrDefault(node.previous(), -1));
             out.writeEvent(node.event());
@@ -107,7 +118,7 @@ final class Runs extends KeyState {
             out.writeLong(node.ordinal());
             out.writeByte(node.step());
         });
-        out.writeAll(open, run -> {
+        out.writeAll(list(), run -> {
             out.writeInt(requireNonNull(numbers.get(run)));
             out.writeInt(run.edges);
             out.writeBoolean(run.fresh);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public class Binding {
     private final Event event;
-    private final long time;
+    private long time;
     private final long ordinal;
     private final byte step;
     private final int count;
@@ -36,6 +36,10 @@ public class Binding {
     /** The time at which the event counted. */
     public final long time() {
         return time;
+    }
+
+    public final void shift(long millis) {
+        time += millis;
     }
 
     public final long ordinal() {

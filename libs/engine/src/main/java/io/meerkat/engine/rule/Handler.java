@@ -72,6 +72,9 @@ public abstract class Handler<S extends KeyState> {
     /** Nobody was listening for the last {@code millis}, which the key's clock already includes. */
     public abstract void onGap(Key key, long millis);
 
+    /** The key's clock has been set, and its state moved with it. */
+    public void onShift(Key key) {}
+
     /** The key's mute has ended. */
     public void onUnmute(Key key) {}
 

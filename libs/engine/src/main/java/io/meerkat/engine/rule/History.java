@@ -4,8 +4,10 @@ import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.engine.window.Window;
 import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.FieldReader;
+import io.meerkat.model.value.Values;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.stream.Stream;
@@ -94,6 +96,22 @@ final class History {
         return next;
     }
 
+    void shift(long millis) {
+        for (int slot = 0; slot < last.length; slot++) {
+            FieldPath path = plan.previous.get(slot);
+            if (path.is("time") || path.is("received")) {
+                before[slot] = later(before[slot], millis);
+                last[slot] = later(last[slot], millis);
+            }
+        }
+        for (int slot = 0; slot < newest.length; slot++) {
+            newestTimes[slot] += millis;
+        }
+        for (Window window : windows) {
+            window.shift(millis);
+        }
+    }
+
     /** The history for a changed rule, with whatever this one holds that the new expressions can use. */
     History under(HistoryPlan next) {
         History history = new History(next);
@@ -145,6 +163,10 @@ final class History {
         for (Window window : windows) {
             window.read(in);
         }
+    }
+
+    private static @Nullable Object later(@Nullable Object seconds, long millis) {
+        return seconds == null ? null : (Math.rint(Values.toNumber(seconds) * 1000) + millis) / 1000;
     }
 
     private long expiry(int slot) {

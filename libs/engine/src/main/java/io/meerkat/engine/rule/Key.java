@@ -39,6 +39,22 @@ public abstract class Key {
     /** Counts an alarm in or out. A key is never shed while it has one. */
     public abstract void countAlarms(int change);
 
+    /** Whether its times are the receiver's rather than a device's, and so must follow when the receiver's clock is set. */
+    public abstract boolean isOnReceiverTime();
+
+    /** Moves a time, unless it stands for none. */
+    public static long shifted(long time, long millis) {
+        return time == NEVER || time == LONG_AGO ? time : time + millis;
+    }
+
+    protected final void shiftStates(long millis) {
+        for (KeyState state : states) {
+            if (state != null) {
+                state.shift(millis);
+            }
+        }
+    }
+
     public boolean isIdle() {
         return Arrays.stream(states).allMatch(Objects::isNull);
     }

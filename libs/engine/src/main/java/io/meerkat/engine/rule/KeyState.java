@@ -19,6 +19,14 @@ public abstract class KeyState {
         quietUntil = Math.max(quietUntil, time);
     }
 
+    /** Moves every time in the state, as its key's clock has moved. */
+    protected void shift(long millis) {
+        quietUntil = Key.shifted(quietUntil, millis);
+        if (history != null) {
+            history.shift(millis);
+        }
+    }
+
     /** When a value next leaves a window, or an event that {@code latest} gives becomes too old. */
     public long nextExpiry() {
         return history == null ? Key.NEVER : history.nextExpiry();

@@ -12,8 +12,11 @@ import java.util.Set;
 
 /** The present as the handlers see it, and the place where they leave their conclusions. */
 public final class Moment {
+    /** A composite event that other rules have yet to see, and whose clock its time is on. */
+    public record Pending(Decision.Fired fired, boolean onReceiverTime) {}
+
     private final Thresholds thresholds = new Thresholds();
-    private final List<Decision.Fired> fired = new ArrayList<>();
+    private final List<Pending> fired = new ArrayList<>();
     private final List<Decision> decisions = new ArrayList<>();
     private final Set<String> traced = new HashSet<>();
 
@@ -78,8 +81,9 @@ public final class Moment {
         return !traced.isEmpty() && traced.contains(rule);
     }
 
-    void fire(CompositeEvent composite, List<String> actions) {
-        fired.add(new Decision.Fired(composite, actionsAllowed ? actions : List.of(), causedAt));
+    void fire(Key key, CompositeEvent composite, List<String> actions) {
+        Decision.Fired decision = new Decision.Fired(composite, actionsAllowed ? actions : List.of(), causedAt);
+        fired.add(new Pending(decision, key.isOnReceiverTime()));
     }
 
     public boolean hasFired() {
@@ -87,10 +91,10 @@ public final class Moment {
     }
 
     /** What has fired and not yet been fed to other rules, by rule name so that no index or grouping shows in the order. */
-    public List<Decision.Fired> takeFired() {
-        List<Decision.Fired> taken = new ArrayList<>(fired);
+    public List<Pending> takeFired() {
+        List<Pending> taken = new ArrayList<>(fired);
         fired.clear();
-        taken.sort(Comparator.comparing(each -> each.composite().rule()));
+        taken.sort(Comparator.comparing(each -> each.fired().composite().rule()));
         return taken;
     }
 

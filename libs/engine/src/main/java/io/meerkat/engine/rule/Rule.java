@@ -149,7 +149,7 @@ public final class Rule {
                 conclusion.alarmId(),
                 conclusion.reason());
         counts.add(Counts.Of.FIRED, 1);
-        moment.fire(composite, actions(conclusion.state()));
+        moment.fire(key, composite, actions(conclusion.state()));
     }
 
     public String message(Key key, CompositeEvent.State state) {

@@ -36,6 +36,12 @@ final class Samples {
         }
     }
 
+    void shift(long millis) {
+        for (int slot = 0; slot < times.length; slot++) {
+            times[slot] += millis;
+        }
+    }
+
     private void resize(int capacity) {
         long[] newTimes = new long[capacity];
         double[] newValues = new double[capacity];

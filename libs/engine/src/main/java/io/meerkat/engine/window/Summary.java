@@ -16,6 +16,9 @@ interface Summary {
     /** Asked only when there is a sample. */
     double result(Samples samples);
 
+    /** The samples' times have all moved by this much. */
+    default void shift(long millis) {}
+
     /** Writes whatever, besides the samples, decides the result's last bit. */
     default void write(SnapshotWriter out) throws IOException {}
 

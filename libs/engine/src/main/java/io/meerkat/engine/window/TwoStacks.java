@@ -59,6 +59,11 @@ final class TwoStacks implements Summary {
     }
 
     @Override
+    public void shift(long millis) {
+        origin += millis;
+    }
+
+    @Override
     public void write(SnapshotWriter out) throws IOException {
         out.writeLong(origin);
         out.writeInt(olderCount);

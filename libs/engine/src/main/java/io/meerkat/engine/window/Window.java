@@ -81,6 +81,12 @@ public final class Window {
         return copy;
     }
 
+    /** Moves every sample in time. */
+    public void shift(long millis) {
+        samples.shift(millis);
+        summary.shift(millis);
+    }
+
     public void write(SnapshotWriter out) throws IOException {
         out.writeValue(newest);
         out.writeInt(samples.size());
