@@ -16,6 +16,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Properties;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -63,6 +65,7 @@ public final class Meerkat {
                 .addSubcommand(new BacktestCommand(terminal))
                 .addSubcommand(new LearnCommand(terminal))
                 .addSubcommand(new TestCommand(terminal))
+                .registerConverter(Path.class, Meerkat::path)
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(help))
                 .setParameterExceptionHandler((e, unused) -> wrongCall(e, terminal))
@@ -108,7 +111,24 @@ public final class Meerkat {
         return ExitCode.USAGE;
     }
 
+    private static Path path(String name) {
+        try {
+            return Path.of(name);
+        } catch (InvalidPathException e) {
+            throw new CommandLine.TypeConversionException(describe(e));
+        }
+    }
+
+    private static String describe(InvalidPathException e) {
+        return "'" + e.getInput() + "' cannot be a file's name here. If it is not ASCII, use a UTF-8 locale, as with"
+                + " LC_ALL=C.UTF-8";
+    }
+
     private static int failure(Exception e, Terminal terminal) {
+        if (e instanceof InvalidPathException unusable) {
+            terminal.error(describe(unusable));
+            return ExitCode.USAGE;
+        }
         if (e instanceof BadInputException || e instanceof CommandFailedException) {
             terminal.error(String.valueOf(e.getMessage()));
             return e instanceof BadInputException ? ExitCode.USAGE : ExitCode.SOFTWARE;

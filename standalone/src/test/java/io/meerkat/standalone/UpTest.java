@@ -81,6 +81,9 @@ class UpTest {
         meerkat("up", "--port", 1, "--server.port=2").isRefused("server.port", "twice");
         meerkat("up", "--server.port", 2).isRefused("--server.port=VALUE");
         meerkat("up", "--prot", 1).isRefused("did you mean '--port'");
+        meerkat("up", "--data-dir", typo).isRefused("--data-dir", "is a file");
+        meerkat("up", "-f", "a\0.yaml").isRefused("cannot be a file's name");
+        meerkat("up", "-f", loop, "a\0.yaml").isRefused("cannot be a file's name");
         meerkat("up", typo).isRefused("unexpected argument");
     }
 

@@ -1,6 +1,7 @@
 package io.meerkat.standalone.server;
 
 import io.meerkat.model.BadInputException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +49,9 @@ public final class ServerOptions {
         if (dataDir != null) {
             if (dataDir.toString().isBlank()) {
                 throw new BadInputException("--data-dir", "is empty; name a folder");
+            }
+            if (Files.isRegularFile(dataDir)) {
+                throw new BadInputException("--data-dir", dataDir + " is a file; name a folder");
             }
             set(properties, "meerkat.data-dir", dataDir.toAbsolutePath().toString());
         }
