@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the files that the commands are given. They may be of any size, and each of their events needs a time. */
 public final class EventFiles {
     private static final Pattern YAML =
-            Pattern.compile("\\s*+(?:#.*+\\s*+){0,50}+(?:---|[\\[{]|(?:- +)?(?:id|type|source|time|data): )");
+            Pattern.compile("\\s*+(?:#.*+\\s*+){0,50}+(?:---|(?:- +)?(?:[\\[{]|(?:id|type|source|time|data): ))");
     private static final Pattern TIME_NAME = Pattern.compile("(?i).*(?:time|date|fecha|_at$|changed|^ts$).*");
     private static final Pattern SOURCE_NAME =
             Pattern.compile("(?i)source|sensor|device|id|idelem|(?:sensor|device|entity|mote)[ _]?id");

@@ -37,6 +37,13 @@ class EventFilesTest {
     }
 
     @Test
+    void itsOwnEventsMayBeAYamlListOfInlineObjects() throws IOException {
+        assertThat(read(file("- {type: t, source: s, time: '2026-01-05T10:00:00Z', v: 1}"))
+                        .rows())
+                .isEqualTo(1);
+    }
+
+    @Test
     void aReadingWithoutATimeIsRefusedWithItsLine() throws IOException {
         Path file = file(EVENT + "{\"type\":\"t\",\"source\":\"s\"}");
 
