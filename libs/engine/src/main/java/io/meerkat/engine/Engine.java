@@ -15,7 +15,10 @@ import io.meerkat.model.message.Stamp;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Equal records in equal order give equal decisions. Uses no clock, randomness or I/O of its own. Not thread-safe.
@@ -25,7 +28,8 @@ public final class Engine {
     private static final int SNAPSHOT_FORMAT = 1;
 
     private final boolean replaying;
-    private final Moment moment = new Moment();
+    private final List<Decision> decided = new ArrayList<>();
+    private final Moment moment;
     private final Timeline timeline = new Timeline();
     private final Traffic traffic = new Traffic();
     private final Retries retries = new Retries();
@@ -41,20 +45,24 @@ public final class Engine {
         }
     }
 
-    private Engine(boolean replaying) {
-        this.replaying = replaying;
+    private Engine(@Nullable Consumer<Decision> sink) {
+        replaying = sink != null;
+        moment = new Moment(sink != null ? sink : decided::add);
         dispatcher = new Dispatcher(moment, !replaying);
         rulebook = new Rulebook(moment, dispatcher);
     }
 
     /** An engine that takes its time from the stamps in the log. */
     public static Engine live() {
-        return new Engine(false);
+        return new Engine(null);
     }
 
-    /** An engine for {@link #replay}, as if a receiver that always listens took each event at its own time. */
-    public static Engine forReplay() {
-        return new Engine(true);
+    /**
+     * An engine for {@link #replay}, as if a receiver that always listens took each event at its own time. It hands each
+     * decision over as it is made, since years of deadlines can lie between two events, and it cannot be restored.
+     */
+    public static Engine forReplay(Consumer<Decision> sink) {
+        return new Engine(sink);
     }
 
     /** Returns what the record caused, in a stable order. Publishing it is the caller's job. */
@@ -75,22 +83,24 @@ public final class Engine {
             moment.decide(new Decision.Answered(command.id(), obey(command)));
         }
         // A change can put a deadline in the past, and an event can arrive with one already behind its key's clock.
-        fireDeadlines();
+        fireDeadlines(timeline.now());
         dispatcher.shed();
-        return moment.takeDecisions();
+        List<Decision> decisions = List.copyOf(decided);
+        decided.clear();
+        return decisions;
     }
 
     /** Moves time to the event's own, which must not be earlier than the last, and applies it. */
-    public List<Decision> replay(Event event) {
-        moveTo(event.time());
+    public void replay(Event event) {
+        replayUntil(event.time());
         accept(event);
-        return moment.takeDecisions();
     }
 
     /** Fires the deadlines up to and including a time. */
-    public List<Decision> replayUntil(long time) {
-        moveTo(time);
-        return moment.takeDecisions();
+    public void replayUntil(long time) {
+        boolean first = !timeline.hasStarted();
+        timeline.moveTo(time, time);
+        passTime(first, Key.LONG_AGO);
     }
 
     /** Puts a rule or model in force that the log no longer holds, for an engine that has had to start without a snapshot. */
@@ -112,8 +122,9 @@ public final class Engine {
     public void snapshot(OutputStream target) throws IOException {
         SnapshotWriter out = new SnapshotWriter(target);
         out.writeInt(SNAPSHOT_FORMAT);
-        out.writeBoolean(replaying);
+
         timeline.write(out);
+        dispatcher.writeLayout(out);
         rulebook.write(out);
         moment.write(out);
         traffic.write(out);
@@ -128,9 +139,10 @@ public final class Engine {
         if (format != SNAPSHOT_FORMAT) {
             throw new NewerSnapshotException(format);
         }
-        Engine engine = new Engine(in.readBoolean());
+        Engine engine = live();
         engine.timeline.read(in);
         engine.standAt(engine.timeline.now());
+        engine.dispatcher.readLayout(in);
         engine.rulebook.read(in);
         engine.moment.read(in);
         engine.traffic.read(in);
@@ -175,6 +187,7 @@ public final class Engine {
 
     private void observe(Stamp stamp) {
         boolean first = !timeline.hasStarted();
+        long from = timeline.now();
         Timeline.Irregularity found = timeline.observe(stamp);
         standAt(timeline.now());
         if (found.gap() > 0) {
@@ -182,31 +195,29 @@ public final class Engine {
         }
         if (found.step() != 0) {
             dispatcher.shift(found.step());
+            traffic.shift(found.step());
         }
-        passTime(first);
+        passTime(first, from);
     }
 
-    private void moveTo(long time) {
-        boolean first = !timeline.hasStarted();
-        timeline.moveTo(time, time);
-        passTime(first);
-    }
-
-    private void passTime(boolean first) {
-        fireDeadlines();
+    private void passTime(boolean first, long from) {
+        fireDeadlines(from);
         if (first) {
             rulebook.handlers.values().forEach(dispatcher::expect);
         }
     }
 
-    /** Fires each deadline at its own moment, so that the keys which it feeds see it arrive then. */
-    private void fireDeadlines() {
+    /**
+     * Fires each deadline at its own moment, so that the keys which it feeds see it arrive then. One that was already
+     * overdue when it was set, as by a shorter {@code for}, passes at {@code from}, or its actions would be born expired.
+     */
+    private void fireDeadlines(long from) {
         long now = timeline.now();
         while (true) {
             long unmute = rulebook.nextUnmute();
             long due = dispatcher.nextDue(Math.min(now, unmute));
             if (due != Key.NEVER) {
-                standAt(due);
+                standAt(Math.max(due, from));
                 dispatcher.fireNext(now);
             } else if (unmute <= now) {
                 standAt(unmute);

@@ -14,6 +14,7 @@ import io.meerkat.model.Suggestions;
 import io.meerkat.model.Times;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.definition.Schedule;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.expression.Expr;
@@ -74,14 +75,17 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
 
     private void whyUnseen(Handler<?> running, @Nullable String wanted, Explanation explanation) {
         List<String> types = rule.definition().form().types();
-        if (types.stream().noneMatch(type -> traffic.types().contains(type))
+        if (types.stream()
+                        .noneMatch(
+                                type -> traffic.types().contains(type) || type.startsWith(CompositeEvent.TYPE_PREFIX))
                 && running.keys().isEmpty()) {
             explanation.say(Warnings.unseen(String.join(" or ", types), traffic));
             return;
         }
         List<String> known = running.keys().stream().map(rule::display).sorted().toList();
         if (wanted == null || known.isEmpty()) {
-            explanation.say("no event has reached the rule since it was registered");
+            explanation.say(
+                    "no event of type " + String.join(" or ", types) + " has reached the rule since it was registered");
         } else {
             explanation.say("no event has reached the rule for key " + wanted + "; the keys seen are "
                     + Traffic.some(known) + Suggestions.hint(wanted, known));
@@ -108,8 +112,9 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
         for (String type :
                 filter == null ? List.<String>of() : definition.form().types()) {
             traffic.last(type).filter(event -> isOf(event, shown)).ifPresent(event -> {
-                rule.frame().revisit(event, event.time(), null);
-                if (explanation.truth(requireNonNull(filter)) != Truth.TRUE) {
+                boolean reachedTheRule = key != null && (event.equals(key.lastEvent()) || Dispatcher.held(key) > 0);
+                requireNonNull(handler).reconsider(key, event);
+                if (!reachedTheRule && explanation.truth(requireNonNull(filter)) != Truth.TRUE) {
                     explanation.say("the filter hid the last " + type + " event: "
                             + explanation.describe("filter", requireNonNull(filter)));
                 }

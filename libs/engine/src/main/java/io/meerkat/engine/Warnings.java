@@ -1,6 +1,7 @@
 package io.meerkat.engine;
 
 import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.Words;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Suggestions;
@@ -81,6 +82,7 @@ public final class Warnings {
         say.accept(
                 Counts.Of.SHED_KEYS,
                 n -> "the rule shed " + Words.count(n, "key") + " at its maxKeys of " + rule.maxKeys());
+        say.accept(Counts.Of.SHED_MATCHES, n -> "so many matches completed at once that the rule dropped " + n);
         say.accept(Counts.Of.SHED_VALUES, n -> "full windows dropped " + Words.count(n, "value") + " early");
         return losses;
     }
@@ -106,9 +108,12 @@ public final class Warnings {
         if (rule.form() instanceof Form.Pattern pattern) {
             checkSteps(pattern.steps());
         }
-        // In a message, {key} stands for the key.
+        rule.form()
+                .conditions()
+                .flatMap(Expr::walk)
+                .forEach(part -> check(matched, part instanceof Expr.Field field ? field.path() : null));
         rule.find(Expr.Field.class)
-                .filter(field -> !field.path().is("key"))
+                .filter(field -> !Rule.isMessageName(rule, field.text()))
                 .forEach(field -> check(matched, field.path()));
         return List.copyOf(found);
     }

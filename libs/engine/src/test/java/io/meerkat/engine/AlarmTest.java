@@ -77,6 +77,76 @@ class AlarmTest {
     }
 
     @Test
+    void aBatteryReportLeavesTheReadingAndItsPrevStandingButEntersHistory() {
+        Site site = Site.with("name: r, type: t, when: 'source != \"x\" && v > prev(v)', for: 1m,"
+                + " emit: {low: min(battery over 1h)}, message: '{rule} {state}: {prev(v)} to {v}, battery {low}'");
+
+        Stream.of("v: 1", "v: 9", "battery: 80").forEach(data -> site.receives("t", "s", data));
+        site.waits("1m");
+
+        assertThat(site.composites())
+                .extracting(CompositeEvent::message)
+                .containsExactly("r raised: 1 to 9, battery 80");
+        assertThat(site.explain("r", "s").get("warnings")).isEqualTo(List.of());
+    }
+
+    @Test
+    void aFilterCanLookAtTheLastEventThatItLetThroughAndAtOtherTypes() {
+        Site site = Site.with("name: r, type: t, when: 'v > 8',"
+                + " filter: 'default(abs(v - prev(v)) < 10, true) && !has(latest(\"service\", 1m).on)'");
+
+        Stream.of(4, 85, 85).forEach(value -> site.receives("t", "s", "v: " + value));
+        assertThat(site.why("r", "s")).contains("the filter hid the last t event");
+        site.receives("service", "s", "on: true");
+        site.receives("t", "s", "v: 9");
+        site.waits("1m");
+        site.receives("t", "s", "v: 9");
+
+        assertThat(site.story()).containsExactly("r s raised 10:01");
+    }
+
+    @Test
+    void aHoldThatAChangeEndsInThePastIsCausedNow() {
+        Site site = Site.with(WARM + ", for: 1h");
+        site.receives("t", "s", "v: 9");
+        site.waits("30m");
+
+        site.registers(WARM + ", for: 10m");
+
+        assertThat(site.decisions(Decision.Fired.class))
+                .extracting(Decision.Fired::causedAt)
+                .containsExactly(Site.at("10:30"));
+    }
+
+    @Test
+    void aClockThatLeapsYearsDoesNotGiveYearsOfSchedules() {
+        Site site = Site.with(WARM + ", active: {from: '08:00', to: '20:00'}");
+
+        site.receives(true, Site.reading(null, "t", "s", Times.parse("2000-01-01T09:00:00Z"), "v: 9"));
+        site.receives("t", "s", "10:00", "v: 9");
+
+        assertThat(site.story())
+                .containsExactly(
+                        "r s raised 09:00",
+                        "r s cleared 20:00",
+                        "r s raised 10:00",
+                        "r s cleared 20:00",
+                        "r s raised 08:00");
+    }
+
+    @Test
+    void theLimitOnKeysSparesExpectedKeysAndOtherRules() {
+        Site site = Site.with(
+                "name: silent, type: t, silentFor: 1m, maxKeys: 10, expect: [freezer]", WARM + ", maxKeys: 10");
+        IntStream.range(0, 50).forEach(i -> site.receives("t", "key-" + i, "v: 1"));
+
+        site.waits("1m");
+        site.receives("t", "new", "v: 99");
+
+        assertThat(site.story()).contains("silent freezer raised 10:01", "r new raised 10:01");
+    }
+
+    @Test
     void theAbsenceOfAFieldCountsWhereTheRuleAsksForIt() {
         Site site = Site.with("name: r, type: t, when: has(error)");
 
@@ -227,14 +297,14 @@ class AlarmTest {
     }
 
     @Test
-    void silenceCountsFromTheOpeningOfItsSchedule() {
+    void aSilenceLongerThanTheOpeningHoursIsRaisedAtEachOpening() {
         Site site =
-                Site.with("name: r, type: t, silentFor: 2m, active: {from: '11:10', to: '11:20', zone: Europe/Madrid}");
+                Site.with("name: r, type: t, silentFor: 1h, active: {from: '12:10', to: '12:20', zone: Europe/Madrid}");
         site.receives("t", "s", "");
 
-        site.waits("30m");
+        site.waits("25h15m");
 
-        assertThat(site.story()).containsExactly("r s raised 10:12", "r s cleared 10:20");
+        assertThat(site.story()).containsExactly("r s raised 11:10", "r s cleared 11:20", "r s raised 11:10");
     }
 
     @Test

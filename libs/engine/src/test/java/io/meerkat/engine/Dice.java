@@ -39,8 +39,11 @@ final class Dice {
         }
     }
 
-    /** A rule of any form. It may watch the composite events of {@code upstream}. */
-    String rule(String name, String upstream, boolean withLateness) {
+    /**
+     * A rule of any form. It may watch the composite events of {@code upstream}. Limits and lateness are optional, as they
+     * depend on real time: in a quick replay, one key's runs still count towards a limit after another key has passed them.
+     */
+    String rule(String name, String upstream, boolean withLimits) {
         String type = upstream != null && oneIn(3) ? "rule." + upstream : pick("t", "t", "u");
         String reminders = maybe(3, "remind: " + pick("3s", "7s"));
         String form = switch (below(5)) {
@@ -48,7 +51,7 @@ final class Dice {
                 pattern().replace("type: u", "type: " + type)
                         + maybe(5, "singleton: true")
                         + maybe(5, "haltOn: {type: u, where: 'v == 0'}")
-                        + maybe(4, "maxRuns: 5");
+                        + (withLimits ? maybe(4, "maxRuns: 5") : "");
             case 2 -> "type: " + type + ", silentFor: " + pick("2s", "5s") + reminders + maybe(3, "expect: [ghost]");
             default ->
                 "type: " + type + ", when: '" + condition() + "'" + maybe(2, "for: " + pick("1s", "4s"))
@@ -57,7 +60,7 @@ final class Dice {
         };
         return "name: " + name + ", " + form + maybe(4, "per: " + pick("[]", "[room]")) + maybe(5, "filter: 'v != 3'")
                 + maybe(4, "cooldown: 5s") + maybe(6, "active: {from: '10:01', to: '10:02'}")
-                + (withLateness ? maybe(4, "lateness: 2s") + maybe(6, "maxKeys: 2") : "")
+                + (withLimits ? maybe(4, "lateness: 2s") + maybe(6, "maxKeys: 2") : "")
                 + ", actions: [{name: page, if: 'v > 1'}], message: '{source} at {v}'"
                 + pick(", emit: {v: v}", ", emit: {v: v, mean: 'avg(v / 7 over 9s)', trend: 'slope(v over 4)'}");
     }

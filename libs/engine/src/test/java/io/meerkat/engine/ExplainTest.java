@@ -27,6 +27,18 @@ class ExplainTest {
     }
 
     @Test
+    void aRaiseThatWillNotComeIsNotPromised() {
+        String rule = "name: r, type: t, for: 20m, active: {from: '09:00', to: '10:10'}, when: ";
+        Site site = Site.with(rule + "'v > 8'");
+        site.receives("t", "s", "v: 9");
+        assertThat(site.why("r", "s")).contains("the schedule closes at 10:10, before it can raise");
+
+        site.registers(rule + "'v > 12'");
+
+        assertThat(site.why("r", "s")).isEqualTo("v > 12 is false (9)");
+    }
+
+    @Test
     void aMisspeltTypeIsExplainedByTheTypesSeen() {
         Site site = Site.with("name: r, type: temp, when: 'celsius > 8'");
 
@@ -42,6 +54,7 @@ class ExplainTest {
     @CsvSource(delimiterString = " => ", quoteCharacter = '~', textBlock = """
             v > 8 && w > 1 => v: 9, w: 0 => w > 1 is false (0)
             v > 8 || w > 1 => v: 2, w: 0 => v > 8 is false (2) and w > 1 is false (0)
+            open => open: 1 => open is unknown (open is 1, not true or false)
             v > w => v: 1, w: 2 => v > w is false (v is 1, w is 2)
             v > 8 => v: err => v > 8 is unknown (v is "err")
             v + 1 > 8 => v: err => v + 1 > 8 is unknown (v is "err", not a number)

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.LogRecord;
 import java.io.ByteArrayInputStream;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -200,6 +202,53 @@ class PatternTest {
 
         assertThat(site.story()).containsExactly("r quiet matched 10:00");
         assertThat(site.why("r", "flood")).contains("at its maxRuns of 10");
+    }
+
+    @Test
+    void aRuleAtItsLimitStillHasRunsOldEnoughForALongTrend() {
+        Site site = Site.with("name: r, maxRuns: 50, within: 1h, pattern: [{name: a, type: t},"
+                + " {name: b, type: t, where: 'time - a.time >= 10m && time - a.time < 15m && v < a.v'}]");
+        for (int second = 0; second < 1800; second++) {
+            site.receives("t", "s", "v: 9");
+            site.waits("1s");
+        }
+
+        site.receives("t", "s", "v: 1");
+
+        assertThat(site.story()).containsExactly("r s matched 10:30");
+    }
+
+    @Test
+    void longRunsAreLimitedByTheEventsThatTheyHold() {
+        Site site = Site.with("name: r, pattern: [{name: a, type: t, where: 'v > 8', times: {min: 3}, greedy: true},"
+                + " {name: b, type: t, where: 'v < 2'}]");
+
+        site.receives(
+                true,
+                Collections.nCopies(3000, Site.reading(null, "t", "s", null, "v: 9"))
+                        .toArray(Reading[]::new));
+        assertThat(site.status("r").openRuns()).isLessThan(1000);
+        site.receives("t", "s", "v: 1");
+
+        assertThat(site.composites())
+                .singleElement()
+                .satisfies(match -> assertThat(match.steps().get("a")).hasSize(3000));
+    }
+
+    @Test
+    void rulesThatFeedEachOtherCannotMultiplyMatchesWithoutEnd() {
+        String rule = "afterMatch: keep-all, pattern: [{name: a, type: T}, {name: b, type: T, contiguity: any}]";
+        Site site = Site.with(
+                "name: one, " + rule.replace("T", "t"),
+                "name: two, " + rule.replace("T", "rule.one"),
+                "name: three, " + rule.replace("T", "rule.two"));
+
+        IntStream.range(0, 8).forEach(i -> site.receives("t", "s", ""));
+
+        Counts counts = site.status("three").counts();
+        assertThat(counts.get(Counts.Of.SHED_MATCHES)).isPositive();
+        assertThat(counts.get(Counts.Of.FIRED) + counts.get(Counts.Of.SHED_MATCHES))
+                .isEqualTo(378 * 377 / 2);
     }
 
     @Test

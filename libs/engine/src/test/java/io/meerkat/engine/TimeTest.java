@@ -192,7 +192,92 @@ class TimeTest {
                         "r timed matched 10:00",
                         "r untimed matched 10:00",
                         "r untimed matched 10:00:11",
-                        "r timed matched 10:00");
+                        "r timed matched 10:10:11");
+    }
+
+    @Test
+    void aLiveEventThatPassesAnOldFilesDeadlineRunsNoAction() {
+        Site site = Site.with("name: r, type: t, when: 'v > 8', for: 10m, actions: [pump]");
+
+        site.receives(false, Site.reading(null, "t", "s", Site.at("01:00"), "v: 9"));
+        site.receives("t", "s", "v: 1");
+
+        assertThat(site.story()).containsExactly("r s raised 01:10", "r s cleared 10:00");
+        assertThat(site.decisions(Decision.Fired.class))
+                .flatExtracting(Decision.Fired::actions)
+                .isEmpty();
+    }
+
+    @Test
+    void anOldFileIsLateForADeviceThatHasNoClock() {
+        Site site = Site.with("name: r, type: t, when: 'v > 8', for: 10m, actions: [pump]");
+        site.receives("t", "s", "v: 9");
+
+        site.receives(false, Site.reading(null, "t", "s", Site.at("01:00"), "v: 1"));
+        site.waits("10m");
+
+        assertThat(site.decisions(Decision.Fired.class))
+                .flatExtracting(Decision.Fired::actions)
+                .containsExactly("pump");
+    }
+
+    @Test
+    void aSourceFarBehindAQuietKeyStillHasToHold() {
+        Site site = Site.with("name: r, type: t, per: [], when: 'v > 8', for: 20m");
+        site.receives("t", "a", "10:00", "v: 1");
+        site.waits("30m");
+
+        site.receives("t", "b", "09:59", "v: 9");
+        site.waits("30m");
+
+        assertThat(site.story()).containsExactly("r  raised 10:50");
+    }
+
+    @Test
+    void aDeviceWhoseClockIsStuckStillRaisesAndIsNotSilent() {
+        Site site = Site.with("name: r, type: t, when: 'v > 8', for: 5m", "name: silent, type: t, silentFor: 45s");
+
+        for (int i = 0; i < 20; i++) {
+            site.receives("t", "s", "09:00", "v: 9");
+            site.waits("30s");
+        }
+
+        assertThat(site.story()).containsExactly("r s raised 09:05");
+    }
+
+    @Test
+    void anExpectedDeviceWhoseClockIsAheadIsNotSilent() {
+        Site site = Site.with("name: r, type: t, silentFor: 2m, expect: [s]");
+        site.waits("10s");
+
+        site.receives("t", "s", "10:03:10", "");
+        site.waits("2m");
+
+        assertThat(site.story()).containsExactly("r s raised 10:05:10");
+    }
+
+    @Test
+    void latenessDoesNotHideSilenceInOldData() {
+        Site site = Site.with("name: r, type: t, silentFor: 5m, lateness: 10s");
+
+        site.receives("t", "s", "08:00", "");
+        site.receives("t", "s", "09:00", "");
+        site.waits("10s");
+
+        assertThat(site.story()).containsExactly("r s raised 08:05", "r s cleared 09:00");
+    }
+
+    @Test
+    void aNewRuleDoesNotInheritAnotherRulesClock() {
+        String rule = "per: [], pattern: [{name: a, type: t}]";
+        Site site = Site.with("name: old, " + rule);
+        site.receives("t", "live", "");
+
+        site.registers("name: new, " + rule);
+        site.restartsAfter("0s");
+        site.receives("t", "file", "08:00", "");
+
+        assertThat(site.story()).containsExactly("old  matched 10:00", "new  matched 08:00", "old  matched 10:00");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.meerkat.benchmarks;
 
 import io.meerkat.engine.Engine;
+import io.meerkat.model.message.LogRecord;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.Locale;
@@ -27,10 +28,7 @@ public final class Benchmarks {
 
     private static void compare(Workload workload) {
         Tally expected = workload.runLoop();
-        double engine = rate(workload, expected, () -> {
-            Engine fresh = workload.engine();
-            return () -> workload.runOn(fresh);
-        });
+        double engine = rate(workload, expected, () -> workload.trial()::run);
         double loop = rate(workload, expected, () -> workload::runLoop);
         System.out.printf(Locale.ROOT, "%-12s %,16.0f %,16.0f %12.3f%n", workload.name(), engine, loop, engine / loop);
     }
@@ -61,8 +59,9 @@ public final class Benchmarks {
     /** Only the engine holds the events once this returns. */
     private static Engine afterThreeDays() {
         Workload workload = Workloads.longTrend(3 * 1440);
-        Engine engine = workload.engine();
-        workload.runOn(engine);
+        Engine engine = Engine.forReplay(decision -> {});
+        workload.rules().forEach(rule -> engine.apply(LogRecord.DefinitionChange.put(rule.name(), rule)));
+        workload.events().forEach(engine::replay);
         return engine;
     }
 

@@ -12,24 +12,29 @@ import java.util.function.Function;
 record Workload(String name, List<Definition> rules, List<Event> events, Function<List<Event>, Tally> loop) {
     static final long EPOCH = 1_600_000_000_000L;
 
-    Engine engine() {
-        Engine engine = Engine.forReplay();
-        rules.forEach(rule -> engine.apply(LogRecord.DefinitionChange.put(rule.name(), rule)));
-        return engine;
+    /** An engine that has the rules and has seen no event. */
+    final class Trial {
+        private final Engine engine = Engine.forReplay(this::count);
+        private Tally tally = Tally.NONE;
+
+        Trial() {
+            rules.forEach(rule -> engine.apply(LogRecord.DefinitionChange.put(rule.name(), rule)));
+        }
+
+        Tally run() {
+            events.forEach(engine::replay);
+            return tally;
+        }
+
+        private void count(Decision decision) {
+            List<Event> bound = ((Decision.Fired) decision)
+                    .composite().steps().values().stream().flatMap(List::stream).toList();
+            tally = tally.plus(bound.get(0), bound.get(bound.size() - 1));
+        }
     }
 
-    Tally runOn(Engine engine) {
-        Tally tally = Tally.NONE;
-        for (Event event : events) {
-            for (Decision decision : engine.replay(event)) {
-                List<Event> bound = ((Decision.Fired) decision)
-                        .composite().steps().values().stream()
-                                .flatMap(List::stream)
-                                .toList();
-                tally = tally.plus(bound.get(0), bound.get(bound.size() - 1));
-            }
-        }
-        return tally;
+    Trial trial() {
+        return new Trial();
     }
 
     Tally runLoop() {

@@ -23,7 +23,7 @@ class WorkloadsTest {
     void theEngineAndTheLoopGiveTheKnownResult(Supplier<Workload> make, Tally expected) {
         Workload workload = make.get();
 
-        assertThat(workload.runOn(workload.engine())).isEqualTo(expected);
+        assertThat(workload.trial().run()).isEqualTo(expected);
         assertThat(workload.runLoop()).isEqualTo(expected);
     }
 

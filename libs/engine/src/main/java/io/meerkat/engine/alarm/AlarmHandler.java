@@ -27,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The life of an alarm. A subclass says since when its cause, or its remedy, has held; this class does the rest. */
 public abstract class AlarmHandler extends Handler<Watch> {
-    /** A key's clock can leap years at once. Past this many reminders in one leap, only the last is given. */
+    /** A key's clock can leap years when its device is set. Of what repeats in such a leap, only the end is given. */
+    private static final long LONGEST_LEAP = Duration.ofDays(31).toMillis();
+
     private static final long MOST_REMINDERS_AT_ONCE = 10_000;
 
     private final long holdMillis;
@@ -64,8 +66,11 @@ public abstract class AlarmHandler extends Handler<Watch> {
     /** Sets {@code holdingSince} and {@code clearingSince} for a time at which the schedule is open. */
     abstract void judge(Watch watch, long time);
 
-    /** Says how the cause stands, with the rule's frame on the newest reading. */
-    abstract void explainCause(Key key, Watch watch, Explanation explanation);
+    /** Sets {@code holdingSince} for a time at which it is closed, before any alarm is cleared. */
+    abstract void judgeClosed(Watch watch, long time);
+
+    /** Says how the cause stands, with the rule's frame on the newest reading. False if it no longer holds. */
+    abstract boolean explainCause(Key key, Watch watch, Explanation explanation);
 
     /** When to judge again with no event. */
     long nextJudgement(Watch watch) {
@@ -78,8 +83,9 @@ public abstract class AlarmHandler extends Handler<Watch> {
         long at = Math.max(time, watch.lastOutput);
         Schedule schedule = rule.definition().active();
         watch.scheduleChange = schedule == null ? Key.NEVER : schedule.nextChange(at);
-        if (!rule.isActiveAt(at)) {
-            watch.holdingSince = Key.NEVER;
+        watch.closed = !rule.isActiveAt(at);
+        if (watch.closed) {
+            judgeClosed(watch, time);
             clear(key, watch, time, "the schedule closed");
             return;
         }
@@ -148,14 +154,17 @@ public abstract class AlarmHandler extends Handler<Watch> {
             return;
         }
         revisit(key, watch);
-        explainCause(key, watch, explanation);
+        boolean causeHolds = explainCause(key, watch, explanation);
         if (watch.isActive()) {
             explanation.detail("alarm", alarm(key, watch).toDocument());
             explanation.say(
                     "raised at " + explanation.time(watch.raisedAt) + (watch.acknowledged ? " and acknowledged" : ""));
         }
-        long raise = raisesAt(key, watch);
-        if (raise != Key.NEVER) {
+        long raise = causeHolds ? raisesAt(key, watch) : Key.NEVER;
+        if (raise != Key.NEVER && raise >= watch.scheduleChange) {
+            explanation.say(
+                    "the schedule closes at " + explanation.time(watch.scheduleChange) + ", before it can raise");
+        } else if (raise != Key.NEVER) {
             boolean delayed = raise > watch.holdingSince + holdMillis;
             explanation.say("raises at " + explanation.time(raise) + (delayed ? ", when the cooldown ends" : ""));
         }
@@ -181,9 +190,14 @@ public abstract class AlarmHandler extends Handler<Watch> {
     protected final void onDeadline(Key key, Watch watch, long time, long horizon) {
         revisit(key, watch);
         evaluate(key, watch, time);
+        boolean leaps = horizon - time > LONGEST_LEAP;
+        if (leaps && !rule.isActiveAt(time)) {
+            watch.scheduleChange = horizon - Duration.ofDays(1).toMillis();
+        }
         if (remindsAt(key, watch) <= time) {
             long missed = (horizon - time) / remindMillis;
-            watch.remindedAt = missed > MOST_REMINDERS_AT_ONCE ? time + (missed - 1) * remindMillis : time;
+            watch.remindedAt =
+                    missed > (leaps ? 1 : MOST_REMINDERS_AT_ONCE) ? time + (missed - 1) * remindMillis : time;
             give(key, watch, State.REMINDER, time, null);
         }
     }
@@ -231,7 +245,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     private long raisesAt(Key key, Watch watch) {
-        boolean waits = watch.isActive() || watch.holdingSince == Key.NEVER || rule.isMuted(key);
+        boolean waits = watch.isActive() || watch.closed || watch.holdingSince == Key.NEVER || rule.isMuted(key);
         return waits ? Key.NEVER : Math.max(watch.holdingSince + holdMillis, watch.quietUntil());
     }
 

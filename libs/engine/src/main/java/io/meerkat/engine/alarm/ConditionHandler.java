@@ -7,11 +7,11 @@ import io.meerkat.engine.rule.RuleFrame;
 import io.meerkat.model.definition.Form;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
-import io.meerkat.model.expression.Builtin;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Term;
 import io.meerkat.model.expression.Truth;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ public final class ConditionHandler extends AlarmHandler {
     private final Term<RuleFrame> when;
     private final @Nullable Term<RuleFrame> clear;
 
-    /** The fields of which a reading has at least one. Empty if every event is a reading. */
+    /** The data fields that the conditions read. */
     private final List<FieldPath> readingFields;
 
     public ConditionHandler(Rule rule, Form.Condition condition) {
@@ -35,16 +35,34 @@ public final class ConditionHandler extends AlarmHandler {
     @Override
     public void onEvent(Key key, Event event, long time) {
         Watch watch = ensureState(key);
-        if (watch.reading != null && !isReading(event)) {
-            // A battery report says nothing about the temperature, so the reading before it still stands.
-            readingFields.forEach(
-                    field -> rule.counts().unknown(field, rule.moment().ordinal()));
+        if (watch.reading != null && !hasAReadingField(event)) {
+            onSideReport(key, watch, event, time);
             return;
         }
         watch.reading = event;
         watch.readingTime = time;
         arrive(watch, event, time);
         evaluate(key, watch, time);
+    }
+
+    /**
+     * A battery report says nothing about the temperature. It is judged like any event, but unless that tells something
+     * new, as under {@code has}, the reading before it stays the one that messages show and deadlines judge.
+     */
+    private void onSideReport(Key key, Watch watch, Event event, long time) {
+        List<Truth> before = verdicts(revisit(key, watch));
+        Runnable restorePrevious = rememberPrevious(watch);
+        List<Truth> now = verdicts(arrive(watch, event, time));
+        boolean news = IntStream.range(0, now.size())
+                .anyMatch(i -> now.get(i) != Truth.UNKNOWN && now.get(i) != before.get(i));
+        if (news) {
+            watch.reading = event;
+            watch.readingTime = time;
+        }
+        evaluate(key, watch, time);
+        if (!news) {
+            restorePrevious.run();
+        }
     }
 
     @Override
@@ -66,20 +84,26 @@ public final class ConditionHandler extends AlarmHandler {
         }
     }
 
+    /** A hold counts from the opening. */
+    @Override
+    void judgeClosed(Watch watch, long time) {
+        watch.holdingSince = Key.NEVER;
+    }
+
     @Override
     long nextJudgement(Watch watch) {
         return watch.nextExpiry();
     }
 
     @Override
-    void explainCause(Key key, Watch watch, Explanation explanation) {
+    boolean explainCause(Key key, Watch watch, Explanation explanation) {
         if (watch.reading == null) {
             explanation.say("no event of type " + condition.type() + " has arrived for this key");
-            return;
+            return false;
         }
         String cause = explanation.describe("when", condition.when());
         Truth truth = explanation.truth(condition.when());
-        if (watch.holdingSince == Key.NEVER) {
+        if (watch.holdingSince == Key.NEVER || truth == Truth.FALSE) {
             explanation.say(cause);
         } else {
             String joint = truth == Truth.TRUE ? " since " : ", which does not end the hold that began at ";
@@ -92,6 +116,7 @@ public final class ConditionHandler extends AlarmHandler {
                 explanation.say("for clear, " + words);
             }
         }
+        return truth != Truth.FALSE;
     }
 
     private static long since(long before, Truth truth, long time) {
@@ -102,7 +127,11 @@ public final class ConditionHandler extends AlarmHandler {
         };
     }
 
-    private boolean isReading(Event event) {
+    private List<Truth> verdicts(RuleFrame frame) {
+        return List.of(when.truth(frame), clear == null ? Truth.UNKNOWN : clear.truth(frame));
+    }
+
+    private boolean hasAReadingField(Event event) {
         for (int i = 0; i < readingFields.size(); i++) {
             if (readingFields.get(i).read(event) != null) {
                 return true;
@@ -111,21 +140,14 @@ public final class ConditionHandler extends AlarmHandler {
         return readingFields.isEmpty();
     }
 
-    /** An event without any of the fields still says something to {@code has}, {@code default} and the built-in fields. */
     private static List<FieldPath> readingFields(Form.Condition condition) {
-        List<Expr> parts = condition.conditions().flatMap(Expr::walk).toList();
-        boolean anyEventCounts = parts.stream()
-                .anyMatch(part ->
-                        (part instanceof Expr.Field field && field.path().isBuiltIn())
-                                || part instanceof Expr.Previous
-                                || (part instanceof Expr.Window window
-                                        && window.value().walk().noneMatch(Expr.Field.class::isInstance))
-                                || (part instanceof Expr.Call call
-                                        && (call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT)
-                                        && call.walk().anyMatch(Expr.Field.class::isInstance)));
-        return parts.stream()
+        return condition
+                .conditions()
+                .flatMap(Expr::walk)
                 .flatMap(part ->
-                        !anyEventCounts && part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
+                        part instanceof Expr.Field field && !field.path().isBuiltIn()
+                                ? Stream.of(field.path())
+                                : Stream.empty())
                 .distinct()
                 .toList();
     }

@@ -25,7 +25,8 @@ public final class SilenceHandler extends AlarmHandler {
         arrive(watch, event, time);
         clear(key, watch, time, null);
         // An event from a source whose clock is behind its key's is a sign of life now, not back then.
-        watch.holdingSince = Math.max(time, key.clock());
+        boolean wasHeld = event.time() == time && !rule.definition().lateness().isZero();
+        watch.holdingSince = wasHeld ? time : Math.max(time, key.clock());
         evaluate(key, watch, time);
     }
 
@@ -46,24 +47,31 @@ public final class SilenceHandler extends AlarmHandler {
     @Override
     public void expect(Key key) {
         if (!knows(key)) {
-            evaluate(key, ensureState(key), key.clock());
+            Watch watch = ensureState(key);
+            watch.holdingSince = key.clock();
+            evaluate(key, watch, key.clock());
         }
     }
 
-    /** Silence counts from the opening of the schedule, since a device may well be off while it is closed. */
+    /** Only an event ends a silence. */
     @Override
-    void judge(Watch watch, long time) {
-        if (!watch.isActive() && watch.holdingSince == Key.NEVER) {
-            watch.holdingSince = time;
+    void judge(Watch watch, long time) {}
+
+    /** Silence goes on while the schedule is closed, or one longer than the opening hours could never be raised. */
+    @Override
+    void judgeClosed(Watch watch, long time) {
+        if (watch.isActive()) {
+            watch.holdingSince = time - silence.silentFor().toMillis();
         }
     }
 
     @Override
-    void explainCause(Key key, Watch watch, Explanation explanation) {
+    boolean explainCause(Key key, Watch watch, Explanation explanation) {
         explanation.say(
                 watch.reading == null
                         ? "this key is expected, and has never sent an event of type " + silence.type()
                         : "the last event of type " + silence.type() + " was at "
                                 + explanation.time(watch.readingTime));
+        return true;
     }
 }

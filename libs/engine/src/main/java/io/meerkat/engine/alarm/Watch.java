@@ -24,6 +24,8 @@ final class Watch extends KeyState {
     /** When the rule's schedule next opens or closes. */
     long scheduleChange = Key.NEVER;
 
+    boolean closed;
+
     /** Null unless the alarm is active. */
     @Nullable
     String alarmId;
@@ -61,6 +63,7 @@ final class Watch extends KeyState {
         out.writeText(alarmId);
         out.writeText(message);
         out.writeBoolean(acknowledged);
+        out.writeBoolean(closed);
         for (long number : new long[] {
             readingTime, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises
         }) {
@@ -73,6 +76,7 @@ final class Watch extends KeyState {
         alarmId = in.readTextOrNull();
         message = in.readText();
         acknowledged = in.readBoolean();
+        closed = in.readBoolean();
         readingTime = in.readLong();
         holdingSince = in.readLong();
         clearingSince = in.readLong();

@@ -40,10 +40,10 @@ public final class Backtest {
     /** A schedule has deadlines for ever, so time cannot be allowed to run on for ever. */
     private static final Duration LONGEST_RUN_ON = Duration.ofDays(36_500);
 
-    private final Engine engine = Engine.forReplay();
+    private final Engine engine;
     private final Retries retries = new Retries();
     private final List<Learner> learners = new ArrayList<>();
-    private final Consumer<CompositeEvent> composites;
+
     private final Consumer<Fit> fits;
     private final Map<String, Long> fitsByStatus = new TreeMap<>();
     private final Set<String> modelsWithoutThresholds = new TreeSet<>();
@@ -54,7 +54,7 @@ public final class Backtest {
 
     /** Refuses definitions that form a cycle, or that name a model, feature or rule that is not among them. */
     public Backtest(List<Definition> definitions, Consumer<CompositeEvent> composites, Consumer<Fit> fits) {
-        this.composites = composites;
+        this.engine = Engine.forReplay(decision -> composites.accept(((Decision.Fired) decision).composite()));
         this.fits = fits;
         check(definitions);
         for (Definition definition : definitions) {
@@ -107,7 +107,7 @@ public final class Backtest {
         if (!learners.isEmpty() && !retries.isRetry(event, last)) {
             learners.forEach(learner -> apply(learner.observe(event, last)));
         }
-        report(engine.replay(event));
+        engine.replay(event);
     }
 
     /** Lets time run on to {@code until}, or stops at the last event. Deadlines at that very time fire. */
@@ -118,7 +118,7 @@ public final class Backtest {
             }
             long end = until == null ? last : Math.max(last, until);
             runChecksUntil(end);
-            report(engine.replayUntil(end));
+            engine.replayUntil(end);
         }
         List<Inspector.Status> rules = engine.inspect().statuses();
         return new Summary(
@@ -159,7 +159,7 @@ public final class Backtest {
 
     private void runChecksUntil(long time) {
         for (long check = nextCheck(); check <= time; check = nextCheck()) {
-            report(engine.replayUntil(check));
+            engine.replayUntil(check);
             for (Learner learner : learners) {
                 apply(learner.advance(check));
             }
@@ -180,16 +180,8 @@ public final class Backtest {
             fits.accept(fit);
             fit.change().ifPresent(entry -> {
                 modelsWithoutThresholds.remove(fit.model());
-                report(engine.apply(new LogRecord.Thresholds(fit.model(), fit.model(), false, List.of(entry))));
+                engine.apply(new LogRecord.Thresholds(fit.model(), fit.model(), false, List.of(entry)));
             });
-        }
-    }
-
-    private void report(List<Decision> decisions) {
-        for (Decision decision : decisions) {
-            if (decision instanceof Decision.Fired fired) {
-                composites.accept(fired.composite());
-            }
         }
     }
 

@@ -5,6 +5,7 @@ import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -17,6 +18,8 @@ final class ClockedKey extends Key {
         static final Comparator<Held> ORDER =
                 Comparator.<Held>comparingLong(held -> held.event().time()).thenComparingLong(Held::arrival);
     }
+
+    private static final long STALE_AFTER = Duration.ofMinutes(1).toMillis();
 
     final Partition partition;
 
@@ -79,12 +82,32 @@ final class ClockedKey extends Key {
     }
 
     void arrive(long time, long now, boolean receiverTime) {
-        if (provisional || time >= newest) {
+        if (provisional || time > newest) {
             onReceiverTime = receiverTime;
             newest = time;
             arrivedAt = now;
             provisional = false;
         }
+    }
+
+    /** A first event from a device whose clock is ahead must not seem to end a wait that was timed by the receiver's. */
+    void setForwardTo(long time) {
+        long ahead = time - (clock() + partition.lateness);
+        if (ahead > 0) {
+            shift(ahead);
+        }
+    }
+
+    /**
+     * The time at which an event counts: its own, or the key's newest if it is no newer. If the key's clock has run well
+     * past that, because this source is far behind another or its own clock is stuck, the clock is the newest time.
+     * Otherwise a hold or an absence that the event starts would be over before it began.
+     */
+    long timeFor(Event event) {
+        if (event.time() > settled) {
+            return event.time();
+        }
+        return clock() - settled > STALE_AFTER && nextRelease() == NEVER ? clock() : settled;
     }
 
     /** Sets its clock forward or back, with everything that it holds, so that no interval changes. */

@@ -36,6 +36,7 @@ public final class Dispatcher {
 
     /** {@code behind} says that the event's own source has sent a newer one of its type. */
     public void accept(Event event, boolean behind) {
+        moment.nextCause();
         dispatch(event, behind, !event.hasDeviceTime());
         shed();
     }
@@ -62,9 +63,9 @@ public final class Dispatcher {
     /** Fires the deadline that {@link #nextDue} found. */
     public void fireNext(long horizon) {
         ClockedKey key = requireNonNull(timers.first());
-        moment.allowActions(key.actionsAllowed);
-        step(key, key.clockAt(horizon));
+        moment.nextCause();
         moment.allowActions(true);
+        step(key, key.clockAt(horizon));
         shed();
     }
 
@@ -95,7 +96,7 @@ public final class Dispatcher {
     }
 
     public void add(Handler<?> handler) {
-        partitions.add(handler);
+        partitions.add(handler, null);
     }
 
     /** Starts the silence of the keys that a rule expects. */
@@ -114,7 +115,7 @@ public final class Dispatcher {
         if (!from.shape.equals(partitions.shapeOf(next))) {
             releaseAll(from, key -> true);
         }
-        Partition to = partitions.add(next);
+        Partition to = partitions.add(next, from);
         for (ClockedKey key : List.copyOf(from.keys.values())) {
             if (before.knows(key)) {
                 ClockedKey target = to.key(key.id());
@@ -168,6 +169,15 @@ public final class Dispatcher {
         }
     }
 
+    /** Which rules share their keys. It is read before they are added again. */
+    public void writeLayout(SnapshotWriter out) throws IOException {
+        partitions.writeLayout(out);
+    }
+
+    public void readLayout(SnapshotReader in) throws IOException {
+        partitions.readLayout(in);
+    }
+
     /** The rules must have been added again first. */
     public void read(SnapshotReader in) throws IOException {
         for (Partition partition : partitions.all()) {
@@ -199,6 +209,9 @@ public final class Dispatcher {
             ClockedKey key = partition.admit(event, route.indexes[i] != null, behind);
             route.keys[i] = key;
             if (key != null) {
+                if (key.provisional) {
+                    key.setForwardTo(event.time());
+                }
                 if (partition.lateness > 0) {
                     hold(key, event, onReceiverTime);
                 }
@@ -262,19 +275,20 @@ public final class Dispatcher {
     private void step(ClockedKey key, long horizon) {
         Partition partition = key.partition;
         long deadline = partition.nextDeadline(key);
-        if (deadline <= key.nextRelease()) {
-            partition.fireDeadlines(key, deadline, horizon);
-            feedBack();
-            return;
-        }
-        ClockedKey.Held held = requireNonNull(key.held).remove();
         boolean allowed = moment.actionsAllowed();
-        moment.allowActions(held.actionsAllowed());
-        moment.nextOrdinal();
-        partition.match(
-                key,
-                held.event(),
-                requireNonNull(partitions.route(held.event().type())).indexFor(partition));
+        if (deadline <= key.nextRelease()) {
+            // Neither an old file's deadline that a live event passes, nor the reverse, may run an action.
+            moment.allowActions(allowed && key.actionsAllowed);
+            partition.fireDeadlines(key, deadline, horizon);
+        } else {
+            ClockedKey.Held held = requireNonNull(key.held).remove();
+            moment.allowActions(held.actionsAllowed());
+            moment.nextOrdinal();
+            partition.match(
+                    key,
+                    held.event(),
+                    requireNonNull(partitions.route(held.event().type())).indexFor(partition));
+        }
         feedBack();
         moment.allowActions(allowed);
     }

@@ -4,18 +4,18 @@ import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
-import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleFrame;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.expression.Expr;
-import io.meerkat.model.expression.Term;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,10 @@ import org.jspecify.annotations.Nullable;
  * it, so a rule that an event cannot affect costs that event nothing.
  */
 final class Partition {
-    /** What rules must have in common to share a partition. One that holds events back is never shared. */
+    /**
+     * What rules must have in common to share a partition. A rule has one to itself, as its owner, if it holds events
+     * back, if its alarms can fill the limit on keys, or if its filter reads its own history.
+     */
     record Shape(
             Set<String> matched,
             Set<String> seen,
@@ -43,15 +46,21 @@ final class Partition {
             String owner) {
         static Shape of(RuleDefinition rule, boolean holdsEvents) {
             long lateness = holdsEvents ? rule.lateness().toMillis() : 0;
-            String filter = rule.filter() == null ? "" : rule.filter().text();
+            Expr filter = rule.filter();
+            boolean shares = lateness == 0 && rule.form() instanceof Form.Pattern && !readsHistory(filter);
             return new Shape(
                     Set.copyOf(rule.form().types()),
                     rule.types(),
                     rule.per(),
-                    filter,
+                    filter == null ? "" : filter.text(),
                     rule.maxKeys(),
                     lateness,
-                    lateness > 0 ? rule.name() : "");
+                    shares ? "" : rule.name());
+        }
+
+        private static boolean readsHistory(@Nullable Expr filter) {
+            return filter != null
+                    && filter.walk().anyMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
         }
     }
 
@@ -59,6 +68,10 @@ final class Partition {
     static final int MOST_HELD = 100_000;
 
     final Shape shape;
+
+    /** Tells apart the partitions of one shape. */
+    final int cohort;
+
     final Moment moment;
     final long lateness;
     final NavigableMap<String, Handler<?>> handlers = new TreeMap<>();
@@ -69,16 +82,19 @@ final class Partition {
 
     private final Timers timers;
     private final BitSet slots = new BitSet();
-    private final @Nullable Term<RuleFrame> filter;
     private final RuleFrame filterFrame;
+    private Set<String> expected = Set.of();
 
-    Partition(Shape shape, Rule first, Timers timers) {
-        Expr condition = first.definition().filter();
+    /** All the handlers have the same filter, so one tests events for the others. */
+    private Handler<?> gatekeeper;
+
+    Partition(Shape shape, int cohort, Handler<?> first, Timers timers) {
         this.shape = shape;
-        this.moment = first.moment();
+        this.cohort = cohort;
+        this.moment = first.rule().moment();
         this.lateness = shape.lateness();
         this.timers = timers;
-        this.filter = condition == null ? null : first.lowering().lower(condition);
+        this.gatekeeper = first;
         this.filterFrame = new RuleFrame(field -> eachCounts(counts -> counts.unknown(field, moment.ordinal())));
     }
 
@@ -88,11 +104,14 @@ final class Partition {
         slots.set(slot);
         handler.attach(keys.values(), slot);
         handlers.put(handler.rule().name(), handler);
+        gatekeeper = handler;
+        expected = new HashSet<>(handler.expectedKeys());
     }
 
     void free(Handler<?> handler) {
         slots.clear(handler.slot());
         handlers.remove(handler.rule().name(), handler);
+        gatekeeper = handlers.isEmpty() ? gatekeeper : handlers.firstEntry().getValue();
     }
 
     void eachCounts(Consumer<Counts> change) {
@@ -106,15 +125,15 @@ final class Partition {
      */
     @Nullable
     ClockedKey admit(Event event, boolean matched, boolean behind) {
-        if (matched && filter != null && !filter.holds(filterFrame.arrived(event, event.time(), null))) {
+        String id = shape.per().keyOf(event);
+        ClockedKey key = id == null ? null : keys.get(id);
+        if (matched && !gatekeeper.admits(key, event, filterFrame)) {
             return null;
         }
-        String id = shape.per().keyOf(event);
         if (id == null) {
             eachCounts(counts -> counts.add(Counts.Of.WITHOUT_KEY, 1));
             return null;
         }
-        ClockedKey key = keys.get(id);
         if (behind && (lateness == 0 || (key != null && event.time() < key.settled))) {
             eachCounts(counts -> counts.late(event));
             return null;
@@ -137,7 +156,7 @@ final class Partition {
 
     /** Shows an event to the handlers. A null index means that only {@code latest} names its type. */
     void match(ClockedKey key, Event event, @Nullable GuardIndex index) {
-        long time = Math.max(event.time(), key.settled);
+        long time = key.timeFor(event);
         key.settled = time;
         key.lastOrdinal = moment.ordinal();
         key.actionsAllowed = moment.actionsAllowed();
@@ -185,16 +204,16 @@ final class Partition {
         timers.move(key, Key.NEVER);
     }
 
-    /** Keys with alarms cannot go, so when they fill the limit a tenth more is allowed, which keeps shedding rare. */
+    /** Expected keys and those with alarms cannot go, so when they fill the limit a tenth more is allowed, which keeps shedding rare. */
     boolean isOverfull() {
-        return keys.size() > shape.maxKeys() && keys.size() > alarmedKeys + shape.maxKeys() / 10;
+        return keys.size() > shape.maxKeys() && keys.size() > alarmedKeys + expected.size() + shape.maxKeys() / 10;
     }
 
     /** Sheds a tenth of the limit: first keys with nothing under way, then those unheard for longest. */
     void shed() {
         int excess = keys.size() - (shape.maxKeys() - shape.maxKeys() / 10);
         Map<Boolean, List<ClockedKey>> byWaiting = keys.values().stream()
-                .filter(key -> key.alarms == 0)
+                .filter(key -> key.alarms == 0 && !expected.contains(key.id()))
                 .sorted(Comparator.comparingLong(key -> key.lastOrdinal))
                 .collect(Collectors.partitioningBy(key -> key.nextRelease() != Key.NEVER
                         || handlers.values().stream().anyMatch(handler -> handler.isWaiting(key))));
@@ -210,6 +229,9 @@ final class Partition {
     }
 
     void write(SnapshotWriter out) throws IOException {
+        for (Handler<?> handler : handlers.values()) {
+            handler.writeTotals(out);
+        }
         out.writeAll(keys.values(), key -> {
             out.writeText(key.id());
             out.writeLong(key.serial);
@@ -221,6 +243,9 @@ final class Partition {
     }
 
     void read(SnapshotReader in) throws IOException {
+        for (Handler<?> handler : handlers.values()) {
+            handler.readTotals(in);
+        }
         in.readEach(() -> {
             ClockedKey key = new ClockedKey(this, in.readText(), in.readLong());
             keys.put(key.id(), key);

@@ -1,18 +1,29 @@
 package io.meerkat.engine.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The enabled rules' handlers, grouped into partitions, and the routes that lead to them. */
 final class Partitions {
+    /** How many partitions one shape may have, since each costs every event a lookup. */
+    private static final int MOST_COHORTS = 8;
+
     private final Timers timers;
     private final boolean holdsEvents;
-    private final Map<Partition.Shape, Partition> byShape = new HashMap<>();
+    private final Map<Partition.Shape, NavigableMap<Integer, Partition>> byShape = new HashMap<>();
+    private final Map<String, Integer> restoredCohorts = new HashMap<>();
     private final Map<String, Partition> byRule = new TreeMap<>();
 
     /** Built on first use after a change, so that registering many rules does not index them many times. */
@@ -55,9 +66,15 @@ final class Partitions {
         return Partition.Shape.of(handler.rule().definition(), holdsEvents);
     }
 
-    Partition add(Handler<?> handler) {
-        Partition partition =
-                byShape.computeIfAbsent(shapeOf(handler), shape -> new Partition(shape, handler.rule(), timers));
+    /** {@code before} is where the rule's last version is, if its state is to be kept. */
+    Partition add(Handler<?> handler, @Nullable Partition before) {
+        Partition.Shape shape = shapeOf(handler);
+        NavigableMap<Integer, Partition> cohorts = byShape.computeIfAbsent(shape, unused -> new TreeMap<>());
+        Integer restored = restoredCohorts.remove(handler.rule().name());
+        int cohort = restored != null
+                ? restored
+                : before != null && before.shape.equals(shape) ? before.cohort : cohortToJoin(cohorts);
+        Partition partition = cohorts.computeIfAbsent(cohort, unused -> new Partition(shape, cohort, handler, timers));
         partition.add(handler);
         byRule.put(handler.rule().name(), partition);
         routes = null;
@@ -72,8 +89,29 @@ final class Partitions {
         }
         if (partition.handlers.isEmpty()) {
             List.copyOf(partition.keys.values()).forEach(partition::remove);
-            byShape.remove(partition.shape);
+            requireNonNull(byShape.get(partition.shape)).remove(partition.cohort);
+            byShape.remove(partition.shape, Collections.emptyNavigableMap());
         }
         routes = null;
+    }
+
+    void writeLayout(SnapshotWriter out) throws IOException {
+        out.writeAll(byRule.entrySet(), rule -> {
+            out.writeText(rule.getKey());
+            out.writeInt(rule.getValue().cohort);
+        });
+    }
+
+    void readLayout(SnapshotReader in) throws IOException {
+        in.readEach(() -> restoredCohorts.put(in.readText(), in.readInt()));
+    }
+
+    /** A new rule's keys start with no clock, so it joins others only if they have seen nothing yet, or if it must. */
+    private static int cohortToJoin(NavigableMap<Integer, Partition> cohorts) {
+        if (cohorts.isEmpty()) {
+            return 0;
+        }
+        Partition newest = cohorts.lastEntry().getValue();
+        return newest.keys.isEmpty() || cohorts.size() >= MOST_COHORTS ? newest.cohort : newest.cohort + 1;
     }
 }

@@ -17,12 +17,11 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Term;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,12 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a pattern rule: starts, halts and expires its runs, and turns the completed ones into matches. */
 public final class PatternHandler extends Handler<Runs> {
+    private static final int MOST_MATCHES_AT_ONCE = 10_000;
+
     private record Halt(String type, Term<RuleFrame> where) {}
 
     private final Form.Pattern pattern;
     private final Automaton automaton;
     private final Tracer tracer;
     private final Stepper stepper;
+    private final Shedder shedder;
     private final Halt[] halts;
     private final long within;
     private final List<Run> completed = new ArrayList<>();
@@ -44,6 +46,8 @@ public final class PatternHandler extends Handler<Runs> {
     private final int absenceStep;
 
     private int openRuns;
+    private long cause;
+    private int matchesOfCause;
 
     public PatternHandler(Rule rule, Form.Pattern pattern) {
         super(rule, Runs.class);
@@ -51,6 +55,7 @@ public final class PatternHandler extends Handler<Runs> {
         automaton = new Automaton(pattern, rule.lowering());
         tracer = new Tracer(rule, pattern.steps());
         within = pattern.within() == null ? Key.NEVER : pattern.within().toMillis();
+        shedder = new Shedder(rule.definition().maxRuns(), tracer);
         stepper = new Stepper(automaton, tracer, within, completed);
         halts = pattern.haltOn().stream()
                 .map(halt -> new Halt(
@@ -96,14 +101,14 @@ public final class PatternHandler extends Handler<Runs> {
         }
         if (stepper.hasBorn()) {
             runs = ensureState(key);
-            openRuns -= runs.size();
-            stepper.settle(runs);
-            openRuns += runs.size();
+            int born = stepper.settle(runs);
+            openRuns += born;
+            shedder.grew(born);
         }
         if (!completed.isEmpty()) {
             complete(key, ensureState(key), time);
         }
-        if (openRuns > rule.definition().maxRuns()) {
+        if (shedder.isDue(openRuns)) {
             shed();
         }
     }
@@ -146,6 +151,16 @@ public final class PatternHandler extends Handler<Runs> {
     @Override
     public void explain(Key key, Explanation explanation) {
         view(key).explain(explanation);
+    }
+
+    @Override
+    public void writeTotals(SnapshotWriter out) throws IOException {
+        shedder.write(out);
+    }
+
+    @Override
+    public void readTotals(SnapshotReader in) throws IOException {
+        shedder.read(in);
     }
 
     @Override
@@ -268,6 +283,11 @@ public final class PatternHandler extends Handler<Runs> {
                     key, match, time, rule.isMuted(key) ? "it matched while muted" : "it matched during the cooldown");
             return;
         }
+        if (isOverworked()) {
+            rule.counts().add(Counts.Of.SHED_MATCHES, 1);
+            tracer.halted(key, match, time, "too many matches completed at once");
+            return;
+        }
         if (!rule.definition().cooldown().isZero()) {
             runs.keepQuietUntil(time + rule.definition().cooldown().toMillis());
         }
@@ -303,35 +323,18 @@ public final class PatternHandler extends Handler<Runs> {
         }
     }
 
-    /**
-     * Drops a tenth of the limit at once, so that shedding is rare. It takes the oldest runs of the keys that have most,
-     * so that one key that floods the rule does not cost a quiet key its only run.
-     */
     private void shed() {
-        int limit = rule.definition().maxRuns();
-        int before = openRuns;
-        Comparator<Runs> mostFirst = Comparator.comparingInt(Runs::size).reversed();
-        PriorityQueue<Key> crowded = new PriorityQueue<>(
-                Comparator.comparing(this::ensureState, mostFirst.thenComparingLong(PatternHandler::oldestStart)));
-        keys().stream().filter(this::isWaiting).forEach(crowded::add);
-        while (openRuns > limit - limit / 10) {
-            Key key = crowded.remove();
-            Runs runs = ensureState(key);
-            discard(key, runs, 0, oldestStart(runs), key.clock(), "the rule reached maxRuns");
-            if (runs.size() > 0) {
-                crowded.add(key);
-            }
-        }
-        rule.counts().add(Counts.Of.SHED_RUNS, before - openRuns);
+        Map<Key, Runs> waiting = new LinkedHashMap<>();
+        keys().stream().filter(this::isWaiting).forEach(key -> waiting.put(key, ensureState(key)));
+        int dropped = shedder.shed(waiting);
+        openRuns -= dropped;
+        rule.counts().add(Counts.Of.SHED_RUNS, dropped);
     }
 
-    private static long oldestStart(Runs runs) {
-        long oldest = Long.MAX_VALUE;
-        for (int left = runs.occupied(); left != 0; left &= left - 1) {
-            oldest = Math.min(
-                    oldest,
-                    runs.queue(Integer.numberOfTrailingZeros(left)).get(0).start());
-        }
-        return oldest;
+    /** Rules that feed each other can multiply matches without end, so one event or deadline gives only so many. */
+    private boolean isOverworked() {
+        matchesOfCause = cause == rule.moment().cause() ? matchesOfCause + 1 : 1;
+        cause = rule.moment().cause();
+        return matchesOfCause > MOST_MATCHES_AT_ONCE;
     }
 }

@@ -20,6 +20,9 @@ final class Run extends Binding {
     /** Whether it has all its events, and waits only for the not-steps at the pattern's end. */
     boolean pending;
 
+    /** Set only while the nodes of the match buffer are being counted. */
+    boolean counted;
+
     Run(Event event, long time, long ordinal, int step, @Nullable Binding previous) {
         super(event, time, ordinal, step, previous);
     }

@@ -93,6 +93,24 @@ final class Runs extends KeyState {
         nodes().forEach(node -> node.shift(millis));
     }
 
+    /** How many nodes of the match buffer its runs hold. Allocates nothing for them, as memory may be short. */
+    int countNodes() {
+        int count = mark(true);
+        mark(false);
+        return count;
+    }
+
+    private int mark(boolean counted) {
+        int marked = 0;
+        for (Run run : list()) {
+            for (Run node = run; node != null && node.counted != counted; node = (Run) node.previous()) {
+                node.counted = counted;
+                marked++;
+            }
+        }
+        return marked;
+    }
+
     /** Each node of the match buffer once, before the nodes that follow it. */
     private Set<Binding> nodes() {
         Set<Binding> nodes = new LinkedHashSet<>();

@@ -88,8 +88,9 @@ final class Stepper {
         return !born.isEmpty();
     }
 
-    /** Adds the new runs, which must not meet the event that made them. */
-    void settle(Runs runs) {
+    /** Adds the new runs, which must not meet the event that made them, and returns their number. */
+    int settle(Runs runs) {
+        int count = born.size();
         for (int i = 0; i < born.size(); i++) {
             Run run = born.get(i);
             runs.add(run);
@@ -99,6 +100,7 @@ final class Stepper {
             runs.queue(born.get(i).step()).sort();
         }
         born.clear();
+        return count;
     }
 
     private void advance(Key key, Run run, RuleFrame frame, Event event) {

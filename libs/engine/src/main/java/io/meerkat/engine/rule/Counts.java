@@ -23,6 +23,7 @@ public final class Counts {
         WITHOUT_KEY("withoutKey"),
         SUPPRESSED("suppressed"),
         SHED_RUNS("shedRuns"),
+        SHED_MATCHES("shedMatches"),
         SHED_KEYS("shedKeys"),
         SHED_VALUES("shedValues");
 

@@ -137,6 +137,8 @@ public final class Explanation {
                     return subjects.size() == 1 && truth != Truth.UNKNOWN ? shown : subject.text() + " is " + shown;
                 })
                 .collect(Collectors.joining(", "));
+        boolean notALogical = truth == Truth.UNKNOWN && subjects.equals(List.of(test)) && rule.evaluate(test) != null;
+        values += notALogical ? ", not true or false" : "";
         return test.text() + " is " + Node.spelling(truth) + (values.isEmpty() ? "" : " (" + values + ")");
     }
 

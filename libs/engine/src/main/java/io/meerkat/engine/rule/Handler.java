@@ -6,6 +6,8 @@ import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.Event;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Term;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -20,12 +22,15 @@ public abstract class Handler<S extends KeyState> {
     protected final Rule rule;
 
     private final Class<S> stateClass;
+    private final @Nullable Term<RuleFrame> filter;
     private int slot;
     private Collection<? extends Key> keys = List.of();
 
     protected Handler(Rule rule, Class<S> stateClass) {
         this.rule = rule;
         this.stateClass = stateClass;
+        Expr condition = rule.definition().filter();
+        this.filter = condition == null ? null : rule.lowering().lower(condition);
     }
 
     public final Rule rule() {
@@ -44,6 +49,16 @@ public abstract class Handler<S extends KeyState> {
 
     public final Collection<? extends Key> keys() {
         return keys;
+    }
+
+    /** Whether the rule's filter lets an event through. The key is null if it is new. Changes nothing but the frame. */
+    public final boolean admits(@Nullable Key key, Event event, RuleFrame frame) {
+        return filter == null || filter.holds(frame.approaching(event, key == null ? null : state(key)));
+    }
+
+    /** Points the rule's frame at an event as the filter sees it, counting nothing. */
+    public final void reconsider(@Nullable Key key, Event event) {
+        rule.frame().revisit(event, event.time(), key == null ? null : state(key)).outside = true;
     }
 
     /** An event of a type that the rule matches. */
@@ -125,6 +140,11 @@ public abstract class Handler<S extends KeyState> {
         return state(key) != null;
     }
 
+    /** Writes what the handler keeps besides its keys' states and cannot work out again from them. */
+    public void writeTotals(SnapshotWriter out) throws IOException {}
+
+    public void readTotals(SnapshotReader in) throws IOException {}
+
     public final void write(Key key, SnapshotWriter out) throws IOException {
         S state = state(key);
         out.writeBoolean(state != null);
@@ -197,6 +217,11 @@ public abstract class Handler<S extends KeyState> {
             }
         }
         return frame;
+    }
+
+    /** Returns a way to put {@code prev} back as it now is, for an event that turns out not to be a reading. */
+    protected final Runnable rememberPrevious(S state) {
+        return state.history == null ? () -> {} : state.history.rememberPrevious();
     }
 
     private void advance(S state, long time) {

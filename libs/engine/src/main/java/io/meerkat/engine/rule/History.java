@@ -35,14 +35,20 @@ final class History {
     }
 
     @Nullable
-    Object previous(int slot) {
-        return before[slot];
+    Object previous(int slot, boolean ofNextEvent) {
+        return ofNextEvent ? last[slot] : before[slot];
     }
 
+    Runnable rememberPrevious() {
+        @Nullable Object[] saved = before.clone();
+        return () -> System.arraycopy(saved, 0, before, 0, saved.length);
+    }
+
+    /** {@code ahead} is a time that the history has not been advanced to yet. */
     @Nullable
-    Object latest(int slot, FieldReader reader) {
+    Object latest(int slot, FieldReader reader, long ahead) {
         Event event = newest[slot];
-        return event == null ? null : reader.value(event, newestTimes[slot]);
+        return event == null || expiry(slot) <= ahead ? null : reader.value(event, newestTimes[slot]);
     }
 
     double window(int slot) {

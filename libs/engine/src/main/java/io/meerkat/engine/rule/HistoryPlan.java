@@ -63,12 +63,14 @@ final class HistoryPlan {
     Term<RuleFrame> lower(Expr.Contextual expr) {
         if (expr instanceof Expr.Previous prev) {
             int slot = previous.indexOf(prev.path());
-            return frame -> frame.history == null ? null : frame.history.previous(slot);
+            return frame -> frame.history == null ? null : frame.history.previous(slot, frame.outside);
         }
         if (expr instanceof Expr.Latest latest) {
             int slot = newest.indexOf(newestOf(latest));
             FieldReader reader = new FieldReader(latest.path());
-            return frame -> frame.history == null ? null : frame.history.latest(slot, reader);
+            return frame -> frame.history == null
+                    ? null
+                    : frame.history.latest(slot, reader, frame.outside ? frame.time() : Key.LONG_AGO);
         }
         int slot = windows.stream().map(Expr::text).toList().indexOf(expr.text());
         return (Term.Numeric<RuleFrame>) frame -> frame.history == null ? Double.NaN : frame.history.window(slot);

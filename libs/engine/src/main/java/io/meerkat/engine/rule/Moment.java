@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The present as the handlers see it, and the place where they leave their conclusions. */
 public final class Moment {
@@ -17,7 +18,7 @@ public final class Moment {
 
     private final Thresholds thresholds = new Thresholds();
     private final List<Pending> fired = new ArrayList<>();
-    private final List<Decision> decisions = new ArrayList<>();
+    private final Consumer<Decision> decisions;
     private final Set<String> traced = new HashSet<>();
 
     private long now;
@@ -25,6 +26,11 @@ public final class Moment {
     private long detectedAt;
     private boolean actionsAllowed = true;
     private long ordinal;
+    private long cause;
+
+    public Moment(Consumer<Decision> decisions) {
+        this.decisions = decisions;
+    }
 
     public Thresholds thresholds() {
         return thresholds;
@@ -68,6 +74,15 @@ public final class Moment {
         return ordinal;
     }
 
+    /** Begins the work of one event or deadline, which includes all that other rules make of its composite events. */
+    public void nextCause() {
+        cause++;
+    }
+
+    public long cause() {
+        return cause;
+    }
+
     /** Tracing only adds signals, so unlike everything else it may differ between replicas. */
     public void trace(String rule, boolean on) {
         if (on) {
@@ -99,16 +114,7 @@ public final class Moment {
     }
 
     public void decide(Decision decision) {
-        decisions.add(decision);
-    }
-
-    public List<Decision> takeDecisions() {
-        if (decisions.isEmpty()) {
-            return List.of();
-        }
-        List<Decision> taken = List.copyOf(decisions);
-        decisions.clear();
-        return taken;
+        decisions.accept(decision);
     }
 
     public void write(SnapshotWriter out) throws IOException {

@@ -160,9 +160,20 @@ public final class Rule {
         return message.template().render(placeholder -> {
             Expr expr = requireNonNull(message.values().get(placeholder.name()));
             Object value = evaluate(expr);
-            boolean meansKey = value == null && placeholder.name().equals("key");
-            return meansKey ? display(key) : Words.asText(expr, value);
+            Expr emitted = definition.output().emit().get(placeholder.name());
+            if (value == null && emitted != null) {
+                return Words.asText(emitted, evaluate(emitted));
+            }
+            return value == null
+                    ? ownProperties(display(key), state).getOrDefault(placeholder.name(), "unknown")
+                    : Words.asText(expr, value);
         });
+    }
+
+    /** Whether a message can use this name even though no event has such a field. */
+    public static boolean isMessageName(RuleDefinition definition, String name) {
+        return definition.output().emit().containsKey(name)
+                || List.of("key", "rule", "state", "severity").contains(name);
     }
 
     public void write(SnapshotWriter out) throws IOException {
@@ -175,6 +186,18 @@ public final class Rule {
         counts.read(in);
         mutes.read(in);
         suspended = in.readTextOrNull();
+    }
+
+    private Map<String, String> ownProperties(String key, CompositeEvent.State state) {
+        return Map.of(
+                "key",
+                key,
+                "rule",
+                name(),
+                "state",
+                Node.spelling(state),
+                "severity",
+                definition.output().severity());
     }
 
     private List<String> actions(CompositeEvent.State state) {

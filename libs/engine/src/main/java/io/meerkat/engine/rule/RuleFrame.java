@@ -19,6 +19,9 @@ public final class RuleFrame implements Frame {
     @Nullable
     History history;
 
+    /** Whether the event has yet to enter the history. */
+    boolean outside;
+
     public RuleFrame(Consumer<FieldPath> unknowns) {
         this.unknowns = unknowns;
     }
@@ -30,6 +33,13 @@ public final class RuleFrame implements Frame {
         return this;
     }
 
+    /** Looks at an event that the filter has yet to let in. */
+    RuleFrame approaching(Event current, @Nullable KeyState state) {
+        arrived(current, current.time(), state);
+        outside = true;
+        return this;
+    }
+
     /** Looks again at an event that has been counted before. */
     public RuleFrame revisit(@Nullable Event current, long at, @Nullable KeyState state) {
         event = current;
@@ -37,6 +47,7 @@ public final class RuleFrame implements Frame {
         history = state == null ? null : state.history;
         bound = null;
         counting = false;
+        outside = false;
         return this;
     }
 

@@ -4,6 +4,7 @@ import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Reading;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -22,7 +23,10 @@ public final class Traffic {
     private static final int NAMES_LISTED = 10;
 
     private static final class Source {
-        long deviceTime = Event.NO_TIME;
+        /** An event with an earlier device time is late. */
+        long earliest = Event.NO_TIME;
+
+        boolean onReceiverTime;
         long lastHeard;
     }
 
@@ -40,7 +44,7 @@ public final class Traffic {
     private long heard;
 
     /**
-     * Notes an event. If a rule sees its type, also says whether its source has sent one with a later device time.
+     * Notes an event. If a rule sees its type, also says whether its source has sent a newer one.
      */
     public boolean isBehind(Event event, boolean seenByRules) {
         OfType type = types.get(event.type());
@@ -53,7 +57,7 @@ public final class Traffic {
         }
         type.last = event;
         noteFields(type, event.data());
-        return seenByRules && event.hasDeviceTime() && isBehind(type, event);
+        return seenByRules && isBehind(type, event);
     }
 
     public Set<String> types() {
@@ -73,6 +77,13 @@ public final class Traffic {
         types.values().forEach(type -> sources -= type.sources.remove(source) == null ? 0 : 1);
     }
 
+    /** The receiver's clock has been set. */
+    public void shift(long millis) {
+        types.values()
+                .forEach(type ->
+                        type.sources.values().forEach(source -> source.earliest += source.onReceiverTime ? millis : 0));
+    }
+
     /** The first few names, for a sentence. */
     public static String some(Collection<String> names) {
         String listed = names.stream().limit(NAMES_LISTED).collect(Collectors.joining(", "));
@@ -87,7 +98,8 @@ public final class Traffic {
             type.getValue().fields.write(out);
             out.writeAll(type.getValue().sources.entrySet(), source -> {
                 out.writeText(source.getKey());
-                out.writeLong(source.getValue().deviceTime);
+                out.writeLong(source.getValue().earliest);
+                out.writeBoolean(source.getValue().onReceiverTime);
                 out.writeLong(source.getValue().lastHeard);
             });
         });
@@ -103,7 +115,8 @@ public final class Traffic {
             in.readEach(() -> {
                 Source source = new Source();
                 type.sources.put(in.readText(), source);
-                source.deviceTime = in.readLong();
+                source.earliest = in.readLong();
+                source.onReceiverTime = in.readBoolean();
                 source.lastHeard = in.readLong();
                 sources++;
             });
@@ -132,10 +145,13 @@ public final class Traffic {
             sources++;
         }
         source.lastHeard = ++heard;
-        if (event.deviceTime() < source.deviceTime) {
-            return true;
+        // A device's clock may differ from the receiver's, so after an event without one only the clearly old are late.
+        long earliest = event.hasDeviceTime() ? event.deviceTime() : event.received() - Reading.CLOCK_TOLERANCE;
+        if (earliest < source.earliest) {
+            return event.hasDeviceTime();
         }
-        source.deviceTime = event.deviceTime();
+        source.earliest = earliest;
+        source.onReceiverTime = !event.hasDeviceTime();
         return false;
     }
 

@@ -13,6 +13,7 @@ import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,8 @@ import org.junit.jupiter.api.Test;
 class SuspensionTest {
     @Test
     void aRuleThatThrowsIsSuspendedWhileTheOthersCarryOn() {
-        Moment moment = new Moment();
+        List<Decision> decisions = new ArrayList<>();
+        Moment moment = new Moment(decisions::add);
         Dispatcher dispatcher = new Dispatcher(moment, true);
         Handler<?> broken = handler("broken", moment);
         dispatcher.add(broken);
@@ -31,7 +33,7 @@ class SuspensionTest {
         dispatcher.accept(new Event("receiver", 1, null, "t", "s", Event.NO_TIME, 0, Fields.EMPTY), false);
 
         assertThat(broken.rule().suspended()).startsWith("it failed on key 's'");
-        assertThat(moment.takeDecisions())
+        assertThat(decisions)
                 .extracting(decision -> ((Decision.Fired) decision).composite().rule())
                 .containsExactly("sound");
     }

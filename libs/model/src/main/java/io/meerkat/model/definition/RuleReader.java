@@ -77,7 +77,7 @@ final class RuleReader {
                         root.get("silentFor").positiveDuration(),
                         root.get("expect").items(item -> expectedKey(item, per)));
         };
-        Scope filterScope = new Scope(List.of(), 0, Scope.Reach.THRESHOLDS, "a filter");
+        Scope filterScope = new Scope(List.of(), 0, Scope.Reach.PAST, "a filter");
         return new RuleDefinition(
                 name,
                 root.object(),

@@ -22,7 +22,8 @@ public record Reading(
     public static final long EARLIEST_TRUSTED =
             Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
 
-    private static final long MOST_AHEAD = Duration.ofMinutes(5).toMillis();
+    /** How far a device's clock may be from the receiver's without anything being amiss. */
+    public static final long CLOCK_TOLERANCE = Duration.ofMinutes(5).toMillis();
 
     public Reading {
         type = Shared.TEXTS.share(type);
@@ -36,7 +37,7 @@ public record Reading(
 
     /** Whether the device's time is before 2000 or more than five minutes ahead, and so gives way to the receiver's. */
     public boolean hasWrongClock(long received) {
-        return time != null && (time < EARLIEST_TRUSTED || time > received + MOST_AHEAD);
+        return time != null && (time < EARLIEST_TRUSTED || time > received + CLOCK_TOLERANCE);
     }
 
     public Event stamp(String origin, long sequence, long received) {

@@ -65,7 +65,7 @@ public final class Retries {
         }
     }
 
-    /** Properties go in by name, since a sender may write the same data in another order. */
+    /** Properties go in by name, since a sender may write the same data in another order, or 21 as 21.0. */
     private static void addValue(Digest digest, @Nullable Object value) {
         if (value instanceof Map<?, ?> map) {
             digest.add(-1).add(map.size());
@@ -73,6 +73,8 @@ public final class Retries {
         } else if (value instanceof List<?> list) {
             digest.add(-2).add(list.size());
             list.forEach(item -> addValue(digest, item));
+        } else if (value instanceof Number number && Math.abs(number.doubleValue()) < 0x1p53) {
+            digest.add(-6).add(Values.format(number.doubleValue()));
         } else {
             digest.add(value == null ? -3 : value instanceof String ? -4 : -5).add(Values.display(value));
         }

@@ -128,12 +128,12 @@ public final class Parser {
         boolean negated = operator.is("not") && tokens.takeIf("in");
         List<Expr> operands = new ArrayList<>(List.of(left));
         tokens.expect("[");
-        do {
+        for (boolean more = !tokens.peek().is("]"); more; more = tokens.takeIf(",")) {
             Token start = tokens.peek();
             Expr option = expression(0);
             Types.comparable(left, option, start);
             operands.add(option);
-        } while (tokens.takeIf(","));
+        }
         tokens.expect("]");
         String text = tokens.textFrom(first);
         Expr in = new Expr.In(negated ? text.replaceFirst("\\bnot\\s+in\\b", "in") : text, List.copyOf(operands));
@@ -191,7 +191,7 @@ public final class Parser {
     }
 
     private Expr number(Token first, String digits) {
-        Number value = Values.number(digits.replaceFirst("^(-?)0+(?=\\d)", "$1"));
+        Number value = Values.number(digits.replaceFirst("^(-?)0+(?=\\d)", "$1").replaceFirst("^(-?)\\.", "$10."));
         if (Double.isInfinite(value.doubleValue())) {
             throw first.error(digits + " is too large a number");
         }

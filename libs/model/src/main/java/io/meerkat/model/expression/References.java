@@ -143,7 +143,7 @@ final class References {
     }
 
     private Expr threshold(Token name) {
-        require(Scope.Reach.THRESHOLDS, name, "threshold");
+        require(Scope.Reach.PAST, name, "threshold");
         String model =
                 tokens.expect(Token.Kind.TEXT, "a model's name in quotes").value();
         FieldPath feature = pathAfterCall("a feature, as in threshold(\"" + model + "\").speed");
@@ -151,14 +151,14 @@ final class References {
     }
 
     private Expr previous(Token name) {
-        require(Scope.Reach.HISTORY, name, "prev");
+        require(Scope.Reach.PAST, name, "prev");
         FieldPath path = path(name());
         tokens.expect(")");
         return new Expr.Previous(tokens.textFrom(name), path);
     }
 
     private Expr latest(Token name) {
-        require(Scope.Reach.HISTORY, name, "latest");
+        require(Scope.Reach.PAST, name, "latest");
         String type = tokens.expect(Token.Kind.TEXT, "an event type in quotes").value();
         long maxAge = 0;
         if (tokens.takeIf(",")) {

@@ -14,7 +14,8 @@ public record Scope(List<StepName> steps, int position, Reach reach, String plac
     /** How far beyond the current event an expression may look. */
     public enum Reach {
         EVENT,
-        THRESHOLDS,
+        /** Thresholds, {@code prev} and {@code latest}: all but windows, which include the current event. */
+        PAST,
         HISTORY
     }
 

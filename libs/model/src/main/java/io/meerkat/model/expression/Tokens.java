@@ -13,7 +13,7 @@ final class Tokens {
     private static final List<String> SYMBOLS = List.of(
             "&&", "||", "==", "!=", "<=", ">=", "<", ">", "!", "+", "-", "*", "/", "%", "(", ")", "[", "]", ",", ".");
     private static final Map<Character, String> HINTS = Map.of('=', "==", '&', "&&", '|', "||");
-    private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
+    private static final Pattern NUMBER = Pattern.compile("(\\d+(\\.\\d+)?|\\.\\d+)([eE][+-]?\\d+)?");
 
     private final String source;
     private final List<Token> tokens = new ArrayList<>();
@@ -79,7 +79,9 @@ final class Tokens {
         if (c == '"' || c == '\'' || c == '`') {
             return quoted(start, c);
         }
-        if (c >= '0' && c <= '9') {
+        if ((c >= '0' && c <= '9')
+                || (c == '.'
+                        && NUMBER.matcher(source).region(start, source.length()).lookingAt())) {
             return number(start);
         }
         if (isNamePart(c)) {

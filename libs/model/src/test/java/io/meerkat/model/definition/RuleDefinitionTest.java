@@ -68,7 +68,7 @@ class RuleDefinitionTest {
             'when':'v' => type: missing
             'type':'t','when':'v','within':'1m' => within: a rule with when does not take it
             'type':'t','when':'v','for':20 => for: '20' is not a duration
-            'type':'t','when':'v','filter':'prev(v) > 1' => filter, column 1: prev cannot be used in a filter
+            'type':'t','when':'v','filter':'avg(v over 5) > 1' => filter, column 1: a window cannot be used in a filter
             'type':'t','when':'v','message':'at {v +}' => message, column 8: expected a value
             'type':'t','when':'v','actions':[{'name':'a','fi':'v'}] => actions[0].fi: unknown property; the nearest valid name is 'if'
             'type':'t','when':'v','active':{'zone':'Europe/Madird'} => active.zone: 'Europe/Madird' is not a time zone

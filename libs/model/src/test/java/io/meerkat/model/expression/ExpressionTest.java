@@ -48,6 +48,7 @@ class ExpressionTest {
             (1 + 2) * 3 % 4 => 1
             10 - 4 - 3 => 3
             1 / 2 => 0.5
+            .4 - -.1 => 0.5
             -v * 2 => -42
             1 / 0 => unknown
             v % 0 => unknown
@@ -72,6 +73,7 @@ class ExpressionTest {
             not v > 30 and yes => true
             !yes || yes && false => false
             v in [1, 21] => true
+            v in [] => false
             v in [1, missing] => unknown
             word not in ["ok", 'fine'] => true
             id == 12345678901234567890 => true

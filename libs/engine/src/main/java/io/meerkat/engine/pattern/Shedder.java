@@ -1,0 +1,141 @@
+package io.meerkat.engine.pattern;
+
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Keeps one rule within {@code maxRuns}, and within a number of bound events that follows from it: a thousand runs of a
+ * thousand events each weigh as much as a million short ones.
+ *
+ * <p>It takes from the keys that hold most, so that one which floods the rule does not cost a quiet one its only run. It
+ * thins a key's runs evenly by age rather than dropping the oldest, which are the ones that a long trend needs.
+ */
+final class Shedder {
+    private static final int NODES_PER_RUN = 3;
+    private static final long FEWEST_NODES = 300_000;
+
+    private record Load(Key key, Runs runs, int weight) {}
+
+    private final int maxRuns;
+    private final long maxNodes;
+    private final Tracer tracer;
+
+    /** The nodes made since they were last counted. Counting after each quarter of the limit costs each a few steps. */
+    private long uncounted;
+
+    Shedder(int maxRuns, Tracer tracer) {
+        this.maxRuns = maxRuns;
+        this.maxNodes = Math.max(FEWEST_NODES, (long) NODES_PER_RUN * maxRuns);
+        this.tracer = tracer;
+    }
+
+    void grew(int nodes) {
+        uncounted += nodes;
+    }
+
+    boolean isDue(int openRuns) {
+        return openRuns > maxRuns || uncounted > maxNodes / 4;
+    }
+
+    /** Returns how many runs it dropped. */
+    int shed(Map<Key, Runs> keys) {
+        int dropped = shed(keys, Runs::size, maxRuns);
+        if (uncounted > maxNodes / 4) {
+            uncounted = 0;
+            dropped += shed(keys, Runs::countNodes, maxNodes);
+        }
+        return dropped;
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeLong(uncounted);
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        uncounted = in.readLong();
+    }
+
+    /** Goes a tenth below the limit, so that shedding is rare. */
+    private int shed(Map<Key, Runs> keys, ToIntFunction<Runs> weigh, long limit) {
+        List<Load> loads = keys.entrySet().stream()
+                .map(entry -> new Load(entry.getKey(), entry.getValue(), weigh.applyAsInt(entry.getValue())))
+                .toList();
+        long total = loads.stream().mapToLong(Load::weight).sum();
+        if (total <= limit) {
+            return 0;
+        }
+        PriorityQueue<Load> heaviest = new PriorityQueue<>(Comparator.<Load>comparingInt(load -> -load.weight())
+                .thenComparingLong(load -> oldestStart(load.runs())));
+        heaviest.addAll(loads);
+        int dropped = 0;
+        while (total > limit - limit / 10) {
+            Load load = heaviest.remove();
+            dropped += thin(load.key(), load.runs());
+            Load lighter = new Load(load.key(), load.runs(), weigh.applyAsInt(load.runs()));
+            total -= load.weight() - lighter.weight();
+            heaviest.add(lighter);
+        }
+        return dropped;
+    }
+
+    /** Drops a tenth of the key's longest queue. */
+    private int thin(Key key, Runs runs) {
+        int step = steps(runs)
+                .boxed()
+                .max(Comparator.comparingInt(each -> runs.queue(each).size()))
+                .orElseThrow();
+        RunQueue queue = runs.queue(step);
+        int size = queue.size();
+        BitSet spared = spread(queue, size - Math.max(1, size / 10));
+        int kept = 0;
+        for (int i = 0; i < size; i++) {
+            if (spared.get(i)) {
+                queue.set(kept++, queue.get(i));
+            } else {
+                tracer.halted(key, queue.get(i), key.clock(), "the rule reached maxRuns");
+            }
+        }
+        runs.remove(step, kept, size);
+        return size - kept;
+    }
+
+    /** Cuts the queue's span of time into equal parts, picks the oldest run of each, and fills up with the newest. */
+    private static BitSet spread(RunQueue queue, int room) {
+        BitSet picked = new BitSet();
+        long oldest = queue.get(0).first().time();
+        double partsPerMilli =
+                (room - 1.0) / (queue.get(queue.size() - 1).first().time() - oldest + 1);
+        long lastPart = -1;
+        for (int i = 0; i < queue.size() && room > 1; i++) {
+            long part = (long) ((queue.get(i).first().time() - oldest) * partsPerMilli);
+            picked.set(i, part > lastPart);
+            lastPart = part;
+        }
+        int newest = queue.size();
+        for (int left = room - picked.cardinality(); left > 0; left--) {
+            newest = picked.previousClearBit(newest - 1);
+            picked.set(newest);
+        }
+        return picked;
+    }
+
+    private static long oldestStart(Runs runs) {
+        return steps(runs)
+                .mapToLong(step -> runs.queue(step).get(0).start())
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    private static IntStream steps(Runs runs) {
+        return IntStream.range(0, Integer.SIZE).filter(step -> (runs.occupied() & (1 << step)) != 0);
+    }
+}
