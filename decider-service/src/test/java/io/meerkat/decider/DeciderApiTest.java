@@ -165,6 +165,26 @@ class DeciderApiTest {
     }
 
     @Test
+    void aMisspeltOrMisplacedParameterDoesNotWidenACommand() {
+        decider.put("/api/v1/rules/narrow", "type: n\nwhen: v > 8").expect(201);
+        decider.put("/api/v1/rules/narrow", "type: n\nwhen: v > 9").expect(200);
+
+        assertThat(decider.post("/api/v1/rules/narrow/mute?for=1h&kye=x", "")
+                        .expect(400)
+                        .detail())
+                .startsWith("kye: unknown query parameter");
+        assertThat(decider.post("/api/v1/rules/narrow/mute?for=1h", "key=x")
+                        .expect(400)
+                        .detail())
+                .contains("takes no body");
+        decider.delete("/api/v1/rules/narrow/mute?kye=x").expect(400);
+        decider.post("/api/v1/rules/narrow/rollback?to=1", "").expect(400);
+
+        assertThat(decider.get("/api/v1/mutes").text()).doesNotContain("narrow");
+        assertThat(decider.get("/api/v1/rules/narrow").json()).containsEntry("version", 2.0);
+    }
+
+    @Test
     void runsArePagedAndSignalsAreStreamedAndPublished() {
         decider.put("/api/v1/rules/traced", "pattern: [{name: a, type: ta}, {name: b, type: tb}]")
                 .expect(201);

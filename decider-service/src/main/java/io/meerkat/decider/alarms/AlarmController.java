@@ -10,10 +10,12 @@ import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
+import io.meerkat.support.web.Queries;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -90,7 +92,9 @@ class AlarmController {
     Map<String, @Nullable Object> mute(
             @PathVariable String name,
             @Parameter(example = "2h") @RequestParam("for") String duration,
-            @RequestParam(required = false) @Nullable String key) {
+            @RequestParam(required = false) @Nullable String key,
+            HttpServletRequest request) {
+        Queries.allowOnly(request, "for", "key");
         mute(name, key, new Node(duration, "for").positiveDuration());
         return decider.inspect(Inspector::mutes).stream()
                 .filter(mute -> name.equals(mute.get("rule")) && Objects.equals(key, mute.get("key")))
@@ -101,7 +105,11 @@ class AlarmController {
     @DeleteMapping("/rules/{name}/mute")
     @Operation(summary = "End the mute of a rule, or of one of its keys")
     @ApiResponse(responseCode = "204", description = "That mute is no longer in force")
-    ResponseEntity<Void> unmute(@PathVariable String name, @RequestParam(required = false) @Nullable String key) {
+    ResponseEntity<Void> unmute(
+            @PathVariable String name,
+            @RequestParam(required = false) @Nullable String key,
+            HttpServletRequest request) {
+        Queries.allowOnly(request, "key");
         mute(name, key, Duration.ZERO);
         return ResponseEntity.noContent().build();
     }

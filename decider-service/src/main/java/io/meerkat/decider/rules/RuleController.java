@@ -12,9 +12,11 @@ import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.support.definitions.Applied;
 import io.meerkat.support.definitions.DefinitionController;
 import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.web.Queries;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,9 @@ class RuleController extends DefinitionController {
     ResponseEntity<Map<String, @Nullable Object>> rollBack(
             @PathVariable String name,
             @Parameter(description = "By default, the one before the newest") @RequestParam(required = false) @Nullable
-                    Integer version) {
+                    Integer version,
+            HttpServletRequest request) {
+        Queries.allowOnly(request, "version");
         Registered current = definitions.get(Kind.RULE, name);
         Map<String, @Nullable Object> document =
                 getDefinitionVersion(name, version != null ? version : current.version() - 1);
