@@ -266,7 +266,8 @@ class ClusteringServiceTest {
         assertThat(fits("afresh")).isEmpty();
 
         train("other", "");
-        define("other", "'features':['flow']").expect(200);
+        service.put(MODELS + "other", Roads.model("other", "").replace("speed", "flow"))
+                .expect(200);
         assertThat(fits("other")).isEmpty();
     }
 
