@@ -90,8 +90,9 @@ public final class EventDecoder {
             throw new BadInputException(
                     "expected an event, an object with a type and a source, found " + Errors.describe(document));
         }
-        limits.check(document);
-        Map<String, @Nullable Object> event = Node.root(document).object();
+        Map<String, @Nullable Object> event =
+                Base64Data.decoded(Node.root(document).object(), limits);
+        limits.check(event);
         String type = ownType(required(event, "type"));
         String source = required(event, "source");
         Long time = time(event.get("time"));

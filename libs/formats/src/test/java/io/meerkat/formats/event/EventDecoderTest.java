@@ -65,6 +65,32 @@ class EventDecoderTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'data_base64': 'eyJ2Ijo1fQ==', 'datacontenttype': 'application/json; charset=utf-8' | {"v":5}
+            'data_base64': 'MjE=', 'datacontenttype': 'application/vnd.farm+json'               | {"value":21}
+            'data_base64': 'eyJ2Ijo1fQ=='                                                       | {"v":5}
+            'data_base64': 'MjE='                                                               | {"data_base64":"MjE="}
+            'data_base64': 'AAH/'                                                               | {"data_base64":"AAH/"}
+            'data_base64': 'e30=', 'datacontenttype': 'application/octet-stream'                | {"data_base64":"e30="}
+            """)
+    void aCloudEventsJsonIsReadFromBase64AndOtherBytesAreKept(String properties, String data) {
+        assertThat(one("'specversion': '1.0', " + properties).data()).hasToString(data);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "e3Y=, not valid JSON",
+        "H4sIAAAAAAACA6uuBQBDv6ajAgAAAA==, not valid JSON: compress",
+        "e30h!, not valid Base64",
+        "MSAy, expected one JSON value"
+    })
+    void base64ThatIsSaidToBeJsonMustBe(String encoded, String cause) {
+        assertThatThrownBy(() -> one("'specversion': '1.0', 'datacontenttype': 'application/json', 'data_base64': '"
+                        + encoded + "'"))
+                .hasMessageStartingWith("line 1, data_base64: " + cause);
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "'2026-01-05T11:00:00+01:00'",
