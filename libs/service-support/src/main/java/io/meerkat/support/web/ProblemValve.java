@@ -15,16 +15,16 @@ import org.springframework.http.MediaType;
 
 /** Gives problem details for errors that never reach a route, such as a malformed URL. Tomcat makes it by its name. */
 public final class ProblemValve extends ErrorReportValve {
+    private static final String MALFORMED = "the request's method, URL or headers are malformed or too large;"
+            + " in a URL, percent-encode spaces, accents and signs such as [ ] |";
+
     @Override
     protected void report(Request request, Response response, @Nullable Throwable failure) {
         int status = response.getStatus();
         if (status < 400 || response.getContentWritten() > 0 || !response.setErrorReported()) {
             return;
         }
-        String detail = status >= 500
-                ? Problems.FAILED
-                : requireNonNullElse(
-                        response.getMessage(), "the request's method, URL or headers are malformed or too large");
+        String detail = status >= 500 ? Problems.FAILED : requireNonNullElse(response.getMessage(), MALFORMED);
         try {
             response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
             response.setCharacterEncoding(UTF_8);

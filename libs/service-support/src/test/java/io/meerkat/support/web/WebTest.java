@@ -51,6 +51,14 @@ class WebTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"cámara", "pump[0]", "a|b"})
+    void aUrlThatWasTypedAsItIsReadGetsAdvice(String key) {
+        assertThat(raw("GET /api/v1/rules?key=" + key, "localhost", "\r\n"))
+                .startsWith("HTTP/1.1 400")
+                .contains("percent-encode");
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "application/x-www-form-urlencoded",
