@@ -239,6 +239,16 @@ class DeciderApiTest {
     }
 
     @Test
+    void aRegisteredRuleCanBeBacktestedAsItIsServed() {
+        decider.put("/api/v1/rules/served", "{type: served, when: v > 8}").expect(201);
+        String body =
+                """
+                {"definitions": [%s], "events": [{"type": "served", "source": "s", "time": "2026-01-05T10:00:00Z", "v": 9}]}""".formatted(decider.get("/api/v1/rules/served").expect(200).text());
+
+        assertThat(decider.post("/api/v1/backtests", body).expect(200).text()).contains("\"state\":\"raised\"");
+    }
+
+    @Test
     void aMatchTooLargeForAMessageStillGoesOut() {
         decider.put(
                         "/api/v1/rules/huge",

@@ -99,7 +99,7 @@ public final class DefinitionFiles {
             throw new BadInputException(
                     "expected a definition, with a kind and a name, found " + Errors.describe(item.value()));
         }
-        Definition definition = Definition.parse(item.value());
+        Definition definition = Definition.parse(ServedDefinitions.asWritten(item.value()));
         String title = definition.kind().spelling() + " '" + definition.name() + "'";
         String earlier = defined.putIfAbsent(title, place);
         if (earlier != null) {

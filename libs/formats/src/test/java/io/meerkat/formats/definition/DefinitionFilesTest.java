@@ -57,6 +57,13 @@ class DefinitionFilesTest {
                 .containsExactly("input", "rule");
     }
 
+    @Test
+    void aDefinitionSavedFromTheApiIsReadAsItIs() {
+        String saved = FILE + "version: 3\nchange: {state: kept}\nwarnings: []\n";
+
+        assertThat(read(saved).get(1).document()).isEqualTo(read(FILE).get(1).document());
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             speed < 40 | speed <     | defs.yaml, line 16, pattern[1].where, column

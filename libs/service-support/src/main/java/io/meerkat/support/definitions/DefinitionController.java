@@ -1,5 +1,6 @@
 package io.meerkat.support.definitions;
 
+import io.meerkat.formats.definition.ServedDefinitions;
 import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.Definition;
@@ -41,8 +42,6 @@ import org.springframework.web.util.UriComponentsBuilder;
  * }</pre>
  */
 public abstract class DefinitionController {
-    private static final Set<String> READ_ONLY = Set.of("version", "change", "warnings");
-
     private final Definitions definitions;
     private final Kind kind;
 
@@ -173,7 +172,7 @@ public abstract class DefinitionController {
             }
         }
         root.object().forEach(document::putIfAbsent);
-        document.keySet().removeAll(READ_ONLY);
+        document.keySet().removeAll(ServedDefinitions.READ_ONLY);
         document.keySet().removeAll(readOnly());
         Definition definition = Definition.parse(document);
         check(definition);
