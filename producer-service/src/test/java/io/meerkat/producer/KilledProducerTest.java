@@ -10,12 +10,14 @@ import io.meerkat.model.definition.Definition;
 import io.meerkat.model.message.LogRecord.ActionOutcome;
 import io.meerkat.model.message.LogRecord.DefinitionChange;
 import io.meerkat.model.message.Message;
+import io.meerkat.model.message.Signal;
 import io.meerkat.support.messaging.Publisher;
 import io.meerkat.support.testing.RunningService;
 import io.meerkat.support.testing.outbound.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -35,8 +37,9 @@ class KilledProducerTest {
                 define(publisher, "page", target, "at-least-once");
                 define(publisher, "pump", target, "at-least-once");
                 define(publisher, "dose", target, "at-most-once");
-                publisher.publishAndConfirm(Topic.SIGNALS, Finals.next("dry", "a", "page", "pump", "page"));
-                publisher.publishAndConfirm(Topic.SIGNALS, Finals.next("dry", "b", "dose"));
+                publisher.publishAndConfirm(
+                        Topic.SIGNALS, new Signal.Finals(List.of(Finals.next("dry", "a", "page", "pump", "page"))));
+                publisher.publishAndConfirm(Topic.SIGNALS, new Signal.Finals(List.of(Finals.next("dry", "b", "dose"))));
             }
 
             killOnceCalled(target);

@@ -292,8 +292,8 @@ class ProducerServiceTest {
                             "/api/v1/actions/a",
                             action("/pruned/{key}", Map.of("retry", Map.of("backoff", "1h"), "expiresAfter", "1d")))
                     .expect(201);
-            brief.publish(Topic.SIGNALS, Finals.next("r", "waiting", "a"));
-            brief.publish(Topic.SIGNALS, Finals.next("r", "done", "a"));
+            brief.publish(Topic.SIGNALS, new Signal.Finals(List.of(Finals.next("r", "waiting", "a"))));
+            brief.publish(Topic.SIGNALS, new Signal.Finals(List.of(Finals.next("r", "done", "a"))));
             await().atMost(PATIENCE).until(() -> target.received("/pruned/").size() == 2);
 
             await().atMost(PATIENCE)
@@ -323,7 +323,7 @@ class ProducerServiceTest {
     }
 
     private static void publish(Signal.Final signal) {
-        producer.publish(Topic.SIGNALS, signal);
+        producer.publish(Topic.SIGNALS, new Signal.Finals(List.of(signal)));
     }
 
     private static List<Map<String, Object>> executions(String query) {

@@ -3,7 +3,6 @@ package io.meerkat.decider.backtests;
 import io.meerkat.engine.backtest.RuleCase;
 import io.meerkat.engine.backtest.Scenario;
 import io.meerkat.engine.backtest.Summary;
-import io.meerkat.formats.definition.ServedDefinitions;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.value.Node;
 import io.meerkat.support.web.ApiException;
@@ -16,13 +15,11 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -63,20 +60,10 @@ class BacktestController {
         }
         try {
             // A rule case is a backtest too, so what it expects is let through.
-            return run(read(Node.root(body.document()).allowing(RuleCase.PROPERTIES)));
+            return run(Scenario.read(Node.root(body.document()).allowing(RuleCase.PROPERTIES)));
         } finally {
             turn.release();
         }
-    }
-
-    private static Scenario read(Node root) {
-        Map<String, @Nullable Object> document = new LinkedHashMap<>(root.object());
-        if (document.get("definitions") instanceof List<?> definitions) {
-            document.put(
-                    "definitions",
-                    definitions.stream().map(ServedDefinitions::asWritten).toList());
-        }
-        return Scenario.read(Node.root(document));
     }
 
     private static Map<String, Object> run(Scenario scenario) {

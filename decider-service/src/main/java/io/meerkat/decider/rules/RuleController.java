@@ -71,16 +71,8 @@ class RuleController extends DefinitionController {
     @Override
     protected Map<String, ?> describeWrite(Applied applied) {
         RuleDefinition rule = (RuleDefinition) Definition.parse(applied.change().document());
-        List<String> actions = definitions.list(Kind.ACTION).stream()
-                .map(entry -> entry.definition().name())
-                .toList();
         List<String> warnings = new ArrayList<>(decider.inspectAfter(applied, engine -> engine.warnings(rule)));
-        rule.output()
-                .allActions()
-                .map(RuleDefinition.ActionChoice::name)
-                .distinct()
-                .filter(action -> !actions.contains(action))
-                .forEach(action -> warnings.add(Warnings.missing(Kind.ACTION, action, actions)));
+        warnings.addAll(Warnings.missingActions(rule, definitions.list(Kind.ACTION)));
         return new TreeMap<>(Map.of("change", change(applied.outcome(), rule), "warnings", warnings));
     }
 

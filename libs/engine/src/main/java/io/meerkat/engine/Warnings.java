@@ -59,7 +59,20 @@ public final class Warnings {
         return Stream.concat(models, rules).distinct().toList();
     }
 
-    public static String missing(Kind kind, String name, Collection<String> existing) {
+    /** The actions that a rule names and that are not among those registered. */
+    public static List<String> missingActions(RuleDefinition rule, List<Registered> registered) {
+        List<String> actions =
+                registered.stream().map(entry -> entry.definition().name()).toList();
+        return rule.output()
+                .allActions()
+                .map(RuleDefinition.ActionChoice::name)
+                .distinct()
+                .filter(action -> !actions.contains(action))
+                .map(action -> missing(Kind.ACTION, action, actions))
+                .toList();
+    }
+
+    private static String missing(Kind kind, String name, Collection<String> existing) {
         return "there is no " + kind.spelling() + " '" + name + "'" + Suggestions.hint(name, existing);
     }
 

@@ -235,7 +235,7 @@ class FaultsTest {
             Inspector.Status status = site.status("warm");
             System.out.println("alarms " + status.activeAlarms() + ", keys kept or shed "
                     + (status.keys() + status.counts().get(Counts.Of.SHED_KEYS)) + ", within the limit "
-                    + (status.keys() <= 50_000));
+                    + (status.keys() <= 25_000));
         }
     }
 }

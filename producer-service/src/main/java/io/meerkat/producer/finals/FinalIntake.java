@@ -49,7 +49,6 @@ class FinalIntake {
         // The bookmark may trail what is stored: the FINALs that are then read again are repeats like any other.
         followers
                 .of("producer.signals", Topic.SIGNALS)
-                .on(Signal.Final.class, (signal, delivery) -> accept(signal))
                 .on(Signal.Finals.class, (signals, delivery) -> signals.finals().forEach(this::accept))
                 .register();
     }

@@ -20,14 +20,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code -f} names: files, folders, or what a shell made of {@code dir/*.yaml}. */
 public final class DefinitionPaths {
     public static final String HELP = "Definitions: a YAML or JSON file, or a folder of them. May be repeated.";
 
-    private static final Pattern DOCUMENT = Pattern.compile("(?i)[^.].*\\.(?:ya?ml|json)");
     private static final Pattern CASES = Pattern.compile("(?i)cases\\.(?:ya?ml|jsonl?)");
     private static final long LARGEST_BYTES = 16L << 20;
 
@@ -36,7 +34,7 @@ public final class DefinitionPaths {
     /** Reads the definitions, passing over the test cases that are kept beside them. */
     public static List<Definition> read(List<Path> paths) {
         List<Path> files = new ArrayList<>();
-        paths.forEach(path -> files.addAll(Files.isDirectory(path) ? filesIn(path) : List.of(path)));
+        paths.forEach(path -> files.addAll(Files.isDirectory(path) ? DefinitionFiles.filesIn(path) : List.of(path)));
         if (!files.isEmpty() && files.stream().allMatch(DefinitionPaths::isNamedCases)) {
             throw TextFiles.error(files.get(0), "-f takes definitions, and this name is kept for test cases");
         }
@@ -60,7 +58,7 @@ public final class DefinitionPaths {
 
     private static boolean holdsDefinitions(Path file) {
         // A pipe can be read only once.
-        if (!isDocument(file) || !Files.isRegularFile(file)) {
+        if (!DefinitionFiles.isDocument(file) || !Files.isRegularFile(file)) {
             return false;
         }
         boolean yaml = !file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
@@ -89,23 +87,5 @@ public final class DefinitionPaths {
         return (yaml && kind != null)
                 || Arrays.stream(Kind.values())
                         .anyMatch(known -> known.spelling().equals(kind));
-    }
-
-    private static boolean isDocument(Path file) {
-        return DOCUMENT.matcher(String.valueOf(file.getFileName())).matches();
-    }
-
-    private static List<Path> filesIn(Path folder) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            List<Path> files = entries.filter(file -> isDocument(file) && !Files.isDirectory(file))
-                    .sorted()
-                    .toList();
-            if (files.isEmpty()) {
-                throw TextFiles.error(folder, "this folder has no .yaml, .yml or .json file");
-            }
-            return files;
-        } catch (IOException | UncheckedIOException e) {
-            throw TextFiles.unreadable(folder, e);
-        }
     }
 }

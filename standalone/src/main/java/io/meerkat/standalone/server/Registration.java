@@ -97,16 +97,8 @@ final class Registration {
     }
 
     private static List<String> missing(RuleDefinition rule, Catalog catalog) {
-        List<String> actions = catalog.list(Kind.ACTION).stream()
-                .map(entry -> entry.definition().name())
-                .toList();
         List<String> warnings = new ArrayList<>(Warnings.missingDefinitions(rule, catalog));
-        rule.output()
-                .allActions()
-                .map(RuleDefinition.ActionChoice::name)
-                .distinct()
-                .filter(action -> !actions.contains(action))
-                .forEach(action -> warnings.add(Warnings.missing(Kind.ACTION, action, actions)));
+        warnings.addAll(Warnings.missingActions(rule, catalog.list(Kind.ACTION)));
         return warnings;
     }
 

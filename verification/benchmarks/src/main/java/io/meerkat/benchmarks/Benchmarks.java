@@ -18,8 +18,8 @@ public final class Benchmarks {
         System.out.printf(
                 Locale.ROOT, "%-12s %16s %16s %12s%n", "workload", "engine events/s", "loop events/s", "engine/loop");
         compare(Workloads.traffic(2_000_000));
-        compare(Workloads.manyRules(1));
-        compare(Workloads.manyRules(1000));
+        compare(Workloads.manyRules(1, 2_000_000));
+        compare(Workloads.manyRules(1000, 2_000_000));
         compare(Workloads.longTrend(10_080));
         compare(Workloads.silence(100));
         System.out.printf(

@@ -34,14 +34,14 @@ final class Workloads {
     }
 
     /** Many rules, each with an open run that only the last event completes. */
-    static Workload manyRules(int count) {
+    static Workload manyRules(int count, int between) {
         Draws draws = new Draws(2);
         List<Event> events = new ArrayList<>();
         add(events, 0, 0, VALUE, 15_000);
-        for (int i = 1; i <= 100_000; i++) {
+        for (int i = 1; i <= between; i++) {
             add(events, 0, i, VALUE, draws.below(10_000));
         }
-        add(events, 0, 100_001, VALUE, 30_000);
+        add(events, 0, between + 1, VALUE, 30_000);
         List<Definition> rules = IntStream.range(0, count)
                 .mapToObj(i -> rule(
                         "r" + i,

@@ -13,7 +13,7 @@ class WorkloadsTest {
     static Stream<Arguments> workloads() {
         return Stream.of(
                 row(() -> Workloads.traffic(2_000_000), new Tally(12_912, 12_794_210_605L, 12_820_270_126L)),
-                row(() -> Workloads.manyRules(1000), new Tally(1000, 0, 100_001_000)),
+                row(() -> Workloads.manyRules(1000, 100_000), new Tally(1000, 0, 100_001_000)),
                 row(() -> Workloads.longTrend(10_080), new Tally(10, 45, 4_680_300_045L)),
                 row(() -> Workloads.silence(100), new Tally(100, 42_895_000, 42_895_000)));
     }

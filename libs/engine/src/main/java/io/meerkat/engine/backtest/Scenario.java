@@ -1,5 +1,6 @@
 package io.meerkat.engine.backtest;
 
+import io.meerkat.formats.definition.ServedDefinitions;
 import io.meerkat.formats.event.EventDecoder;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
@@ -26,7 +27,8 @@ public record Scenario(
         }
         return new Scenario(
                 root.get("definitions")
-                        .items(node -> BadInputException.under(node.path(), () -> Definition.parse(node.value()))),
+                        .items(node -> BadInputException.under(
+                                node.path(), () -> Definition.parse(ServedDefinitions.asWritten(node.value())))),
                 root.get("history").items(Scenario::reading),
                 root.get("events").items(Scenario::reading),
                 root.get("until").ifPresent(node -> node.parse(Times::parse)));

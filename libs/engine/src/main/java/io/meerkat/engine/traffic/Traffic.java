@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells which events are late, and remembers enough of the rest to point out a misspelt type or field. Bounded. */
 public final class Traffic {
     private static final int MOST_TYPES = 200;
-    private static final int MOST_SOURCES = 100_000;
+    private static final int MOST_SOURCES = 50_000;
     private static final int NAMES_LISTED = 10;
 
     private static final class Source {

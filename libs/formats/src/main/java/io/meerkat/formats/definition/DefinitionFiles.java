@@ -58,12 +58,15 @@ public final class DefinitionFiles {
         }
     }
 
-    private static List<Path> filesIn(Path folder) {
+    /** Whether the name is that of a YAML or JSON file that is not hidden. */
+    public static boolean isDocument(Path file) {
+        return EXTENSION.matcher(String.valueOf(file.getFileName())).matches();
+    }
+
+    /** The files that a folder stands for. Refuses a folder that has none. */
+    public static List<Path> filesIn(Path folder) {
         try (Stream<Path> entries = Files.list(folder)) {
-            List<Path> files = entries.filter(file -> EXTENSION
-                            .matcher(String.valueOf(file.getFileName()))
-                            .matches())
-                    .filter(file -> !Files.isDirectory(file))
+            List<Path> files = entries.filter(file -> isDocument(file) && !Files.isDirectory(file))
                     .sorted()
                     .toList();
             if (files.isEmpty()) {

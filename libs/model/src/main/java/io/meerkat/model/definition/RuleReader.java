@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads a rule's document. */
 final class RuleReader {
     private static final int DEFAULT_MAX_RUNS = 100_000;
-    private static final int DEFAULT_MAX_KEYS = 50_000;
+
+    /** About 12 MiB for a full rule, which leaves the single process room in a heap of 96 MiB. */
+    private static final int DEFAULT_MAX_KEYS = 25_000;
 
     private static final List<String> COMMON = List.of(
             "per",

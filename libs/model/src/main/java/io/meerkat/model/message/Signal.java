@@ -37,7 +37,7 @@ public sealed interface Signal extends Message {
      * @param actions the names of those to run, already chosen by their conditions
      * @param causedAt when its event was received or its deadline passed, on the receiver's clock
      */
-    record Final(Position position, CompositeEvent composite, List<String> actions, long causedAt) implements Signal {}
+    record Final(Position position, CompositeEvent composite, List<String> actions, long causedAt) {}
 
     /**
      * FINALs in order, stored whole or not at all. Producers drop whatever is below their high-water mark, so a decider

@@ -31,7 +31,6 @@ public final class Wire {
             Map.entry("retire", LogRecord.Retire.class),
             Map.entry("outcome", LogRecord.ActionOutcome.class),
             Map.entry("run", Signal.RunChanged.class),
-            Map.entry("final", Signal.Final.class),
             Map.entry("finals", Signal.Finals.class),
             Map.entry("composite", Message.Composite.class),
             Map.entry("marker", Message.Marker.class));
