@@ -112,7 +112,9 @@ class EnginePropertiesTest {
     @Property(seed = "4", tries = 400, shrinking = ShrinkingMode.OFF)
     void aLiveReplayAgreesWithABacktestUpToEachKeysLastEvent(@ForAll("seeds") long seed) {
         Dice dice = new Dice(seed);
-        RuleDefinition rule = (RuleDefinition) Site.definition(dice.rule("r", null, false));
+        // An expected key's silence counts from registration when live, and from the first event in a backtest.
+        RuleDefinition rule =
+                (RuleDefinition) Site.definition(dice.rule("r", null, false).replace(", expect: [ghost]", ""));
         List<Definition> definitions = List.of(Site.definition(MODEL), rule);
         List<Reading> readings = readings(dice, 90, "a", "b");
         Engine live = Engine.live();
