@@ -1,18 +1,19 @@
 package io.meerkat.engine;
 
 import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.dispatch.Skimmer;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.engine.traffic.Outcomes;
+import io.meerkat.engine.traffic.Source;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.event.Retries;
 import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Stamp;
 import io.meerkat.model.sequence.Release;
 import io.meerkat.model.sequence.Sequencer;
 import java.io.IOException;
@@ -228,27 +229,36 @@ public final class Engine {
         return engine;
     }
 
+    @SuppressWarnings("ReferenceEquality") // An equal but distinct type only costs a lookup.
     private void accept(LogRecord.EventBatch batch, boolean straggler) {
         moment.allowActions(batch.actions());
-        Stamp stamp = batch.stamp();
         List<Reading> readings = batch.readings();
+        String type = null;
+        Skimmer skimmer = null;
         for (int i = 0; i < readings.size(); i++) {
-            Reading reading = readings.get(i);
-            Event event = reading.stamp(stamp.receiver(), batch.firstSequence() + i, stamp.wall());
-            if (!event.hasDeviceTime() && reading.time() != null) {
-                dispatcher.countWrongClock(reading.type());
+            Event event = batch.event(i);
+            if (event.type() != type) {
+                type = event.type();
+                skimmer = dispatcher.skimmer(type, traffic);
             }
-            accept(event, straggler);
+            if (!event.hasDeviceTime() && readings.get(i).time() != null) {
+                dispatcher.countWrongClock(event.type());
+            }
+            if (skimmer == null || !skimmer.takes(event)) {
+                accept(event, straggler);
+            }
         }
     }
 
     private void accept(Event event, boolean straggler) {
         boolean seen = dispatcher.sees(event.type());
         if (!seen || !retries.isRetry(event, timeline.now())) {
+            Source source = traffic.note(event, seen);
             // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
-            boolean behind =
-                    traffic.isBehind(event, seen, straggler) && !event.type().equals(LogRecord.ActionOutcome.TYPE);
-            dispatcher.accept(event, behind);
+            boolean behind = source != null
+                    && source.isAheadOf(event, straggler)
+                    && !event.type().equals(LogRecord.ActionOutcome.TYPE);
+            dispatcher.accept(event, source, behind);
         }
         governor.afterEvent(event);
     }

@@ -50,7 +50,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
     private final Map<String, Key> active = new HashMap<>();
 
     AlarmHandler(Rule rule, Duration hold, Duration clearFor) {
-        super(rule, Watch.class);
+        super(rule, Watch.class, true);
         Duration remind = rule.definition().remind();
         this.holdMillis = hold.toMillis();
         this.clearMillis = clearFor.toMillis();

@@ -3,6 +3,7 @@ package io.meerkat.engine.budget;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
 import io.meerkat.model.message.LogRecord;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -59,6 +60,9 @@ public final class Meter {
 
     /** One of the recent ones. */
     private @Nullable List<String> lastLayout;
+
+    /** What the values of that layout weigh if they are all numbers. */
+    private long lastNumbers;
 
     /** A meter has no limits until it is given some. */
     public Meter() {
@@ -147,6 +151,18 @@ public final class Meter {
         return bytes;
     }
 
+    /** Whether one more step, and an event with only these numbers, can neither start a census nor throttle a rule. */
+    @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only takes the long way.
+    public boolean isAtEase(Fields data) {
+        return data.names() == lastLayout && !kept && stepsLeft > 0 && room > lastNumbers;
+    }
+
+    /** The same as {@link #passed} and {@link #earn}, for an event with a short source that {@link #isAtEase} allowed. */
+    public void passedPlain() {
+        room -= lastNumbers;
+        earn(Weights.EMPTY_EVENT + lastNumbers);
+    }
+
     /** The event may have been kept. Returns its weight. */
     @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
     public long grew(Event event) {
@@ -170,7 +186,10 @@ public final class Meter {
                         .clear();
             }
         }
-        lastLayout = weight <= LIGHT_LAYOUT ? names : lastLayout;
+        if (weight <= LIGHT_LAYOUT) {
+            lastLayout = names;
+            lastNumbers = 8L * names.size();
+        }
     }
 
     public boolean isCensusDue() {

@@ -37,8 +37,12 @@ public final class Weights {
 
     /** Without the names of its fields, which events of one shape share. */
     public static long ofEvent(Event event) {
-        long source = event.source().length() > SHORT ? ofText(event.source()) : 0;
-        return EMPTY_EVENT + ofText(event.id()) + source + ofValues(event.data());
+        return EMPTY_EVENT + ofText(event.id()) + ofSource(event.source()) + ofValues(event.data());
+    }
+
+    /** Events share a short name. */
+    public static long ofSource(String name) {
+        return name.length() > SHORT ? ofText(name) : 0;
     }
 
     public static long ofValues(Fields data) {

@@ -5,6 +5,7 @@ import io.meerkat.engine.budget.Weights;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.traffic.Source;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A key with its own clock, and its place among the timers. */
-final class ClockedKey extends Key {
+final class ClockedKey extends Key implements Source.Namesake {
     /** An event that waits for {@code lateness} to pass. */
     record Held(Event event, long arrival, boolean actionsAllowed) {
         static final Comparator<Held> ORDER =
@@ -62,6 +63,9 @@ final class ClockedKey extends Key {
     long lastTime;
     int alarms;
 
+    /** Whether the strict rules must see its next event. */
+    boolean awaiting;
+
     @Nullable
     PriorityQueue<Held> held;
 
@@ -73,10 +77,29 @@ final class ClockedKey extends Key {
 
     int heapIndex = -1;
 
+    /** The source that leads here. Of several types with one name, only the first does. */
+    private @Nullable Source linked;
+
     ClockedKey(Partition partition, String id, long serial) {
         super(id);
         this.partition = partition;
         this.serial = serial;
+    }
+
+    void link(Source source) {
+        // A skimmed event is not weighed, so its source must weigh nothing.
+        if (linked == null && Weights.ofSource(id()) == 0) {
+            linked = source;
+            source.link(this);
+        }
+    }
+
+    @Override
+    public void unlink() {
+        if (linked != null) {
+            linked.link(null);
+            linked = null;
+        }
     }
 
     @Override
@@ -100,6 +123,18 @@ final class ClockedKey extends Key {
             arrivedAt = now;
             provisional = false;
         }
+    }
+
+    /** An event counts at this time. */
+    void settle(long time) {
+        settled = time;
+        lastOrdinal = partition.moment.ordinal();
+        actionsAllowed = partition.moment.actionsAllowed();
+    }
+
+    void remember(Event event, long time) {
+        lastEvent = event;
+        lastTime = time;
     }
 
     /** A first event from a device whose clock is ahead must not seem to end a wait that was timed by the receiver's. */
@@ -211,6 +246,11 @@ final class ClockedKey extends Key {
     }
 
     @Override
+    public void awaitNextEvent() {
+        awaiting = true;
+    }
+
+    @Override
     public void countAlarms(int change) {
         partition.alarmedKeys += Integer.signum(alarms + change) - Integer.signum(alarms);
         alarms += change;
@@ -229,6 +269,7 @@ final class ClockedKey extends Key {
             lastEvent = other.lastEvent;
             lastTime = other.lastTime;
         }
+        awaiting |= other.awaiting;
         settled = Math.max(settled, other.settled);
         lastOrdinal = Math.max(lastOrdinal, other.lastOrdinal);
     }
@@ -241,6 +282,7 @@ final class ClockedKey extends Key {
         out.writeBoolean(provisional);
         out.writeBoolean(onReceiverTime);
         out.writeBoolean(actionsAllowed);
+        out.writeBoolean(awaiting);
         out.writeEvent(lastEvent);
         out.writeAll(held == null ? List.of() : held.stream().sorted(Held.ORDER).toList(), each -> {
             out.writeEvent(each.event());
@@ -260,6 +302,7 @@ final class ClockedKey extends Key {
         provisional = in.readBoolean();
         onReceiverTime = in.readBoolean();
         actionsAllowed = in.readBoolean();
+        awaiting = in.readBoolean();
         lastEvent = in.readEventOrNull();
         in.readEach(() -> hold(new Held(in.readEvent(), in.readLong(), in.readBoolean())));
     }

@@ -9,6 +9,8 @@ import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.traffic.Source;
+import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Digest;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Takes events and the passing of time to the handlers, and feeds their composite events back in at once. */
 public final class Dispatcher {
@@ -50,11 +53,16 @@ public final class Dispatcher {
     }
 
     /** {@code behind} says that the event's own source has sent a newer one of its type. */
-    public void accept(Event event, boolean behind) {
+    public void accept(Event event, @Nullable Source source, boolean behind) {
         moment.meter().beginCause(true);
         throttle.countEvent();
-        dispatch(event, behind, !event.hasDeviceTime());
+        dispatch(event, source, behind, !event.hasDeviceTime());
         shed();
+    }
+
+    /** For the present batch's events of one type, if any can take the short way. */
+    public @Nullable Skimmer skimmer(String type, Traffic traffic) {
+        return Skimmer.of(type, partitions.route(type), traffic, throttle, line);
     }
 
     public void countWrongClock(String type) {
@@ -108,15 +116,7 @@ public final class Dispatcher {
      */
     public void shift(long millis) {
         partitions.all().forEach(partition -> releaseAll(partition, Key::isOnReceiverTime));
-        for (Partition partition : partitions.all()) {
-            for (ClockedKey key : partition.keys.values()) {
-                if (key.onReceiverTime) {
-                    key.shift(millis);
-                    partition.handlers.values().forEach(handler -> handler.onShift(key));
-                    partition.reschedule(key);
-                }
-            }
-        }
+        partitions.all().forEach(partition -> partition.shift(millis));
     }
 
     public void add(Handler<?> handler) {
@@ -203,13 +203,7 @@ public final class Dispatcher {
 
     /** Adds when each key is next due. The timers' own entries may be early, and differently so after a restore. */
     public void addTimersTo(Digest digest) {
-        for (Partition partition : partitions.all()) {
-            long sum = 0;
-            for (ClockedKey key : partition.keys.values()) {
-                sum += key.elapsedAt(Math.min(key.nextRelease(), partition.nextDeadline(key))) ^ key.serial;
-            }
-            digest.add(sum);
-        }
+        partitions.all().forEach(partition -> digest.add(partition.sumOfTimers()));
     }
 
     /** What a rule's expected keys weigh, since they cannot be shed. */
@@ -257,7 +251,7 @@ public final class Dispatcher {
         return known;
     }
 
-    private void dispatch(Event event, boolean behind, boolean onReceiverTime) {
+    private void dispatch(Event event, @Nullable Source source, boolean behind, boolean onReceiverTime) {
         throttle.dispatching(event.type());
         Route route = partitions.openRoute(event.type());
         if (route == null) {
@@ -267,7 +261,7 @@ public final class Dispatcher {
         boolean anyDue = false;
         for (int i = 0; i < route.partitions.length; i++) {
             Partition partition = route.partitions[i];
-            ClockedKey key = partition.admit(event, route.indexes[i] != null, behind);
+            ClockedKey key = partition.admit(event, source, route.indexes[i] != null, behind);
             route.keys[i] = key;
             if (key != null) {
                 if (!key.isOn(line)) {
@@ -382,7 +376,7 @@ public final class Dispatcher {
                     Event event = composite.toEvent();
                     moment.meter().grew(event);
                     depth++;
-                    dispatch(event, false, pending.onReceiverTime());
+                    dispatch(event, null, false, pending.onReceiverTime());
                     depth--;
                 }
             }

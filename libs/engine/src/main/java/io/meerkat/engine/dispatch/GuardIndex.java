@@ -13,6 +13,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the rules that an event of one type can affect, without looking at the others. It may pick too many, never too
@@ -45,6 +47,8 @@ final class GuardIndex {
     private final Handler<?>[] handlers;
     private final OnField[] fields;
     private final int unguarded;
+    private final int[] strict;
+    private final QuietBands quiet;
 
     /** The picked rules, of which the first are always the unguarded ones. */
     private final int[] picked;
@@ -57,16 +61,23 @@ final class GuardIndex {
         picked = new int[handlers.length];
         isPicked = new boolean[handlers.length];
         Map<FieldPath, OnField> byField = new LinkedHashMap<>();
+        List<List<Guard>> conditions = new ArrayList<>();
         for (int rule = 0; rule < handlers.length; rule++) {
-            Optional<List<Guard>> guards = handlers[rule].guards(type);
+            Optional<List<List<Guard>>> guards = handlers[rule].guards(type);
             if (guards.isEmpty()) {
                 pick(rule);
             }
-            for (Guard guard : guards.orElse(List.of())) {
+            for (List<Guard> condition : guards.orElse(List.of())) {
+                conditions.add(condition);
+                Guard guard = condition.get(0);
                 add(byField.computeIfAbsent(guard.field(), OnField::new), guard, rule);
             }
         }
         unguarded = count;
+        quiet = new QuietBands(conditions);
+        strict = IntStream.range(0, handlers.length)
+                .filter(rule -> handlers[rule].isStrict())
+                .toArray();
         fields = byField.values().toArray(OnField[]::new);
         for (OnField field : fields) {
             field.hasNumbers = !field.onNumbers.isEmpty();
@@ -77,9 +88,15 @@ final class GuardIndex {
     }
 
     /** Returns how many rules the event can affect. {@link #picked} gives them, until the next call. */
-    int select(Event event) {
+    int select(Event event, boolean awaited) {
         while (count > unguarded) {
             isPicked[picked[--count]] = false;
+        }
+        for (int i = 0; awaited && i < strict.length; i++) {
+            pick(strict[i]);
+        }
+        if (!quiet.isEmpty() && quiet.contain(event.data())) {
+            return count;
         }
         for (OnField field : fields) {
             if (field.hasNumbers) {
@@ -97,6 +114,12 @@ final class GuardIndex {
             }
         }
         return count;
+    }
+
+    /** What tells the events that pick no rule, if there can be any. */
+    @Nullable
+    QuietBands quietBands() {
+        return unguarded > 0 || quiet.isEmpty() ? null : quiet;
     }
 
     Handler<?> picked(int index) {

@@ -1,5 +1,6 @@
 package io.meerkat.engine.dispatch;
 
+import io.meerkat.engine.budget.Share;
 import io.meerkat.engine.budget.Weights;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Handler;
@@ -9,11 +10,9 @@ import io.meerkat.engine.rule.RuleFrame;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.engine.store.SparseMaps;
-import io.meerkat.model.definition.Form;
-import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.engine.traffic.Source;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.KeyFields;
-import io.meerkat.model.expression.Expr;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -36,38 +35,6 @@ import org.jspecify.annotations.Nullable;
  * it, so a rule that an event cannot affect costs that event nothing.
  */
 final class Partition {
-    /**
-     * What rules must have in common to share a partition. A rule has one to itself, as its owner, if it holds events
-     * back, if its alarms can fill the limit on keys, or if its filter reads its own history.
-     */
-    record Shape(
-            Set<String> matched,
-            Set<String> seen,
-            KeyFields per,
-            String filter,
-            int maxKeys,
-            long lateness,
-            String owner) {
-        static Shape of(RuleDefinition rule, boolean holdsEvents) {
-            long lateness = holdsEvents ? rule.lateness().toMillis() : 0;
-            Expr filter = rule.filter();
-            boolean shares = lateness == 0 && rule.form() instanceof Form.Pattern && !readsHistory(filter);
-            return new Shape(
-                    Set.copyOf(rule.form().types()),
-                    rule.types(),
-                    rule.per(),
-                    filter == null ? "" : filter.text(),
-                    rule.maxKeys(),
-                    lateness,
-                    shares ? "" : rule.name());
-        }
-
-        private static boolean readsHistory(@Nullable Expr filter) {
-            return filter != null
-                    && filter.walk().anyMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
-        }
-    }
-
     /** Bounds the memory of a key that sends fast under a long {@code lateness}. Past it, events go on early. */
     static final int MOST_HELD = 100_000;
 
@@ -89,15 +56,12 @@ final class Partition {
     /** How many keys have an active alarm. */
     int alarmedKeys;
 
-    private final Timers timers;
+    final Timers timers;
     private final boolean perSource;
     private final BitSet slots = new BitSet();
     private final Map<Integer, Handler<?>> bySlot = new HashMap<>();
     private final RuleFrame filterFrame;
     private Set<String> expected = Set.of();
-
-    /** That of the last event, since devices send theirs in batches. */
-    private @Nullable ClockedKey lastKey;
 
     /** All the handlers have the same filter, so one tests events for the others. */
     private Handler<?> gatekeeper;
@@ -166,6 +130,15 @@ final class Partition {
         return holders;
     }
 
+    /** Whether every event has a key, its source, is matched as it comes, and cannot make keys be shed unless its own is new. */
+    boolean isPlain() {
+        return perSource && lateness == 0 && shape.filter().isEmpty() && !isOverfull();
+    }
+
+    Share sponsorShare() {
+        return sponsor.rule().share();
+    }
+
     boolean isOfPatterns() {
         return gatekeeper.rule().isPattern();
     }
@@ -180,11 +153,11 @@ final class Partition {
      * @param behind whether its own source has sent a newer one of its type
      */
     @Nullable
-    ClockedKey admit(Event event, boolean matched, boolean behind) {
+    ClockedKey admit(Event event, @Nullable Source source, boolean matched, boolean behind) {
         // The filter and the key cost something even if no rule is shown the event.
         sponsor.rule().share().work(1);
         String id = perSource ? event.source() : shape.per().keyOf(event);
-        ClockedKey key = id == null ? null : find(id);
+        ClockedKey key = id == null ? null : find(id, perSource ? source : null);
         if (matched && !gatekeeper.admits(key, event, filterFrame)) {
             return null;
         }
@@ -208,12 +181,16 @@ final class Partition {
         return key;
     }
 
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct name only costs a lookup.
-    private @Nullable ClockedKey find(String id) {
-        if (lastKey == null || lastKey.id() != id) {
-            lastKey = keys.get(id);
+    @SuppressWarnings("ReferenceEquality") // A partition is only ever itself.
+    private @Nullable ClockedKey find(String id, @Nullable Source source) {
+        if (source != null && source.namesake() instanceof ClockedKey linked && linked.partition == this) {
+            return linked;
         }
-        return lastKey;
+        ClockedKey key = keys.get(id);
+        if (key != null && source != null && source.namesake() == null) {
+            key.link(source);
+        }
+        return key;
     }
 
     ClockedKey key(String id) {
@@ -230,15 +207,14 @@ final class Partition {
     /** Shows an event to the handlers. A null index means that only {@code latest} names its type. */
     void match(ClockedKey key, Event event, @Nullable GuardIndex index) {
         long time = key.timeFor(event);
-        key.settled = time;
-        key.lastOrdinal = moment.ordinal();
-        key.actionsAllowed = moment.actionsAllowed();
+        key.settle(time);
         if (index == null) {
             open.forEach(handler -> run(handler, key, () -> handler.onContext(key, event, time)));
         } else {
-            key.lastEvent = event;
-            key.lastTime = time;
-            for (int i = 0, count = index.select(event); i < count; i++) {
+            key.remember(event, time);
+            int count = index.select(event, key.awaiting);
+            key.awaiting = false;
+            for (int i = 0; i < count; i++) {
                 show(index.picked(i), key, event, time);
             }
         }
@@ -271,6 +247,25 @@ final class Partition {
         }
     }
 
+    /** Moves the keys whose events take their times from the receiver's clock. */
+    void shift(long millis) {
+        for (ClockedKey key : keys.values()) {
+            if (key.onReceiverTime) {
+                key.shift(millis);
+                handlers.values().forEach(handler -> handler.onShift(key));
+                reschedule(key);
+            }
+        }
+    }
+
+    long sumOfTimers() {
+        long sum = 0;
+        for (ClockedKey key : keys.values()) {
+            sum += key.elapsedAt(Math.min(key.nextRelease(), nextDeadline(key))) ^ key.serial;
+        }
+        return sum;
+    }
+
     /** Takes account of a change to the key that did not come from an event. */
     void reschedule(ClockedKey key) {
         timers.move(key, key.elapsedAt(findEarliest(key)));
@@ -278,7 +273,7 @@ final class Partition {
 
     void remove(ClockedKey key) {
         keys.remove(key.id());
-        lastKey = null;
+        key.unlink();
         timers.move(key, Key.NEVER);
     }
 

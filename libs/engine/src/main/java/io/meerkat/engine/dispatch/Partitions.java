@@ -26,7 +26,7 @@ final class Partitions {
 
     private final Timers timers;
     private final boolean holdsEvents;
-    private final Map<Partition.Shape, NavigableMap<Integer, Partition>> byShape = new HashMap<>();
+    private final Map<Shape, NavigableMap<Integer, Partition>> byShape = new HashMap<>();
     private final Map<String, Integer> restoredCohorts = new HashMap<>();
     private final Map<String, Partition> byRule = new TreeMap<>();
 
@@ -74,13 +74,13 @@ final class Partitions {
         narrowed = anyThrottled ? routesTo(partition -> partition.open) : null;
     }
 
-    Partition.Shape shapeOf(Handler<?> handler) {
-        return Partition.Shape.of(handler.rule().definition(), holdsEvents);
+    Shape shapeOf(Handler<?> handler) {
+        return Shape.of(handler.rule().definition(), holdsEvents);
     }
 
     /** {@code before} is where the rule's last version is, if its state is to be kept. */
     Partition add(Handler<?> handler, @Nullable Partition before) {
-        Partition.Shape shape = shapeOf(handler);
+        Shape shape = shapeOf(handler);
         NavigableMap<Integer, Partition> cohorts = byShape.computeIfAbsent(shape, unused -> new TreeMap<>());
         Integer restored = restoredCohorts.remove(handler.rule().name());
         int cohort = restored != null

@@ -32,6 +32,10 @@ final class Throttle {
         this.moment = moment;
     }
 
+    boolean isEngaged() {
+        return engaged;
+    }
+
     void countEvent() {
         events++;
     }

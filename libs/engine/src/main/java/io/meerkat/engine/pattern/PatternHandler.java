@@ -53,7 +53,7 @@ public final class PatternHandler extends Handler<Runs> {
     private int matchesOfCause;
 
     public PatternHandler(Rule rule, Form.Pattern pattern) {
-        super(rule, Runs.class);
+        super(rule, Runs.class, pattern.within() != null);
         this.pattern = pattern;
         automaton = new Automaton(pattern, rule.lowering());
         tracer = new Tracer(rule, pattern.steps());
@@ -112,7 +112,7 @@ public final class PatternHandler extends Handler<Runs> {
         }
         if (stepper.hasBorn()) {
             runs = ensureState(key);
-            int born = stepper.settle(runs);
+            int born = stepper.settle(key, runs);
             openRuns += born;
             shedder.grew(born);
         }
@@ -149,23 +149,17 @@ public final class PatternHandler extends Handler<Runs> {
     }
 
     @Override
-    public Optional<List<Guard>> guards(String type) {
-        if (automaton.hasStrictEdges() || rule.usesHistory()) {
+    public Optional<List<List<Guard>>> guards(String type) {
+        if (rule.usesHistory()) {
             return Optional.empty();
         }
-        List<Optional<Guard>> guards = new ArrayList<>();
-        pattern.steps().stream()
-                .filter(step -> step.type().equals(type))
-                .forEach(step -> guards.add(Guard.of(step.where())));
-        pattern.steps().stream()
-                .filter(step -> step.until() != null)
-                .forEach(step -> guards.add(Guard.of(step.until())));
-        pattern.haltOn().stream()
-                .filter(halt -> halt.type().equals(type))
-                .forEach(halt -> guards.add(Guard.of(halt.where())));
-        return guards.contains(Optional.<Guard>empty())
-                ? Optional.empty()
-                : Optional.of(guards.stream().flatMap(Optional::stream).toList());
+        List<List<Guard>> guards = Guard.of(pattern, type);
+        return guards.contains(List.<Guard>of()) ? Optional.empty() : Optional.of(guards);
+    }
+
+    @Override
+    public boolean isStrict() {
+        return automaton.hasStrictEdges();
     }
 
     @Override

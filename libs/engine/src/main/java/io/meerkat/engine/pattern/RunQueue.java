@@ -70,9 +70,12 @@ final class RunQueue {
         if (from == to) {
             return;
         }
-        System.arraycopy(runs, head, runs, head + to - from, from);
-        Arrays.fill(runs, head, head + to - from, null);
-        head += to - from;
+        if (from > 0) {
+            System.arraycopy(runs, head, runs, head + to - from, from);
+        }
+        for (int left = to - from; left > 0; left--) {
+            runs[head++] = null;
+        }
         if (runs.length > 64 && size() < runs.length / 8) {
             resize(size() * 2 + 2);
         } else if (head == tail) {

@@ -98,13 +98,16 @@ final class Stepper {
     }
 
     /** Adds the new runs, which must not meet the event that made them, and returns their number. */
-    int settle(Runs runs) {
+    int settle(Key key, Runs runs) {
         int count = born.size();
         for (int i = 0; i < born.size(); i++) {
             Run run = born.get(i);
             rule.moment().meter().grew((runs.occupied() & (1 << run.step())) == 0 ? Runs.QUEUE_BYTES : 0);
             runs.add(run);
-            runs.queue(run.step()).awaitsNextEvent |= automaton.states[run.step()].needsNextEvent();
+            if (automaton.states[run.step()].needsNextEvent()) {
+                runs.queue(run.step()).awaitsNextEvent = true;
+                key.awaitNextEvent();
+            }
         }
         for (int i = 0; i < born.size(); i++) {
             runs.queue(born.get(i).step()).sort();

@@ -1,18 +1,31 @@
 package io.meerkat.engine.rule;
 
+import io.meerkat.model.definition.Form;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Comparison;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.value.Values;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Optional;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A comparison of one field with a constant, which must be true for a whole condition to be. Guards can be indexed. */
 public record Guard(FieldPath field, Comparison comparison, Object constant) {
-    /** Prefers an equality, which lets fewer events through. */
-    public static Optional<Guard> of(@Nullable Expr condition) {
+    /** Those of each condition that an event of the type is tested by. */
+    public static List<List<Guard>> of(Form.Pattern pattern, String type) {
+        List<List<Guard>> guards = new ArrayList<>();
+        pattern.steps().stream().filter(step -> step.type().equals(type)).forEach(step -> guards.add(of(step.where())));
+        pattern.steps().stream().filter(step -> step.until() != null).forEach(step -> guards.add(of(step.until())));
+        pattern.haltOn().stream()
+                .filter(halt -> halt.type().equals(type))
+                .forEach(halt -> guards.add(of(halt.where())));
+        return guards;
+    }
+
+    /** All that a condition has, with the equalities first, since those let fewer events through. */
+    private static List<Guard> of(@Nullable Expr condition) {
         return Stream.ofNullable(condition)
                 .flatMap(expr -> expr.conjuncts().stream())
                 .flatMap(expr -> expr instanceof Expr.Compare compare
@@ -20,7 +33,8 @@ public record Guard(FieldPath field, Comparison comparison, Object constant) {
                                 of(compare.left(), compare.comparison(), compare.right()),
                                 of(compare.right(), compare.comparison().mirrored(), compare.left()))
                         : Stream.empty())
-                .min(Comparator.comparing(guard -> guard.comparison().isOrdering()));
+                .sorted(Comparator.comparing(guard -> guard.comparison().isOrdering()))
+                .toList();
     }
 
     private static Stream<Guard> of(Expr left, Comparison comparison, Expr right) {

@@ -6,7 +6,6 @@ import io.meerkat.engine.budget.Census;
 import io.meerkat.engine.budget.Weights;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Expr;
@@ -30,10 +29,10 @@ public abstract class Handler<S extends KeyState> {
     private int slot;
     private Collection<? extends Key> keys = List.of();
 
-    protected Handler(Rule rule, Class<S> stateClass) {
+    protected Handler(Rule rule, Class<S> stateClass, boolean hasDeadlines) {
         this.rule = rule;
         this.stateClass = stateClass;
-        this.hasDeadlines = !(rule.definition().form() instanceof Form.Pattern pattern && pattern.within() == null);
+        this.hasDeadlines = hasDeadlines;
         Expr condition = rule.definition().filter();
         this.filter = condition == null ? null : rule.lowering().lower(condition);
     }
@@ -140,9 +139,14 @@ public abstract class Handler<S extends KeyState> {
     /** Starts watching one of the expected keys. */
     public void expect(Key key) {}
 
-    /** Comparisons of which one must hold for an event of the type to matter to the rule. Empty if any event may. */
-    public Optional<List<Guard>> guards(String type) {
+    /** The guards of each condition, of which one must hold for an event of the type to matter. Empty if any event may. */
+    public Optional<List<List<Guard>>> guards(String type) {
         return Optional.empty();
+    }
+
+    /** Whether an event that passes none of its guards can still matter to a key that {@link Key#awaitNextEvent awaits} one. */
+    public boolean isStrict() {
+        return false;
     }
 
     /** Says where the key stands, changing nothing. */

@@ -39,6 +39,9 @@ public abstract class Key {
     /** Counts an alarm in or out. A key is never shed while it has one. */
     public abstract void countAlarms(int change);
 
+    /** A run has come to a strict step, so the key's next event matters whatever it holds. */
+    public abstract void awaitNextEvent();
+
     /** Whether its times are the receiver's rather than a device's, and so must follow when the receiver's clock is set. */
     public abstract boolean isOnReceiverTime();
 

@@ -6,14 +6,10 @@ import io.meerkat.engine.budget.Weights;
 import io.meerkat.engine.store.LastLookup;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.engine.store.SparseMaps;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.event.Fields;
-import io.meerkat.model.event.Reading;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,63 +27,37 @@ public final class Traffic {
     /** A type whose field names and last event weigh less is not worth forgetting. */
     private static final int LIGHT_TYPE = 4096;
 
-    private static final class Source {
-        final String name;
-
-        /** An event with an earlier device time is late. */
-        long earliest = Event.NO_TIME;
-
-        boolean onReceiverTime;
-        long lastHeard;
-
-        Source(String name) {
-            this.name = name;
-        }
-    }
-
-    private static final class OfType {
-        FieldTree fields = new FieldTree();
-        final Map<String, Source> sources = SparseMaps.create();
-
-        /** That of the last event, since devices send theirs in batches. */
-        @Nullable
-        Source lastSource;
-
-        List<String> layout = List.of();
-
-        @Nullable
-        Event last;
-    }
-
-    private final Map<String, OfType> types = new LinkedHashMap<>();
+    private final Map<String, TypeTraffic> types = new LinkedHashMap<>();
     private final Meter meter;
-    private final LastLookup<OfType> lastType = new LastLookup<>(types::get);
+    private final LastLookup<TypeTraffic> lastType = new LastLookup<>(types::get);
     private int sources;
-    private long heard;
+
+    /** Numbers the events, to tell which sources are quietest. */
+    long heard;
 
     public Traffic(Meter meter) {
         this.meter = meter;
     }
 
-    /**
-     * Notes an event. If a rule sees its type, also says whether its source has sent a newer one.
-     *
-     * @param straggler it comes long after its acceptance, and so can be late even without a device time
-     */
-    public boolean isBehind(Event event, boolean seenByRules, boolean straggler) {
-        OfType type = lastType.get(event.type());
+    /** Notes an event. If a rule sees its type, also returns its source. */
+    public @Nullable Source note(Event event, boolean seenByRules) {
+        TypeTraffic type = lastType.get(event.type());
         if (type == null) {
             if (!seenByRules && types.size() >= MOST_TYPES) {
-                return false;
+                return null;
             }
-            type = new OfType();
+            type = new TypeTraffic(this);
             types.put(event.type(), type);
             lastType.forget();
             meter.keep();
         }
         type.last = event;
-        noteFields(type, event.data());
-        return seenByRules && isBehind(type, event, straggler);
+        type.noteFields(event.data());
+        return seenByRules ? hear(type, event) : null;
+    }
+
+    public @Nullable TypeTraffic of(String type) {
+        return lastType.get(type);
     }
 
     public Set<String> types() {
@@ -104,8 +74,13 @@ public final class Traffic {
 
     /** Lets a device that takes over a retired one's name start from any time. */
     public void forget(String source) {
-        types.values().forEach(type -> sources -= type.sources.remove(source) == null ? 0 : 1);
-        types.values().forEach(type -> type.lastSource = null);
+        for (TypeTraffic type : types.values()) {
+            Source known = type.sources.remove(source);
+            if (known != null) {
+                known.forget();
+                sources--;
+            }
+        }
     }
 
     /** The receiver's clock has been set. */
@@ -126,15 +101,13 @@ public final class Traffic {
     /** Frees about so many bytes: first what only serves hints, then the quietest sources. */
     public void shed(long bytes) {
         long left = bytes;
-        for (OfType type : types.values()) {
+        for (TypeTraffic type : types.values()) {
             Census.Account hints = new Census().open();
             hints.add(type.fields.bytes());
             hints.add(type.last);
             if (left > 0 && hints.bytes() > LIGHT_TYPE) {
                 left -= hints.bytes();
-                type.fields = new FieldTree();
-                type.layout = List.of();
-                type.last = null;
+                type.forgetHints();
             }
         }
         if (left > 0 && sources > 1) {
@@ -166,7 +139,7 @@ public final class Traffic {
     public void read(SnapshotReader in) throws IOException {
         heard = in.readLong();
         in.readEach(() -> {
-            OfType type = new OfType();
+            TypeTraffic type = new TypeTraffic(this);
             types.put(in.readText(), type);
             type.last = in.readEventOrNull();
             type.fields.read(in);
@@ -181,47 +154,20 @@ public final class Traffic {
         });
     }
 
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
-    private static void noteFields(OfType type, Fields data) {
-        boolean known = data.names() == type.layout;
-        if (known && data.isAllNumbers()) {
-            return;
-        }
-        type.layout = data.names();
-        for (int slot = 0; slot < data.names().size(); slot++) {
-            if (!known || (Double.isNaN(data.numberAt(slot)) && data.valueAt(slot) instanceof Map)) {
-                type.fields.add(data.names().get(slot), data.valueAt(slot));
-            }
-        }
-    }
-
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct name only costs a lookup.
-    private boolean isBehind(OfType type, Event event, boolean straggler) {
-        Source last = type.lastSource;
-        Source source = last != null && last.name == event.source() ? last : type.sources.get(event.source());
+    private Source hear(TypeTraffic type, Event event) {
+        String name = event.source();
+        Source source = type.find(name);
         if (source == null) {
             if (sources == MOST_SOURCES) {
                 forgetQuietest(MOST_SOURCES / 10);
             }
-            source = new Source(event.source());
-            type.sources.put(source.name, source);
-            meter.grew(SOURCE_BYTES + Weights.ofText(event.source()));
+            source = new Source(name);
+            type.sources.put(name, source);
+            meter.grew(SOURCE_BYTES + Weights.ofText(name));
             sources++;
         }
-        type.lastSource = source;
-        source.lastHeard = ++heard;
-        // A device's clock may differ from the receiver's, so after an event without one only the clearly old are late.
-        long earliest = event.hasDeviceTime() ? event.deviceTime() : event.received() - Reading.CLOCK_TOLERANCE;
-        if (earliest < source.earliest) {
-            return event.hasDeviceTime() || (straggler && (source.onReceiverTime || isClearlyOlder(event, source)));
-        }
-        source.earliest = earliest;
-        source.onReceiverTime = !event.hasDeviceTime();
-        return false;
-    }
-
-    private static boolean isClearlyOlder(Event event, Source source) {
-        return event.received() + Reading.CLOCK_TOLERANCE < source.earliest;
+        type.hear(source, event);
+        return source;
     }
 
     /** A forgotten source's next event cannot be told to be late, and is matched at its key's newest time. */
@@ -233,8 +179,12 @@ public final class Traffic {
                 .skip(count)
                 .findFirst()
                 .orElseThrow();
-        types.values().forEach(type -> type.sources.values().removeIf(source -> source.lastHeard < cut));
-        types.values().forEach(type -> type.lastSource = null);
+        for (TypeTraffic type : types.values()) {
+            type.sources.values().stream()
+                    .filter(source -> source.lastHeard < cut)
+                    .forEach(Source::forget);
+            type.sources.values().removeIf(source -> source.forgotten);
+        }
         sources -= count;
     }
 }

@@ -30,7 +30,7 @@ class SuspensionTest {
         // A slot that no key has makes the handler fail, as a fault in it would.
         broken.attach(broken.keys(), -1);
 
-        dispatcher.accept(new Event("receiver", 1, null, "t", "s", Event.NO_TIME, 0, Fields.EMPTY), false);
+        dispatcher.accept(new Event("receiver", 1, null, "t", "s", Event.NO_TIME, 0, Fields.EMPTY), null, false);
 
         assertThat(broken.rule().suspended()).startsWith("it failed on key 's'");
         assertThat(decisions)

@@ -8,10 +8,10 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that can change a decider. The broker puts these in one order, the log. */
@@ -39,12 +39,12 @@ public sealed interface LogRecord extends Message {
             this(stamp, firstSequence, readings, actions, null);
         }
 
+        public Event event(int index) {
+            return readings.get(index).stamp(stamp.receiver(), firstSequence + index, stamp.wall());
+        }
+
         public List<Event> events() {
-            List<Event> events = new ArrayList<>(readings.size());
-            for (Reading reading : readings) {
-                events.add(reading.stamp(stamp.receiver(), firstSequence + events.size(), stamp.wall()));
-            }
-            return events;
+            return IntStream.range(0, readings.size()).mapToObj(this::event).toList();
         }
     }
 
