@@ -2,6 +2,7 @@ package io.meerkat.clustering.learners;
 
 import io.meerkat.learning.Fit;
 import io.meerkat.learning.Learner;
+import io.meerkat.learning.Portrait;
 import io.meerkat.learning.ThresholdBook;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.catalog.Registered;
@@ -147,6 +148,10 @@ final class LearnedModel {
 
     List<ThresholdVersion> history(String key, String context) {
         return book.history(key, context);
+    }
+
+    Portrait portrait(String key, String context) {
+        return book.learner().portrait(key, context);
     }
 
     List<String> keys() {

@@ -3,6 +3,7 @@ package io.meerkat.clustering.learners;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Topic;
+import io.meerkat.learning.Portrait;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.Definition;
@@ -147,6 +148,10 @@ public class Learners {
     /** The versions that are kept for a key and context, newest first. */
     public List<ThresholdVersion> history(String model, String key, String context) {
         return store.learning().history(model, key, context);
+    }
+
+    public Portrait portrait(String model, String key, String context) {
+        return store.learning().portrait(model, key, context);
     }
 
     /**

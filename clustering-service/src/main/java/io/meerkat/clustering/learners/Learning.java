@@ -1,5 +1,6 @@
 package io.meerkat.clustering.learners;
 
+import io.meerkat.learning.Portrait;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Outcome;
@@ -119,6 +120,10 @@ final class Learning {
 
     synchronized List<ThresholdVersion> history(String name, String key, String context) {
         return find(name).map(model -> model.history(key, context)).orElse(List.of());
+    }
+
+    synchronized Portrait portrait(String name, String key, String context) {
+        return find(name).map(model -> model.portrait(key, context)).orElse(Portrait.EMPTY);
     }
 
     /** Never waits, even during a fit. */

@@ -5,6 +5,7 @@ import io.meerkat.engine.backtest.Scenario;
 import io.meerkat.engine.backtest.Summary;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.value.Node;
+import io.meerkat.support.settings.Settings;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Body;
 import io.swagger.v3.oas.annotations.Operation;
@@ -15,11 +16,16 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -45,7 +51,8 @@ class BacktestController {
     @PostMapping
     @Operation(
             summary = "Run definitions over past events, with no side effects",
-            description = "Models learn from `history`, if given, and then from the events as they pass.",
+            description =
+                    "Models learn from `history`, if given, and then from the events as they pass. In place of `events`, `file` holds `base64`, and optionally `input` and `skipBadRows`. With `series: true`, the answer has the readings for a chart.",
             requestBody =
                     @RequestBody(
                             required = true,
@@ -59,16 +66,36 @@ class BacktestController {
                     HttpStatus.TOO_MANY_REQUESTS, "backtests run one at a time, and others are still running");
         }
         try {
-            // A rule case is a backtest too, so what it expects is let through.
-            return run(Scenario.read(
-                    Node.root(body.document()).allowing(RuleCase.PROPERTIES),
-                    body.limits().forDefinitions()));
+            return run(Node.root(body.document()), body.limits());
         } finally {
             turn.release();
         }
     }
 
-    private static Map<String, Object> run(Scenario scenario) {
+    private static Map<String, Object> run(Node request, Settings.Limits limits) {
+        // A rule case is a backtest too, so what it expects is let through.
+        request.allowing(Stream.concat(RuleCase.PROPERTIES.stream(), Stream.of("file", "series"))
+                .toList());
+        boolean charted = request.get("series").orElse(false, Node::flag);
+        Node file = request.get("file");
+        if (!file.isPresent()) {
+            return run(Scenario.read(request, limits.forDefinitions()), List.of(), charted);
+        }
+        if (request.get("events").isPresent()) {
+            throw file.error("give either events or a file");
+        }
+        Map<String, @Nullable Object> rest = new LinkedHashMap<>(request.object());
+        rest.put("events", List.of());
+        Scenario given = Scenario.read(Node.root(rest), limits.forDefinitions());
+        UploadedFile upload = UploadedFile.read(file, given.definitions(), limits.forReaders());
+        return run(
+                new Scenario(given.definitions(), given.history(), upload.readings(), given.until()),
+                upload.warnings(),
+                charted);
+    }
+
+    private static Map<String, Object> run(Scenario scenario, List<String> fileWarnings, boolean charted) {
+        Set<String> involved = new HashSet<>();
         List<Object> composites = new ArrayList<>();
         int[] listed = {0};
         Summary summary = scenario.run(composite -> {
@@ -79,7 +106,17 @@ class BacktestController {
                         + " events; narrow the rules, or use the backtest command, which has no limit");
             }
             composites.add(composite.toDocument());
+            composite.steps().values().forEach(events -> events.forEach(event -> involved.add(event.source())));
         });
-        return new TreeMap<>(Map.of("composites", composites, "summary", summary.toDocument()));
+        Map<String, @Nullable Object> summed = summary.toDocument();
+        summed.put(
+                "warnings",
+                Stream.concat(fileWarnings.stream(), summary.warnings().stream())
+                        .toList());
+        Map<String, Object> answer = new TreeMap<>(Map.of("composites", composites, "summary", summed));
+        if (charted) {
+            answer.put("series", Outlines.of(scenario.events(), involved));
+        }
+        return answer;
     }
 }

@@ -5,11 +5,13 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Topic;
+import io.meerkat.decider.recent.Sources;
 import io.meerkat.engine.Engine;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.Message;
+import io.meerkat.model.message.Soundness;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.Applied;
 import io.meerkat.support.definitions.Definitions;
@@ -90,6 +92,7 @@ public final class Decider {
     private final Agreement agreement;
     private final Deciding deciding;
     private final Watchers watchers = new Watchers();
+    private final Sources sources = new Sources();
     private final Map<String, CompletableFuture<Integer>> awaited = new ConcurrentHashMap<>();
     private final Counter events;
     private final Counter finals;
@@ -162,6 +165,16 @@ public final class Decider {
         return deciding.look(question);
     }
 
+    /** Looks at the engine as it is, which unlike {@link #inspect} writes nothing to the log. */
+    public <T> T glance(Function<Inspector, T> question) {
+        return deciding.look(question);
+    }
+
+    /** The sources that it has heard, up to the end of the log if that is in reach. */
+    public Sources sources() {
+        return inspect(engine -> sources);
+    }
+
     /** Looks at the engine once it has applied a change of definition. */
     public <T> T inspectAfter(Applied change, Function<Inspector, T> question) {
         follower.awaitPosition(change.epoch(), change.offset(), READ_PATIENCE);
@@ -226,12 +239,19 @@ public final class Decider {
             follower.checkpointSoon();
         }
         if (record instanceof LogRecord.EventBatch batch) {
-            events.increment(batch.readings().size());
+            heard(batch);
         } else if (record instanceof LogRecord.Spooled spooled) {
-            spooled.batches().forEach(batch -> events.increment(batch.readings().size()));
+            spooled.batches().forEach(this::heard);
         } else if (record instanceof LogRecord.DefinitionChange || record instanceof LogRecord.Command) {
             // Receivers resend their events after a power cut, and these must be in force by then.
             follower.checkpointSoon();
+        }
+    }
+
+    private void heard(LogRecord.EventBatch batch) {
+        events.increment(batch.readings().size());
+        if (Soundness.fault(batch).isEmpty()) {
+            sources.hear(batch);
         }
     }
 

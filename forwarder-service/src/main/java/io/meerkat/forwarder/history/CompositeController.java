@@ -11,6 +11,7 @@ import io.meerkat.model.message.Message;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.EventStream;
 import io.meerkat.support.web.EventStreams;
+import io.meerkat.support.web.Order;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
 import io.meerkat.support.web.ServerEvent;
@@ -60,9 +61,15 @@ class CompositeController {
             @Parameter(description = RULE) @RequestParam(required = false) @Nullable String rule,
             @Parameter(description = KEY) @RequestParam(required = false) @Nullable String key,
             @Parameter(description = SINCE) @RequestParam(required = false) @Nullable String since,
+            @Parameter(description = Order.DESCRIPTION) @RequestParam(required = false) @Nullable String order,
             Paging paging) {
-        var stretch = history.read(filter(rule, key, since), Cursors.markOf(paging.after()), paging.fetch());
-        return paging.page(stretch.found(), Cursors::keyOf)
+        Filter filter = filter(rule, key, since);
+        List<Message.Composite> found = Order.of(order) == Order.OLDEST
+                ? history.read(filter, Cursors.markOf(paging.after()), paging.fetch())
+                        .found()
+                : history.readBack(
+                        filter, paging.after() == null ? null : Cursors.markOf(paging.after()), paging.fetch());
+        return paging.page(found, Cursors::keyOf)
                 .map(composite -> composite.event().toDocument());
     }
 

@@ -18,6 +18,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The composite events, each once and in order of arrival. Readers keep their places as {@link Mark}s. Row numbers never
@@ -108,6 +109,17 @@ public final class History {
             }
             List<Message.Composite> found = store.read(filter, from, upTo.seq(), atMost);
             return new Stretch(found, found.size() < atMost ? upTo.mark() : Mark.after(found.get(atMost - 1)));
+        });
+    }
+
+    /** Newest first, from before the mark's own composite event, or from the end. */
+    List<Message.Composite> readBack(Filter filter, @Nullable Mark before, int atMost) {
+        return numbered(() -> {
+            End upTo = end;
+            long last = before == null ? upTo.seq() : locate(before, upTo);
+            // A mark without a row of its own is placed before where that would be.
+            boolean own = before != null && store.seqsOf(List.of(before.id())).containsKey(before.id());
+            return store.readBack(filter, own ? last - 1 : last, atMost);
         });
     }
 

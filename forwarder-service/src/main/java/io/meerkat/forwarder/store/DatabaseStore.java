@@ -102,10 +102,18 @@ public final class DatabaseStore implements ForwarderStore {
 
     @Override
     public List<Message.Composite> read(Filter filter, long after, long upTo, int atMost) {
-        Condition where = matching(filter, after, upTo);
+        return read(matching(filter, after, upTo), "seq", atMost);
+    }
+
+    @Override
+    public List<Message.Composite> readBack(Filter filter, long upTo, int atMost) {
+        return read(matching(filter, 0, upTo), "seq desc", atMost);
+    }
+
+    private List<Message.Composite> read(Condition where, String order, int atMost) {
         where.values().add(atMost);
         return jdbc.query(
-                "select message" + where.sql() + " order by seq limit ?",
+                "select message" + where.sql() + " order by " + order + " limit ?",
                 (row, n) -> (Message.Composite) Wire.decode(row.getBytes(1)),
                 where.values().toArray());
     }

@@ -34,6 +34,9 @@ public interface ForwarderStore {
     /** In order, from rows above {@code after} and not above {@code upTo}. */
     List<Message.Composite> read(Filter filter, long after, long upTo, int atMost);
 
+    /** Newest first, from rows not above {@code upTo}. */
+    List<Message.Composite> readBack(Filter filter, long upTo, int atMost);
+
     long count(Filter filter, long after);
 
     /** When each of the first rows was stored, by number. */

@@ -10,7 +10,9 @@ import io.meerkat.model.value.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +72,14 @@ public final class MemoryStore implements ForwarderStore {
     @Override
     public synchronized List<Message.Composite> read(Filter filter, long after, long upTo, int atMost) {
         return matching(filter, after, upTo).limit(atMost).toList();
+    }
+
+    @Override
+    public synchronized List<Message.Composite> readBack(Filter filter, long upTo, int atMost) {
+        List<Message.Composite> found =
+                new ArrayList<>(matching(filter, 0, upTo).toList());
+        Collections.reverse(found);
+        return found.stream().limit(atMost).toList();
     }
 
     @Override

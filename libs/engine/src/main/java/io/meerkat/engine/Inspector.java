@@ -1,16 +1,23 @@
 package io.meerkat.engine;
 
 import io.meerkat.engine.alarm.Alarm;
+import io.meerkat.engine.alarm.AlarmDiagram;
 import io.meerkat.engine.alarm.AlarmHandler;
+import io.meerkat.engine.pattern.PatternDiagram;
 import io.meerkat.engine.pattern.PatternHandler;
 import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Diagram;
 import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Mutes;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Digest;
 import io.meerkat.model.Times;
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.message.LogRecord;
@@ -22,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers questions about an engine's state. It must be used on the engine's thread, and changes no decision. */
@@ -98,6 +106,28 @@ public final class Inspector {
                 .toList();
     }
 
+    /** A rule's automaton, with the runs or keys in each state: for one key as displayed, or for all. */
+    public Optional<Diagram> diagram(String name, @Nullable String key) {
+        Handler<?> handler = rulebook.handlers.get(name);
+        Stream<? extends Key> keys = handler == null ? Stream.empty() : handler.keys().stream();
+        return Optional.ofNullable(rulebook.rules.get(name))
+                .map(rule ->
+                        diagram(rule, handler, keys.filter(each -> key == null || key.equals(rule.display(each)))));
+    }
+
+    /** The automaton of a rule that need not be registered. */
+    public static Diagram diagram(RuleDefinition definition) {
+        var rule = new Rule(new Registered(definition, 1, "", ""), new Moment(decision -> {}), null);
+        return diagram(rule, null, Stream.empty());
+    }
+
+    private static Diagram diagram(Rule rule, @Nullable Handler<?> handler, Stream<? extends Key> keys) {
+        Form form = rule.definition().form();
+        return form instanceof Form.Pattern pattern
+                ? PatternDiagram.of(rule, pattern, handler, keys)
+                : AlarmDiagram.of(form, handler, keys);
+    }
+
     /** The mutes in force, with their ends on the receiver's clock. */
     public List<Map<String, @Nullable Object>> mutes() {
         List<Map<String, @Nullable Object>> documents = new ArrayList<>();
@@ -122,7 +152,12 @@ public final class Inspector {
 
     /** What looks mistaken in a rule, registered or not, given the events and definitions seen so far. */
     public List<String> warnings(RuleDefinition rule) {
-        return new Warnings(rule, traffic, rulebook.catalog).all();
+        return warnings(rule, rulebook.catalog);
+    }
+
+    /** The same, if other definitions were in force. */
+    public List<String> warnings(RuleDefinition rule, Catalog catalog) {
+        return new Warnings(rule, traffic, catalog).all();
     }
 
     /** Why a rule has or has not fired for a key as displayed. With no key, it takes the one that was heard last. */

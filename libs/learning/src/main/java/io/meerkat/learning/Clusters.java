@@ -67,6 +67,10 @@ public record Clusters(
         return Silhouettes.simplified(first, distance(reading, centroids.get(1)));
     }
 
+    int nearer(double[] reading) {
+        return distance(reading, centroids.get(1)) < distance(reading, centroids.get(0)) ? 1 : 0;
+    }
+
     private double distance(double[] reading, List<Double> centroid) {
         double sum = 0;
         for (int feature = 0; feature < reading.length; feature++) {

@@ -160,6 +160,13 @@ public final class Learner {
                 .toList();
     }
 
+    /** For a key as {@code KeyFields.keyOf} gives it. */
+    public Portrait portrait(String key, String context) {
+        Key known = tracks.keys.get(key);
+        Track track = known == null ? null : known.tracks.get(context);
+        return track == null ? Portrait.EMPTY : track.portrait();
+    }
+
     ModelDefinition model() {
         return model;
     }

@@ -31,6 +31,7 @@ final class Track {
 
     long waitingSinceNow = NEVER;
 
+    private final FitLog past = new FitLog();
     private @Nullable Fit fit;
     private long fittedNow = NEVER;
     private long searchedDay = NEVER;
@@ -48,6 +49,10 @@ final class Track {
         return fit;
     }
 
+    Portrait portrait() {
+        return Portrait.of(samples, fit == null ? null : fit.clusters(), past.list());
+    }
+
     Map<String, Double> inForce() {
         return fit == null ? Map.of() : fit.inForce();
     }
@@ -55,6 +60,7 @@ final class Track {
     /** Takes over the thresholds of a track whose samples are being sorted into contexts afresh. */
     void succeed(Track earlier) {
         fit = earlier.fit;
+        past.succeed(earlier.past);
     }
 
     /** Readings are scored against the latest fit, even a refused one: against an older one, they would refit for ever. */
@@ -121,6 +127,7 @@ final class Track {
                 assessment.warnings(),
                 inForce,
                 !inForce.equals(inForce()));
+        past.add(fit);
         fittedNow = now;
         scoreSum = 0;
         scored = 0;
@@ -167,6 +174,7 @@ final class Track {
         out.writeLong(searchedDay);
         out.writeDouble(scoreSum);
         out.writeLong(scored);
+        past.writeTo(out);
     }
 
     void readFrom(DataInputStream in) throws IOException {
@@ -179,5 +187,6 @@ final class Track {
         searchedDay = in.readLong();
         scoreSum = in.readDouble();
         scored = in.readLong();
+        past.readFrom(in);
     }
 }

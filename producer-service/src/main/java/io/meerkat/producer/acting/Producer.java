@@ -156,6 +156,13 @@ public final class Producer {
         return rows;
     }
 
+    /** The newest first. */
+    public List<ProducerStore.Row> executionsBack(ProducerStore.Filter filter, long beforeSeq, int atMost) {
+        List<ProducerStore.Row> rows = store.listBack(filter, beforeSeq, atMost);
+        ledger.flush();
+        return rows;
+    }
+
     /** When the wait or backoff ends that the execution is in, by the times in its record. */
     public OptionalLong resumesAt(Execution execution) {
         long movedAt = execution.movedAt();

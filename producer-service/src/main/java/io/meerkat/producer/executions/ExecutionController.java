@@ -4,12 +4,14 @@ import io.meerkat.model.execution.Status;
 import io.meerkat.model.value.Node;
 import io.meerkat.producer.acting.Producer;
 import io.meerkat.producer.store.ProducerStore;
+import io.meerkat.support.web.Order;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -39,10 +41,14 @@ class ExecutionController {
                     String status,
             @Parameter(description = "The id of the composite event") @RequestParam(required = false) @Nullable
                     String composite,
+            @Parameter(description = Order.DESCRIPTION) @RequestParam(required = false) @Nullable String order,
             Paging paging) {
         Status wanted = new Node(given(status), "status").ifPresent(node -> node.oneOf(Status.class));
         var filter = new ProducerStore.Filter(given(rule), given(key), given(action), wanted, given(composite));
-        return paging.page(producer.executions(filter, paging.afterNumber(0), paging.fetch()), ProducerStore.Row::seq)
+        List<ProducerStore.Row> found = Order.of(order) == Order.OLDEST
+                ? producer.executions(filter, paging.afterNumber(0), paging.fetch())
+                : producer.executionsBack(filter, paging.afterNumber(Long.MAX_VALUE), paging.fetch());
+        return paging.page(found, ProducerStore.Row::seq)
                 .map(row -> ExecutionView.of(row.execution(), producer.resumesAt(row.execution())));
     }
 

@@ -184,6 +184,15 @@ class DatabaseStore implements ProducerStore {
 
     @Override
     public List<Row> list(Filter filter, long afterSeq, int atMost) {
+        return list(filter, "seq > ?", afterSeq, "seq", atMost);
+    }
+
+    @Override
+    public List<Row> listBack(Filter filter, long beforeSeq, int atMost) {
+        return list(filter, "seq < ?", beforeSeq, "seq desc", atMost);
+    }
+
+    private List<Row> list(Filter filter, String beyond, long seq, String order, int atMost) {
         Map<String, @Nullable String> wanted = new LinkedHashMap<>();
         wanted.put("rule_name", filter.rule());
         wanted.put("key_digest", filter.key() == null ? null : digest(filter.key()));
@@ -194,8 +203,8 @@ class DatabaseStore implements ProducerStore {
         String conditions = wanted.keySet().stream()
                 .map(column -> " and " + column + " = ?")
                 .collect(Collectors.joining());
-        return jdbc.sql(ROWS + "where seq > ?" + conditions + " order by seq limit ?")
-                .param(afterSeq)
+        return jdbc.sql(ROWS + "where " + beyond + conditions + " order by " + order + " limit ?")
+                .param(seq)
                 .params(new ArrayList<>(wanted.values()))
                 .param(atMost)
                 .query(DatabaseStore::row)

@@ -83,6 +83,9 @@ public interface ProducerStore {
     /** In the order of arrival. */
     List<Row> list(Filter filter, long afterSeq, int atMost);
 
+    /** The newest first. */
+    List<Row> listBack(Filter filter, long beforeSeq, int atMost);
+
     /** The last changed first. */
     List<Row> latest(int atMost);
 

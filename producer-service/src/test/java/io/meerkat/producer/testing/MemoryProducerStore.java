@@ -181,6 +181,14 @@ public final class MemoryProducerStore implements ProducerStore {
     }
 
     @Override
+    public List<Row> listBack(Filter filter, long beforeSeq, int atMost) {
+        return first(
+                rows.values().stream().filter(row -> row.seq() < beforeSeq && matches(filter, row.execution())),
+                Comparator.comparingLong(Row::seq).reversed(),
+                atMost);
+    }
+
+    @Override
     public List<Row> latest(int atMost) {
         return first(
                 rows.values().stream(), Comparator.comparingLong(Row::changedAt).reversed(), atMost);

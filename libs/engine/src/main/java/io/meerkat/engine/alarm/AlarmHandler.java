@@ -307,6 +307,10 @@ public abstract class AlarmHandler extends Handler<Watch> {
         return watch.clearingSince == Key.NEVER ? Key.NEVER : watch.clearingSince + clearMillis;
     }
 
+    Stream<Watch> watchOf(Key key) {
+        return Stream.ofNullable(state(key));
+    }
+
     private long remindsAt(Key key, Watch watch) {
         boolean reminds = remindMillis > 0 && watch.isActive() && !watch.acknowledged && !rule.isMuted(key);
         return reminds ? watch.remindedAt + remindMillis : Key.NEVER;

@@ -259,8 +259,12 @@ public final class PatternHandler extends Handler<Runs> {
         runs.read(in);
     }
 
+    Runs runsOf(Key key) {
+        return Objects.requireNonNullElseGet(state(key), this::newState);
+    }
+
     private RunsView view(Key key) {
-        Runs runs = Objects.requireNonNullElseGet(state(key), this::newState);
+        Runs runs = runsOf(key);
         return new RunsView(rule, pattern, automaton, key, runs, run -> expiry(key, runs, run));
     }
 

@@ -74,6 +74,14 @@ final class Runs extends KeyState {
         }
     }
 
+    /** Adds its runs to the count of each step. */
+    void countInto(int[] counts) {
+        for (int step = 0; step < queues.length; step++) {
+            RunQueue queue = queues[step];
+            counts[step] += queue == null ? 0 : queue.size();
+        }
+    }
+
     /** Every run, in order of step and then of first event. */
     List<Run> list() {
         List<Run> all = new ArrayList<>(size);

@@ -8,6 +8,7 @@ import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
 import io.meerkat.formats.text.TextFiles;
 import io.meerkat.model.BadInputException;
+import io.meerkat.model.DefinitionLimits;
 import io.meerkat.model.definition.Definition;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -33,11 +34,17 @@ public final class DefinitionFiles {
     /** Kind and name to the place where it was defined. */
     private final Map<String, String> defined = new HashMap<>();
 
-    private DefinitionFiles() {}
+    private final Limits limits;
+    private final DefinitionLimits definitionLimits;
+
+    private DefinitionFiles(Limits limits, DefinitionLimits definitionLimits) {
+        this.limits = limits;
+        this.definitionLimits = definitionLimits;
+    }
 
     /** The definitions in the order given. A folder stands for its YAML and JSON files, by name, without subfolders. */
     public static List<Definition> read(List<Path> paths) {
-        DefinitionFiles reader = new DefinitionFiles();
+        DefinitionFiles reader = new DefinitionFiles(Limits.DEFAULT, DefinitionLimits.DEFAULT);
         Set<Path> seen = new HashSet<>();
         for (Path path : paths) {
             for (Path file : Files.isDirectory(path) ? filesIn(path) : List.of(path)) {
@@ -52,10 +59,16 @@ public final class DefinitionFiles {
     /** The definitions in one file's content. The name is for errors, and may be empty. */
     public static List<Definition> read(String name, byte[] content) {
         try {
-            return List.copyOf(new DefinitionFiles().add(name, new ByteArrayInputStream(content)));
+            return List.copyOf(new DefinitionFiles(Limits.DEFAULT, DefinitionLimits.DEFAULT)
+                    .add(name, new ByteArrayInputStream(content)));
         } catch (BadInputException e) {
             throw Errors.moved(e, problem -> problem.inFile(name));
         }
+    }
+
+    /** The definitions in a request, under a service's own limits. */
+    public static List<Definition> read(byte[] content, Limits limits, DefinitionLimits definitionLimits) {
+        return List.copyOf(new DefinitionFiles(limits, definitionLimits).add("", new ByteArrayInputStream(content)));
     }
 
     /** Whether the name is that of a YAML or JSON file that is not hidden. */
@@ -81,8 +94,8 @@ public final class DefinitionFiles {
     private List<Definition> add(String file, InputStream in) {
         Places places = Places.ofEverything();
         List<Item> items;
-        try (Text text = Text.open(in, Limits.DEFAULT)) {
-            items = Documents.items(text, Limits.DEFAULT, places);
+        try (Text text = Text.open(in, limits)) {
+            items = Documents.items(text, limits, places);
         }
         if (items.isEmpty()) {
             throw new BadInputException("there are no definitions in it");
@@ -102,7 +115,7 @@ public final class DefinitionFiles {
             throw new BadInputException(
                     "expected a definition, with a kind and a name, found " + Errors.describe(item.value()));
         }
-        Definition definition = Definition.parse(ServedDefinitions.asWritten(item.value()));
+        Definition definition = Definition.parse(ServedDefinitions.asWritten(item.value()), definitionLimits);
         String title = definition.kind().spelling() + " '" + definition.name() + "'";
         String earlier = defined.putIfAbsent(title, place);
         if (earlier != null) {

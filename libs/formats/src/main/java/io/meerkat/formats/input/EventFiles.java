@@ -29,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class EventFiles {
     private static final Pattern YAML =
             Pattern.compile("\\s*+(?:#.*+\\s*+){0,50}+(?:---|(?:- +)?(?:[\\[{]|(?:id|type|source|time|data): ))");
-    private static final Pattern TIME_NAME = Pattern.compile("(?i).*(?:time|date|fecha|_at$|changed|^ts$).*");
-    private static final Pattern SOURCE_NAME =
-            Pattern.compile("(?i)source|sensor|device|id|idelem|(?:sensor|device|entity|mote)[ _]?id");
 
     private EventFiles() {}
 
@@ -56,27 +53,34 @@ public final class EventFiles {
      */
     public static InputReport read(
             Path file, @Nullable InputDefinition input, Options options, Consumer<Reading> consumer) {
+        return TextFiles.read(
+                file, in -> read(counted(in, options.progress()), Limits.FILES, input, options, consumer));
+    }
+
+    /** Reads a file that came in a request, and so is held to that one's limits. */
+    public static InputReport read(
+            InputStream in,
+            Limits limits,
+            @Nullable InputDefinition input,
+            Options options,
+            Consumer<Reading> consumer) {
         Consumer<Reading> timed = reading -> {
             if (reading.time() == null && options.needsTimes()) {
                 throw untimed(input, reading);
             }
             consumer.accept(reading);
         };
-        return TextFiles.read(file, in -> {
-            try (Text text =
-                    Text.open(counted(in, options.progress()), Limits.FILES, input == null ? null : input.encoding())) {
-                if (text.isBlank()) {
-                    throw new BadInputException("the file is empty");
-                }
-                var badRows = new BadRows(options.skipBadRows());
-                return concluded(
-                        input == null
-                                ? ownEvents(text, badRows, timed)
-                                : new Pass(new Job(input, Limits.FILES, null, null, badRows), timed)
-                                        .read(text, input.format()),
-                        badRows);
+        try (Text text = Text.open(in, limits, input == null ? null : input.encoding())) {
+            if (text.isBlank()) {
+                throw new BadInputException("the file is empty");
             }
-        });
+            var badRows = new BadRows(options.skipBadRows());
+            return concluded(
+                    input == null
+                            ? ownEvents(text, limits, badRows, timed)
+                            : new Pass(new Job(input, limits, null, null, badRows), timed).read(text, input.format()),
+                    badRows);
+        }
     }
 
     private static InputReport concluded(InputReport report, BadRows badRows) {
@@ -110,42 +114,27 @@ public final class EventFiles {
         };
     }
 
-    private static InputReport ownEvents(Text text, BadRows badRows, Consumer<Reading> consumer) {
-        if (!Documents.isJson(text)
-                && !JsonReader.isLines(text)
-                && !YAML.matcher(text.head()).lookingAt()) {
+    static boolean mayBeOwnEvents(Text text) {
+        return Documents.isJson(text)
+                || JsonReader.isLines(text)
+                || YAML.matcher(text.head()).lookingAt();
+    }
+
+    private static InputReport ownEvents(Text text, Limits limits, BadRows badRows, Consumer<Reading> consumer) {
+        if (!mayBeOwnEvents(text)) {
             throw new BadInputException(
                     "this is not Meerkat's event JSON, so it needs an input among the definitions" + example(text));
         }
-        return new InputReport(EventDecoder.decode(text, Limits.FILES, badRows, consumer), 0, List.of());
+        return new InputReport(EventDecoder.decode(text, limits, badRows, consumer), 0, List.of());
     }
 
     private static String example(Text text) {
-        List<String> columns;
-        try {
-            columns = CsvHeader.find(text, List.of()).cells().stream()
-                    .filter(cell -> !cell.isEmpty())
-                    .toList();
-        } catch (BadInputException noHeader) {
-            return "";
-        }
-        if (columns.size() < 2) {
-            return "";
-        }
-        List<String> times =
-                columns.stream().filter(TIME_NAME.asMatchPredicate()).limit(2).toList();
-        boolean split = times.size() == 2
-                && times.get(0).matches("(?i).*date")
-                && times.get(1).matches("(?i).*time");
-        String time = split ? String.join("} {", times) : times.isEmpty() ? columns.get(0) : times.get(0);
-        String source = columns.stream()
-                .filter(SOURCE_NAME.asMatchPredicate())
-                .findFirst()
-                .map(name -> Json.write("{" + name + "}"))
-                .orElse("sensor-1");
-        return ". For its columns, " + Errors.list(columns) + ", start from:\n\n"
-                + "kind: input\nname: readings\ntype: reading\nsource: " + source + "\ntime: "
-                + Json.write("{" + time + "}") + "\nzone: UTC";
+        return InputGuess.ofTable(text)
+                .map(guess -> ". For its columns, " + Errors.list(guess.columns()) + ", start from:\n\n"
+                        + "kind: input\nname: readings\ntype: reading\nsource: " + Json.write(guess.source())
+                        + "\ntime: "
+                        + Json.write(guess.time()) + "\nzone: UTC")
+                .orElse("");
     }
 
     private static BadInputException untimed(@Nullable InputDefinition input, Reading reading) {

@@ -102,10 +102,15 @@ public final class Body {
         return new ByteArrayInputStream(bytes());
     }
 
+    /** The body, with room taken for the documents that it will be parsed into. */
+    public byte[] documentBytes() {
+        hold(Math.min((long) GROWTH * sent().length, limits.forReaders().memoryBytes()));
+        return bytes();
+    }
+
     /** The body's one JSON or YAML document, as plain values. */
     public @Nullable Object document() {
-        hold(Math.min((long) GROWTH * sent().length, limits.forReaders().memoryBytes()));
-        List<@Nullable Object> documents = Documents.parse(bytes(), limits.forReaders());
+        List<@Nullable Object> documents = Documents.parse(documentBytes(), limits.forReaders());
         if (documents.size() != 1) {
             throw new BadInputException(
                     documents.isEmpty()

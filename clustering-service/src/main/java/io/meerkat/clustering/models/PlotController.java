@@ -1,0 +1,82 @@
+package io.meerkat.clustering.models;
+
+import io.meerkat.clustering.learners.CurrentThresholds;
+import io.meerkat.clustering.learners.Learners;
+import io.meerkat.learning.PastFit;
+import io.meerkat.learning.Portrait;
+import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.support.web.Page;
+import io.meerkat.support.web.Paging;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.Map;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+/** What a model has learned from, for plots. */
+@RestController
+@RequestMapping("/api/v1/models/{name}")
+@Tag(name = "thresholds")
+class PlotController {
+    /**
+     * One context's samples.
+     *
+     * @param samples how many it holds
+     * @param points up to 1,000 of those
+     */
+    record Scatter(String key, String context, List<String> features, int samples, List<Portrait.Dot> points) {}
+
+    /** One context's fits, oldest first. */
+    record Fits(String key, String context, List<Map<String, Object>> fits) {}
+
+    private final Learners learners;
+
+    PlotController(Learners learners) {
+        this.learners = learners;
+    }
+
+    @GetMapping("/samples")
+    @Operation(
+            summary = "List a key's samples in each context, with their clusters",
+            description = "`cluster` is the index of the nearer of the latest fit's `centroids`.")
+    Page<Scatter> listSamples(
+            @PathVariable String name,
+            @Parameter(description = "The key, as displayed") @RequestParam String key,
+            Paging paging) {
+        ModelDefinition model = learners.definition(name);
+        return contexts(model, key, paging).map(current -> {
+            Portrait portrait = learners.portrait(name, current.key(), current.context());
+            return new Scatter(key, current.context(), model.featureNames(), portrait.samples(), portrait.dots());
+        });
+    }
+
+    @GetMapping("/fits")
+    @Operation(
+            summary = "List a key's silhouettes over time, in each context",
+            description = "The last 60 fits that had enough samples are kept, accepted or not.")
+    Page<Fits> listFits(
+            @PathVariable String name,
+            @Parameter(description = "The key, as displayed") @RequestParam String key,
+            Paging paging) {
+        return contexts(learners.definition(name), key, paging)
+                .map(current -> new Fits(
+                        key,
+                        current.context(),
+                        learners.portrait(name, current.key(), current.context()).fits().stream()
+                                .map(PastFit::toDocument)
+                                .toList()));
+    }
+
+    private Page<CurrentThresholds> contexts(ModelDefinition model, String key, Paging paging) {
+        return paging.slice(
+                learners.current(
+                        model.name(),
+                        (itsKey, context) -> model.per().display(itsKey).equals(key)),
+                current -> ThresholdPages.place(model, current.key(), current.context()));
+    }
+}

@@ -1,0 +1,96 @@
+package io.meerkat.decider.checks;
+
+import io.meerkat.decider.deciding.Decider;
+import io.meerkat.engine.Inspector;
+import io.meerkat.engine.Warnings;
+import io.meerkat.engine.rule.Diagram;
+import io.meerkat.formats.definition.DefinitionFiles;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Outcome;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.message.LogRecord;
+import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.web.Body;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Lets an editor show errors as they are typed. It changes nothing, and writes nothing to the log. */
+@RestController
+@Tag(name = "checks")
+class CheckController {
+    /** Rules are compared with one another, which takes long for thousands. */
+    private static final int MOST = 200;
+
+    /**
+     * Valid definitions.
+     *
+     * @param definitions as JSON, in the order given
+     * @param automata by the name of each rule
+     */
+    record Check(
+            List<Map<String, @Nullable Object>> definitions, Map<String, Diagram> automata, List<String> warnings) {}
+
+    private final Definitions definitions;
+    private final Decider decider;
+
+    CheckController(@Qualifier("deciderDefinitions") Definitions definitions, Decider decider) {
+        this.definitions = definitions;
+        this.decider = decider;
+    }
+
+    @PostMapping("/api/v1/checks")
+    @Operation(
+            summary = "Check a file of definitions without registering them",
+            description = "The body is YAML or JSON, with up to 200 definitions of any kinds. An error names its line.")
+    Check checkDefinitions(Body body) {
+        List<Definition> given = DefinitionFiles.read(
+                body.documentBytes(), body.limits().forReaders(), body.limits().forDefinitions());
+        if (given.size() > MOST) {
+            throw new BadInputException("there are " + given.size() + " definitions; check up to " + MOST + " at once");
+        }
+        Catalog catalog = withThoseInForce(given);
+        // A rule that comes with an input is for events that have yet to arrive.
+        boolean anticipates = given.stream().anyMatch(definition -> definition.kind() == Kind.INPUT);
+        Map<String, Diagram> automata = new LinkedHashMap<>();
+        List<String> warnings = new ArrayList<>();
+        for (Definition definition : given) {
+            if (definition instanceof RuleDefinition rule) {
+                automata.put(rule.name(), Inspector.diagram(rule));
+                Stream.of(
+                                anticipates
+                                        ? Warnings.missingDefinitions(rule, catalog)
+                                        : decider.glance(engine -> engine.warnings(rule, catalog)),
+                                Warnings.missingActions(rule, catalog.list(Kind.ACTION)))
+                        .flatMap(List::stream)
+                        .forEach(warning -> warnings.add("rule '" + rule.name() + "': " + warning));
+            }
+        }
+        return new Check(given.stream().map(Definition::document).toList(), automata, warnings);
+    }
+
+    private Catalog withThoseInForce(List<Definition> given) {
+        var catalog = new Catalog();
+        Stream.of(Kind.RULE, Kind.MODEL, Kind.ACTION)
+                .flatMap(kind -> definitions.list(kind).stream())
+                .forEach(catalog::restore);
+        for (Definition definition : given) {
+            if (catalog.apply(LogRecord.DefinitionChange.put("", definition)) instanceof Outcome.Refused refused) {
+                throw new BadInputException(definition.kind().spelling() + " '" + definition.name() + "': "
+                        + refused.problem().describe());
+            }
+        }
+        return catalog;
+    }
+}

@@ -1,0 +1,98 @@
+package io.meerkat.decider.recent;
+
+import io.meerkat.engine.budget.Weights;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.message.LogRecord;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjDoubleConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The last event of each type and source, and the numbers before it. When it is full, the quietest go. Thread-safe. */
+public final class Sources {
+    static final long MOST_BYTES = 4 << 20;
+
+    private static final int SOURCE_BYTES = 280;
+    private static final int MOST_TRACES = 12;
+
+    private record Name(String type, String source) {}
+
+    /** In order of when they were last heard. */
+    private final Map<Name, Heard> all = new LinkedHashMap<>(16, 0.75f, true);
+
+    private long bytes;
+
+    private final class Heard implements ObjDoubleConsumer<String> {
+        final List<Trace> traces = new ArrayList<>(2);
+        Event last;
+        long weight;
+
+        Heard(Event first) {
+            last = first;
+            grow(SOURCE_BYTES + Weights.ofText(first.source()) + Weights.ofEvent(first));
+        }
+
+        void take(Event event) {
+            grow(Weights.ofEvent(event) - Weights.ofEvent(last));
+            last = event;
+            Series.eachNumber(event.data(), this);
+        }
+
+        @Override
+        public void accept(String field, double value) {
+            for (int i = 0; i < traces.size(); i++) {
+                if (traces.get(i).field.equals(field)) {
+                    // A quarter is left for new sources, so that no history grows at the cost of a source.
+                    grow(traces.get(i).add(last.time(), value, bytes < MOST_BYTES / 4 * 3));
+                    return;
+                }
+            }
+            if (traces.size() < MOST_TRACES) {
+                var trace = new Trace(field);
+                traces.add(trace);
+                grow(trace.bytes() + trace.add(last.time(), value, false));
+            }
+        }
+
+        private void grow(long more) {
+            weight += more;
+            bytes += more;
+        }
+    }
+
+    /** An event that is older than its source's last, as from an old file or a batch sent again, is passed over. */
+    public synchronized void hear(LogRecord.EventBatch batch) {
+        for (int i = 0; i < batch.readings().size(); i++) {
+            Event event = batch.event(i);
+            Heard heard = all.computeIfAbsent(new Name(event.type(), event.source()), name -> new Heard(event));
+            if (event.time() >= heard.last.time()) {
+                heard.take(event);
+            }
+            if (bytes > MOST_BYTES) {
+                forgetQuietest();
+            }
+        }
+    }
+
+    public synchronized List<Event> lastEvents() {
+        return all.values().stream().map(heard -> heard.last).toList();
+    }
+
+    /** Of every type, or of one. */
+    public synchronized List<Series> series(String source, @Nullable String type) {
+        return all.values().stream()
+                .filter(heard -> heard.last.source().equals(source) && (type == null || type.equals(heard.last.type())))
+                .flatMap(heard -> heard.traces.stream()
+                        .map(trace -> new Series(heard.last.type(), source, trace.field, trace.points())))
+                .toList();
+    }
+
+    private void forgetQuietest() {
+        for (Iterator<Heard> each = all.values().iterator(); bytes > MOST_BYTES; each.remove()) {
+            bytes -= each.next().weight;
+        }
+    }
+}

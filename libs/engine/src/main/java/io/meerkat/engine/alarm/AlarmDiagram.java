@@ -1,0 +1,81 @@
+package io.meerkat.engine.alarm;
+
+import io.meerkat.engine.rule.Diagram;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.model.Durations;
+import io.meerkat.model.definition.Form;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Draws the life of an alarm, with the keys at each stage. A hold of no length has no state. */
+public final class AlarmDiagram {
+    private final List<Watch> watches;
+    private final List<Diagram.State> states = new ArrayList<>();
+    private final List<Diagram.Edge> edges = new ArrayList<>();
+
+    private AlarmDiagram(List<Watch> watches) {
+        this.watches = watches;
+    }
+
+    /** Counts the keys, if the rule has a handler. */
+    public static Diagram of(Form form, @Nullable Handler<?> handler, Stream<? extends Key> keys) {
+        var diagram = new AlarmDiagram(
+                handler instanceof AlarmHandler running
+                        ? keys.flatMap(running::watchOf).toList()
+                        : List.of());
+        return form instanceof Form.Condition condition ? diagram.draw(condition) : diagram.draw((Form.Silence) form);
+    }
+
+    private Diagram draw(Form.Silence silence) {
+        int heard = state("reporting", "start", watch -> !watch.isActive());
+        int raised = state("alarm", "alarm", Watch::isActive);
+        edge(heard, raised, "no " + silence.type() + " " + lasting(silence.silentFor()));
+        edge(raised, heard, "the next " + silence.type());
+        return new Diagram("silence", states, edges);
+    }
+
+    private Diagram draw(Form.Condition condition) {
+        boolean holds = !condition.holdFor().isZero();
+        boolean lingers = !condition.clearFor().isZero();
+        Predicate<Watch> holding = watch -> holds && !watch.isActive() && watch.holdingSince != Key.NEVER;
+        Predicate<Watch> clearing = watch -> lingers && watch.isActive() && watch.clearingSince != Key.NEVER;
+        String cause = condition.type() + " where " + condition.when().text();
+        String remedy =
+                condition.clear() == null ? "no longer so" : condition.clear().text();
+
+        int normal = state("normal", "start", watch -> !watch.isActive() && !holding.test(watch));
+        int held = holds ? state("holding", "waiting", holding) : normal;
+        int raised = state("alarm", "alarm", watch -> watch.isActive() && !clearing.test(watch));
+        if (holds) {
+            edge(normal, held, cause);
+            edge(held, normal, "no longer so");
+        }
+        edge(held, raised, holds ? lasting(condition.holdFor()) : cause);
+        int cleared = lingers ? state("clearing", "alarm", clearing) : normal;
+        edge(raised, cleared, remedy);
+        if (lingers) {
+            edge(cleared, raised, "a relapse");
+            edge(cleared, normal, lasting(condition.clearFor()));
+        }
+        return new Diagram("condition", states, edges);
+    }
+
+    private int state(String name, String kind, Predicate<Watch> isIn) {
+        states.add(new Diagram.State(
+                name, kind, (int) watches.stream().filter(isIn).count()));
+        return states.size() - 1;
+    }
+
+    private void edge(int from, int to, String label) {
+        edges.add(new Diagram.Edge(from, to, label));
+    }
+
+    private static String lasting(Duration time) {
+        return "for " + Durations.format(time.toMillis());
+    }
+}

@@ -1,0 +1,156 @@
+package io.meerkat.formats.input;
+
+import io.meerkat.formats.Limits;
+import io.meerkat.formats.text.Text;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.InputDefinition;
+import java.io.ByteArrayInputStream;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A first try at the input for a file, from the names of its columns or fields. A person is to look it over. */
+public record InputGuess(List<String> columns) {
+    private static final Pattern TIME_NAME =
+            Pattern.compile("(?i).*(?:time|date|fecha|datum|zeit|_at$|changed|^ts$).*");
+    private static final Pattern SOURCE_NAME = Pattern.compile(
+            "(?i)source|id|idelem|(?:sensor|device|entity|mote|station|probe|node|logger)(?:[ _]?(?:id|name))?");
+    private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+    private static final Pattern UNIT = Pattern.compile("\\s*[(\\[].*");
+    private static final List<String> BUILT_IN = List.of("source", "type", "time", "received");
+
+    /** Ends the reading of a file, once its first record has been seen. */
+    private static final class Seen extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Seen() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** Empty if the file holds Meerkat's own events, and so needs no input. */
+    public static Optional<InputGuess> of(byte[] file, Limits limits) {
+        try (Text text = Text.of(file, limits)) {
+            if (text.isBlank()) {
+                throw new BadInputException("the file is empty");
+            }
+            if (!EventFiles.mayBeOwnEvents(text) && !text.head().stripLeading().startsWith("<")) {
+                return Optional.of(ofTable(text)
+                        .orElseThrow(() -> new BadInputException(
+                                "expected a header row that names two or more columns, found none")));
+            }
+        }
+        try {
+            firstRecord(file, limits, null);
+            return Optional.empty();
+        } catch (BadInputException notOwnEvents) {
+            var bare = (InputDefinition) Definition.parse(Map.of("kind", "input", "name", "file", "type", "reading"));
+            return Optional.of(new InputGuess(firstRecord(file, limits, bare)));
+        }
+    }
+
+    static Optional<InputGuess> ofTable(Text text) {
+        try {
+            List<String> columns = CsvHeader.find(text, List.of()).cells().stream()
+                    .filter(cell -> !cell.isEmpty())
+                    .toList();
+            return columns.size() < 2 ? Optional.empty() : Optional.of(new InputGuess(columns));
+        } catch (BadInputException noHeader) {
+            return Optional.empty();
+        }
+    }
+
+    /** The input, without its name, type and zone, which the file cannot tell. */
+    public Map<String, Object> toDocument() {
+        Map<String, Object> document = new LinkedHashMap<>();
+        document.put("source", source());
+        document.put("time", time());
+        Map<String, String> fields = plainNames();
+        if (!fields.isEmpty()) {
+            document.put("fields", fields);
+        }
+        return document;
+    }
+
+    String source() {
+        return sourceColumn().map(name -> "{" + name + "}").orElse("sensor-1");
+    }
+
+    String time() {
+        return "{" + String.join("} {", timeColumns()) + "}";
+    }
+
+    private Optional<String> sourceColumn() {
+        return columns.stream().filter(SOURCE_NAME.asMatchPredicate()).findFirst();
+    }
+
+    private List<String> timeColumns() {
+        List<String> times =
+                columns.stream().filter(TIME_NAME.asMatchPredicate()).limit(2).toList();
+        boolean split = times.size() == 2
+                && times.get(0).matches("(?i).*(?:date|datum|fecha)")
+                && times.get(1).matches("(?i).*(?:time|zeit)");
+        return split
+                ? times
+                : (times.isEmpty() ? columns : times).stream().limit(1).toList();
+    }
+
+    /** {@code Temp (°C)} would need backticks in every expression, so it becomes {@code temp}. */
+    private Map<String, String> plainNames() {
+        Set<String> taken = new HashSet<>(BUILT_IN);
+        taken.addAll(columns);
+        Map<String, String> fields = new LinkedHashMap<>();
+        for (String column : columns) {
+            if (!PLAIN_NAME.matcher(column).matches()
+                    && !timeColumns().contains(column)
+                    && !sourceColumn().equals(Optional.of(column))
+                    && columns.indexOf(column) == columns.lastIndexOf(column)) {
+                Stream.of(UNIT.matcher(column).replaceFirst(""), column)
+                        .map(InputGuess::plain)
+                        .filter(name -> PLAIN_NAME.matcher(name).matches() && !taken.contains(name))
+                        .findFirst()
+                        .ifPresent(name -> {
+                            taken.add(name);
+                            fields.put(name, column);
+                        });
+            }
+        }
+        return fields;
+    }
+
+    private static String plain(String title) {
+        return Normalizer.normalize(title, Normalizer.Form.NFKD)
+                .replaceAll("\\p{M}", "")
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^a-z0-9]+", "_")
+                .replaceAll("^_|_$", "");
+    }
+
+    private static List<String> firstRecord(byte[] file, Limits limits, @Nullable InputDefinition input) {
+        List<String> names = new ArrayList<>();
+        try {
+            EventFiles.read(
+                    new ByteArrayInputStream(file),
+                    limits,
+                    input,
+                    new EventFiles.Options(false, false, bytes -> {}),
+                    reading -> {
+                        names.addAll(reading.data().names());
+                        throw new Seen();
+                    });
+        } catch (Seen expected) {
+            // The rest of the file is not needed.
+        }
+        return names;
+    }
+}

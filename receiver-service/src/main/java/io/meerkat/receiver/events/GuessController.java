@@ -1,0 +1,33 @@
+package io.meerkat.receiver.events;
+
+import io.meerkat.formats.input.InputGuess;
+import io.meerkat.support.web.Body;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@Tag(name = "inputs")
+class GuessController {
+    /**
+     * What a file seems to need.
+     *
+     * @param input without its name, type and zone; null if the file is event JSON, which needs none
+     */
+    record Guess(@Nullable Map<String, Object> input, List<String> columns) {}
+
+    @PostMapping("/api/v1/inputs/guess")
+    @Operation(
+            summary = "Guess the input for a file",
+            description =
+                    "The body is the file. The guess goes by the names of its columns, so look it over, and add a `type` and a `zone`.")
+    Guess guessInput(Body body) {
+        return InputGuess.of(body.payload(null, 0).bytes(), body.limits().forReaders())
+                .map(guess -> new Guess(guess.toDocument(), guess.columns()))
+                .orElse(new Guess(null, List.of()));
+    }
+}
