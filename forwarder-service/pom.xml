@@ -17,6 +17,11 @@
       <artifactId>service-support</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+    </dependency>
+    <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>service-support</artifactId>
       <version>${project.version}</version>

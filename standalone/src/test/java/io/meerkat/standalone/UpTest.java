@@ -28,7 +28,7 @@ class UpTest {
         try (var first = new Serving("up", "--port", 0, "--data-dir", data, "-f", rules)) {
             assertThat(first.err()).contains("2 new or changed", "rule 'echo': there is no action 'ring'");
             assertThat(first.post("/events", knock)).isEqualTo(202);
-            assertThat(first.get("/").body()).contains("swagger-ui");
+            assertThat(first.get("/").body()).contains("<title>Meerkat</title>");
 
             Call rival = meerkat("up", "--port", 0, "--data-dir", data);
             assertThat(rival.code()).isEqualTo(1);

@@ -16,19 +16,12 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
-import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
-import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** What the one process adds to the five services. */
 @Configuration(proxyBeanMethods = false)
-class StandaloneConfiguration implements WebMvcConfigurer {
+class StandaloneConfiguration {
     /** The property whose value is the {@link Registration} itself. */
     static final String REGISTRATION = "standalone.registration";
-
-    @Override
-    public void addViewControllers(ViewControllerRegistry routes) {
-        routes.addRedirectViewController("/", "/swagger-ui.html");
-    }
 
     /** The web server would find a taken port only at the end of a long start, with actions already running. */
     @Bean

@@ -23,14 +23,21 @@ import org.springframework.security.web.firewall.RequestRejectedHandler;
 
 /**
  * Without an admin token, a service listens only on loopback and serves only local requests. With one, on any address,
- * all data needs a token; pages that hold none, such as the API's description, stay open so that a browser can load them.
+ * all data needs a token; pages that hold none, such as the console's, stay open so that a browser can load them.
  */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(Tokens.class)
 public class AccessConfiguration {
     /** Named one by one, so that whatever is added or moved needs a token. */
     private static final String[] PAGES = {
-        "/", "/favicon.ico", "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml"
+        "/",
+        "/console/**",
+        "/webjars/uplot/**",
+        "/favicon.ico",
+        "/swagger-ui.html",
+        "/swagger-ui/**",
+        "/v3/api-docs/**",
+        "/v3/api-docs.yaml"
     };
 
     /** Runs before any bean is made, so that a refused start opens no port and writes no file. */

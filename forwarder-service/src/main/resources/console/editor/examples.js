@@ -1,0 +1,110 @@
+// Rules to start from, and simulated readings on which each of them fires.
+
+/** @type {Map<string, {title: string, text: string}>} */
+export const EXAMPLES = new Map(
+  Object.entries({
+    warm: {
+      title: "Too warm for 20 minutes",
+      text: `kind: rule
+name: too-warm
+type: temperature     # the events that it watches
+when: celsius > 8
+for: 20m              # waits out an open door
+clear: celsius < 6    # so that it does not flap
+message: "{source} is at {celsius}"
+`,
+    },
+    silent: {
+      title: "A sensor has gone silent",
+      text: `kind: rule
+name: silent
+type: temperature
+silentFor: 30m
+message: "{source} has stopped reporting"
+`,
+    },
+    jump: {
+      title: "A sudden jump",
+      text: `kind: rule
+name: jump
+pattern:
+  - name: jump
+    type: temperature
+    where: abs(celsius - prev(celsius)) > 5
+cooldown: 30m         # hides the way back
+message: "{source}: {prev(celsius)} to {celsius}"
+`,
+    },
+    stuck: {
+      title: "A value is stuck",
+      text: `kind: rule
+name: stuck
+type: temperature
+when: changes(celsius over 12) == 0
+message: "{source} is stuck at {celsius}"
+`,
+    },
+    rising: {
+      title: "A sequence: cold, then warm three times",
+      text: `kind: rule
+name: warming-up
+pattern:
+  - name: cold
+    type: temperature
+    where: celsius < 5
+  - name: warm
+    type: temperature
+    where: celsius > cold.celsius + 4
+    times: 3
+    repeatContiguity: strict
+within: 2h
+message: "{source} rose from {cold.celsius}"
+`,
+    },
+    learned: {
+      title: "A threshold that is learned",
+      text: `kind: model
+name: cold-room
+type: temperature
+features: [celsius]
+separation: {celsius: 0.5}   # the two states differ
+fallback: {celsius: 8}       # until a fit is accepted
+---
+kind: rule
+name: unusually-warm
+type: temperature
+when: celsius > threshold("cold-room").celsius
+for: 20m
+`,
+    },
+    action: {
+      title: "Call a relay",
+      text: `kind: action
+name: start-fan
+http:
+  url: "http://127.0.0.1:9000/fans/{source}/on"
+---
+kind: rule
+name: cool-down
+type: temperature
+when: celsius > 8
+for: 10m
+actions: [start-fan]   # a backtest calls nothing
+`,
+    },
+  }),
+);
+
+/** Two days in three cold rooms: a failed compressor, an open door, a silence and a stuck probe. */
+export function simulatedFile() {
+  const rows = ["time,sensor,celsius"];
+  for (let step = 0; step < 576; step++) {
+    const time = new Date(Date.UTC(2026, 0, 5) + step * 300_000).toISOString();
+    const usual = (room) => 3.5 + Math.sin(step / 4 + room) * 0.7 + Math.sin(step * step + room) * 0.2;
+    const failure = Math.max(0, Math.min(8, (step - 170) * 0.5, (240 - step) * 0.8));
+    const door = step === 100 || step === 101 ? 7 : 0;
+    const rooms = [usual(1) + failure, step > 400 && step < 430 ? null : usual(2) + door, step > 300 && step < 350 ? 3.9 : usual(3)];
+    rooms.forEach((celsius, room) => celsius !== null && rows.push(`${time},room-${room + 1},${celsius.toFixed(1)}`));
+  }
+  return new File([rows.join("\n")], "simulated-cold-rooms.csv");
+}

@@ -1,0 +1,139 @@
+// The editor: definitions are checked as they are typed, tried on a file, and saved.
+import { request, verbatim } from "../api.js";
+import { fill, h, url } from "../dom.js";
+import { automaton } from "../drawing/automaton.js";
+import { action, ask, card, empty, field, heading, notify, problem, warnings } from "../widgets.js";
+import { codeArea } from "./code.js";
+import { EXAMPLES } from "./examples.js";
+import { pathOf, save } from "./saving.js";
+import { trial } from "./trial.js";
+import { toYaml } from "./yaml.js";
+
+const TYPING_MILLIS = 350;
+const GUESSED = "---\n# How the file is read. This is a guess: look it over.\n";
+
+/** @param {import("../main.js").Place} place */
+export function editorPage({ query, signal }) {
+  const kind = ["rule", "model"].find((each) => query.has(each));
+  const edited = kind && { kind, name: query.get(kind) };
+  const draftName = `meerkat.draft.${query}`;
+  const verdict = h("div", { id: "verdict", "aria-live": "polite" });
+  const preview = h("div", empty("A rule's states are drawn here."));
+  const code = codeArea(onTyping);
+  const tryOut = trial(signal, { definitions, setInput, ownsInput });
+  /** What is kept over a reload: the text, what it started as, and the ETags of what it was made from. */
+  let draft = JSON.parse(sessionStorage.getItem(draftName)) ?? { text: null, start: null, tags: {} };
+  let checked = { text: null, answer: null };
+  let timer;
+
+  function onTyping() {
+    draft.text = code.text();
+    if (draft.text === draft.start) {
+      sessionStorage.removeItem(draftName);
+    } else {
+      sessionStorage.setItem(draftName, JSON.stringify(draft));
+    }
+    clearTimeout(timer);
+    timer = setTimeout(async () => !signal.aborted && (await definitions()) && tryOut.onChange(false), TYPING_MILLIS);
+  }
+
+  /** Those of the text as it is now, or null if it has an error. */
+  function definitions() {
+    clearTimeout(timer);
+    if (checked.text !== code.text()) {
+      checked = { text: code.text(), answer: check(code.text()) };
+    }
+    return checked.answer;
+  }
+
+  async function check(text) {
+    try {
+      const answer = await verbatim(await request("POST", "/checks", { body: text, signal }));
+      if (text === code.text()) {
+        const rules = Object.entries(answer.automata);
+        code.markFaulty(0);
+        fill(verdict, h("p.note.good", `Valid: ${answer.definitions.map(({ kind, name }) => `the ${kind} ${name}`).join(", ")}.`), warnings(answer.warnings));
+        fill(preview, rules.length === 0 ? empty("There is no rule here.") : rules.map(([name, diagram]) => [rules.length > 1 && h("h3", name), automaton(diagram, false)]));
+        preview.classList.remove("stale");
+      }
+      return answer.definitions;
+    } catch (failure) {
+      if (text === code.text()) {
+        const line = failure.problem?.line ?? 0;
+        code.markFaulty(line);
+        fill(verdict, h("p.note.bad", h("span", failure.message), line > 0 && action("button", `Go to line ${line}`, () => code.goTo(line))));
+        preview.classList.add("stale");
+        // Only a refusal of the text itself holds for next time.
+        checked.text = failure.status === 400 ? text : null;
+      }
+      return null;
+    }
+  }
+
+  function withoutGuess() {
+    const [before, guess = ""] = code.text().split(GUESSED);
+    return before + (guess.match(/^---[^]*/m)?.[0] ?? "");
+  }
+
+  function ownsInput() {
+    return /\bkind["']?:\s*["']?input\b/.test(withoutGuess());
+  }
+
+  function setInput(yaml) {
+    code.set(yaml === null ? withoutGuess() : `${withoutGuess().trimEnd()}\n${GUESSED}${yaml}`);
+  }
+
+  function begin(text) {
+    draft.start = text;
+    code.set(text);
+    tryOut.onChange(true);
+  }
+
+  async function chooseExample({ target }) {
+    const example = EXAMPLES.get(target.value);
+    target.value = "";
+    if (withoutGuess() === draft.start || (await ask("Start again?", "Start again", h("p", "The example replaces what you have written.")))) {
+      begin(example.text);
+    }
+  }
+
+  async function open() {
+    const response = await request("GET", pathOf(edited));
+    const { version, ...definition } = await verbatim(response);
+    draft.tags[pathOf(edited)] = response.headers.get("ETag");
+    begin(toYaml(definition));
+  }
+
+  async function saveAll() {
+    const all = await definitions();
+    if (all === null) {
+      throw new Error("Nothing was saved. Mend the error first.");
+    }
+    const answers = await save(all, draft.tags);
+    if (answers !== null) {
+      sessionStorage.removeItem(draftName);
+      const shown = answers.findLast((answer) => answer.kind === "rule" || answer.kind === "model");
+      notify(`Saved ${answers.map((answer) => answer.name).join(", ")}${shown?.change ? `: ${shown.change.detail}` : ""}.`);
+      if (shown) {
+        location.hash = url`#/${shown.kind}s/${shown.name}`;
+      }
+    }
+  }
+
+  if (draft.text !== null) {
+    code.set(draft.text);
+  } else if (edited) {
+    open().catch((failure) => fill(verdict, problem(failure.message)));
+  } else {
+    begin((EXAMPLES.get(query.get("example")) ?? EXAMPLES.get("warm")).text);
+  }
+  const examples = h("select", { onchange: chooseExample }, h("option", { value: "", hidden: true }, "Choose…"), [...EXAMPLES].map(([value, { title }]) => h("option", { value }, title)));
+  return [
+    heading(edited ? `Edit ${edited.name}` : "Write a rule", action("button.primary", "Save", saveAll)),
+    h("div.columns",
+      card("Definitions", !edited && h("div.row.chooser", field("Start from", examples)), code.element, verdict),
+      h("div", card("Automaton", preview), tryOut.zone),
+    ),
+    tryOut.output,
+  ];
+}

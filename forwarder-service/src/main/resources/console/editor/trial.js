@@ -1,0 +1,104 @@
+// The editor's backtest: takes a file, and runs again whenever the definitions change.
+import { fill, h } from "../dom.js";
+import { action, card, problem } from "../widgets.js";
+import { simulatedFile } from "./examples.js";
+import { results } from "./results.js";
+import { backtest, guessInput, pack } from "./upload.js";
+
+/** A larger file would keep a small server busy between keystrokes. */
+const RERUN_BYTES = 2 << 20;
+
+/**
+ * @param {AbortSignal} signal of the page
+ * @param {{definitions: () => Promise<object[] | null>, setInput: (yaml: string | null) => void, ownsInput: () => boolean}} editor
+ */
+export function trial(signal, editor) {
+  const output = h("div");
+  const outputCard = card("Backtest", output);
+  const fileName = h("strong", "Drop a CSV or JSON file here");
+  const skip = h("input", { type: "checkbox", onchange: () => run() });
+  const chooser = h("input", { type: "file", "aria-label": "File to backtest", onchange: () => take(chooser.files[0]) });
+  const again = h("div.row", { hidden: true }, action("button", "Run again", () => run()), h("label", skip, " Skip rows that cannot be read"));
+  const zone = h("div.drop", fileName, h("div.row", h("label.button", "Choose a file", chooser), action("button", "Use simulated readings", () => take(simulatedFile()))), again);
+  let upload = null;
+  let needsInput = false;
+  let running = new AbortController();
+  outputCard.hidden = true;
+
+  async function take(file) {
+    if (file === undefined) {
+      return;
+    }
+    try {
+      upload = await pack(file);
+    } catch (failure) {
+      upload = null;
+      outputCard.hidden = false;
+      fill(output, problem(failure.message));
+      return;
+    } finally {
+      chooser.value = "";
+    }
+    needsInput = true;
+    fileName.textContent = file.name;
+    again.hidden = false;
+    await run();
+    outputCard.scrollIntoView({ block: "nearest" });
+  }
+
+  async function run() {
+    running.abort();
+    const own = (running = new AbortController());
+    outputCard.hidden = false;
+    output.classList.add("stale");
+    output.ariaBusy = "true";
+    let shown;
+    try {
+      let definitions = await editor.definitions();
+      if (definitions && needsInput && !editor.ownsInput()) {
+        const input = await guessInput(upload, definitions);
+        if (own.signal.aborted) {
+          return;
+        }
+        editor.setInput(input);
+        definitions = await editor.definitions();
+      }
+      needsInput &&= definitions === null;
+      const rules = JSON.stringify(definitions?.filter(({ kind }) => kind !== "input"));
+      shown = definitions ? results(await backtest(upload, definitions, skip.checked, own.signal), rules) : problem("The backtest waits until the error above is mended.");
+    } catch (failure) {
+      shown = problem(failure.message);
+    }
+    if (!own.signal.aborted) {
+      output.classList.remove("stale");
+      output.ariaBusy = null;
+      fill(output, shown);
+    }
+  }
+
+  // Anywhere on the page, since a near miss would make the browser leave it to show the file.
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    const onDrag = (event) => {
+      if (event.dataTransfer.types.includes("Files")) {
+        event.preventDefault();
+        zone.classList.toggle("over", type === "dragover");
+        take(type === "drop" ? event.dataTransfer.files[0] : undefined);
+      }
+    };
+    document.addEventListener(type, onDrag, { signal });
+  }
+
+  return {
+    zone: card("Try it on a file", zone, h("p.hint", "A backtest stores nothing and calls no action.")),
+    output: outputCard,
+    /** @param {boolean} isNewText whether the input has gone with the old text */
+    onChange(isNewText) {
+      needsInput ||= isNewText;
+      if (upload?.size <= RERUN_BYTES) {
+        run();
+      } else if (upload) {
+        output.classList.add("stale");
+      }
+    },
+  };
+}

@@ -1,0 +1,62 @@
+// Turns a dropped file and the editor's definitions into a backtest.
+import { post, request, verbatim } from "../api.js";
+import { pathOf } from "./saving.js";
+import { toYaml } from "./yaml.js";
+
+/** Far beyond what a server takes, and short of what would freeze the tab. */
+const MOST_BYTES = 256 << 20;
+
+/**
+ * The bytes go as they are, since only the server knows their encoding.
+ * @param {File} file
+ * @returns {Promise<{name: string, size: number, packed: Blob, base64: string}>}
+ */
+export async function pack(file) {
+  if (file.size > MOST_BYTES) {
+    throw new Error(`${file.name} is too large for the console. The command meerkat backtest takes files of any size.`);
+  }
+  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+  const isGzip = first === 0x1f && second === 0x8b;
+  const packed = isGzip ? file : await new Response(file.stream().pipeThrough(new CompressionStream("gzip"))).blob();
+  const address = await new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
+    reader.readAsDataURL(packed);
+  });
+  return { name: file.name, size: file.size, packed, base64: address.slice(address.lastIndexOf(",") + 1) };
+}
+
+/** @returns {Promise<string | null>} an input for the file as YAML, or null if it needs none */
+export async function guessInput(upload, definitions) {
+  const { input } = await (await request("POST", "/inputs/guess", { body: upload.packed })).json();
+  if (input === null) {
+    return null;
+  }
+  const name = upload.name.replace(/(\.\w+)+$/, "").replace(/[^A-Za-z0-9_]+/g, "-").slice(0, 60).replace(/^-|-$/g, "") || "readings";
+  const types = definitions.filter(({ kind }) => kind === "rule" || kind === "model").map((definition) => definition.type ?? [definition.pattern].flat()[0].type);
+  const type = types.find((each) => !/^(rule|meerkat)\./.test(each)) ?? "reading";
+  return toYaml({ kind: "input", name, type, ...input, zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+}
+
+/** @param {AbortSignal} signal */
+export async function backtest(upload, definitions, skipBadRows, signal) {
+  const request = { definitions: await withWhatTheyName(definitions), file: { base64: upload.base64, skipBadRows }, series: true };
+  return post("/backtests", request, { signal });
+}
+
+/** A backtest knows only what it is given, so the registered models and rules that these build on go along. */
+async function withWhatTheyName(given) {
+  const all = [...given];
+  const tried = new Set(given.map(pathOf));
+  for (const definition of all) {
+    const text = definition.kind === "rule" ? JSON.stringify(definition) : "";
+    for (const [, model, rule] of text.matchAll(/threshold\(\s*(?:\\"|')([^"'\\]+)|["']rule\.([^"'\\]+)/g)) {
+      const path = pathOf(model ? { kind: "model", name: model } : { kind: "rule", name: rule });
+      if (!tried.has(path)) {
+        tried.add(path);
+        // The backtest itself names what is missing.
+        await request("GET", path).then(verbatim).then((found) => all.push(found), () => {});
+      }
+    }
+  }
+  return all;
+}
