@@ -27,7 +27,7 @@ export function automaton({ form, states, edges }, isLive) {
     states.map((state, i) => box(state, i, tally(state))),
   );
   drawing.style.maxWidth = `${width}px`;
-  drawing.style.minWidth = `${width * 0.72}px`;
+  drawing.style.minWidth = `${width * 0.6}px`;
   return h(
     "figure.automaton",
     h("div.scroll", { tabindex: states.length > 3 ? 0 : null, "data-focus": "automaton" }, drawing),

@@ -5,6 +5,8 @@ import { clock, day, moment, number } from "../format.js";
 import { empty } from "../widgets.js";
 
 const HEIGHT = 210;
+/** With fewer points than this, each is drawn. */
+const FEW = 40;
 const COLOURS = ["--first", "--second", "--third", "--fourth", "--fifth"];
 const DAY_MILLIS = 86_400_000;
 
@@ -65,11 +67,19 @@ export function extent(numbers) {
 
 /** uPlot wants one list of times. A line has `undefined` where it has no point, and null for a gap. */
 function columns({ lines, marks = [] }) {
-  const byTime = lines.map((line) => new Map(line.points));
+  const byTime = lines.map((line) => new Map(line.style ? line.points : withGaps(line.points)));
   const times = [...new Set([...byTime.flatMap((points) => [...points.keys()]), ...marks])].sort((a, b) => a - b);
   const margin = (times.at(-1) - times[0]) / 50 || 60_000;
   const padded = [times[0] - margin, ...times, times.at(-1) + margin];
   return [padded, ...byTime.map((points) => padded.map((time) => points.get(time)))];
+}
+
+/** A line drawn across a silence would hide it. */
+function withGaps(points) {
+  const steps = points.slice(1).map(([time], i) => time - points[i][0]);
+  const usual = [...steps].sort((a, b) => a - b)[Math.floor(steps.length * 0.9)];
+  const isGap = (step) => points.length >= FEW && usual > 0 && step > 5 * usual;
+  return points.flatMap((point, i) => (isGap(steps[i]) ? [point, [point[0] + 1, null]] : [point]));
 }
 
 function options(chart, width) {
@@ -79,7 +89,7 @@ function options(chart, width) {
     width,
     height: HEIGHT,
     ms: 1,
-    padding: [8, 16, 0, 0],
+    padding: [8, 28, 0, 0],
     scales: { y: { range: chart.range ?? range } },
     axes: [{ ...axis, size: 42, space: 70, values: timeLabels }, { ...axis, size: 56, values: (plot, ticks) => ticks.map(number) }],
     series: [{ label: "time", value: (plot, time) => (time == null ? "" : moment(time)) }, ...chart.lines.map(series)],
@@ -94,7 +104,7 @@ function series({ label, points, style }, index) {
     stroke,
     width: 1.6,
     value: (plot, value) => (value == null ? "" : number(value)),
-    points: { show: style === "dots" || points.length < 40, size: style === "dots" ? 9 : 5, fill: stroke },
+    points: { show: style === "dots" || points.length < FEW, size: style === "dots" ? 9 : 5, fill: stroke },
     ...(style === "dots" && { paths: () => null }),
     ...(style === "steps" && { paths: uPlot.paths.stepped({ align: 1 }) }),
   };

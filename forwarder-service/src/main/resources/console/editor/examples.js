@@ -7,10 +7,12 @@ export const EXAMPLES = new Map(
       title: "Too warm for 20 minutes",
       text: `kind: rule
 name: too-warm
-type: temperature     # the events that it watches
+type: temperature
 when: celsius > 8
-for: 20m              # waits out an open door
-clear: celsius < 6    # so that it does not flap
+# Waits out an open door.
+for: 20m
+# So that it does not flap.
+clear: celsius < 6
 message: "{source} is at {celsius}"
 `,
     },
@@ -31,7 +33,8 @@ pattern:
   - name: jump
     type: temperature
     where: abs(celsius - prev(celsius)) > 5
-cooldown: 30m         # hides the way back
+# Hides the way back.
+cooldown: 30m
 message: "{source}: {prev(celsius)} to {celsius}"
 `,
     },
@@ -67,8 +70,10 @@ message: "{source} rose from {cold.celsius}"
 name: cold-room
 type: temperature
 features: [celsius]
-separation: {celsius: 0.5}   # the two states differ
-fallback: {celsius: 8}       # until a fit is accepted
+# The two states must differ.
+separation: {celsius: 0.5}
+# Until a fit is accepted.
+fallback: {celsius: 8}
 ---
 kind: rule
 name: unusually-warm
@@ -89,7 +94,7 @@ name: cool-down
 type: temperature
 when: celsius > 8
 for: 10m
-actions: [start-fan]   # a backtest calls nothing
+actions: [start-fan]
 `,
     },
   }),

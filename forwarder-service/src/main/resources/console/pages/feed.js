@@ -5,11 +5,11 @@ import { keyName } from "../format.js";
 import { panel } from "../live.js";
 import { action, badge, empty, ruleLink, time } from "../widgets.js";
 
-const STEP = 15;
+const FIRST = 10;
 
 /** @param {AbortSignal} signal @param {string} filter a query for both lists, or nothing */
 export function feed(signal, filter) {
-  let limit = STEP;
+  let limit = FIRST;
   const more = () => {
     limit = Math.min(1000, limit * 3);
     element.refresh();
@@ -39,8 +39,8 @@ function entry(composite, executions) {
     "li",
     h("div.grow",
       h("a.message", { href: url`#/composites/${composite.id}` }, composite.message || composite.rule),
-      h("div.about", time(composite.time), ruleLink(composite.rule, composite.key), h("span", keyName(composite.key))),
-      runs.length > 0 && h("div.row", runs.map((run) => badge(run.status, `${run.action}: ${run.status}`))),
+      h("div.about", time(composite.time), ruleLink(composite.rule, composite.key), h("span", keyName(composite.key)),
+        runs.map((run) => badge(run.status, `${run.action}: ${run.status}`))),
     ),
     badge(composite.state),
   );

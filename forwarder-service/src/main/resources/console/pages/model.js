@@ -81,7 +81,7 @@ function period(fit, plot, allPlots, target) {
       ["Silhouette", fit.simplifiedSilhouette !== null && fit.simplifiedSilhouette.toFixed(2)],
       ["Fitted", [time(fit.time), `, on ${count(fit.samples, "sample")}`]],
     ]),
-    h("p.hint", `Fitted because ${fit.reason}; ${fit.verdict}.`),
+    h("p.hint", `Reason: ${fit.reason}. Verdict: ${fit.verdict}.`),
     warnings(fit.warnings),
     h("div.row", pinButton(target, plot?.features ?? [], hasThresholds ? fit.inForce : fit.thresholds), fit.origin === "pinned" && unpinButton(target)),
   );
@@ -101,7 +101,7 @@ function thresholdChart(feature, fits, versions) {
 
 function silhouetteChart(pasts) {
   const lines = pasts.map(({ context, fits }) => ({ label: context, points: fits.map((fit) => [Date.parse(fit.time), fit.simplifiedSilhouette]) }));
-  return timeChart("Simplified silhouette of each fit", { lines, range: [0, 1] });
+  return timeChart("Simplified silhouette of each fit", { lines, range: [0, 1.05] });
 }
 
 function versionList(versions, fits, target) {

@@ -38,8 +38,10 @@ export function rulePage({ name, query, signal }) {
     return [
       definition.description && h("p.lead", definition.description),
       keyChooser(name, key),
-      h("div.columns", card(key === null ? "Automaton" : `Automaton for ${key}`, states), card("Why it has or has not fired", why)),
-      h("div.columns", card("Composite events", latest), card(`Definition, version ${version}`, h("pre", toYaml(definition)))),
+      h("div.columns",
+        h("div", card(key === null ? "Automaton" : `Automaton for ${key}`, states), card(`Definition, version ${version}`, h("pre", toYaml(definition)))),
+        h("div", card("Why it has or has not fired", why), card("Composite events", latest)),
+      ),
     ];
   };
   return [

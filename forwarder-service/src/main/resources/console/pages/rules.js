@@ -41,7 +41,7 @@ function draw(rules) {
 
 function gist(rule) {
   if (rule.pattern) {
-    return [rule.pattern].flat().map((step) => `${step.not ? "no " : ""}${step.name} (${step.type})`).join(" → ");
+    return [rule.pattern].flat().map((step) => `${step.not ? "no " : ""}${step.type}${step.where ? `: ${step.where}` : ""}`).join(" → ");
   }
   return rule.silentFor ? `no ${rule.type} for ${rule.silentFor}` : `${rule.type}: ${rule.when}${rule.for ? ` for ${rule.for}` : ""}`;
 }

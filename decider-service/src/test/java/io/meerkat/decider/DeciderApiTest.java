@@ -1,5 +1,6 @@
 package io.meerkat.decider;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,6 +15,7 @@ import io.meerkat.model.value.Node;
 import io.meerkat.support.testing.Response;
 import io.meerkat.support.testing.RunningService;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -287,5 +289,45 @@ class DeciderApiTest {
         CompositeEvent composite = rig.finals("huge", 1).get(0).composite();
         assertThat(composite.steps().get("a")).hasSize(2);
         assertThat(composite.reason()).contains("too large");
+    }
+
+    @Test
+    void aCheckNamesTheLineOrKnowsWhatTheFileItselfDefines() {
+        String rule =
+                "kind: rule\nname: checked\ntype: unheard\nwhen: v > threshold(\"beside\").v\nactions: [absent]\n";
+
+        Response bad = decider.post("/api/v1/checks", rule + "for: soon").expect(400);
+        Response good = decider.post(
+                        "/api/v1/checks", rule + "---\n{kind: model, name: beside, type: unheard, features: [v]}")
+                .expect(200);
+
+        assertThat(bad.json()).containsEntry("line", 6.0).containsEntry("field", "for");
+        assertThat(good.text())
+                .contains("there is no action 'absent'", "\"form\":\"condition\"")
+                .doesNotContain("there is no model");
+        decider.get("/api/v1/rules/checked").expect(404);
+    }
+
+    @Test
+    void aBacktestOfAFileNamesABadRowOrSkipsIt() {
+        String request = """
+                {definitions: [{kind: input, name: in, type: t, time: "{at}"}, {kind: rule, name: r, type: t, when: v > 1}],
+                 file: {base64: "%s", skipBadRows: %s}}""";
+        String file = Base64.getEncoder()
+                .encodeToString("at,v\n2026-01-05 10:00,0\nnoon,1\n2026-01-05 10:02,2\n".getBytes(UTF_8));
+
+        assertThat(decider.post("/api/v1/backtests", "---\n" + request.formatted(file, false))
+                        .expect(400)
+                        .detail())
+                .startsWith("the file, line 3");
+        assertThat(decider.post("/api/v1/backtests", "---\n" + request.formatted(file, true))
+                        .expect(200)
+                        .text())
+                .contains("bad rows were skipped: 1 of 3", "\"state\":\"raised\"")
+                .doesNotContain("series");
+        assertThat(decider.post("/api/v1/backtests", "---\n" + request.formatted("?", true))
+                        .expect(400)
+                        .detail())
+                .startsWith("file.base64");
     }
 }

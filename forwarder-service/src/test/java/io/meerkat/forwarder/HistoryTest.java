@@ -22,6 +22,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(300)
 class HistoryTest {
@@ -69,20 +71,21 @@ class HistoryTest {
                 .containsExactly("f2", "f3");
     }
 
-    @Test
-    void pagesFollowEachOther() {
+    @ParameterizedTest
+    @CsvSource({"oldest, p1 p2 p3 p4", "newest, p4 p3 p2 p1"})
+    void pagesFollowEachOther(String order, String expected) {
         forwarder.publish("paged", "p1", "p2", "p3", "p4");
         forwarder.awaitStored("p4");
 
         List<Object> ids = new ArrayList<>();
         for (Object cursor = ""; cursor != null; ) {
-            Response page = service.get("/api/v1/composites?rule=paged&limit=3&cursor=" + cursor)
+            Response page = service.get("/api/v1/composites?rule=paged&limit=3&order=" + order + "&cursor=" + cursor)
                     .expect(200);
             page.items().forEach(item -> ids.add(item.get("id")));
             cursor = page.json().get("next");
         }
 
-        assertThat(ids).containsExactly("p1", "p2", "p3", "p4");
+        assertThat(ids).containsExactly((Object[]) expected.split(" "));
     }
 
     @Test

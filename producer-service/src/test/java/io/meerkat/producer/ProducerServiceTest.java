@@ -218,6 +218,20 @@ class ProducerServiceTest {
     }
 
     @Test
+    void pagesCanStartFromTheNewest() {
+        define("any", "/any", Map.of());
+        List.of("a", "b", "c").forEach(key -> fire("backwards", key, "any"));
+        finished("rule=backwards", 3);
+        String query = "rule=backwards&order=newest&limit=2";
+        Object next = producer.get("/api/v1/executions?" + query).json().get("next");
+
+        assertThat(executions(query)).map(execution -> execution.get("key")).containsExactly("c", "b");
+        assertThat(executions(query + "&cursor=" + next))
+                .map(execution -> execution.get("key"))
+                .containsExactly("a");
+    }
+
+    @Test
     void aSecretReachesOnlyTheTarget() {
         target.answers("/hooks/s3cr3t", 403);
         define("secret", "/hooks/{secret.TEST_PAGER}", Map.of());

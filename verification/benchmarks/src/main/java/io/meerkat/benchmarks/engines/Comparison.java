@@ -12,8 +12,11 @@ import java.util.stream.Stream;
 
 /** {@code ./meerkat bench engines} and {@code scaling}: checks every result, then times, and prints Markdown. */
 public final class Comparison {
-    /** A machine's speed drifts, so cells with short passes are measured in each round, and the passes pooled. */
-    private static final int ROUNDS = Integer.getInteger("meerkat.bench.rounds", 2);
+    /** A machine's speed drifts, so the engines take turns, and their passes are pooled. */
+    private static final int ROUNDS = Integer.getInteger("meerkat.bench.rounds", 3);
+
+    /** The others are so far off that drift cannot change their places, and are measured once. */
+    private static final List<String> RIVALS = List.of(Meerkat.NAME, "Esper");
 
     private record Row(String title, Variant checked, Variant timed) {}
 
@@ -117,6 +120,13 @@ public final class Comparison {
             long start = System.nanoTime();
             Tally tally = passes.whole();
             double seconds = (System.nanoTime() - start) / 1e9;
+            if (seconds > Timings.LONG_PASS_SECONDS && RIVALS.contains(contender.name())) {
+                // The first pass may have been long only for loading and compiling, and must not cost an engine its
+                // warm-up.
+                start = System.nanoTime();
+                passes.whole();
+                seconds = (System.nanoTime() - start) / 1e9;
+            }
             if (!tally.equals(cell.variant().result())) {
                 throw new IllegalStateException(cell + " gave " + tally + " instead of "
                         + cell.variant().result());
@@ -130,7 +140,7 @@ public final class Comparison {
         for (int round = 1; round <= ROUNDS; round++) {
             for (Cell cell : cells) {
                 double seconds = checked.getOrDefault(cell, 1.0);
-                if (round > 1 && seconds > Timings.LONG_PASS_SECONDS) {
+                if (round > 1 && (seconds > Timings.LONG_PASS_SECONDS || !RIVALS.contains(cell.engine()))) {
                     continue;
                 }
                 timings.measure(cell, seconds);

@@ -1,0 +1,278 @@
+package io.meerkat.standalone;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The console in a real browser that can reach nothing but the site. All readings are simulated. */
+class ConsoleTest {
+    private static final String TOKEN = "simulated-admin-token";
+    private static final String HOSTILE = "<img src=x onerror=alert(1)>";
+
+    @TempDir
+    static Path dir;
+
+    private static Browser browser;
+    private static Serving site;
+
+    @BeforeAll
+    static void signIn() {
+        browser = new Browser(dir.resolve("profile"));
+        site = new Serving(
+                "up", "--port", 0, "--data-dir", dir.resolve("data"), "--meerkat.security.admin-token=" + TOKEN);
+        site.token = TOKEN;
+
+        open("");
+        browser.sees("dialog", "This site needs a token.");
+        browser.enters("dialog input", "a guess", Keys.ENTER);
+        browser.sees("dialog", "That token was not accepted.");
+        browser.enters("dialog input", TOKEN, Keys.ENTER);
+        browser.sees("main", "No alarm is active.", "Nothing has fired yet.", "No reading has arrived");
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        if (browser != null) {
+            browser.close();
+        }
+        if (site != null) {
+            site.close();
+        }
+    }
+
+    @AfterEach
+    void nothingWentWrong() {
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void aRuleGoesFromTheEditorThroughABacktestToAnAcknowledgedAlarm() throws Exception {
+        open("editor");
+        browser.sees("#verdict", "Valid: the rule too-warm.");
+        browser.replaces(
+                "textarea", "kind: rule\nname: thaw\ntype: cold\nmessage: \"{source} is at {temp}\"\nwhen: temp >");
+        browser.sees("#verdict", "line 5, when");
+        browser.sees(".faulty", "when: temp >");
+        browser.enters("textarea", " 8");
+        browser.sees("#verdict", "Valid: the rule thaw.");
+
+        browser.enters("input[type=file]", loggerFile().toString());
+        browser.sees(".summary", "2 composite events in 4 readings");
+        browser.sees("td", HOSTILE + " is at 9.5", "raised", "cleared");
+        seesChartOf("temp of " + HOSTILE);
+        isTextAndFitsAPhone();
+
+        browser.presses("Save");
+        browser.sees("main", "Definition, version 1", "no event of type cold has arrived");
+        browser.presses("Now");
+        browser.sees("main", "No alarm is active.");
+        assertThat(site.post(
+                        "/events", Json.write(Map.of("type", "cold", "source", HOSTILE, "temp", 11, HOSTILE, HOSTILE))))
+                .isEqualTo(202);
+        browser.sees(".alarms .unseen", HOSTILE + " is at 11");
+        browser.sees(".entries:not(.alarms)", HOSTILE + " is at 11", "raised");
+        browser.sees("td", "temp 11");
+        isTextAndFitsAPhone();
+
+        browser.presses("Acknowledge " + HOSTILE + " is at 11");
+        browser.sees(".alarms .seen", "acknowledged");
+        Node alarm = site.list("/alarms?rule=thaw").get(0);
+        assertThat(alarm.get("acknowledged").flag()).isTrue();
+
+        browser.clicks(".alarms .about a");
+        browser.sees("main", "Automaton for " + HOSTILE, "temp > 8 is true (11)");
+        browser.sees(".state.alarm.occupied", "1 key");
+        isTextAndFitsAPhone();
+        browser.clicks(".entries .message");
+        seesChartOf("temp of " + HOSTILE);
+        isTextAndFitsAPhone();
+        open("sensor?source=" + URLEncoder.encode(HOSTILE, UTF_8));
+        seesChartOf("temp (cold)");
+        isTextAndFitsAPhone();
+    }
+
+    @Test
+    void everyExampleFiresOnTheSimulatedReadings() {
+        Object fired = browser.runs("""
+                const { EXAMPLES, simulatedFile } = await import("/console/editor/examples.js");
+                const { backtest, guessInput, pack } = await import("/console/editor/upload.js");
+                const { request } = await import("/console/api.js");
+                const check = async (body) => (await (await request("POST", "/checks", { body })).json()).definitions;
+                const upload = await pack(simulatedFile());
+                const keys = {};
+                for (const [name, { text }] of EXAMPLES) {
+                  const definitions = await check(`${text}---\\n${await guessInput(upload, await check(text))}`);
+                  const { composites, summary } = await backtest(upload, definitions, false);
+                  keys[name] = [...new Set(composites.map((composite) => composite.key)), ...summary.warnings].join();
+                }
+                return keys;""");
+
+        assertThat(fired)
+                .isEqualTo(Map.of(
+                        "warm",
+                        "room-1",
+                        "silent",
+                        "room-2",
+                        "jump",
+                        "room-2",
+                        "stuck",
+                        "room-3",
+                        "rising",
+                        "room-1",
+                        "learned",
+                        "room-1",
+                        "action",
+                        "room-2,room-1"));
+    }
+
+    @Test
+    void aModelIsPlottedPinnedAndRolledBack() throws Exception {
+        assertThat(site.post("/models", "{name: road, type: traffic, features: [intensity, speed]}"))
+                .isEqualTo(201);
+        List<Map<String, Object>> history = IntStream.range(0, 90)
+                .mapToObj(i -> Map.<String, Object>of(
+                        "type",
+                        "traffic",
+                        "source",
+                        HOSTILE,
+                        "intensity",
+                        i % 3 == 0 ? 200 : 800,
+                        "speed",
+                        i % 3 == 0 ? 20 : 80))
+                .toList();
+        assertThat(site.post("/models/road/history", Json.write(history))).isEqualTo(200);
+
+        open("models");
+        browser.presses("road");
+        browser.finds(".scatter .cluster-0", 30);
+        browser.finds(".scatter .cluster-1", 60);
+        browser.finds(".scatter .threshold", 2);
+        browser.sees(".scatter title", "intensity 200, speed 20", "intensity 800, speed 80");
+        browser.finds(".chart canvas", 3);
+
+        browser.presses("Pin… all");
+        browser.sees("dialog", "Pin " + HOSTILE);
+        browser.replaces("dialog input[name=speed]", "35" + Keys.ENTER);
+        browser.sees(".facts", "speed 35");
+        assertThat(speedInForce()).isEqualTo(35);
+        isTextAndFitsAPhone();
+
+        browser.presses("Roll back all to version 1");
+        browser.presses("Roll back");
+        browser.sees(".facts", "speed 50");
+        assertThat(speedInForce()).isEqualTo(50);
+    }
+
+    @Test
+    void anEditNeverOverwritesAnotherUnasked() throws Exception {
+        site.post("/rules", "{name: shared, type: other, when: v > 1}");
+        open("editor?rule=shared");
+        browser.sees("#verdict", "Valid");
+        site.post("/rules", "{name: shared, type: other, when: v > 2}");
+
+        browser.presses("Save");
+        browser.sees("dialog", "The rule shared has changed since you opened it.");
+        browser.presses("Cancel");
+
+        assertThat(site.get("/api/v1/rules/shared").body()).contains("v > 2");
+    }
+
+    @Test
+    void anyDefinitionComesBackFromTheEditorUnchanged() throws Exception {
+        var random = new Random(7);
+        List<String> pieces = List.of(
+                " ", ":", "#", "- ", "'", "\"", "\\", "\n", "\t", "[", ",", "&", "*", "!", "|", ">", "?", "%", "@", "`",
+                "é", "\u2028", "\u0085", "🌡", "no", "null", "true", "007", "1e3", "5m", "a", "b");
+        Supplier<String> text = () -> random.ints(1 + random.nextInt(4), 0, pieces.size())
+                .mapToObj(pieces::get)
+                .collect(Collectors.joining());
+        Map<String, Object> body = new LinkedHashMap<>();
+        for (int i = 0; i < 150; i++) {
+            body.put(
+                    text.get(),
+                    List.of(
+                                    text.get(),
+                                    List.of(text.get(), i),
+                                    List.of(Map.of(text.get(), text.get()), List.of()),
+                                    Map.of())
+                            .get(i % 4));
+        }
+        String action = Json.write(Map.of("name", "odd", "http", Map.of("url", site.address() + "/", "body", body)))
+                .replace("\"body\":{", "\"body\":{\"serial\":12345678901234567890123,");
+        assertThat(site.post("/actions", action)).isEqualTo(201);
+
+        Object version = browser.runs("""
+                const { request, verbatim } = await import("/console/api.js");
+                const { toYaml } = await import("/console/editor/yaml.js");
+                const body = toYaml(await verbatim(await request("GET", "/actions/odd")));
+                const { definitions } = await verbatim(await request("POST", "/checks", { body }));
+                return (await (await request("PUT", "/actions/odd", { body: JSON.stringify(definitions[0]) })).json()).version;""");
+
+        assertThat(version).isEqualTo(1L);
+    }
+
+    @Test
+    void theClusterShowsEveryServiceAndSink() throws Exception {
+        site.post("/sinks", "{name: archive, rules: [never], http: {url: '" + site.address() + "/'}}");
+
+        open("cluster");
+
+        browser.sees(
+                "td", "receiver", "decider", "producer", "forwarder", "clustering", "ready", "held", "archive", "idle");
+        isTextAndFitsAPhone();
+    }
+
+    private static void open(String page) {
+        browser.open(site.address() + "/#/" + page);
+    }
+
+    /** As a spreadsheet in Spain saves it. */
+    private static Path loggerFile() throws IOException {
+        String rows = "Date;Time;Sensor;Temp (°C)\r\n"
+                + Stream.of("00;S;4,5", "10;S;9,5", "20;S;10", "30;S;3")
+                        .map(row -> "25/01/2026;10:" + row.replace("S", HOSTILE) + "\r\n")
+                        .collect(Collectors.joining());
+        return Files.writeString(dir.resolve("Cold room.csv"), rows, Charset.forName("windows-1252"));
+    }
+
+    private static double speedInForce() throws Exception {
+        return site.list("/thresholds?model=road")
+                .get(0)
+                .get("thresholds")
+                .get("speed")
+                .number();
+    }
+
+    private static void seesChartOf(String title) {
+        browser.sees(".chart:has(canvas) figcaption", title);
+    }
+
+    private static void isTextAndFitsAPhone() {
+        browser.finds("main img, dialog img, [onerror]", 0);
+        browser.isAsWideAs(360);
+        assertThat(browser.runs("return document.documentElement.scrollWidth <= innerWidth"))
+                .isEqualTo(true);
+        browser.isAsWideAs(1280);
+    }
+}
