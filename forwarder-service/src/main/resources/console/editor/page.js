@@ -63,6 +63,7 @@ export function editorPage({ query, signal }) {
         code.markFaulty(line);
         fill(verdict, h("p.note.bad", h("span", failure.message), line > 0 && action("button", `Go to line ${line}`, () => code.goTo(line))));
         preview.classList.add("stale");
+        tryOut.outdate();
         // Only a refusal of the text itself holds for next time.
         checked.text = failure.status === 400 ? text : null;
       }

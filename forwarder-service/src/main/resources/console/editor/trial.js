@@ -25,6 +25,10 @@ export function trial(signal, editor) {
   let running = new AbortController();
   outputCard.hidden = true;
 
+  function outdate() {
+    output.classList.add("stale");
+  }
+
   async function take(file) {
     if (file === undefined) {
       return;
@@ -34,6 +38,7 @@ export function trial(signal, editor) {
     } catch (failure) {
       upload = null;
       outputCard.hidden = false;
+      output.classList.remove("stale");
       fill(output, problem(failure.message));
       return;
     } finally {
@@ -50,7 +55,7 @@ export function trial(signal, editor) {
     running.abort();
     const own = (running = new AbortController());
     outputCard.hidden = false;
-    output.classList.add("stale");
+    outdate();
     output.ariaBusy = "true";
     let shown;
     try {
@@ -91,13 +96,14 @@ export function trial(signal, editor) {
   return {
     zone: card("Try it on a file", zone, h("p.hint", "A backtest stores nothing and calls no action.")),
     output: outputCard,
+    outdate,
     /** @param {boolean} isNewText whether the input has gone with the old text */
     onChange(isNewText) {
       needsInput ||= isNewText;
       if (upload?.size <= RERUN_BYTES) {
         run();
-      } else if (upload) {
-        output.classList.add("stale");
+      } else {
+        outdate();
       }
     },
   };

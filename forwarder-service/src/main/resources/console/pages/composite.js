@@ -11,11 +11,8 @@ const READINGS_LISTED = 200;
 
 /** @param {import("../main.js").Place} place */
 export function compositePage({ name, signal }) {
-  return [
-    heading("Composite event"),
-    panel(signal, () => load(name), draw, Infinity),
-    card("Actions", panel(signal, () => get(url`/executions?composite=${name}`), drawExecutions, 3000)),
-  ];
+  const actions = () => card("Actions", panel(signal, () => get(url`/executions?composite=${name}`), drawExecutions, 3000));
+  return [heading("Composite event"), panel(signal, () => load(name), (data) => [draw(data), actions()], Infinity)];
 }
 
 async function load(id) {

@@ -12,16 +12,19 @@ import { pinButton, rollBackButton, unpinButton } from "./pins.js";
 export function modelPage({ name, query, signal }) {
   const path = url`/models/${name}`;
   const refresh = () => content.refresh();
-  const content = panel(signal, () => load(path, query.get("key")), (data) => draw(name, data, refresh), Infinity);
-  return [
-    heading(
-      name,
-      h("a.button.primary", { href: url`#/editor?model=${name}` }, "Edit"),
-      action("button", "Fit now", () => post(`${path}/retrain`).then(refresh)),
-      action("button", "Refresh", refresh),
-    ),
-    content,
-  ];
+  const buttons = h(
+    "div.row",
+    { hidden: true },
+    h("a.button.primary", { href: url`#/editor?model=${name}` }, "Edit"),
+    action("button", "Fit now", () => post(`${path}/retrain`).then(refresh)),
+    action("button", "Refresh", refresh),
+  );
+  const show = (data) => {
+    buttons.hidden = false;
+    return draw(name, data, refresh);
+  };
+  const content = panel(signal, () => load(path, query.get("key")), show, Infinity);
+  return [heading(name, buttons), content];
 }
 
 async function load(path, wanted) {

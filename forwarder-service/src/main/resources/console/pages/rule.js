@@ -30,7 +30,9 @@ export function rulePage({ name, query, signal }) {
   const key = query.get("key") || null;
   const ofKey = key === null ? "" : url`key=${key}`;
   const load = async () => verbatim(await request("GET", path));
+  const buttons = h("div.row", { hidden: true }, h("a.button.primary", { href: url`#/editor?rule=${name}` }, "Edit"), action("button", "Delete", () => remove(name)));
   const draw = ({ version, ...definition }) => {
+    buttons.hidden = false;
     const latest = feed(signal, url`rule=${name}&` + ofKey);
     const states = panel(signal, () => Promise.all([get(`${path}/automaton?${ofKey}`), get(`${path}/status`)]), drawStates);
     const why = panel(signal, () => get(`${path}/explain?${ofKey}`).then(({ clock, ...rest }) => rest), drawExplanation);
@@ -44,10 +46,7 @@ export function rulePage({ name, query, signal }) {
       ),
     ];
   };
-  return [
-    heading(name, h("a.button.primary", { href: url`#/editor?rule=${name}` }, "Edit"), action("button", "Delete", () => remove(name))),
-    panel(signal, load, draw, Infinity),
-  ];
+  return [heading(name, buttons), panel(signal, load, draw, Infinity)];
 }
 
 async function remove(name) {

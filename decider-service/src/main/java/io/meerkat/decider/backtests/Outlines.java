@@ -20,7 +20,7 @@ final class Outlines {
     /** Each stretch of a series keeps its lowest and its highest point, so no peak is lost. */
     static final int STRETCHES = 400;
 
-    private static final int MOST_FIELDS = 8;
+    private static final int MOST_SERIES = 160;
 
     private record Name(String type, String source) {}
 
@@ -37,6 +37,7 @@ final class Outlines {
                         entry -> !involved.contains(entry.getKey().source())))
                 .limit(MOST_SOURCES)
                 .flatMap(entry -> of(entry.getKey(), entry.getValue()))
+                .limit(MOST_SERIES)
                 .toList();
     }
 
@@ -47,7 +48,7 @@ final class Outlines {
         for (int i = 0; i < readings.size(); i++) {
             long time = timeOf(readings.get(i));
             Series.eachNumber(readings.get(i).data(), (field, value) -> {
-                if (fields.size() < MOST_FIELDS || fields.containsKey(field)) {
+                if (fields.size() < Series.MOST_FIELDS || fields.containsKey(field)) {
                     fields.computeIfAbsent(field, unused -> new Outline()).add(new Point(time, value));
                 }
             });

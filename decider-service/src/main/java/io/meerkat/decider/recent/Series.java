@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Series(String type, String source, String field, List<List<Number>> points) {
     /** Devices that use ids as field names have no fields worth a chart. */
-    private static final int MOST_FIELDS = 8;
+    public static final int MOST_FIELDS = 16;
 
     /** Hands over the first numbers in some data, with nested ones under names such as {@code probe.celsius}. */
     public static void eachNumber(Fields data, ObjDoubleConsumer<String> taker) {

@@ -16,7 +16,6 @@ public final class Sources {
     static final long MOST_BYTES = 4 << 20;
 
     private static final int SOURCE_BYTES = 280;
-    private static final int MOST_TRACES = 12;
 
     private record Name(String type, String source) {}
 
@@ -50,7 +49,7 @@ public final class Sources {
                     return;
                 }
             }
-            if (traces.size() < MOST_TRACES) {
+            if (traces.size() < Series.MOST_FIELDS) {
                 var trace = new Trace(field);
                 traces.add(trace);
                 grow(trace.bytes() + trace.add(last.time(), value, false));

@@ -12,7 +12,6 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.template.Template;
-import io.meerkat.model.value.Json;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -130,10 +129,8 @@ public final class EventFiles {
 
     private static String example(Text text) {
         return InputGuess.ofTable(text)
-                .map(guess -> ". For its columns, " + Errors.list(guess.columns()) + ", start from:\n\n"
-                        + "kind: input\nname: readings\ntype: reading\nsource: " + Json.write(guess.source())
-                        + "\ntime: "
-                        + Json.write(guess.time()) + "\nzone: UTC")
+                .map(guess ->
+                        ". For its columns, " + Errors.list(guess.columns()) + ", start from:\n\n" + guess.toYaml())
                 .orElse("");
     }
 

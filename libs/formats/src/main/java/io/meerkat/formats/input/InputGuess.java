@@ -5,6 +5,7 @@ import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.value.Json;
 import java.io.ByteArrayInputStream;
 import java.text.Normalizer;
 import java.util.ArrayList;
@@ -19,12 +20,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A first try at the input for a file, from the names of its columns or fields. A person is to look it over. */
-public record InputGuess(List<String> columns) {
+/** A first try at the input for a file, from the names of its columns or fields. A person is to look it over.
+ *
+ * @param hasDates whether its start has anything like a date in it
+ */
+public record InputGuess(List<String> columns, boolean hasDates) {
     private static final Pattern TIME_NAME =
             Pattern.compile("(?i).*(?:time|date|fecha|datum|zeit|_at$|changed|^ts$).*");
     private static final Pattern SOURCE_NAME = Pattern.compile(
             "(?i)source|id|idelem|(?:sensor|device|entity|mote|station|probe|node|logger)(?:[ _]?(?:id|name))?");
+    private static final Pattern PLACE_NAME = Pattern.compile("(?i)room|location|site|zone|name|tag|mac|serial");
+    private static final Pattern DATE = Pattern.compile("\\d[-/.]\\d{1,2}[-/.]\\d|\\d:\\d\\d|\\d{10}");
     private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final Pattern UNIT = Pattern.compile("\\s*[(\\[].*");
     private static final List<String> BUILT_IN = List.of("source", "type", "time", "received");
@@ -55,7 +61,7 @@ public record InputGuess(List<String> columns) {
             return Optional.empty();
         } catch (BadInputException notOwnEvents) {
             var bare = (InputDefinition) Definition.parse(Map.of("kind", "input", "name", "file", "type", "reading"));
-            return Optional.of(new InputGuess(firstRecord(file, limits, bare)));
+            return Optional.of(new InputGuess(firstRecord(file, limits, bare), true));
         }
     }
 
@@ -64,7 +70,10 @@ public record InputGuess(List<String> columns) {
             List<String> columns = CsvHeader.find(text, List.of()).cells().stream()
                     .filter(cell -> !cell.isEmpty())
                     .toList();
-            return columns.size() < 2 ? Optional.empty() : Optional.of(new InputGuess(columns));
+            return columns.size() < 2
+                    ? Optional.empty()
+                    : Optional.of(
+                            new InputGuess(columns, DATE.matcher(text.head()).find()));
         } catch (BadInputException noHeader) {
             return Optional.empty();
         }
@@ -74,7 +83,11 @@ public record InputGuess(List<String> columns) {
     public Map<String, Object> toDocument() {
         Map<String, Object> document = new LinkedHashMap<>();
         document.put("source", source());
-        document.put("time", time());
+        if (timeColumns().isEmpty()) {
+            document.put("interval", "1m");
+        } else {
+            document.put("time", time());
+        }
         Map<String, String> fields = plainNames();
         if (!fields.isEmpty()) {
             document.put("fields", fields);
@@ -82,16 +95,24 @@ public record InputGuess(List<String> columns) {
         return document;
     }
 
-    String source() {
+    /** As a whole input, without the new names of its fields. */
+    String toYaml() {
+        return "kind: input\nname: readings\ntype: reading\nsource: " + Json.write(source())
+                + (timeColumns().isEmpty() ? "\ninterval: 1m" : "\ntime: " + Json.write(time()) + "\nzone: UTC");
+    }
+
+    private String source() {
         return sourceColumn().map(name -> "{" + name + "}").orElse("sensor-1");
     }
 
-    String time() {
+    private String time() {
         return "{" + String.join("} {", timeColumns()) + "}";
     }
 
     private Optional<String> sourceColumn() {
-        return columns.stream().filter(SOURCE_NAME.asMatchPredicate()).findFirst();
+        return Stream.of(SOURCE_NAME, PLACE_NAME)
+                .flatMap(name -> columns.stream().filter(name.asMatchPredicate()))
+                .findFirst();
     }
 
     private List<String> timeColumns() {
@@ -102,7 +123,8 @@ public record InputGuess(List<String> columns) {
                 && times.get(1).matches("(?i).*(?:time|zeit)");
         return split
                 ? times
-                : (times.isEmpty() ? columns : times).stream().limit(1).toList();
+                : (times.isEmpty() && hasDates ? columns : times)
+                        .stream().limit(1).toList();
     }
 
     /** {@code Temp (°C)} would need backticks in every expression, so it becomes {@code temp}. */

@@ -51,6 +51,14 @@ class InputGuessTest {
     }
 
     @Test
+    void rowsWithoutTimesComeAMinuteApart() {
+        List<Reading> readings = read("Room,Celsius\nnorth,4.5\nnorth,5\n");
+
+        assertThat(readings).map(Reading::source).containsOnly("north");
+        assertThat(readings.get(1).time() - readings.get(0).time()).isEqualTo(60_000);
+    }
+
+    @Test
     void eventJsonNeedsNoInput() {
         assertThat(InputGuess.of("{\"type\": \"t\", \"source\": \"s\", \"v\": 1}".getBytes(UTF_8), Limits.DEFAULT))
                 .isEmpty();
