@@ -87,7 +87,7 @@ final class PatternReader {
         int min = times.orElse(1, PatternReader::count);
         int max = min;
         if (times.isObject()) {
-            max = times.get("max").orElse(Step.UNBOUNDED, PatternReader::count);
+            max = times.get("max").orElse(Step.UNBOUNDED, most -> most.integer(1, Integer.MAX_VALUE));
             refuseIf(max < min, times.get("max"), "must be at least min, which is " + min);
         }
         Step step = new Step(

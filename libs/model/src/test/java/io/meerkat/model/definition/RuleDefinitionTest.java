@@ -31,6 +31,7 @@ class RuleDefinitionTest {
             'contiguity':'strict' => pattern[0].contiguity: the first step
             'times':0 => pattern[0].times: expected a whole number of at least 1
             'times':{'min':3,'max':2} => pattern[0].times.max: must be at least min
+            'times':{'max':{'max':5}} => pattern[0].times.max: expected a whole number
             'times':{'mni':3} => pattern[0].times.mni: unknown property; the nearest valid name is 'min'
             'repeatContiguity':'any' => pattern[0].repeatContiguity: needs times
             'greedy':true ; => pattern[0].greedy: needs times
