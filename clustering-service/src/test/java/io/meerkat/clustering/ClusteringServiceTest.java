@@ -375,16 +375,4 @@ class ClusteringServiceTest extends ServiceFixture {
                 .hasSize(2)
                 .containsOnly(decider.find(Kind.MODEL, "again").orElseThrow().revision());
     }
-
-    @Test
-    void everyRouteIsDescribed() {
-        var paths = Json.MAPPER
-                .readTree(service.get("/v3/api-docs").expect(200).text())
-                .get("paths");
-
-        assertThat(paths.propertyNames())
-                .contains(MODELS + "{name}/thresholds", MODELS + "{name}/history", MODELS + "{name}/retrain");
-        paths.forEach(path -> path.forEach(
-                operation -> assertThat(operation.path("summary").asString()).isNotBlank()));
-    }
 }

@@ -162,17 +162,6 @@ class HistoryTest {
         assertThat(service.get("/api/v1/composites/none").expect(404).detail()).contains("'none'");
     }
 
-    @Test
-    void everyRouteIsDescribed() {
-        assertThat(service.get("/v3/api-docs").expect(200).text())
-                .contains(
-                        "List composite events",
-                        "Follow composite events",
-                        "lag and last error",
-                        "Last-Event-ID",
-                        "dead letters again");
-    }
-
     private static List<String> ids(int count, String query, String... headers) {
         try (Stream<String> lines = service.lines(STREAM + query, headers)) {
             return lines.filter(line -> line.startsWith("id: "))

@@ -274,12 +274,6 @@ class ProducerServiceTest {
     }
 
     @Test
-    void everyRouteIsDescribed() {
-        assertThat(producer.get("/v3/api-docs").expect(200).text())
-                .contains("List executions, oldest first", "/api/v1/actions/{name}", "Idempotency-Key");
-    }
-
-    @Test
     void nothingIsJudgedBeforeTheViewHasCaughtUp() {
         producer.stop();
         fire("early", "a", "late");

@@ -9,7 +9,6 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.message.LogRecord.EventBatch;
 import io.meerkat.model.message.LogRecord.Spooled;
 import io.meerkat.model.message.LogRecord.Stamped;
-import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
 import io.meerkat.support.testing.Response;
@@ -19,7 +18,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -300,29 +298,5 @@ class ReceiverServiceTest {
                 .untilAsserted(() -> assertThat(eventsFrom("outage"))
                         .extracting(event -> event.data().get("level"))
                         .containsExactly(1.0, 2.0));
-    }
-
-    @Test
-    void theExamplesInTheApiDescriptionWork() {
-        Node paths = Node.root(receiver.get("/v3/api-docs").json()).get("paths");
-        Function<Node, Node> bodies = operation -> operation.get("requestBody").get("content");
-        Node events = bodies.apply(paths.get(EVENTS).get("post"))
-                .get("application/json")
-                .get("examples");
-        Node input = bodies.apply(paths.get("/api/v1/inputs/{name}").get("put")).get("application/yaml");
-        Node csv = bodies.apply(paths.get("/api/v1/inputs/{name}/events").get("post"))
-                .get("text/csv");
-
-        assertThat(events.entries(example -> Json.write(example.object().get("value")))
-                        .values())
-                .hasSize(2)
-                .allSatisfy(example -> receiver.post(EVENTS, example).expect(202));
-        receiver.put("/api/v1/inputs/m30", input.get("example").text()).expect(201);
-        assertThat(receiver.post(
-                                "/api/v1/inputs/m30/events",
-                                csv.get("examples").get("csv").get("value").text())
-                        .expect(202)
-                        .json())
-                .containsEntry("accepted", 2.0);
     }
 }

@@ -17,12 +17,6 @@ import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.Body;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,25 +62,9 @@ class ModelController extends DefinitionController {
     }
 
     @PostMapping("/{name}/history")
-    @Operation(summary = "Learn from past readings, which fire no rule", description = """
-            Adds the readings to the model's samples and fits their keys. A reading that is already held counts once, so an \
-            upload can be repeated. `next` continues at `/thresholds`.""")
-    @RequestBody(
-            required = true,
-            description = "Events as JSON or JSON Lines, or with `input` any format that the input reads",
-            content = {
-                @Content(mediaType = "application/json", schema = @Schema(type = "array")),
-                @Content(mediaType = "text/csv", schema = @Schema(type = "string"))
-            })
-    @ApiResponse(responseCode = "200", description = "The keys are fitted, and their thresholds are in force")
-    @ApiResponse(responseCode = "400", description = "The body cannot be read or does not suit the model; none is used")
-    @ApiResponse(responseCode = "404", description = "There is no such model or input")
-    @ApiResponse(responseCode = "413", description = "The body is too large; send it in parts")
-    @ApiResponse(responseCode = "503", description = "The broker is away; repeating the upload is safe")
     Learned uploadHistory(
             @PathVariable String name,
-            @Parameter(description = "The input to read the body through") @RequestParam(required = false) @Nullable
-                    String input,
+            @RequestParam(required = false) @Nullable String input,
             Paging paging,
             Body body) {
         // The input may have been registered a moment ago, at the receiver.
@@ -112,12 +90,6 @@ class ModelController extends DefinitionController {
     }
 
     @PostMapping("/{name}/retrain")
-    @Operation(summary = "Fit every key and context now", description = """
-            Answers once the thresholds are in the log, so every event accepted afterwards meets them. `next` \
-            continues at `/thresholds`.""")
-    @ApiResponse(responseCode = "200", description = "The new fits")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "503", description = "The broker is away")
     Page<Map<String, @Nullable Object>> retrain(@PathVariable String name, Paging paging) {
         ModelDefinition model = learners.definition(name);
         return ThresholdPages.of(model, learners.instruct(name, Instruction.FIT), paging);

@@ -7,9 +7,6 @@ import io.meerkat.learning.Portrait;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Map;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -21,7 +18,6 @@ import org.springframework.web.bind.annotation.RestController;
 /** What a model has learned from, for plots. */
 @RestController
 @RequestMapping("/api/v1/models/{name}")
-@Tag(name = "thresholds")
 class PlotController {
     /**
      * One context's samples.
@@ -41,13 +37,7 @@ class PlotController {
     }
 
     @GetMapping("/samples")
-    @Operation(
-            summary = "List a key's samples in each context, with their clusters",
-            description = "`cluster` is the index of the nearer of the latest fit's `centroids`.")
-    Page<Scatter> listSamples(
-            @PathVariable String name,
-            @Parameter(description = "The key, as displayed") @RequestParam String key,
-            Paging paging) {
+    Page<Scatter> listSamples(@PathVariable String name, @RequestParam String key, Paging paging) {
         ModelDefinition model = learners.definition(name);
         return contexts(model, key, paging).map(current -> {
             Portrait portrait = learners.portrait(name, current.key(), current.context());
@@ -56,13 +46,7 @@ class PlotController {
     }
 
     @GetMapping("/fits")
-    @Operation(
-            summary = "List a key's silhouettes over time, in each context",
-            description = "The last 60 fits that had enough samples are kept, accepted or not.")
-    Page<Fits> listFits(
-            @PathVariable String name,
-            @Parameter(description = "The key, as displayed") @RequestParam String key,
-            Paging paging) {
+    Page<Fits> listFits(@PathVariable String name, @RequestParam String key, Paging paging) {
         return contexts(learners.definition(name), key, paging)
                 .map(current -> new Fits(
                         key,

@@ -13,13 +13,6 @@ import io.meerkat.model.value.Node;
 import io.meerkat.support.web.Body;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.ExampleObject;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +30,6 @@ import org.springframework.web.util.UriComponentsBuilder;
 /** An operator's control over a model's thresholds. */
 @RestController
 @RequestMapping("/api/v1/models/{name}")
-@Tag(name = "thresholds")
 class ThresholdController {
     private final Learners learners;
 
@@ -46,34 +38,20 @@ class ThresholdController {
     }
 
     @GetMapping("/thresholds")
-    @Operation(summary = "List the latest fit of each key and context", description = """
-            `thresholds` is what the fit proposes. `inForce` is what the deciders use, and `origin` says whether that is \
-            `learned`, from `outside` or `pinned`. `reason` says why the fit was made, and `verdict` why it has its `status`.""")
-    @ApiResponse(responseCode = "200", description = "The fits, by key and then in the model's order of contexts")
-    @ApiResponse(responseCode = "400", description = "The model has no such context")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "503", description = "The service is still catching up with the log")
     Page<Map<String, @Nullable Object>> listThresholds(
             @PathVariable String name,
-            @Parameter(description = "Only this key") @RequestParam(required = false) @Nullable String key,
-            @Parameter(description = "Only this context") @RequestParam(required = false) @Nullable String context,
+            @RequestParam(required = false) @Nullable String key,
+            @RequestParam(required = false) @Nullable String context,
             Paging paging) {
         ModelDefinition model = learners.definition(name);
         return ThresholdPages.of(model, learners.current(name, wanted(model, key, context)), paging);
     }
 
     @GetMapping("/thresholds/history")
-    @Operation(summary = "List the thresholds that have been in force", description = """
-            Each change of a key and context is a `version`, with its `time`, `origin` and `reason`. Empty `thresholds` \
-            are a withdrawal.""")
-    @ApiResponse(responseCode = "200", description = "The versions that are kept, by key and context, newest first")
-    @ApiResponse(responseCode = "400", description = "The model has no such context")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "503", description = "The service is still catching up with the log")
     Page<Map<String, @Nullable Object>> listThresholdVersions(
             @PathVariable String name,
-            @Parameter(description = "Only this key") @RequestParam(required = false) @Nullable String key,
-            @Parameter(description = "Only this context") @RequestParam(required = false) @Nullable String context,
+            @RequestParam(required = false) @Nullable String key,
+            @RequestParam(required = false) @Nullable String context,
             Paging paging) {
         ModelDefinition model = learners.definition(name);
         Function<ThresholdVersion, String> order = version ->
@@ -95,12 +73,6 @@ class ThresholdController {
     }
 
     @GetMapping("/thresholds/rejected")
-    @Operation(summary = "List the MQTT messages that were set aside", description = """
-            Each has its `topic`, the start of its `payload`, and the `reason`: it does not suit the model, or it would have \
-            undone a newer decision.""")
-    @ApiResponse(responseCode = "200", description = "The last 100, newest first")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "503", description = "The service is still catching up with the log")
     Page<Map<String, @Nullable Object>> listRejectedThresholds(@PathVariable String name, Paging paging) {
         ModelDefinition model = learners.definition(name);
         return paging.slice(
@@ -109,16 +81,6 @@ class ThresholdController {
     }
 
     @PostMapping("/thresholds")
-    @Operation(summary = "Put in thresholds that were computed elsewhere", description = """
-            One object or a list, all or nothing. They replace learned thresholds until an empty `thresholds` takes them \
-            out, and give way to a pin. Without `context`, they apply to all of the key's.""")
-    @RequestBody(required = true, content = @Content(mediaType = "application/json", examples = @ExampleObject("""
-            [{"key": "6890", "context": "morning", "thresholds": {"speed": 45}}]""")))
-    @ApiResponse(responseCode = "200", description = "The change is in force; the key's contexts as they now stand")
-    @ApiResponse(responseCode = "400", description = "The body does not suit the model")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "409", description = "The model changed meanwhile")
-    @ApiResponse(responseCode = "503", description = "The broker is away, or the change is stored but not yet in force")
     Page<Map<String, @Nullable Object>> putInThresholds(
             @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
         ModelDefinition model = learners.definition(name);
@@ -126,16 +88,6 @@ class ThresholdController {
     }
 
     @PostMapping("/pin")
-    @Operation(summary = "Hold a key's thresholds until it is unpinned", description = """
-            Without `thresholds`, holds those in force. Without `context`, applies to all of the key's. Learning goes on \
-            behind a pin.""")
-    @RequestBody(required = true, content = @Content(mediaType = "application/json", examples = @ExampleObject("""
-            {"key": "6890", "context": "morning", "thresholds": {"speed": 40}, "note": "road works"}""")))
-    @ApiResponse(responseCode = "200", description = "The change is in force; the key's contexts as they now stand")
-    @ApiResponse(responseCode = "400", description = "The body does not suit the model")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "409", description = "No thresholds were given, and none are in force")
-    @ApiResponse(responseCode = "503", description = "The broker is away, or the change is stored but not yet in force")
     Page<Map<String, @Nullable Object>> pin(
             @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
         ModelDefinition model = learners.definition(name);
@@ -143,15 +95,6 @@ class ThresholdController {
     }
 
     @PostMapping("/unpin")
-    @Operation(summary = "End a key's pin", description = """
-            Outside thresholds, or else the latest accepted fit's, are then in force.""")
-    @RequestBody(required = true, content = @Content(mediaType = "application/json", examples = @ExampleObject("""
-            {"key": "6890", "context": "morning"}""")))
-    @ApiResponse(responseCode = "200", description = "The change is in force; the key's contexts as they now stand")
-    @ApiResponse(responseCode = "400", description = "The body does not suit the model")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "409", description = "The key has never had thresholds")
-    @ApiResponse(responseCode = "503", description = "The broker is away, or the change is stored but not yet in force")
     Page<Map<String, @Nullable Object>> unpin(
             @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
         ModelDefinition model = learners.definition(name);
@@ -159,15 +102,6 @@ class ThresholdController {
     }
 
     @PostMapping("/rollback")
-    @Operation(summary = "Return to earlier thresholds, and pin them", description = """
-            Without `version`, goes one step back each time.""")
-    @RequestBody(required = true, content = @Content(mediaType = "application/json", examples = @ExampleObject("""
-            {"key": "6890", "context": "morning", "version": 3}""")))
-    @ApiResponse(responseCode = "200", description = "The change is in force; the key's contexts as they now stand")
-    @ApiResponse(responseCode = "400", description = "The body does not suit the model")
-    @ApiResponse(responseCode = "404", description = "There is no model of that name")
-    @ApiResponse(responseCode = "409", description = "There is no such version, or several contexts and none was named")
-    @ApiResponse(responseCode = "503", description = "The broker is away, or the change is stored but not yet in force")
     Page<Map<String, @Nullable Object>> rollBack(
             @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
         ModelDefinition model = learners.definition(name);

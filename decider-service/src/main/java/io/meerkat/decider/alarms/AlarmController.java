@@ -11,10 +11,6 @@ import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
 import io.meerkat.support.web.Queries;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -36,7 +32,6 @@ import org.springframework.web.bind.annotation.RestController;
 /** Active alarms, and the commands that quieten them. Each command takes effect by its place in the log. */
 @RestController
 @RequestMapping("/api/v1")
-@Tag(name = "alarms")
 class AlarmController {
     private final Definitions definitions;
     private final Decider decider;
@@ -47,7 +42,6 @@ class AlarmController {
     }
 
     @GetMapping("/alarms")
-    @Operation(summary = "List the active alarms, oldest first")
     Page<Map<String, Object>> alarms(
             @RequestParam(required = false) @Nullable String rule,
             @RequestParam(required = false) @Nullable String key,
@@ -61,9 +55,6 @@ class AlarmController {
     }
 
     @PostMapping("/alarms/{id}/ack")
-    @Operation(summary = "Acknowledge an alarm", description = "Its reminders stop. It stays active until it clears.")
-    @ApiResponse(responseCode = "200", description = "It is acknowledged")
-    @ApiResponse(responseCode = "404", description = "No active alarm has that id")
     Map<String, Object> acknowledge(@PathVariable String id) {
         if (decider.command(command -> new LogRecord.Acknowledge(command, id)) == 0) {
             throw ApiException.notFound("no active alarm has the id '" + id + "'; it may have cleared");
@@ -76,7 +67,6 @@ class AlarmController {
     }
 
     @GetMapping("/mutes")
-    @Operation(summary = "List the mutes in force")
     Page<Map<String, @Nullable Object>> mutes(Paging paging) {
         return paging.slice(
                 decider.inspect(Inspector::mutes),
@@ -84,14 +74,9 @@ class AlarmController {
     }
 
     @PostMapping("/rules/{name}/mute")
-    @Operation(
-            summary = "Mute a rule, or one of its keys, for a while",
-            description =
-                    "Nothing is matched, raised or reminded meanwhile, though alarms still clear. A condition that is still "
-                            + "true when the mute ends is raised then.")
     Map<String, @Nullable Object> mute(
             @PathVariable String name,
-            @Parameter(example = "2h") @RequestParam("for") String duration,
+            @RequestParam("for") String duration,
             @RequestParam(required = false) @Nullable String key,
             HttpServletRequest request) {
         Queries.allowOnly(request, "for", "key");
@@ -103,8 +88,6 @@ class AlarmController {
     }
 
     @DeleteMapping("/rules/{name}/mute")
-    @Operation(summary = "End the mute of a rule, or of one of its keys")
-    @ApiResponse(responseCode = "204", description = "That mute is no longer in force")
     ResponseEntity<Void> unmute(
             @PathVariable String name,
             @RequestParam(required = false) @Nullable String key,
@@ -115,11 +98,6 @@ class AlarmController {
     }
 
     @PostMapping("/rules/{name}/retire")
-    @Operation(
-            summary = "Make a rule forget one key",
-            description = "Its runs are halted, its alarm clears, and its silence is no longer watched.")
-    @ApiResponse(responseCode = "200", description = "The key is forgotten")
-    @ApiResponse(responseCode = "404", description = "The rule has nothing for that key")
     Map<String, Object> retireKey(@PathVariable String name, @RequestParam String key) {
         definitions.get(Kind.RULE, name);
         int retired = decider.command(command -> new LogRecord.Retire(command, name, key));
@@ -130,10 +108,6 @@ class AlarmController {
     }
 
     @PostMapping("/sources/retire")
-    @Operation(
-            summary = "Retire a device from every rule that is keyed by source",
-            description =
-                    "Answers with the number of keys forgotten. The device's newest time is forgotten too, so its next event is never late.")
     Map<String, Object> retireSource(@RequestParam String source) {
         return Map.of("retired", decider.command(command -> new LogRecord.Retire(command, null, source)));
     }

@@ -8,12 +8,6 @@ import io.meerkat.model.value.Node;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Body;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.ExampleObject;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -34,32 +28,16 @@ import org.springframework.web.bind.annotation.RestController;
 /** Runs a backtest in an engine of its own, so it touches neither the live rules nor any action. */
 @RestController
 @RequestMapping("/api/v1/backtests")
-@Tag(name = "backtests")
 class BacktestController {
     /** The answer is built in memory, beside the live engine. */
     private static final int MOST_EVENTS_LISTED = 200_000;
 
     private static final Duration LONGEST_QUEUE = Duration.ofSeconds(20);
-    private static final String EXAMPLE = """
-            {"definitions": [{"kind": "rule", "name": "warm", "type": "temperature", "when": "celsius > 8", "for": "20m"}],
-             "events": [{"type": "temperature", "source": "freezer-1", "time": "2026-01-05T10:00:00Z", "celsius": 9.1}],
-             "until": "2026-01-05T11:00:00Z"}""";
 
     /** One at a time, so that backtests never take every core from the live rules. */
     private final Semaphore turn = new Semaphore(1, true);
 
     @PostMapping
-    @Operation(
-            summary = "Run definitions over past events, with no side effects",
-            description =
-                    "Models learn from `history`, if given, and then from the events as they pass. In place of `events`, `file` holds `base64`, and optionally `input` and `skipBadRows`. With `series: true`, the answer has the readings for a chart.",
-            requestBody =
-                    @RequestBody(
-                            required = true,
-                            content = @Content(mediaType = "application/json", examples = @ExampleObject(EXAMPLE))))
-    @ApiResponse(responseCode = "200", description = "The composite events, and a summary with any warnings")
-    @ApiResponse(responseCode = "400", description = "A definition or event is not valid")
-    @ApiResponse(responseCode = "429", description = "Other backtests are taking too long")
     Map<String, Object> run(Body body) throws InterruptedException {
         if (!turn.tryAcquire(LONGEST_QUEUE.toMillis(), TimeUnit.MILLISECONDS)) {
             throw new ApiException(

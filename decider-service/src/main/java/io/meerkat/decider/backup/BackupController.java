@@ -9,12 +9,6 @@ import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.cluster.SiteClock;
 import io.meerkat.support.messaging.Followers;
 import io.meerkat.support.settings.Settings;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -34,7 +28,6 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@Tag(name = "backup")
 class BackupController {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -51,24 +44,7 @@ class BackupController {
     }
 
     @GetMapping("/api/v1/backup")
-    @Operation(
-            summary = "Download every service's definitions and state",
-            description = "Needs the admin token. Nothing is stopped. The answer begins once the archive is complete.")
-    @ApiResponse(
-            responseCode = "200",
-            description = "The archive, for `meerkat.restore`",
-            content =
-                    @Content(
-                            mediaType = MediaType.APPLICATION_OCTET_STREAM_VALUE,
-                            schema = @Schema(type = "string", format = "binary")))
-    @ApiResponse(responseCode = "429", description = "Another backup is being taken")
-    @ApiResponse(responseCode = "503", description = "A service has no replica that is ready")
-    void backup(
-            @Parameter(description = "Services to leave out, such as one that the site does not run")
-                    @RequestParam(required = false)
-                    @Nullable
-                    Set<String> without,
-            HttpServletResponse response)
+    void backup(@RequestParam(required = false) @Nullable Set<String> without, HttpServletResponse response)
             throws IOException {
         long now = clock.now();
         try (SeekableByteChannel archive = take(requireNonNullElse(without, Set.of()), now)) {

@@ -6,12 +6,6 @@ import io.meerkat.engine.Usage;
 import io.meerkat.model.message.LogRecord.Budget;
 import io.meerkat.model.value.Node;
 import io.meerkat.support.web.Body;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.ExampleObject;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -22,7 +16,6 @@ import org.springframework.web.bind.annotation.RestController;
 /** The budget is a record in the log rather than a setting, since every replica must shed the same state. */
 @RestController
 @RequestMapping("/api/v1/budget")
-@Tag(name = "budget")
 class BudgetController {
     private static final int MEBIBYTE = 1 << 20;
 
@@ -36,7 +29,6 @@ class BudgetController {
     }
 
     @GetMapping
-    @Operation(summary = "Show the site's budget, and the estimated bytes that each rule holds")
     Map<String, Object> budget() {
         Usage usage = decider.inspect(Inspector::usage);
         Map<String, Long> rules = new LinkedHashMap<>();
@@ -55,18 +47,6 @@ class BudgetController {
     }
 
     @PutMapping
-    @Operation(
-            summary = "Set the site's budget",
-            description = "What is left out returns to its default. A lower budget sheds state at once.",
-            requestBody =
-                    @RequestBody(
-                            required = true,
-                            content =
-                                    @Content(
-                                            mediaType = "application/json",
-                                            examples = @ExampleObject("{\"mebibytes\": 32, \"steps\": 20000000}"))))
-    @ApiResponse(responseCode = "200", description = "The budget is in force")
-    @ApiResponse(responseCode = "400", description = "A limit is out of range, or too large for this decider's heap")
     Map<String, Object> set(Body body) {
         Node limits = Node.root(body.document()).allowing("mebibytes", "steps");
         long bytes = limits.get("mebibytes").orElse(Budget.DEFAULT.bytes(), BudgetController::bytes);

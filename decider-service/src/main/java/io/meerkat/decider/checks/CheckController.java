@@ -14,8 +14,6 @@ import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.Body;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +26,6 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Lets an editor show errors as they are typed. It changes nothing, and writes nothing to the log. */
 @RestController
-@Tag(name = "checks")
 class CheckController {
     /** Rules are compared with one another, which takes long for thousands. */
     private static final int MOST = 200;
@@ -51,9 +48,6 @@ class CheckController {
     }
 
     @PostMapping("/api/v1/checks")
-    @Operation(
-            summary = "Check a file of definitions without registering them",
-            description = "The body is YAML or JSON, with up to 200 definitions of any kinds. An error names its line.")
     Check checkDefinitions(Body body) {
         List<Definition> given = DefinitionFiles.read(
                 body.documentBytes(), body.limits().forReaders(), body.limits().forDefinitions());

@@ -13,9 +13,6 @@ import io.meerkat.support.definitions.Applied;
 import io.meerkat.support.definitions.DefinitionController;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.Queries;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,15 +41,9 @@ class RuleController extends DefinitionController {
     }
 
     @PostMapping("/{name}/rollback")
-    @Operation(
-            summary = "Go back to an earlier version of a rule",
-            description = "The old document is registered again, as a new version.")
-    @ApiResponse(responseCode = "200", description = "The rule now in force, and what became of its state")
-    @ApiResponse(responseCode = "404", description = "There is no such rule, or that version is not kept")
     ResponseEntity<Map<String, @Nullable Object>> rollBack(
             @PathVariable String name,
-            @Parameter(description = "By default, the one before the newest") @RequestParam(required = false) @Nullable
-                    Integer version,
+            @RequestParam(required = false) @Nullable Integer version,
             HttpServletRequest request) {
         Queries.allowOnly(request, "version");
         Registered current = definitions.get(Kind.RULE, name);

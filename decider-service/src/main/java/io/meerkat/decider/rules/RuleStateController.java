@@ -9,9 +9,6 @@ import io.meerkat.support.web.EventStream;
 import io.meerkat.support.web.EventStreams;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +25,6 @@ import org.springframework.web.bind.annotation.RestController;
 /** Shows what the rules are doing. */
 @RestController
 @RequestMapping("/api/v1")
-@Tag(name = "rules")
 class RuleStateController {
     private final Definitions definitions;
     private final Decider decider;
@@ -42,28 +38,17 @@ class RuleStateController {
     }
 
     @GetMapping("/rules/{name}/explain")
-    @Operation(
-            summary = "Say why a rule has or has not fired for a key",
-            description =
-                    "`summary` says it in words. The rest gives the last event, each comparison with its values, the open "
-                            + "runs, the next deadline, and the counts of late events and unknown fields.")
     Map<String, @Nullable Object> explain(
-            @PathVariable String name,
-            @Parameter(description = "By default, the key that was heard last")
-                    @RequestParam(required = false)
-                    @Nullable
-                    String key) {
+            @PathVariable String name, @RequestParam(required = false) @Nullable String key) {
         return about(Kind.RULE, name, engine -> engine.explain(name, key));
     }
 
     @GetMapping("/rules/{name}/status")
-    @Operation(summary = "Count a rule's keys, runs and alarms, and what it has fired, skipped and shed")
     Map<String, @Nullable Object> status(@PathVariable String name) {
         return about(Kind.RULE, name, engine -> engine.status(name).map(Inspector.Status::toDocument));
     }
 
     @GetMapping("/rules/{name}/runs")
-    @Operation(summary = "List a pattern rule's open runs, with their events and what they wait for")
     Page<Map<String, @Nullable Object>> runs(
             @PathVariable String name, @RequestParam(required = false) @Nullable String key, Paging paging) {
         // Runs come and go, and have no lasting key, so the cursor is a count.
@@ -73,9 +58,6 @@ class RuleStateController {
     }
 
     @GetMapping("/rules/{name}/signals")
-    @Operation(
-            summary = "Follow a rule's CLONE, TRANSITION, HALT and FINAL as server-sent events",
-            description = "The rule is traced for as long as a client is connected.")
     void signals(@PathVariable String name, HttpServletResponse response) {
         definitions.get(Kind.RULE, name);
         try (EventStream stream = streams.open(response)) {
@@ -84,7 +66,6 @@ class RuleStateController {
     }
 
     @GetMapping("/thresholds")
-    @Operation(summary = "List the learned thresholds of a model that this decider's rules are using")
     Page<Map<String, Object>> thresholds(@RequestParam String model, Paging paging) {
         return paging.slice(
                         about(Kind.MODEL, model, engine -> engine.thresholds(model)),

@@ -5,9 +5,6 @@ import io.meerkat.decider.recent.Series;
 import io.meerkat.model.event.Event;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,7 +18,6 @@ import org.springframework.web.bind.annotation.RestController;
 /** Shows what is coming in, so that people can see which types and fields there are to write rules for. */
 @RestController
 @RequestMapping("/api/v1/sources")
-@Tag(name = "sources")
 class SourceController {
     private final Decider decider;
 
@@ -30,15 +26,9 @@ class SourceController {
     }
 
     @GetMapping
-    @Operation(
-            summary = "List the last event of each source and type",
-            description =
-                    "They are those that this decider has read since it started. Past a few thousand, the quietest are left out.")
     Page<Map<String, @Nullable Object>> listSources(
-            @Parameter(description = "Only those of this type") @RequestParam(required = false) @Nullable String type,
-            @Parameter(description = "Only those whose source or type holds this text, in any letter case")
-                    @RequestParam(defaultValue = "")
-                    String search,
+            @RequestParam(required = false) @Nullable String type,
+            @RequestParam(defaultValue = "") String search,
             Paging paging) {
         String wanted = search.toLowerCase(Locale.ROOT);
         List<Event> found = decider.sources().lastEvents().stream()
@@ -51,14 +41,8 @@ class SourceController {
     }
 
     @GetMapping("/readings")
-    @Operation(
-            summary = "List a source's latest numbers, field by field",
-            description =
-                    "Each field has up to 256 points, and fewer on a large site. `true` counts as 1 and `false` as 0.")
     Page<Series> listReadings(
-            @Parameter(description = "The source") @RequestParam String source,
-            @Parameter(description = "Only those of this type") @RequestParam(required = false) @Nullable String type,
-            Paging paging) {
+            @RequestParam String source, @RequestParam(required = false) @Nullable String type, Paging paging) {
         return paging.slice(
                 decider.sources().series(source, type == null || type.isEmpty() ? null : type),
                 series -> series.type() + '\0' + series.field());

@@ -15,11 +15,6 @@ import io.meerkat.support.web.Order;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
 import io.meerkat.support.web.ServerEvent;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +30,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/composites")
-@Tag(name = "composites", description = "The history of composite events")
 class CompositeController {
-    private static final String RULE = "Only those of this rule";
-    private static final String KEY = "Only those of this key, as displayed";
-    private static final String SINCE = "Only those whose time is this or later, like 2026-01-05T10:00:00Z";
     private static final int STREAMED_AT_ONCE = 50;
 
     private final History history;
@@ -53,15 +44,11 @@ class CompositeController {
     }
 
     @GetMapping
-    @Operation(
-            summary = "List composite events, oldest first",
-            description = "They are in the order in which they were detected.")
-    @ApiResponse(responseCode = "200", description = "One page")
     Page<Map<String, @Nullable Object>> listComposites(
-            @Parameter(description = RULE) @RequestParam(required = false) @Nullable String rule,
-            @Parameter(description = KEY) @RequestParam(required = false) @Nullable String key,
-            @Parameter(description = SINCE) @RequestParam(required = false) @Nullable String since,
-            @Parameter(description = Order.DESCRIPTION) @RequestParam(required = false) @Nullable String order,
+            @RequestParam(required = false) @Nullable String rule,
+            @RequestParam(required = false) @Nullable String key,
+            @RequestParam(required = false) @Nullable String since,
+            @RequestParam(required = false) @Nullable String order,
             Paging paging) {
         Filter filter = filter(rule, key, since);
         List<Message.Composite> found = Order.of(order) == Order.OLDEST
@@ -74,9 +61,6 @@ class CompositeController {
     }
 
     @GetMapping("/{id}")
-    @Operation(summary = "Get one composite event")
-    @ApiResponse(responseCode = "200", description = "The composite event")
-    @ApiResponse(responseCode = "404", description = "There is none with that id, or it is no longer kept")
     Map<String, @Nullable Object> getComposite(@PathVariable String id) {
         return find(id, readBack::awaitCaughtUp)
                 .orElseThrow(() -> ApiException.notFound("there is no composite event '" + id + "' in the history"))
@@ -85,27 +69,12 @@ class CompositeController {
     }
 
     @GetMapping("/stream")
-    @Operation(
-            summary = "Follow composite events as server-sent events",
-            description = "Starts after the event that Last-Event-ID or after names, or else at since, or else now. "
-                    + "If that event is no longer kept, a 'gap' event comes first, and then all that are.")
-    @ApiResponse(
-            responseCode = "200",
-            description = "Each event has the composite event as its data, and its id",
-            content = @Content(mediaType = "text/event-stream"))
-    @ApiResponse(responseCode = "429", description = "Too many streams are open")
     void streamComposites(
-            @Parameter(description = RULE) @RequestParam(required = false) @Nullable String rule,
-            @Parameter(description = KEY) @RequestParam(required = false) @Nullable String key,
-            @Parameter(description = SINCE) @RequestParam(required = false) @Nullable String since,
-            @Parameter(description = "Stands in for Last-Event-ID, which a browser cannot set on its first request")
-                    @RequestParam(required = false)
-                    @Nullable
-                    String after,
-            @Parameter(description = "The id of the last event received")
-                    @RequestHeader(name = "Last-Event-ID", required = false)
-                    @Nullable
-                    String lastEventId,
+            @RequestParam(required = false) @Nullable String rule,
+            @RequestParam(required = false) @Nullable String key,
+            @RequestParam(required = false) @Nullable String since,
+            @RequestParam(required = false) @Nullable String after,
+            @RequestHeader(name = "Last-Event-ID", required = false) @Nullable String lastEventId,
             HttpServletResponse response) {
         Filter filter = filter(rule, key, since);
         try (EventStream stream = streams.open(response)) {

@@ -11,10 +11,6 @@ import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +28,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/sinks")
 class SinkController extends DefinitionController {
-    private static final String ONLY_ONE = "The id of the one composite event; without it, all";
-    private static final String NO_LETTER = "There is no sink of that name, or it has no such dead letter";
 
-    @Schema(name = "DeadLetterCount")
     record Affected(int count) {}
 
     private final Definitions definitions;
@@ -56,23 +49,12 @@ class SinkController extends DefinitionController {
     }
 
     @GetMapping("/{name}/status")
-    @Operation(summary = "Get a sink's lag and last error")
-    @ApiResponse(responseCode = "200", description = "How far it has got")
-    @ApiResponse(responseCode = "404", description = "There is none of that name")
     SinkStatus getSinkStatus(@PathVariable String name) {
         return sinks.status(definitions.get(Kind.SINK, name));
     }
 
     @PostMapping("/{name}/skip")
-    @Operation(
-            summary = "Give up on the composite event that a sink is failing to deliver",
-            description = "The sink carries on with the next. The composite event becomes a dead letter.")
-    @ApiResponse(responseCode = "200", description = "The sink's status afterwards")
-    @ApiResponse(responseCode = "404", description = "There is none of that name")
-    @ApiResponse(responseCode = "409", description = "The sink is not failing at that composite event")
-    SinkStatus skipComposite(
-            @PathVariable String name,
-            @Parameter(description = "lastError.compositeId of the sink's status") @RequestParam String composite) {
+    SinkStatus skipComposite(@PathVariable String name, @RequestParam String composite) {
         Registered entry = definitions.get(Kind.SINK, name);
         // The status that the caller saw may have come from a replica that is further on.
         readBack.awaitPeers();
@@ -85,9 +67,6 @@ class SinkController extends DefinitionController {
     }
 
     @GetMapping("/{name}/dead-letters")
-    @Operation(summary = "List the composite events that a sink has set aside, oldest first")
-    @ApiResponse(responseCode = "200", description = "One page")
-    @ApiResponse(responseCode = "404", description = "There is none of that name")
     Page<DeadLetterView> listDeadLetters(@PathVariable String name, Paging paging) {
         return paging.slice(sinks.deadLetters(definitions.get(Kind.SINK, name)), SinkController::placeOf)
                 .map(letter -> DeadLetterView.of(letter, sinks.eventOf(letter)));
@@ -95,24 +74,12 @@ class SinkController extends DefinitionController {
 
     @PostMapping("/{name}/dead-letters/resend")
     @ResponseStatus(HttpStatus.ACCEPTED)
-    @Operation(
-            summary = "Send a sink's dead letters again",
-            description = "Each gets one attempt, by the sink's present definition, and stays listed if that fails.")
-    @ApiResponse(responseCode = "202", description = "How many are to be sent")
-    @ApiResponse(responseCode = "404", description = NO_LETTER)
-    Affected resendDeadLetters(
-            @PathVariable String name,
-            @Parameter(description = ONLY_ONE) @RequestParam(required = false) @Nullable String composite) {
+    Affected resendDeadLetters(@PathVariable String name, @RequestParam(required = false) @Nullable String composite) {
         return turn(name, composite, DeadLetter.Phase.RESENDING);
     }
 
     @DeleteMapping("/{name}/dead-letters")
-    @Operation(summary = "Discard a sink's dead letters")
-    @ApiResponse(responseCode = "200", description = "How many were discarded")
-    @ApiResponse(responseCode = "404", description = NO_LETTER)
-    Affected discardDeadLetters(
-            @PathVariable String name,
-            @Parameter(description = ONLY_ONE) @RequestParam(required = false) @Nullable String composite) {
+    Affected discardDeadLetters(@PathVariable String name, @RequestParam(required = false) @Nullable String composite) {
         return turn(name, composite, DeadLetter.Phase.GONE);
     }
 

@@ -4,42 +4,30 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.model.Times;
 import io.meerkat.model.message.SinkState;
 import io.meerkat.support.outbound.CallResult;
-import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-@Schema(description = "How far a sink has got")
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record SinkStatus(
         String name,
 
-        @Schema(
-                description =
-                        "blocked: the next composite event is refused for a reason that waiting is unlikely to mend",
-                allowableValues = {"idle", "delivering", "retrying", "blocked"})
         String state,
 
-        @Schema(description = "How many composite events it has yet to get")
         long lag,
 
         long delivered,
 
-        @Schema(description = "How many have ever become dead letters")
         long skipped,
 
-        @Schema(description = "How many dead letters it has now")
         int deadLetters,
 
-        @Schema(description = "Failed attempts since its last success")
         int failures,
 
         @Nullable String nextAttemptAt,
 
-        @Schema(description = "The newest failure") @Nullable
-        LastError lastError) {
+        @Nullable LastError lastError) {
 
-    @Schema(name = "SinkError")
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record LastError(
             String time,

@@ -8,12 +8,10 @@ import io.meerkat.support.settings.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
@@ -46,14 +44,19 @@ public final class Launcher {
         defaults.put("spring.application.name", name);
         defaults.put("server.port", port);
         defaults.put("meerkat.data-dir", "./meerkat-data/" + name);
-        defaults.put(
-                MessagingConfiguration.SERVICES,
-                Arrays.stream(services)
-                        .filter(source -> source.isAnnotationPresent(MeerkatService.class))
-                        .map(service -> service.getSimpleName()
-                                .replaceFirst("Service$", "")
-                                .toLowerCase(Locale.ROOT))
-                        .collect(Collectors.joining(",")));
+        List<String> names = new ArrayList<>();
+        for (Class<?> service : services) {
+            if (service.isAnnotationPresent(MeerkatService.class)) {
+                String own =
+                        service.getSimpleName().replaceFirst("Service$", "").toLowerCase(Locale.ROOT);
+                // Each has an OpenAPI document of its own. A group becomes a bean, so it cannot have the bare name.
+                String group = "springdoc.group-configs[" + names.size() + "].";
+                defaults.put(group + "group", own + "-api");
+                defaults.put(group + "packages-to-scan", service.getPackageName());
+                names.add(own);
+            }
+        }
+        defaults.put(MessagingConfiguration.SERVICES, String.join(",", names));
         sources.addAll(List.of(services));
     }
 

@@ -25,7 +25,8 @@ import org.springframework.context.annotation.Configuration;
  *
  * <p>A route takes its body as a {@link io.meerkat.support.web.Body} and its page as a
  * {@link io.meerkat.support.web.Paging}. It fails by throwing {@link io.meerkat.model.BadInputException} or
- * {@link io.meerkat.support.web.ApiException}.
+ * {@link io.meerkat.support.web.ApiException}. Its description, schemas and examples go in the service's
+ * {@code openapi/NAME/*.yaml}.
  *
  * <p>Standalone, all services share one context and one database. So begin the names of {@code @Bean} methods, tables
  * and followers with the service's name, and inject a

@@ -7,10 +7,6 @@ import io.meerkat.producer.store.ProducerStore;
 import io.meerkat.support.web.Order;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -18,7 +14,6 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@Tag(name = "executions", description = "Runs of actions, with their attempts and outcomes")
 class ExecutionController {
     private final Producer producer;
 
@@ -27,21 +22,13 @@ class ExecutionController {
     }
 
     @GetMapping("/api/v1/executions")
-    @Operation(
-            summary = "List executions, oldest first",
-            description = "An execution must meet every filter that is given.")
-    @ApiResponse(responseCode = "200", description = "One page")
     Page<ExecutionView> listExecutions(
-            @Parameter(description = "The rule that fired") @RequestParam(required = false) @Nullable String rule,
-            @Parameter(description = "The key, as displayed") @RequestParam(required = false) @Nullable String key,
-            @Parameter(description = "The action's name") @RequestParam(required = false) @Nullable String action,
-            @Parameter(description = "pending, running, retrying, succeeded, failed, expired or unknown")
-                    @RequestParam(required = false)
-                    @Nullable
-                    String status,
-            @Parameter(description = "The id of the composite event") @RequestParam(required = false) @Nullable
-                    String composite,
-            @Parameter(description = Order.DESCRIPTION) @RequestParam(required = false) @Nullable String order,
+            @RequestParam(required = false) @Nullable String rule,
+            @RequestParam(required = false) @Nullable String key,
+            @RequestParam(required = false) @Nullable String action,
+            @RequestParam(required = false) @Nullable String status,
+            @RequestParam(required = false) @Nullable String composite,
+            @RequestParam(required = false) @Nullable String order,
             Paging paging) {
         Status wanted = new Node(given(status), "status").ifPresent(node -> node.oneOf(Status.class));
         var filter = new ProducerStore.Filter(given(rule), given(key), given(action), wanted, given(composite));

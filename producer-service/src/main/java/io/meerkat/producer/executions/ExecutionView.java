@@ -6,15 +6,12 @@ import io.meerkat.model.execution.Attempt;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.execution.Status;
 import io.meerkat.model.value.Node;
-import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-@Schema(name = "Execution", description = "One run of one action for one composite event")
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record ExecutionView(
-        @Schema(description = "Also the Idempotency-Key of the first step")
         String id,
 
         String action,
@@ -22,52 +19,31 @@ record ExecutionView(
         String key,
         String compositeId,
 
-        @Schema(allowableValues = {"pending", "running", "retrying", "succeeded", "failed", "expired", "unknown"})
         String status,
 
-        @Schema(description = "Why it has not succeeded") @Nullable
-        String reason,
+        @Nullable String reason,
 
-        @Schema(description = "The action that it stands in for") @Nullable
-        String fallbackOf,
+        @Nullable String fallbackOf,
 
-        @Schema(description = "The action that runs in its place") @Nullable
-        String fallback,
+        @Nullable String fallback,
 
-        @Schema(description = "What expiresAfter counts from")
         String causedAt,
 
-        @Schema(description = "When the wait ends that it is in") @Nullable
-        String waitingUntil,
+        @Nullable String waitingUntil,
 
         @Nullable String nextAttemptAt,
         @Nullable String finishedAt,
         List<AttemptView> attempts) {
 
-    @Schema(name = "Attempt", description = "One call")
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record AttemptView(
-            @Schema(description = "Its place in the definition", example = "finally[0]")
             String step,
 
-            @Schema(description = "The name of the producer that made it")
             String replica,
 
             String idempotencyKey,
-            @Schema(description = "When it started") String time,
+            String time,
 
-            @Schema(
-                    allowableValues = {
-                        "running",
-                        "succeeded",
-                        "unreachable",
-                        "unanswered",
-                        "unavailable",
-                        "rejected",
-                        "invalid",
-                        "withdrawn",
-                        "interrupted"
-                    })
             String result,
 
             @Nullable Integer httpStatus,

@@ -18,14 +18,6 @@ import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Body;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.ExampleObject;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -48,10 +40,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1")
-@Tag(name = "events")
 class EventController {
-    private static final String ACTIONS = "With false, the matches that these events complete run no action";
-    static final String TOPIC = "The topic of a message that is passed on from a broker, for {topic} in templates";
 
     /** No batch may weigh more, so there is no point in reading on. */
     private static final long MOST_MEMORY = 64L << 20;
@@ -84,33 +73,8 @@ class EventController {
     }
 
     @PostMapping("/events")
-    @Operation(
-            summary = "Send events",
-            description =
-                    "One event, an array or JSON Lines, each flat or a CloudEvent; or a CloudEvent in binary mode, with `ce-` headers. All are accepted, or none.")
-    @RequestBody(
-            required = true,
-            content =
-                    @Content(
-                            mediaType = "application/json",
-                            schema = @Schema(types = {"object", "array"}),
-                            examples = {
-                                @ExampleObject(name = "flat", value = """
-                {"type": "traffic", "source": "6890", "speed": 41, "intensity": 120}"""),
-                                @ExampleObject(name = "several, with ids", value = """
-                [{"id": "e1", "type": "traffic", "source": "6890", "data": {"speed": 41}},
-                 {"id": "e2", "type": "traffic", "source": "6890", "data": {"speed": 38}}]""")
-                            }))
-    @ApiResponse(
-            responseCode = "202",
-            description = "The events are on disk, and will be decided once",
-            content = @Content(mediaType = "application/json", schema = @Schema(implementation = Accepted.class)))
-    @ApiResponse(responseCode = "400", description = "An event is not valid, and none was accepted")
-    @ApiResponse(responseCode = "413", description = "The request or an event is over a limit")
-    @ApiResponse(responseCode = "429", description = "Too much is waiting to be stored; see Retry-After")
-    @ApiResponse(responseCode = "503", description = "The spool is full or cannot be written; see Retry-After")
     void postEvents(
-            @Parameter(description = ACTIONS) @RequestParam(defaultValue = "true") boolean actions,
+            @RequestParam(defaultValue = "true") boolean actions,
             Body body,
             HttpServletRequest request,
             HttpServletResponse response)
@@ -122,33 +86,10 @@ class EventController {
     }
 
     @PostMapping("/inputs/{name}/events")
-    @Operation(
-            summary = "Send foreign data through an input",
-            description =
-                    "CSV, JSON, JSON Lines, XML, SenML, a bare value or lines of topic and payload. All records are accepted, or none.")
-    @RequestBody(
-            required = true,
-            content =
-                    @Content(
-                            mediaType = "text/csv",
-                            schema = @Schema(type = "string"),
-                            examples =
-                                    @ExampleObject(
-                                            name = "csv",
-                                            value = "id;vmed;intensidad\n6890;41;120\n6890;38;135\n")))
-    @ApiResponse(
-            responseCode = "202",
-            description = "The events are on disk, and will be decided once",
-            content = @Content(mediaType = "application/json", schema = @Schema(implementation = Accepted.class)))
-    @ApiResponse(responseCode = "400", description = "A record is not valid, and none was accepted")
-    @ApiResponse(responseCode = "404", description = "There is no such input")
-    @ApiResponse(responseCode = "413", description = "The request or a record is over a limit")
-    @ApiResponse(responseCode = "429", description = "Too much is waiting to be stored; see Retry-After")
-    @ApiResponse(responseCode = "503", description = "The spool is full or cannot be written; see Retry-After")
     void postThroughInput(
-            @Parameter(example = "m30") @PathVariable String name,
-            @Parameter(description = TOPIC) @RequestParam(required = false) @Nullable String topic,
-            @Parameter(description = ACTIONS) @RequestParam(defaultValue = "true") boolean actions,
+            @PathVariable String name,
+            @RequestParam(required = false) @Nullable String topic,
+            @RequestParam(defaultValue = "true") boolean actions,
             Body body,
             HttpServletRequest request,
             HttpServletResponse response)

@@ -2,8 +2,6 @@ package io.meerkat.receiver.events;
 
 import io.meerkat.formats.input.InputGuess;
 import io.meerkat.support.web.Body;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +9,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@Tag(name = "inputs")
 class GuessController {
     /**
      * What a file seems to need.
@@ -21,10 +18,6 @@ class GuessController {
     record Guess(@Nullable Map<String, Object> input, List<String> columns) {}
 
     @PostMapping("/api/v1/inputs/guess")
-    @Operation(
-            summary = "Guess the input for a file",
-            description =
-                    "The body is the file. The guess goes by the names of its columns, so look it over, and add a `type` and a `zone`.")
     Guess guessInput(Body body) {
         return InputGuess.of(body.payload(null, 0).bytes(), body.limits().forReaders())
                 .map(guess -> new Guess(guess.toDocument(), guess.columns()))

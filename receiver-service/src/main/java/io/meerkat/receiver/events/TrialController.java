@@ -16,14 +16,6 @@ import io.meerkat.model.value.Values;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.host.Host;
 import io.meerkat.support.web.Body;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.ExampleObject;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,12 +31,8 @@ import org.springframework.web.bind.annotation.RestController;
 /** Shows what an input makes of a sample. Nothing reaches the log, the rules or the list of rejected messages. */
 @RestController
 @RequestMapping("/api/v1/inputs")
-@Tag(name = "inputs")
 class TrialController {
     private static final int SHOWN = 100;
-    private static final String EXAMPLE = """
-            {"input": {"type": "climate", "source": "{topic[1]}", "fields": {"celsius": "AM2301.Temperature"}},
-             "topic": "tele/greenhouse/SENSOR", "sample": {"AM2301": {"Temperature": 14.2}}}""";
 
     /**
      * What a sample gave.
@@ -63,35 +51,12 @@ class TrialController {
     }
 
     @PostMapping("/{name}/try")
-    @Operation(
-            summary = "Try a registered input on a sample",
-            description = "The body is read as a post to `/events` would be, and nothing is stored.")
-    @RequestBody(
-            required = true,
-            content =
-                    @Content(
-                            mediaType = "text/csv",
-                            schema = @Schema(type = "string"),
-                            examples = @ExampleObject(name = "csv", value = "id;vmed;intensidad\n6890;41;120\n")))
-    @ApiResponse(responseCode = "200", description = "The events that the sample gives")
-    @ApiResponse(responseCode = "400", description = "The sample would be refused, for this reason")
-    @ApiResponse(responseCode = "404", description = "There is no such input")
     Trial tryRegisteredInput(
-            @Parameter(example = "m30") @PathVariable String name,
-            @Parameter(description = EventController.TOPIC) @RequestParam(required = false) @Nullable String topic,
-            Body body) {
+            @PathVariable String name, @RequestParam(required = false) @Nullable String topic, Body body) {
         return run(inputs.get(name), body.payload(topic, host.wall()), body);
     }
 
     @PostMapping("/try")
-    @Operation(summary = "Try an input that is not registered on a sample", description = """
-            `input` may leave out `kind` and `name`. `sample` is text, or JSON as it stands. `topic` is optional. \
-            Nothing is stored, and nothing is subscribed to.""")
-    @RequestBody(
-            required = true,
-            content = @Content(mediaType = "application/json", examples = @ExampleObject(EXAMPLE)))
-    @ApiResponse(responseCode = "200", description = "The events that the sample gives")
-    @ApiResponse(responseCode = "400", description = "The input is not valid, or the sample would be refused")
     Trial tryInput(Body body) {
         Node root = Node.root(body.document()).allowing("input", "sample", "topic");
         Map<String, @Nullable Object> document =

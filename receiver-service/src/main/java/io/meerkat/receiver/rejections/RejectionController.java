@@ -2,16 +2,12 @@ package io.meerkat.receiver.rejections;
 
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@Tag(name = "events")
 class RejectionController {
     private final Rejections rejections;
 
@@ -20,13 +16,7 @@ class RejectionController {
     }
 
     @GetMapping("/api/v1/events/rejected")
-    @Operation(
-            summary = "List recently rejected messages, newest first",
-            description =
-                    "Up to " + Rejections.KEPT + " that this receiver refused since it started, each with its reason.")
-    Page<Rejection> listRejected(
-            @Parameter(description = "Only those of this input") @RequestParam(required = false) @Nullable String input,
-            Paging paging) {
+    Page<Rejection> listRejected(@RequestParam(required = false) @Nullable String input, Paging paging) {
         long before = paging.afterNumber(Long.MAX_VALUE);
         return paging.page(
                 rejections.list().stream()

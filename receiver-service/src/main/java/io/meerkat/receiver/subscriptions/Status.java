@@ -3,7 +3,6 @@ package io.meerkat.receiver.subscriptions;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.meerkat.receiver.rejections.Rejection;
-import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param ignored retained and empty MQTT messages, and Kafka's tombstones
  * @param warnings what was last assumed in reading a message
  */
-@Schema(name = "SubscriptionStatus")
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record Status(
         String input,
@@ -42,7 +40,6 @@ record Status(
         DOWN
     }
 
-    @Schema(name = "SubscriptionFault")
     record Fault(String time, String reason) {}
 
     /** Of a subscription that no receiver has reported on. */

@@ -9,6 +9,9 @@ import io.meerkat.support.testing.Response;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Service;
 import io.meerkat.system.deployment.Site;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -68,6 +71,19 @@ abstract class PublicSurface {
                                 description.at(reference.substring(1)).isObject())
                         .as("%s is defined", reference)
                         .isTrue());
+    }
+
+    /** A service's own jar must hold all the notes and schemas that its document needs. */
+    @ParameterizedTest
+    @EnumSource
+    void eachServicesApiDescriptionIsTheCommittedOne(Service service) throws IOException {
+        Path folder = Path.of(System.getProperty("meerkat.root"), "api");
+
+        for (String file : List.of(service + ".json", "definitions.schema.json")) {
+            String path = "/v3/api-docs/" + file.replace(service + ".json", service + "-api");
+            assertThat(json(deployment.get(service, path).expect(200).text()))
+                    .isEqualTo(json(Files.readString(folder.resolve(file))));
+        }
     }
 
     @ParameterizedTest

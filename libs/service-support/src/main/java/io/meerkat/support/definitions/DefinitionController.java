@@ -11,8 +11,6 @@ import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Body;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -68,21 +66,13 @@ public abstract class DefinitionController {
         return Set.of();
     }
 
-    Kind kind() {
-        return kind;
-    }
-
     @GetMapping
-    @Operation(summary = "List the KINDs, in order of name")
     public Page<Map<String, @Nullable Object>> listDefinitions(Paging paging) {
         return paging.slice(definitions.list(kind), entry -> entry.definition().name())
                 .map(entry -> show(entry.definition().document(), entry.version()));
     }
 
     @GetMapping("/{name}")
-    @Operation(summary = "Get one KIND, with its version")
-    @ApiResponse(responseCode = "200", description = "The document, which can be PUT back as it is")
-    @ApiResponse(responseCode = "404", description = "There is none of that name")
     public ResponseEntity<Map<String, @Nullable Object>> getDefinition(@PathVariable String name) {
         Registered entry = definitions.get(kind, name);
         return ResponseEntity.ok()
@@ -91,9 +81,6 @@ public abstract class DefinitionController {
     }
 
     @GetMapping("/{name}/versions")
-    @Operation(summary = "List the last 50 versions of one KIND, newest first")
-    @ApiResponse(responseCode = "200", description = "The document of each version")
-    @ApiResponse(responseCode = "404", description = "There is none of that name")
     public Page<Map<String, @Nullable Object>> listDefinitionVersions(@PathVariable String name, Paging paging) {
         definitions.get(kind, name);
         int below = (int) Math.max(0, Math.min(Integer.MAX_VALUE, paging.afterNumber(Integer.MAX_VALUE)));
@@ -102,9 +89,6 @@ public abstract class DefinitionController {
     }
 
     @GetMapping("/{name}/versions/{version}")
-    @Operation(summary = "Get an earlier version of one KIND")
-    @ApiResponse(responseCode = "200", description = "The document; PUT it to go back to it")
-    @ApiResponse(responseCode = "404", description = "That version is not kept")
     public Map<String, @Nullable Object> getDefinitionVersion(@PathVariable String name, @PathVariable int version) {
         int newest = definitions.get(kind, name).version();
         return definitions.versions(kind, name, Math.min(version, newest) + 1, 1).stream()
@@ -116,12 +100,6 @@ public abstract class DefinitionController {
     }
 
     @PutMapping("/{name}")
-    @Operation(summary = "Register or change one KIND", description = "The body may leave out `kind` and `name`.")
-    @ApiResponse(responseCode = "201", description = "It is new, and in force")
-    @ApiResponse(responseCode = "200", description = "It was changed, or was the same")
-    @ApiResponse(responseCode = "400", description = "It is not valid, and nothing has changed")
-    @ApiResponse(responseCode = "412", description = "If-Match is not the current ETag")
-    @ApiResponse(responseCode = "503", description = "The broker is away")
     public ResponseEntity<Map<String, @Nullable Object>> putDefinition(
             @PathVariable String name,
             @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch,
@@ -130,23 +108,12 @@ public abstract class DefinitionController {
     }
 
     @PostMapping
-    @Operation(summary = "Register or change the KIND that the body names")
-    @ApiResponse(responseCode = "201", description = "It is new, and in force")
-    @ApiResponse(responseCode = "200", description = "It was changed, or was the same")
-    @ApiResponse(responseCode = "400", description = "It is not valid, and nothing has changed")
-    @ApiResponse(responseCode = "412", description = "If-Match is not the current ETag")
-    @ApiResponse(responseCode = "503", description = "The broker is away")
     public ResponseEntity<Map<String, @Nullable Object>> postDefinition(
             @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch, Body body) {
         return register(read(body, null), ifMatch);
     }
 
     @DeleteMapping("/{name}")
-    @Operation(summary = "Delete one KIND and its versions")
-    @ApiResponse(responseCode = "204", description = "It is deleted")
-    @ApiResponse(responseCode = "404", description = "There is none of that name")
-    @ApiResponse(responseCode = "412", description = "If-Match is not the current ETag")
-    @ApiResponse(responseCode = "503", description = "The broker is away")
     public ResponseEntity<Void> deleteDefinition(
             @PathVariable String name,
             @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch) {

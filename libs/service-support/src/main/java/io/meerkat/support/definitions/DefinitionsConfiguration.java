@@ -3,7 +3,7 @@ package io.meerkat.support.definitions;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 
-/** Provides {@link DefinitionViews}, and describes the definitions' routes. */
+/** Provides {@link DefinitionViews}. */
 @Configuration(proxyBeanMethods = false)
-@Import({DefinitionViews.class, DefinitionRoutesDescription.class})
+@Import(DefinitionViews.class)
 public class DefinitionsConfiguration {}

@@ -30,8 +30,7 @@ import org.springframework.http.MediaType;
 
 /**
  * A request's body, as a parameter of a route. Use it instead of {@code @RequestBody}: it is bounded, decompressed, and
- * read the same whatever content type the client claims. Describe it for OpenAPI with swagger's own
- * {@code @RequestBody} on the method.
+ * read the same whatever content type the client claims.
  */
 public final class Body {
     private static final int CHUNK_BYTES = 8192;

@@ -8,8 +8,6 @@ public enum Order {
     OLDEST,
     NEWEST;
 
-    public static final String DESCRIPTION = "Which come first: oldest, the default, or newest";
-
     /** A form sends its empty fields too. */
     public static Order of(@Nullable String parameter) {
         return parameter == null || parameter.isEmpty() ? OLDEST : new Node(parameter, "order").oneOf(Order.class);

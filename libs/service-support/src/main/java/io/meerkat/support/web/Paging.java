@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param after the key of the last item of the page before, or null for the first page
  */
 public record Paging(int limit, @Nullable String after) {
-    static final int DEFAULT_LIMIT = 100;
-    static final int MAX_LIMIT = 1000;
+    public static final int DEFAULT_LIMIT = 100;
+    public static final int MAX_LIMIT = 1000;
 
     /** Tells a cursor from other text, and leaves room for another form. */
     private static final String FORM = "1:";

@@ -29,7 +29,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** Sets up Spring MVC for every service's routes. */
 @Configuration(proxyBeanMethods = false)
-@Import({ProblemAdvice.class, EventStreams.class, ApiDescription.class})
+@Import({ProblemAdvice.class, EventStreams.class})
 public class WebConfiguration implements WebMvcConfigurer {
     private final Settings settings;
 

@@ -1,4 +1,4 @@
-/** What all REST routes share: bodies, pages, problem details, server-sent events and OpenAPI. */
+/** What all REST routes share: bodies, pages, problem details and server-sent events. */
 @NullMarked
 package io.meerkat.support.web;
 

@@ -1,16 +1,12 @@
 package io.meerkat.support.definitions;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.formats.document.Documents;
 import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.message.LogRecord.DefinitionChange;
-import io.meerkat.model.value.Json;
-import io.meerkat.model.value.Node;
 import io.meerkat.sample.barn.BarnService;
 import io.meerkat.sample.field.FieldService;
 import io.meerkat.support.testing.Response;
@@ -244,37 +240,5 @@ class DefinitionRoutesTest {
         } finally {
             barn.brokerAway(false);
         }
-    }
-
-    @Test
-    void theExamplesInTheApiDescriptionWork() {
-        Node put = Node.root(barn.get("/v3/api-docs").expect(200).json())
-                .get("paths")
-                .get("/api/v1/rules/{name}")
-                .get("put");
-        Node bodies = put.get("requestBody").get("content");
-
-        assertThat(put.get("summary").text()).isEqualTo("Register or change one rule");
-        assertThat(put.get("operationId").text()).isEqualTo("putRule");
-        assertThat(put.get("responses").get("412").get("content").object())
-                .containsOnlyKeys("application/problem+json");
-        barn.put(
-                        RULES + "bad-traffic",
-                        bodies.get("application/yaml").get("example").text())
-                .expect(201);
-        barn.put(
-                        RULES + "bad-traffic",
-                        Json.write(bodies.get("application/json").get("example").object()))
-                .expect(200);
-    }
-
-    @Test
-    void everyKindHasAValidExample() {
-        assertThat(Kind.values()).allSatisfy(kind -> {
-            Object document = Documents.parse(
-                            DefinitionRoutesDescription.example(kind).getBytes(UTF_8))
-                    .get(0);
-            assertThat(Definition.parse(document).kind()).isEqualTo(kind);
-        });
     }
 }

@@ -1,0 +1,42 @@
+# Definitions that lead the parsers to every object that they read. They are parsed, and never registered.
+# Where the user chooses a property's name, it is x.
+- kind: rule
+  name: condition
+  type: t
+  when: x > 1
+  active: {days: [mon]}
+  emit: {x: x}
+  actions: [{name: a}]
+  onRemind: [{name: a}]
+  onClear: [{name: a}]
+- {kind: rule, name: silence, type: t, silentFor: 1m}
+- {kind: rule, name: keys, type: t, silentFor: 1m, per: [x, y], expect: [[a, b]]}
+- kind: rule
+  name: pattern
+  pattern:
+    - {name: a, type: t, times: {min: 1}}
+    - {name: b, type: t}
+  haltOn: [{type: u}]
+- {kind: action, name: http, http: &http {url: "http://127.0.0.1:1/", headers: {x: y}}, retry: {}}
+- {kind: action, name: mqtt, mqtt: &mqtt {url: "tcp://127.0.0.1:1", topic: t, payload: p, username: u}}
+- {kind: action, name: amqp, amqp: &amqp {url: "amqp://127.0.0.1:1", exchange: e, payload: p, username: u}}
+- {kind: action, name: steps, steps: &steps [{wait: 1s}, {http: *http}, {mqtt: *mqtt}, {amqp: *amqp}], finally: *steps}
+- {kind: sink, name: http, http: *http, retry: {}}
+- {kind: sink, name: mqtt, mqtt: *mqtt}
+- {kind: sink, name: amqp, amqp: *amqp}
+- {kind: sink, name: kafka, kafka: &kafka {url: "kafka://127.0.0.1:1", topic: t, username: u, password: "{secret.P}"}}
+- {kind: sink, name: jdbc, jdbc: {url: "jdbc:h2:./file", username: u}}
+- {kind: input, name: file, type: t, time: "{t}", fields: {x: y}, defaults: {x: 1}, valid: {x: {}}}
+- {kind: input, name: mqtt, type: t, from: {mqtt: &topic {url: "tcp://127.0.0.1:1", topic: t}}}
+- {kind: input, name: amqp, type: t, from: {amqp: {url: "amqp://127.0.0.1:1", exchange: e}}}
+- {kind: input, name: kafka, type: t, from: {kafka: *kafka}}
+- {kind: input, name: poll, type: t, from: {poll: *http}}
+- kind: model
+  name: road
+  type: t
+  features: [x]
+  contexts: [{name: c}]
+  separation: {x: 0.2}
+  bounds: {x: {}}
+  fallback: {x: 1}
+  mqtt: {url: "tcp://127.0.0.1:1", subscribe: t}

@@ -1,0 +1,211 @@
+package io.meerkat.standalone.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.meerkat.clustering.ClusteringService;
+import io.meerkat.decider.DeciderService;
+import io.meerkat.forwarder.ForwarderService;
+import io.meerkat.model.value.Json;
+import io.meerkat.producer.ProducerService;
+import io.meerkat.receiver.ReceiverService;
+import io.meerkat.standalone.api.ApiDocument.Operation;
+import io.meerkat.support.testing.RunningService;
+import io.meerkat.support.web.Body;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+
+/** Holds the OpenAPI documents to the five services, and to the files in {@code api}. */
+class OpenApiTest {
+    private static final Path FOLDER = Path.of(System.getProperty("meerkat.root"), "api");
+    private static final boolean REFRESH = Boolean.getBoolean("refresh");
+    private static final String STALE = "is stale. Refresh it with: mvn -Dquick test -pl standalone -am"
+            + " -Dtest=OpenApiTest -Dsurefire.failIfNoSpecifiedTests=false -Drefresh";
+
+    private static RunningService site;
+    private static ApiDocument api;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) {
+        site = RunningService.start(
+                folder,
+                ReceiverService.class,
+                DeciderService.class,
+                ProducerService.class,
+                ForwarderService.class,
+                ClusteringService.class);
+        api = new ApiDocument(
+                Json.MAPPER.readTree(site.get("/v3/api-docs").expect(200).text()));
+    }
+
+    @AfterAll
+    static void stop() {
+        site.close();
+    }
+
+    @Test
+    void everyRouteIsThereWithItsBody() {
+        Map<String, Boolean> coded = new HashMap<>();
+        site.bean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class)
+                .getHandlerMethods()
+                .forEach((route, handler) -> route.getPatternValues().stream()
+                        .filter(path -> path.startsWith("/api/"))
+                        .forEach(path -> coded.put(
+                                route.getMethodsCondition()
+                                                .getMethods()
+                                                .iterator()
+                                                .next() + " " + path,
+                                List.of(handler.getMethod().getParameterTypes()).contains(Body.class))));
+        Map<String, Boolean> described = new HashMap<>();
+        api.operations()
+                .forEach(operation ->
+                        described.put(operation.toString(), operation.node().has("requestBody")));
+
+        assertThat(described).containsKey("POST /api/v1/events").containsExactlyInAnyOrderEntriesOf(coded);
+    }
+
+    @Test
+    void nothingIsLeftUnsaid() {
+        assertThat(Gaps.in(api)).isEmpty();
+    }
+
+    /** First as someone does who only presses Execute, and then again with every other example too. */
+    @Test
+    void theExamplesWorkInTheOrderShownAndEveryAnswerFitsItsSchema() {
+        var story = new Story(site, api);
+        for (Operation operation : api.operations()) {
+            story.blunder(operation);
+            story.tell(operation, false);
+        }
+        api.operations().forEach(operation -> story.tell(operation, true));
+
+        for (String kind : List.of("rules", "actions", "inputs", "sinks", "models")) {
+            assertThat(site.get("/api/v1/" + kind).items())
+                    .as("the %s that are left", kind)
+                    .isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"receiver", "decider", "producer", "forwarder", "clustering"})
+    void theCommittedDocumentIsTheOneThatIsServed(String service) throws IOException {
+        String served = site.get("/v3/api-docs/" + service + "-api").expect(200).text();
+
+        expectFile(service + ".json", Layout.of(Json.MAPPER.readTree(served)));
+    }
+
+    @Test
+    void nothingThatWasEverPromisedIsGone() throws IOException {
+        Promises before = Promises.parse(Files.readString(FOLDER.resolve("promised.txt")));
+        Promises now = Promises.of(api);
+
+        assertThat(before.missingFrom(now))
+                .as("what clients may rely on, and is gone")
+                .isEmpty();
+        expectFile("promised.txt", before.and(now).toText());
+    }
+
+    @Test
+    void theSchemaOfDefinitionsIsServedAndIsTheOneInTheDocuments() throws IOException {
+        String served =
+                site.get("/v3/api-docs/definitions.schema.json").expect(200).text();
+
+        assertThat(served).isEqualTo(Files.readString(FOLDER.resolve("definitions.schema.json")));
+        Json.MAPPER
+                .readTree(served.replace("#/definitions/", "#/components/schemas/"))
+                .get("definitions")
+                .forEachEntry((name, schema) -> assertThat(
+                                Json.parse(api.schemas().path(name).toString()))
+                        .as(name)
+                        .isEqualTo(Json.parse(
+                                schema.asObject().without("patternErrorMessage").toString())));
+    }
+
+    @Test
+    void eachKindOfGapIsFound() {
+        ApiDocument gappy = without(
+                "/paths/~1api~1v1~1alarms/get/description",
+                "/paths/~1api~1v1~1alarms/get/parameters/0/description",
+                "/paths/~1api~1v1~1alarms/get/responses/401",
+                "/paths/~1api~1v1~1alarms/get/responses/200/content",
+                "/paths/~1api~1v1~1alarms/get/responses/200/links",
+                "/paths/~1api~1v1~1budget/put/requestBody/content/application~1json/examples",
+                "/components/schemas/Alarm/properties/muted/description",
+                "/components/schemas/Problem/properties/field");
+
+        assertThat(Gaps.in(gappy))
+                .map(gap -> gap.split(":", 2)[0])
+                .containsExactly(
+                        "GET /api/v1/alarms has no description",
+                        "GET /api/v1/alarms rule has no description",
+                        "GET /api/v1/alarms lacks the usual errors",
+                        "GET /api/v1/alarms 200 has no schema",
+                        "POST /api/v1/alarms/{id}/ack id has no example, and no link from an earlier answer",
+                        "PUT /api/v1/budget has no example body",
+                        "Alarm.muted has no description",
+                        "Problem has a wrong example");
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            /paths/~1api~1v1~1budget/put,                        /api/v1/budget PUT
+            /paths/~1api~1v1~1alarms/get/parameters/0,           /api/v1/alarms GET query rule
+            /components/schemas/Alarm/properties/muted,          Alarm.muted
+            /components/schemas/Step/properties/greedy,          Step.greedy
+            /components/schemas/Origin/enum/0,                   Origin: learned
+            """)
+    void aRemovalIsFoundEvenAfterARefresh(String removed, String promise) {
+        Promises now = Promises.of(without(removed));
+        Promises refreshed = Promises.parse(Promises.of(api).and(now).toText());
+
+        assertThat(refreshed.missingFrom(now)).contains(promise);
+    }
+
+    @Test
+    void aFieldThatTheDocumentLacksIsFoundInAnAnswer() {
+        JsonNode answer = Json.MAPPER.readTree(site.get("/api/v1/cluster").text());
+        ApiDocument lacking = without("/components/schemas/StreamReader/properties/lag");
+
+        assertThat(api.departures(answer, api.schemas().get("Cluster"))).isEmpty();
+        assertThat(lacking.departures(answer, lacking.schemas().get("Cluster")))
+                .isNotEmpty()
+                .allMatch(departure -> departure.contains("'lag'"));
+    }
+
+    private static ApiDocument without(String... pointers) {
+        JsonNode copy = api.root.deepCopy();
+        for (String pointer : pointers) {
+            JsonPointer place = JsonPointer.compile(pointer);
+            if (copy.at(place.head()) instanceof ArrayNode list) {
+                list.remove(place.last().getMatchingIndex());
+            } else {
+                copy.at(place.head()).asObject().remove(place.last().getMatchingProperty());
+            }
+        }
+        return new ApiDocument(copy);
+    }
+
+    private static void expectFile(String name, String content) throws IOException {
+        Path file = FOLDER.resolve(name);
+        if (REFRESH) {
+            Files.writeString(file, content);
+        }
+        assertThat(Files.readString(file).equals(content))
+                .withFailMessage("api/%s %s", name, STALE)
+                .isTrue();
+    }
+}
