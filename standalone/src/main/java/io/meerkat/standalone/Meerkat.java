@@ -7,11 +7,18 @@ import io.meerkat.standalone.backup.BackupCommand;
 import io.meerkat.standalone.cases.TestCommand;
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.completion.CompletionCommand;
+import io.meerkat.standalone.definitions.ApplyCommand;
+import io.meerkat.standalone.definitions.DeleteCommand;
 import io.meerkat.standalone.demo.DemoCommand;
 import io.meerkat.standalone.files.BacktestCommand;
 import io.meerkat.standalone.files.LearnCommand;
 import io.meerkat.standalone.files.TryCommand;
+import io.meerkat.standalone.send.SendCommand;
 import io.meerkat.standalone.server.UpCommand;
+import io.meerkat.standalone.watch.ExplainCommand;
+import io.meerkat.standalone.watch.GetCommand;
+import io.meerkat.standalone.watch.TailCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -21,6 +28,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Properties;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -44,12 +52,31 @@ import picocli.CommandLine.UnmatchedArgumentException;
         commandListHeading = "%nCommands:%n",
         parameterListHeading = "%n",
         optionListHeading = "%n",
+        footerHeading = "%nExamples:%n",
         footer = {
+            "  meerkat demo",
+            "  meerkat backtest -f rules.yaml readings.csv --report report.html",
+            "  meerkat help apply",
             "",
-            "Start with 'meerkat demo'. 'meerkat COMMAND --help' describes a command.",
             "Exit codes: 0 done, 1 failed, 2 wrong call or bad input."
         })
 public final class Meerkat {
+    private static final List<String> COMMANDS = List.of(
+            "demo",
+            "up",
+            "try",
+            "backtest",
+            "learn",
+            "test",
+            "apply",
+            "get",
+            "delete",
+            "send",
+            "tail",
+            "explain",
+            "backup",
+            "completion");
+
     private Meerkat() {}
 
     public static void main(String[] args) {
@@ -62,16 +89,9 @@ public final class Meerkat {
     public static int run(OutputStream out, OutputStream err, String... args) {
         var terminal = new Terminal(out, err);
         var help = new StringWriter();
-        CommandLine commands = new CommandLine(new Meerkat())
-                .addSubcommand(new DemoCommand(terminal))
-                .addSubcommand(new UpCommand(terminal))
-                .addSubcommand(new BackupCommand(terminal))
-                .addSubcommand(new BacktestCommand(terminal))
-                .addSubcommand(new LearnCommand(terminal))
-                .addSubcommand(new TryCommand(terminal))
-                .addSubcommand(new TestCommand(terminal))
-                .registerConverter(Path.class, Meerkat::path)
-                .setExpandAtFiles(false)
+        // Describing a command takes reflection, so one that is named is spared the wait for the others.
+        CommandLine commands = commands(
+                        args.length > 0 && COMMANDS.contains(args[0]) ? List.of(args[0]) : COMMANDS, terminal)
                 .setOut(new PrintWriter(help))
                 .setParameterExceptionHandler((e, unused) -> wrongCall(e, terminal))
                 .setExecutionExceptionHandler((e, command, parsed) -> failure(e, terminal));
@@ -79,9 +99,7 @@ public final class Meerkat {
             commands.getUsageMessage(CommandLine.Help.Ansi.OFF).lines().forEach(terminal::note);
             return ExitCode.USAGE;
         }
-        commands.addSubcommand(new CommandLine.HelpCommand())
-                .setOut(commands.getOut())
-                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));
+
         int code;
         try {
             code = commands.execute(args);
@@ -91,6 +109,46 @@ public final class Meerkat {
         }
         help.toString().lines().forEach(terminal::result);
         return terminal.finish() ? code : Math.max(code, ExitCode.SOFTWARE);
+    }
+
+    static CommandLine everyCommand(Terminal terminal) {
+        return commands(COMMANDS, terminal);
+    }
+
+    private static CommandLine commands(List<String> names, Terminal terminal) {
+        var commands = new CommandLine(new Meerkat());
+        names.forEach(name -> commands.addSubcommand(command(name, terminal)));
+        var help = new CommandLine(new CommandLine.HelpCommand());
+        help.getCommandSpec()
+                .usageMessage()
+                .header(new String[0])
+                .description("Describe a command.")
+                .footer("  meerkat help backtest");
+        return commands.addSubcommand(help)
+                .registerConverter(Path.class, Meerkat::path)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));
+    }
+
+    private static Object command(String name, Terminal terminal) {
+        return switch (name) {
+            case "demo" -> new DemoCommand(terminal);
+            case "up" -> new UpCommand(terminal);
+            case "try" -> new TryCommand(terminal);
+            case "backtest" -> new BacktestCommand(terminal);
+            case "learn" -> new LearnCommand(terminal);
+            case "test" -> new TestCommand(terminal);
+            case "apply" -> new ApplyCommand(terminal);
+            case "get" -> new GetCommand(terminal);
+            case "delete" -> new DeleteCommand(terminal);
+            case "send" -> new SendCommand(terminal);
+            case "tail" -> new TailCommand(terminal);
+            case "explain" -> new ExplainCommand(terminal);
+            case "backup" -> new BackupCommand(terminal);
+            case "completion" -> new CompletionCommand(terminal, () -> everyCommand(terminal));
+            default -> throw new IllegalArgumentException(name);
+        };
     }
 
     private static int wrongCall(ParameterException e, Terminal terminal) {
@@ -118,7 +176,7 @@ public final class Meerkat {
 
     private static Path path(String name) {
         try {
-            return Path.of(name);
+            return Path.of(name.equals("-") ? "/dev/stdin" : name);
         } catch (InvalidPathException e) {
             throw new CommandLine.TypeConversionException(describe(e));
         }
@@ -138,7 +196,10 @@ public final class Meerkat {
                 || e instanceof CommandFailedException
                 || e instanceof Spill.FailedException) {
             terminal.error(String.valueOf(e.getMessage()));
-            return e instanceof BadInputException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+            return e instanceof BadInputException
+                            || (e instanceof CommandFailedException failed && failed.blamesInput())
+                    ? ExitCode.USAGE
+                    : ExitCode.SOFTWARE;
         }
         var trace = new StringWriter();
         e.printStackTrace(new PrintWriter(trace));

@@ -1,22 +1,23 @@
 package io.meerkat.standalone.backup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.SiteOptions;
 import io.meerkat.support.backup.Archive;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URLEncoder;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -32,12 +33,19 @@ import picocli.CommandLine.Parameters;
         description = {
             "Save the definitions and state of a running site in one file.",
             "Nothing is stopped. 'meerkat up --restore FILE' or the setting meerkat.restore brings them back."
+        },
+        footer = {
+            "  meerkat backup --url https://farm.example --token-file admin-token farm.backup",
+            "  meerkat backup --check farm.backup"
         })
 public final class BackupCommand implements Callable<Integer> {
+    /** Nothing comes until a long history has been copied, perhaps between two slow cards. */
+    private static final Duration PATIENCE = Duration.ofMinutes(30);
+
     private final Terminal terminal;
 
     @Mixin
-    private Remote remote = new Remote();
+    private SiteOptions options = new SiteOptions();
 
     @Option(
             names = "--without",
@@ -96,8 +104,10 @@ public final class BackupCommand implements Callable<Integer> {
     }
 
     private Archive download(Path draft) throws IOException {
-        String query = without.isEmpty() ? "" : "?without=" + URLEncoder.encode(String.join(",", without), UTF_8);
-        try (InputStream body = remote.open("/backup" + query);
+        Request request = Request.get("/backup")
+                .with("without", without.isEmpty() ? null : String.join(",", without))
+                .waiting(PATIENCE);
+        try (InputStream body = options.site().open(request);
                 FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
             body.transferTo(Channels.newOutputStream(channel));
             channel.force(true);

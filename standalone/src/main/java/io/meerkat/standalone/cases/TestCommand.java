@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
             "A case is {id, about, definitions, history, events, until, composites}. Its definitions are a list, or the"
                     + " name of a file beside it."
         },
-        footer = "%nExample: meerkat test examples")
+        footer = {"  meerkat test examples", "  meerkat test -f rules.yaml cases.yaml"})
 public final class TestCommand implements Callable<Integer> {
     private final Terminal terminal;
 

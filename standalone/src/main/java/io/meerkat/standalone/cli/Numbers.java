@@ -13,7 +13,7 @@ public final class Numbers {
     private Numbers() {}
 
     /** Four significant digits, but never fewer than the whole part has. */
-    private static String brief(double number) {
+    public static String brief(double number) {
         if (!Double.isFinite(number)) {
             return String.valueOf(number);
         }

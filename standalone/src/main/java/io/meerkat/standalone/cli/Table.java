@@ -1,9 +1,14 @@
 package io.meerkat.standalone.cli;
 
-import java.util.ArrayList;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
 
-/** Aligned columns of results. The first rows set the widths, so a table of any length needs little memory. */
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Results as aligned columns or as CSV. The first rows set the widths, so a table of any length needs little memory. */
 public final class Table {
     private static final int MEASURED_ROWS = 500;
 
@@ -11,21 +16,30 @@ public final class Table {
     private static final int WIDEST = 40;
 
     private final Terminal terminal;
+    private final boolean csv;
     private final int[] widths;
     private final List<List<String>> held = new ArrayList<>();
     private long rows = -1;
+    private boolean begun;
 
-    public Table(Terminal terminal, String... headings) {
+    /** CSV has the headings as they are given, and a table for people has them in capitals. */
+    public Table(Terminal terminal, Format format, String... headings) {
         this.terminal = terminal;
+        this.csv = format == Format.CSV;
         this.widths = new int[headings.length];
-        add(headings);
+        add(Arrays.stream(headings)
+                .map(heading -> csv ? heading : heading.toUpperCase(Locale.ROOT))
+                .toArray(String[]::new));
     }
 
-    public void add(String... cells) {
-        List<String> row = List.of(cells).stream().map(Terminal::printable).toList();
+    /** A null stands for a value that there is not. */
+    public void add(@Nullable String... cells) {
+        List<String> row = Arrays.stream(cells)
+                .map(cell -> Terminal.printable(requireNonNullElse(cell, csv ? "" : "-")))
+                .toList();
         held.add(row);
         if (++rows >= MEASURED_ROWS) {
-            finish();
+            flush();
             return;
         }
         for (int column = 0; column < widths.length; column++) {
@@ -33,21 +47,24 @@ public final class Table {
         }
     }
 
-    /** Prints what is still held. A table without rows has no headings either. */
-    public void finish() {
-        if (rows > 0) {
-            held.forEach(this::print);
+    /** Prints what is held. More rows may follow. Without rows, only CSV has headings. */
+    public void flush() {
+        if (rows > 0 || csv) {
+            for (List<String> row : held) {
+                terminal.result(csv ? (begun ? "" : Csv.BYTE_ORDER_MARK) + Csv.line(row) : aligned(row));
+                begun = true;
+            }
             held.clear();
         }
     }
 
-    private void print(List<String> row) {
+    private String aligned(List<String> row) {
         var line = new StringBuilder();
         for (int column = 0; column < widths.length; column++) {
             String cell = row.get(column);
             line.append(cell).append(" ".repeat(Math.max(0, widths[column] - width(cell)) + 2));
         }
-        terminal.result(line.toString().stripTrailing());
+        return line.toString().stripTrailing();
     }
 
     private static int width(String cell) {

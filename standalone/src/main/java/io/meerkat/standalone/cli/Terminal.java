@@ -10,6 +10,8 @@ import java.io.PrintStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +23,15 @@ public final class Terminal {
     private static final int FILE_TYPE = 0xF000;
     private static final int FIFO = 0x1000;
 
+    private static final int WARNINGS_KEPT = 50;
+
+    /** The warnings so far: how many, and the first of them. */
+    public record Warned(long count, List<String> first) {}
+
     private final Writer out;
     private final PrintStream err;
+    private final List<String> firstWarnings = new ArrayList<>();
+    private long warnings;
     private @Nullable IOException writeFailure;
 
     public Terminal(OutputStream out, OutputStream err) {
@@ -55,8 +64,15 @@ public final class Terminal {
         err.print(printable(line) + "\n");
     }
 
-    public void warn(String warning) {
+    public synchronized void warn(String warning) {
+        if (warnings++ < WARNINGS_KEPT) {
+            firstWarnings.add(warning);
+        }
         note("warning: " + warning);
+    }
+
+    public synchronized Warned warned() {
+        return new Warned(warnings, List.copyOf(firstWarnings));
     }
 
     /** The message may have several lines. */

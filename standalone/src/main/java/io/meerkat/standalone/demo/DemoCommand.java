@@ -2,6 +2,7 @@ package io.meerkat.standalone.demo;
 
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.SiteOptions;
 import io.meerkat.standalone.server.Server;
 import io.meerkat.standalone.server.ServerOptions;
 import java.io.IOException;
@@ -29,9 +30,10 @@ import picocli.CommandLine.Unmatched;
         name = "demo",
         description = {
             "Start Meerkat and watch it run a farm and a city's roads, on simulated sensors.",
-            "It then serves until it is stopped. Without --data-dir, it uses a temporary folder and removes it."
+            "It then serves until it is stopped. Without --data-dir, it uses a temporary folder and removes it.",
+            ServerOptions.PROPERTIES_HELP
         },
-        footer = ServerOptions.PROPERTIES_HELP)
+        footer = {"  meerkat demo", "  meerkat demo --port 9090 --data-dir demo-data"})
 public final class DemoCommand implements Callable<Integer> {
     private final Terminal terminal;
 
@@ -71,6 +73,7 @@ public final class DemoCommand implements Callable<Integer> {
     private void play(Server server, Devices devices) throws IOException {
         terminal.announce(
                 "Meerkat is ready at " + server.address(),
+                "Open that address in a browser to watch it in the console.",
                 "",
                 "The sensors, pumps and road signs of this demo are simulated, and their days pass in seconds.",
                 "Lines marked 'sim' are theirs. Every other line is read back from Meerkat's REST API.");
@@ -108,14 +111,16 @@ public final class DemoCommand implements Callable<Integer> {
 
     private void hint(Server server) {
         URI api = server.address().resolve("/api/v1");
+        String url = server.address().toString().equals(SiteOptions.DEFAULT_URL) ? "" : " --url " + server.address();
         terminal.announce(
                 "",
                 "The scenarios are over, and Meerkat keeps serving until Ctrl-C. Things to try:",
+                "  Open the console:    " + server.address() + "/",
+                "  See what happened:   ./meerkat get composites --rule reservoir-low" + url,
+                "  Ask why:             ./meerkat explain bad-traffic" + url,
+                "  See the thresholds:  ./meerkat get thresholds road" + url,
+                "  Follow new events:   ./meerkat tail" + url,
                 "  Browse the API:      " + server.address() + "/swagger-ui.html",
-                "  See what happened:   curl '" + api + "/composites?rule=reservoir-low'",
-                "  Ask why:             curl " + api + "/rules/bad-traffic/explain",
-                "  See the thresholds:  curl " + api + "/models/road/thresholds",
-                "  Follow new events:   curl -N " + api + "/composites/stream",
                 "  Learn from a file of Madrid's M-30 history:",
                 "    curl --data-binary @FILE.csv '" + api + "/models/m30/history?input=m30'",
                 "The definitions are in examples/vertical-farm, examples/city-traffic and examples/madrid.");

@@ -9,19 +9,20 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
+import io.meerkat.standalone.cli.CompositeRow;
+import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Table;
 import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.report.Report;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -35,7 +36,11 @@ import picocli.CommandLine.Option;
             "Run rules over files of past events, with no server and no side effects.",
             "Models learn from --history, and then keep adapting as they would live."
         },
-        footer = "%nExample: meerkat backtest -f rules.yaml --history october.csv november.csv")
+        footer = {
+            "  meerkat backtest -f rules.yaml readings.csv --report report.html",
+            "  meerkat backtest -f rules.yaml --history october.csv november.csv",
+            "  meerkat backtest -f rules.yaml readings.csv --csv > alarms.csv"
+        })
 public final class BacktestCommand implements Callable<Integer> {
     private static final long MOST_HELD_BYTES = 128 << 20;
 
@@ -62,6 +67,41 @@ public final class BacktestCommand implements Callable<Integer> {
             description = "Write each fit to this file as a line of JSON, instead of reporting it on standard error.")
     private @Nullable Path fitsFile;
 
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "Also write a web page with charts. An earlier report is replaced, and no other file.")
+    private @Nullable Path reportFile;
+
+    /** What is run, up to which time, and where its results go. */
+    private record Run(
+            FileOptions.Work work,
+            long last,
+            Format format,
+            Consumer<String[]> print,
+            FitReport fits,
+            @Nullable Report report) {
+        Backtest start(Consumer<String[]> rows) {
+            return new Backtest(
+                    work.definitions(),
+                    composite -> {
+                        rows.accept(
+                                format == Format.JSON
+                                        ? new String[] {Json.write(composite.toDocument())}
+                                        : CompositeRow.of(composite).cells(format));
+                        if (report != null) {
+                            report.add(composite);
+                        }
+                    },
+                    fit -> {
+                        fits.add(fit);
+                        if (report != null) {
+                            report.add(fit);
+                        }
+                    });
+        }
+    }
+
     public BacktestCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -73,57 +113,77 @@ public final class BacktestCommand implements Callable<Integer> {
         if (work.all(RuleDefinition.class).isEmpty()) {
             throw new BadInputException("the definitions have no rule to run");
         }
-        try (var fits = new FitReport(terminal, fitsFile)) {
-            run(work, end, fits);
+        Format format = options.format();
+        try (Report report = reportFile == null ? null : new Report(reportFile, work.definitions());
+                var fits = new FitReport(terminal, fitsFile)) {
+            var table = new Table(terminal, format, CompositeRow.headings(format));
+            Consumer<String[]> print = format == Format.JSON ? cells -> terminal.result(cells[0]) : table::add;
+            var run = new Run(work, end == null ? Long.MAX_VALUE : end, format, print, fits, report);
+            // Fits and what a report is told could not be taken back, as a rehearsal's results may have to be.
+            boolean mayRehearse = report == null
+                    && history.isEmpty()
+                    && work.all(ModelDefinition.class).isEmpty();
+            Backtest backtest = mayRehearse ? rehearse(run) : learnAndRun(run);
+            if (isWanted(run)) {
+                Summary summary = backtest.finish(end);
+                table.flush();
+                summarize(summary);
+                if (report != null) {
+                    report.write(work.files(), summary, end, terminal.warned());
+                    terminal.note("The report is in " + reportFile + ".");
+                }
+            }
         }
         return ExitCode.OK;
     }
 
-    private void run(FileOptions.Work work, @Nullable Long end, FitReport fits) {
-        var table = new Table(terminal, "TIME", "RULE", "KEY", "STATE", "DETAILS");
-        Consumer<String[]> print = options.json ? cells -> terminal.result(cells[0]) : table::add;
-        long last = end == null ? Long.MAX_VALUE : end;
-        Backtest backtest;
-        try (var held = new HeldRows(print, MOST_HELD_BYTES)) {
-            var rehearsal = new Rehearsal(
-                    mayRehearse(work)
-                            ? new Backtest(work.definitions(), composite -> held.add(cellsOf(composite)), fits::add)
-                            : null,
-                    held,
-                    last);
-            var second = new Backtest(work.definitions(), composite -> print.accept(cellsOf(composite)), fits::add);
-            try (var events = new TimeOrder(
-                    work.files(), work.reader(), TimeOrder.KEPT_READINGS, SortedRuns.roomInHeap(), rehearsal)) {
-                if (!history.isEmpty()) {
-                    second.learnFromEach(learn -> readHistory(work, events.earliest(), learn));
-                }
-                if (last < events.earliest()) {
-                    terminal.warn("--until is before the first event, at " + Times.format(events.earliest()));
-                }
-                backtest = rehearsal.adopt().orElseGet(() -> feed(second, events, last));
+    /** Runs the rules while the files are checked. Only if that shows them to be out of order does it start afresh. */
+    private Backtest rehearse(Run run) {
+        try (var held = new HeldRows(run.print(), MOST_HELD_BYTES)) {
+            var rehearsal = new Rehearsal(run.start(held::add), held, run.last());
+            try (TimeOrder events = survey(run, rehearsal)) {
+                return rehearsal.adopt().orElseGet(() -> feed(run, run.start(run.print()), events));
             }
         }
-        if (!terminal.isClosed()) {
-            Summary summary = backtest.finish(end);
-            table.finish();
-            summarize(summary);
+    }
+
+    private Backtest learnAndRun(Run run) {
+        Backtest backtest = run.start(run.print());
+        try (TimeOrder events = survey(run, reading -> {})) {
+            if (!history.isEmpty()) {
+                backtest.learnFromEach(learn -> readHistory(run.work(), events.earliest(), learn));
+            }
+            return feed(run, backtest, events);
         }
     }
 
-    /** Fits are reported as they are made, and could not be taken back. */
-    private boolean mayRehearse(FileOptions.Work work) {
-        return history.isEmpty() && work.all(ModelDefinition.class).isEmpty();
+    private TimeOrder survey(Run run, Consumer<Reading> onlooker) {
+        var events = new TimeOrder(
+                run.work().files(), run.work().reader(), TimeOrder.KEPT_READINGS, SortedRuns.roomInHeap(), onlooker);
+        if (run.last() < events.earliest()) {
+            terminal.warn("--until is before the first event, at " + Times.format(events.earliest()));
+        }
+        return events;
     }
 
-    private Backtest feed(Backtest backtest, TimeOrder events, long last) {
+    private Backtest feed(Run run, Backtest backtest, TimeOrder events) {
+        Report report = run.report();
         events.forEachWhile(reading -> {
-            boolean wanted = TimeOrder.timeOf(reading) <= last && !terminal.isClosed();
+            boolean wanted = TimeOrder.timeOf(reading) <= run.last() && isWanted(run);
             if (wanted) {
                 backtest.accept(reading);
+                if (report != null) {
+                    report.add(reading);
+                }
             }
             return wanted;
         });
         return backtest;
+    }
+
+    /** A report is still wanted when the reader of the results has left, as {@code head} does. */
+    private boolean isWanted(Run run) {
+        return run.report() != null || !terminal.isClosed();
     }
 
     private void readHistory(FileOptions.Work work, long firstEvent, Consumer<Reading> learn) {
@@ -144,21 +204,6 @@ public final class BacktestCommand implements Callable<Integer> {
         if (latest[0] > firstEvent) {
             terminal.warn("--history reaches past the first event, so the thresholds know of later readings");
         }
-    }
-
-    private String[] cellsOf(CompositeEvent composite) {
-        if (options.json) {
-            return new String[] {Json.write(composite.toDocument())};
-        }
-        String data = composite.data().names().isEmpty()
-                ? null
-                : Json.write(composite.data().toMap());
-        String details = Stream.of(composite.message(), composite.reason(), data)
-                .filter(part -> part != null && !part.isEmpty())
-                .collect(Collectors.joining("  "));
-        return new String[] {
-            Times.format(composite.time()), composite.rule(), composite.key(), Node.spelling(composite.state()), details
-        };
     }
 
     private void summarize(Summary summary) {

@@ -15,9 +15,9 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads files through one input, or as Meerkat's own events if it is null. */
-record DataFiles(@Nullable InputDefinition input, boolean skipBadRows, Terminal terminal) {
+public record DataFiles(@Nullable InputDefinition input, boolean skipBadRows, Terminal terminal) {
     /** Overlapping globs would otherwise count a file's rows twice. */
-    List<Path> distinct(List<Path> files) {
+    public List<Path> distinct(List<Path> files) {
         Set<Path> seen = new HashSet<>();
         List<Path> distinct = new ArrayList<>();
         for (Path file : files) {
@@ -35,7 +35,7 @@ record DataFiles(@Nullable InputDefinition input, boolean skipBadRows, Terminal 
         read(file, /* needsTimes= */ true, consumer);
     }
 
-    void read(Path file, boolean needsTimes, Consumer<Reading> consumer) {
+    public void read(Path file, boolean needsTimes, Consumer<Reading> consumer) {
         var options = new EventFiles.Options(skipBadRows, needsTimes, progress("Reading", file));
         EventFiles.read(file, input, options, consumer)
                 .warnings()

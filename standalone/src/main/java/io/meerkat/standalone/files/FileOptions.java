@@ -5,16 +5,23 @@ import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.standalone.cli.DefinitionPaths;
+import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Terminal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The arguments that the commands which read files of events share. */
-final class FileOptions {
+public final class FileOptions {
+    public static final String FILES_HELP =
+            "Events: what the input reads, such as CSV, or with no input Meerkat's event JSON. '-' is standard input.";
+    public static final String SKIP_HELP = "Pass over rows that cannot be read, and report them, instead of stopping.";
+
     @Option(
             names = {"-f", "--definitions"},
             paramLabel = "DEFS",
@@ -31,28 +38,39 @@ final class FileOptions {
     @Option(names = "--no-input", description = "Read the files as Meerkat's event JSON, though DEFS has an input.")
     private boolean noInput;
 
-    @Option(
-            names = "--skip-bad-rows",
-            description = "Pass over rows that cannot be read, and report them, instead of stopping.")
+    @Option(names = "--skip-bad-rows", description = SKIP_HELP)
     private boolean skipBadRows;
 
-    @Option(names = "--json", description = "Print one JSON object a line instead of a table.")
-    boolean json;
+    @Mixin
+    private Format.Options format = new Format.Options();
 
-    @Parameters(
-            paramLabel = "FILE",
-            arity = "1..*",
-            description = "Events: what the input reads, such as CSV, or with no input Meerkat's event JSON.")
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = FILES_HELP)
     private List<Path> operands = new ArrayList<>();
 
     /** What the arguments name. */
-    record Work(List<Definition> definitions, List<Path> files, DataFiles reader) {
+    public record Work(List<Definition> definitions, List<Path> files, DataFiles reader) {
         <T extends Definition> List<T> all(Class<T> type) {
             return definitions.stream().filter(type::isInstance).map(type::cast).toList();
         }
     }
 
+    Format format() {
+        return format.chosen();
+    }
+
     Work resolve(Terminal terminal) {
+        if (noInput && input != null) {
+            throw new BadInputException("--input", "cannot be combined with --no-input");
+        }
+        return resolve(
+                definitionPaths,
+                operands,
+                definitions -> new DataFiles(noInput ? null : inputAmong(definitions, input), skipBadRows, terminal));
+    }
+
+    /** Tells the operands that belong to {@code -f} from the files of events, and reads the former. */
+    public static Work resolve(
+            List<Path> definitionPaths, List<Path> operands, Function<List<Definition>, DataFiles> readers) {
         int leading = DefinitionPaths.leadingIn(operands);
         List<Path> paths = new ArrayList<>(definitionPaths);
         paths.addAll(operands.subList(0, leading));
@@ -60,30 +78,29 @@ final class FileOptions {
         if (leading == operands.size()) {
             throw new BadInputException("name a FILE of events; " + operands.get(leading - 1) + " is not one");
         }
-        var reader = new DataFiles(input(definitions), skipBadRows, terminal);
+        DataFiles reader = readers.apply(definitions);
         return new Work(definitions, reader.distinct(operands.subList(leading, operands.size())), reader);
     }
 
-    private @Nullable InputDefinition input(List<Definition> definitions) {
+    /** The input of that name, or else the only one, or else null. */
+    public static @Nullable InputDefinition inputAmong(List<Definition> definitions, @Nullable String input) {
         List<InputDefinition> inputs = definitions.stream()
                 .filter(InputDefinition.class::isInstance)
                 .map(InputDefinition.class::cast)
                 .toList();
         List<String> names = inputs.stream().map(InputDefinition::name).toList();
         if (input != null) {
-            if (noInput) {
-                throw new BadInputException("--input", "cannot be combined with --no-input");
-            }
+
             if (!names.contains(input)) {
                 throw new BadInputException(
                         "--input", "the definitions have no input '" + input + "'" + Suggestions.hint(input, names));
             }
             return inputs.get(names.indexOf(input));
         }
-        if (inputs.size() > 1 && !noInput) {
+        if (inputs.size() > 1) {
             throw new BadInputException(
                     "the definitions have several inputs; choose with --input among " + String.join(", ", names));
         }
-        return noInput || inputs.isEmpty() ? null : inputs.get(0);
+        return inputs.isEmpty() ? null : inputs.get(0);
     }
 }

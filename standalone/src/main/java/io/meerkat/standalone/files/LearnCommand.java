@@ -12,12 +12,18 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.event.Retries;
 import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Values;
+import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Numbers;
 import io.meerkat.standalone.cli.Table;
 import io.meerkat.standalone.cli.Terminal;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -26,7 +32,10 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "learn",
         description = "Fit models on files of past events, and print their thresholds.",
-        footer = "%nExample: meerkat learn -f examples/madrid november.csv")
+        footer = {
+            "  meerkat learn -f examples/madrid november.csv",
+            "  meerkat learn -f examples/madrid --csv october.csv november.csv > thresholds.csv"
+        })
 public final class LearnCommand implements Callable<Integer> {
     private final Terminal terminal;
     private final Retries retries = new Retries();
@@ -44,6 +53,7 @@ public final class LearnCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        Format format = options.format();
         FileOptions.Work work = options.resolve(terminal);
         List<Study> studies = work.all(ModelDefinition.class).stream()
                 .map(model -> new Study(model.name(), new Learner(model), new SampleCensus(model)))
@@ -58,19 +68,12 @@ public final class LearnCommand implements Callable<Integer> {
         if (starved.size() == studies.size()) {
             throw new BadInputException(String.join("\n", starved));
         }
-        var table = new Table(
-                terminal,
-                "MODEL",
-                "KEY",
-                "CONTEXT",
-                "STATUS",
-                "SAMPLES",
-                "INERTIA",
-                "SILHOUETTE",
-                "SIMPLIFIED",
-                "THRESHOLDS");
-        studies.forEach(study -> study.learner().fitAll().forEach(fit -> show(fit, table)));
-        table.finish();
+        List<String> headings = new ArrayList<>(
+                List.of("model", "key", "context", "status", "samples", "inertia", "silhouette", "simplified"));
+        headings.addAll(format == Format.CSV ? List.of("feature", "threshold", "verdict") : List.of("thresholds"));
+        var table = new Table(terminal, format, headings.toArray(String[]::new));
+        studies.forEach(study -> study.learner().fitAll().forEach(fit -> show(fit, format, table)));
+        table.flush();
         terminal.note("Read " + count(rows, "row") + (retried == 0 ? "." : ", " + retried + " of them repeated."));
         studies.forEach(this::summarize);
         starved.forEach(terminal::warn);
@@ -90,22 +93,34 @@ public final class LearnCommand implements Callable<Integer> {
         }
     }
 
-    private void show(Fit fit, Table table) {
-        if (options.json) {
+    private void show(Fit fit, Format format, Table table) {
+        if (format == Format.JSON) {
             terminal.result(Json.write(fit.toDocument()));
-            return;
+        } else if (format == Format.TABLE) {
+            table.add(cells(fit, Numbers.byName(fit.thresholds()) + note(fit)));
+        } else if (fit.thresholds().isEmpty()) {
+            table.add(cells(fit, "", "", fit.verdict()));
+        } else {
+            // A spreadsheet needs each number in a cell of its own.
+            fit.thresholds()
+                    .forEach((feature, value) -> table.add(cells(fit, feature, Values.format(value), fit.verdict())));
         }
+    }
+
+    private static @Nullable String[] cells(Fit fit, String... last) {
         Clusters clusters = fit.clusters();
-        table.add(
-                fit.model(),
-                fit.displayKey(),
-                fit.context(),
-                fit.status().spelling(),
-                String.valueOf(fit.samples()),
-                clusters == null ? "-" : String.format(Locale.ROOT, "%.1f", clusters.inertia()),
-                clusters == null ? "-" : score(clusters.silhouette()),
-                clusters == null ? "-" : score(clusters.simplifiedSilhouette()),
-                Numbers.byName(fit.thresholds()) + note(fit));
+        @Nullable
+        String[] first = {
+            fit.model(),
+            fit.displayKey(),
+            fit.context(),
+            fit.status().spelling(),
+            String.valueOf(fit.samples()),
+            clusters == null ? null : String.format(Locale.ROOT, "%.1f", clusters.inertia()),
+            clusters == null ? null : score(clusters.silhouette()),
+            clusters == null ? null : score(clusters.simplifiedSilhouette())
+        };
+        return Stream.concat(Arrays.stream(first), Arrays.stream(last)).toArray(String[]::new);
     }
 
     private void summarize(Study study) {

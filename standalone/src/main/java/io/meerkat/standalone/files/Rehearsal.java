@@ -13,8 +13,8 @@ final class Rehearsal implements Consumer<Reading> {
     private @Nullable Backtest backtest;
     private long latest = Long.MIN_VALUE;
 
-    /** The backtest must put all that it gives into {@code results}. With none, nothing is rehearsed. */
-    Rehearsal(@Nullable Backtest backtest, HeldRows results, long end) {
+    /** The backtest must put all that it gives into {@code results}.  */
+    Rehearsal(Backtest backtest, HeldRows results, long end) {
         this.backtest = backtest;
         this.results = results;
         this.end = end;

@@ -3,6 +3,7 @@ package io.meerkat.standalone.files;
 import io.meerkat.formats.Tally;
 import io.meerkat.formats.text.Spill;
 import io.meerkat.model.event.Reading;
+import io.meerkat.standalone.cli.ReadingCodec;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -6,6 +6,7 @@ import io.meerkat.formats.text.Spill;
 import io.meerkat.formats.text.TextFiles;
 import io.meerkat.model.event.Reading;
 import io.meerkat.standalone.cli.Progress;
+import io.meerkat.standalone.cli.ReadingCodec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

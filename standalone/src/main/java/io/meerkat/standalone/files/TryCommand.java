@@ -14,6 +14,8 @@ import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
+import io.meerkat.model.value.Values;
+import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Table;
 import io.meerkat.standalone.cli.Terminal;
 import java.io.BufferedReader;
@@ -22,6 +24,10 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -35,14 +41,21 @@ import picocli.CommandLine.Option;
 @Command(
         name = "try",
         description = "Show the events that an input makes of a file or of one message. No rule runs.",
-        footer = "%nExample: meerkat try -f examples/inputs/tasmota.yaml recording.txt")
+        footer = {
+            "  meerkat try -f examples/inputs/tasmota.yaml recording.txt",
+            "  meerkat try -f examples/inputs/shelly-gen1.yaml --topic shellies/cellar/sensor/temperature -"
+        })
 public final class TryCommand implements Callable<Integer> {
     private static final int TABLE_ROWS = 20;
+
+    /** With more fields than this, CSV has them all in one column, as a table does. */
+    private static final int MOST_COLUMNS = 250;
 
     /** What a receiver takes, unless it is set otherwise. */
     private static final Limits MESSAGE = Limits.DEFAULT;
 
     private final Terminal terminal;
+    private final Set<String> fields = new LinkedHashSet<>();
     private long events;
     private long untimed;
 
@@ -58,7 +71,7 @@ public final class TryCommand implements Callable<Integer> {
     @Option(
             names = "--limit",
             paramLabel = "N",
-            description = "Show only the first N events. Default: " + TABLE_ROWS + ", and all with --json.")
+            description = "Show only the first N events. Default: " + TABLE_ROWS + ", and all with --json or --csv.")
     private @Nullable Long limit;
 
     public TryCommand(Terminal terminal) {
@@ -67,7 +80,8 @@ public final class TryCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        long most = requireNonNullElse(limit, options.json ? Long.MAX_VALUE : TABLE_ROWS);
+        Format format = options.format();
+        long most = requireNonNullElse(limit, format == Format.TABLE ? TABLE_ROWS : Long.MAX_VALUE);
         if (most < 0) {
             throw new BadInputException("--limit", "expected 0 or more, found " + most);
         }
@@ -78,11 +92,15 @@ public final class TryCommand implements Callable<Integer> {
                     .forEach(file -> read(work.reader(), file, reading -> {
                         untimed += reading.time() == null ? 1 : 0;
                         if (events++ < most) {
+                            if (format == Format.CSV && fields.size() <= MOST_COLUMNS) {
+                                fields.addAll(reading.data().names());
+                            }
+
                             byte[] line = (Json.write(reading.toDocument()) + "\n").getBytes(UTF_8);
                             shown.write(line, 0, line.length);
                         }
                     }));
-            show(new BufferedReader(new InputStreamReader(shown.read(0, 8192), UTF_8)).lines());
+            show(new BufferedReader(new InputStreamReader(shown.read(0, 8192), UTF_8)).lines(), format);
         }
         terminal.note(count(events, "event") + (events > most ? ", of which the first " + most + " are shown." : "."));
         if (untimed > 0) {
@@ -120,20 +138,28 @@ public final class TryCommand implements Callable<Integer> {
         }
     }
 
-    private void show(Stream<String> lines) {
-        var table = new Table(terminal, "TIME", "TYPE", "SOURCE", "DATA");
+    private void show(Stream<String> lines, Format format) {
+        boolean spread = format == Format.CSV && fields.size() <= MOST_COLUMNS;
+        List<String> headings = new ArrayList<>(List.of("time", "type", "source"));
+        headings.addAll(
+                spread
+                        ? fields.stream()
+                                .map(name -> headings.contains(name) ? "data." + name : name)
+                                .toList()
+                        : List.of("data"));
+        var table = new Table(terminal, format, headings.toArray(String[]::new));
         lines.takeWhile(line -> !terminal.isClosed()).forEach(line -> {
-            if (options.json) {
+            if (format == Format.JSON) {
                 terminal.result(line);
                 return;
             }
             Node event = Node.root(Json.parse(line));
-            table.add(
-                    event.get("time").orElse("-", Node::text),
-                    event.get("type").text(),
-                    event.get("source").text(),
-                    Json.write(event.get("data").value()));
+            Node data = event.get("data");
+            Stream<Node> values = spread ? fields.stream().map(data::get) : Stream.of(data);
+            table.add(Stream.concat(Stream.of("time", "type", "source").map(event::get), values)
+                    .map(cell -> cell.isPresent() ? Values.display(cell.value()) : null)
+                    .toArray(String[]::new));
         });
-        table.finish();
+        table.flush();
     }
 }

@@ -1,20 +1,17 @@
 package io.meerkat.standalone.server;
 
-import io.meerkat.engine.Warnings;
-import io.meerkat.model.BadInputException;
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
 import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.Plan;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.messaging.Follower;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -25,11 +22,9 @@ final class Registration {
 
     /** Refuses at once what would be refused whatever is stored. */
     Registration(List<Definition> definitions, Terminal terminal) {
-        this.definitions = definitions.stream()
-                .sorted(Comparator.comparing(Definition::kind))
-                .toList();
+        this.definitions = definitions;
         this.terminal = terminal;
-        rehearse(new Catalog());
+        Plan.rehearse(definitions, new Catalog());
     }
 
     void applyTo(Map<Kind, Definitions> owners) {
@@ -41,65 +36,25 @@ final class Registration {
             awaitCaughtUp(owner.follower());
             owner.list(kind).forEach(catalog::restore);
         });
-        List<Definition> changes = rehearse(catalog);
-        owners.forEach((kind, owner) -> changes.stream()
-                .filter(definition -> definition.kind() == kind)
-                .forEach(definition -> register(definition, owner)));
+        List<Plan.Step> changes = Plan.rehearse(definitions, catalog).steps().stream()
+                .filter(step -> !(step.outcome() instanceof Outcome.Unchanged))
+                .toList();
+        changes.forEach(step ->
+                register(step, requireNonNull(owners.get(step.definition().kind()))));
         terminal.note("Definitions: %d new or changed, %d as they were."
                 .formatted(changes.size(), definitions.size() - changes.size()));
         for (Definition definition : definitions) {
-            if (definition instanceof RuleDefinition rule) {
-                missing(rule, catalog).forEach(warning -> terminal.warn(title(rule) + ": " + warning));
-            }
+            Plan.missing(definition, catalog)
+                    .forEach(warning -> terminal.warn(Plan.Name.of(definition) + ": " + warning));
         }
     }
 
-    /**
-     * Applies the definitions to a copy of what is stored, and returns those that change it in an order that works. A
-     * rule that is refused is tried again after the others, since one of them may undo the cycle that it would close.
-     */
-    private List<Definition> rehearse(Catalog catalog) {
-        List<Definition> changes = new ArrayList<>();
-        List<Definition> waiting = definitions;
-        while (!waiting.isEmpty()) {
-            List<Definition> refused = new ArrayList<>();
-            String reason = "";
-            for (Definition definition : waiting) {
-                Outcome outcome = catalog.apply(DefinitionChange.put(definition.name(), definition));
-                if (outcome instanceof Outcome.Refused refusal) {
-                    refused.add(definition);
-                    reason = title(definition) + ": " + refusal.problem().describe();
-                } else if (!(outcome instanceof Outcome.Unchanged)) {
-                    changes.add(definition);
-                }
-            }
-            if (refused.size() == waiting.size()) {
-                throw new BadInputException(reason + ". Nothing was registered");
-            }
-            waiting = refused;
+    private void register(Plan.Step step, Definitions owner) {
+        Plan.Name name = Plan.Name.of(step.definition());
+        if (owner.put(step.definition(), null).outcome() instanceof Outcome.Refused refusal) {
+            throw new CommandFailedException(name + ": " + refusal.problem().describe());
         }
-        return changes;
-    }
-
-    private void register(Definition definition, Definitions owner) {
-        Outcome outcome = owner.put(definition, null).outcome();
-        if (outcome instanceof Outcome.Refused refusal) {
-            throw new CommandFailedException(
-                    title(definition) + ": " + refusal.problem().describe());
-        }
-        if (outcome instanceof Outcome.Changed changed
-                && changed.before().definition() instanceof RuleDefinition before
-                && before.enabled()) {
-            before.whyStateIsLost((RuleDefinition) definition)
-                    .ifPresent(reason -> terminal.warn(
-                            title(definition) + ": its runs were halted and its alarms cleared, because " + reason));
-        }
-    }
-
-    private static List<String> missing(RuleDefinition rule, Catalog catalog) {
-        List<String> warnings = new ArrayList<>(Warnings.missingDefinitions(rule, catalog));
-        warnings.addAll(Warnings.missingActions(rule, catalog.list(Kind.ACTION)));
-        return warnings;
+        step.loss("were").ifPresent(loss -> terminal.warn(name + ": " + loss));
     }
 
     private static void awaitCaughtUp(Follower follower) {
@@ -109,9 +64,5 @@ final class Registration {
                 throw new CommandFailedException("the stored definitions cannot be read: " + status.reason());
             }
         }
-    }
-
-    private static String title(Definition definition) {
-        return definition.kind().spelling() + " '" + definition.name() + "'";
     }
 }

@@ -16,7 +16,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The options of the commands that serve. */
 public final class ServerOptions {
     public static final String PROPERTIES_HELP =
-            "%nAny Spring property may follow, as in --meerkat.security.admin-token=TOKEN.";
+            "Any Spring property may follow, as in --meerkat.security.admin-token=TOKEN.";
 
     private static final Pattern PROPERTY = Pattern.compile("--([\\w\\[\\]-]+\\.[^=]+)(?:=(.*))?", Pattern.DOTALL);
 

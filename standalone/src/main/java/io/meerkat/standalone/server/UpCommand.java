@@ -22,9 +22,14 @@ import picocli.CommandLine.Unmatched;
         name = "up",
         description = {
             "Run all five services in one process, with no broker to install.",
-            "Definitions, open runs and history are kept in --data-dir, by default meerkat-data/standalone."
+            "Definitions, open runs and history are kept in --data-dir, by default meerkat-data/standalone.",
+            ServerOptions.PROPERTIES_HELP
         },
-        footer = ServerOptions.PROPERTIES_HELP)
+        footer = {
+            "  meerkat up",
+            "  meerkat up --port 9090 --data-dir farm-data -f examples/vertical-farm",
+            "  meerkat up --restore farm.backup --meerkat.retention=200MB"
+        })
 public final class UpCommand implements Callable<Integer> {
     private final Terminal terminal;
 
@@ -74,6 +79,7 @@ public final class UpCommand implements Callable<Integer> {
         Map<String, String> properties = options.properties(spec.commandLine(), rest);
         try (Server server = Server.start(properties, DefinitionPaths.read(paths), terminal)) {
             terminal.announce("Meerkat is ready at " + server.address());
+            terminal.note("Open that address in a browser for the console.");
             terminal.note("Its data is in " + server.dataDir() + ". Ctrl-C stops it.");
             server.awaitStop();
         }

@@ -24,12 +24,12 @@ class TerminalTest {
     void aLongTableKeepsEveryRowAndOneHeading() {
         var out = new ByteArrayOutputStream();
         var terminal = new Terminal(out, OutputStream.nullOutputStream());
-        var table = new Table(terminal, "N", "X");
+        var table = new Table(terminal, Format.TABLE, "n", "x");
 
         for (int n = 1; n <= 1200; n++) {
             table.add(String.valueOf(n), "x");
         }
-        table.finish();
+        table.flush();
         terminal.finish();
 
         assertThat(out.toString(UTF_8))

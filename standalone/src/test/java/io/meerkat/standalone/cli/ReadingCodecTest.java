@@ -1,4 +1,4 @@
-package io.meerkat.standalone.files;
+package io.meerkat.standalone.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

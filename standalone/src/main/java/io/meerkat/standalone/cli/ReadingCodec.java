@@ -1,4 +1,4 @@
-package io.meerkat.standalone.files;
+package io.meerkat.standalone.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -19,7 +19,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A compact form for readings on their way through a temporary file. Only the codec that wrote one can read it. */
-final class ReadingCodec {
+public final class ReadingCodec {
     private static final int MOST_SHAPES = 1024;
     private static final int LONGEST_UTF = 65_535 / 3;
     private static final int NULL = 0;
@@ -33,8 +33,9 @@ final class ReadingCodec {
 
     private final Map<List<String>, Integer> shapeNumbers = new HashMap<>();
 
-    void write(Reading reading, DataOutputStream out) throws IOException {
-        out.writeLong(TimeOrder.timeOf(reading));
+    /** The reading must have a time. */
+    public void write(Reading reading, DataOutputStream out) throws IOException {
+        out.writeLong(requireNonNull(reading.time()));
         writeValue(reading.id(), out);
         writeValue(reading.type(), out);
         writeValue(reading.source(), out);
@@ -54,7 +55,7 @@ final class ReadingCodec {
         }
     }
 
-    Reading read(DataInputStream in) throws IOException {
+    public Reading read(DataInputStream in) throws IOException {
         long time = in.readLong();
         String id = (String) readValue(in);
         String type = (String) requireNonNull(readValue(in));

@@ -1,0 +1,68 @@
+package io.meerkat.standalone.cli;
+
+import io.meerkat.model.Times;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A composite event as a row, which is the same from a backtest and from a running site. */
+public record CompositeRow(
+        String time,
+        String rule,
+        String key,
+        String state,
+        String severity,
+        String message,
+        String reason,
+        Map<String, @Nullable Object> data) {
+
+    public static CompositeRow of(CompositeEvent composite) {
+        return new CompositeRow(
+                Times.format(composite.time()),
+                composite.rule(),
+                composite.key(),
+                Node.spelling(composite.state()),
+                composite.severity(),
+                composite.message(),
+                composite.reason() == null ? "" : composite.reason(),
+                composite.data().toMap());
+    }
+
+    public static CompositeRow of(Node document) {
+        return new CompositeRow(
+                document.get("time").text(),
+                document.get("rule").text(),
+                document.get("key").text(),
+                document.get("state").text(),
+                document.get("severity").text(),
+                document.get("message").text(),
+                document.get("reason").orElse("", Node::text),
+                document.get("data").object());
+    }
+
+    public static String[] headings(Format format) {
+        return format == Format.CSV
+                ? new String[] {"time", "rule", "key", "state", "severity", "message", "reason", "data"}
+                : new String[] {"time", "rule", "key", "state", "details"};
+    }
+
+    public String[] cells(Format format) {
+        return format == Format.CSV
+                ? new String[] {time, rule, key, state, severity, message, reason, dataAsText()}
+                : new String[] {time, rule, key, state, details()};
+    }
+
+    public String details() {
+        return Stream.of(message, reason, dataAsText())
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("  "));
+    }
+
+    private String dataAsText() {
+        return data.isEmpty() ? "" : Json.write(data);
+    }
+}

@@ -1,0 +1,162 @@
+package io.meerkat.standalone.definitions;
+
+import static io.meerkat.engine.rule.Words.count;
+
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Outcome;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.DefinitionPaths;
+import io.meerkat.standalone.cli.Format;
+import io.meerkat.standalone.cli.Plan;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.Patience;
+import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.SiteException;
+import io.meerkat.standalone.remote.SiteOptions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code meerkat apply}. */
+@Command(
+        name = "apply",
+        description = {
+            "Register definitions with a running site.",
+            "All are checked first, and each is registered after those that it names. Others are left as they are."
+        },
+        footer = {
+            "  meerkat apply -f examples/vertical-farm",
+            "  meerkat apply -f rules.yaml actions.yaml --dry-run",
+            "  meerkat apply -f site/ --url https://farm.example --token-file admin-token"
+        })
+public final class ApplyCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Option(
+            names = {"-f", "--definitions"},
+            paramLabel = "DEFS",
+            arity = "1..*",
+            required = true,
+            description = DefinitionPaths.HELP)
+    private List<Path> paths = new ArrayList<>();
+
+    @Option(names = "--dry-run", description = "Say what would change, and change nothing.")
+    private boolean dryRun;
+
+    @Mixin
+    private Format.Options format = new Format.Options();
+
+    @Mixin
+    private SiteOptions options = new SiteOptions();
+
+    public ApplyCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        var changes = new Changes(terminal, format.chosen());
+        Site site = options.site();
+        List<Definition> definitions = DefinitionPaths.read(paths);
+        Plan.rehearse(definitions, new Catalog());
+        // This also shows that every service which is needed is there, before anything is changed.
+        var catalog = new Catalog();
+        kindsToRead(definitions).forEach(kind -> site.copy(kind, catalog));
+        List<Plan.Step> steps = Plan.rehearse(definitions, catalog).steps();
+        for (int done = 0; done < steps.size(); done++) {
+            Plan.Step step = steps.get(done);
+            try {
+                changes.add(dryRun ? foresee(step, catalog) : register(step, catalog, site));
+            } catch (SiteException e) {
+                changes.flush();
+                throw stopped(e, step, done, steps.size());
+            }
+        }
+        changes.flush();
+        terminal.note(changes.tally() + (dryRun ? ". This was a dry run, and nothing was changed." : "."));
+        return ExitCode.OK;
+    }
+
+    /** Live, the decider says what a rule lacks, so rules need no other service. */
+    private Set<Kind> kindsToRead(List<Definition> definitions) {
+        Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+        for (Definition definition : definitions) {
+            kinds.add(definition.kind());
+            if (dryRun) {
+                Plan.needs(definition).forEach(need -> kinds.add(need.kind()));
+            }
+        }
+        return kinds;
+    }
+
+    private Changes.Change foresee(Plan.Step step, Catalog catalog) {
+        Definition definition = step.definition();
+        Registered now = catalog.find(definition.kind(), definition.name()).orElseThrow();
+        return change(step, now.version(), Plan.missing(definition, catalog));
+    }
+
+    private Changes.Change register(Plan.Step step, Catalog catalog, Site site) {
+        Definition definition = step.definition();
+        Request put = Request.of(
+                "PUT", Request.routeOf(definition.kind(), definition.name()), Json.write(definition.document()));
+        var patience = new Patience(terminal, Patience.USUAL);
+        while (true) {
+            try {
+                Node answer = site.call(put);
+                List<String> warnings = definition instanceof RuleDefinition
+                        ? answer.get("warnings").items(Node::text)
+                        : Plan.missing(definition, catalog);
+                return change(step, answer.get("version").integer(0, Integer.MAX_VALUE), warnings);
+            } catch (SiteException e) {
+                patience.waitAfter(e);
+            }
+        }
+    }
+
+    /** Goes by the versions, since the answer to a repeated request says "same" of what the first one changed. */
+    private Changes.Change change(Plan.Step step, int version, List<String> warnings) {
+        Definition definition = step.definition();
+        Plan.Name name = Plan.Name.of(definition);
+        if (step.outcome() instanceof Outcome.Created) {
+            return new Changes.Change(name, "new", version, null, null, warnings);
+        }
+        if (step.outcome() instanceof Outcome.Unchanged same && same.now().version() == version) {
+            return new Changes.Change(name, "same", version, null, null, warnings);
+        }
+        String loss = step.loss(dryRun ? "would be" : "were").orElse(null);
+        String state = null;
+        // If the plan saw no change, somebody else has made one meanwhile, whose effect is not known here.
+        if (step.outcome() instanceof Outcome.Changed changed
+                && (name.kind() == Kind.RULE || name.kind() == Kind.MODEL)) {
+            boolean wasOff = changed.before().definition() instanceof RuleDefinition rule && !rule.enabled();
+            state = loss != null ? "reset" : wasOff ? "new" : "kept";
+        }
+        return new Changes.Change(name, "changed", version, state, loss, warnings);
+    }
+
+    private static CommandFailedException stopped(SiteException cause, Plan.Step step, int done, int all) {
+        if (done == 0 && cause.reason() == SiteException.Reason.REFUSED && !cause.blamesInput()) {
+            return cause;
+        }
+        String doubt = cause.reason() == SiteException.Reason.REFUSED ? "" : " This one may yet take effect.";
+        return new CommandFailedException(
+                Plan.Name.of(step.definition()) + ": " + cause.getMessage() + "\n" + done + " of "
+                        + count(all, "definition") + " had been registered." + doubt
+                        + " It is safe to apply them again.",
+                cause);
+    }
+}

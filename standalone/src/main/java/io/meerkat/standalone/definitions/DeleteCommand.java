@@ -1,0 +1,208 @@
+package io.meerkat.standalone.definitions;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.Suggestions;
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.DefinitionPaths;
+import io.meerkat.standalone.cli.Format;
+import io.meerkat.standalone.cli.Nouns;
+import io.meerkat.standalone.cli.Plan;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.Patience;
+import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.SiteException;
+import io.meerkat.standalone.remote.SiteOptions;
+import java.net.HttpURLConnection;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code meerkat delete}. */
+@Command(
+        name = "delete",
+        description = {
+            "Delete definitions from a running site, with their versions and state.",
+            "Name them by kind and name, or by the files that define them."
+        },
+        footer = {"  meerkat delete rule freezer-warm door-open", "  meerkat delete -f examples/vertical-farm --dry-run"
+        })
+public final class DeleteCommand implements Callable<Integer> {
+    private static final List<String> KINDS =
+            Arrays.stream(Kind.values()).map(Kind::spelling).toList();
+
+    private final Terminal terminal;
+
+    @Parameters(
+            index = "0",
+            arity = "0..1",
+            paramLabel = "KIND",
+            completionCandidates = Kinds.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
+    private @Nullable String noun;
+
+    @Parameters(index = "1..*", paramLabel = "NAME", description = "If one does not exist, none is deleted.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(
+            names = {"-f", "--definitions"},
+            paramLabel = "DEFS",
+            arity = "1..*",
+            description = DefinitionPaths.HELP)
+    private List<Path> paths = new ArrayList<>();
+
+    @Option(names = "--force", description = "Delete even what another definition names, such as a rule's action.")
+    private boolean force;
+
+    @Option(names = "--dry-run", description = "Say what would be deleted, and delete nothing.")
+    private boolean dryRun;
+
+    @Mixin
+    private Format.Options format = new Format.Options();
+
+    @Mixin
+    private SiteOptions options = new SiteOptions();
+
+    static final class Kinds implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return KINDS.iterator();
+        }
+    }
+
+    public DeleteCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        var changes = new Changes(terminal, format.chosen());
+        Site site = options.site();
+        Set<Plan.Name> wanted = wanted();
+        var catalog = new Catalog();
+        kindsToRead(wanted).forEach(kind -> site.copy(kind, catalog));
+        List<Definition> found = new ArrayList<>();
+        for (Plan.Name name : wanted) {
+            Registered stored = catalog.find(name.kind(), name.name()).orElse(null);
+            if (stored != null) {
+                found.add(stored.definition());
+            } else if (paths.isEmpty()) {
+                throw missing(name, catalog);
+            } else {
+                changes.add(new Changes.Change(name, "absent", null, null, null, List.of()));
+            }
+        }
+        if (!force) {
+            checkUnused(found, catalog);
+        }
+        List<Definition> order = Plan.inOrder(found);
+        Collections.reverse(order);
+        try {
+            for (Definition definition : order) {
+                Plan.Name name = Plan.Name.of(definition);
+                if (!dryRun) {
+                    delete(name, site);
+                }
+                int version =
+                        catalog.find(name.kind(), name.name()).orElseThrow().version();
+                changes.add(new Changes.Change(name, "deleted", version, null, lossOf(name.kind()), List.of()));
+            }
+        } finally {
+            changes.flush();
+        }
+        terminal.note(changes.tally() + (dryRun ? ". This was a dry run, and nothing was deleted." : "."));
+        return ExitCode.OK;
+    }
+
+    private Set<Plan.Name> wanted() {
+        if (paths.isEmpty() ? names.isEmpty() : noun != null) {
+            throw new BadInputException("give either a KIND and a NAME, as in 'meerkat delete rule warm', or -f DEFS");
+        }
+        Set<Plan.Name> wanted = new LinkedHashSet<>();
+        if (noun == null) {
+            DefinitionPaths.read(paths).forEach(definition -> wanted.add(Plan.Name.of(definition)));
+        } else {
+            Kind kind = Nouns.kind(Nouns.oneOf(noun, KINDS)).orElseThrow();
+            names.forEach(name -> wanted.add(new Plan.Name(kind, name)));
+        }
+        return wanted;
+    }
+
+    private Set<Kind> kindsToRead(Set<Plan.Name> wanted) {
+        Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+        wanted.forEach(name -> kinds.add(name.kind()));
+        if (!force && (kinds.contains(Kind.ACTION) || kinds.contains(Kind.MODEL))) {
+            kinds.add(Kind.RULE);
+        }
+        return kinds;
+    }
+
+    private static BadInputException missing(Plan.Name name, Catalog catalog) {
+        List<String> known = catalog.list(name.kind()).stream()
+                .map(stored -> stored.definition().name())
+                .toList();
+        return new BadInputException("nothing was deleted: there is no " + name + Suggestions.hint(name.name(), known));
+    }
+
+    private static void checkUnused(List<Definition> doomed, Catalog catalog) {
+        Set<Plan.Name> names = Set.copyOf(doomed.stream().map(Plan.Name::of).toList());
+        List<String> uses = Arrays.stream(Kind.values())
+                .flatMap(kind -> catalog.list(kind).stream().map(Registered::definition))
+                .filter(other -> !names.contains(Plan.Name.of(other)))
+                .flatMap(other -> Plan.needs(other).stream()
+                        .filter(names::contains)
+                        .map(need -> "the " + Plan.Name.of(other) + " needs the " + need))
+                .toList();
+        if (!uses.isEmpty()) {
+            throw new BadInputException(
+                    String.join("\n", uses) + "\nNothing was deleted. Change or delete those first, or use --force");
+        }
+    }
+
+    private void delete(Plan.Name name, Site site) {
+        var patience = new Patience(terminal, Patience.USUAL);
+        try {
+            while (true) {
+                try {
+                    site.call(Request.of("DELETE", Request.routeOf(name.kind(), name.name()), null));
+                    return;
+                } catch (SiteException e) {
+                    // An attempt whose answer was lost has deleted it, or somebody else has.
+                    if (e.status() == HttpURLConnection.HTTP_NOT_FOUND) {
+                        return;
+                    }
+                    patience.waitAfter(e);
+                }
+            }
+        } catch (SiteException e) {
+            throw new CommandFailedException("stopped at the " + name + ": " + e.getMessage(), e);
+        }
+    }
+
+    private @Nullable String lossOf(Kind kind) {
+        String verb = dryRun ? "would be" : "were";
+        return switch (kind) {
+            case RULE -> "its runs " + verb + " halted and its alarms cleared";
+            case MODEL -> "its samples, thresholds and pins " + verb + " dropped";
+            case SINK -> "its backlog and dead letters " + verb + " dropped";
+            case INPUT, ACTION -> null;
+        };
+    }
+}

@@ -1,0 +1,164 @@
+package io.meerkat.standalone.send;
+
+import static io.meerkat.engine.rule.Words.count;
+
+import io.meerkat.formats.Limits;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.event.Reading;
+import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.files.DataFiles;
+import io.meerkat.standalone.files.FileOptions;
+import io.meerkat.standalone.files.SortedReadings;
+import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.SiteException;
+import io.meerkat.standalone.remote.SiteOptions;
+import java.net.HttpURLConnection;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code meerkat send}. */
+@Command(
+        name = "send",
+        description = {
+            "Upload files of events to a running site, in time order.",
+            "All are read and checked first. Events over an hour old need --act or --no-actions."
+        },
+        footer = {
+            "  meerkat send events.jsonl",
+            "  meerkat send --input m30 --no-actions november.csv",
+            "  echo '{\"type\": \"temperature\", \"source\": \"freezer-1\", \"celsius\": 9.1}' | meerkat send -"
+        })
+public final class SendCommand implements Callable<Integer> {
+    /** As long as any id that an upload gives. */
+    private static final String LONGEST_ID = Bookmark.start(0).idOf(Long.MAX_VALUE);
+
+    private final Terminal terminal;
+
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = FileOptions.FILES_HELP)
+    private List<Path> operands = new ArrayList<>();
+
+    @Option(
+            names = "--input",
+            paramLabel = "NAME",
+            description = "The input that reads the files: one of the site's, or with -f one in DEFS.")
+    private @Nullable String input;
+
+    @Option(
+            names = {"-f", "--definitions"},
+            paramLabel = "DEFS",
+            description = "Take the input from these definitions. Nothing is registered.")
+    private List<Path> definitions = new ArrayList<>();
+
+    @Option(names = "--act", description = "Send old events too, and let them run actions.")
+    private boolean act;
+
+    @Option(names = "--no-actions", description = "Run no action for what these events match. Sinks still get it.")
+    private boolean noActions;
+
+    @Option(names = "--skip-bad-rows", description = FileOptions.SKIP_HELP)
+    private boolean skipBadRows;
+
+    @Option(names = "--resume", paramLabel = "PLACE", description = "Go on from the place that a failed send printed.")
+    private @Nullable String resume;
+
+    @Mixin
+    private SiteOptions options = new SiteOptions();
+
+    public SendCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        if (act && noActions) {
+            throw new BadInputException("--act", "cannot be combined with --no-actions");
+        }
+        Bookmark resumed = resume == null ? null : Bookmark.parse(resume);
+        Site site = options.site();
+        // An empty list tries the address and the token before a long file is read.
+        Upload.post(site, "[]", 0, !noActions);
+        FileOptions.Work work = work(site);
+        try (var readings = new SortedReadings()) {
+            Survey survey = read(work, readings);
+            if (!act && !noActions) {
+                survey.refuseOld();
+            }
+            if (resumed != null && resumed.total() != survey.events()) {
+                throw new BadInputException(
+                        "--resume",
+                        "that upload had " + count(resumed.total(), "event") + ", and these files have "
+                                + survey.events());
+            }
+            survey.warnings().forEach(terminal::warn);
+            Bookmark start = resumed != null ? resumed : Bookmark.start(survey.events());
+            new Upload(site, !noActions, start, terminal).send(readings);
+            terminal.result("Sent " + (resumed == null ? "" : "the last " + (start.total() - start.accepted()) + " of ")
+                    + count(start.total(), "event") + survey.span() + (noActions ? ", with no actions." : "."));
+        }
+        return ExitCode.OK;
+    }
+
+    private FileOptions.Work work(Site site) {
+        if (!definitions.isEmpty()) {
+            return FileOptions.resolve(
+                    definitions,
+                    operands,
+                    found -> new DataFiles(FileOptions.inputAmong(found, input), skipBadRows, terminal));
+        }
+        var reader = new DataFiles(input == null ? null : registered(input, site), skipBadRows, terminal);
+        return new FileOptions.Work(List.of(), reader.distinct(operands), reader);
+    }
+
+    private static InputDefinition registered(String name, Site site) {
+        try {
+            return (InputDefinition) Site.definitionIn(site.call(Request.get(Request.routeOf(Kind.INPUT, name))));
+        } catch (SiteException e) {
+            throw e.status() == HttpURLConnection.HTTP_FORBIDDEN
+                    ? new CommandFailedException(
+                            "the ingest token cannot fetch the input '" + name + "'; give its definition with -f", e)
+                    : e;
+        }
+    }
+
+    private Survey read(FileOptions.Work work, SortedReadings readings) {
+        var survey = new Survey();
+        try {
+            for (Path file : work.files()) {
+                work.reader()
+                        .read(
+                                file,
+                                /* needsTimes= */ false,
+                                reading -> {
+                                    checkSize(reading);
+                                    survey.add(reading, System.currentTimeMillis());
+                                    readings.add(reading);
+                                });
+            }
+        } catch (BadInputException e) {
+            boolean lacksInput =
+                    work.reader().input() == null && e.problem().cause().contains("needs an input");
+            throw lacksInput
+                    ? new BadInputException(
+                            e.getMessage() + "\n\nName an input of the site with --input, or one in a file with -f.")
+                    : e;
+        }
+        return survey;
+    }
+
+    /** A file may hold a larger event than a site takes, which would stop the upload half-way. */
+    private static void checkSize(Reading reading) {
+        Limits.DEFAULT.check(Upload.withId(reading, LONGEST_ID).toDocument());
+    }
+}

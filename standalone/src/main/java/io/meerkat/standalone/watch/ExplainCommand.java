@@ -1,0 +1,111 @@
+package io.meerkat.standalone.watch;
+
+import static io.meerkat.engine.rule.Words.count;
+
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.SiteOptions;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code meerkat explain}. */
+@Command(
+        name = "explain",
+        description = "Say why a rule of a running site has or has not fired.",
+        footer = {"  meerkat explain freezer-warm", "  meerkat explain freezer-warm freezer-1 --json"})
+public final class ExplainCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Parameters(index = "0", paramLabel = "RULE", description = "The rule's name.")
+    private String rule = "";
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "KEY",
+            description = "Usually a sensor. Default: the key that was heard last.")
+    private @Nullable String key;
+
+    @Option(names = "--json", description = "Print all that the site says, as JSON.")
+    private boolean json;
+
+    @Mixin
+    private SiteOptions options = new SiteOptions();
+
+    public ExplainCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        Node answer = options.site()
+                .call(Request.get(Request.routeOf(Kind.RULE, rule) + "/explain").with("key", key));
+        if (json) {
+            terminal.result(Json.write(answer.value()));
+        } else {
+            describe(answer);
+        }
+        answer.get("warnings").items(Node::text).forEach(terminal::warn);
+        return ExitCode.OK;
+    }
+
+    private void describe(Node answer) {
+        terminal.result(answer.get("summary").text());
+        terminal.result("");
+        print("Rule", List.of(rule + ", version " + answer.get("version").text()));
+        print("Key", answer.get("key").items(Node::text));
+        print("Last event", answer.get("lastEvent").items(ExplainCommand::event));
+        print("Last late", answer.get("lastLateEvent").items(ExplainCommand::event));
+        print("Comparisons", answer.get("comparisons").items(ExplainCommand::comparison));
+        long runs = answer.get("openRuns").orElse(0.0, Node::number).longValue();
+        print("Under way", runs == 0 ? List.of() : List.of(count(runs, "open run")));
+        print("Next deadline", answer.get("nextDeadline").items(Node::text));
+        print("All keys", List.of(counts(answer.get("counts"))));
+    }
+
+    private void print(String label, List<String> lines) {
+        for (int i = 0; i < lines.size(); i++) {
+            terminal.result("%-15s%s".formatted(i == 0 ? label : "", lines.get(i)));
+        }
+    }
+
+    private static String event(Node event) {
+        return event.get("time").text() + "  " + event.get("type").text() + " from "
+                + event.get("source").text() + "  "
+                + Json.write(event.get("data").value());
+    }
+
+    private static String comparison(Node comparison) {
+        String values = comparison.get("values").object().entrySet().stream()
+                .map(value ->
+                        value.getKey() + " = " + (value.getValue() == null ? "unknown" : Json.write(value.getValue())))
+                .collect(Collectors.joining(", "));
+        return comparison.get("part").text() + ": "
+                + comparison.get("expression").text() + " is "
+                + comparison.get("result").text() + (values.isEmpty() ? "" : ", with " + values);
+    }
+
+    private static String counts(Node counts) {
+        var words = new StringBuilder("fired " + counts.get("fired").text());
+        counts.object().forEach((name, value) -> {
+            if (!name.equals("fired") && value instanceof Number number && number.longValue() > 0) {
+                words.append(", ").append(name).append(' ').append(number.longValue());
+            }
+        });
+        counts.get("unknown")
+                .entries(Node::number)
+                .forEach((field, events) ->
+                        words.append(", ").append(field + " unknown in " + count(events.longValue(), "event")));
+        return words.toString();
+    }
+}

@@ -1,0 +1,250 @@
+package io.meerkat.standalone.watch;
+
+import io.meerkat.formats.definition.ServedDefinitions;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.standalone.cli.Format;
+import io.meerkat.standalone.cli.Nouns;
+import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.cli.YamlText;
+import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.SiteOptions;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code meerkat get}. */
+@Command(
+        name = "get",
+        description = {
+            "Show a running site's definitions, sensors, alarms, history or health.",
+            "Definitions come as YAML or JSON that 'meerkat apply' takes back, and all else as a table."
+        },
+        footer = {
+            "  meerkat get sources",
+            "  meerkat get rule freezer-warm",
+            "  meerkat get definitions > site.yaml",
+            "  meerkat get composites --rule freezer-warm --since 7d --csv > week.csv",
+            "  meerkat get executions --status failed",
+            "  meerkat get thresholds road --key ring-road"
+        })
+public final class GetCommand implements Callable<Integer> {
+    private static final int NEWEST_SHOWN = 50;
+    private static final String DEFINITIONS = "definitions";
+    private static final List<String> FILTERS =
+            List.of("--rule", "--key", "--since", "--action", "--status", "--limit", "--all");
+    private static final List<String> NOUNS = Stream.of(
+                    Stream.of(DEFINITIONS),
+                    Arrays.stream(Kind.values()).map(kind -> kind.spelling() + "s"),
+                    Arrays.stream(Listing.values()).map(Node::spelling))
+            .flatMap(nouns -> nouns)
+            .toList();
+
+    private final Terminal terminal;
+    private long shown;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    private CommandSpec spec;
+
+    @Parameters(
+            index = "0",
+            arity = "0..1",
+            paramLabel = "WHAT",
+            completionCandidates = Subjects.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
+    private @Nullable String what;
+
+    @Parameters(
+            index = "1..*",
+            paramLabel = "NAME",
+            description = "Only these definitions, or only the thresholds of these models.")
+    private List<String> names = new ArrayList<>();
+
+    @Mixin
+    private Filters filters = new Filters();
+
+    @Option(names = "--action", paramLabel = "NAME", description = "Only the executions of this action.")
+    private @Nullable String action;
+
+    @Option(names = "--status", paramLabel = "S", description = "Only executions with this status, such as failed.")
+    private @Nullable String status;
+
+    @Option(
+            names = "--all",
+            description = "Every composite event or execution. A table otherwise has the newest " + NEWEST_SHOWN + ".")
+    private boolean all;
+
+    @Mixin
+    private Format.Options formats = new Format.Options();
+
+    @Mixin
+    private SiteOptions options = new SiteOptions();
+
+    static final class Subjects implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return NOUNS.iterator();
+        }
+    }
+
+    public GetCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        if (what == null) {
+            throw new BadInputException("say what to get: " + String.join(", ", NOUNS));
+        }
+        String noun = Nouns.oneOf(what, NOUNS);
+        Format format = formats.chosen();
+        if (noun.equals(DEFINITIONS) || Nouns.kind(noun).isPresent()) {
+            check(noun, filter -> false, !noun.equals(DEFINITIONS));
+            showDefinitions(Nouns.kind(noun).map(List::of).orElse(List.of(Kind.values())), format);
+        } else {
+            Listing listing = Node.root(noun).oneOf(Listing.class);
+            check(noun, listing::takes, listing == Listing.THRESHOLDS);
+            show(listing, format);
+        }
+        if (shown == 0) {
+            terminal.note("No " + noun + " were found.");
+        }
+        return ExitCode.OK;
+    }
+
+    /** A filter that was passed over in silence would make a whole list look like a chosen part. */
+    private void check(String noun, Predicate<String> takes, boolean takesNames) {
+        List<String> given = FILTERS.stream()
+                .filter(spec.commandLine().getParseResult()::hasMatchedOption)
+                .toList();
+        List<String> usable = FILTERS.stream().filter(takes).toList();
+        String hint = usable.isEmpty() ? "" : "; they take " + String.join(", ", usable);
+        given.stream().filter(takes.negate()).findFirst().ifPresent(filter -> {
+            throw new BadInputException(filter, "does not apply to " + noun + hint);
+        });
+        if (all && given.contains("--limit")) {
+            throw new BadInputException("--all", "cannot be combined with --limit");
+        }
+        if (!takesNames && !names.isEmpty()) {
+            throw new BadInputException("unexpected argument '" + names.get(0) + "' after " + noun + hint);
+        }
+    }
+
+    /** All are fetched before any is printed, so that a failure leaves no file that looks whole. */
+    private void showDefinitions(List<Kind> kinds, Format format) {
+        if (format == Format.CSV) {
+            throw new BadInputException("--csv", "definitions come as YAML, or with --json as JSON");
+        }
+        Site site = options.site();
+        List<Node> found = new ArrayList<>();
+        for (Kind kind : kinds) {
+            if (names.isEmpty()) {
+                found.addAll(site.list(Request.get(Request.routeOf(kind))));
+            }
+            names.stream().distinct().forEach(name -> found.add(site.call(Request.get(Request.routeOf(kind, name)))));
+        }
+        for (Node served : found) {
+            if (format == Format.JSON) {
+                terminal.result(Json.write(served.value()));
+            } else {
+                // Every document starts with a separator, so that the output of several calls can be joined.
+                terminal.result("--- # version " + served.get("version").text());
+                YamlText.of(Node.root(ServedDefinitions.asWritten(served.value()))
+                                .object())
+                        .lines()
+                        .forEach(terminal::result);
+            }
+        }
+        shown = found.size();
+    }
+
+    private void show(Listing listing, Format format) {
+        Site site = options.site();
+        var table = new Table(terminal, format, listing.headings(format));
+        Predicate<Node> print = item -> {
+            shown++;
+            if (format == Format.JSON) {
+                terminal.result(Json.write(item.value()));
+            } else {
+                listing.add(item, format, table);
+            }
+            return !terminal.isClosed();
+        };
+        List<String> problems = List.of();
+        boolean more = false;
+        if (listing == Listing.CLUSTER) {
+            Node cluster = site.call(Request.get("/cluster"));
+            more = !cluster.get("replicas").items().stream().allMatch(print);
+            problems = cluster.get("problems").items(Node::text);
+        } else {
+            boolean brief = listing.isHistory() && format == Format.TABLE && !all;
+            long most = filters.limitOr(brief ? NEWEST_SHOWN : Long.MAX_VALUE);
+            for (Request list : requests(listing, site)) {
+                more |= shown >= most || read(list, listing.isHistory(), most - shown, site, print);
+            }
+        }
+        if (shown == 0) {
+            Filters.whyUnknown(Kind.RULE, filters.rule, site)
+                    .or(() -> Filters.whyUnknown(Kind.ACTION, action, site))
+                    .ifPresent(reason -> {
+                        throw new BadInputException(reason);
+                    });
+        }
+        table.flush();
+        problems.forEach(terminal::warn);
+        if (more && !terminal.isClosed()) {
+            terminal.note(
+                    listing.isHistory()
+                            ? "These are the newest " + shown + ". Use --limit N or --all for more."
+                            : "These are the first " + shown + ".");
+        }
+    }
+
+    /** Says whether some were left out. Of a history those are the oldest, though it is printed oldest first. */
+    private static boolean read(Request list, boolean isHistory, long most, Site site, Predicate<Node> print) {
+        if (!isHistory || most == Long.MAX_VALUE) {
+            return site.forEachWhile(list, most, print);
+        }
+        Deque<Node> newest = new ArrayDeque<>();
+        boolean more = site.forEachWhile(list.with("order", "newest"), most, newest::offerFirst);
+        return newest.stream().allMatch(print) && more;
+    }
+
+    private List<Request> requests(Listing listing, Site site) {
+        Stream<String> routes = Stream.of("/" + Node.spelling(listing));
+        if (listing == Listing.THRESHOLDS) {
+            List<String> models = names.isEmpty()
+                    ? site.list(Request.get("/models")).stream()
+                            .map(model -> model.get("name").text())
+                            .toList()
+                    : names;
+            routes = models.stream().distinct().map(model -> Request.routeOf(Kind.MODEL, model) + "/thresholds");
+        }
+        return routes.map(route -> Request.get(route)
+                        .with("rule", filters.rule)
+                        .with("key", filters.key)
+                        .with("since", filters.since())
+                        .with("action", action)
+                        .with("status", status))
+                .toList();
+    }
+}

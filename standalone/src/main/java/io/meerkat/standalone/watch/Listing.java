@@ -1,0 +1,120 @@
+package io.meerkat.standalone.watch;
+
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.model.value.Values;
+import io.meerkat.standalone.cli.CompositeRow;
+import io.meerkat.standalone.cli.Format;
+import io.meerkat.standalone.cli.Numbers;
+import io.meerkat.standalone.cli.Table;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code get} shows as a table. */
+enum Listing {
+    SOURCES("--limit"),
+    ALARMS("--rule", "--key", "--limit"),
+    COMPOSITES("--rule", "--key", "--since", "--limit", "--all"),
+    EXECUTIONS("--rule", "--key", "--action", "--status", "--limit", "--all"),
+    THRESHOLDS("--key", "--limit"),
+    CLUSTER;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
+    private final Set<String> filters;
+
+    Listing(String... filters) {
+        this.filters = Set.of(filters);
+    }
+
+    boolean takes(String filter) {
+        return filters.contains(filter);
+    }
+
+    /** Whether it only ever grows, so that its newest part is what people want. */
+    boolean isHistory() {
+        return takes("--all");
+    }
+
+    String[] headings(Format format) {
+        return switch (this) {
+            case SOURCES -> new String[] {"source", "type", "time", "data"};
+            case ALARMS -> new String[] {"raised", "rule", "key", "severity", "state", "id", "message"};
+            case COMPOSITES -> CompositeRow.headings(format);
+            case EXECUTIONS -> new String[] {"time", "action", "rule", "key", "status", "attempts", "reason"};
+            case THRESHOLDS ->
+                new String[] {"model", "key", "context", "feature", "threshold", "origin", "fit", "samples", "time"};
+            case CLUSTER -> new String[] {"service", "name", "state", "uptime", "lag", "leases", "digest"};
+        };
+    }
+
+    void add(Node item, Format format, Table table) {
+        switch (this) {
+            case SOURCES -> table.add(cells(item, "source", "type", "time", "data"));
+            case ALARMS ->
+                table.add(
+                        cell(item, "raisedAt"),
+                        cell(item, "rule"),
+                        cell(item, "key"),
+                        cell(item, "severity"),
+                        Stream.of("muted", "acknowledged")
+                                .filter(state -> item.get(state).flag())
+                                .findFirst()
+                                .orElse("active"),
+                        cell(item, "id"),
+                        cell(item, "message"));
+            case COMPOSITES -> table.add(CompositeRow.of(item).cells(format));
+            case EXECUTIONS ->
+                table.add(
+                        cell(item, "causedAt"),
+                        cell(item, "action"),
+                        cell(item, "rule"),
+                        cell(item, "key"),
+                        cell(item, "status"),
+                        String.valueOf(item.get("attempts").items().size()),
+                        cell(item, "reason"));
+            case THRESHOLDS -> addThresholds(item, format, table);
+            case CLUSTER -> table.add(cells(item, "service", "name", "state", "uptime", "lag", "leases", "digest"));
+        }
+    }
+
+    /** A row for each feature, with the threshold that rules use, whatever the latest fit proposed. */
+    private static void addThresholds(Node fit, Format format, Table table) {
+        boolean fallsBack = fit.get("fallback").isPresent();
+        Map<String, Double> used = fit.get(fallsBack ? "fallback" : "inForce").entries(Node::number);
+        Set<String> features = new LinkedHashSet<>(used.keySet());
+        features.addAll(fit.get("thresholds").object().keySet());
+        for (String feature : features.isEmpty() ? Set.of("") : features) {
+            Double value = used.get(feature);
+            table.add(
+                    cell(fit, "model"),
+                    cell(fit, "key"),
+                    cell(fit, "context"),
+                    feature.isEmpty() ? null : feature,
+                    value == null ? null : format == Format.CSV ? Values.format(value) : Numbers.brief(value),
+                    value == null ? null : fallsBack ? "fallback" : cell(fit, "origin"),
+                    cell(fit, "status"),
+                    cell(fit, "samples"),
+                    cell(fit, "time"));
+        }
+    }
+
+    private static @Nullable String[] cells(Node item, String... properties) {
+        @Nullable String[] cells = new String[properties.length];
+        for (int i = 0; i < cells.length; i++) {
+            cells[i] = cell(item, properties[i]);
+        }
+        return cells;
+    }
+
+    private static @Nullable String cell(Node item, String property) {
+        Node value = item.get(property);
+        if (value.value() instanceof List<?> list) {
+            return list.isEmpty() ? null : String.join(" ", value.items(Node::text));
+        }
+        return value.isObject() ? Json.write(value.value()) : value.ifPresent(Node::text);
+    }
+}

@@ -1,0 +1,144 @@
+package io.meerkat.standalone.watch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.meerkat.model.Times;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.standalone.cli.CompositeRow;
+import io.meerkat.standalone.cli.Format;
+import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.Patience;
+import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.SiteException;
+import io.meerkat.standalone.remote.SiteOptions;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+/** {@code meerkat tail}. */
+@Command(
+        name = "tail",
+        description = {
+            "Print a running site's composite events as they happen.",
+            "It starts now, or at --since. If the connection breaks, it goes on from where it was."
+        },
+        footer = {
+            "  meerkat tail",
+            "  meerkat tail --rule freezer-warm --key freezer-1 --since 2h",
+            "  meerkat tail --json --limit 1"
+        })
+public final class TailCommand implements Callable<Integer> {
+    /** A site sends a heartbeat every five seconds. */
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
+
+    private final Terminal terminal;
+    private @Nullable String lastId;
+    private long left;
+
+    @Mixin
+    private Filters filters = new Filters();
+
+    @Mixin
+    private Format.Options formats = new Format.Options();
+
+    @Mixin
+    private SiteOptions options = new SiteOptions();
+
+    public TailCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        Format format = formats.chosen();
+        left = filters.limitOr(Long.MAX_VALUE);
+        String since = filters.since();
+        Site site = options.site();
+        // "Now" would be a later moment at each connection, so it is fixed here: after the newest, or before the first.
+        List<Node> newest = site.call(Request.get("/composites?order=newest&limit=1"))
+                .get("items")
+                .items();
+        lastId = since != null || newest.isEmpty()
+                ? null
+                : newest.get(0).get("id").text();
+        Request stream = Request.get("/composites/stream")
+                .with("rule", filters.rule)
+                .with("key", filters.key)
+                .with("since", since != null ? since : Times.format(0))
+                .waiting(LONGEST_SILENCE);
+        Filters.whyUnknown(Kind.RULE, filters.rule, site).ifPresent(terminal::warn);
+        var table = new Table(terminal, format, CompositeRow.headings(format));
+        table.flush();
+        terminal.note("Waiting for composite events. Ctrl-C stops it.");
+        for (boolean again = false; wantsMore(); again = true) {
+            InputStream events = connect(site, stream);
+            if (again) {
+                terminal.note("Connected again.");
+            }
+            follow(events, format, table);
+        }
+        return ExitCode.OK;
+    }
+
+    private boolean wantsMore() {
+        return left > 0 && !terminal.isClosed() && !Thread.currentThread().isInterrupted();
+    }
+
+    private InputStream connect(Site site, Request stream) {
+        var patience = new Patience(terminal, ChronoUnit.MILLENNIA.getDuration());
+        while (true) {
+            try {
+                return site.open(lastId == null ? stream : stream.withHeaders(Map.of("Last-Event-ID", lastId)));
+            } catch (SiteException e) {
+                patience.waitAfter(e);
+            }
+        }
+    }
+
+    private void follow(InputStream events, Format format, Table table) {
+        String ending = "the site closed it";
+        try (var in = new BufferedReader(new InputStreamReader(events, UTF_8))) {
+            for (var event = ServerEvents.next(in); event != null; event = ServerEvents.next(in)) {
+                show(event, format, table);
+                if (!wantsMore()) {
+                    return;
+                }
+            }
+        } catch (IOException e) {
+            ending = String.valueOf(e.getMessage());
+        }
+        terminal.note("The connection was lost: " + ending + ".");
+        // Something that hangs up at once each time must not be called in a tight loop.
+        Patience.pause(Duration.ofMillis(250));
+    }
+
+    private void show(ServerEvents.Event event, Format format, Table table) {
+        if (event.name().equals("gap")) {
+            terminal.warn(Node.root(Json.parse(event.data())).get("reason").text());
+        } else if (event.name().isEmpty()) {
+            if (format == Format.JSON) {
+                terminal.result(event.data());
+            } else {
+                table.add(CompositeRow.of(Node.root(Json.parse(event.data()))).cells(format));
+                table.flush();
+            }
+            terminal.announce();
+            lastId = event.id();
+            left--;
+        }
+    }
+}

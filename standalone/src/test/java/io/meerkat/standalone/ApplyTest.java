@@ -1,0 +1,180 @@
+package io.meerkat.standalone;
+
+import static io.meerkat.standalone.Call.meerkat;
+import static io.meerkat.standalone.SharedSite.succeeded;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.meerkat.standalone.Door.Fault;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** {@code apply} and {@code delete}, {@code get} for definitions, and the ways to a site. */
+@ExtendWith(SharedSite.Resolver.class)
+class ApplyTest {
+    /** In the worst order. Each test puts its own word in place of X. */
+    private static final String FARM = """
+            {kind: rule, name: X-echo, pattern: [{name: a, type: rule.X-dry}]}
+            ---
+            {kind: rule, name: X-dry, type: X, when: 'v < threshold("X").v', actions: [X-pump]}
+            ---
+            {kind: action, name: X-pump, http: {url: "http://127.0.0.1:1/"}, fallback: X-page}
+            ---
+            {kind: action, name: X-page, http: {url: "http://127.0.0.1:1/"}}
+            ---
+            {kind: model, name: X, type: X, features: [v]}
+            ---
+            {kind: input, name: X, type: X}
+            """;
+
+    private final SharedSite site;
+
+    ApplyTest(SharedSite site) {
+        this.site = site;
+    }
+
+    private Path farm(String word) {
+        return site.file("yaml", FARM.replace("X", word));
+    }
+
+    private static List<String> results(Call call) {
+        return succeeded(call).json().stream()
+                .map(row -> row.get("name").text() + " " + row.get("result").text()
+                        + row.get("state").orElse("", state -> " " + state.text()))
+                .toList();
+    }
+
+    @Test
+    void registersEachAfterWhatItNamesAndSaysWhatBecameOfIt() {
+        Call first = site.run("apply", "-f", farm("a"), "--json");
+        assertThat(results(first))
+                .containsExactly("a new", "a new", "a-page new", "a-pump new", "a-dry new", "a-echo new");
+        assertThat(first.err()).contains("6 new.").doesNotContain("there is no");
+
+        Path edited = site.file("yaml", """
+                {kind: rule, name: a-echo, pattern: [{name: a, type: rule.a-dry, times: 2}]}
+                ---
+                {kind: rule, name: a-dry, type: a, when: v < 3, actions: [a-pmup]}
+                ---
+                {kind: model, name: a, type: a, features: [v, w]}
+                ---
+                {kind: input, name: a, type: a}
+                """);
+        Call dry = site.runAt(site.url(), "read", "apply", "-f", edited, "--json", "--dry-run");
+        Call real = site.run("apply", "-f", edited, "--json");
+
+        assertThat(results(real))
+                .containsExactly("a same", "a changed reset", "a-dry changed kept", "a-echo changed reset")
+                .isEqualTo(results(dry));
+        assertThat(dry.out()).contains("would be halted and its alarms cleared, because the rule's steps changed");
+        assertThat(List.of(dry.err(), real.err()))
+                .allMatch(err -> err.contains("rule 'a-dry': there is no action 'a-pmup'; did you mean 'a-pump'?"));
+        assertThat(site.run("apply", "-f", edited).out()).containsPattern("rule +a-echo +same +2");
+    }
+
+    @Test
+    void oneThatTheSiteWouldRefuseStopsThemAll() {
+        site.apply("{kind: rule, name: b-1, pattern: [{name: a, type: rule.b-2}]}");
+        Path cycle = site.file("yaml", """
+                {kind: input, name: b-innocent, type: b}
+                ---
+                {kind: rule, name: b-2, pattern: [{name: a, type: rule.b-1}]}
+                """);
+
+        site.run("apply", "-f", cycle).isRefused("rule 'b-2'", "cycle", "Nothing was registered");
+        site.run("get", "input", "b-innocent").isRefused("there is no input 'b-innocent'");
+    }
+
+    @Test
+    void ridesOutALostAnswerAndSaysWhereItStopped() throws IOException {
+        try (var door = new Door(site, "", Fault.ANSWER_LOST, Fault.NONE, Fault.NONE, Fault.REFUSED)) {
+            Call call = site.runAt(door.url(), "admin", "apply", "-f", farm("c"));
+
+            assertThat(call.code()).isEqualTo(1);
+            assertThat(call.out()).hasLineCount(3).containsPattern("input +c +new +1");
+            assertThat(call.err()).contains("action 'c-page': ", "2 of 6 definitions had been registered");
+        }
+    }
+
+    @Test
+    void whatGetPrintsIsTakenBackUnchanged() {
+        site.apply(FARM.replace("X", "cámara") + """
+                ---
+                kind: rule
+                name: "007"
+                description: "two\\nlines, \\e[2J and \\u202e"
+                type: "true"
+                when: "!open && v > 1.50"
+                message: "{source}: #1"
+                maxKeys: 1e3
+                active: {days: [mon], from: "06:00"}
+                """);
+        for (Call got : List.of(site.run("get", "definitions"), site.run("get", "definitions", "--json"))) {
+            assertThat(results(site.run("apply", "--json", "-f", site.file("yaml", got.out()))))
+                    .contains("007 same", "cámara-pump same")
+                    .allMatch(result -> result.endsWith(" same"));
+        }
+        assertThat(site.run("get", "rule", "cámara-echo").out()).isEqualTo("""
+                --- # version 1
+                kind: rule
+                name: cámara-echo
+                pattern:
+                  - name: a
+                    type: rule.cámara-dry
+                """);
+    }
+
+    @Test
+    void deletesAllOrNothingAndNotWhatIsStillNeeded() {
+        Path farm = farm("d");
+        succeeded(site.run("apply", "-f", farm));
+
+        site.run("delete", "rule", "d-echo", "d-dyr").isRefused("no rule 'd-dyr'; did you mean 'd-dry'?");
+        site.run("delete", "action", "d-pump").isRefused("the rule 'd-dry' needs the action 'd-pump'", "--force");
+        site.run("delete", "rlue", "d-echo").isRefused("did you mean 'rule'");
+        site.run("delete", "rules").isRefused("a KIND and a NAME");
+        assertThat(site.run("delete", "-f", farm, "--dry-run").err()).contains("6 deleted", "nothing was deleted");
+        assertThat(results(site.run("delete", "models", "d", "--force", "--json")))
+                .containsExactly("d deleted");
+        assertThat(results(site.run("delete", "-f", farm, "--json")))
+                .containsExactly(
+                        "d absent", "d-echo deleted", "d-dry deleted", "d-pump deleted", "d-page deleted", "d deleted");
+        site.run("get", "rule", "d-echo").isRefused("there is no rule 'd-echo'");
+    }
+
+    @Test
+    void findsEachServiceAmongSeveralAddressesAndChangesNothingIfOneIsMissing() throws IOException {
+        try (var decider = new Door(site, "rules");
+                var others = new Door(site, "inputs|models|actions")) {
+            Call alone = site.runAt(decider.url(), "admin", "apply", "-f", farm("e"));
+            assertThat(alone.code()).isEqualTo(1);
+            assertThat(alone.err()).contains("has no /api/v1/inputs", "needs the receiver", "808{1..5}");
+
+            String all = "http://127.0.0.1:1," + decider.url() + "/api/v1/, " + others.url();
+            assertThat(site.runAt(all, "admin", "apply", "-f", farm("e")).err()).endsWith("6 new.\n");
+        }
+    }
+
+    @Test
+    void aWrongAddressOrTokenIsNamed() {
+        Path stranger = site.file("txt", "simulated-stranger");
+        Path events = site.file("json", "{\"type\": \"f\", \"source\": \"f\"}");
+
+        failsWith(
+                meerkat("get", "rules", "--url", "http://127.0.0.1:1"),
+                "cannot reach http://127.0.0.1:1",
+                "meerkat up");
+        failsWith(meerkat("send", events, "--url", site.url(), "--token-file", stranger), "does not know this token");
+        failsWith(site.runAt(site.url(), "read", "apply", "-f", farm("f")), "403", "the read token may only read");
+        failsWith(site.runAt(site.url() + "/meerkat", "admin", "get", "rules"), "/meerkat has no /api/v1/rules");
+        site.runAt("farm.example:8080", "admin", "tail").isRefused("--url", "such as http://127.0.0.1:8080");
+        site.run("get", "rule", "../backup").isRefused("there is no rule '../backup'");
+    }
+
+    private static void failsWith(Call call, String... explanation) {
+        assertThat(call.err()).contains(explanation).doesNotContain("Exception", "simulated-");
+        assertThat(call.code()).isEqualTo(1);
+    }
+}
