@@ -165,8 +165,12 @@ class SinksTest {
         service.restart();
 
         assertThat(status("fussy")).containsEntry("state", "idle").containsEntry("deadLetters", 2.0);
-        assertThat(service.get("/actuator/prometheus").text())
-                .contains("meerkat_sink_dead_letters{sink=\"fussy\"} 2.0", "meerkat_sink_lag{sink=\"fussy\"} 0.0");
+        await().atMost(RunningService.PATIENCE)
+                .untilAsserted(
+                        () -> assertThat(service.get("/actuator/prometheus").text())
+                                .contains(
+                                        "meerkat_sink_dead_letters{sink=\"fussy\"} 2.0",
+                                        "meerkat_sink_lag{sink=\"fussy\"} 0.0"));
         Node first = Node.root(service.get(letters + "?limit=1").expect(200).json());
         Node letter = first.get("items").items().get(0);
         assertThat(letter.get("composite").get("id").text()).isEqualTo("x1");

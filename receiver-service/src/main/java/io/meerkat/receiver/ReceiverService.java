@@ -11,9 +11,11 @@ import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.DefinitionViews;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.messaging.Followers;
+import io.meerkat.support.metrics.Names;
 import io.meerkat.support.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 
 /** The papers' Receiver and Clock: decodes, validates, stamps and appends events, and writes a tick when idle. */
@@ -37,8 +39,11 @@ public class ReceiverService {
     }
 
     @Bean
-    Rejections receiverRejections(Replica replica, MeterRegistry meters) {
-        return new Rejections(replica.host()::wall, meters);
+    Rejections receiverRejections(
+            Replica replica, @Qualifier("receiverDefinitions") Definitions definitions, MeterRegistry meters) {
+        var rejections = new Rejections(replica.host()::wall, meters);
+        Names.follow(definitions, Kind.INPUT, rejections::countBy);
+        return rejections;
     }
 
     @Bean

@@ -166,6 +166,10 @@ final class LearnedModel {
         return commands.rejected();
     }
 
+    List<Fit> latestFits() {
+        return book.learner().fits();
+    }
+
     long turnedAway() {
         return book.learner().turnedAway();
     }

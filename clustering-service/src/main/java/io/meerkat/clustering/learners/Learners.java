@@ -25,10 +25,9 @@ import io.meerkat.support.messaging.Follower;
 import io.meerkat.support.messaging.Followers;
 import io.meerkat.support.messaging.Following;
 import io.meerkat.support.messaging.Publisher;
+import io.meerkat.support.metrics.Sampler;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.web.ApiException;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -98,16 +97,7 @@ public class Learners {
                 .sharing(store)
                 .checkpoint(clustering.saveEvery(), store::save)
                 .register();
-        Gauge.builder(
-                        "meerkat.clustering.samples.turned.away",
-                        store,
-                        held -> held.learning().turnedAway())
-                .description("Samples left out because their model had its most keys, or values of contextBy")
-                .register(meters);
-        Counter updates = Counter.builder("meerkat.clustering.threshold.updates")
-                .description("Thresholds of a key and context that this replica has published")
-                .register(meters);
-        holder.onUpdate(version -> updates.increment());
+        Sampler.start("models", followers, meters, new ModelMeters(store::learning, holder, meters)::look);
     }
 
     /**

@@ -1,6 +1,7 @@
 package io.meerkat.clustering.learners;
 
 import io.meerkat.learning.Portrait;
+import io.meerkat.learning.Fit;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Outcome;
@@ -141,6 +142,10 @@ final class Learning {
 
     synchronized List<Rejected> rejected(String name) {
         return find(name).map(LearnedModel::rejected).orElse(List.of());
+    }
+
+    synchronized List<Fit> latestFits(String name) {
+        return find(name).map(LearnedModel::latestFits).orElse(List.of());
     }
 
     synchronized long turnedAway() {

@@ -116,19 +116,14 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
     }
 
     private static Reader reader(String name, Presence.Reader reader, List<Presence> live) {
-        long furthest = live.stream()
-                .flatMap(process -> process.readers().values().stream())
-                .filter(other -> other.topic() == reader.topic())
-                .max(Comparator.comparingLong(Presence.Reader::epoch).thenComparingLong(Presence.Reader::offset))
-                .map(other -> other.epoch() > reader.epoch() ? other.offset() + 1 : other.offset() - reader.offset())
-                .orElse(0L);
+
         return new Reader(
                 name,
                 Node.spelling(reader.topic()),
                 Node.spelling(reader.state()),
                 reader.epoch(),
                 reader.offset(),
-                Math.max(0, furthest));
+                reader.lagAmong(live));
     }
 
     private static List<String> problems(List<Replica.Sighting> shown, List<Member> members, List<Presence> live) {

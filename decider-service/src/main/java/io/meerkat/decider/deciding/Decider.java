@@ -123,7 +123,9 @@ public final class Decider {
         this.events = Counter.builder("meerkat.decider.events")
                 .description("Events read from the log, including those that a receiver sent again")
                 .register(meters);
-        this.finals = meters.counter("meerkat.decider.finals");
+        this.finals = Counter.builder("meerkat.decider.finals")
+                .description("Composite events that the rules gave")
+                .register(meters);
         this.restoredAt = restore();
         replica.contribute(draft -> draft.problems().addAll(deciding.problems()));
 
@@ -198,6 +200,10 @@ public final class Decider {
         } finally {
             deciding.trace(rule, () -> watchers.remove(rule, stream));
         }
+    }
+
+    Optional<RuleFigures> figures() {
+        return deciding.figures();
     }
 
     private Bookmark restore() {

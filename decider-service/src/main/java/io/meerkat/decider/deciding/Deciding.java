@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -34,6 +35,7 @@ final class Deciding implements SharedState {
     private long fired;
     private int finalsOfRecord;
     private long lookedAt;
+    private int restores;
     private volatile Position applied = new Position(Long.MIN_VALUE, 0, 0);
     private volatile List<String> problems = List.of();
     private volatile boolean sound = true;
@@ -94,6 +96,11 @@ final class Deciding implements SharedState {
         return question.apply(engine.inspect());
     }
 
+    /** Empty while the engine is unsound. */
+    synchronized Optional<RuleFigures> figures() {
+        return sound ? Optional.of(RuleFigures.of(restores, engine.inspect())) : Optional.empty();
+    }
+
     /** Traces a rule or stops, as {@code wanted} says once no record is being applied. */
     synchronized void trace(String rule, BooleanSupplier wanted) {
         boolean on = wanted.getAsBoolean();
@@ -127,6 +134,7 @@ final class Deciding implements SharedState {
     /** The snapshot's FINALs are published again, since the stream may have lost them or their decider may die. */
     synchronized void restore(Snapshot snapshot) {
         engine = snapshot.engine();
+        restores++;
         fired = snapshot.fired();
         sound = true;
         traced.forEach(rule -> engine.trace(rule, true));

@@ -4,6 +4,7 @@ import io.meerkat.bus.Bus;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.messaging.Followers;
+import io.meerkat.support.metrics.Sampler;
 import io.meerkat.support.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -23,6 +24,8 @@ class DecidingConfiguration {
             MeterRegistry meters) {
         var options = new Decider.Options(settings.dataDir().resolve("decider"), own.snapshotEvery(), Decider.version())
                 .within(settings.retention().toBytes());
-        return new Decider(options, replica, bus, followers, definitions, meters);
+        var decider = new Decider(options, replica, bus, followers, definitions, meters);
+        Sampler.start("rules", followers, meters, new RuleMeters(decider::figures, meters)::look);
+        return decider;
     }
 }

@@ -1,52 +1,59 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.model.catalog.Registered;
-import io.meerkat.model.definition.Kind;
-import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.messaging.Followers;
+import io.meerkat.support.metrics.Gauges;
+import io.meerkat.support.metrics.NamedCounters;
+import io.meerkat.support.metrics.Names;
+import io.meerkat.support.metrics.Sampler;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
-import java.util.function.ToLongFunction;
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.context.event.ContextRefreshedEvent;
-import org.springframework.context.event.EventListener;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Each sink's lag and dead letters, which are counted only when the metrics are read. */
+/** Each sink's status, which is the same at every replica. */
 @Component
 final class SinkMeters {
-    private final Definitions definitions;
     private final Sinks sinks;
-    private final MultiGauge lag;
-    private final MultiGauge deadLetters;
+    private final Gauges lag;
+    private final Gauges deadLetters;
+    private final Gauges failures;
+    private final NamedCounters delivered;
 
-    SinkMeters(@Qualifier("forwarderDefinitions") Definitions definitions, Sinks sinks, MeterRegistry meters) {
-        this.definitions = definitions;
+    /** Null while the replica catches up, since what it learns of then was delivered long ago. */
+    private @Nullable Map<String, SinkStatus> last;
+
+    SinkMeters(Sinks sinks, Followers followers, MeterRegistry meters) {
         this.sinks = sinks;
-        this.lag = MultiGauge.builder("meerkat.sink.lag")
-                .description("Composite events that the sink has yet to get")
-                .register(meters);
-        this.deadLetters = MultiGauge.builder("meerkat.sink.dead.letters")
-                .description("Composite events that the sink has set aside")
-                .register(meters);
-        definitions.onChange(applied -> follow());
+        lag = new Gauges(meters, "meerkat.sink.lag", "Composite events that the sink has yet to get");
+        deadLetters = new Gauges(meters, "meerkat.sink.dead.letters", "Composite events that the sink has set aside");
+        failures = new Gauges(meters, "meerkat.sink.failed.attempts", "Failed attempts since the sink's last success");
+        delivered = new NamedCounters(meters, "meerkat.sink.delivered", "Composite events that the sink got", "sink");
+        Sampler.start("sinks", followers, meters, this::look);
     }
 
-    @EventListener(ContextRefreshedEvent.class)
-    synchronized void follow() {
-        register(lag, entry -> sinks.status(entry).lag());
-        register(deadLetters, entry -> sinks.deadLetters(entry).size());
-    }
-
-    private void register(MultiGauge gauge, ToLongFunction<Registered> value) {
-        gauge.register(sinks.defined().stream()
-                .map(entry -> entry.definition().name())
-                .map(name -> MultiGauge.Row.of(
-                        Tags.of("sink", name),
-                        () -> definitions
-                                .find(Kind.SINK, name)
-                                .map(value::applyAsLong)
-                                .orElse(0L)))
-                .toList());
+    private boolean look() {
+        boolean current = sinks.isCurrent();
+        Map<String, SinkStatus> now = new HashMap<>();
+        sinks.defined().forEach(entry -> now.put(Ledger.keyOf(entry), sinks.status(entry)));
+        Collection<SinkStatus> all = now.values();
+        var names = new Names(all.stream().map(SinkStatus::name).toList());
+        Function<SinkStatus, Tags> label = sink -> Tags.of("sink", names.label(sink.name()));
+        lag.set(all, label, sink -> (double) sink.lag());
+        deadLetters.set(all, label, SinkStatus::deadLetters);
+        failures.set(all, label, SinkStatus::failures);
+        delivered.follow(names);
+        Map<String, SinkStatus> earlier = last;
+        if (earlier != null && current) {
+            now.forEach((key, sink) -> {
+                SinkStatus before = earlier.get(key);
+                delivered.add(sink.name(), Math.max(0, sink.delivered() - (before == null ? 0 : before.delivered())));
+            });
+        }
+        last = current ? now : null;
+        return true;
     }
 }

@@ -13,6 +13,9 @@ public interface Delivery {
     /** Grows within an epoch, with holes. */
     long offset();
 
+    /** When it was first sent, by its publisher's wall clock. */
+    long sentAtMillis();
+
     Lineage lineage();
 
     /** Where to subscribe to get the messages after this one. */

@@ -3,6 +3,7 @@ package io.meerkat.support;
 import io.meerkat.support.backup.RestoreConfiguration;
 import io.meerkat.support.definitions.DefinitionsConfiguration;
 import io.meerkat.support.messaging.MessagingConfiguration;
+import io.meerkat.support.metrics.ReplicaMeters;
 import io.meerkat.support.openapi.OpenApiConfiguration;
 import io.meerkat.support.security.AccessConfiguration;
 import io.meerkat.support.settings.Settings;
@@ -25,6 +26,7 @@ import org.springframework.context.annotation.Import;
     RestoreConfiguration.class,
     WebConfiguration.class,
     OpenApiConfiguration.class,
-    DefinitionsConfiguration.class
+    DefinitionsConfiguration.class,
+    ReplicaMeters.class
 })
 class SupportConfiguration {}

@@ -36,8 +36,15 @@ final class FirstFinals {
         this.ledger = ledger;
         this.outbox = outbox;
         this.clock = clock;
-        this.kept = meters.counter("meerkat.finals", "result", "kept");
-        this.repeated = meters.counter("meerkat.finals", "result", "repeated");
+        this.kept = counter("kept", meters);
+        this.repeated = counter("repeated", meters);
+    }
+
+    private static Counter counter(String result, MeterRegistry meters) {
+        return Counter.builder("meerkat.producer.finals")
+                .description("FINALs from all deciders: the first of each is kept")
+                .tag("result", result)
+                .register(meters);
     }
 
     /** Returns whether any was new. */

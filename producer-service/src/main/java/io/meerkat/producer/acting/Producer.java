@@ -9,7 +9,6 @@ import io.meerkat.bus.Topic;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.message.Message;
 import io.meerkat.model.message.Signal;
-import io.meerkat.model.value.Node;
 import io.meerkat.producer.store.ProducerStore;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.cluster.SiteClock;
@@ -47,7 +46,7 @@ public final class Producer {
     private final Definitions definitions;
     private final ProducerStore store;
     private final ExecutionSettings settings;
-    private final MeterRegistry meters;
+    private final OutcomeMeters outcomes;
     private final Worker worker;
     private final Worker pruning;
     private final Conveyor conveyor;
@@ -83,7 +82,7 @@ public final class Producer {
         this.definitions = definitions;
         this.store = store;
         this.settings = settings;
-        this.meters = meters;
+        this.outcomes = new OutcomeMeters(definitions, meters);
         worker = replica.host().worker("producer", this::step);
         pruning = replica.host().worker("producer-prune", this::prune);
         conveyor = new Conveyor(replica, bus, Topic.COMPOSITES, waybill -> new Message.Composites(waybill, List.of()));
@@ -205,8 +204,7 @@ public final class Producer {
         Execution.Ruling outcome = requireNonNull(execution.outcome());
         boolean mine = standing.isMine(outcome.replica());
         if (mine) {
-            meters.counter("meerkat.executions", "status", Node.spelling(outcome.status()))
-                    .increment();
+            outcomes.count(execution.action(), outcome.status());
         }
         if (mine || Upkeep.hasRecentOutcome(execution, clock.now())) {
             outbox.addOutcomeOf(execution);

@@ -338,6 +338,10 @@ class DatabaseStore implements ProducerStore {
         change("delete from producer_own where kind = ? and id = ?", set.name(), id);
     }
 
+    long countTasks() {
+        return numbers("select count(*) from producer_task").get(0);
+    }
+
     private void forgetRecent() {
         recentExecutions.forget();
         recentTasks.forget();

@@ -93,6 +93,7 @@ public final class Clock implements AutoCloseable {
                 "spool.damaged",
                 "Found unreadable in the spool",
                 () -> backlog().damagedBytes());
+        measure(meters, "spool.limit", "How much may wait in the spool for the log", settings.spoolSize()::toBytes);
         replica.watch(() -> backlog().problem());
         replica.watch(() -> failure().map(failure -> "the receiver's clock keeps failing: " + failure));
         followers.runBeside(worker);

@@ -16,8 +16,6 @@ import io.meerkat.support.host.Host;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Body;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -53,23 +51,13 @@ class EventController {
     private final Inputs inputs;
     private final Rejections rejections;
     private final Limits limits;
-    private final Counter invalidValues;
 
-    EventController(
-            Clock clock,
-            Replica replica,
-            Inputs inputs,
-            Rejections rejections,
-            Settings settings,
-            MeterRegistry meters) {
+    EventController(Clock clock, Replica replica, Inputs inputs, Rejections rejections, Settings settings) {
         this.clock = clock;
         this.host = replica.host();
         this.inputs = inputs;
         this.rejections = rejections;
         this.limits = settings.limits().forReaders().withMemoryAtMost(MOST_MEMORY);
-        this.invalidValues = Counter.builder("meerkat.receiver.values.invalid")
-                .description("Values of accepted events that an input's valid ranges set to missing")
-                .register(meters);
     }
 
     @PostMapping("/events")
@@ -103,7 +91,7 @@ class EventController {
                 request,
                 consumer -> decoder.decode(body.payload(topic, host.wall()), consumer));
         clock.append(submission);
-        invalidValues.increment((double) report.invalidValues());
+        rejections.invalidValues().increment((double) report.invalidValues());
         new Accepted(submission.size(), report.warnings()).send(response);
     }
 

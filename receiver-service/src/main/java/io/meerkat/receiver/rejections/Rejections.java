@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.Times;
+import io.meerkat.support.metrics.NamedCounters;
+import io.meerkat.support.metrics.Names;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -22,13 +25,34 @@ public final class Rejections {
     private static final int LONGEST_TEXT = 500;
 
     private final LongSupplier wall;
-    private final MeterRegistry meters;
+    private final NamedCounters ofInputs;
+    private final Counter ofEvents;
+    private final Counter invalidValues;
     private final Map<String, Deque<Rejection>> byInput = new HashMap<>();
     private long count;
 
     public Rejections(LongSupplier wall, MeterRegistry meters) {
         this.wall = wall;
-        this.meters = meters;
+        String name = "meerkat.receiver.rejected";
+        String description = "Posts and messages that could not be read";
+        this.ofInputs = new NamedCounters(meters, name, description, "input");
+        this.ofEvents = Counter.builder(name)
+                .description(description)
+                .tag("input", "(none)")
+                .register(meters);
+        this.invalidValues = Counter.builder("meerkat.receiver.values.invalid")
+                .description("Values of accepted events that an input's valid ranges set to missing")
+                .register(meters);
+    }
+
+    /** Counts what was left out of messages that were accepted. */
+    public Counter invalidValues() {
+        return invalidValues;
+    }
+
+    /** Gives each of these inputs a count of its own. */
+    public void countBy(Names inputs) {
+        ofInputs.follow(inputs);
     }
 
     /**
@@ -44,7 +68,11 @@ public final class Rejections {
     /** Also masks these secrets, wherever they stand. */
     public Rejection add(@Nullable String input, String origin, String reason, byte[] payload, List<String> secrets) {
         String name = requireNonNullElse(input, "");
-        meters.counter("meerkat.receiver.rejected", "input", name).increment();
+        if (input == null) {
+            ofEvents.increment();
+        } else {
+            ofInputs.add(input, 1);
+        }
         String place = shown(origin);
         String cause = shown(Masking.without(secrets, reason));
         // Long enough that what is left after masking does not end in half a secret.

@@ -6,10 +6,12 @@ import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.messaging.Followers;
+import io.meerkat.support.metrics.Gauges;
+import io.meerkat.support.metrics.Sampler;
 import io.meerkat.support.outbound.Fetcher;
 import io.meerkat.support.outbound.Network;
 import io.meerkat.support.settings.Settings;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -27,8 +29,7 @@ class SubscriptionsConfiguration {
             Rejections rejections,
             Replica replica,
             Bus bus,
-            Settings settings,
-            MeterRegistry meters) {
+            Settings settings) {
         var fetcher =
                 new Fetcher(Network.SYSTEM, settings.limits().requestSize().toBytes());
         var context = new Subscription.Context(
@@ -40,16 +41,19 @@ class SubscriptionsConfiguration {
                 clock::submit,
                 settings.limits().forReaders(),
                 rejections,
-                meters.counter("meerkat.receiver.values.invalid"));
+                rejections.invalidValues());
         return new Subscriptions(context, definitions, clock, replica, bus);
     }
 
     @Bean
-    StatusBoard receiverStatusBoard(Subscriptions subscriptions, Replica replica, MeterRegistry meters) {
+    StatusBoard receiverStatusBoard(
+            Subscriptions subscriptions, Replica replica, Followers followers, MeterRegistry meters) {
         var board = new StatusBoard(subscriptions, replica);
-        Gauge.builder("meerkat.receiver.subscriptions.down", () -> down(board.troubled()))
-                .description("Inputs whose subscription has failed")
-                .register(meters);
+        var down = new Gauges(meters, "meerkat.receiver.subscriptions.down", "Inputs whose subscription has failed");
+        Sampler.start("subscriptions", followers, meters, () -> {
+            down.set((double) down(board.troubled()));
+            return true;
+        });
         return board;
     }
 

@@ -1,12 +1,15 @@
 package io.meerkat.deployment;
+import io.meerkat.system.Road;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.system.monitoring.MonitoringFiles;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -20,6 +23,20 @@ class ThreePisIT extends RunningOverlay {
     }
 
     private Traefik composeDoor;
+    private Prometheus prometheus;
+
+    /** It needs some scrapes before it can give a rate, so it runs beside the other tests. */
+    @BeforeAll
+    void startPrometheus() {
+        prometheus = Tools.has("prometheus") ? new Prometheus(pis) : null;
+    }
+
+    @AfterAll
+    void stopPrometheus() {
+        if (prometheus != null) {
+            prometheus.close();
+        }
+    }
 
     private Traefik composeDoor() {
         if (composeDoor == null) {
@@ -59,6 +76,27 @@ class ThreePisIT extends RunningOverlay {
                     .map(word -> word.replace("/8080", "/" + port).replace("$$", "$"))
                     .toList();
             return Work.attempt(Map.of(), command).status();
+        }
+    }
+
+    @Nested
+    @Order(16)
+    class Monitored {
+        @Test
+        void prometheusScrapesWithTheReadTokenAndAnswersEveryQueryAndRule() {
+            Tools.require("running the dashboard's queries and the alerts", "prometheus");
+            new Road(site, "monitored").learns("sensor");
+
+            Work.await("every query has an answer").untilAsserted(() -> {
+                assertThat(prometheus.query("up")).hasSameSizeAs(pis.pods).containsOnly(1.0);
+                for (MonitoringFiles.Query panel : MonitoringFiles.panels()) {
+                    String query = panel.expression().replace("$job", "meerkat").replaceAll("\\$__\\w+", "5m");
+                    assertThat(prometheus.query(query)).as(query).isNotEmpty().allMatch(Double::isFinite);
+                }
+                assertThat(prometheus.get("rules").findValuesAsString("health"))
+                        .hasSameSizeAs(MonitoringFiles.alerts())
+                        .containsOnly("ok");
+            });
         }
     }
 }

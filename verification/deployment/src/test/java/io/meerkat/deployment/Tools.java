@@ -48,6 +48,10 @@ final class Tools {
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8).println(text);
     }
 
+    static boolean has(String tool) {
+        return find(tool).isPresent();
+    }
+
     static String path(String tool) {
         return find(tool).orElseThrow().toString();
     }
@@ -59,10 +63,16 @@ final class Tools {
                         .filter(home -> Files.exists(home.resolve("release"))
                                 && Work.read(home.resolve("release")).matches("(?s).*JAVA_VERSION=\"25[.\"].*"))
                         .map(home -> home.resolve("bin/java"));
-            case "buildah" -> Stream.of(System.getenv("PATH").split(":")).map(folder -> Path.of(folder, tool));
+            case "buildah" -> onThePath(tool);
+            case "prometheus", "promtool" ->
+                Stream.concat(installed("prometheus-debian", "bin/" + tool), onThePath(tool));
             default -> installed("deployment-tools-1", "bin/" + tool);
         };
         return places.filter(Files::isExecutable).findFirst();
+    }
+
+    private static Stream<Path> onThePath(String tool) {
+        return Stream.of(System.getenv("PATH").split(":")).map(folder -> Path.of(folder, tool));
     }
 
     private static Stream<Path> installed(String name, String inside) {

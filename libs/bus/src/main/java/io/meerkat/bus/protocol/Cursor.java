@@ -281,6 +281,11 @@ public final class Cursor {
         }
 
         @Override
+        public long sentAtMillis() {
+            return entry.stamp().sentAtMillis();
+        }
+
+        @Override
         public Lineage lineage() {
             return place.lineage();
         }

@@ -4,6 +4,7 @@ import io.meerkat.bus.Lineage;
 import io.meerkat.bus.Topic;
 import io.meerkat.model.value.Json;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,7 +58,17 @@ public record Presence(
             State state,
             long epoch,
             long offset,
-            @Nullable Lineage lineage) {}
+            @Nullable Lineage lineage) {
+        /** By how many offsets it is behind the furthest reader of its topic in these processes. */
+        public long lagAmong(List<Presence> processes) {
+            return processes.stream()
+                    .flatMap(process -> process.readers().values().stream())
+                    .filter(other -> other.topic == topic)
+                    .max(Comparator.comparingLong(Reader::epoch).thenComparingLong(Reader::offset))
+                    .map(other -> Math.max(0, other.epoch > epoch ? other.offset + 1 : other.offset - offset))
+                    .orElse(0L);
+        }
+    }
 
     /**
      * What a reader has of one sender's items.

@@ -88,8 +88,8 @@ public final class Follower {
         this.bus = bus;
         this.handling = new Handling(plan, replica.host(), meters);
         this.chores = replica.host().worker("follow-" + plan.name, this::doChores);
-        this.gaps = meters.counter("meerkat.follower.gaps", "follower", plan.name);
-        this.syncs = meters.counter("meerkat.follower.syncs", "follower", plan.name);
+        this.gaps = handling.counter("gaps", "Breaks in its stream that the reader has gone past");
+        this.syncs = handling.counter("syncs", "Times that the reader has copied a peer's state");
         this.handover = plan.state == null
                 ? null
                 : new Handover(plan, plan.state, handling, turn, () -> status().state() == State.FOLLOWING);
@@ -243,6 +243,7 @@ public final class Follower {
     }
 
     private void accept(Delivery delivery) {
+
         Optional<Message> message;
         try {
             message = handling.handle(delivery);

@@ -7,6 +7,7 @@ import io.meerkat.model.message.Message;
 import io.meerkat.model.message.Wire;
 import io.meerkat.support.host.Host;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,6 +27,8 @@ final class Handling {
 
     private final Following plan;
     private final Host host;
+    private final MeterRegistry meters;
+    private final Delay delay;
     private final Counter unreadable;
     private final Counter failures;
     private final AtomicInteger failuresRunning = new AtomicInteger();
@@ -40,8 +43,22 @@ final class Handling {
         this.plan = plan;
         this.host = host;
         this.savedAt = host.elapsed();
-        this.unreadable = meters.counter("meerkat.follower.unreadable", "follower", plan.name);
-        this.failures = meters.counter("meerkat.follower.failures", "follower", plan.name);
+        this.meters = meters;
+        this.delay = new Delay(host);
+        this.unreadable = counter("unreadable", "Messages that the reader could not read, and passed over");
+        this.failures = counter("failures", "Failed attempts to handle a message or to save the reader's place");
+        Gauge.builder("meerkat.follower.delay", delay::seconds)
+                .description("Age of the message that the reader is on, or 0 if it has nothing to read")
+                .baseUnit("seconds")
+                .tag("follower", plan.name)
+                .register(meters);
+    }
+
+    Counter counter(String name, String description) {
+        return Counter.builder("meerkat.follower." + name)
+                .description(description)
+                .tag("follower", plan.name)
+                .register(meters);
     }
 
     /** Why it is getting nowhere. */
@@ -85,6 +102,7 @@ final class Handling {
 
     /** Returns the message, if it is a marker or has a handler. Throws {@link Wire.NewerFormatException}. */
     Optional<Message> handle(Delivery delivery) {
+        delay.begin(delivery.sentAtMillis());
         Optional<Message> message = Optional.empty();
         try {
             message = plan.decoder.decode(
@@ -103,6 +121,7 @@ final class Handling {
     }
 
     void passed(Delivery delivery) {
+        delay.end();
         reached = delivery::bookmark;
         unsaved = true;
     }

@@ -11,6 +11,7 @@ import io.meerkat.bus.testing.PrivateBroker;
 import io.meerkat.bus.testing.PrivateNode;
 import io.meerkat.system.Road;
 import io.meerkat.system.deployment.Instance;
+import io.meerkat.system.deployment.Service;
 import io.meerkat.system.deployment.Site;
 import java.time.Instant;
 import java.util.List;
@@ -37,6 +38,12 @@ final class BrokerFaults {
         withoutBroker(trial, () -> {
             trial.replicas.running().forEach(instance -> assertThatHealthShowsTheOutage(trial, instance));
             site.post(event("boiler", "meanwhile", Map.of("celsius", 96)));
+            Instance receiver = trial.replicas.first(Service.RECEIVER);
+            trial.replicas.await().untilAsserted(() -> {
+                assertThat(receiver.counter("meerkat_bus_up")).isZero();
+                assertThat(receiver.counter("meerkat_receiver_spool_backlog_bytes"))
+                        .isPositive();
+            });
             site.request("PUT", "/rules/boiler-cold", "{type: boiler, when: celsius < 5}")
                     .expect(503);
             assertThat(each("key", site.list("/alarms?rule=boiler-hot"))).containsExactly("before");
