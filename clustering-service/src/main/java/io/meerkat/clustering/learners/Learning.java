@@ -1,7 +1,7 @@
 package io.meerkat.clustering.learners;
 
-import io.meerkat.learning.Portrait;
 import io.meerkat.learning.Fit;
+import io.meerkat.learning.Portrait;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Outcome;

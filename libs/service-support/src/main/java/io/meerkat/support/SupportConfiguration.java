@@ -3,7 +3,7 @@ package io.meerkat.support;
 import io.meerkat.support.backup.RestoreConfiguration;
 import io.meerkat.support.definitions.DefinitionsConfiguration;
 import io.meerkat.support.messaging.MessagingConfiguration;
-import io.meerkat.support.metrics.ReplicaMeters;
+import io.meerkat.support.metrics.MetricsConfiguration;
 import io.meerkat.support.openapi.OpenApiConfiguration;
 import io.meerkat.support.security.AccessConfiguration;
 import io.meerkat.support.settings.Settings;
@@ -27,6 +27,6 @@ import org.springframework.context.annotation.Import;
     WebConfiguration.class,
     OpenApiConfiguration.class,
     DefinitionsConfiguration.class,
-    ReplicaMeters.class
+    MetricsConfiguration.class
 })
 class SupportConfiguration {}

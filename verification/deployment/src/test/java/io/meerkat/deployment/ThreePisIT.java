@@ -1,9 +1,9 @@
 package io.meerkat.deployment;
-import io.meerkat.system.Road;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.system.Road;
 import io.meerkat.system.monitoring.MonitoringFiles;
 import java.net.URI;
 import java.util.List;

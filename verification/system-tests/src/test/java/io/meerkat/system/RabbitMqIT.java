@@ -6,6 +6,7 @@ import io.meerkat.system.deployment.Replicas;
 import io.meerkat.system.faults.Scenario;
 import io.meerkat.system.faults.Table;
 import io.meerkat.system.faults.Trial;
+import io.meerkat.system.releases.EarlierReleases;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,6 +28,15 @@ class RabbitMqIT extends WholeSystem {
     class KilledAndWithoutASnapshot extends KillAndRestart {
         KilledAndWithoutASnapshot() {
             super(site, false);
+        }
+    }
+
+    @Nested
+    @Order(5)
+    @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+    class Releases extends EarlierReleases {
+        Releases() {
+            super(((Replicas) site.deployment())::broker);
         }
     }
 

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What every process tells of itself: much as the cluster's list does, but without needing the broker. */
-public final class ReplicaMeters {
+final class ReplicaMeters {
     private final Replica replica;
     private final Bus bus;
     private final SiteClock clock;

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /** The five services, each with the main resources that it serves under {@code /api/v1}. */
 public enum Service {
     RECEIVER("events", "inputs"),
-    DECIDER("rules", "alarms", "backtests", "thresholds", "cluster"),
+    DECIDER("rules", "alarms", "budget", "backtests", "thresholds", "cluster"),
     PRODUCER("actions", "executions"),
     FORWARDER("sinks", "composites"),
     CLUSTERING("models");
@@ -21,7 +21,7 @@ public enum Service {
     }
 
     /** Who answers a path such as {@code /rules/door/runs}. */
-    static Service owning(String path) {
+    public static Service owning(String path) {
         String resource = path.substring(1).replaceFirst("[/?].*", "");
         return Stream.of(values())
                 .filter(service -> service.resources().contains(resource))

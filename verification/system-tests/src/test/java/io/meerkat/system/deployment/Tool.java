@@ -8,8 +8,8 @@ import java.io.UncheckedIOException;
 import java.util.List;
 
 /** A short command that has run to its end. */
-record Tool(List<String> command, int status, String output) {
-    static Tool run(String... command) {
+public record Tool(List<String> command, int status, String output) {
+    public static Tool run(String... command) {
         try {
             Process tool = new ProcessBuilder(command).redirectErrorStream(true).start();
             String output = new String(tool.getInputStream().readAllBytes(), UTF_8).strip();
