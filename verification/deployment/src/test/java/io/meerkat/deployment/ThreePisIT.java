@@ -89,6 +89,8 @@ class ThreePisIT extends RunningOverlay {
 
             Work.await("every query has an answer").untilAsserted(() -> {
                 assertThat(prometheus.query("up")).hasSameSizeAs(pis.pods).containsOnly(1.0);
+                assertThat(prometheus.query("meerkat_lease_held{lease='clustering'}"))
+                        .containsExactly(1.0);
                 for (MonitoringFiles.Query panel : MonitoringFiles.panels()) {
                     String query = panel.expression().replace("$job", "meerkat").replaceAll("\\$__\\w+", "5m");
                     assertThat(prometheus.query(query)).as(query).isNotEmpty().allMatch(Double::isFinite);

@@ -3,7 +3,6 @@ package io.meerkat.system;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.LogsOnFailure;
 import io.meerkat.system.deployment.Site;
-import io.meerkat.system.monitoring.Metrics;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.ClassOrderer;
@@ -52,14 +51,6 @@ abstract class WholeSystem {
     @Order(2)
     class Api extends PublicSurface {
         Api() {
-            super(site);
-        }
-    }
-
-    @Nested
-    @Order(3)
-    class Monitored extends Metrics {
-        Monitored() {
             super(site);
         }
     }
