@@ -132,7 +132,7 @@ class OpenApiTest {
                                 Json.parse(api.schemas().path(name).toString()))
                         .as(name)
                         .isEqualTo(Json.parse(
-                                schema.asObject().without("patternErrorMessage").toString())));
+                                schema.asObject().without(List.of("patternErrorMessage", "doNotSuggest")).toString())));
     }
 
     @Test

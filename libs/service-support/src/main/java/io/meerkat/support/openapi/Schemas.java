@@ -35,8 +35,8 @@ final class Schemas {
         String definitions = Trees.text(new ClassPathResource(OF_DEFINITIONS));
         Trees.merge(
                 named, Trees.parse(definitions.replace("#/definitions/", PLACE)).get("definitions"));
-        // Only editors know this keyword.
-        named.forEach(schema -> schema.asObject().remove("patternErrorMessage"));
+        // Only editors know these keywords.
+        named.forEach(schema -> schema.asObject().remove(List.of("patternErrorMessage", "doNotSuggest")));
     }
 
     void add(JsonNode shortForms) {
