@@ -10,24 +10,28 @@ export class ApiError extends Error {
   }
 }
 
+/** A server that hangs must not pass for one with no news. */
+const READ_MILLIS = 15_000;
+
 /**
  * @param {string} method
  * @param {string} path under `/api/v1`
- * @param {RequestInit} [options]
+ * @param {RequestInit & {unasked?: boolean}} [options] `unasked` if no press of the user's is behind it
  * @returns {Promise<Response>} only if it succeeded
  */
 export async function request(method, path, options = {}) {
   for (;;) {
     const used = token();
     const headers = { ...options.headers, ...(used && { Authorization: `Bearer ${used}` }) };
-    const response = await fetch(`/api/v1${path}`, { ...options, method, headers }).catch(() => {
+    const signal = options.signal ?? (method === "GET" ? AbortSignal.timeout(READ_MILLIS) : null);
+    const response = await fetch(`/api/v1${path}`, { ...options, method, headers, signal }).catch(() => {
       throw new ApiError(0, "Meerkat does not answer.");
     });
     if (response.ok) {
       return response;
     }
     const lacksRight = response.status === 401 || (response.status === 403 && used !== null);
-    const isDeliberate = method !== "GET" && !options.signal;
+    const isDeliberate = method !== "GET" && !options.unasked;
     if (!lacksRight || (used === token() && !(await askForToken(why(response.status, used), isDeliberate)))) {
       throw await refusal(response);
     }

@@ -14,9 +14,10 @@ const REST_MILLIS = 400;
  * @param {() => Promise<T>} load
  * @param {(data: T) => import("./dom.js").Child} draw
  * @param {number} [everyMillis] or Infinity, to load only when asked to `refresh`
+ * @param {boolean} [evenHidden] whether it goes on in a tab that is out of view
  * @returns {HTMLElement & {refresh: () => void}}
  */
-export function panel(signal, load, draw, everyMillis = 5000) {
+export function panel(signal, load, draw, everyMillis = 5000, evenHidden = false) {
   const trouble = h("div");
   const content = h("div", h("p.empty", "Loading…"));
   const element = h("div", { "aria-busy": "true" }, trouble, content);
@@ -55,7 +56,7 @@ export function panel(signal, load, draw, everyMillis = 5000) {
     }
     busy = true;
     clearTimeout(timer);
-    while (wanted && !signal.aborted && !document.hidden) {
+    while (wanted && !signal.aborted && (evenHidden || !document.hidden)) {
       wanted = false;
       await update();
       await pause(REST_MILLIS);

@@ -76,14 +76,14 @@ export function field(label, control) {
 /** A button that takes one press at a time, and reports its work's failure. */
 export function action(spec, label, work, attributes = {}) {
   const button = h(spec, { type: "button", ...attributes }, label);
-  button.addEventListener("click", async () => {
+  button.addEventListener("click", async (event) => {
     if (button.ariaDisabled === "true") {
       return;
     }
     // Unlike `disabled`, this leaves the keyboard where it is.
     button.ariaDisabled = "true";
     try {
-      await work();
+      await work(event);
     } catch (failure) {
       notify(failure.message, "bad");
     } finally {

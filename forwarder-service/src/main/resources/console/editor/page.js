@@ -4,37 +4,32 @@ import { fill, h, url } from "../dom.js";
 import { automaton } from "../drawing/automaton.js";
 import { action, ask, card, empty, field, heading, notify, problem, warnings } from "../widgets.js";
 import { codeArea } from "./code.js";
+import { Draft } from "./draft.js";
 import { EXAMPLES } from "./examples.js";
 import { pathOf, save } from "./saving.js";
 import { trial } from "./trial.js";
 import { toYaml } from "./yaml.js";
 
 const TYPING_MILLIS = 350;
-const GUESSED = "---\n# How the file is read. This is a guess: look it over.\n";
 
 /** @param {import("../main.js").Place} place */
 export function editorPage({ query, signal }) {
   const kind = ["rule", "model"].find((each) => query.has(each));
   const edited = kind && { kind, name: query.get(kind) };
-  const draftName = `meerkat.draft.${query}`;
+  const draft = new Draft(`meerkat.draft.${query}`);
+  const unsaved = h("span.row", { hidden: true }, h("span.hint", "Not saved"), action("button", "Discard", discard));
   const verdict = h("div", { id: "verdict", "aria-live": "polite" });
   const preview = h("div", empty("A rule's states are drawn here."));
   const code = codeArea(onTyping);
-  const tryOut = trial(signal, { definitions, setInput, ownsInput });
-  /** What is kept over a reload: the text, what it started as, and the ETags of what it was made from. */
-  let draft = JSON.parse(sessionStorage.getItem(draftName)) ?? { text: null, start: null, tags: {} };
+  const tryOut = trial(signal, { definitions, setInput: (yaml) => code.set(draft.guessing(yaml)), hasPlainGuess: () => draft.hasPlainGuess() });
   let checked = { text: null, answer: null };
   let timer;
 
   function onTyping() {
-    draft.text = code.text();
-    if (draft.text === draft.start) {
-      sessionStorage.removeItem(draftName);
-    } else {
-      sessionStorage.setItem(draftName, JSON.stringify(draft));
-    }
+    draft.keep(code.text());
+    unsaved.hidden = !draft.isChanged();
     clearTimeout(timer);
-    timer = setTimeout(async () => !signal.aborted && (await definitions()) && tryOut.onChange(false), TYPING_MILLIS);
+    timer = setTimeout(async () => !signal.aborted && (await definitions()) && tryOut.onChange(), TYPING_MILLIS);
   }
 
   /** Those of the text as it is now, or null if it has an error. */
@@ -48,7 +43,7 @@ export function editorPage({ query, signal }) {
 
   async function check(text) {
     try {
-      const answer = await verbatim(await request("POST", "/checks", { body: text, signal }));
+      const answer = await verbatim(await request("POST", "/checks", { body: text, unasked: true }));
       if (text === code.text()) {
         const rules = Object.entries(answer.automata);
         code.markFaulty(0);
@@ -71,30 +66,24 @@ export function editorPage({ query, signal }) {
     }
   }
 
-  function withoutGuess() {
-    const [before, guess = ""] = code.text().split(GUESSED);
-    return before + (guess.match(/^---[^]*/m)?.[0] ?? "");
-  }
-
-  function ownsInput() {
-    return /\bkind["']?:\s*["']?input\b/.test(withoutGuess());
-  }
-
-  function setInput(yaml) {
-    code.set(yaml === null ? withoutGuess() : `${withoutGuess().trimEnd()}\n${GUESSED}${yaml}`);
-  }
-
-  function begin(text) {
+  function begin(text, corrections = "") {
     draft.start = text;
-    code.set(text);
-    tryOut.onChange(true);
+    code.set(text + corrections);
+    tryOut.onChange();
   }
 
   async function chooseExample({ target }) {
     const example = EXAMPLES.get(target.value);
+    const [written, corrections] = draft.aroundCorrections();
     target.value = "";
-    if (withoutGuess() === draft.start || (await ask("Start again?", "Start again", h("p", "The example replaces what you have written.")))) {
-      begin(example.text);
+    if (written === draft.start || (await ask("Start again?", "Start again", h("p", "The example replaces what you have written.")))) {
+      begin(example.text, corrections);
+    }
+  }
+
+  async function discard() {
+    if (await ask("Discard your changes?", "Discard")) {
+      await (edited ? open() : begin(draft.start));
     }
   }
 
@@ -106,13 +95,11 @@ export function editorPage({ query, signal }) {
   }
 
   async function saveAll() {
-    const all = await definitions();
-    if (all === null) {
-      throw new Error("Nothing was saved. Mend the error first.");
-    }
-    const answers = await save(all, draft.tags);
+    // Checked afresh, since what a change costs depends on the runs and alarms of this moment.
+    const answers = await save(await verbatim(await request("POST", "/checks", { body: code.text() })), draft.tags, edited);
     if (answers !== null) {
-      sessionStorage.removeItem(draftName);
+      draft.start = draft.withoutGuess();
+      onTyping();
       const shown = answers.findLast((answer) => answer.kind === "rule" || answer.kind === "model");
       notify(`Saved ${answers.map((answer) => answer.name).join(", ")}${shown?.change ? `: ${shown.change.detail}` : ""}.`);
       if (shown) {
@@ -130,7 +117,7 @@ export function editorPage({ query, signal }) {
   }
   const examples = h("select", { onchange: chooseExample }, h("option", { value: "", hidden: true }, "Choose…"), [...EXAMPLES].map(([value, { title }]) => h("option", { value }, title)));
   return [
-    heading(edited ? `Edit ${edited.name}` : "Write a rule", action("button.primary", "Save", saveAll)),
+    heading(edited ? `Edit ${edited.name}` : "Write a rule", unsaved, action("button.primary", "Save", saveAll)),
     h("div.columns",
       card("Definitions", !edited && h("div.row.chooser", field("Start from", examples)), code.element, verdict),
       h("div", card("Automaton", preview), tryOut.zone),

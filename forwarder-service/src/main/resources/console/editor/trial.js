@@ -10,7 +10,7 @@ const RERUN_BYTES = 2 << 20;
 
 /**
  * @param {AbortSignal} signal of the page
- * @param {{definitions: () => Promise<object[] | null>, setInput: (yaml: string | null) => void, ownsInput: () => boolean}} editor
+ * @param {{definitions: () => Promise<object[] | null>, setInput: (yaml: string | null) => void, hasPlainGuess: () => boolean}} editor
  */
 export function trial(signal, editor) {
   const output = h("div");
@@ -21,7 +21,8 @@ export function trial(signal, editor) {
   const again = h("div.row", { hidden: true }, action("button", "Run again", () => run()), h("label", skip, " Skip rows that cannot be read"));
   const zone = h("div.drop", fileName, h("div.row", h("label.button", "Choose a file", chooser), action("button", "Use simulated readings", () => take(simulatedFile()))), again);
   let upload = null;
-  let needsInput = false;
+  /** The file that the last guess was made for. */
+  let guessedFor = null;
   let running = new AbortController();
   outputCard.hidden = true;
 
@@ -44,7 +45,6 @@ export function trial(signal, editor) {
     } finally {
       chooser.value = "";
     }
-    needsInput = true;
     fileName.textContent = file.name;
     again.hidden = false;
     await run();
@@ -60,15 +60,18 @@ export function trial(signal, editor) {
     let shown;
     try {
       let definitions = await editor.definitions();
-      if (definitions && needsInput && !editor.ownsInput()) {
+      const lacksInput = definitions?.every(({ kind }) => kind !== "input");
+      if (lacksInput || (definitions && editor.hasPlainGuess() && guessedFor !== upload)) {
         const input = await guessInput(upload, definitions);
         if (own.signal.aborted) {
           return;
         }
-        editor.setInput(input);
+        guessedFor = upload;
+        if (input !== null || !lacksInput) {
+          editor.setInput(input);
+        }
         definitions = await editor.definitions();
       }
-      needsInput &&= definitions === null;
       const rules = JSON.stringify(definitions?.filter(({ kind }) => kind !== "input"));
       shown = definitions ? results(await backtest(upload, definitions, skip.checked, own.signal), rules) : problem("The backtest waits until the error above is mended.");
     } catch (failure) {
@@ -97,9 +100,7 @@ export function trial(signal, editor) {
     zone: card("Try it on a file", zone, h("p.hint", "A backtest stores nothing and calls no action.")),
     output: outputCard,
     outdate,
-    /** @param {boolean} isNewText whether the input has gone with the old text */
-    onChange(isNewText) {
-      needsInput ||= isNewText;
+    onChange() {
       if (upload?.size <= RERUN_BYTES) {
         run();
       } else {

@@ -40,7 +40,7 @@ export async function guessInput(upload, definitions) {
 /** @param {AbortSignal} signal */
 export async function backtest(upload, definitions, skipBadRows, signal) {
   const request = { definitions: await withWhatTheyName(definitions), file: { base64: upload.base64, skipBadRows }, series: true };
-  return post("/backtests", request, { signal });
+  return post("/backtests", request, { signal, unasked: true });
 }
 
 /** A backtest knows only what it is given, so the registered models and rules that these build on go along. */

@@ -9,6 +9,9 @@ import { feed } from "./feed.js";
 const ALARMS_SHOWN = 100;
 const SENSORS_SHOWN = 25;
 
+/** A tap that comes this soon after the list has moved was meant for another alarm. */
+const SETTLE_MILLIS = 600;
+
 /** @param {import("../main.js").Place} place */
 export function nowPage({ signal }) {
   const alarms = alarmList(signal);
@@ -30,36 +33,52 @@ function healthNote(problems) {
 }
 
 function alarmList(signal) {
-  const element = panel(signal, () => get("/alarms?limit=1000"), ({ items, next }) => {
+  let order = "";
+  let movedAt = -Infinity;
+
+  async function acknowledge(alarm, { detail: taps }) {
+    if (taps === 0 || performance.now() - movedAt > SETTLE_MILLIS) {
+      movedAt = performance.now();
+      await post(url`/alarms/${alarm.id}/ack`).finally(element.refresh);
+    }
+  }
+
+  function draw({ items, next }) {
     const waiting = items.filter((alarm) => !alarm.acknowledged).length;
+    const chosen = new Set([...items].sort((a, b) => a.acknowledged - b.acknowledged).slice(0, ALARMS_SHOWN));
+    const shown = items.filter((alarm) => chosen.has(alarm));
+    const before = order;
+    order = shown.map((alarm) => alarm.id).join();
+    movedAt = order.startsWith(before) ? movedAt : performance.now();
     if (!signal.aborted) {
       document.title = `${waiting > 0 ? `(${waiting}) ` : ""}Now · Meerkat`;
     }
     if (items.length === 0) {
       return empty("No alarm is active.");
     }
-    const shown = [...items].sort((a, b) => a.acknowledged - b.acknowledged).slice(0, ALARMS_SHOWN);
     return [
       h("p.hint", { role: "status" }, `${next ? "Over " : ""}${count(items.length, "alarm")}, ${waiting} not acknowledged.`,
-        shown.length < items.length && ` The first ${shown.length} are shown.`),
-      h("ol.entries.alarms", shown.map((alarm) => alarmEntry(alarm, () => element.refresh()))),
+        shown.length < items.length && ` Only ${shown.length} are shown.`),
+      h("ol.entries.alarms", shown.map((alarm) => alarmEntry(alarm, (press) => acknowledge(alarm, press)))),
     ];
-  });
+  }
+
+  // The tab's title counts them, so this goes on in the background.
+  const element = panel(signal, () => get("/alarms?limit=1000"), draw, 5000, true);
   return element;
 }
 
-function alarmEntry(alarm, refresh) {
-  const acknowledge = () => post(url`/alarms/${alarm.id}/ack`).finally(refresh);
+function alarmEntry(alarm, acknowledge) {
   return h(
     "li",
     { class: alarm.acknowledged ? "seen" : "unseen" },
     h("div.grow",
-      h("a.message", { href: url`#/composites/${alarm.id}`, "data-focus": alarm.id }, alarm.message || alarm.rule),
+      h("a.message", { href: url`#/composites/${alarm.id}` }, alarm.message || alarm.rule),
       h("div.about", h("span", "since ", time(alarm.raisedAt)), ruleLink(alarm.rule, alarm.key), h("span", keyName(alarm.key)),
         badge(alarm.severity), alarm.muted && badge("muted")),
     ),
     alarm.acknowledged
-      ? badge("acknowledged")
+      ? h("span", { tabindex: -1, "data-focus": alarm.id }, badge("acknowledged"))
       : action("button", "Acknowledge", acknowledge, { "data-focus": alarm.id, "aria-label": `Acknowledge ${alarm.message}` }),
   );
 }

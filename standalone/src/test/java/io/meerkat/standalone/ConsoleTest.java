@@ -185,17 +185,31 @@ class ConsoleTest {
     }
 
     @Test
-    void anEditNeverOverwritesAnotherUnasked() throws Exception {
+    void anEditLosesNothingUnasked() throws Exception {
         site.post("/rules", "{name: shared, type: other, when: v > 1}");
         open("editor?rule=shared");
         browser.sees("#verdict", "Valid");
         site.post("/rules", "{name: shared, type: other, when: v > 2}");
 
+        site.post("/events", "{type: other, source: s, v: 3}");
+        assertThat(site.list("/alarms?rule=shared")).hasSize(1);
+
+        browser.enters("textarea", "per: []");
         browser.presses("Save");
-        browser.sees("dialog", "The rule shared has changed since you opened it.");
+        browser.sees("dialog", "The rule shared has changed since you opened it.", "would clear 1 active alarm");
         browser.presses("Cancel");
 
         assertThat(site.get("/api/v1/rules/shared").body()).contains("v > 2");
+
+        open("editor?rule=shared");
+        browser.sees(".heading", "Not saved");
+        browser.replaces("textarea", "{kind: rule, name: renamed, type: other, when: v > 9}");
+        browser.presses("Save");
+        browser.sees("dialog", "goes on running");
+        browser.clicks("dialog input");
+        browser.presses("Save anyway");
+        browser.sees("main", "Definition, version 1");
+        assertThat(site.get("/api/v1/rules/shared").statusCode()).isEqualTo(404);
     }
 
     @Test

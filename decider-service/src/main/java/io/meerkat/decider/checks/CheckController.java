@@ -4,12 +4,15 @@ import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.Warnings;
 import io.meerkat.engine.rule.Diagram;
+import io.meerkat.engine.rule.Words;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.Kind;
+import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.support.definitions.Definitions;
@@ -18,6 +21,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -66,12 +72,47 @@ class CheckController {
                                 anticipates
                                         ? Warnings.missingDefinitions(rule, catalog)
                                         : decider.glance(engine -> engine.warnings(rule, catalog)),
-                                Warnings.missingActions(rule, catalog.list(Kind.ACTION)))
+                                Warnings.missingActions(rule, catalog.list(Kind.ACTION)),
+                                losses(rule))
                         .flatMap(List::stream)
                         .forEach(warning -> warnings.add("rule '" + rule.name() + "': " + warning));
+            } else if (definition instanceof InputDefinition input) {
+                unread(input, given).ifPresent(warnings::add);
             }
         }
         return new Check(given.stream().map(Definition::document).toList(), automata, warnings);
+    }
+
+    /** What registering the rule would cost the version in force. */
+    private List<String> losses(RuleDefinition rule) {
+        return decider.glance(engine -> engine
+                .rule(rule.name())
+                .flatMap(before -> before.whyStateIsLost(rule))
+                .flatMap(reason -> engine.status(rule.name())
+                        .filter(status -> status.openRuns() + status.activeAlarms() > 0)
+                        .map(status -> "this change would "
+                                + (status.openRuns() > 0
+                                        ? "halt " + Words.count(status.openRuns(), "open run")
+                                        : "clear " + Words.count(status.activeAlarms(), "active alarm"))
+                                + ", because " + reason))
+                .stream()
+                .toList());
+    }
+
+    private static Optional<String> unread(InputDefinition input, List<Definition> given) {
+        Set<String> read = new TreeSet<>();
+        for (Definition definition : given) {
+            if (definition instanceof RuleDefinition rule) {
+                read.addAll(rule.types());
+            } else if (definition instanceof ModelDefinition model) {
+                read.add(model.type());
+            }
+        }
+        String type = input.type().text();
+        return read.isEmpty() || read.contains(type) || type.contains("{")
+                ? Optional.empty()
+                : Optional.of("input '" + input.name() + "': its events have the type " + type
+                        + ", but the definitions here read " + String.join(", ", read));
     }
 
     private Catalog withThoseInForce(List<Definition> given) {

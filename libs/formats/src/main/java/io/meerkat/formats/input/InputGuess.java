@@ -8,7 +8,7 @@ import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.value.Json;
 import java.io.ByteArrayInputStream;
 import java.text.Normalizer;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,8 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** A first try at the input for a file, from the names of its columns or fields. A person is to look it over.
  *
  * @param hasDates whether its start has anything like a date in it
+ * @param records the list in a document whose items are the events
  */
-public record InputGuess(List<String> columns, boolean hasDates) {
+public record InputGuess(
+        List<String> columns, boolean hasDates, @Nullable String records) {
     private static final Pattern TIME_NAME =
             Pattern.compile("(?i).*(?:time|date|fecha|datum|zeit|_at$|changed|^ts$).*");
     private static final Pattern SOURCE_NAME = Pattern.compile(
@@ -60,9 +62,39 @@ public record InputGuess(List<String> columns, boolean hasDates) {
             firstRecord(file, limits, null);
             return Optional.empty();
         } catch (BadInputException notOwnEvents) {
-            var bare = (InputDefinition) Definition.parse(Map.of("kind", "input", "name", "file", "type", "reading"));
-            return Optional.of(new InputGuess(firstRecord(file, limits, bare), true));
+            return Optional.of(ofDocument(file, limits));
         }
+    }
+
+    private static InputGuess ofDocument(byte[] file, Limits limits) {
+        Map<String, Object> input = new HashMap<>(Map.of("kind", "input", "name", "file", "type", "reading"));
+        // Until its records are known, a whole document is one event.
+        var whole = new Limits(
+                Math.max(limits.eventBytes(), limits.longestText()),
+                limits.nesting(),
+                limits.inflatedBytes(),
+                limits.memoryBytes());
+        Map<String, @Nullable Object> first = firstRecord(file, whole, (InputDefinition) Definition.parse(input));
+        String records = lists(first, "").findFirst().orElse(null);
+        if (records != null) {
+            input.put("records", records);
+            first = firstRecord(file, limits, (InputDefinition) Definition.parse(input));
+        }
+        List<String> columns = first.entrySet().stream()
+                .filter(field -> !(field.getValue() instanceof Map || field.getValue() instanceof List))
+                .map(Map.Entry::getKey)
+                .toList();
+        return new InputGuess(columns, false, records);
+    }
+
+    /** The paths of the lists of objects. */
+    private static Stream<String> lists(Map<?, ?> object, String prefix) {
+        return object.entrySet().stream()
+                .flatMap(field -> field.getValue() instanceof Map<?, ?> inner
+                        ? lists(inner, prefix + field.getKey() + ".")
+                        : field.getValue() instanceof List<?> list && !list.isEmpty() && list.get(0) instanceof Map
+                                ? Stream.of(prefix + field.getKey())
+                                : Stream.empty());
     }
 
     static Optional<InputGuess> ofTable(Text text) {
@@ -73,7 +105,7 @@ public record InputGuess(List<String> columns, boolean hasDates) {
             return columns.size() < 2
                     ? Optional.empty()
                     : Optional.of(
-                            new InputGuess(columns, DATE.matcher(text.head()).find()));
+                            new InputGuess(columns, DATE.matcher(text.head()).find(), null));
         } catch (BadInputException noHeader) {
             return Optional.empty();
         }
@@ -82,6 +114,9 @@ public record InputGuess(List<String> columns, boolean hasDates) {
     /** The input, without its name, type and zone, which the file cannot tell. */
     public Map<String, Object> toDocument() {
         Map<String, Object> document = new LinkedHashMap<>();
+        if (records != null) {
+            document.put("records", records);
+        }
         document.put("source", source());
         if (timeColumns().isEmpty()) {
             document.put("interval", "1m");
@@ -158,8 +193,9 @@ public record InputGuess(List<String> columns, boolean hasDates) {
                 .replaceAll("^_|_$", "");
     }
 
-    private static List<String> firstRecord(byte[] file, Limits limits, @Nullable InputDefinition input) {
-        List<String> names = new ArrayList<>();
+    private static Map<String, @Nullable Object> firstRecord(
+            byte[] file, Limits limits, @Nullable InputDefinition input) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         try {
             EventFiles.read(
                     new ByteArrayInputStream(file),
@@ -167,12 +203,12 @@ public record InputGuess(List<String> columns, boolean hasDates) {
                     input,
                     new EventFiles.Options(false, false, bytes -> {}),
                     reading -> {
-                        names.addAll(reading.data().names());
+                        fields.putAll(reading.data().toMap());
                         throw new Seen();
                     });
         } catch (Seen expected) {
             // The rest of the file is not needed.
         }
-        return names;
+        return fields;
     }
 }

@@ -37,7 +37,15 @@ class InputGuessTest {
                 arguments(
                         "[{\"timestamp\": \"2026-01-05T10:00:00Z\", \"Fan Speed\": 7}]",
                         "sensor-1",
-                        Map.of("fan_speed", 7.0)));
+                        Map.of("fan_speed", 7.0)),
+                arguments(
+                        "{\"meta\": {\"v\": 1}, \"result\": {\"rows\": [{\"time\": 1767607200, \"id\": \"a\", \"v\": 2}]}}",
+                        "a",
+                        Map.of("v", 2.0)),
+                arguments(
+                        "<all><date>2026-01-05 10:00</date><r><id>a</id><v>2</v></r><r><id>b</id><v>3</v></r></all>",
+                        "a",
+                        Map.of("v", 2.0)));
     }
 
     @ParameterizedTest

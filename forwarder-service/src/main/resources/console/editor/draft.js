@@ -1,0 +1,60 @@
+// The editor's text, which outlasts a reload, and the part of it that the editor guessed.
+
+const GUESSED = "---\n# How the file is read. This is a guess: look it over.\n";
+
+export class Draft {
+  /** @param {string} name under which the tab keeps it */
+  constructor(name) {
+    this.name = name;
+    /** @type {string | null} */
+    this.text = null;
+    /** What the text was before the user changed it. */
+    this.start = null;
+    /** The input that was added for a file. Once the user changes it, it is no longer found, and so is theirs. */
+    this.guess = "";
+    /** By path, the ETags of the versions that the text was made from. */
+    this.tags = {};
+    Object.assign(this, JSON.parse(sessionStorage.getItem(name)));
+  }
+
+  /** @param {string} text */
+  keep(text) {
+    this.text = text;
+    if (this.isChanged()) {
+      sessionStorage.setItem(this.name, JSON.stringify(this));
+    } else {
+      this.discard();
+    }
+  }
+
+  discard() {
+    sessionStorage.removeItem(this.name);
+  }
+
+  isChanged() {
+    return this.withoutGuess().trimEnd() !== this.start?.trimEnd();
+  }
+
+  /** Whether a guessed input is there just as it was added. */
+  hasPlainGuess() {
+    return this.guess !== "" && this.text.endsWith(this.guess);
+  }
+
+  withoutGuess() {
+    return this.hasPlainGuess() ? this.text.slice(0, -this.guess.length) : this.text;
+  }
+
+  /** The text with another guess, or with none. @param {string | null} yaml */
+  guessing(yaml) {
+    const own = this.withoutGuess();
+    this.guess = yaml === null ? "" : GUESSED + yaml;
+    return yaml === null ? own : `${own.trimEnd()}\n${this.guess}`;
+  }
+
+  /** The text on either side of a guess that the user has corrected. @returns {[string, string]} */
+  aroundCorrections() {
+    const own = this.withoutGuess();
+    const at = own.includes(GUESSED) ? own.indexOf(GUESSED) : own.length;
+    return [own.slice(0, at), own.slice(at)];
+  }
+}
