@@ -5,7 +5,7 @@ import { number } from "../format.js";
 const WIDTH = 92;
 const HEIGHT = 52;
 const PITCH = 148;
-const LONGEST_NAME = 11;
+const LONGEST_NAME = 10;
 
 /**
  * @param {{form: string, states: {name: string, kind: string, count: number}[], edges: {from: number, to: number, label: string}[]}} diagram

@@ -91,7 +91,7 @@ function options(chart, width) {
     ms: 1,
     padding: [8, 28, 0, 0],
     scales: { y: { range: chart.range ?? range } },
-    axes: [{ ...axis, size: 42, space: 70, values: timeLabels }, { ...axis, size: 56, values: (plot, ticks) => ticks.map(number) }],
+    axes: [{ ...axis, size: 42, space: 90, values: timeLabels }, { ...axis, size: widthFor, values: (plot, ticks) => ticks.map(number) }],
     series: [{ label: "time", value: (plot, time) => (time == null ? "" : moment(time)) }, ...chart.lines.map(series)],
     hooks: { drawAxes: [(plot) => annotate(plot, chart)] },
   };
@@ -108,6 +108,10 @@ function series({ label, points, style }, index) {
     ...(style === "dots" && { paths: () => null }),
     ...(style === "steps" && { paths: uPlot.paths.stepped({ align: 1 }) }),
   };
+}
+
+function widthFor(plot, labels) {
+  return 16 + 8 * Math.max(4, ...(labels ?? []).map((label) => label.length));
 }
 
 function timeLabels(plot, ticks, axis, space, step) {

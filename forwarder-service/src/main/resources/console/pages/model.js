@@ -114,7 +114,7 @@ function versionList(versions, fits, target) {
   const isCurrent = (version) => fits.some((fit) => fit.context === version.context && fit.version === version.version);
   const isWithdrawal = (version) => Object.keys(version.thresholds).length === 0;
   return table(versions, {
-    Period: (version) => `${version.context}, version ${version.version}`,
+    Period: (version) => [version.context, h("div.about", `version ${version.version}`)],
     Time: (version) => time(version.time),
     Thresholds: (version) => (isWithdrawal(version) ? "withdrawn" : values(version.thresholds, number)),
     Reason: (version) => [badge(version.origin), " ", version.reason],

@@ -48,11 +48,13 @@ public record InputGuess(
 
     /** Empty if the file holds Meerkat's own events, and so needs no input. */
     public static Optional<InputGuess> of(byte[] file, Limits limits) {
+        boolean isXml;
         try (Text text = Text.of(file, limits)) {
             if (text.isBlank()) {
                 throw new BadInputException("the file is empty");
             }
-            if (!EventFiles.mayBeOwnEvents(text) && !text.head().stripLeading().startsWith("<")) {
+            isXml = text.head().stripLeading().startsWith("<");
+            if (!EventFiles.mayBeOwnEvents(text) && !isXml) {
                 return Optional.of(ofTable(text)
                         .orElseThrow(() -> new BadInputException(
                                 "expected a header row that names two or more columns, found none")));
@@ -62,11 +64,11 @@ public record InputGuess(
             firstRecord(file, limits, null);
             return Optional.empty();
         } catch (BadInputException notOwnEvents) {
-            return Optional.of(ofDocument(file, limits));
+            return Optional.of(ofDocument(file, limits, isXml));
         }
     }
 
-    private static InputGuess ofDocument(byte[] file, Limits limits) {
+    private static InputGuess ofDocument(byte[] file, Limits limits, boolean isXml) {
         Map<String, Object> input = new HashMap<>(Map.of("kind", "input", "name", "file", "type", "reading"));
         // Until its records are known, a whole document is one event.
         var whole = new Limits(
@@ -75,7 +77,10 @@ public record InputGuess(
                 limits.inflatedBytes(),
                 limits.memoryBytes());
         Map<String, @Nullable Object> first = firstRecord(file, whole, (InputDefinition) Definition.parse(input));
-        String records = lists(first, "").findFirst().orElse(null);
+        // A JSON message with a time of its own is a record already, whatever lists it has, such as the gateways that
+        // heard it.
+        boolean isRecord = !isXml && first.keySet().stream().anyMatch(TIME_NAME.asMatchPredicate());
+        String records = isRecord ? null : lists(first, "").findFirst().orElse(null);
         if (records != null) {
             input.put("records", records);
             first = firstRecord(file, limits, (InputDefinition) Definition.parse(input));

@@ -33,7 +33,10 @@ class InputGuessTest {
                         "When\tLevel [m]\tType (1-3)\n2026-01-05T10:00:00Z\t2\t3\n",
                         "sensor-1",
                         Map.of("level", 2.0, "type_1_3", 3.0)),
-                arguments("{\"ts\": 1767607200, \"device_id\": \"a\", \"v\": 1}\n", "a", Map.of("v", 1.0)),
+                arguments(
+                        "{\"ts\": 1767607200, \"device_id\": \"a\", \"v\": 1, \"heard\": [{\"v\": 9}]}\n",
+                        "a",
+                        Map.of("v", 1.0)),
                 arguments(
                         "[{\"timestamp\": \"2026-01-05T10:00:00Z\", \"Fan Speed\": 7}]",
                         "sensor-1",
