@@ -26,7 +26,7 @@ class ReportTest {
     Path dir;
 
     /** One a minute. */
-    private Path events(int count, IntFunction<String> source, IntFunction<Number> value) {
+    private Path events(int count, IntFunction<String> source, IntFunction<Object> value) {
         Instant start = Instant.parse("2026-01-05T00:00:00Z");
         return write(
                 dir,
@@ -68,7 +68,20 @@ class ReportTest {
                 {kind: rule, name: low, pattern: [{name: a, type: t, where: 'c < threshold("m").c'}]}
                 """, events(121, n -> "s", n -> n % 2 == 0 ? 10 : 90));
 
-        assertThat(page).contains("data-label=\"In force\">c 50<", "class=\"learned\" d=\"M300 500h.1L305 500");
+        assertThat(page).contains("data-label=\"In force\">c\u00A050<", "class=\"learned\" d=\"M300 500h.1L305 500");
+    }
+
+    @Test
+    void aSwitchAndARuleOnOtherRulesAreShownAsWhatTheyAre() throws IOException {
+        String page = report("""
+        {kind: rule, name: open, type: t, when: c}
+        ---
+        {kind: rule, name: again, per: [], pattern: [{name: a, type: rule.open, times: 2}]}
+        """, events(2, n -> "door", n -> n == 0));
+
+        assertThat(page)
+                .contains(">true</text>", "<b>(all)</b> <span>fired once</span>", "no readings of its own")
+                .doesNotContain("from 0 to 1");
     }
 
     @Test

@@ -152,7 +152,7 @@ class SendTest {
     @Test
     void eventsWithoutATimeAreNotRepeatedWhenInDoubt() throws IOException {
         Path file = numbered("untimed", 3, false);
-        try (var door = new Door(site, "", Fault.NONE, Fault.TOO_MANY, Fault.UNAVAILABLE_BUT_STORED)) {
+        try (var door = new Door(site, "", Fault.TOO_MANY, Fault.NONE, Fault.TOO_MANY, Fault.UNAVAILABLE_BUT_STORED)) {
             Call failed = site.runAt(door.url(), "ingest", "send", file);
 
             assertThat(failed.code()).isEqualTo(1);

@@ -32,6 +32,13 @@ public final class Table {
                 .toArray(String[]::new));
     }
 
+    /** Widens the first columns, for rows that are printed before later ones are known. */
+    public void reserve(int... least) {
+        for (int column = 0; column < least.length; column++) {
+            widths[column] = Math.max(widths[column], least[column]);
+        }
+    }
+
     /** A null stands for a value that there is not. */
     public void add(@Nullable String... cells) {
         List<String> row = Arrays.stream(cells)

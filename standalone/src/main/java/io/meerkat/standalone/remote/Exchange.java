@@ -101,7 +101,9 @@ record Exchange(String address, String token, Request request) {
     }
 
     private SiteException refusal(HttpURLConnection connection, int status) throws IOException {
-        if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+        if (status < 0) {
+            return new SiteException(Reason.NOT_HERE, address + " does not speak HTTP");
+        } else if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
             return unauthorized();
         }
         String detail = detail(connection);

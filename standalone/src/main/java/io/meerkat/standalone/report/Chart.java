@@ -8,7 +8,9 @@ import io.meerkat.model.expression.Expr;
 import io.meerkat.model.value.Values;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** The readings of one key of one rule, and where the rule fired. */
 final class Chart {
@@ -31,6 +33,7 @@ final class Chart {
     private final Period period;
     private final List<Panel> panels = new ArrayList<>();
     private final BitSet alarmed = new BitSet();
+    private final Set<Series> numeric = new HashSet<>();
     private boolean choosesField;
     private int raisedAt = -1;
     private long events;
@@ -58,7 +61,11 @@ final class Chart {
             Subject subject = panel.subject();
             if (subject.type().equals(event.type())) {
                 Object value = subject.path().read(event);
-                panel.values().add(column, value instanceof Boolean on ? (on ? 1 : 0) : Values.toNumber(value));
+                double number = Values.toNumber(value);
+                panel.values().add(column, value instanceof Boolean on ? (on ? 1 : 0) : number);
+                if (!Double.isNaN(number)) {
+                    numeric.add(panel.values());
+                }
                 if (!subject.thresholds().isEmpty()) {
                     Expr.Threshold used = subject.thresholds().get(0);
                     panel.learned().add(column, thresholds.lookUp(used.model(), used.feature(), event, event.time()));
@@ -93,7 +100,12 @@ final class Chart {
         return columns;
     }
 
-    /** Those that have numbers. */
+    /** False for a field that was only ever true or false. */
+    boolean hasNumbers(Panel panel) {
+        return numeric.contains(panel.values());
+    }
+
+    /** Those that have something to draw. */
     List<Panel> panels() {
         return panels.stream()
                 .filter(panel -> panel.values().all().getCount() > 0)

@@ -14,22 +14,26 @@ import java.util.stream.Collectors;
  */
 record Figure(Html html, Period period, Chart chart) {
     private static final int MOST_LEVELS = 6;
+
+    /** More lines down from the matches would hide the readings. */
+    private static final int MOST_STEMS = 40;
+
     private static final String STRETCHED = "<svg viewBox=\"-0.5 0 " + Period.COLUMNS + " " + Scale.HEIGHT
             + "\" preserveAspectRatio=\"none\" overflow=\"visible\">";
 
-    void draw(String hits) {
+    void draw(long hits) {
         html.add(
-                "<figure><figcaption><b>{}</b> <span>{}, {}</span></figcaption>\n",
+                "<figure><figcaption><b>{}</b> <span>{}</span></figcaption>\n",
                 Page.keyName(chart.key),
-                hits,
-                Html.count(chart.events(), "event"));
+                (hits == 0 ? "never fired" : hits == 1 ? "fired once" : "fired " + Html.count(hits, "time"))
+                        + (chart.events() == 0 ? "" : ", " + Html.count(chart.events(), "event")));
         List<Chart.Panel> panels = chart.panels();
         panels.stream().limit(Chart.MOST_PANELS).forEach(this::draw);
         if (panels.isEmpty()) {
             html.add(
                     "<p class=\"legend\">{}</p>",
                     chart.events() == 0
-                            ? "The files have no event for this key"
+                            ? "When it fired; it has no readings of its own in the files"
                             : "When its events came; they have no number that the rule reads");
             open("strip", "events");
             path("arrivals", marks(chart.arrivals, " 350V850"));
@@ -50,14 +54,14 @@ record Figure(Html html, Period period, Chart chart) {
         range.combine(values);
         range.combine(panel.learned().all());
         levels.forEach(range::accept);
-        var scale = new Scale(range.getMin(), range.getMax());
+        boolean isSwitch = !chart.hasNumbers(panel);
+        var scale = isSwitch ? new Scale(0, 1) : new Scale(range.getMin(), range.getMax());
 
         html.add(
-                "<p class=\"legend\"><span><i class=\"values\"></i><b>{}</b> of {}, from {} to {}</span>",
+                "<p class=\"legend\"><span><i class=\"values\"></i><b>{}</b> of {}{}</span>",
                 subject.path().text(),
                 subject.type(),
-                brief(values.getMin()),
-                brief(values.getMax()));
+                isSwitch ? "" : ", from " + brief(values.getMin()) + " to " + brief(values.getMax()));
         if (!levels.isEmpty()) {
             html.add(
                     "<span><i class=\"level\"></i>compared with {}</span>",
@@ -69,7 +73,7 @@ record Figure(Html html, Period period, Chart chart) {
                     subject.thresholds().get(0).model());
         }
         html.add("</p>");
-        open("panel", subject.path().text());
+        open(isSwitch ? "strip" : "panel", subject.path().text());
         path("values", panel.values().path(scale::y));
         path("learned", panel.learned().path(scale::y));
         path(
@@ -78,10 +82,13 @@ record Figure(Html html, Period period, Chart chart) {
                         .map(level -> "M0 " + scale.y(level) + "H" + (Period.COLUMNS - 1))
                         .collect(Collectors.joining()));
         html.add("</svg>");
-        for (double tick : scale.ticks()) {
+        for (double tick : isSwitch ? List.of(0.0, 1.0) : scale.ticks()) {
             String y = percent(scale.share(tick));
             html.add("<line class=\"grid\" x2=\"100%\" y1=\"{}\" y2=\"{}\"/>", y, y);
-            html.add("<text class=\"y\" x=\"-6\" y=\"{}\">{}</text>", y, Scale.label(tick));
+            html.add(
+                    "<text class=\"y\" x=\"-6\" y=\"{}\">{}</text>",
+                    y,
+                    isSwitch ? String.valueOf(tick > 0) : Scale.label(tick));
         }
         html.add(STRETCHED);
         close();
@@ -106,7 +113,11 @@ record Figure(Html html, Period period, Chart chart) {
             spans.append("M" + (from - 0.5) + " 0h" + width + "V" + Scale.HEIGHT + "h-" + width + "z");
         }
         path("alarm", spans.toString());
-        path("stems", alarmed.isEmpty() ? marks(chart.hits, " 0V" + Scale.HEIGHT) : "");
+        path(
+                "stems",
+                alarmed.isEmpty() && chart.hits.cardinality() <= MOST_STEMS
+                        ? marks(chart.hits, " 0V" + Scale.HEIGHT)
+                        : "");
     }
 
     private void close() {

@@ -1,13 +1,11 @@
 package io.meerkat.standalone.report;
 
-import io.meerkat.learning.Clusters;
 import io.meerkat.learning.Fit;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.standalone.cli.Numbers;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -47,7 +45,7 @@ final class Fits {
                                     + status.getKey().spelling())
                             .collect(Collectors.joining(", ")));
             html.table(
-                    List.of("Key", "Context", "Time", "#Samples", "#Silhouette", "In force", "Verdict"),
+                    List.of("Key", "Context", "Time", "#Samples", "In force", "Verdict"),
                     latest.values().stream().map(Fits::row).toList());
         }
         if (unlisted > 0) {
@@ -57,14 +55,13 @@ final class Fits {
     }
 
     private static List<String> row(Fit fit) {
-        Clusters clusters = fit.clusters();
+
         return List.of(
                 Page.keyName(Findings.shorten(fit.displayKey())),
                 fit.context(),
                 Period.format(fit.time()),
                 Html.number(fit.samples()),
-                clusters == null ? "" : String.format(Locale.ROOT, "%.2f", clusters.silhouette()),
-                fit.inForce().isEmpty() ? "none" : Numbers.byName(fit.inForce()),
+                fit.inForce().isEmpty() ? "none" : Numbers.byName(fit.inForce()).replaceAll("(?<!,) ", "\u00A0"),
                 fit.status().spelling() + ": " + fit.verdict()
                         + fit.warnings().stream()
                                 .map(warning -> ". Doubtful: " + warning)

@@ -112,7 +112,9 @@ final class Page {
         if (rule.total.hits == 0) {
             html.add(
                     "<p>{}</p>\n",
-                    charts.isEmpty() ? "It did not fire, and no event in the files is for it." : "It did not fire.");
+                    charts.isEmpty() && rule.rule.upstream().isEmpty()
+                            ? "It did not fire: no event with its type and key was run."
+                            : "It did not fire.");
         } else {
             html.add(
                     isPattern(rule)
@@ -126,7 +128,7 @@ final class Page {
                     .filter(key -> key.getKey().equals(chart.key))
                     .mapToLong(key -> key.getValue().hits)
                     .sum();
-            new Figure(html, period, chart).draw(hits == 0 ? "never fired" : "fired " + Html.count(hits, "time"));
+            new Figure(html, period, chart).draw(hits);
         }
         if (rule.keyCount() > charts.size()) {
             html.note("The charts are of the keys that fired most: " + charts.size() + " of "

@@ -12,6 +12,7 @@ import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.files.DataFiles;
 import io.meerkat.standalone.files.FileOptions;
 import io.meerkat.standalone.files.SortedReadings;
+import io.meerkat.standalone.remote.Patience;
 import io.meerkat.standalone.remote.Request;
 import io.meerkat.standalone.remote.Site;
 import io.meerkat.standalone.remote.SiteException;
@@ -87,8 +88,7 @@ public final class SendCommand implements Callable<Integer> {
         }
         Bookmark resumed = resume == null ? null : Bookmark.parse(resume);
         Site site = options.site();
-        // An empty list tries the address and the token before a long file is read.
-        Upload.post(site, "[]", 0, !noActions);
+        probe(site);
         FileOptions.Work work = work(site);
         try (var readings = new SortedReadings()) {
             Survey survey = read(work, readings);
@@ -108,6 +108,22 @@ public final class SendCommand implements Callable<Integer> {
                     + count(start.total(), "event") + survey.span() + (noActions ? ", with no actions." : "."));
         }
         return ExitCode.OK;
+    }
+
+    /** An empty list tries the address and the token before a long file is read. Only a busy site is waited for. */
+    private void probe(Site site) {
+        var patience = new Patience(terminal, Patience.USUAL);
+        while (true) {
+            try {
+                Upload.post(site, "[]", 0, !noActions);
+                return;
+            } catch (SiteException e) {
+                if (e.reason() != SiteException.Reason.BUSY && e.status() != HttpURLConnection.HTTP_UNAVAILABLE) {
+                    throw e;
+                }
+                patience.waitAfter(e);
+            }
+        }
     }
 
     private FileOptions.Work work(Site site) {

@@ -55,7 +55,9 @@ public final class ExplainCommand implements Callable<Integer> {
         } else {
             describe(answer);
         }
-        answer.get("warnings").items(Node::text).forEach(terminal::warn);
+        answer.get("warnings").items(Node::text).stream()
+                .filter(warning -> !answer.get("summary").text().contains(warning))
+                .forEach(terminal::warn);
         return ExitCode.OK;
     }
 
@@ -63,7 +65,7 @@ public final class ExplainCommand implements Callable<Integer> {
         terminal.result(answer.get("summary").text());
         terminal.result("");
         print("Rule", List.of(rule + ", version " + answer.get("version").text()));
-        print("Key", answer.get("key").items(Node::text));
+        print("Key", answer.get("key").items(shown -> shown.text().isEmpty() ? "(all)" : shown.text()));
         print("Last event", answer.get("lastEvent").items(ExplainCommand::event));
         print("Last late", answer.get("lastLateEvent").items(ExplainCommand::event));
         print("Comparisons", answer.get("comparisons").items(ExplainCommand::comparison));

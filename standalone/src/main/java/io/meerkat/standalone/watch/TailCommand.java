@@ -45,6 +45,9 @@ public final class TailCommand implements Callable<Integer> {
     /** A site sends a heartbeat every five seconds. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
 
+    /** Of the time, rule, key and state. */
+    private static final int[] USUAL_WIDTHS = {24, 20, 16, 8};
+
     private final Terminal terminal;
     private @Nullable String lastId;
     private long left;
@@ -82,6 +85,7 @@ public final class TailCommand implements Callable<Integer> {
                 .waiting(LONGEST_SILENCE);
         Filters.whyUnknown(Kind.RULE, filters.rule, site).ifPresent(terminal::warn);
         var table = new Table(terminal, format, CompositeRow.headings(format));
+        table.reserve(USUAL_WIDTHS);
         table.flush();
         terminal.note("Waiting for composite events. Ctrl-C stops it.");
         for (boolean again = false; wantsMore(); again = true) {
