@@ -131,8 +131,9 @@ class OpenApiTest {
                 .forEachEntry((name, schema) -> assertThat(
                                 Json.parse(api.schemas().path(name).toString()))
                         .as(name)
-                        .isEqualTo(Json.parse(
-                                schema.asObject().without(List.of("patternErrorMessage", "doNotSuggest")).toString())));
+                        .isEqualTo(Json.parse(schema.asObject()
+                                .without(List.of("patternErrorMessage", "doNotSuggest"))
+                                .toString())));
     }
 
     @Test
