@@ -44,7 +44,7 @@ routes:
                 within: 1h
                 message: "{source} is down to {speed} km/h"
   DELETE /rules/{name}:
-    description: Its runs halt and its alarms clear. Its composite events stay in the history.
+    description: Its runs halt and its alarms clear. Its composite events stay in the history. The story made two rules, so send both examples.
     parameters:
       name: {examples: {freezer-warm: {value: freezer-warm}, road-jam: {value: road-jam}}}
   POST /rules/{name}/rollback:

@@ -38,7 +38,7 @@ routes:
                 from:
                   poll: {url: "http://127.0.0.1:8080/actuator/health/liveness", every: 1m}
   DELETE /inputs/{name}:
-    description: Its subscription ends, and an MQTT session or a queue of Meerkat's own is deleted.
+    description: Its subscription ends, and an MQTT session or a queue of Meerkat's own is deleted. The story made two inputs, so send both examples.
     parameters:
       name: {examples: {road-sensors: {value: road-sensors}, probe: {value: probe}}}
   POST /inputs/guess:

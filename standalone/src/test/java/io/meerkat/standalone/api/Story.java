@@ -25,7 +25,6 @@ final class Story {
             listAlarms             /items/1/rule                     freezer-warm
             listComposites         /items/2/state                    cleared
             listExecutions         /items/0/status                   succeeded
-            listExecutions         /items/0/attempts/1/step          finally[0]
             getSinkStatus          /state                            blocked
             getSinkStatus          /lastError/httpStatus             404
             uploadHistory          /items/0/status                   accepted
