@@ -257,7 +257,23 @@ class ConsoleTest {
         isTextAndFitsAPhone();
     }
 
-    private static void open(String page) {
+    @Test
+void aReportStandsAloneAndKeepsNamesAsText() throws IOException {
+ Path definitions = Call.write(dir, "report.yaml", """
+        {kind: input, name: in, type: cold, source: "{Sensor}", time: "{Date} {Time}", fields: {temp: "Temp (°C)"}}
+        ---
+        {kind: rule, name: thaw, type: cold, when: temp > 8, message: "{source} is at {temp}"}""");
+ Path report = dir.resolve("report.html");
+ assertThat(Call.meerkat("backtest", "-f", definitions, loggerFile(), "--report", report).code()).isZero();
+
+ browser.open(report.toUri().toString());
+
+ browser.sees("body", HOSTILE + " is at 9.5");
+ browser.sees("figure:has(path.values)", HOSTILE);
+ isTextAndFitsAPhone();
+}
+
+private static void open(String page) {
         browser.open(site.address() + "/#/" + page);
     }
 
@@ -283,7 +299,7 @@ class ConsoleTest {
     }
 
     private static void isTextAndFitsAPhone() {
-        browser.finds("main img, dialog img, [onerror]", 0);
+        browser.finds("img:not(.brand img), [onerror]", 0);
         browser.isAsWideAs(360);
         assertThat(browser.runs("return document.documentElement.scrollWidth <= innerWidth"))
                 .isEqualTo(true);
