@@ -258,22 +258,24 @@ class ConsoleTest {
     }
 
     @Test
-void aReportStandsAloneAndKeepsNamesAsText() throws IOException {
- Path definitions = Call.write(dir, "report.yaml", """
+    void aReportStandsAloneAndKeepsNamesAsText() throws IOException {
+        Path definitions = Call.write(dir, "report.yaml", """
         {kind: input, name: in, type: cold, source: "{Sensor}", time: "{Date} {Time}", fields: {temp: "Temp (°C)"}}
         ---
         {kind: rule, name: thaw, type: cold, when: temp > 8, message: "{source} is at {temp}"}""");
- Path report = dir.resolve("report.html");
- assertThat(Call.meerkat("backtest", "-f", definitions, loggerFile(), "--report", report).code()).isZero();
+        Path report = dir.resolve("report.html");
+        assertThat(Call.meerkat("backtest", "-f", definitions, loggerFile(), "--report", report)
+                        .code())
+                .isZero();
 
- browser.open(report.toUri().toString());
+        browser.open(report.toUri().toString());
 
- browser.sees("body", HOSTILE + " is at 9.5");
- browser.sees("figure:has(path.values)", HOSTILE);
- isTextAndFitsAPhone();
-}
+        browser.sees("body", HOSTILE + " is at 9.5");
+        browser.sees("figure:has(path.values)", HOSTILE);
+        isTextAndFitsAPhone();
+    }
 
-private static void open(String page) {
+    private static void open(String page) {
         browser.open(site.address() + "/#/" + page);
     }
 
