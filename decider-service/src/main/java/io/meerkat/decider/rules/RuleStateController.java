@@ -2,6 +2,7 @@ package io.meerkat.decider.rules;
 
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
+import io.meerkat.engine.rule.Diagram;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.ApiException;
@@ -55,6 +56,11 @@ class RuleStateController {
         long shown = Math.max(0, paging.afterNumber(0));
         var runs = about(Kind.RULE, name, engine -> Optional.of(engine.runs(name, key, shown, paging.fetch())));
         return paging.page(runs, last -> shown + paging.limit());
+    }
+
+    @GetMapping("/rules/{name}/automaton")
+    Diagram getAutomaton(@PathVariable String name, @RequestParam(required = false) @Nullable String key) {
+        return about(Kind.RULE, name, engine -> engine.diagram(name, key));
     }
 
     @GetMapping("/rules/{name}/signals")
