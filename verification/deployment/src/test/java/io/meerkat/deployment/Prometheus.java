@@ -27,6 +27,8 @@ final class Prometheus implements AutoCloseable {
                 List.of(
                         Tools.path("prometheus"),
                         "--config.file=" + configuration,
+                        // Debian's build would use the folder of the system's own Prometheus.
+                        "--storage.tsdb.path=" + folder.resolve("data"),
                         "--web.listen-address=" + Work.LOOPBACK + ":" + port),
                 Map.of(),
                 folder,
