@@ -219,8 +219,8 @@ class ProducerServiceTest {
 
     @Test
     void pagesCanStartFromTheNewest() {
-        define("any", "/any", Map.of());
-        List.of("a", "b", "c").forEach(key -> fire("backwards", key, "any"));
+        define("back", "/back", Map.of());
+        List.of("a", "b", "c").forEach(key -> fire("backwards", key, "back"));
         finished("rule=backwards", 3);
         String query = "rule=backwards&order=newest&limit=2";
         Object next = producer.get("/api/v1/executions?" + query).json().get("next");
