@@ -17,12 +17,23 @@ public final class Sources {
 
     private static final int SOURCE_BYTES = 280;
 
+    /** So many events are taken in a burst, and so many a millisecond in the long run. A flood needs the processor. */
+    private static final int BURST = 100_000;
+
+    private static final int PER_MILLI = 2;
+
+    /** Past that, one in so many is taken. It is a prime, so that sensors that report in turn all get theirs. */
+    private static final int STRIDE = 101;
+
     private record Name(String type, String source) {}
 
     /** In order of when they were last heard. */
     private final Map<Name, Heard> all = new LinkedHashMap<>(16, 0.75f, true);
 
     private long bytes;
+    private long allowance = BURST;
+    private long allowedAt;
+    private int toSkip;
 
     private final class Heard implements ObjDoubleConsumer<String> {
         final List<Trace> traces = new ArrayList<>(2);
@@ -64,7 +75,13 @@ public final class Sources {
 
     /** An event that is older than its source's last, as from an old file or a batch sent again, is passed over. */
     public synchronized void hear(LogRecord.EventBatch batch) {
-        for (int i = 0; i < batch.readings().size(); i++) {
+        long now = batch.stamp().wall();
+        allowance = Math.min(BURST, allowance + Math.max(0, now - allowedAt) * PER_MILLI);
+        allowedAt = now;
+        boolean thinned = allowance < batch.readings().size();
+        allowance -= thinned ? 0 : batch.readings().size();
+        int i = thinned ? toSkip : 0;
+        for (; i < batch.readings().size(); i += thinned ? STRIDE : 1) {
             Event event = batch.event(i);
             Heard heard = all.computeIfAbsent(new Name(event.type(), event.source()), name -> new Heard(event));
             if (event.time() >= heard.last.time()) {
@@ -74,6 +91,7 @@ public final class Sources {
                 forgetQuietest();
             }
         }
+        toSkip = thinned ? i - batch.readings().size() : toSkip;
     }
 
     public synchronized List<Event> lastEvents() {

@@ -64,6 +64,29 @@ class SourcesTest {
                 .doesNotContain("once-0");
     }
 
+    @Test
+    void aFloodIsThinnedEvenlyAndOnlyWhileItLasts() {
+        for (int round = 0; round < 200; round++) {
+            hearAll(0, round);
+        }
+        assertThat(sources.lastEvents())
+                .hasSize(1000)
+                .allMatch(event -> event.time() >= START + 99)
+                .anyMatch(event -> event.time() < START + 199);
+        assertThat(sources.lastEvents().stream().filter(event -> event.time() > START + 99))
+                .hasSizeGreaterThan(980);
+
+        hearAll(1000, 200);
+        assertThat(sources.lastEvents()).allMatch(event -> event.time() == START + 200);
+    }
+
+    private void hearAll(long wall, long time) {
+        List<Reading> readings = IntStream.range(0, 1000)
+                .mapToObj(i -> new Reading(null, "t", "s" + i, START + time, Fields.EMPTY))
+                .toList();
+        sources.hear(new LogRecord.EventBatch(new Stamp("r", START + wall, 0, List.of()), 0, readings, true));
+    }
+
     private void hear(String source, long time, Map<String, ?> data) {
         var reading = new Reading(null, "t", source, START + time, Fields.of(data));
         sources.hear(new LogRecord.EventBatch(new Stamp("r", START, 0, List.of()), 0, List.of(reading), true));
