@@ -41,8 +41,7 @@ public final class Body {
     private final HttpServletRequest request;
     private final Settings.Limits limits;
     private final int limit;
-    private final BodyBudget budget;
-    private long held;
+    private final BodyBudget.Claim claim;
     private long decoded;
     private byte @Nullable [] bytes;
 
@@ -50,7 +49,7 @@ public final class Body {
         this.request = request;
         this.limits = limits;
         this.limit = (int) limits.requestSize().toBytes();
-        this.budget = budget;
+        this.claim = budget.open();
     }
 
     public Settings.Limits limits() {
@@ -73,7 +72,7 @@ public final class Body {
         long most = limits.forReaders().memoryBytes();
         return reading -> {
             long weight = Math.min(Tally.weigh(reading), most - decoded);
-            hold(weight);
+            claim.take(weight);
             decoded += weight;
             keeper.accept(reading);
         };
@@ -103,7 +102,7 @@ public final class Body {
 
     /** The body, with room taken for the documents that it will be parsed into. */
     public byte[] documentBytes() {
-        hold(Math.min((long) GROWTH * sent().length, limits.forReaders().memoryBytes()));
+        claim.take(Math.min((long) GROWTH * sent().length, limits.forReaders().memoryBytes()));
         return bytes();
     }
 
@@ -139,29 +138,19 @@ public final class Body {
             if (size > limit) {
                 throw tooLarge(when);
             }
-            hold(chunk.length);
+            claim.take(chunk.length);
             chunks.add(chunk);
         }
-        hold(size);
+        claim.take(size);
         ByteBuffer all = ByteBuffer.allocate(size);
         chunks.forEach(all::put);
-        letGo(size);
+        claim.giveBack(size);
         return all.array();
-    }
-
-    private void hold(long size) {
-        budget.take(size);
-        held += size;
-    }
-
-    private void letGo(long size) {
-        budget.giveBack(size);
-        held -= size;
     }
 
     /** Called when the request has been answered. */
     void release() {
-        letGo(held);
+        claim.release();
     }
 
     private byte[] decompress(byte[] sent) {
@@ -177,7 +166,7 @@ public final class Body {
             default -> throw unsupported("Content-Encoding '" + encoding + "' is not supported; use gzip or deflate");
         }) {
             byte[] inflated = readAll(in, "once decompressed, ");
-            letGo(sent.length);
+            claim.giveBack(sent.length);
             return inflated;
         } catch (IOException e) {
             throw new BadInputException("the body is not whole " + encoding + " data, as its Content-Encoding says");

@@ -1,34 +1,95 @@
 package io.meerkat.support.web;
 
 import io.meerkat.formats.Limits;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.springframework.http.HttpStatus;
 
-/** Bounds the memory that all requests in progress hold together, as bodies and decoded. Thread-safe. */
+/**
+ * Bounds the memory that all requests in progress hold together, as bodies and decoded. Requests that grow side by side
+ * reach the limit together, so one waits for the room that refused ones are about to give back. Otherwise all of them
+ * could be refused, on every try. Thread-safe.
+ */
 final class BodyBudget {
+    /** A refused request lets go as soon as it is answered, which only a stalled client can put off. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
     private final long capacity;
+    private final Duration patience;
     private long held;
 
-    BodyBudget(long capacity) {
+    /** The part of {@link #held} that belongs to refused requests. */
+    private long leaving;
+
+    /** What one request holds. */
+    final class Claim {
+        private long own;
+        private boolean refused;
+
+        void take(long bytes) {
+            synchronized (BodyBudget.this) {
+                if (refused || (held + bytes > capacity && !awaitRoom(bytes))) {
+                    leaving += refused ? 0 : own;
+                    refused = true;
+                    throw full();
+                }
+                held += bytes;
+                own += bytes;
+            }
+        }
+
+        void giveBack(long bytes) {
+            synchronized (BodyBudget.this) {
+                held -= bytes;
+                own -= bytes;
+                leaving -= refused ? bytes : 0;
+                BodyBudget.this.notifyAll();
+            }
+        }
+
+        void release() {
+            synchronized (BodyBudget.this) {
+                giveBack(own);
+            }
+        }
+    }
+
+    BodyBudget(long capacity, Duration patience) {
         this.capacity = capacity;
+        this.patience = patience;
     }
 
     /** A third of the heap, but at least what one request may need: its body as sent, decompressed and joined. */
     static BodyBudget of(Limits limits) {
         long oneRequest = limits.inflatedBytes() + Math.max(2 * limits.inflatedBytes(), limits.memoryBytes());
-        return new BodyBudget(Math.max(oneRequest, Runtime.getRuntime().maxMemory() / 3));
+        return new BodyBudget(Math.max(oneRequest, Runtime.getRuntime().maxMemory() / 3), PATIENCE);
     }
 
-    synchronized void take(long bytes) {
-        if (held + bytes > capacity) {
-            throw new ApiException(
-                    HttpStatus.TOO_MANY_REQUESTS,
-                    "the requests in progress have reached the limit of " + (capacity >> 20)
-                            + " MiB together, which follows from the heap and meerkat.limits.request-memory");
+    Claim open() {
+        return new Claim();
+    }
+
+    private synchronized boolean awaitRoom(long bytes) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        try {
+            while (held + bytes > capacity) {
+                long left = deadline - System.nanoTime();
+                if (held - leaving + bytes > capacity || left <= 0) {
+                    return false;
+                }
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            }
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
         }
-        held += bytes;
     }
 
-    synchronized void giveBack(long bytes) {
-        held -= bytes;
+    private ApiException full() {
+        return new ApiException(
+                HttpStatus.TOO_MANY_REQUESTS,
+                "the requests in progress have reached the limit of " + (capacity >> 20)
+                        + " MiB together, which follows from the heap and meerkat.limits.request-memory");
     }
 }

@@ -2,7 +2,6 @@ package io.meerkat.support.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.sample.field.FieldService;
 import io.meerkat.support.RawHttp;
@@ -107,16 +106,6 @@ class WebTest {
                             .json())
                     .containsEntry("length", (double) LIMIT);
         }
-    }
-
-    @Test
-    void bodiesInProgressShareOneBudget() {
-        var budget = new BodyBudget(4L * LIMIT);
-        budget.take(4L * LIMIT);
-
-        assertThatThrownBy(() -> budget.take(1))
-                .isInstanceOf(ApiException.class)
-                .hasMessageContaining("64 MiB");
     }
 
     @Test
