@@ -4,8 +4,8 @@ import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Lineage;
 import io.meerkat.bus.Topic;
 import io.meerkat.support.cluster.Presence;
+import io.meerkat.support.host.Monitors;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -52,19 +52,6 @@ final class Progress {
 
     /** False if the time runs out, the follower ends or the caller is interrupted first. */
     synchronized boolean await(BooleanSupplier condition, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
-        try {
-            while (!condition.getAsBoolean()) {
-                long left = deadline - System.nanoTime();
-                if (ended || left <= 0) {
-                    return false;
-                }
-                TimeUnit.NANOSECONDS.timedWait(this, left);
-            }
-            return true;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
+        return Monitors.await(this, condition, () -> ended, patience);
     }
 }

@@ -1,8 +1,8 @@
 package io.meerkat.support.web;
 
 import io.meerkat.formats.Limits;
+import io.meerkat.support.host.Monitors;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import org.springframework.http.HttpStatus;
 
 /**
@@ -28,9 +28,12 @@ final class BodyBudget {
 
         void take(long bytes) {
             synchronized (BodyBudget.this) {
-                if (refused || (held + bytes > capacity && !awaitRoom(bytes))) {
-                    leaving += refused ? 0 : own;
+                if (refused) {
+                    throw full();
+                }
+                if (held + bytes > capacity && !awaitRoom(bytes)) {
                     refused = true;
+                    leaving += own;
                     throw full();
                 }
                 held += bytes;
@@ -70,20 +73,7 @@ final class BodyBudget {
     }
 
     private synchronized boolean awaitRoom(long bytes) {
-        long deadline = System.nanoTime() + patience.toNanos();
-        try {
-            while (held + bytes > capacity) {
-                long left = deadline - System.nanoTime();
-                if (held - leaving + bytes > capacity || left <= 0) {
-                    return false;
-                }
-                TimeUnit.NANOSECONDS.timedWait(this, left);
-            }
-            return true;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
+        return Monitors.await(this, () -> held + bytes <= capacity, () -> held - leaving + bytes > capacity, patience);
     }
 
     private ApiException full() {
