@@ -75,11 +75,19 @@ public final class Soundness {
     }
 
     private static Optional<String> fault(@Nullable Stamp stamp) {
-        if (stamp == null || stamp.receiver() == null || !areNames(stamp.inputs()) || !areNames(stamp.awaited())) {
+        if (stamp == null || !isWhole(stamp)) {
             return Optional.of("its stamp is incomplete");
         }
         boolean inRange = isTime(stamp.wall()) && stamp.elapsed() >= -LONGEST && stamp.elapsed() <= LONGEST;
         return unless(inRange, "its clocks are out of range");
+    }
+
+    private static boolean isWhole(Stamp stamp) {
+        return stamp.receiver() != null
+                && areNames(stamp.inputs())
+                && areNames(stamp.awaited())
+                && areNames(stamp.rejecting().keySet())
+                && stamp.rejecting().values().stream().allMatch(Objects::nonNull);
     }
 
     private static boolean areNames(@Nullable Collection<String> names) {

@@ -3,6 +3,7 @@ package io.meerkat.model.message;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -13,18 +14,25 @@ import java.util.Objects;
  * @param elapsed milliseconds on its monotonic clock
  * @param inputs the inputs that it has connected
  * @param awaited the other inputs that have a subscription; another receiver may have them connected
+ * @param rejecting the inputs that reject all they get at this receiver, each with its last rejection's reason
  */
 public record Stamp(
         String receiver,
         long wall,
         long elapsed,
         List<String> inputs,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> awaited) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> awaited,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> rejecting) {
     /** A longer pause between stamps means that nobody was listening, so an idle receiver must tick well within it. */
     public static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
     public Stamp {
         awaited = Objects.requireNonNullElse(awaited, List.of());
+        rejecting = Objects.requireNonNullElse(rejecting, Map.of());
+    }
+
+    public Stamp(String receiver, long wall, long elapsed, List<String> inputs, List<String> awaited) {
+        this(receiver, wall, elapsed, inputs, awaited, Map.of());
     }
 
     public Stamp(String receiver, long wall, long elapsed, List<String> inputs) {

@@ -178,7 +178,7 @@ final class SiteTime {
             wall = agree(stamp.wall() + life.correction, wall) ? stamp.wall() + life.correction : wall;
             life.correction = wall - stamp.wall();
         }
-        return new Stamp(stamp.receiver(), wall, stamp.elapsed(), stamp.inputs(), stamp.awaited());
+        return new Stamp(stamp.receiver(), wall, stamp.elapsed(), stamp.inputs(), stamp.awaited(), stamp.rejecting());
     }
 
     private boolean isAlive(Life life) {

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Scripted receivers that share a true time, and a sequencer that reads what they write. */
 final class Senders {
@@ -32,10 +33,11 @@ final class Senders {
         final List<String> succeeds = new ArrayList<>();
         long bornAt = now;
         long skew;
+        Map<String, String> rejecting = Map.of();
         private long sequence;
 
         Stamp stamp() {
-            return new Stamp(id, START + now + skew, now - bornAt, List.of());
+            return new Stamp(id, START + now + skew, now - bornAt, List.of(), List.of(), rejecting);
         }
 
         EventBatch accept(String source) {

@@ -40,6 +40,20 @@ class SequencerTest {
     }
 
     @Test
+    void rejectingInputsSurviveACorrectedClockAndASnapshot() {
+        site.tick(3, a);
+        Sender b = site.open(HOUR);
+        b.rejecting = Map.of("meters", "not valid JSON");
+        b.sends("1");
+        site.tick(3, a, b);
+
+        Stamp corrected = site.withEvents().get(0).batch().stamp();
+        assertThat(corrected.wall()).isLessThan(START + HOUR);
+        assertThat(corrected.rejecting()).isEqualTo(b.rejecting);
+        assertThat(site.releasesAcrossRestores()).isEqualTo(site.releases);
+    }
+
+    @Test
     void aReceiverThatDiesOrJoinsCausesNoPause() {
         second(0);
         site.tick(2, a);
