@@ -1,10 +1,12 @@
 package io.meerkat.receiver;
 
 import io.meerkat.bus.Bus;
+import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.clock.ClockSettings;
 import io.meerkat.receiver.clock.Readiness;
+import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.support.MeerkatService;
 import io.meerkat.support.cluster.Replica;
@@ -44,6 +46,22 @@ public class ReceiverService {
         var rejections = new Rejections(replica.host()::wall, meters);
         Names.follow(definitions, Kind.INPUT, rejections::countBy);
         return rejections;
+    }
+
+    @Bean
+    RejectingInputs receiverRejectingInputs(@Qualifier("receiverDefinitions") Definitions definitions, Clock clock) {
+        var rejecting = new RejectingInputs(
+                input -> definitions
+                        .find(Kind.INPUT, input.name())
+                        .filter(now -> now.definition().document().equals(input.document()))
+                        .isPresent(),
+                clock::tellOfRejecting);
+        definitions.onChange(applied -> {
+            if (applied.outcome() instanceof Outcome.Changed || applied.outcome() instanceof Outcome.Deleted) {
+                rejecting.forget(applied.change().name());
+            }
+        });
+        return rejecting;
     }
 
     @Bean

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -65,11 +66,49 @@ class ReceiverServiceTest {
                 .toList();
     }
 
+    /** What the stamp of an event that is posted now says. */
+    private static Map<String, String> rejectingNow() {
+        String source = UUID.randomUUID().toString();
+        receiver.post(EVENTS, event(source, 1)).expect(202);
+        return batchesFrom(source).get(0).stamp().rejecting();
+    }
+
+    private static void postUnreadable(String input, int times) {
+        for (int i = 0; i < times; i++) {
+            receiver.post("/api/v1/inputs/" + input + "/events", "{\"at\": \"token=hunter2\"}")
+                    .expect(400);
+        }
+    }
+
     private static double count(String meter) {
         return receiver.bean(MeterRegistry.class)
                 .get("meerkat.receiver." + meter)
                 .counter()
                 .count();
+    }
+
+    @Test
+    void stampsNameAnInputThatRejectsAllItGetsUntilItGivesAReadingOrIsChanged() {
+        String input = "/api/v1/inputs/deaf";
+        receiver.put(input, "{type: water, time: '{at}', exceptTopics: [logs]}").expect(201);
+        postUnreadable("deaf", 2);
+        receiver.post(input + "/events?topic=logs", "passed over").expect(202);
+        assertThat(rejectingNow()).doesNotContainKey("deaf");
+        postUnreadable("deaf", 1);
+        assertThat(rejectingNow().get("deaf")).contains("time").doesNotContain("hunter2");
+
+        receiver.post(input + "/events", "{\"level\": 1}").expect(202);
+        assertThat(rejectingNow()).doesNotContainKey("deaf");
+
+        postUnreadable("deaf", 3);
+        receiver.put(input, "{type: water, time: '{at}', exceptTopics: [logs]}").expect(200);
+        assertThat(rejectingNow()).containsKey("deaf");
+        receiver.put(input, "{type: tank, time: '{at}'}").expect(200);
+        assertThat(rejectingNow()).doesNotContainKey("deaf");
+
+        postUnreadable("deaf", 3);
+        receiver.delete(input).expect(204);
+        assertThat(rejectingNow()).doesNotContainKey("deaf");
     }
 
     @Test

@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -128,6 +129,11 @@ public final class Clock implements AutoCloseable {
     /** Sets what stamps say of the inputs with a subscription: those that this receiver has connected, and the rest. */
     public void tellOfInputs(List<String> connected, List<String> awaited) {
         stamper.tellOfInputs(connected, awaited);
+    }
+
+    /** Sets what stamps say of the inputs that reject all they get. The map must not change afterwards. */
+    public void tellOfRejecting(Map<String, String> reasons) {
+        stamper.tellOfRejecting(reasons);
     }
 
     /** For what only one receiver may do, and empty if this is the only one. Its user must say when it is wanted. */

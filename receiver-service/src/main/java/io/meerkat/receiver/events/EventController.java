@@ -7,9 +7,12 @@ import io.meerkat.formats.input.InputDecoder;
 import io.meerkat.formats.input.InputReport;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Suggestions;
+import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
 import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.clock.Submission;
+import io.meerkat.receiver.rejections.RejectingInputs;
+import io.meerkat.receiver.rejections.Rejection;
 import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.host.Host;
@@ -50,13 +53,21 @@ class EventController {
     private final Host host;
     private final Inputs inputs;
     private final Rejections rejections;
+    private final RejectingInputs rejecting;
     private final Limits limits;
 
-    EventController(Clock clock, Replica replica, Inputs inputs, Rejections rejections, Settings settings) {
+    EventController(
+            Clock clock,
+            Replica replica,
+            Inputs inputs,
+            Rejections rejections,
+            RejectingInputs rejecting,
+            Settings settings) {
         this.clock = clock;
         this.host = replica.host();
         this.inputs = inputs;
         this.rejections = rejections;
+        this.rejecting = rejecting;
         this.limits = settings.limits().forReaders().withMemoryAtMost(MOST_MEMORY);
     }
 
@@ -83,14 +94,18 @@ class EventController {
             HttpServletResponse response)
             throws IOException {
         Submission submission = begin(actions, request);
-        InputDecoder decoder = new InputDecoder(inputs.get(name), limits);
+        InputDefinition input = inputs.get(name);
+        InputDecoder decoder = new InputDecoder(input, limits);
         InputReport report = fill(
                 submission,
-                name,
+                input,
                 body,
                 request,
                 consumer -> decoder.decode(body.payload(topic, host.wall()), consumer));
         clock.append(submission);
+        if (decoder.reads(topic)) {
+            rejecting.read(name, submission.size());
+        }
         rejections.invalidValues().increment((double) report.invalidValues());
         new Accepted(submission.size(), report.warnings()).send(response);
     }
@@ -116,7 +131,7 @@ class EventController {
     /** A device seldom shows its owner the answer, so a body that is refused for good joins the rejected messages. */
     private <T> T fill(
             Submission submission,
-            @Nullable String input,
+            @Nullable InputDefinition input,
             Body body,
             HttpServletRequest request,
             Function<Consumer<Reading>, T> reader) {
@@ -129,11 +144,14 @@ class EventController {
             return result;
         } catch (BadInputException | ApiException e) {
             if (!(e instanceof ApiException refusal && refusal.status() == HttpStatus.TOO_MANY_REQUESTS)) {
-                rejections.add(
-                        input,
+                Rejection rejection = rejections.add(
+                        input == null ? null : input.name(),
                         "HTTP from " + request.getRemoteAddr(),
                         String.valueOf(e.getMessage()),
                         body.bytesIfRead());
+                if (input != null) {
+                    rejecting.rejected(input, rejection);
+                }
             }
             throw e;
         }

@@ -15,6 +15,11 @@ interface Feed {
     /** The oldest message that has come. Never blocks. */
     Optional<Incoming> poll();
 
+    /** True once for each time that it has fetched the last unreadable message again, and not handed that over. */
+    default boolean pollRepeatedRejection() {
+        return false;
+    }
+
     /** Follows the settling of several messages, for a protocol that acknowledges them at once. */
     default void commit() {}
 

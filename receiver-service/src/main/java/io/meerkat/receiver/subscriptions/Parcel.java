@@ -3,11 +3,13 @@ package io.meerkat.receiver.subscriptions;
 import io.meerkat.formats.input.InputDecoder;
 import io.meerkat.formats.input.InputReport;
 import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
 import io.meerkat.receiver.clock.Submission;
 import io.meerkat.support.web.ApiException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,11 +18,16 @@ final class Parcel {
     private static final Logger LOG = LoggerFactory.getLogger(Parcel.class);
     private static final long FULL_BYTES = 1 << 20;
 
-    /** A message that cannot be read. */
-    record Unreadable(Incoming message, String reason) {}
+    /**
+     * What became of a message that was meant for the input.
+     *
+     * @param reason why it cannot be read, or null if it was
+     */
+    record Outcome(Incoming message, int readings, @Nullable String reason) {}
 
+    final InputDefinition input;
     final Submission submission;
-    final List<Unreadable> unreadable = new ArrayList<>();
+    final List<Outcome> outcomes = new ArrayList<>();
     int ignored;
     long invalidValues;
     List<String> warnings = List.of();
@@ -30,7 +37,8 @@ final class Parcel {
     private int decoded;
     private boolean timed;
 
-    Parcel(Submission submission) {
+    Parcel(InputDefinition input, Submission submission) {
+        this.input = input;
         this.submission = submission;
     }
 
@@ -68,6 +76,9 @@ final class Parcel {
             submission.endMessage(message.mark(timed), message.isAgain());
             invalidValues += report.invalidValues();
             warnings = report.warnings().isEmpty() ? warnings : report.warnings();
+            if (decoded > 0 || decoder.reads(payload.topic())) {
+                outcomes.add(new Outcome(message, decoded, null));
+            }
             return true;
         } catch (BadInputException | ApiException e) {
             reason = String.valueOf(e.getMessage());
@@ -77,7 +88,7 @@ final class Parcel {
             reason = "reading it failed with " + e.getClass().getSimpleName();
         }
         submission.dropMessage();
-        unreadable.add(new Unreadable(message, reason));
+        outcomes.add(new Outcome(message, 0, reason));
         return false;
     }
 

@@ -41,6 +41,8 @@ final class PollFeed implements Feed {
     private Map<String, String> conditions = Map.of();
     private long lastMark = Via.UNMARKED;
     private boolean lastWasEmpty;
+    private boolean lastWasRejected;
+    private boolean rejectionRepeated;
 
     /** The timed records of the last readable version. Many feeds list their newest hundred, and add one at a time. */
     private Set<Long> lastRecords = Set.of();
@@ -94,6 +96,7 @@ final class PollFeed implements Feed {
             fresh = mark == lastMark ? null : new Version(document, mark);
             lastMark = mark;
         }
+        rejectionRepeated = fresh == null && lastWasRejected;
     }
 
     @Override
@@ -101,6 +104,13 @@ final class PollFeed implements Feed {
         Optional<Incoming> version = Optional.ofNullable(fresh);
         fresh = null;
         return version;
+    }
+
+    @Override
+    public boolean pollRepeatedRejection() {
+        boolean repeated = rejectionRepeated;
+        rejectionRepeated = false;
+        return repeated;
     }
 
     @Override
@@ -172,6 +182,7 @@ final class PollFeed implements Feed {
 
         @Override
         public void settle(boolean readable) {
+            lastWasRejected = !readable;
             if (readable) {
                 lastRecords = records;
                 lastWasEmpty = empty;

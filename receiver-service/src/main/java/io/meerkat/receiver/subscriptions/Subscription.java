@@ -8,6 +8,8 @@ import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.Source;
 import io.meerkat.model.message.Via;
 import io.meerkat.receiver.clock.Submission;
+import io.meerkat.receiver.rejections.RejectingInputs;
+import io.meerkat.receiver.rejections.Rejection;
 import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.support.definitions.Version;
 import io.meerkat.support.host.Host;
@@ -45,6 +47,7 @@ final class Subscription {
             Function<Submission, CompletableFuture<Void>> clock,
             Limits limits,
             Rejections rejections,
+            RejectingInputs rejecting,
             Counter invalidValues) {}
 
     final Tally tally;
@@ -175,8 +178,12 @@ final class Subscription {
         if (input == null || leaving) {
             return 0;
         }
-        var decoder = new InputDecoder((InputDefinition) input.definition(), context.limits());
-        var next = new Parcel(Submission.through(name, source instanceof Source.Poll));
+        if (feed.pollRepeatedRejection()) {
+            context.rejecting().rejectedAgain(name);
+        }
+        var definition = (InputDefinition) input.definition();
+        var decoder = new InputDecoder(definition, context.limits());
+        var next = new Parcel(definition, Submission.through(name, source instanceof Source.Poll));
         while (!next.isFull()) {
             Incoming message = feed.poll().orElse(null);
             if (message == null) {
@@ -216,7 +223,13 @@ final class Subscription {
         }
         refusal = null;
         parcel = null;
-        sent.unreadable.forEach(this::setAside);
+        for (Parcel.Outcome outcome : sent.outcomes) {
+            if (outcome.reason() == null) {
+                context.rejecting().read(name, outcome.readings());
+            } else {
+                setAside(sent.input, outcome.message(), outcome.reason());
+            }
+        }
         // Only now. A crash before this brings the messages again, which their marks make harmless.
         sent.settle();
         feed.commit();
@@ -224,8 +237,7 @@ final class Subscription {
         context.invalidValues().increment((double) sent.invalidValues);
     }
 
-    private void setAside(Parcel.Unreadable unreadable) {
-        Incoming message = unreadable.message();
+    private void setAside(InputDefinition input, Incoming message, String reason) {
         // Equal messages that cannot be read have nothing to tell them apart, and one entry says all about them.
         long mark = message.mark(/* timed= */ true);
         boolean known = mark != Via.UNMARKED && !setAside.add(mark);
@@ -233,13 +245,15 @@ final class Subscription {
             setAside.remove(setAside.iterator().next());
         }
         if (!known || !message.isAgain() || source instanceof Source.Poll) {
-            tally.count(context.rejections()
+            Rejection rejection = context.rejections()
                     .add(
                             name,
                             message.origin(),
-                            unreadable.reason(),
+                            reason,
                             message.payload(host.wall()).bytes(),
-                            secrets()));
+                            secrets());
+            tally.count(rejection);
+            context.rejecting().rejected(input, rejection);
         }
     }
 
@@ -263,6 +277,8 @@ final class Subscription {
                 feed.retire(input != null && changed ? sourceOf(input) : null);
             }
         } finally {
+            // Another receiver may take it up, and then no reading would ever end the streak here.
+            context.rejecting().forget(name);
             ended.complete(true);
             onChange.run();
         }

@@ -3,6 +3,7 @@ package io.meerkat.receiver.subscriptions;
 import io.meerkat.bus.Bus;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.receiver.clock.Clock;
+import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.Definitions;
@@ -27,6 +28,7 @@ class SubscriptionsConfiguration {
             @Qualifier("receiverDefinitions") Definitions definitions,
             Clock clock,
             Rejections rejections,
+            RejectingInputs rejecting,
             Replica replica,
             Bus bus,
             Settings settings) {
@@ -41,6 +43,7 @@ class SubscriptionsConfiguration {
                 clock::submit,
                 settings.limits().forReaders(),
                 rejections,
+                rejecting,
                 rejections.invalidValues());
         return new Subscriptions(context, definitions, clock, replica, bus);
     }

@@ -56,6 +56,36 @@ class PollFeedTest {
     }
 
     @Test
+    void aDocumentThatStaysUnreadableListsTheInputUntilOneGivesAReading() {
+        define("time: '{at}',", "");
+        rig.takeUp();
+        String good = "at,n\n2024-01-01T10:00:00Z,1\n";
+        serve(good);
+
+        serve("{oops");
+        until(() -> rig.rejecting.containsKey("in"));
+        assertThat(rig.rejections.list())
+                .singleElement()
+                .satisfies(rejection -> assertThat(rig.rejecting).containsEntry("in", rejection.reason()));
+
+        // Its one record has been stored before, and still shows that the input works.
+        serve(good);
+        until(() -> rig.rejecting.isEmpty());
+    }
+
+    @Test
+    void aSubscriptionThatMovesAwayIsNoLongerListedHere() {
+        define("", "");
+        rig.takeUp();
+        serve("{oops");
+        until(() -> rig.rejecting.containsKey("in"));
+
+        rig.leave();
+
+        assertThat(rig.rejecting).isEmpty();
+    }
+
+    @Test
     void aDocumentCountsOnceUntilItChangesAcrossRestartsAndAnUnreadableOneIsSetAsideOnce() {
         define("", "");
         rig.takeUp();

@@ -25,6 +25,7 @@ import io.meerkat.model.value.Values;
 import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.clock.ClockSettings;
 import io.meerkat.receiver.clock.Submission;
+import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.Version;
@@ -68,6 +69,7 @@ final class Rig implements AutoCloseable {
     final AtomicInteger failedAttempts = new AtomicInteger();
     final List<EventBatch> batches = new CopyOnWriteArrayList<>();
     final List<Event> decided = new CopyOnWriteArrayList<>();
+    volatile Map<String, String> rejecting = Map.of();
     volatile Storing storing = Storing.WORKS;
     volatile Standing standing = Standing.SURE;
     volatile Network.Resolver resolver = host -> InetAddress.getLoopbackAddress();
@@ -122,6 +124,7 @@ final class Rig implements AutoCloseable {
                 this::store,
                 Limits.DEFAULT,
                 rejections,
+                new RejectingInputs(definition -> input != null, reasons -> rejecting = reasons),
                 meters.counter("invalid"));
         followers.start();
         var sequencer = new Sequencer();

@@ -14,6 +14,7 @@ import java.nio.charset.Charset;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads messages and request bodies of any format through an input. Keeps no state between calls, so it can be shared. */
 public final class InputDecoder {
@@ -31,6 +32,11 @@ public final class InputDecoder {
         this.limits = limits;
     }
 
+    /** False for a topic that the input leaves out. */
+    public boolean reads(@Nullable String topic) {
+        return topic == null || TopicChoice.ofMessages(input).takes(topic);
+    }
+
     /**
      * Hands over each reading in the order of the data, or throws {@link BadInputException}. Those before a bad row have
      * been handed over by then, so a caller that promises all or nothing collects them first. A message on a topic that
@@ -38,7 +44,7 @@ public final class InputDecoder {
      */
     public InputReport decode(Payload payload, Consumer<Reading> consumer) {
         String topic = payload.topic();
-        if (topic != null && !TopicChoice.ofMessages(input).takes(topic)) {
+        if (topic != null && !reads(topic)) {
             return new InputReport(0, 0, List.of("the input does not read the topic " + Errors.quote(topic)));
         }
         String contentType = requireNonNullElse(payload.contentType(), "");
