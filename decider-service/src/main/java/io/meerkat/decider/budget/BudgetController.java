@@ -2,7 +2,7 @@ package io.meerkat.decider.budget;
 
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
-import io.meerkat.engine.Usage;
+import io.meerkat.engine.memory.Usage;
 import io.meerkat.model.message.LogRecord.Budget;
 import io.meerkat.model.value.Node;
 import io.meerkat.support.web.Body;

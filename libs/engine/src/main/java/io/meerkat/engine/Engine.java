@@ -1,21 +1,22 @@
 package io.meerkat.engine;
 
+import io.meerkat.engine.budget.Meter;
 import io.meerkat.engine.dispatch.Dispatcher;
-import io.meerkat.engine.dispatch.Skimmer;
+import io.meerkat.engine.memory.Governor;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.engine.traffic.Outcomes;
 import io.meerkat.engine.traffic.Source;
 import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.event.Retries;
 import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Soundness;
 import io.meerkat.model.sequence.Release;
-import io.meerkat.model.sequence.Sequencer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,23 +29,25 @@ import java.util.function.Consumer;
  */
 public final class Engine {
     /** Goes up whenever decisions may differ for the same log. Digests can be compared only within one version. */
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
 
-    /** Goes up whenever the layout changes; every earlier one must still be read. */
-    private static final int SNAPSHOT_FORMAT = 1;
+    private static final long REVIEW_MILLIS = 1_000;
 
-    private final boolean replaying;
+    /** What a backtest on a server may do for each event, and in all besides. A step is about one run looked at. */
+    private static final long STEPS_PER_EVENT = 2_000;
+
+    private static final long STEPS_BESIDES = 100_000_000;
+
+    private final Parts parts;
     private final Moment moment;
-    private final Timeline timeline = new Timeline();
-    private final Sequencer sequencer = new Sequencer();
-    private final Outcomes outcomes = new Outcomes();
+    private final Timeline timeline;
     private final Traffic traffic;
-    private final Retries retries = new Retries();
     private final Dispatcher dispatcher;
-    private final Rulebook rulebook;
     private final Governor governor;
-    private final Screening screening = new Screening();
     private Consumer<Decision> sink;
+
+    /** The work that a bounded replay may have done by now. */
+    private long mostSteps = Long.MAX_VALUE;
 
     /** Carries a sink's failure past the catches that keep a faulty rule or record from stopping the log. */
     private static final class SinkFailure extends Error {
@@ -66,19 +69,21 @@ public final class Engine {
         }
     }
 
-    private Engine(boolean replaying, Consumer<Decision> sink) {
-        this.replaying = replaying;
+    private Engine(boolean live, Consumer<Decision> sink) {
         this.sink = sink;
-        moment = new Moment(decision -> this.sink.accept(decision));
-        traffic = new Traffic(moment.meter());
-        dispatcher = new Dispatcher(moment, !replaying);
-        rulebook = new Rulebook(moment, dispatcher);
-        governor = new Governor(moment, dispatcher, rulebook, traffic, retries, !replaying);
+        moment = new Moment(decision -> this.sink.accept(decision), live);
+        parts = new Parts(moment);
+        timeline = parts.timeline;
+        traffic = parts.traffic;
+        dispatcher = parts.dispatcher;
+        governor = parts.governor;
     }
 
     /** An engine that takes its time from the stamps in the log. */
     public static Engine live() {
-        return new Engine(false, decision -> {});
+        Engine engine = new Engine(true, decision -> {});
+        engine.moment.meter().limit(LogRecord.Budget.DEFAULT);
+        return engine;
     }
 
     /**
@@ -86,13 +91,33 @@ public final class Engine {
      * decision over as it is made, since years of deadlines can lie between two events, and it cannot be restored.
      */
     public static Engine forReplay(Consumer<Decision> sink) {
-        return new Engine(true, sink);
+        return new Engine(false, sink);
+    }
+
+    public static Engine restore(InputStream source) throws IOException {
+        Engine engine = live();
+        Snapshots.read(engine.parts, new SnapshotReader(source));
+        return engine;
+    }
+
+    /**
+     * Bounds a replay that shares its process with live rules. It promises every match, so rather than shed anything it
+     * throws a {@link BadInputException} when its state passes so many bytes or its work is absurd.
+     */
+    public void bound(long bytes) {
+        moment.meter().limit(new LogRecord.Budget("", bytes, Meter.UNLIMITED.steps()));
+        mostSteps = STEPS_BESIDES;
+    }
+
+    /** An engine restored from the result decides every later record exactly as this one does. */
+    public void snapshot(OutputStream target) throws IOException {
+        Snapshots.write(parts, new SnapshotWriter(target));
     }
 
     /** Returns all that the record caused. That can be more than a heap holds, so a service gives a sink instead. */
     public List<Decision> apply(LogRecord record) {
         List<Decision> decisions = new ArrayList<>();
-        apply(record, replaying ? sink : decisions::add);
+        apply(record, moment.isLive() ? decisions::add : sink);
         return decisions;
     }
 
@@ -112,11 +137,13 @@ public final class Engine {
         try {
             moment.allowActions(true);
             attempt(record, () -> {
-                governor.begin(record).ifPresentOrElse(reason -> passOver(record, reason), () -> take(record));
+                Soundness.fault(record)
+                        .or(() -> governor.admit(record))
+                        .ifPresentOrElse(reason -> passOver(record, reason), () -> take(record));
                 // A change can put a deadline in the past, and an event can come with one behind its key's clock.
                 fireDeadlines(timeline.now());
             });
-            attempt(record, governor::end);
+            attempt(record, this::review);
             attempt(record, dispatcher::endRecord);
         } catch (SinkFailure e) {
             throw e.failure;
@@ -135,12 +162,12 @@ public final class Engine {
 
     /** Every replica fails at the same place. The message is left out, since it differs between runtimes. */
     private void failed(LogRecord record, RuntimeException failure) {
-        standAt(timeline.now());
+        parts.standAt(timeline.now());
         passOver(record, "it failed part of the way with " + failure.getClass().getName());
     }
 
     private void passOver(LogRecord record, String reason) {
-        screening.passOver(record, reason, timeline.now());
+        parts.screening.passOver(record, reason, timeline.now());
         if (record instanceof LogRecord.Command command && command.id() != null) {
             moment.decide(new Decision.Answered(command.id(), 0));
         }
@@ -148,18 +175,20 @@ public final class Engine {
 
     private void take(LogRecord record) {
         if (record instanceof LogRecord.Stamped stamped) {
-            for (Release release : sequencer.apply(stamped)) {
+            for (Release release : parts.sequencer.apply(stamped)) {
                 // The releases after one that fails are other batches, and will not come again.
                 attempt(record, () -> take(release));
             }
         } else if (record instanceof LogRecord.ActionOutcome outcome) {
-            if (outcomes.isFirst(outcome.execution())) {
-                accept(outcome.toEvent(), false);
+            if (parts.outcomes.isFirst(outcome.execution())) {
+                // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
+                accept(outcome.toEvent(), false, false, false);
             }
         } else if (record instanceof LogRecord.Thresholds thresholds) {
             moment.thresholds().apply(thresholds);
         } else if (record instanceof LogRecord.DefinitionChange change) {
-            rulebook.apply(change).filter(unused -> timeline.hasStarted()).ifPresent(dispatcher::expect);
+            parts.rulebook.apply(change);
+            parts.commands.findNextUnmute();
         } else if (record instanceof LogRecord.Command command) {
             moment.decide(new Decision.Answered(command.id(), obey(command)));
         }
@@ -168,7 +197,13 @@ public final class Engine {
     /** Moves time to the event's own, which must not be earlier than the last, and applies it. */
     public void replay(Event event) {
         replayUntil(event.time());
-        accept(event, false);
+        accept(event, false, false, false);
+        if (mostSteps != Long.MAX_VALUE) {
+            mostSteps += STEPS_PER_EVENT;
+            if (moment.steps() > mostSteps) {
+                throw new BadInputException("the patterns keep so many runs open that they would take too long");
+            }
+        }
     }
 
     /** Fires the deadlines up to and including a time. */
@@ -185,100 +220,7 @@ public final class Engine {
 
     /** A view of the present state. Using it changes no decision. */
     public Inspector inspect() {
-        return new Inspector(rulebook, traffic, moment, governor, screening);
-    }
-
-    /** An engine restored from the result decides every later record exactly as this one does. */
-    public void snapshot(OutputStream target) throws IOException {
-        SnapshotWriter out = new SnapshotWriter(target);
-        out.writeInt(SNAPSHOT_FORMAT);
-
-        timeline.write(out);
-        sequencer.writeTo(out);
-        outcomes.write(out);
-        dispatcher.writeLayout(out);
-        rulebook.write(out);
-        moment.write(out);
-        traffic.write(out);
-        retries.writeTo(out);
-        dispatcher.write(out);
-        governor.write(out);
-        screening.write(out);
-        out.flush();
-    }
-
-    public static Engine restore(InputStream source) throws IOException {
-        SnapshotReader in = new SnapshotReader(source);
-        int format = in.readInt();
-        if (format != SNAPSHOT_FORMAT) {
-            throw new NewerSnapshotException(format);
-        }
-        Engine engine = live();
-        engine.timeline.read(in);
-        engine.sequencer.readFrom(in);
-        engine.outcomes.read(in);
-        engine.standAt(engine.timeline.now());
-        engine.dispatcher.readLayout(in);
-        engine.rulebook.read(in);
-        engine.moment.read(in);
-        engine.traffic.read(in);
-        engine.retries.readFrom(in);
-        engine.dispatcher.read(in);
-        engine.governor.read(in);
-        engine.screening.read(in);
-        return engine;
-    }
-
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct type only costs a lookup.
-    private void accept(LogRecord.EventBatch batch, boolean straggler) {
-        moment.allowActions(batch.actions());
-        List<Reading> readings = batch.readings();
-        String type = null;
-        Skimmer skimmer = null;
-        for (int i = 0; i < readings.size(); i++) {
-            Event event = batch.event(i);
-            if (event.type() != type) {
-                type = event.type();
-                skimmer = dispatcher.skimmer(type, traffic);
-            }
-            if (!event.hasDeviceTime() && readings.get(i).time() != null) {
-                dispatcher.countWrongClock(event.type());
-            }
-            if (skimmer == null || !skimmer.takes(event)) {
-                accept(event, straggler);
-            }
-        }
-    }
-
-    private void accept(Event event, boolean straggler) {
-        boolean seen = dispatcher.sees(event.type());
-        if (!seen || !retries.isRetry(event, timeline.now())) {
-            Source source = traffic.note(event, seen);
-            // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
-            boolean behind = source != null
-                    && source.isAheadOf(event, straggler)
-                    && !event.type().equals(LogRecord.ActionOutcome.TYPE);
-            dispatcher.accept(event, source, behind);
-        }
-        governor.afterEvent(event);
-    }
-
-    private int obey(LogRecord.Command command) {
-        if (command instanceof LogRecord.Acknowledge acknowledge) {
-            return rulebook.acknowledge(acknowledge.alarmId());
-        }
-        if (command instanceof LogRecord.Mute mute) {
-            return rulebook.mute(mute);
-        }
-        if (command instanceof LogRecord.Budget budget) {
-            governor.set(budget);
-            return 1;
-        }
-        LogRecord.Retire retire = (LogRecord.Retire) command;
-        if (retire.rule() == null) {
-            traffic.forget(retire.key());
-        }
-        return rulebook.retire(retire);
+        return new Inspector(parts);
     }
 
     /** Does for a batch that was held back just what would have been done had it come by itself. */
@@ -287,17 +229,79 @@ public final class Engine {
         long from = timeline.now();
         moment.allowActions(true);
         timeline.moveTo(release.now(), release.wall());
-        standAt(timeline.now());
+        parts.standAt(timeline.now());
         dispatcher.listen(release, release.now() - from);
         if (release.step() != 0) {
             dispatcher.shift(release.step());
             traffic.shift(release.step());
         }
-        governor.afterPause(from);
+
         passTime(first, from);
         LogRecord.EventBatch batch = release.batch();
         if (batch != null) {
             accept(batch, release.straggler());
+            fireDeadlines(timeline.now());
+        }
+        if (Math.floorDiv(from, REVIEW_MILLIS) != Math.floorDiv(timeline.now(), REVIEW_MILLIS)) {
+            dispatcher.review();
+        }
+        review();
+    }
+
+    private void accept(LogRecord.EventBatch batch, boolean straggler) {
+        moment.allowActions(batch.actions());
+        List<Reading> readings = batch.readings();
+        for (int i = 0; i < readings.size(); i++) {
+            Event event = batch.event(i);
+            accept(
+                    event,
+                    true,
+                    straggler,
+                    !event.hasDeviceTime() && readings.get(i).time() != null);
+        }
+    }
+
+    private void accept(Event event, boolean canBeLate, boolean straggler, boolean wrongClock) {
+        boolean seen = dispatcher.sees(event.type());
+        if (!seen) {
+            traffic.note(event, false);
+        } else if (!parts.retries.isRetry(event, timeline.now())) {
+            traffic.note(event, true);
+            Source source = canBeLate ? traffic.sourceOf(event) : null;
+            Source.Standing standing = source == null
+                    ? Source.Standing.IN_ORDER
+                    : traffic.admit(source, event, straggler, !moment.actionsAllowed());
+            Event timed = source == null ? event : source.corrected(event);
+            dispatcher.accept(timed, source, standing, wrongClock || timed.deviceTime() != event.deviceTime());
+        }
+        governor.afterEvent(event);
+    }
+
+    private int obey(LogRecord.Command command) {
+        if (command instanceof LogRecord.Acknowledge acknowledge) {
+            return parts.commands.acknowledge(acknowledge.alarmId());
+        }
+        if (command instanceof LogRecord.Mute mute) {
+            return parts.commands.mute(mute);
+        }
+        if (command instanceof LogRecord.Budget budget) {
+            moment.meter().limit(budget);
+            return 1;
+        }
+        LogRecord.Retire retire = (LogRecord.Retire) command;
+        if (retire.rule() != null) {
+            return parts.commands.retireKey(retire.rule(), retire.key());
+        }
+        traffic.forget(retire.key());
+        return parts.commands.retireSource(retire.key());
+    }
+
+    /** Sees to the budget, and to Meerkat's own alarms. A backtest gives warnings in their place. */
+    private void review() {
+        governor.keepToBudget();
+        if (moment.isLive() && timeline.hasStarted()) {
+            governor.review();
+            OwnAlarms.update(moment, dispatcher);
             fireDeadlines(timeline.now());
         }
     }
@@ -305,7 +309,7 @@ public final class Engine {
     private void passTime(boolean first, long from) {
         fireDeadlines(from);
         if (first) {
-            rulebook.handlers.values().forEach(dispatcher::expect);
+            parts.rulebook.start();
         }
     }
 
@@ -316,24 +320,19 @@ public final class Engine {
     private void fireDeadlines(long from) {
         long now = timeline.now();
         while (true) {
-            long unmute = rulebook.nextUnmute();
+            long unmute = parts.commands.nextUnmute();
             long due = dispatcher.nextDue(Math.min(now, unmute));
             if (due != Key.NEVER) {
-                standAt(Math.max(due, from));
+                parts.standAt(Math.max(due, from));
                 dispatcher.fireNext(now);
-                governor.afterDeadline();
+                governor.keepToBudget();
             } else if (unmute <= now) {
-                standAt(unmute);
-                rulebook.endMutes();
+                parts.standAt(unmute);
+                parts.commands.endMutes();
             } else {
-                standAt(now);
+                parts.standAt(now);
                 return;
             }
         }
-    }
-
-    private void standAt(long elapsed) {
-        long wall = timeline.wall() - (timeline.now() - elapsed);
-        moment.set(elapsed, wall, replaying ? wall : timeline.wall());
     }
 }

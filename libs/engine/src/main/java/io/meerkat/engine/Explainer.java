@@ -2,54 +2,69 @@ package io.meerkat.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.alarm.AlarmHandler;
+import io.meerkat.engine.alarm.AlarmView;
+import io.meerkat.engine.alarm.SilenceHandler;
+import io.meerkat.engine.dispatch.ClockedKey;
+import io.meerkat.engine.dispatch.Partition;
+import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.pattern.RunsView;
+import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.Words;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.Times;
-import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.definition.Schedule;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.expression.Expr;
-import io.meerkat.model.expression.Truth;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Answers "why did it not fire?" for one rule, from the most basic cause to the state of the key. */
-record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<String> warnings) {
-    Map<String, @Nullable Object> explain(@Nullable String wanted) {
-        Key key = find(wanted);
+final class Explainer {
+    private final Parts parts;
+    private final Handler<?> handler;
+    private final Rule rule;
+    private final Partition partition;
+
+    Explainer(Parts parts, Handler<?> handler) {
+        this.parts = parts;
+        this.handler = handler;
+        this.rule = handler.rule();
+        this.partition = parts.partitions.of(handler);
+    }
+
+    Map<String, @Nullable Object> explain(@Nullable String wanted, List<String> warnings) {
+        ClockedKey key = rule.definition().enabled() ? find(partition, wanted, this::hasSomethingToSay) : null;
         String shown = key != null ? rule.display(key) : wanted;
-        Explanation explanation =
-                new Explanation(rule, key != null ? key.clock() : rule.moment().causedAt());
+        Explanation explanation = new Explanation(rule, key != null ? key.clock() : parts.moment.causedAt());
         explanation.detail("openRuns", 0);
         explanation.detail("runs", List.of());
-        if (handler == null) {
+        long deadline = Key.NEVER;
+        if (!rule.definition().enabled()) {
             explanation.say("the rule is disabled");
         } else if (rule.suspended() != null) {
             explanation.say("the rule is suspended until it is changed: " + rule.suspended());
         } else {
-            if (key == null) {
-                whyUnseen(handler, wanted, explanation);
-            } else {
-                handler.explain(key, explanation);
-            }
-            sayWhatIsHidden(key, shown, explanation);
+            deadline = sayWhereItStands(key, wanted, explanation);
+            sayWhatKeepsItQuiet(key, shown, explanation);
+            sayWhatWasPassedOver(key, shown, explanation);
         }
         Event last = key == null ? null : key.lastEvent();
-        Event late = rule.counts().lastLate();
-        long deadline = key == null || handler == null ? Key.NEVER : handler.deadline(key);
+        Event late = key == null ? null : key.lastLate();
         Map<String, @Nullable Object> document = new LinkedHashMap<>();
         document.put("rule", rule.name());
         document.put("version", rule.version());
@@ -64,26 +79,60 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
         return document;
     }
 
-    private @Nullable Key find(@Nullable String wanted) {
-        Stream<? extends Key> keys = handler == null ? Stream.empty() : handler.keys().stream();
-        return keys.filter(key -> wanted == null || wanted.equals(rule.display(key)))
-                .max(Comparator.comparingLong(key -> key.lastEvent() == null
-                        ? Key.LONG_AGO
-                        : requireNonNull(key.lastEvent()).received()))
+    /** The keys that the rule knows, as displayed. */
+    List<String> knownKeys() {
+        return partition.keys().stream()
+                .filter(handler::knows)
+                .map(rule::display)
+                .sorted()
+                .toList();
+    }
+
+    private boolean hasSomethingToSay(ClockedKey key) {
+        return handler.knows(key) || key.held() > 0 || key.lastLate() != null || handler.state(key) != null;
+    }
+
+    /** With none wanted, the one that was heard last. */
+    private @Nullable ClockedKey find(Partition among, @Nullable String wanted, Predicate<ClockedKey> fits) {
+        return among.keys().stream()
+                .filter(key -> (wanted == null || wanted.equals(rule.display(key))) && fits.test(key))
+                .max(Comparator.comparingLong(Key::heard))
                 .orElse(null);
     }
 
-    private void whyUnseen(Handler<?> running, @Nullable String wanted, Explanation explanation) {
-        List<String> types = rule.definition().form().types();
-        if (types.stream()
-                        .noneMatch(
-                                type -> traffic.types().contains(type) || type.startsWith(CompositeEvent.TYPE_PREFIX))
-                && running.keys().isEmpty()) {
-            explanation.say(Warnings.unseen(String.join(" or ", types), traffic));
-            return;
+    /** Returns the next deadline. */
+    private long sayWhereItStands(@Nullable ClockedKey key, @Nullable String wanted, Explanation explanation) {
+        if (key == null) {
+            sayWhyUnseen(wanted, explanation);
+        } else if (!handler.knows(key)) {
+            explanation.say(
+                    handler.state(key) != null
+                            ? "the key was retired, and has sent nothing since"
+                            : "no event has been judged for this key since the rule was registered");
+        } else if (handler instanceof AlarmHandler alarms) {
+            AlarmView view = new AlarmView(alarms, key);
+            view.explain(explanation);
+            return view.nextDeadline();
+        } else {
+            new RunsView((PatternHandler) handler, key).explain(explanation);
+            return Optional.ofNullable(handler.state(key))
+                    .map(KeyState::deadline)
+                    .orElse(Key.NEVER);
         }
-        List<String> known = running.keys().stream().map(rule::display).sorted().toList();
-        if (wanted == null || known.isEmpty()) {
+        return Key.NEVER;
+    }
+
+    private void sayWhyUnseen(@Nullable String wanted, Explanation explanation) {
+        List<String> types = rule.definition().form().types();
+        List<String> known = knownKeys();
+        Set<String> seen = parts.traffic.types();
+        if (parts.rulebook.isOwn(handler)) {
+            explanation.say("Meerkat has had no such trouble");
+        } else if (known.isEmpty()
+                && types.stream()
+                        .noneMatch(type -> seen.contains(type) || type.startsWith(CompositeEvent.TYPE_PREFIX))) {
+            explanation.say(Warnings.unseen(String.join(" or ", types), parts.traffic));
+        } else if (wanted == null || known.isEmpty()) {
             explanation.say(
                     "no event of type " + String.join(" or ", types) + " has reached the rule since it was registered");
         } else {
@@ -92,12 +141,10 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
         }
     }
 
-    /** Whatever keeps events from the handler, or keeps the handler quiet. */
-    private void sayWhatIsHidden(@Nullable Key key, @Nullable String shown, Explanation explanation) {
-        RuleDefinition definition = rule.definition();
-        Moment moment = rule.moment();
+    private void sayWhatKeepsItQuiet(@Nullable ClockedKey key, @Nullable String shown, Explanation explanation) {
+        Moment moment = parts.moment;
         long clock = key != null ? key.clock() : moment.causedAt();
-        Schedule schedule = definition.active();
+        Schedule schedule = rule.definition().active();
         if (schedule != null && !schedule.isOpen(clock)) {
             explanation.say("the rule is not active until " + explanation.time(schedule.nextChange(clock)));
         }
@@ -106,34 +153,39 @@ record Explainer(Rule rule, @Nullable Handler<?> handler, Traffic traffic, List<
             explanation.say("it is muted until " + explanation.time(moment.causedAt() + unmute - moment.now()));
         }
         if (key != null && key.unheardInput() != null) {
-            explanation.say("the input '" + key.unheardInput() + "' is not connected, so silences and absences wait");
+            explanation.say("the input '" + key.unheardInput() + "' is not connected"
+                    + (handler instanceof SilenceHandler
+                            ? ", which puts the silence off"
+                            : handler instanceof PatternHandler ? ", so absences wait" : ""));
         }
-        if (key != null && Dispatcher.held(key) > 0) {
-            explanation.say("lateness is holding back " + Words.count(Dispatcher.held(key), "event"));
+        if (key != null && key.held() > 0) {
+            explanation.say("lateness is holding back " + Words.count(key.held(), "event"));
         }
-        Expr filter = definition.filter();
-        for (String type :
-                filter == null ? List.<String>of() : definition.form().types()) {
-            traffic.last(type).filter(event -> isOf(event, shown)).ifPresent(event -> {
-                boolean reachedTheRule = key != null && (event.equals(key.lastEvent()) || Dispatcher.held(key) > 0);
-                requireNonNull(handler).reconsider(key, event);
-                if (!reachedTheRule && explanation.truth(requireNonNull(filter)) != Truth.TRUE) {
-                    explanation.say("the filter hid the last " + type + " event: "
-                            + explanation.describe("filter", requireNonNull(filter)));
-                }
-            });
+    }
+
+    private void sayWhatWasPassedOver(@Nullable ClockedKey key, @Nullable String shown, Explanation explanation) {
+        Expr filter = rule.definition().filter();
+        for (Partition before : parts.partitions.beforeFilter(rule.definition())) {
+            ClockedKey unfiltered = find(before, shown, each -> each.heard() >= rule.since());
+            Event event = unfiltered == null ? null : unfiltered.lastEvent();
+            boolean reached = key != null
+                    && (key.held() > 0
+                            || key.samples().stream()
+                                    .anyMatch(kept -> kept.event().equals(event)));
+            if (event != null && !reached && !partition.passes(event, key)) {
+                explanation.say("the filter hid the last " + event.type() + " event: "
+                        + explanation.describeFilter(requireNonNull(filter), event, key));
+            }
         }
-        Event late = rule.counts().lastLate();
-        if (late != null && isOf(late, shown)) {
+        Event late = key == null ? null : key.lastLate();
+        if (late != null) {
             explanation.say("an event of " + explanation.time(late.time())
                     + " was late, as its source had sent a newer one, and was not matched");
         }
-        Warnings.losses(rule.definition(), rule.counts()).forEach(explanation::say);
-    }
-
-    private boolean isOf(Event event, @Nullable String shown) {
-        KeyFields per = rule.definition().per();
-        String id = per.keyOf(event);
-        return shown == null || (id != null && per.display(id).equals(shown));
+        if (key != null && key.hadWrongClock()) {
+            explanation.say("its last event had a wrong device clock, and took its time from the receiver's");
+        }
+        Warnings.losses(rule.definition(), rule.counts(), what -> what != Counts.Of.WRONG_CLOCK)
+                .forEach(explanation::say);
     }
 }

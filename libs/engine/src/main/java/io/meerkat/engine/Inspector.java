@@ -3,8 +3,13 @@ package io.meerkat.engine;
 import io.meerkat.engine.alarm.Alarm;
 import io.meerkat.engine.alarm.AlarmDiagram;
 import io.meerkat.engine.alarm.AlarmHandler;
+import io.meerkat.engine.context.HistoryPlan;
+import io.meerkat.engine.dispatch.ClockedKey;
+import io.meerkat.engine.dispatch.Partition;
+import io.meerkat.engine.memory.Usage;
 import io.meerkat.engine.pattern.PatternDiagram;
 import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.pattern.RunsView;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Diagram;
 import io.meerkat.engine.rule.Handler;
@@ -12,8 +17,10 @@ import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Mutes;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.rulebook.Rulebook;
 import io.meerkat.model.Digest;
+import io.meerkat.model.Suggestions;
 import io.meerkat.model.Times;
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Registered;
@@ -24,6 +31,7 @@ import io.meerkat.model.message.LogRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,53 +61,52 @@ public final class Inspector {
         }
     }
 
-    /** For how long a loss stays among the problems. */
+    /** For how long a record that was passed over stays among the problems. */
     private static final long RECENT = Duration.ofMinutes(10).toMillis();
 
     private static final int MOST_PROBLEMS = 10;
 
+    private final Parts parts;
     private final Rulebook rulebook;
-    private final Traffic traffic;
     private final Moment moment;
-    private final Governor governor;
-    private final Screening screening;
 
-    Inspector(Rulebook rulebook, Traffic traffic, Moment moment, Governor governor, Screening screening) {
-        this.governor = governor;
-        this.screening = screening;
-        this.rulebook = rulebook;
-        this.traffic = traffic;
-        this.moment = moment;
+    Inspector(Parts parts) {
+        this.parts = parts;
+        this.rulebook = parts.rulebook;
+        this.moment = parts.moment;
     }
 
     public Optional<RuleDefinition> rule(String name) {
-        return Optional.ofNullable(rulebook.rules.get(name)).map(Rule::definition);
+        return rulebook.find(name).map(handler -> handler.rule().definition());
     }
 
+    /** Those of users' rules. */
     public List<Status> statuses() {
-        return rulebook.rules.values().stream().map(this::status).toList();
+        Map<Partition, KeyCounts> counts = new HashMap<>();
+        return rulebook.handlers().stream()
+                .map(handler -> status(handler, counts))
+                .toList();
     }
 
     public Optional<Status> status(String rule) {
-        return Optional.ofNullable(rulebook.rules.get(rule)).map(this::status);
+        return rulebook.find(rule).map(handler -> status(handler, new HashMap<>()));
     }
 
     /** The active alarms, oldest first. */
     public List<Alarm> alarms() {
-        return rulebook.alarmHandlers()
-                .flatMap(AlarmHandler::alarms)
+        return rulebook.allHandlers()
+                .flatMap(handler -> handler instanceof AlarmHandler alarms ? alarms.alarms() : Stream.empty())
                 .sorted(Comparator.comparingLong(Alarm::raisedAt).thenComparing(Alarm::id))
                 .toList();
     }
 
     /** Some of a rule's open runs, for one key as displayed or for all. */
     public List<Map<String, @Nullable Object>> runs(String rule, @Nullable String key, long skip, int limit) {
-        if (!(rulebook.handlers.get(rule) instanceof PatternHandler handler)) {
+        if (!(rulebook.find(rule).orElse(null) instanceof PatternHandler handler)) {
             return List.of();
         }
-        return handler.keys().stream()
-                .filter(each -> key == null || key.equals(handler.rule().display(each)))
-                .flatMap(handler::describeRuns)
+        return keysOf(handler, key)
+                .flatMap(each -> new RunsView(handler, each).documents())
                 .skip(skip)
                 .limit(limit)
                 .map(Supplier::get)
@@ -108,16 +115,15 @@ public final class Inspector {
 
     /** A rule's automaton, with the runs or keys in each state: for one key as displayed, or for all. */
     public Optional<Diagram> diagram(String name, @Nullable String key) {
-        Handler<?> handler = rulebook.handlers.get(name);
-        Stream<? extends Key> keys = handler == null ? Stream.empty() : handler.keys().stream();
-        return Optional.ofNullable(rulebook.rules.get(name))
-                .map(rule ->
-                        diagram(rule, handler, keys.filter(each -> key == null || key.equals(rule.display(each)))));
+        return rulebook.find(name).map(handler -> diagram(handler.rule(), handler, keysOf(handler, key)));
     }
 
     /** The automaton of a rule that need not be registered. */
     public static Diagram diagram(RuleDefinition definition) {
-        var rule = new Rule(new Registered(definition, 1, "", ""), new Moment(decision -> {}), null);
+        Moment moment = new Moment(decision -> {}, false);
+        HistoryPlan plan = new HistoryPlan(moment.meter());
+        plan.count(definition, 1);
+        var rule = new Rule(new Registered(definition, 1, "", ""), 0, moment, plan, null);
         return diagram(rule, null, Stream.empty());
     }
 
@@ -131,7 +137,7 @@ public final class Inspector {
     /** The mutes in force, with their ends on the receiver's clock. */
     public List<Map<String, @Nullable Object>> mutes() {
         List<Map<String, @Nullable Object>> documents = new ArrayList<>();
-        for (Rule rule : rulebook.rules.values()) {
+        for (Rule rule : rulebook.allHandlers().map(Handler::rule).toList()) {
             for (Mutes.Mute mute : rule.mutes().list()) {
                 Map<String, @Nullable Object> document = new LinkedHashMap<>();
                 document.put("rule", rule.name());
@@ -145,26 +151,48 @@ public final class Inspector {
 
     /** The thresholds that rules are using for a model, if there is such a model. */
     public Optional<List<LogRecord.Thresholds.Entry>> thresholds(String model) {
-        return rulebook.catalog
+        return rulebook.catalog()
                 .find(Kind.MODEL, model)
                 .map(unused -> moment.thresholds().inForce(model));
     }
 
     /** What looks mistaken in a rule, registered or not, given the events and definitions seen so far. */
     public List<String> warnings(RuleDefinition rule) {
-        return warnings(rule, rulebook.catalog);
+        return warnings(rule, rulebook.catalog());
     }
 
     /** The same, if other definitions were in force. */
     public List<String> warnings(RuleDefinition rule, Catalog catalog) {
-        return new Warnings(rule, traffic, catalog).all();
+        return new Warnings(rule, parts.traffic, catalog).all();
     }
 
     /** Why a rule has or has not fired for a key as displayed. With no key, it takes the one that was heard last. */
     public Optional<Map<String, @Nullable Object>> explain(String rule, @Nullable String key) {
-        return Optional.ofNullable(rulebook.rules.get(rule))
-                .map(found -> new Explainer(found, rulebook.handlers.get(rule), traffic, warnings(found.definition()))
-                        .explain(key));
+        return rulebook.find(rule)
+                .map(handler -> new Explainer(parts, handler)
+                        .explain(
+                                key,
+                                rulebook.isOwn(handler)
+                                        ? List.of()
+                                        : warnings(handler.rule().definition())));
+    }
+
+    /** A sentence with the nearest key, if the rule does not know one as displayed. */
+    public Optional<String> unknownKey(String rule, String key) {
+        List<String> known = rulebook.find(rule)
+                .map(handler -> new Explainer(parts, handler).knownKeys())
+                .orElse(List.of());
+        return known.contains(key)
+                ? Optional.empty()
+                : Optional.of("the rule '" + rule + "' has seen no key '" + key + "'"
+                        + Suggestions.nearest(key, known)
+                                .map(nearest -> "; the nearest is '" + nearest + "'")
+                                .orElse(", nor any other"));
+    }
+
+    /** The rules that have been unknown for all of some key's readings for a while, with a sentence for each. */
+    public Map<String, String> blindRules() {
+        return moment.troubles().messages(Troubles.Kind.UNKNOWN);
     }
 
     /** Sums up the state. It is equal for equal logs under one {@link Engine#VERSION}, restored, traced or not. */
@@ -173,8 +201,10 @@ public final class Inspector {
                 .add(moment.now())
                 .add(moment.causedAt())
                 .add(moment.ordinal())
-                .add(screening.passedOver());
-        governor.addTo(digest);
+                .add(parts.screening.passedOver())
+                .add(parts.commands.nextUnmute());
+        parts.governor.addTo(digest);
+        parts.dispatcher.addTimersTo(digest);
         for (Status status : statuses()) {
             digest.add(status.keys())
                     .add(status.openRuns())
@@ -186,20 +216,12 @@ public final class Inspector {
 
     /** Short sentences for health: what is suspended, and what has lately been shed or passed over. */
     public List<String> problems() {
-        long since = moment.now() - RECENT;
-        List<String> problems = new ArrayList<>(governor.problems(since));
-        screening.problem(since).ifPresent(problems::add);
-        List<String> ofRules = new ArrayList<>();
-        for (Rule rule : rulebook.rules.values()) {
-            if (rule.suspended() != null) {
-                ofRules.add("the rule '" + rule.name() + "' is suspended: " + rule.suspended());
-            }
-            Warnings.losses(
-                            rule.definition(),
-                            rule.counts(),
-                            what -> rule.counts().isStrainedSince(what, since))
-                    .forEach(loss -> ofRules.add("'" + rule.name() + "': " + loss));
-        }
+        List<String> problems = new ArrayList<>();
+        parts.governor.problem().ifPresent(problems::add);
+        parts.screening.problem(moment.now() - RECENT).ifPresent(problems::add);
+        List<String> ofRules = Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
+                .flatMap(kind -> moment.troubles().messages(kind).values().stream())
+                .toList();
         ofRules.stream().limit(MOST_PROBLEMS).forEach(problems::add);
         if (ofRules.size() > MOST_PROBLEMS) {
             problems.add("and " + (ofRules.size() - MOST_PROBLEMS) + " more about rules");
@@ -209,14 +231,24 @@ public final class Inspector {
 
     /** Weighs the state, which takes a walk over all of it. */
     public Usage usage() {
-        return governor.usage(screening.passedOver());
+        return parts.governor.usage(parts.screening.passedOver());
     }
 
-    private Status status(Rule rule) {
-        Handler<?> handler = rulebook.handlers.get(rule.name());
+    private Stream<ClockedKey> keysOf(Handler<?> handler, @Nullable String shown) {
+        return parts.partitions.of(handler).keys().stream()
+                .filter(key -> handler.rule().definition().enabled()
+                        && handler.knows(key)
+                        && (shown == null || shown.equals(handler.rule().display(key))));
+    }
+
+    private Status status(Handler<?> handler, Map<Partition, KeyCounts> counts) {
+        Rule rule = handler.rule();
         return new Status(
                 rule.name(),
-                handler == null ? 0 : handler.keys().size(),
+                rule.definition().enabled()
+                        ? counts.computeIfAbsent(parts.partitions.of(handler), KeyCounts::new)
+                                .knownTo(handler)
+                        : 0,
                 handler instanceof PatternHandler pattern ? pattern.openRuns() : 0,
                 handler instanceof AlarmHandler alarms ? alarms.activeAlarms() : 0,
                 rule.suspended(),

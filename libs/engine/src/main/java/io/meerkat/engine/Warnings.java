@@ -3,6 +3,7 @@ package io.meerkat.engine;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.catalog.Catalog;
@@ -55,7 +56,7 @@ public final class Warnings {
                             + "'; it has " + Traffic.some(features));
         });
         Stream<String> rules = rule.upstream().stream()
-                .filter(name -> catalog.find(Kind.RULE, name).isEmpty())
+                .filter(name -> catalog.find(Kind.RULE, name).isEmpty() && !OwnAlarms.isRule(name))
                 .map(name -> missing(Kind.RULE, name, names(catalog, Kind.RULE)));
         return Stream.concat(models, rules).distinct().toList();
     }
@@ -99,21 +100,19 @@ public final class Warnings {
                 n -> "the rule shed " + Words.count(n, "run") + " at its maxRuns of " + rule.maxRuns());
         say.accept(
                 Counts.Of.SHED_KEYS,
-                n -> "the rule shed " + Words.count(n, "key") + " at its maxKeys of " + rule.maxKeys());
+                n -> "the rule shed or turned away " + Words.count(n, "key") + " at its maxKeys of " + rule.maxKeys());
         say.accept(Counts.Of.SHED_MATCHES, n -> "so many matches completed at once that the rule dropped " + n);
         say.accept(Counts.Of.SHED_VALUES, n -> "full windows dropped " + Words.count(n, "value") + " early");
         say.accept(
                 Counts.Of.SHED_FOR_BUDGET, n -> "the site's budget made the rule shed state " + Words.count(n, "time"));
         say.accept(
                 Counts.Of.REFUSED_ALARMS,
-                n -> "active alarms fill the rule's part of the site's budget, which put off "
+                n -> "holds and alarms fill the rule's part of the site's budget, which put off "
                         + Words.count(n, "raise"));
         say.accept(
                 Counts.Of.POSTPONED,
-                n -> "the rule fired so much at once that some of it was put off " + Words.count(n, "time"));
-        say.accept(
-                Counts.Of.THROTTLED,
-                n -> "the rule caused so much work that it was left out for up to a second, " + Words.count(n, "time"));
+                n -> "so many reminders were due at once that missed ones became one, " + Words.count(n, "time"));
+
         return losses;
     }
 

@@ -8,6 +8,7 @@ import static io.meerkat.engine.rule.Counts.Of.THROTTLED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.alarm.Alarm;
+import io.meerkat.engine.memory.Usage;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.model.event.Fields;

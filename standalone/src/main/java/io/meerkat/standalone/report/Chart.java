@@ -1,6 +1,6 @@
 package io.meerkat.standalone.report;
 
-import io.meerkat.engine.rule.Thresholds;
+import io.meerkat.engine.context.Thresholds;
 import io.meerkat.model.event.CompositeEvent.State;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;

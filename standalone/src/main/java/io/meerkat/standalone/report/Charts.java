@@ -1,7 +1,7 @@
 package io.meerkat.standalone.report;
 
 import io.meerkat.engine.backtest.Backtest;
-import io.meerkat.engine.rule.Thresholds;
+import io.meerkat.engine.context.Thresholds;
 import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;

@@ -26,7 +26,7 @@ public final class AlarmDiagram {
     public static Diagram of(Form form, @Nullable Handler<?> handler, Stream<? extends Key> keys) {
         var diagram = new AlarmDiagram(
                 handler instanceof AlarmHandler running
-                        ? keys.flatMap(running::watchOf).toList()
+                        ? keys.map(key -> new AlarmView(running, key).watch()).toList()
                         : List.of());
         return form instanceof Form.Condition condition ? diagram.draw(condition) : diagram.draw((Form.Silence) form);
     }

@@ -1,100 +1,124 @@
 package io.meerkat.engine.alarm;
 
-import io.meerkat.engine.rule.Explanation;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.engine.context.Sample;
+import io.meerkat.engine.guard.Guard;
+import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.model.definition.Form;
-import io.meerkat.model.event.Event;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Runs a silence rule: an alarm whose cause holds from each event until the next. */
+/**
+ * Runs a silence rule: an alarm whose cause holds from each event until the next. A key that reports has no state, since
+ * it knows itself when it was last heard; {@link Silences} gives it one when that is too long ago.
+ */
 public final class SilenceHandler extends AlarmHandler {
-    private final Form.Silence silence;
+    /** An input's outage may put a silence off by this much, however short the rule's is. */
+    private static final long LEAST_PATIENCE = Duration.ofSeconds(30).toMillis();
+
+    final Form.Silence silence;
+    final long silentMillis;
 
     public SilenceHandler(Rule rule, Form.Silence silence) {
-        super(rule, silence.silentFor(), Duration.ZERO);
+        super(rule, Duration.ZERO);
         this.silence = silence;
+        this.silentMillis = silence.silentFor().toMillis();
     }
 
-    @Override
-    public void onEvent(Key key, Event event, long time) {
-        Watch watch = ensureState(key);
-        watch.reading = event;
-        watch.readingTime = time;
-        arrive(watch, event, time);
-        clear(key, watch, time, null);
-        // An event from a source whose clock is behind its key's is a sign of life now, not back then.
-        boolean wasHeld = event.time() == time && !rule.definition().lateness().isZero();
-        watch.holdingSince = wasHeld ? time : Math.max(time, key.clock());
-        evaluate(key, watch, time);
-    }
-
-    @Override
-    public void onGap(Key key, long millis) {
-        super.onGap(key, millis);
-        postpone(key, millis);
-    }
-
-    @Override
-    public void onUnheard(Key key, long millis, long ordinal) {
-        postpone(key, millis);
-    }
-
-    @Override
-    boolean isOnHold(Key key) {
-        return key.unheardInput() != null;
-    }
-
-    private void postpone(Key key, long millis) {
-        Watch watch = state(key);
-        if (watch != null && watch.holdingSince != Key.NEVER) {
-            watch.holdingSince += millis;
-        }
-    }
-
-    /** A missed event might have been a sign of life. */
-    @Override
-    public void onMissed(Key key) {
-        Watch watch = state(key);
-        if (watch != null && watch.holdingSince != Key.NEVER) {
-            watch.holdingSince = Math.max(watch.holdingSince, key.clock());
-        }
-    }
-
-    @Override
+    /** Keys that the rule watches even if they have sent nothing. */
     public List<String> expectedKeys() {
         return silence.expect();
     }
 
-    @Override
-    public void expect(Key key) {
+    /** Counts a key's silence from now, unless something is under way for it. */
+    public void watchFromNow(Key key) {
         if (!knows(key)) {
-            Watch watch = ensureState(key);
-            watch.holdingSince = key.clock();
-            evaluate(key, watch, key.clock());
+            drop(key, "");
         }
+        if (state(key) == null) {
+            start(key, attach(key, newState()), key.clock(), key.clock());
+        }
+    }
+
+    @Override
+    public List<Guard> startGuards(String type) {
+        return List.of();
+    }
+
+    /** Whether the key's silence counts, and is for {@link Silences} to time. */
+    boolean awaits(Key key) {
+        return key.heard() >= rule.since() && !rule.isOwed() && state(key) == null;
+    }
+
+    void onSilent(Key key, long time) {
+        Watch watch = begin(key);
+        if (watch != null) {
+            start(key, watch, key.silentSince(), time);
+        }
+    }
+
+    @Override
+    protected @Nullable Watch onEvent(Key key, @Nullable Watch watch, RuleFrame frame) {
+        if (watch != null) {
+            clear(key, watch, frame.time(), null);
+            if (watch.neededUntil() > frame.time()) {
+                watch.holdingSince = key.silentSince();
+                evaluate(key, watch, frame, frame.time());
+            } else {
+                watch.holdingSince = Key.NEVER;
+                watch.closed = false;
+                watch.forgetPast();
+            }
+        }
+        return watch;
+    }
+
+    @Override
+    protected void onAdjustment(Key key, Watch watch, Adjustment adjustment) {
+        super.onAdjustment(key, watch, adjustment);
+        if (adjustment instanceof Adjustment.Gap gap) {
+            watch.holdingSince = Key.shifted(watch.holdingSince, gap.millis());
+        }
+    }
+
+    /** A device whose input is down may be well, but a building that has lost power takes its broker with it. */
+    @Override
+    long holdMillis(Key key) {
+        long patience = Math.max(silentMillis, LEAST_PATIENCE);
+        return silentMillis + (key.unheardInput() != null ? patience : Math.min(key.outage(), patience));
+    }
+
+    @Override
+    @Nullable
+    String circumstance(Key key) {
+        return key.unheardInput() == null ? null : "the input '" + key.unheardInput() + "' is down";
+    }
+
+    @Override
+    @Nullable
+    Sample reading(Key key, long time) {
+        return key.lastSample();
     }
 
     /** Only an event ends a silence. */
     @Override
-    void judge(Watch watch, long time) {}
+    void judge(Watch watch, RuleFrame frame, long time) {}
 
     /** Silence goes on while the schedule is closed, or one longer than the opening hours could never be raised. */
     @Override
-    void judgeClosed(Watch watch, long time) {
+    void judgeClosed(Watch watch, RuleFrame frame, long time) {
+        watch.closed = true;
         if (watch.isActive()) {
-            watch.holdingSince = time - silence.silentFor().toMillis();
+            watch.holdingSince = time - silentMillis;
         }
     }
 
-    @Override
-    boolean explainCause(Key key, Watch watch, Explanation explanation) {
-        explanation.say(
-                watch.reading == null
-                        ? "this key is expected, and has never sent an event of type " + silence.type()
-                        : "the last event of type " + silence.type() + " was at "
-                                + explanation.time(watch.readingTime));
-        return true;
+    private void start(Key key, Watch watch, long since, long time) {
+        watch.holdingSince = since;
+        evaluate(key, watch, rule.frame(), time);
+        review(key, watch);
     }
 }

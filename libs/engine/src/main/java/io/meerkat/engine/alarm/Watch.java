@@ -1,23 +1,17 @@
 package io.meerkat.engine.alarm;
 
+import io.meerkat.engine.budget.Census;
 import io.meerkat.engine.budget.Weights;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.model.event.Event;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Where one key stands in an alarm's life. A time of {@link Key#NEVER} means that the thing is not under way. */
-final class Watch extends KeyState {
-    static final int BYTES = 104;
-
-    /** The newest reading, and the time at which it counted. */
-    @Nullable
-    Event reading;
-
-    long readingTime;
+public final class Watch extends KeyState {
+    public static final int BYTES = 132;
 
     /** Since when the cause of an alarm has held, and since when its remedy has. */
     long holdingSince = Key.NEVER;
@@ -27,6 +21,7 @@ final class Watch extends KeyState {
     /** When the rule's schedule next opens or closes. */
     long scheduleChange = Key.NEVER;
 
+    /** The schedule is closed, and the cause must be judged again when it opens. */
     boolean closed;
 
     /** Null unless the alarm is active. */
@@ -46,46 +41,83 @@ final class Watch extends KeyState {
     /** Tells apart two alarms that one reading raises at the same instant. */
     long raises;
 
-    /** What its alarm weighs, with its entry among the rule's active ones. */
-    long alarmBytes() {
-        return isActive() ? 40 + Weights.ofText(alarmId) + Weights.ofText(message) : 0;
-    }
+    /** Those two must outlast an alarm for a while, even if nothing else is under way. */
+    long keptUntil = Key.LONG_AGO;
 
     boolean isActive() {
         return alarmId != null;
     }
 
+    /** Until when it must be kept once nothing is under way. */
+    long neededUntil() {
+        return Math.max(keptUntil, quietUntil);
+    }
+
+    void forgetPast() {
+        keptUntil = Key.LONG_AGO;
+        quietUntil = Key.LONG_AGO;
+    }
+
     @Override
-    protected void shift(long millis) {
+    public boolean pinsKey() {
+        return isActive() || holdingSince != Key.NEVER || closed;
+    }
+
+    @Override
+    public void shift(long millis) {
         super.shift(millis);
-        readingTime += millis;
         raisedAt += millis;
         remindedAt += millis;
         holdingSince = Key.shifted(holdingSince, millis);
         clearingSince = Key.shifted(clearingSince, millis);
         lastOutput = Key.shifted(lastOutput, millis);
+        keptUntil = Key.shifted(keptUntil, millis);
     }
 
-    void write(SnapshotWriter out) throws IOException {
-        out.writeEvent(reading);
+    @Override
+    public void weigh(Census.Account account) {
+        account.add(BYTES + alarmBytes());
+    }
+
+    /** What its alarm weighs, with its entry among the rule's active ones. */
+    long alarmBytes() {
+        return isActive() ? 40 + Weights.ofText(alarmId) + Weights.ofText(message) : 0;
+    }
+
+    @Override
+    public void write(SnapshotWriter out) throws IOException {
+        super.write(out);
         out.writeText(alarmId);
         out.writeText(message);
         out.writeBoolean(acknowledged);
         out.writeBoolean(closed);
         for (long number : new long[] {
-            readingTime, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises
+            keptUntil, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises
         }) {
             out.writeLong(number);
         }
     }
 
-    void read(SnapshotReader in) throws IOException {
-        reading = in.readEventOrNull();
+    @Override
+    public void read(SnapshotReader in) throws IOException {
+        super.read(in);
+        readFields(in);
+    }
+
+    /** Format 1 had the time of a reading where {@code keptUntil} is now. Returns that time. */
+    public long readFormat1(SnapshotReader in, long clock) throws IOException {
+        readFields(in);
+        long readingTime = keptUntil;
+        keptUntil = raises > 0 ? clock + AlarmHandler.KEPT_AFTER_CLEAR : Key.LONG_AGO;
+        return readingTime;
+    }
+
+    private void readFields(SnapshotReader in) throws IOException {
         alarmId = in.readTextOrNull();
         message = in.readText();
         acknowledged = in.readBoolean();
         closed = in.readBoolean();
-        readingTime = in.readLong();
+        keptUntil = in.readLong();
         holdingSince = in.readLong();
         clearingSince = in.readLong();
         scheduleChange = in.readLong();

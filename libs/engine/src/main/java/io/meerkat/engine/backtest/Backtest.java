@@ -72,6 +72,12 @@ public final class Backtest {
         }
     }
 
+    /** See {@link Engine#bound}. */
+    public Backtest within(long bytes) {
+        engine.bound(bytes);
+        return this;
+    }
+
     /** The event that a reading is in a backtest: received at its own time, which it must have. */
     public static Event asEvent(Reading reading, long sequence) {
         Long time = reading.time();
@@ -205,6 +211,7 @@ public final class Backtest {
 
     private List<String> warnings(List<Inspector.Status> statuses) {
         List<String> warnings = new ArrayList<>();
+        Map<String, String> blind = engine.inspect().blindRules();
         for (Inspector.Status status : statuses) {
             RuleDefinition rule = engine.inspect().rule(status.rule()).orElseThrow();
             Stream<String> unlearned = rule.find(Expr.Threshold.class)
@@ -217,6 +224,7 @@ public final class Backtest {
                             engine.inspect().warnings(rule).stream(),
                             unlearned,
                             Warnings.losses(rule, status.counts()).stream(),
+                            Stream.ofNullable(blind.get(rule.name())),
                             Stream.ofNullable(status.suspended()).map(reason -> "it was suspended: " + reason))
                     .flatMap(part -> part)
                     .forEach(warning -> warnings.add("rule '" + rule.name() + "': " + warning));

@@ -41,7 +41,15 @@ public record Scenario(
     }
 
     public Summary run(Consumer<CompositeEvent> composites) {
-        Backtest backtest = new Backtest(definitions, composites, fit -> {});
+        return run(new Backtest(definitions, composites, fit -> {}));
+    }
+
+    /** Refuses to go on if the rules would hold more than so many bytes, or take absurdly long. */
+    public Summary runWithin(long bytes, Consumer<CompositeEvent> composites) {
+        return run(new Backtest(definitions, composites, fit -> {}).within(bytes));
+    }
+
+    private Summary run(Backtest backtest) {
         backtest.learnFrom(history);
         return backtest.run(events, until);
     }

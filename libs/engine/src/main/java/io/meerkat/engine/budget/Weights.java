@@ -40,6 +40,17 @@ public final class Weights {
         return EMPTY_EVENT + ofText(event.id()) + ofSource(event.source()) + ofValues(event.data());
     }
 
+    public static long withNames(Event event) {
+        return ofEvent(event) + ofNames(event.data().names());
+    }
+
+    /** Whether no event with the same fields weighs less. */
+    public static boolean isPlain(Event event) {
+        return event.id() == null
+                && event.data().isAllNumbers()
+                && event.source().length() <= SHORT;
+    }
+
     /** Events share a short name. */
     public static long ofSource(String name) {
         return name.length() > SHORT ? ofText(name) : 0;

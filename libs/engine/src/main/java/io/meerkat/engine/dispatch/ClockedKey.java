@@ -2,32 +2,52 @@ package io.meerkat.engine.dispatch;
 
 import io.meerkat.engine.budget.Census;
 import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.keys.KeyTable;
+import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.engine.traffic.Source;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A key with its own clock, and its place among the timers. */
-final class ClockedKey extends Key implements Source.Namesake {
+public final class ClockedKey extends Key {
     /** An event that waits for {@code lateness} to pass. */
     record Held(Event event, long arrival, boolean actionsAllowed) {
         static final Comparator<Held> ORDER =
                 Comparator.<Held>comparingLong(held -> held.event().time()).thenComparingLong(Held::arrival);
     }
 
-    private static final long STALE_AFTER = Duration.ofMinutes(1).toMillis();
+    /** What few keys have, apart so that the others are small. */
+    static final class Unusual {
+        final PriorityQueue<Held> held = new PriorityQueue<>(1, Held.ORDER);
+
+        @Nullable
+        Event late;
+
+        long outage;
+
+        /** The subjects of guards that have been unknown in all its readings since a time, and the number of those. */
+        int unknown;
+
+        long unknownSince;
+        int unknownReadings;
+
+        boolean isEmpty() {
+            return held.isEmpty() && late == null && outage == 0 && unknown == 0;
+        }
+    }
 
     /** What a key weighs, with its entries among the partition's keys and the timers. */
-    static final int BYTES = 176;
+    public static final int BYTES = 164;
 
-    static final int HELD_BYTES = 32;
+    private static final int UNUSUAL_BYTES = 104;
+    private static final int HELD_BYTES = 32;
+    private static final long STALE_AFTER = Duration.ofMinutes(1).toMillis();
 
     final Partition partition;
 
@@ -37,12 +57,12 @@ final class ClockedKey extends Key implements Source.Namesake {
     /** The time of its newest event, and the elapsed time at which that arrived. */
     long newest;
 
-    long arrivedAt;
+    private long arrivedAt;
 
     /** Whether it has sent nothing yet, so that its clock is only the receiver's. */
     boolean provisional = true;
 
-    boolean onReceiverTime = true;
+    private boolean onReceiverTime = true;
 
     /** The newest time at which an event has been matched. */
     long settled = LONG_AGO;
@@ -50,61 +70,80 @@ final class ClockedKey extends Key implements Source.Namesake {
     /** Whether its last event may run actions. Its deadlines inherit this, so an old file cannot start a pump later. */
     boolean actionsAllowed = true;
 
+    /** Whether its last event's device time could not be used as it was. */
+    boolean wrongClock;
+
     /** What its last event came through, and how much of the time that was down its deadlines have moved by. */
     Line line = Line.NONE;
 
-    long credited;
-
-    long lastOrdinal;
+    private long credited;
 
     @Nullable
-    Event lastEvent;
-
-    long lastTime;
-    int alarms;
-
-    /** Whether the strict rules must see its next event. */
-    boolean awaiting;
-
-    @Nullable
-    PriorityQueue<Held> held;
-
-    /** No deadline of this key is earlier. It is lowered at once but raised only when reached, which spares the timers. */
-    long earliest = NEVER;
+    Unusual unusual;
 
     /** Its entry among the timers: when, in elapsed time, and where in the heap. */
     long due = NEVER;
 
     int heapIndex = -1;
 
-    /** The source that leads here. Of several types with one name, only the first does. */
-    private @Nullable Source linked;
-
-    ClockedKey(Partition partition, String id, long serial) {
-        super(id);
+    ClockedKey(Partition partition, long serial) {
         this.partition = partition;
         this.serial = serial;
-    }
-
-    void link(Source source) {
-        // A skimmed event is not weighed, so its source must weigh nothing.
-        if (linked == null && Weights.ofSource(id()) == 0) {
-            linked = source;
-            source.link(this);
-        }
-    }
-
-    @Override
-    public void unlink() {
-        if (linked != null) {
-            linked.link(null);
-            linked = null;
-        }
+        newest = partition.moment.causedAt();
+        arrivedAt = partition.moment.now();
     }
 
     @Override
     public long clock() {
         return clockAt(partition.moment.now());
+    }
+
+    @Override
+    public boolean isOnReceiverTime() {
+        return onReceiverTime;
+    }
+
+    @Override
+    public @Nullable String unheardInput() {
+        return line.down ? line.shown : null;
+    }
+
+    @Override
+    public long outage() {
+        return unusual == null ? 0 : unusual.outage;
+    }
+
+    public long serial() {
+        return serial;
+    }
+
+    public boolean hadWrongClock() {
+        return wrongClock;
+    }
+
+    public @Nullable Event lastLate() {
+        return unusual == null ? null : unusual.late;
+    }
+
+    /** How many of its events are held for {@code lateness}. */
+    public int held() {
+        return unusual == null ? 0 : unusual.held.size();
+    }
+
+    public boolean isRemoved() {
+        return number() == KeyTable.NONE;
+    }
+
+    long earliest() {
+        return earliest;
+    }
+
+    void expectAt(long deadline) {
+        earliest = Math.min(earliest, deadline);
+    }
+
+    void setEarliest(long deadline) {
+        earliest = deadline;
     }
 
     long clockAt(long now) {
@@ -125,54 +164,54 @@ final class ClockedKey extends Key implements Source.Namesake {
         }
     }
 
-    /** An event counts at this time. */
-    void settle(long time) {
-        settled = time;
-        lastOrdinal = partition.moment.ordinal();
-        actionsAllowed = partition.moment.actionsAllowed();
-    }
-
-    void remember(Event event, long time) {
-        lastEvent = event;
-        lastTime = time;
-    }
-
-    /** A first event from a device whose clock is ahead must not seem to end a wait that was timed by the receiver's. */
-    void setForwardTo(long time) {
-        long ahead = time - (clock() + partition.lateness);
-        if (ahead > 0) {
-            shift(ahead);
-        }
-    }
-
     /**
-     * The time at which an event counts: its own, or the key's newest if it is no newer. If the key's clock has run well
-     * past that, because this source is far behind another or its own clock is stuck, the clock is the newest time.
+     * Returns the time at which an event counts: its own, or the key's newest if it is no newer. If the key's clock has run
+     * well past that, because this source is far behind another or its own clock is stuck, the clock is the newest time.
      * Otherwise a hold or an absence that the event starts would be over before it began.
      */
-    long timeFor(Event event) {
+    long settle(Event event) {
         if (event.time() > settled) {
-            return event.time();
+            settled = event.time();
+        } else if (clock() - settled > STALE_AFTER && held() == 0) {
+            settled = clock();
         }
-        return clock() - settled > STALE_AFTER && nextRelease() == NEVER ? clock() : settled;
+        actionsAllowed = partition.moment.actionsAllowed();
+        return settled;
     }
 
-    /** Sets its clock forward or back, with everything that it holds, so that no interval changes. */
+    /** An event of a type that the rules match has counted at this time. */
+    void hear(Event event, long time) {
+        heard = partition.moment.ordinal();
+        // An event from a source whose clock is behind its key's is a sign of life now, not back then.
+        silentSince = partition.lateness > 0 && event.time() == time ? time : Math.max(time, clock());
+        if (unusual != null) {
+            unusual.outage = 0;
+            unusual = unusual.isEmpty() ? null : unusual;
+        }
+        remember(event, time, actionsAllowed, partition.plan);
+    }
+
+    /** Makes its clock show a time, with everything that it holds moved too, so that no interval changes. */
+    void setTo(long time) {
+        shift(time - (clock() + partition.lateness));
+    }
+
     void shift(long millis) {
         newest += millis;
-        lastTime += millis;
+        silentSince += millis;
         settled = shifted(settled, millis);
-        shiftStates(millis);
+        shiftValues(millis);
+        states().forEach(state -> state.shift(millis));
+        if (unusual != null) {
+            unusual.unknownSince += millis;
+        }
+        adjust(new Adjustment.ClockSet());
     }
 
-    @Override
-    public boolean isOnReceiverTime() {
-        return onReceiverTime;
-    }
-
-    @Override
-    public @Nullable String unheardInput() {
-        return line.down ? line.input : null;
+    /** Nobody was listening for so long, which is no silence. */
+    void passGap(long millis) {
+        silentSince += millis;
+        adjust(new Adjustment.Gap(millis));
     }
 
     /** Whether {@link #useLine} would change nothing. Every event asks. */
@@ -184,81 +223,47 @@ final class ClockedKey extends Key implements Source.Namesake {
     /** Moves its deadlines by the time that its line was down, and goes on with that line or another. */
     void useLine(Line next) {
         long owed = line.unheard - credited;
-        if (owed > 0) {
-            partition.holders(this).forEach(handler -> handler.onUnheard(this, owed, lastOrdinal));
-        }
-        boolean waited = owed > 0 || line.down;
         line = next;
         credited = next.unheard;
-        if (waited) {
-            partition.reschedule(this);
+        if (owed > 0) {
+            unusual().outage += owed;
         }
-    }
-
-    /** Lets its deadlines run again, if its line has come back or been forgotten. */
-    void resume(Lines lines) {
-        if (!lines.has(line)) {
-            useLine(Line.NONE);
-        } else if (!line.down && !line.equals(Line.NONE)) {
-            useLine(line);
-            partition.reschedule(this);
-        }
-    }
-
-    @Override
-    protected void onOccupied() {
-        partition.moment.meter().grew(slotBytes());
-    }
-
-    /** Enters what it holds apart from its rules' states. */
-    void weigh(Census.Account account) {
-        account.add(BYTES + Weights.ofText(id()) + (isIdle() ? 0 : slotBytes()));
-        account.add(lastEvent);
-        if (held != null) {
-            account.add((long) HELD_BYTES * held.size());
-            held.forEach(each -> account.add(each.event()));
-        }
-    }
-
-    private long slotBytes() {
-        return 16 + 4L * partition.handlers.size();
+        adjust(new Adjustment.Outage(owed));
     }
 
     long nextRelease() {
-        return held == null || held.isEmpty() ? NEVER : held.element().event().time();
+        return held() == 0 ? NEVER : unusual().held.element().event().time();
     }
 
     void hold(Held event) {
-        held = held == null ? new PriorityQueue<>(Held.ORDER) : held;
-        held.add(event);
-        partition.moment.meter().grew(HELD_BYTES);
-        partition.moment.meter().keep();
+        unusual().held.add(event);
+        partition.moment.meter().grew(UNUSUAL_BYTES + HELD_BYTES + Weights.withNames(event.event()));
     }
 
-    @Override
-    public @Nullable Event lastEvent() {
-        return lastEvent;
+    void noteLate(Event event) {
+        Event before = lastLate();
+        partition
+                .moment
+                .meter()
+                .grew(Math.max(
+                        0, Weights.withNames(event) - (before == null ? -UNUSUAL_BYTES : Weights.withNames(before))));
+        unusual().late = event;
     }
 
-    @Override
-    public long lastTime() {
-        return lastTime;
+    public void forgetLate() {
+        if (unusual != null) {
+            unusual.late = null;
+        }
     }
 
-    @Override
-    public void awaitNextEvent() {
-        awaiting = true;
+    Unusual unusual() {
+        unusual = unusual == null ? new Unusual() : unusual;
+        return unusual;
     }
 
-    @Override
-    public void countAlarms(int change) {
-        partition.alarmedKeys += Integer.signum(alarms + change) - Integer.signum(alarms);
-        alarms += change;
-    }
-
-    /** Takes on the clock of the key that a changed rule had before, unless its own is further on. */
-    void catchUpWith(ClockedKey other) {
-        if (provisional || other.newest > newest) {
+    /** Takes on the clock that the key has in another partition, if that is further on. */
+    void catchUpWith(ClockedKey other, boolean heardThere) {
+        if (provisional || (!other.provisional && other.newest > newest)) {
             newest = other.newest;
             arrivedAt = other.arrivedAt;
             provisional = other.provisional;
@@ -266,44 +271,85 @@ final class ClockedKey extends Key implements Source.Namesake {
             actionsAllowed = other.actionsAllowed;
             line = other.line;
             credited = other.credited;
-            lastEvent = other.lastEvent;
-            lastTime = other.lastTime;
         }
-        awaiting |= other.awaiting;
         settled = Math.max(settled, other.settled);
-        lastOrdinal = Math.max(lastOrdinal, other.lastOrdinal);
+        if (heardThere && other.heard > heard) {
+            heard = other.heard;
+            silentSince = other.silentSince;
+            unusual().outage = other.outage();
+        }
+    }
+
+    /** Enters what it holds apart from its rules' states. */
+    public void weigh(Census.Account account) {
+        account.add(BYTES + partition.keys.table().bytes(number()));
+        weighValues(account);
+        if (unusual != null && !unusual.isEmpty()) {
+            account.add(UNUSUAL_BYTES + (long) HELD_BYTES * held());
+            account.add(unusual.late);
+            unusual.held.forEach(each -> account.add(each.event()));
+        }
     }
 
     void write(SnapshotWriter out) throws IOException {
-        for (long number : new long[] {newest, arrivedAt, settled, lastOrdinal, lastTime, credited}) {
+        for (long number : new long[] {newest, arrivedAt, settled, heard, silentSince, credited}) {
             out.writeLong(number);
         }
         out.writeText(line.input);
-        out.writeBoolean(provisional);
-        out.writeBoolean(onReceiverTime);
-        out.writeBoolean(actionsAllowed);
-        out.writeBoolean(awaiting);
-        out.writeEvent(lastEvent);
-        out.writeAll(held == null ? List.of() : held.stream().sorted(Held.ORDER).toList(), each -> {
-            out.writeEvent(each.event());
-            out.writeLong(each.arrival());
-            out.writeBoolean(each.actionsAllowed());
-        });
+        for (boolean flag : new boolean[] {provisional, onReceiverTime, actionsAllowed, wrongClock}) {
+            out.writeBoolean(flag);
+        }
+        out.writeBoolean(unusual != null && !unusual.isEmpty());
+        if (unusual != null && !unusual.isEmpty()) {
+            out.writeEvent(unusual.late);
+            out.writeAll(unusual.held.stream().sorted(Held.ORDER).toList(), each -> {
+                out.writeEvent(each.event());
+                out.writeLong(each.arrival());
+                out.writeBoolean(each.actionsAllowed());
+            });
+            out.writeLong(unusual.outage);
+            out.writeInt(unusual.unknown);
+            out.writeLong(unusual.unknown == 0 ? 0 : unusual.unknownSince);
+            out.writeInt(unusual.unknown == 0 ? 0 : unusual.unknownReadings);
+        }
+        writeValues(out);
     }
 
     void read(SnapshotReader in, Lines lines) throws IOException {
+        readClock(in, lines);
+        if (in.readBoolean()) {
+            Unusual its = unusual();
+            its.late = in.readEventOrNull();
+            readHeld(in);
+            its.outage = in.readLong();
+            its.unknown = in.readInt();
+            its.unknownSince = in.readLong();
+            its.unknownReadings = in.readInt();
+        }
+        readValues(in, partition.plan);
+    }
+
+    /** Format 1 has the same first part, but for the last flag, and with the time of the last event as {@code silentSince}. */
+    void readClock(SnapshotReader in, Lines lines) throws IOException {
         newest = in.readLong();
         arrivedAt = in.readLong();
         settled = in.readLong();
-        lastOrdinal = in.readLong();
-        lastTime = in.readLong();
+        heard = in.readLong();
+        silentSince = in.readLong();
         credited = in.readLong();
         line = lines.find(in.readText());
         provisional = in.readBoolean();
         onReceiverTime = in.readBoolean();
         actionsAllowed = in.readBoolean();
-        awaiting = in.readBoolean();
-        lastEvent = in.readEventOrNull();
+        wrongClock = in.readBoolean();
+    }
+
+    void readHeld(SnapshotReader in) throws IOException {
         in.readEach(() -> hold(new Held(in.readEvent(), in.readLong(), in.readBoolean())));
+    }
+
+    private void adjust(Adjustment adjustment) {
+        states().forEach(state -> state.handler().adjust(this, adjustment));
+        partition.reschedule(this);
     }
 }

@@ -2,22 +2,17 @@ package io.meerkat.engine.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Census;
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.alarm.SilenceHandler;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.engine.traffic.Source;
-import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Digest;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.Via;
 import io.meerkat.model.sequence.Release;
-import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,13 +20,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Takes events and the passing of time to the handlers, and feeds their composite events back in at once. */
+/** Takes events and the passing of time to the partitions, in order, and feeds their composite events back in at once. */
 public final class Dispatcher {
     private final Moment moment;
-    private final Timers timers = new Timers();
-    private final Lines lines = new Lines();
     private final Partitions partitions;
-    private final Throttle throttle;
+    private final Timers timers;
+    final Lines lines;
     private final Set<Partition> overfull = new LinkedHashSet<>();
 
     /** What the present batch came through. */
@@ -40,36 +34,27 @@ public final class Dispatcher {
     /** How many composite events are being fed back, one within another. */
     private int depth;
 
-    /** A backtest has sorted its events already, so it need not hold them for {@code lateness}. */
-    public Dispatcher(Moment moment, boolean holdsEvents) {
+    public Dispatcher(Moment moment, Partitions partitions) {
         this.moment = moment;
-        this.partitions = new Partitions(timers, holdsEvents);
-        this.throttle = new Throttle(partitions, moment);
-        moment.meter().onOverwork(throttle::engage);
+        this.partitions = partitions;
+        this.timers = partitions.timers;
+        this.lines = new Lines(moment.troubles());
     }
 
     public boolean sees(String type) {
         return partitions.route(type) != null;
     }
 
-    /** {@code behind} says that the event's own source has sent a newer one of its type. */
-    public void accept(Event event, @Nullable Source source, boolean behind) {
-        moment.meter().beginCause(true);
-        throttle.countEvent();
-        dispatch(event, source, behind, !event.hasDeviceTime());
+    /**
+     * Takes an event from outside.
+     *
+     * @param source null if it cannot be late
+     * @param wrongClock its device's time could not be used as it was
+     */
+    public void accept(Event event, @Nullable Source source, Source.Standing standing, boolean wrongClock) {
+        moment.beginCause();
+        dispatch(event, source, standing, wrongClock, !event.hasDeviceTime());
         shed();
-    }
-
-    /** For the present batch's events of one type, if any can take the short way. */
-    public @Nullable Skimmer skimmer(String type, Traffic traffic) {
-        return Skimmer.of(type, partitions.route(type), traffic, throttle, line);
-    }
-
-    public void countWrongClock(String type) {
-        Route route = partitions.openRoute(type);
-        for (Partition partition : route == null ? List.<Partition>of() : List.of(route.partitions)) {
-            partition.eachCounts(counts -> counts.add(Counts.Of.WRONG_CLOCK, 1));
-        }
     }
 
     /** The elapsed time of the next deadline of any key, if it is no later than {@code horizon}; else {@link Key#NEVER}. */
@@ -87,7 +72,6 @@ public final class Dispatcher {
     /** Fires the deadline that {@link #nextDue} found. */
     public void fireNext(long horizon) {
         ClockedKey key = requireNonNull(timers.first());
-        moment.meter().beginCause(false);
         moment.allowActions(true);
         step(key, key.clockAt(horizon));
         shed();
@@ -97,17 +81,13 @@ public final class Dispatcher {
     public void listen(Release release, long millis) {
         long gap = release.gap();
         if (gap > 0) {
-            eachKey(key -> key.partition.handlers.values().forEach(handler -> handler.onGap(key, gap)));
+            eachKey(key -> true, key -> key.passGap(gap));
         }
         if (lines.pass(Math.max(0, millis - gap), gap > 0, release.stamp())) {
-            eachKey(key -> key.resume(lines));
+            eachKey(key -> !key.line.equals(Line.NONE), key -> key.useLine(lines.find(key.line.input)));
         }
         Via via = release.batch() == null ? null : release.batch().via();
         line = lines.find(via == null ? null : via.input());
-    }
-
-    private void eachKey(Consumer<ClockedKey> visit) {
-        partitions.all().forEach(partition -> partition.keys.values().forEach(visit));
     }
 
     /**
@@ -115,71 +95,53 @@ public final class Dispatcher {
      * their next event would seem to come that much later or earlier. Held events cannot move, so they go on first.
      */
     public void shift(long millis) {
-        partitions.all().forEach(partition -> releaseAll(partition, Key::isOnReceiverTime));
-        partitions.all().forEach(partition -> partition.shift(millis));
-    }
-
-    public void add(Handler<?> handler) {
-        partitions.add(handler, null);
+        eachKey(Key::isOnReceiverTime, key -> release(key, key.held()));
+        eachKey(Key::isOnReceiverTime, key -> key.shift(millis));
     }
 
     /** Starts the silence of the keys that a rule expects. */
-    public void expect(Handler<?> handler) {
+    public void expect(SilenceHandler handler) {
         Partition partition = partitions.of(handler);
-        for (String id : handler.rule().suspended() == null ? handler.expectedKeys() : List.<String>of()) {
-            ClockedKey key = partition.key(id);
-            handler.expect(key);
-            partition.reschedule(key);
-        }
-    }
-
-    /** Hands every key's state to a rule's next version. */
-    public void replace(Handler<?> before, Handler<?> next) {
-        Partition from = partitions.of(before);
-        if (!from.shape.equals(partitions.shapeOf(next))) {
-            releaseAll(from, key -> true);
-        }
-        Partition to = partitions.add(next, from);
-        for (ClockedKey key : List.copyOf(from.keys.values())) {
-            if (before.knows(key)) {
-                ClockedKey target = to.key(key.id());
-                target.catchUpWith(key);
-                next.takeOver(before, key, target);
-                to.reschedule(target);
+        for (String id : handler.rule().isRunning() ? handler.expectedKeys() : List.<String>of()) {
+            ClockedKey key = partition.ensureKey(id);
+            if (key.provisional && !key.isOn(lines.any)) {
+                key.useLine(lines.any);
+            }
+            if (!handler.knows(key)) {
+                change(key, () -> handler.watchFromNow(key));
             }
         }
-        partitions.remove(from, before);
     }
 
-    /** Halts a rule's runs and clears its alarms. */
-    public void remove(Handler<?> handler, String reason) {
-        Partition partition = partitions.of(handler);
-        for (ClockedKey key : List.copyOf(partition.keys.values())) {
-            drop(handler, key, reason);
+    /** Does something to each of a rule's keys that no event has brought about. */
+    public void update(Handler<?> handler, Consumer<ClockedKey> update) {
+        for (ClockedKey key : List.copyOf(partitions.of(handler).keys())) {
+            change(key, () -> update.accept(key));
         }
-        partitions.remove(partition, handler);
     }
 
-    /** Forgets some of a rule's keys, and returns how many of them it knew. */
-    public int retire(Handler<?> handler, Predicate<Key> chosen) {
-        Partition partition = partitions.of(handler);
-        int known = 0;
-        for (ClockedKey key : partition.keys.values().stream().filter(chosen).toList()) {
-            known += drop(handler, key, "the key was retired") ? 1 : 0;
-            if (key.isIdle()) {
-                partition.remove(key);
-            }
+    /** Does something to a key, which may give composite events and move its deadlines. */
+    public void change(ClockedKey key, Runnable change) {
+        moment.beginCause();
+        moment.allowActions(key.actionsAllowed);
+        change.run();
+        if (!key.isRemoved()) {
+            key.partition.reschedule(key);
         }
-        return known;
+        feedBack();
+        moment.allowActions(true);
     }
 
-    /** Applies a change that can bring a deadline forward to each of a rule's keys. */
-    public void update(Handler<?> handler, Consumer<Key> change) {
-        Partition partition = partitions.of(handler);
-        for (ClockedKey key : partition.keys.values()) {
-            change.accept(key);
-            partition.reschedule(key);
+    /** Matches a key's oldest held events, without waiting for {@code lateness} to pass. */
+    public void release(ClockedKey key, int events) {
+        for (int left = key.held() - events; key.held() > left; ) {
+            step(key, key.nextRelease());
         }
+    }
+
+    /** Looks, once in each second, whether rules have gone blind or see again. */
+    public void review() {
+        partitions.blindness.review(partitions);
     }
 
     public void endRecord() {
@@ -188,117 +150,139 @@ public final class Dispatcher {
         moment.endRecord();
     }
 
-    /** Lets throttled rules back in, and renews the allowances. */
-    public void nextRound() {
-        throttle.release();
-        moment.meter().beginRound();
-    }
-
-    /** Enters all that the keys and rules hold. Only shedding from the result changes anything. */
-    public List<Estate> weigh(Census census) {
-        return partitions.all().stream()
-                .map(partition -> new Estate(partition, census, key -> step(key, key.nextRelease())))
-                .toList();
-    }
-
     /** Adds when each key is next due. The timers' own entries may be early, and differently so after a restore. */
     public void addTimersTo(Digest digest) {
-        partitions.all().forEach(partition -> digest.add(partition.sumOfTimers()));
-    }
-
-    /** What a rule's expected keys weigh, since they cannot be shed. */
-    public static long expectedBytes(Handler<?> handler) {
-        return handler.expectedKeys().size() * (ClockedKey.BYTES + handler.emptyBytes());
-    }
-
-    /** How many of a key's events are held for {@code lateness}. */
-    public static int held(Key key) {
-        return key instanceof ClockedKey clocked && clocked.held != null ? clocked.held.size() : 0;
-    }
-
-    public void write(SnapshotWriter out) throws IOException {
-        lines.write(out);
         for (Partition partition : partitions.all()) {
-            partition.write(out);
+            long sum = 0;
+            for (ClockedKey key : partition.keys()) {
+                sum += key.elapsedAt(Math.min(key.nextRelease(), partition.nextDeadline(key))) ^ key.serial;
+            }
+            digest.add(sum);
         }
-        throttle.write(out);
     }
 
-    /** Which rules share their keys. It is read before they are added again. */
-    public void writeLayout(SnapshotWriter out) throws IOException {
-        partitions.writeLayout(out);
+    private void eachKey(Predicate<ClockedKey> chosen, Consumer<ClockedKey> visit) {
+        partitions
+                .all()
+                .forEach(partition ->
+                        partition.keys().stream().filter(chosen).toList().forEach(visit));
     }
 
-    public void readLayout(SnapshotReader in) throws IOException {
-        partitions.readLayout(in);
-    }
-
-    /** The rules must have been added again first. */
-    public void read(SnapshotReader in) throws IOException {
-        lines.read(in);
-        for (Partition partition : partitions.all()) {
-            partition.read(in, lines);
-        }
-        throttle.read(in);
-    }
-
-    private boolean drop(Handler<?> handler, ClockedKey key, String reason) {
-        moment.meter().beginCause(false);
-        moment.allowActions(key.actionsAllowed);
-        boolean known = handler.drop(key, reason);
-        feedBack();
-        moment.allowActions(true);
-        return known;
-    }
-
-    private void dispatch(Event event, @Nullable Source source, boolean behind, boolean onReceiverTime) {
-        throttle.dispatching(event.type());
-        Route route = partitions.openRoute(event.type());
+    private void dispatch(
+            Event event,
+            @Nullable Source source,
+            Source.Standing standing,
+            boolean wrongClock,
+            boolean onReceiverTime) {
+        Route route = partitions.route(event.type());
         if (route == null) {
             return;
         }
         moment.nextOrdinal();
+        int stops = route.choose(event);
         boolean anyDue = false;
-        for (int i = 0; i < route.partitions.length; i++) {
-            Partition partition = route.partitions[i];
-            ClockedKey key = partition.admit(event, source, route.indexes[i] != null, behind);
-            route.keys[i] = key;
+        for (int i = 0; i < stops; i++) {
+            Route.Stop stop = route.chosen[i];
+            ClockedKey key = admit(stop, event, source, standing);
+            stop.key = key;
             if (key != null) {
-                if (!key.isOn(line)) {
-                    // Composite events and actions' outcomes are Meerkat's own, and come through no input.
-                    key.useLine(Reading.isReserved(event.type()) ? key.line : line);
+                key.wrongClock = wrongClock;
+                key.partition.wrongClock += wrongClock ? 1 : 0;
+                if (!key.isOn(line)
+                        || key.provisional
+                        || key.partition.lateness > 0
+                        || (source != null && source.hasRestarted())) {
+                    prepare(key, event, source, standing, onReceiverTime);
                 }
-                if (key.provisional) {
-                    key.setForwardTo(event.time());
-                }
-                if (partition.lateness > 0) {
-                    hold(key, event, onReceiverTime);
-                }
-                anyDue |= key.earliest <= reach(key, event);
-                if (partition.isOverfull()) {
-                    overfull.add(partition);
-                }
+                anyDue |= key.earliest() <= reach(key, event);
             }
         }
-        if (anyDue && fireBefore(route, event)) {
+        if (anyDue && fireBefore(route, stops, event)) {
             // What those deadlines fed to other rules came before this event.
             moment.nextOrdinal();
         }
-        for (int i = 0; i < route.partitions.length; i++) {
-            ClockedKey key = route.keys[i];
+        for (int i = 0; i < stops; i++) {
+            Route.Stop stop = route.chosen[i];
+            ClockedKey key = stop.key;
             if (key != null && key.partition.lateness == 0) {
                 key.arrive(event.time(), moment.now(), onReceiverTime);
-                key.partition.match(key, event, route.indexes[i]);
+                key.partition.match(key, event, stop.matcher);
             }
         }
         feedBack();
     }
 
-    private void hold(ClockedKey key, Event event, boolean onReceiverTime) {
-        key.hold(new ClockedKey.Held(event, moment.ordinal(), moment.actionsAllowed()));
-        key.arrive(event.time(), moment.now(), onReceiverTime);
-        key.earliest = Math.min(key.earliest, event.time());
-        timers.bringForward(key);
+    /** The event's key, or null if the partition's rules pass the event over. */
+    private @Nullable ClockedKey admit(
+            Route.Stop stop, Event event, @Nullable Source source, Source.Standing standing) {
+        Partition partition = stop.partition;
+        String id = partition.perSource ? event.source() : partition.shape.per().keyOf(event);
+        ClockedKey key = partition.perSource && source != null
+                ? partition.keys.get(source.number())
+                : id == null ? null : partition.find(id);
+        if (stop.matcher != null && !partition.passes(event, key)) {
+            return null;
+        }
+        if (key == null) {
+            key = admitNew(partition, id);
+        }
+        if (key != null
+                && standing == Source.Standing.LATE
+                && (partition.lateness == 0 || event.time() < key.settled)) {
+            partition.passOverLate(key, event, stop.matcher);
+            return null;
+        }
+        return key;
+    }
+
+    private @Nullable ClockedKey admitNew(Partition partition, @Nullable String id) {
+        if (id == null) {
+            partition.withoutKey++;
+            return null;
+        }
+        if (!partition.limit.admits(id)) {
+            return null;
+        }
+        ClockedKey key = partition.ensureKey(id);
+        if (partition.limit.isExceeded()) {
+            overfull.add(partition);
+        }
+        return key;
+    }
+
+    /** Sees to the key's input and clock, and holds the event if it must wait. */
+    private void prepare(
+            ClockedKey key, Event event, @Nullable Source source, Source.Standing standing, boolean onReceiverTime) {
+        // Composite events and actions' outcomes are Meerkat's own, and come through no input.
+        Line next = Reading.isReserved(event.type()) ? key.line : line;
+        if (!key.isOn(next)) {
+            key.useLine(next);
+        }
+        if (key.provisional) {
+            // A first event from a device whose clock is ahead must not seem to end a wait that was timed by the
+            // receiver's.
+            key.setTo(Math.max(event.time(), key.clock() + key.partition.lateness));
+        } else if (source != null && source.hasRestarted() && followsNewClock(key, event, standing)) {
+            release(key, key.held());
+            key.setTo(event.time());
+        }
+        if (key.partition.lateness > 0) {
+            key.hold(new ClockedKey.Held(event, moment.ordinal(), moment.actionsAllowed()));
+            key.arrive(event.time(), moment.now(), onReceiverTime);
+            key.expectAt(event.time());
+            timers.bringForward(key);
+        }
+    }
+
+    /**
+     * Whether a key's clock must be set to that of a source which has restarted its own. A key that other sources feed keeps
+     * its clock. One that did not get the first event on the new clock is told by its own last event being newer.
+     */
+    private static boolean followsNewClock(ClockedKey key, Event event, Source.Standing standing) {
+        Event last = key.lastEvent();
+        boolean behindItself = last != null && last.type().equals(event.type()) && event.time() < last.time();
+        return (standing == Source.Standing.NEW_CLOCK || (standing == Source.Standing.IN_ORDER && behindItself))
+                && key.partition.shape.per().paths().stream().anyMatch(path -> path.is("source"));
     }
 
     /** The time that the key has surely reached, now that the event has come. */
@@ -306,20 +290,21 @@ public final class Dispatcher {
         if (key.partition.lateness == 0) {
             return Math.max(event.time(), key.settled);
         }
-        return held(key) > Partition.MOST_HELD ? key.nextRelease() : key.newest - key.partition.lateness;
+        return key.held() > Partition.MOST_HELD ? key.nextRelease() : key.newest - key.partition.lateness;
     }
 
     /** Fires the deadlines that the event's time has passed, in order across all the keys that it goes to. */
-    private boolean fireBefore(Route route, Event event) {
+    private boolean fireBefore(Route route, int stops, Event event) {
         for (boolean fired = false; ; fired = true) {
             ClockedKey first = null;
-            for (ClockedKey key : route.keys) {
+            for (int i = 0; i < stops; i++) {
+                ClockedKey key = route.chosen[i].key;
                 if (key != null
-                        && key.earliest <= reach(key, event)
+                        && key.earliest() <= reach(key, event)
                         && key.partition.findEarliest(key) <= reach(key, event)) {
                     boolean sooner = first == null
-                            || key.earliest < first.earliest
-                            || (key.earliest == first.earliest && key.serial < first.serial);
+                            || key.earliest() < first.earliest()
+                            || (key.earliest() == first.earliest() && key.serial < first.serial);
                     first = sooner ? key : first;
                 }
             }
@@ -335,35 +320,22 @@ public final class Dispatcher {
         Partition partition = key.partition;
         long deadline = partition.nextDeadline(key);
         boolean allowed = moment.actionsAllowed();
-        boolean releases = deadline > key.nextRelease();
         // Each held event, and each run that ends, stems from an event of its own, whatever has now made it due.
-        if (depth == 0 && (releases || partition.isOfPatterns())) {
-            moment.meter().beginCause(releases);
+        if (depth == 0) {
+            moment.beginCause();
         }
-        if (!releases) {
+        if (deadline <= key.nextRelease()) {
             // Neither an old file's deadline that a live event passes, nor the reverse, may run an action.
             moment.allowActions(allowed && key.actionsAllowed);
             partition.fireDeadlines(key, deadline, horizon);
         } else {
-            ClockedKey.Held held = requireNonNull(key.held).remove();
-            throttle.dispatching(held.event().type());
+            ClockedKey.Held held = key.unusual().held.remove();
             moment.allowActions(held.actionsAllowed());
             moment.nextOrdinal();
-            partition.match(
-                    key,
-                    held.event(),
-                    requireNonNull(partitions.route(held.event().type())).indexFor(partition));
+            partition.match(key, held.event(), partition.matcher(held.event().type()));
         }
         feedBack();
         moment.allowActions(allowed);
-    }
-
-    private void releaseAll(Partition partition, Predicate<Key> chosen) {
-        for (ClockedKey key : partition.keys.values().stream().filter(chosen).toList()) {
-            while (key.nextRelease() != Key.NEVER) {
-                step(key, key.nextRelease());
-            }
-        }
     }
 
     /** Each composite event, and all that it causes, comes before the next. */
@@ -373,10 +345,8 @@ public final class Dispatcher {
                 CompositeEvent composite = pending.fired().composite();
                 moment.decide(pending.fired());
                 if (sees(composite.type())) {
-                    Event event = composite.toEvent();
-                    moment.meter().grew(event);
                     depth++;
-                    dispatch(event, null, false, pending.onReceiverTime());
+                    dispatch(composite.toEvent(), null, Source.Standing.IN_ORDER, false, pending.onReceiverTime());
                     depth--;
                 }
             }
@@ -386,7 +356,7 @@ public final class Dispatcher {
     /** Keys are shed only between events, when nothing holds one. */
     private void shed() {
         if (!overfull.isEmpty()) {
-            overfull.stream().filter(Partition::isOverfull).forEach(Partition::shed);
+            overfull.stream().map(Partition::limit).filter(KeyLimit::isExceeded).forEach(KeyLimit::shed);
             overfull.clear();
         }
     }

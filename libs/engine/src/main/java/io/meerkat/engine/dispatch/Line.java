@@ -7,6 +7,9 @@ final class Line {
 
     final String input;
 
+    /** The input to name when it is down. */
+    String shown;
+
     boolean down;
 
     /** For how long it has been down in all, leaving out the times at which the whole site was deaf. */
@@ -22,5 +25,6 @@ final class Line {
 
     Line(String input) {
         this.input = input;
+        this.shown = input;
     }
 }

@@ -2,53 +2,111 @@ package io.meerkat.engine.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.store.LastLookup;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
-import java.io.IOException;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.KeyFields;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The enabled rules' handlers, grouped into partitions, and the routes that lead to them. */
-final class Partitions {
-    /** How many partitions one shape may have, since each costs every event a lookup. */
-    private static final int MOST_COHORTS = 8;
+/** The rules' handlers, grouped into partitions, and the routes that lead to them. */
+public final class Partitions {
+    final Timers timers = new Timers();
+    final Blindness blindness;
 
-    private final Timers timers;
-    private final boolean holdsEvents;
-    private final Map<Shape, NavigableMap<Integer, Partition>> byShape = new HashMap<>();
-    private final Map<String, Integer> restoredCohorts = new HashMap<>();
-    private final Map<String, Partition> byRule = new TreeMap<>();
+    private final Moment moment;
+    private final KeyTable sources = new KeyTable();
+    private final Map<KeyFields, KeyTable> tables = new HashMap<>(Map.of(KeyFields.SOURCE, sources));
+    private final Map<String, Partition> byName = new TreeMap<>();
+    private final Map<Long, Handler<?>> bySince = new TreeMap<>();
+    private final Map<Handler<?>, Partition> byHandler = new HashMap<>();
 
-    /** Built on first use after a change, so that registering many rules does not index them many times. */
+    /** Built on first use after a change. */
     private @Nullable Map<String, Route> routes;
-
-    private @Nullable Map<String, Route> narrowed;
 
     private final LastLookup<Route> lastRoute = new LastLookup<>(this::findRoute);
 
-    Partitions(Timers timers, boolean holdsEvents) {
-        this.timers = timers;
-        this.holdsEvents = holdsEvents;
+    public Partitions(Moment moment) {
+        this.moment = moment;
+        this.blindness = new Blindness(moment);
     }
 
-    /** In order of their first rule's name, which does not depend on how they came to be. */
-    List<Partition> all() {
-        return byRule.values().stream().distinct().toList();
+    /** The key table of {@code per: [source]}. */
+    public KeyTable sources() {
+        return sources;
     }
 
-    Partition of(Handler<?> handler) {
-        return requireNonNull(byRule.get(handler.rule().name()));
+    /** In an order that does not depend on how they came to be. */
+    public List<Partition> all() {
+        return List.copyOf(byName.values());
+    }
+
+    public Partition of(Handler<?> handler) {
+        return requireNonNull(byHandler.get(handler));
+    }
+
+    /** The partitions that see what a rule's filter hides, one for each type. None if it has no filter. */
+    public List<Partition> beforeFilter(RuleDefinition rule) {
+        return unfiltered(rule)
+                .map(shape -> requireNonNull(byName.get(shape.name())))
+                .toList();
+    }
+
+    /**
+     * Makes a rule's partition ready for it. One that is new starts with what the others know of the keys, and so does one
+     * that the rule moves to {@code from} another.
+     */
+    public Partition open(RuleDefinition rule, @Nullable Partition from) {
+        unfiltered(rule).forEach(shape -> open(shape, from, partition -> partition.guests++));
+        return open(Shape.of(rule, moment.isLive()), from, partition -> partition.plan(rule, 1));
+    }
+
+    public void add(Handler<?> handler, Partition partition) {
+        RuleDefinition rule = handler.rule().definition();
+        partition.add(handler);
+        byHandler.put(handler, partition);
+        bySince.put(handler.rule().since(), handler);
+        for (Partition host : rule.enabled() ? beforeFilter(rule) : List.<Partition>of()) {
+            missingIn(host)
+                    .follow(
+                            Stream.of(requireNonNull(rule.filter())),
+                            handler.rule().counts(),
+                            Set.of());
+        }
+    }
+
+    /** Takes out a handler that has no state left. Its successor may already have been added. */
+    public void remove(Handler<?> handler) {
+        RuleDefinition rule = handler.rule().definition();
+        Partition partition = requireNonNull(byHandler.remove(handler));
+        bySince.remove(handler.rule().since(), handler);
+        partition.remove(handler);
+        for (Partition host : beforeFilter(rule)) {
+            host.guests--;
+            missingIn(host).release(Stream.ofNullable(rule.enabled() ? rule.filter() : null));
+            closeIfUnused(host);
+        }
+        closeIfUnused(partition);
+        partition.plan(rule, -1);
+    }
+
+    Collection<Handler<?>> handlers() {
+        return bySince.values();
+    }
+
+    @Nullable
+    Handler<?> handlerSince(long since) {
+        return bySince.get(since);
     }
 
     @Nullable
@@ -56,95 +114,68 @@ final class Partitions {
         return lastRoute.get(type);
     }
 
+    private Partition open(Shape shape, @Nullable Partition from, Consumer<Partition> join) {
+        String name = shape.name();
+        Partition known = byName.get(name);
+        Partition partition = known != null
+                ? known
+                : new Partition(
+                        shape,
+                        tables.computeIfAbsent(shape.per(), unused -> new KeyTable()),
+                        moment,
+                        timers,
+                        blindness);
+        join.accept(partition);
+        if (known == null) {
+            Handover.seed(partition, from, byName.values());
+            byName.put(name, partition);
+            reroute();
+        }
+        return partition;
+    }
+
+    private void closeIfUnused(Partition partition) {
+        if (partition.handlers().isEmpty() && partition.guests == 0) {
+            partition.remove(partition.keys(), "");
+            byName.remove(partition.shape.name());
+            KeyFields per = partition.shape.per();
+            if (!partition.perSource
+                    && byName.values().stream()
+                            .noneMatch(other -> other.shape.per().equals(per))) {
+                tables.remove(per);
+            }
+            reroute();
+        }
+    }
+
+    private void reroute() {
+        routes = null;
+        lastRoute.forget();
+    }
+
     private @Nullable Route findRoute(String type) {
         if (routes == null) {
-            routes = routesTo(partition -> partition.handlers.values());
+            Map<String, List<Partition>> seeing = new HashMap<>();
+            byName.values()
+                    .forEach(partition -> partition
+                            .shape
+                            .seen()
+                            .forEach(seen -> seeing.computeIfAbsent(seen, unused -> new ArrayList<>())
+                                    .add(partition)));
+            Map<String, Route> built = new HashMap<>();
+            seeing.forEach((seen, partitions) -> built.put(seen, new Route(seen, partitions)));
+            routes = built;
         }
         return routes.get(type);
     }
 
-    /** The route without the rules that are throttled. */
-    @Nullable
-    Route openRoute(String type) {
-        return narrowed == null ? route(type) : narrowed.get(type);
+    private static MissingFields missingIn(Partition host) {
+        return requireNonNull(host.matcher(host.shape.matched().get(0))).missing;
     }
 
-    /** Takes account of a change in which rules are throttled. */
-    void narrow(boolean anyThrottled) {
-        narrowed = anyThrottled ? routesTo(partition -> partition.open) : null;
-    }
-
-    Shape shapeOf(Handler<?> handler) {
-        return Shape.of(handler.rule().definition(), holdsEvents);
-    }
-
-    /** {@code before} is where the rule's last version is, if its state is to be kept. */
-    Partition add(Handler<?> handler, @Nullable Partition before) {
-        Shape shape = shapeOf(handler);
-        NavigableMap<Integer, Partition> cohorts = byShape.computeIfAbsent(shape, unused -> new TreeMap<>());
-        Integer restored = restoredCohorts.remove(handler.rule().name());
-        int cohort = restored != null
-                ? restored
-                : before != null && before.shape.equals(shape) ? before.cohort : cohortToJoin(cohorts);
-        Partition partition = cohorts.computeIfAbsent(cohort, unused -> new Partition(shape, cohort, handler, timers));
-        partition.add(handler);
-        byRule.put(handler.rule().name(), partition);
-        reroute(partition);
-        return partition;
-    }
-
-    /** Takes out a handler that has no state left. Its successor may already have been added. */
-    void remove(Partition partition, Handler<?> handler) {
-        partition.free(handler);
-        if (!partition.handlers.containsKey(handler.rule().name())) {
-            byRule.remove(handler.rule().name(), partition);
-        }
-        if (partition.handlers.isEmpty()) {
-            List.copyOf(partition.keys.values()).forEach(partition::remove);
-            requireNonNull(byShape.get(partition.shape)).remove(partition.cohort);
-            byShape.remove(partition.shape, Collections.emptyNavigableMap());
-        }
-        reroute(partition);
-    }
-
-    void writeLayout(SnapshotWriter out) throws IOException {
-        out.writeAll(byRule.entrySet(), rule -> {
-            out.writeText(rule.getKey());
-            out.writeInt(rule.getValue().cohort);
-        });
-    }
-
-    void readLayout(SnapshotReader in) throws IOException {
-        in.readEach(() -> restoredCohorts.put(in.readText(), in.readInt()));
-    }
-
-    private void reroute(Partition changed) {
-        routes = null;
-        lastRoute.forget();
-        if (narrowed != null) {
-            changed.reopen();
-            narrow(true);
-        }
-    }
-
-    private Map<String, Route> routesTo(Function<Partition, Collection<Handler<?>>> handlers) {
-        Map<String, List<Partition>> seeing = new HashMap<>();
-        for (Partition partition : all()) {
-            for (String type : handlers.apply(partition).isEmpty() ? Set.<String>of() : partition.shape.seen()) {
-                seeing.computeIfAbsent(type, unused -> new ArrayList<>()).add(partition);
-            }
-        }
-        Map<String, Route> built = new HashMap<>();
-        seeing.forEach((type, partitions) -> built.put(type, new Route(type, partitions, handlers)));
-        return built;
-    }
-
-    /** A new rule's keys start with no clock, so it joins others only if they have seen nothing yet, or if it must. */
-    private static int cohortToJoin(NavigableMap<Integer, Partition> cohorts) {
-        if (cohorts.isEmpty()) {
-            return 0;
-        }
-        Partition newest = cohorts.lastEntry().getValue();
-        return newest.keys.isEmpty() || cohorts.size() >= MOST_COHORTS ? newest.cohort : newest.cohort + 1;
+    private static Stream<Shape> unfiltered(RuleDefinition rule) {
+        return rule.filter() == null
+                ? Stream.empty()
+                : rule.form().types().stream().map(type -> Shape.unfiltered(type, rule.per()));
     }
 }

@@ -1,35 +1,85 @@
 package io.meerkat.engine.dispatch;
 
-import io.meerkat.engine.rule.Handler;
-import java.util.Arrays;
-import java.util.Collection;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.engine.guard.Guard;
+import io.meerkat.engine.guard.GuardIndex;
+import io.meerkat.engine.guard.Hits;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Lowering;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the events of one type go. */
+/** The partitions that the events of one type go to. Their filters are indexed like any other guard. */
 final class Route {
-    final Partition[] partitions;
+    /** One partition on the way. */
+    static final class Stop {
+        final Partition partition;
 
-    /** For each partition, its index of rules, or null if only {@code latest} names the type there. */
-    final @Nullable GuardIndex[] indexes;
+        /** Null if only {@code latest} names the type there. */
+        final @Nullable Matcher matcher;
 
-    /** The current event's key in each partition. Rules form no cycle, so a route is never entered twice at once. */
-    final @Nullable ClockedKey[] keys;
+        /** The present event's key, if it has been admitted. Rules form no cycle, so a route is never entered twice at once. */
+        @Nullable
+        ClockedKey key;
 
-    Route(String type, List<Partition> seeing, Function<Partition, Collection<Handler<?>>> handlers) {
-        partitions = seeing.toArray(Partition[]::new);
-        indexes = new GuardIndex[partitions.length];
-        keys = new ClockedKey[partitions.length];
-        for (int i = 0; i < partitions.length; i++) {
-            if (partitions[i].shape.matched().contains(type)) {
-                indexes[i] = new GuardIndex(handlers.apply(partitions[i]), type);
-            }
+        private long chosenFor;
+
+        Stop(Partition partition, String type) {
+            this.partition = partition;
+            this.matcher = partition.matcher(type);
+        }
+
+        boolean isFiltered() {
+            return matcher != null && partition.filter != null;
         }
     }
 
-    @Nullable
-    GuardIndex indexFor(Partition partition) {
-        return indexes[Arrays.asList(partitions).indexOf(partition)];
+    /** Those that {@link #choose} has picked, of which the first are always the unfiltered ones. */
+    final Stop[] chosen;
+
+    private final Stop[] filtered;
+    private final Lowering<RuleFrame> lowering;
+    private final RuleFrame frame = new RuleFrame();
+    private @Nullable GuardIndex filters;
+    private long events;
+
+    Route(String type, List<Partition> seeing) {
+        chosen = seeing.stream()
+                .map(partition -> new Stop(partition, type))
+                .sorted(Comparator.comparing(Stop::isFiltered))
+                .toArray(Stop[]::new);
+        filtered = Stream.of(chosen).filter(Stop::isFiltered).toArray(Stop[]::new);
+        lowering = seeing.get(0).lowering;
+    }
+
+    /** Returns how many stops the event may have to make. */
+    int choose(Event event) {
+        return filtered.length == 0 ? chosen.length : chooseAmongFiltered(event);
+    }
+
+    private int chooseAmongFiltered(Event event) {
+        if (filters == null) {
+            // What a filter asks of the key's past is left to its partition.
+            filters = new GuardIndex(
+                    Stream.of(filtered)
+                            .map(stop -> List.of(Guard.of(stop.partition.filter)))
+                            .toList(),
+                    lowering,
+                    part -> !(part instanceof Expr.Previous || part instanceof Expr.Latest));
+        }
+        int count = chosen.length - filtered.length;
+        Hits hits = filters.search(event, frame.onNext(event, null));
+        events++;
+        for (int i = 0; i < hits.size(); i++) {
+            Stop stop = filtered[hits.get(i)];
+            if (stop.chosenFor != events) {
+                stop.chosenFor = events;
+                chosen[count++] = stop;
+            }
+        }
+        return count;
     }
 }

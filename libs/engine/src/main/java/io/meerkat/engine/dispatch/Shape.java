@@ -1,34 +1,52 @@
 package io.meerkat.engine.dispatch;
 
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.event.KeyFields;
-import io.meerkat.model.expression.Expr;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import io.meerkat.model.value.Json;
+import java.util.List;
 
 /**
- * What rules must have in common to share a partition. A rule has one to itself, as its owner, if it holds events
- * back, if its alarms can fill the limit on keys, or if its filter reads its own history.
+ * What rules of any form must have in common to share a partition: that they see the same events under the same keys.
+ *
+ * @param matched the types that they match
+ * @param seen those, and the types that only {@code latest} names
+ * @param form set only under {@code maxKeys}, so that the keys which silences keep do not fill the limit of other rules
  */
-record Shape(
-        Set<String> matched, Set<String> seen, KeyFields per, String filter, int maxKeys, long lateness, String owner) {
-    static Shape of(RuleDefinition rule, boolean holdsEvents) {
-        long lateness = holdsEvents ? rule.lateness().toMillis() : 0;
-        Expr filter = rule.filter();
-        boolean shares = lateness == 0 && rule.form() instanceof Form.Pattern && !readsHistory(filter);
+public record Shape(
+        List<String> matched,
+        List<String> seen,
+        KeyFields per,
+        String filter,
+        int maxKeys,
+        long lateness,
+        String form) {
+    /** A backtest has sorted its events already, so it need not hold them for {@code lateness}. */
+    public static Shape of(RuleDefinition rule, boolean live) {
         return new Shape(
-                Set.copyOf(rule.form().types()),
-                rule.types(),
+                rule.form().types().stream().sorted().toList(),
+                List.copyOf(rule.types()),
                 rule.per(),
-                filter == null ? "" : filter.text(),
+                rule.filter() == null ? "" : rule.filter().text(),
                 rule.maxKeys(),
-                lateness,
-                shares ? "" : rule.name());
+                live ? rule.lateness().toMillis() : 0,
+                rule.maxKeys() == Integer.MAX_VALUE
+                        ? ""
+                        : rule.form().getClass().getSimpleName());
     }
 
-    private static boolean readsHistory(@Nullable Expr filter) {
-        return filter != null
-                && filter.walk().anyMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
+    /** Of the rules that see every event of one type. */
+    static Shape unfiltered(String type, KeyFields per) {
+        return new Shape(List.of(type), List.of(type), per, "", Integer.MAX_VALUE, 0, "");
+    }
+
+    /** Unique, and the same in every process, so partitions are kept in its order. */
+    public String name() {
+        return Json.write(List.of(
+                matched,
+                seen,
+                per.paths().stream().map(FieldPath::text).toList(),
+                filter,
+                maxKeys + " " + lateness + form));
     }
 }

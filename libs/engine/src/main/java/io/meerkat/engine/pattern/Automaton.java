@@ -1,7 +1,7 @@
 package io.meerkat.engine.pattern;
 
-import io.meerkat.engine.rule.RuleFrame;
-import io.meerkat.engine.rule.Terms;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.engine.context.Terms;
 import io.meerkat.engine.store.LastLookup;
 import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Step;
@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,11 +92,6 @@ final class Automaton {
     int stepsOfType(String type) {
         Integer steps = lastSteps.get(type);
         return steps == null ? 0 : steps;
-    }
-
-    /** Whether an event that fits no step can still change a run. */
-    boolean hasStrictEdges() {
-        return Stream.of(states).anyMatch(State::needsNextEvent);
     }
 
     /** The edges of a run whose last step has bound this many events. */

@@ -1,31 +1,35 @@
 package io.meerkat.engine.pattern;
 
-import io.meerkat.engine.budget.Census;
-import io.meerkat.engine.budget.Share;
-import io.meerkat.engine.rule.Abridger;
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.context.Binding;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.engine.guard.Guard;
+import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Conclusion;
 import io.meerkat.engine.rule.Counts;
-import io.meerkat.engine.rule.Explanation;
-import io.meerkat.engine.rule.Guard;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.RuleFrame;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.Step;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
+import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Term;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +38,17 @@ import org.jspecify.annotations.Nullable;
 public final class PatternHandler extends Handler<Runs> {
     private static final int MOST_MATCHES_AT_ONCE = 10_000;
 
+    /** How many absences of one key are given for one deadline. */
+    private static final int FEW = 8;
+
+    private static final String OVERTAKEN = "another match was taken";
+
     private record Halt(String type, Term<RuleFrame> where) {}
 
-    private final Form.Pattern pattern;
-    private final Automaton automaton;
+    final Form.Pattern pattern;
+    final Automaton automaton;
+    private final Collection<? extends Key> keys;
+    private final Overdraft overdraft;
     private final Tracer tracer;
     private final Stepper stepper;
     private final Shedder shedder;
@@ -48,18 +59,23 @@ public final class PatternHandler extends Handler<Runs> {
     /** The step after which an absence is awaited, or -1. */
     private final int absenceStep;
 
-    private int openRuns;
-    private long cause;
-    private int matchesOfCause;
+    /** Whether a later step could take any event, so that an open run must see them all. */
+    private final boolean unguarded;
 
-    public PatternHandler(Rule rule, Form.Pattern pattern) {
-        super(rule, Runs.class, pattern.within() != null);
+    private int openRuns;
+
+    /** {@code keys} are those of its partition, as they come and go. */
+    public PatternHandler(Rule rule, Form.Pattern pattern, Collection<? extends Key> keys) {
+        super(rule);
+        this.keys = keys;
         this.pattern = pattern;
         automaton = new Automaton(pattern, rule.lowering());
         tracer = new Tracer(rule, pattern.steps());
         within = pattern.within() == null ? Key.NEVER : pattern.within().toMillis();
         shedder = new Shedder(rule.definition().maxRuns(), tracer);
-        stepper = new Stepper(automaton, rule, tracer, within, completed);
+        overdraft = new Overdraft(rule.moment());
+        unguarded = pattern.types().stream().flatMap(this::laterConditions).anyMatch(Guard::isOpen);
+        stepper = new Stepper(automaton, rule, tracer, overdraft, within, completed);
         halts = pattern.haltOn().stream()
                 .map(halt -> new Halt(
                         halt.type(),
@@ -75,141 +91,130 @@ public final class PatternHandler extends Handler<Runs> {
         return openRuns;
     }
 
-    /** The key's open runs, oldest first, as documents that are made only if they are wanted. */
-    public Stream<Supplier<Map<String, @Nullable Object>>> describeRuns(Key key) {
-        return view(key).documents();
+    @Override
+    public List<Guard> startGuards(String type) {
+        return startingSteps(type).map(step -> Guard.of(step.where())).toList();
     }
 
     @Override
-    public void onEvent(Key key, Event event, long time) {
-        Runs runs = rule.usesHistory() ? ensureState(key) : state(key);
-        RuleFrame frame = arrive(runs, event, time);
+    public List<Guard> laterGuards(String type) {
+        return unguarded ? List.of() : laterConditions(type).toList();
+    }
+
+    @Override
+    public @Nullable Expr unknownCondition(Key key) {
+        rule.frame().onLast(key, key.lastTime());
+        List<Step> steps = startingSteps(requireNonNull(key.lastEvent()).type()).toList();
+        boolean unknown = steps.stream().allMatch(step -> step.where() != null && rule.evaluate(step.where()) == null);
+        return unknown && !steps.isEmpty() ? steps.get(0).where() : null;
+    }
+
+    @Override
+    public Runs newState() {
+        return new Runs(pattern.steps().size());
+    }
+
+    /** Drops half of the key's longest queue of runs. */
+    public void thin(Key key) {
+        change(
+                key,
+                runs -> openRuns -= runs.size() == 0 ? 0 : shedder.thin(key, runs, 2, "the site reached its budget"));
+    }
+
+    /** Drops every run, since a rule that has been stopped half-way cannot go on with them. */
+    public void abandon() {
+        keys.forEach(key -> drop(key, "the rule was suspended"));
+        openRuns = 0;
+    }
+
+    /** Writes what it keeps besides its keys' states and cannot work out again from them. */
+    public void writeTotals(SnapshotWriter out) throws IOException {
+        shedder.write(out);
+        overdraft.write(out);
+    }
+
+    public void readTotals(SnapshotReader in) throws IOException {
+        shedder.read(in);
+        overdraft.read(in);
+    }
+
+    @Override
+    protected @Nullable Runs onEvent(Key key, @Nullable Runs runs, RuleFrame frame) {
+        Event event = requireNonNull(frame.event());
         for (Halt halt : halts) {
-            if (halt.type().equals(event.type()) && halt.where().holds(frame)) {
+            if (halt.type().equals(event.type()) && halt.where().holds(frame.after(null))) {
                 if (runs != null) {
-                    end(key, runs, "an event fitted haltOn");
+                    discard(key, runs, 0, Long.MAX_VALUE, frame.time(), "an event fitted haltOn");
                 }
-                return;
+                return runs;
             }
         }
         int occupied = runs == null ? 0 : runs.occupied();
-        if (stepper.look(frame, event, rule.moment().ordinal(), occupied) || occupied != 0) {
-            step(key, runs, frame, event, time);
-        }
+        boolean fits = stepper.look(frame, event, rule.moment().ordinal(), occupied);
+        return fits || occupied != 0 ? step(key, runs, frame, event) : runs;
     }
 
-    /** Apart from {@link #onEvent}, which is all that most events need, so that the compiler can inline that. */
-    private void step(Key key, @Nullable Runs before, RuleFrame frame, Event event, long time) {
+    private @Nullable Runs step(Key key, @Nullable Runs before, RuleFrame frame, Event event) {
         Runs runs = before;
-        if (runs != null) {
+        if (runs != null && runs.size() > 0) {
             openRuns -= runs.size();
             stepper.advance(key, runs, frame, event);
             openRuns += runs.size();
         }
         boolean occupied = stepper.hasBorn() || (runs != null && runs.size() > 0);
-        if (!(pattern.singleton() && occupied) && rule.isActiveAt(time)) {
+        if (!(pattern.singleton() && occupied) && rule.isActiveAt(frame.time())) {
             stepper.start(key, frame, event);
         }
-        if (stepper.hasBorn()) {
-            runs = ensureState(key);
-            int born = stepper.settle(key, runs);
+        if (stepper.hasBorn() || !completed.isEmpty()) {
+            runs = runs != null ? runs : attach(key, newState());
+            int born = stepper.settle(runs, event);
             openRuns += born;
             shedder.grew(born);
+            overdraft.spend((long) born * Overdraft.STEPS_PER_NEW_RUN);
+            if (!completed.isEmpty()) {
+                complete(key, runs, frame.time());
+            }
+            if (shedder.isDue(openRuns)) {
+                shed(key);
+            }
         }
-        if (!completed.isEmpty()) {
-            complete(key, ensureState(key), time);
-        }
-        if (shedder.isDue(openRuns)) {
-            shed();
-        }
+        return runs;
     }
 
+    /** An absence is put off by the time in which its end could not have been heard. */
     @Override
-    public void onGap(Key key, long millis) {
-        onUnheard(key, millis, rule.moment().ordinal());
-    }
-
-    @Override
-    public void onUnheard(Key key, long millis, long ordinal) {
-        Runs runs = state(key);
-        if (runs != null && absenceStep >= 0 && runs.queue(absenceStep).size() > 0) {
-            Runs.Gap gap = new Runs.Gap(ordinal, millis);
+    protected void onAdjustment(Key key, Runs runs, Adjustment adjustment) {
+        long millis = adjustment instanceof Adjustment.Gap gap
+                ? gap.millis()
+                : adjustment instanceof Adjustment.Outage outage ? outage.millis() : 0;
+        if (millis > 0 && absenceStep >= 0 && runs.queue(absenceStep).size() > 0) {
             rule.moment().meter().grew(Runs.GAP_BYTES);
-            runs.gaps = Stream.concat(runs.gaps.stream(), Stream.of(gap)).toList();
-        }
-    }
-
-    /** A missed event might have ended any of the runs, and a false match is worse than none. */
-    @Override
-    public void onMissed(Key key) {
-        Runs runs = state(key);
-        if (runs != null) {
-            end(key, runs, "the rule was throttled");
+            runs.gaps = Stream.concat(runs.gaps.stream(), Stream.of(new Runs.Gap(key.heard(), millis)))
+                    .toList();
         }
     }
 
     @Override
-    public Optional<List<List<Guard>>> guards(String type) {
-        if (rule.usesHistory()) {
-            return Optional.empty();
-        }
-        List<List<Guard>> guards = Guard.of(pattern, type);
-        return guards.contains(List.<Guard>of()) ? Optional.empty() : Optional.of(guards);
-    }
-
-    @Override
-    public boolean isStrict() {
-        return automaton.hasStrictEdges();
-    }
-
-    @Override
-    public boolean isWaiting(Key key) {
-        Runs runs = state(key);
-        return runs != null && runs.size() > 0;
-    }
-
-    @Override
-    public void explain(Key key, Explanation explanation) {
-        view(key).explain(explanation);
-    }
-
-    @Override
-    public void writeTotals(SnapshotWriter out) throws IOException {
-        shedder.write(out);
-    }
-
-    @Override
-    public void readTotals(SnapshotReader in) throws IOException {
-        shedder.read(in);
-    }
-
-    @Override
-    protected Runs newState() {
-        return new Runs(pattern.steps().size());
-    }
-
-    @Override
-    protected long ownBytes() {
-        return 56 + 4L * pattern.steps().size();
-    }
-
-    @Override
-    protected void weigh(Runs runs, Census.Account account) {
-        runs.weigh(account);
-    }
-
-    @Override
-    protected void lighten(Key key, Runs runs, Abridger abridger) {
+    protected KeyState.Interest interest(Runs runs) {
         if (runs.size() > 0) {
-            openRuns -= shedder.thin(key, runs, 2, "the site reached its budget");
+            return unguarded || runs.awaitsNextEvent()
+                    ? KeyState.Interest.EVERY_EVENT
+                    : KeyState.Interest.GUARDED_EVENTS;
         }
-        runs.gaps = runs.size() == 0 ? List.of() : runs.gaps;
+        return runs.ending == null && runs.quietUntil() == Key.LONG_AGO
+                ? KeyState.Interest.ENDED
+                : KeyState.Interest.NO_EVENT;
+    }
+
+    @Override
+    protected void count(Key key, Runs runs, int change) {
+        openRuns += change * runs.size();
     }
 
     @Override
     protected long deadline(Key key, Runs runs) {
         long earliest = Key.NEVER;
-        for (int left = runs.occupied(); left != 0; left &= left - 1) {
+        for (int left = within == Key.NEVER ? 0 : runs.occupied(); left != 0; left &= left - 1) {
             int step = Integer.numberOfTrailingZeros(left);
             RunQueue queue = runs.queue(step);
             for (int i = expireInOrder(runs, step) ? 0 : queue.size() - 1; i >= 0; i--) {
@@ -239,40 +244,15 @@ public final class PatternHandler extends Handler<Runs> {
         discard(key, runs, 0, Long.MAX_VALUE, key.clock(), reason);
     }
 
-    @Override
-    protected void adopted(Key key, Runs runs) {
-        openRuns += runs.size();
-    }
-
-    @Override
-    protected void released(Key key, Runs runs) {
-        openRuns -= runs.size();
-    }
-
-    @Override
-    protected void writeState(Runs runs, SnapshotWriter out) throws IOException {
-        runs.write(out);
-    }
-
-    @Override
-    protected void readState(Runs runs, SnapshotReader in) throws IOException {
-        runs.read(in);
-    }
-
     Runs runsOf(Key key) {
         return Objects.requireNonNullElseGet(state(key), this::newState);
-    }
-
-    private RunsView view(Key key) {
-        Runs runs = runsOf(key);
-        return new RunsView(rule, pattern, automaton, key, runs, run -> expiry(key, runs, run));
     }
 
     private boolean expireInOrder(Runs runs, int step) {
         return step != absenceStep || runs.gaps.isEmpty();
     }
 
-    private long expiry(Key key, Runs runs, Run run) {
+    long expiry(Key key, Runs runs, Run run) {
         return within == Key.NEVER || (run.step() == absenceStep && key.unheardInput() != null)
                 ? Key.NEVER
                 : run.first().time() + within + (expireInOrder(runs, run.step()) ? 0 : runs.unheard(run));
@@ -293,7 +273,7 @@ public final class PatternHandler extends Handler<Runs> {
             } else if (run.pending && step == absenceStep && !(needsAnEvent && run.fresh)) {
                 completed.add(run);
             } else {
-                tracer.halted(key, run, time, "its window ended");
+                tracer.ended(key, runs, run, time, "its window ended");
             }
         }
         runs.remove(step, kept, visited);
@@ -302,25 +282,25 @@ public final class PatternHandler extends Handler<Runs> {
     /** The events of an upload share one time. Their absences come a few to a deadline, so that they are no flood. */
     private boolean waitsItsTurn(Run run) {
         return run.step() == absenceStep
-                && completed.size() >= Share.FEW / 2
+                && completed.size() >= FEW
                 && completed.get(completed.size() - 1).start() != run.start();
     }
 
     /** Takes the completed candidates in order, each discarding others as {@code afterMatch} says. */
     private void complete(Key key, Runs runs, long time) {
-        rule.share().work(4L * completed.size());
+        overdraft.spend(4L * completed.size());
         completed.sort(Run.PRECEDENCE);
         long discardedThrough = -1;
         for (Run match : completed) {
             if (match.start() <= discardedThrough) {
-                tracer.halted(key, match, time, "another match was taken");
+                tracer.halted(key, match, time, OVERTAKEN);
                 continue;
             }
             emit(key, runs, match, time);
             if (pattern.afterMatch() != Form.AfterMatch.KEEP_ALL) {
                 boolean pastLast = pattern.afterMatch() == Form.AfterMatch.SKIP_PAST_LAST;
                 discardedThrough = pastLast ? match.ordinal() : match.start();
-                discard(key, runs, pastLast ? 0 : match.start(), discardedThrough, time, "another match was taken");
+                discard(key, runs, pastLast ? 0 : match.start(), discardedThrough, time, OVERTAKEN);
             }
         }
         completed.clear();
@@ -329,36 +309,46 @@ public final class PatternHandler extends Handler<Runs> {
     private void emit(Key key, Runs runs, Run match, long time) {
         if (time < runs.quietUntil() || rule.isMuted(key)) {
             rule.counts().add(Counts.Of.SUPPRESSED, 1);
-            tracer.halted(
-                    key, match, time, rule.isMuted(key) ? "it matched while muted" : "it matched during the cooldown");
+            tracer.ended(
+                    key,
+                    runs,
+                    match,
+                    time,
+                    rule.isMuted(key) ? "it matched while muted" : "it matched during the cooldown");
             return;
         }
-        if (isOverworked() || rule.share().isRefused(false)) {
-            rule.counts().add(Counts.Of.SHED_MATCHES, 1);
-            tracer.halted(key, match, time, "too many matches completed at once");
+        // Rules that feed each other can multiply matches without end, so one event or deadline gives only so many.
+        if (overdraft.countMatch() > MOST_MATCHES_AT_ONCE) {
+            rule.shed(
+                    Counts.Of.SHED_MATCHES,
+                    1,
+                    "drops matches, since more than " + MOST_MATCHES_AT_ONCE + " complete at once");
+            tracer.ended(key, runs, match, time, "too many matches completed at once");
             return;
         }
-
         Digest id = rule.identify(key, CompositeEvent.State.MATCHED, time);
-        match.chain()
-                .forEach(binding -> id.add(binding.step())
-                        .add(binding.event().origin())
-                        .add(binding.event().sequence()));
-        rule.frame().revisit(match.event(), match.time(), runs).after(match);
-        boolean given = rule.fire(
+        List<Binding> chain = match.chain();
+        chain.forEach(binding -> id.add(binding.step())
+                .add(binding.event().origin())
+                .add(binding.event().sequence()));
+        rule.frame().onMatch(match, key, time);
+        CompositeEvent given = rule.fire(
                 key,
                 new Conclusion(
                         id.toId(),
                         CompositeEvent.State.MATCHED,
                         time,
-                        RunsView.eventsByStep(pattern, match),
+                        RunsView.eventsByStep(pattern, chain),
                         null,
                         null));
-        if (!given) {
-            rule.counts().add(Counts.Of.SHED_MATCHES, 1);
-        } else if (!rule.definition().cooldown().isZero()) {
+        runs.ending = null;
+        if (!rule.definition().cooldown().isZero()) {
             runs.keepQuietUntil(time + rule.definition().cooldown().toMillis());
         }
+        overdraft.spend(Overdraft.STEPS_PER_MATCH
+                + 2L * given.message().length()
+                + Weights.ofValues(given.data())
+                + 8L * chain.size());
     }
 
     /** Halts the runs whose first event lies between two ordinals, both included. */
@@ -371,24 +361,49 @@ public final class PatternHandler extends Handler<Runs> {
             for (int i = first; i < end && tracer.isOn(); i++) {
                 tracer.halted(key, queue.get(i), time, reason);
             }
+            if (end > first && !reason.equals(OVERTAKEN)) {
+                runs.ended(reason, time);
+            }
             runs.remove(step, first, end);
             openRuns -= end - first;
         }
     }
 
-    private void shed() {
-        rule.share().work(keys().size());
+    /** The state of the key whose event this is gets reviewed by the caller. */
+    private void shed(Key current) {
         Map<Key, Runs> waiting = new LinkedHashMap<>();
-        keys().stream().filter(this::isWaiting).forEach(key -> waiting.put(key, ensureState(key)));
+        keys.forEach(key -> Optional.ofNullable(state(key))
+                .filter(runs -> runs.size() > 0)
+                .ifPresent(runs -> waiting.put(key, runs)));
         int dropped = shedder.shed(waiting);
         openRuns -= dropped;
-        rule.counts().add(Counts.Of.SHED_RUNS, dropped);
+        waiting.remove(current);
+        waiting.forEach(this::review);
+        rule.shed(
+                Counts.Of.SHED_RUNS,
+                dropped,
+                "sheds runs at its maxRuns of " + rule.definition().maxRuns());
     }
 
-    /** Rules that feed each other can multiply matches without end, so one event or deadline gives only so many. */
-    private boolean isOverworked() {
-        matchesOfCause = cause == rule.moment().meter().cause() ? matchesOfCause + 1 : 1;
-        cause = rule.moment().meter().cause();
-        return matchesOfCause > MOST_MATCHES_AT_ONCE;
+    private Stream<Step> startingSteps(String type) {
+        int steps = automaton.start & automaton.stepsOfType(type);
+        return IntStream.range(0, pattern.steps().size())
+                .filter(step -> (steps & (1 << step)) != 0)
+                .mapToObj(pattern.steps()::get);
+    }
+
+    /** All that an event of the type is tested by once a run is open. */
+    private Stream<Guard> laterConditions(String type) {
+        List<Step> steps = pattern.steps();
+        return Stream.of(
+                        steps.stream()
+                                .skip(steps.get(0).max() == 1 ? 1 : 0)
+                                .filter(step -> step.type().equals(type))
+                                .map(step -> Guard.of(step.where())),
+                        steps.stream().filter(step -> step.until() != null).map(step -> Guard.of(step.until())),
+                        pattern.haltOn().stream()
+                                .filter(halt -> halt.type().equals(type))
+                                .map(halt -> Guard.of(halt.where())))
+                .flatMap(part -> part);
     }
 }

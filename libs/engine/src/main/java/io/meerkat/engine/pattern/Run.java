@@ -1,7 +1,7 @@
 package io.meerkat.engine.pattern;
 
-import io.meerkat.engine.rule.Binding;
-import io.meerkat.engine.rule.UsedThreshold;
+import io.meerkat.engine.context.Binding;
+import io.meerkat.engine.context.UsedThreshold;
 import io.meerkat.model.event.Event;
 import java.util.Comparator;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.meerkat.engine.pattern;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.budget.Census;
-import io.meerkat.engine.rule.Binding;
+import io.meerkat.engine.context.Binding;
+import io.meerkat.engine.context.UsedThreshold;
 import io.meerkat.engine.rule.KeyState;
-import io.meerkat.engine.rule.UsedThreshold;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import java.io.IOException;
@@ -20,10 +20,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One key's open runs of one rule, by the step that bound their last event. */
-final class Runs extends KeyState {
+public final class Runs extends KeyState {
     /** A time in which nobody was listening, after the event with this ordinal. */
     record Gap(long ordinal, long millis) {}
 
+    private static final int BYTES = 96;
     static final int GAP_BYTES = 36;
     static final int QUEUE_BYTES = 56;
 
@@ -37,12 +38,38 @@ final class Runs extends KeyState {
     /** The gaps that open absences span. Almost always none. */
     List<Gap> gaps = List.of();
 
+    /** Why and when a run last ended with no composite event, unless one has been given since. */
+    @Nullable
+    String ending;
+
+    long endedAt;
+
     Runs(int steps) {
         queues = new RunQueue[steps];
     }
 
-    int size() {
+    public int size() {
         return size;
+    }
+
+    void ended(String reason, long time) {
+        ending = reason;
+        endedAt = time;
+    }
+
+    /** Whether some run needs the next event even if it fits nothing. */
+    boolean awaitsNextEvent() {
+        for (int left = occupied; left != 0; left &= left - 1) {
+            if (queue(Integer.numberOfTrailingZeros(left)).awaitsNextEvent) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public boolean pinsKey() {
+        return false;
     }
 
     int occupied() {
@@ -102,8 +129,9 @@ final class Runs extends KeyState {
     }
 
     @Override
-    protected void shift(long millis) {
+    public void shift(long millis) {
         super.shift(millis);
+        endedAt += millis;
         nodes().forEach(node -> node.shift(millis));
     }
 
@@ -115,8 +143,13 @@ final class Runs extends KeyState {
     }
 
     /** Enters its queues, its nodes and their events. */
-    void weigh(Census.Account account) {
-        account.add((long) Integer.bitCount(occupied) * QUEUE_BYTES + (long) gaps.size() * GAP_BYTES);
+    @Override
+    public void weigh(Census.Account account) {
+        // A queue that has been emptied is kept for the next run.
+        account.add(BYTES
+                + 4L * queues.length
+                + (long) Math.max(1, Integer.bitCount(occupied)) * QUEUE_BYTES
+                + (long) gaps.size() * GAP_BYTES);
         if (size > 0) {
             mark(true, node -> {
                 account.add(node.bytes());
@@ -152,7 +185,11 @@ final class Runs extends KeyState {
         return nodes;
     }
 
-    void write(SnapshotWriter out) throws IOException {
+    @Override
+    public void write(SnapshotWriter out) throws IOException {
+        super.write(out);
+        out.writeText(ending);
+        out.writeLong(endedAt);
         Set<Binding> nodes = nodes();
         IdentityHashMap<Binding, Integer> numbers = new IdentityHashMap<>();
         nodes.forEach(node -> numbers.put(node, numbers.size()));
@@ -177,7 +214,16 @@ final class Runs extends KeyState {
         });
     }
 
-    void read(SnapshotReader in) throws IOException {
+    @Override
+    public void read(SnapshotReader in) throws IOException {
+        super.read(in);
+        ending = in.readTextOrNull();
+        endedAt = in.readLong();
+        readRuns(in);
+    }
+
+    /** This part is all that format 1 has. */
+    public void readRuns(SnapshotReader in) throws IOException {
         List<Run> nodes = new ArrayList<>();
         in.readEach(() -> {
             int previous = in.readInt();

@@ -2,7 +2,7 @@ package io.meerkat.engine.pattern;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.rule.Binding;
+import io.meerkat.engine.context.Binding;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
@@ -25,23 +25,40 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One key's runs, for people. Reading it changes nothing. */
-record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, Runs runs, ToLongFunction<Run> expiry) {
+public final class RunsView {
     private static final int RUNS_EXPLAINED = 10;
 
-    static Map<String, List<Event>> eventsByStep(Form.Pattern pattern, Run run) {
+    private final Rule rule;
+    private final Form.Pattern pattern;
+    private final Automaton automaton;
+    private final Key key;
+    private final Runs runs;
+    private final ToLongFunction<Run> expiry;
+
+    public RunsView(PatternHandler handler, Key key) {
+        this.rule = handler.rule();
+        this.pattern = handler.pattern;
+        this.automaton = handler.automaton;
+        this.key = key;
+        this.runs = handler.runsOf(key);
+        this.expiry = run -> handler.expiry(key, runs, run);
+    }
+
+    static Map<String, List<Event>> eventsByStep(Form.Pattern pattern, List<Binding> chain) {
         Map<String, List<Event>> steps = new LinkedHashMap<>();
-        for (Binding binding : run.chain()) {
+        for (Binding binding : chain) {
             steps.computeIfAbsent(pattern.steps().get(binding.step()).name(), unused -> new ArrayList<>())
                     .add(binding.event());
         }
         return steps;
     }
 
-    Stream<Supplier<Map<String, @Nullable Object>>> documents() {
+    /** The open runs, oldest first, as documents that are made only if they are wanted. */
+    public Stream<Supplier<Map<String, @Nullable Object>>> documents() {
         return runs.list().stream().sorted(Comparator.comparingLong(Run::start)).map(run -> () -> document(run));
     }
 
-    void explain(Explanation explanation) {
+    public void explain(Explanation explanation) {
         explanation.detail("openRuns", runs.size());
         explanation.detail(
                 "runs", documents().limit(RUNS_EXPLAINED).map(Supplier::get).toList());
@@ -51,13 +68,17 @@ record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, R
                         .thenComparingLong(run -> -run.start()))
                 .orElse(null);
         explanation.say(furthest == null ? "no run is open" : progress(furthest, explanation));
+        if (runs.ending != null) {
+            explanation.say((furthest == null ? "the last run" : "another run") + " ended at "
+                    + explanation.time(runs.endedAt) + ", because " + runs.ending);
+        }
         Event event = key.lastEvent();
         if (event != null) {
             // A run that ends in the last event is explained by the step that took it.
             boolean tookIt = furthest != null && furthest.event().equals(event);
             int steps = furthest == null ? automaton.start : tookIt ? 1 << furthest.step() : waitedOn(furthest);
             rule.frame()
-                    .revisit(event, key.lastTime(), runs)
+                    .onLast(key, key.lastTime())
                     .after(tookIt ? requireNonNull(furthest).previous() : furthest);
             stepsIn(steps).forEach(step -> explanation.say(verdict(step, event, explanation)));
         }
@@ -96,7 +117,7 @@ record RunsView(Rule rule, Form.Pattern pattern, Automaton automaton, Key key, R
 
     private Map<String, @Nullable Object> document(Run run) {
         Map<String, Object> steps = new LinkedHashMap<>();
-        eventsByStep(pattern, run)
+        eventsByStep(pattern, run.chain())
                 .forEach((step, events) ->
                         steps.put(step, events.stream().map(Event::toDocument).toList()));
         Map<String, @Nullable Object> document = new LinkedHashMap<>();

@@ -101,7 +101,7 @@ final class Shedder {
             if (spared.get(i)) {
                 queue.set(kept++, queue.get(i));
             } else {
-                tracer.halted(key, queue.get(i), key.clock(), reason);
+                tracer.ended(key, runs, queue.get(i), key.clock(), reason);
             }
         }
         runs.remove(step, kept, size);

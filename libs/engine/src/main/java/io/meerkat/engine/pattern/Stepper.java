@@ -1,9 +1,10 @@
 package io.meerkat.engine.pattern;
 
+import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.RuleFrame;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Term;
 import io.meerkat.model.expression.Truth;
@@ -20,6 +21,7 @@ final class Stepper {
     private final Automaton automaton;
     private final Rule rule;
     private final Tracer tracer;
+    private final Overdraft overdraft;
     private final long within;
 
     /** The runs that the event has extended or started, and the matches that it has completed. */
@@ -33,10 +35,16 @@ final class Stepper {
     private int mayClose;
     private long ordinal;
 
-    Stepper(Automaton automaton, Rule rule, Tracer tracer, long within, List<Run> completed) {
+    /** What the names of one layout of fields weigh, since the next event will mostly have the same. */
+    private List<String> layout = List.of();
+
+    private long layoutBytes = Weights.ofNames(layout);
+
+    Stepper(Automaton automaton, Rule rule, Tracer tracer, Overdraft overdraft, long within, List<Run> completed) {
         this.automaton = automaton;
         this.rule = rule;
         this.tracer = tracer;
+        this.overdraft = overdraft;
         this.within = within;
         this.completed = completed;
     }
@@ -71,14 +79,14 @@ final class Stepper {
                             && frame.time() - queue.get(visited).first().time() >= minAge;
                     visited++) {
                 Run run = queue.get(visited);
-                advance(key, run, frame, event);
+                advance(key, runs, run, frame, event);
                 if (run.isOpen()) {
                     queue.set(kept++, run);
                 }
             }
             queue.awaitsNextEvent = false;
-            rule.share().work(visited);
             runs.remove(step, kept, visited);
+            overdraft.spend(visited);
         }
     }
 
@@ -98,15 +106,19 @@ final class Stepper {
     }
 
     /** Adds the new runs, which must not meet the event that made them, and returns their number. */
-    int settle(Key key, Runs runs) {
+    int settle(Runs runs, Event event) {
         int count = born.size();
+        if (!event.data().names().equals(layout)) {
+            layout = event.data().names();
+            layoutBytes = Weights.ofNames(layout);
+        }
+        rule.moment().meter().grew(Weights.ofEvent(event) + layoutBytes);
         for (int i = 0; i < born.size(); i++) {
             Run run = born.get(i);
             rule.moment().meter().grew((runs.occupied() & (1 << run.step())) == 0 ? Runs.QUEUE_BYTES : 0);
             runs.add(run);
             if (automaton.states[run.step()].needsNextEvent()) {
                 runs.queue(run.step()).awaitsNextEvent = true;
-                key.awaitNextEvent();
             }
         }
         for (int i = 0; i < born.size(); i++) {
@@ -116,7 +128,7 @@ final class Stepper {
         return count;
     }
 
-    private void advance(Key key, Run run, RuleFrame frame, Event event) {
+    private void advance(Key key, Runs runs, Run run, RuleFrame frame, Event event) {
         Automaton.State state = automaton.states[run.step()];
         int loop = 1 << run.step();
         // An absence outlives its window after a gap in listening, but can bind nothing more (rule 4).
@@ -145,8 +157,9 @@ final class Stepper {
         run.edges = edges;
         run.fresh = false;
         if (takers == 0 && !completes && !run.isOpen()) {
-            tracer.halted(
+            tracer.ended(
                     key,
+                    runs,
                     run,
                     frame.time(),
                     (fitting & nots) != 0 ? "an event fitted a not-step" : "an event broke the sequence");
@@ -157,14 +170,17 @@ final class Stepper {
     private void take(Key key, @Nullable Run parent, int takers, RuleFrame frame, Event event) {
         for (int left = takers; left != 0; left &= left - 1) {
             if (born.size() + completed.size() >= FEW && rule.moment().meter().isBursting()) {
-                rule.counts().add(Counts.Of.SHED_FOR_BUDGET, 1);
+                rule.shed(
+                        Counts.Of.SHED_FOR_BUDGET,
+                        1,
+                        "is opening more runs at once than the site's budget has room for");
                 continue;
             }
             int step = Integer.numberOfTrailingZeros(left);
             Automaton.State state = automaton.states[step];
-            Run run = Run.of(event, frame.time(), ordinal, step, parent, rule.thresholdsOfStep(step));
+            Run run = Run.of(event, frame.time(), ordinal, step, parent, rule.thresholdsOfStep(step, frame));
             rule.moment().meter().grew(run.bytes());
-            rule.moment().meter().keep();
+
             run.edges = automaton.edges(step, run.count());
             if (state.accepting() && run.count() >= state.min()) {
                 run.pending = state.hasNots();

@@ -21,6 +21,12 @@ record Tracer(Rule rule, List<Step> steps) {
         }
     }
 
+    /** A run has ended with no composite event. The key's state keeps the reason, for explanations. */
+    void ended(Key key, Runs runs, Run run, long time, String reason) {
+        runs.ended(reason, time);
+        halted(key, run, time, reason);
+    }
+
     void halted(Key key, Run run, long time, String reason) {
         if (isOn()) {
             signal(Change.HALT, key, run, time, reason);

@@ -2,18 +2,22 @@ package io.meerkat.engine.rule;
 
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import java.io.IOException;
-import java.util.EnumMap;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** What one rule has done and passed over. These last as long as the rule, through changes. */
+/**
+ * What one rule has done and passed over. These last as long as the rule, through changes. What holds for all the rules
+ * of a partition is counted there once, and each rule follows that count.
+ */
 public final class Counts {
     /** What is counted. Snapshots hold the names, so they must not change. */
     public enum Of {
@@ -29,6 +33,7 @@ public final class Counts {
         SHED_FOR_BUDGET("shedForBudget"),
         REFUSED_ALARMS("refusedAlarms"),
         POSTPONED("postponed"),
+        /** Nothing adds to it, but the snapshots of 0.1.0 may hold a count. */
         THROTTLED("throttled");
 
         private final String property;
@@ -36,77 +41,45 @@ public final class Counts {
         Of(String property) {
             this.property = property;
         }
-
-        /** Whether it counts what a limit has cost. */
-        boolean isStrain() {
-            return compareTo(SHED_RUNS) >= 0;
-        }
     }
 
-    private static final class Unknown {
-        long events;
-        long lastOrdinal = -1;
-    }
+    /** {@code what} is an {@link Of}, or the name of a field. */
+    private record Followed(Object what, LongSupplier count, long start) {}
 
-    private final Map<Of, Long> totals = new EnumMap<>(Of.class);
-    private final Map<String, Unknown> unknown = new TreeMap<>();
-    private @Nullable Event lastLate;
-
-    /** The elapsed time at which each strain was last counted. */
-    private final Map<Of, Long> strainedAt = new EnumMap<>(Of.class);
-
-    private final Moment moment;
-
-    Counts(Moment moment) {
-        this.moment = moment;
-    }
+    private final Map<Object, Long> own = new HashMap<>();
+    private final List<Followed> followed = new ArrayList<>();
 
     public void add(Of what, long more) {
-        totals.merge(what, more, Long::sum);
-        if (more > 0 && what.isStrain()) {
-            strainedAt.put(what, moment.now());
-        }
-    }
-
-    /** Whether a limit has added to a count since an elapsed time. */
-    public boolean isStrainedSince(Of what, long since) {
-        return strainedAt.containsKey(what) && strainedAt.getOrDefault(what, 0L) >= since;
-    }
-
-    public void forgetLate() {
-        lastLate = null;
+        own.merge(what, more, Long::sum);
     }
 
     public long get(Of what) {
-        return totals.getOrDefault(what, 0L);
+        return total(what);
     }
 
-    public void late(Event event) {
-        add(Of.LATE, 1);
-        lastLate = event;
+    /** From now on, adds whatever a shared count grows by. */
+    public void follow(Of what, LongSupplier count) {
+        followed.add(new Followed(what, count, count.getAsLong()));
     }
 
-    public @Nullable Event lastLate() {
-        return lastLate;
-    }
-
-    /** Counts the event once, however many expressions and runs read the field. */
-    public void unknown(FieldPath field, long ordinal) {
-        Unknown entry = unknown.computeIfAbsent(field.text(), unused -> new Unknown());
-        entry.events += entry.lastOrdinal == ordinal ? 0 : 1;
-        entry.lastOrdinal = ordinal;
+    public void followUnknown(FieldPath field, LongSupplier count) {
+        followed.add(new Followed(field.text(), count, count.getAsLong()));
     }
 
     /** For each field, the events in which it was missing or unusable. */
     public Map<String, Long> unknownFields() {
         Map<String, Long> fields = new TreeMap<>();
-        unknown.forEach((field, entry) -> fields.put(field, entry.events));
+        Stream.concat(own.keySet().stream(), followed.stream().map(Followed::what))
+                .filter(what -> what instanceof String && total(what) > 0)
+                .forEach(field -> fields.put((String) field, total(field)));
         return fields;
     }
 
-    /** Forgets the fields that a changed rule no longer reads. */
-    void keepOnly(Set<String> fields) {
-        unknown.keySet().retainAll(fields);
+    /** Stops following, and forgets the fields that a changed rule no longer reads. */
+    void carryOver(Set<String> fields) {
+        followed.forEach(each -> own.merge(each.what(), each.count().getAsLong() - each.start(), Long::sum));
+        followed.clear();
+        own.keySet().removeIf(what -> what instanceof String && !fields.contains(what));
     }
 
     public Map<String, Object> toDocument() {
@@ -116,26 +89,27 @@ public final class Counts {
         return document;
     }
 
-    void write(SnapshotWriter out) throws IOException {
-        out.writeAll(totals.entrySet(), total -> {
-            out.writeText(total.getKey().name());
-            out.writeLong(total.getValue());
+    public void write(SnapshotWriter out) throws IOException {
+        out.writeAll(Stream.of(Of.values()).filter(what -> get(what) > 0).toList(), what -> {
+            out.writeText(what.name());
+            out.writeLong(get(what));
         });
         out.writeAll(unknownFields().entrySet(), field -> {
             out.writeText(field.getKey());
             out.writeLong(field.getValue());
         });
-        out.writeEvent(lastLate);
-        out.writeAll(strainedAt.entrySet(), strain -> {
-            out.writeText(strain.getKey().name());
-            out.writeLong(strain.getValue());
-        });
     }
 
-    void read(SnapshotReader in) throws IOException {
-        in.readEach(() -> totals.put(Of.valueOf(in.readText()), in.readLong()));
-        in.readEach(() -> unknown.computeIfAbsent(in.readText(), unused -> new Unknown()).events = in.readLong());
-        lastLate = in.readEventOrNull();
-        in.readEach(() -> strainedAt.put(Of.valueOf(in.readText()), in.readLong()));
+    public void read(SnapshotReader in) throws IOException {
+        in.readEach(() -> own.put(Of.valueOf(in.readText()), in.readLong()));
+        in.readEach(() -> own.put(in.readText(), in.readLong()));
+    }
+
+    private long total(Object what) {
+        long total = own.getOrDefault(what, 0L);
+        for (Followed each : followed) {
+            total += each.what().equals(what) ? each.count().getAsLong() - each.start() : 0;
+        }
+        return total;
     }
 }

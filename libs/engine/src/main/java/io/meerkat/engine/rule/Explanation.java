@@ -30,6 +30,7 @@ public final class Explanation {
     private final List<Map<String, @Nullable Object>> comparisons = new ArrayList<>();
     private final Map<String, @Nullable Object> details = new LinkedHashMap<>();
     private boolean namesATime;
+    private boolean inFilter;
 
     /** Times on the same day as {@code clock} are written without their date. */
     public Explanation(Rule rule, long clock) {
@@ -63,8 +64,17 @@ public final class Explanation {
         return decisive(condition).map(this::inWords).collect(Collectors.joining(" and "));
     }
 
+    /** The same for the filter, on an event that it has hidden from a key. */
+    public String describeFilter(Expr filter, Event hidden, @Nullable Key key) {
+        rule.frame().onNext(hidden, key);
+        inFilter = true;
+        String words = describe("filter", filter);
+        inFilter = false;
+        return words;
+    }
+
     public Truth truth(Expr condition) {
-        return rule.evaluate(condition) instanceof Boolean flag ? Truth.of(flag) : Truth.UNKNOWN;
+        return evaluate(condition) instanceof Boolean flag ? Truth.of(flag) : Truth.UNKNOWN;
     }
 
     public Map<String, @Nullable Object> toDocument() {
@@ -74,6 +84,10 @@ public final class Explanation {
         document.put("comparisons", comparisons);
         document.putAll(details);
         return document;
+    }
+
+    private @Nullable Object evaluate(Expr expr) {
+        return inFilter ? rule.evaluateSingly(expr) : rule.evaluate(expr);
     }
 
     private static boolean isJunction(Expr expr) {
@@ -114,7 +128,7 @@ public final class Explanation {
             subject.walk()
                     .filter(each ->
                             each.equals(subject) || each instanceof Expr.Field || each instanceof Expr.Contextual)
-                    .forEach(each -> values.put(each.text(), Words.asData(each, rule.evaluate(each))));
+                    .forEach(each -> values.put(each.text(), Words.asData(each, evaluate(each))));
         }
         Map<String, @Nullable Object> comparison = new LinkedHashMap<>();
         comparison.put("part", part);
@@ -129,7 +143,7 @@ public final class Explanation {
         Truth truth = truth(test);
         String values = subjects.stream()
                 .map(subject -> {
-                    Object value = rule.evaluate(subject);
+                    Object value = evaluate(subject);
                     if (value == null) {
                         return whyUnknown(subject);
                     }
@@ -137,14 +151,14 @@ public final class Explanation {
                     return subjects.size() == 1 && truth != Truth.UNKNOWN ? shown : subject.text() + " is " + shown;
                 })
                 .collect(Collectors.joining(", "));
-        boolean notALogical = truth == Truth.UNKNOWN && subjects.equals(List.of(test)) && rule.evaluate(test) != null;
+        boolean notALogical = truth == Truth.UNKNOWN && subjects.equals(List.of(test)) && evaluate(test) != null;
         values += notALogical ? ", not true or false" : "";
         return test.text() + " is " + Node.spelling(truth) + (values.isEmpty() ? "" : " (" + values + ")");
     }
 
     private String whyUnknown(Expr expr) {
         for (Expr operand : expr instanceof Expr.Window ? List.<Expr>of() : expr.operands()) {
-            Object value = rule.evaluate(operand);
+            Object value = evaluate(operand);
             if (value == null) {
                 return whyUnknown(operand);
             }
@@ -156,6 +170,10 @@ public final class Explanation {
             Event event = rule.frame().event();
             List<String> names = event == null ? List.of() : event.data().names();
             String head = field.path().head();
+            if (rule.frame().hasEverHad(field.path())) {
+                return expr.text()
+                        + (event != null && field.path().isIn(event.data()) ? " is null" : " has no recent value");
+            }
             return expr.text() + " is missing" + (names.contains(head) ? "" : Suggestions.hint(head, names));
         } else if (expr instanceof Expr.Threshold threshold) {
             return "model " + threshold.model() + " has no threshold for this key at this time";

@@ -1,11 +1,15 @@
 package io.meerkat.engine.rule;
 
-import io.meerkat.model.event.Event;
+import io.meerkat.engine.context.LastValues;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One key, with its clock and the state that each rule keeps for it. Rules that see the same events share it. */
-public abstract class Key {
+/**
+ * One key as the rules of a partition see it: its last values, and the states of those rules that have something under
+ * way. A quiet rule has no state here.
+ */
+public abstract class Key extends LastValues {
     /** A time that never comes. */
     public static final long NEVER = Long.MAX_VALUE;
 
@@ -14,86 +18,121 @@ public abstract class Key {
 
     private static final KeyState[] NO_STATES = {};
 
-    private final String id;
-    private @Nullable KeyState[] states = NO_STATES;
-    private int stateCount;
+    /** The ordinal of the last event that was matched for it. */
+    protected long heard = LONG_AGO;
 
-    protected Key(String id) {
-        this.id = id;
-    }
+    /** When it last showed a sign of life, on its own clock. */
+    protected long silentSince;
 
-    /** As {@link KeyFields#keyOf} gives it. */
-    public String id() {
-        return id;
-    }
+    /** No deadline of this key is earlier. It is lowered at once but raised only when reached, which spares the timers. */
+    protected long earliest = NEVER;
+
+    /** In the order of their rules. */
+    private KeyState[] states = NO_STATES;
+
+    /** How many states want every event, and how many those that pass a guard. */
+    private int attentive;
+
+    private int guarded;
 
     /** The time of its newest event plus the real time since that arrived, less any {@code lateness}. */
     public abstract long clock();
 
-    /** The last event matched for it, and null if there was none. */
-    public abstract @Nullable Event lastEvent();
-
-    /** The time at which that event counted. */
-    public abstract long lastTime();
-
-    /** Counts an alarm in or out. A key is never shed while it has one. */
-    public abstract void countAlarms(int change);
-
-    /** A run has come to a strict step, so the key's next event matters whatever it holds. */
-    public abstract void awaitNextEvent();
-
     /** Whether its times are the receiver's rather than a device's, and so must follow when the receiver's clock is set. */
     public abstract boolean isOnReceiverTime();
 
-    /** The input that it last used, if that one's subscription is down. Its silence and absences wait meanwhile. */
+    /** The input that it last used, if that one's subscription is down. */
     public abstract @Nullable String unheardInput();
+
+    /** For how long its input has been down since its last event, without an outage that is still going on. */
+    public abstract long outage();
 
     /** Moves a time, unless it stands for none. */
     public static long shifted(long time, long millis) {
         return time == NEVER || time == LONG_AGO ? time : time + millis;
     }
 
-    protected final void shiftStates(long millis) {
-        for (KeyState state : states) {
-            if (state != null) {
-                state.shift(millis);
+    public final long heard() {
+        return heard;
+    }
+
+    public final long silentSince() {
+        return silentSince;
+    }
+
+    public final boolean hasAttentiveStates() {
+        return attentive > 0;
+    }
+
+    public final boolean hasGuardedStates() {
+        return guarded > 0;
+    }
+
+    public final int stateCount() {
+        return states.length;
+    }
+
+    public final KeyState stateAt(int index) {
+        return states[index];
+    }
+
+    /** As they are now, so the caller may drop some. */
+    public final List<KeyState> states() {
+        return List.of(states);
+    }
+
+    final @Nullable KeyState stateOf(Rule rule) {
+        int index = indexOf(rule);
+        return index < 0 ? null : states[index];
+    }
+
+    final void add(KeyState state) {
+        int index = -1 - indexOf(state.handler().rule());
+        KeyState[] more = Arrays.copyOf(states, states.length + 1);
+        System.arraycopy(states, index, more, index + 1, states.length - index);
+        more[index] = state;
+        states = more;
+    }
+
+    final void remove(KeyState state) {
+        int index = indexOf(state.handler().rule());
+        KeyState[] fewer = states.length == 1 ? NO_STATES : Arrays.copyOf(states, states.length - 1);
+        System.arraycopy(states, index + 1, fewer, index, fewer.length - index);
+        states = fewer;
+        expect(state, KeyState.Interest.NO_EVENT, NEVER);
+    }
+
+    /** Notes what a state now waits for. */
+    final void expect(KeyState state, KeyState.Interest interest, long deadline) {
+        if (interest != state.interest) {
+            count(state.interest, -1);
+            count(interest, 1);
+            state.interest = interest;
+        }
+        state.deadline = deadline;
+        earliest = Math.min(earliest, deadline);
+    }
+
+    private void count(KeyState.Interest interest, int change) {
+        attentive += interest == KeyState.Interest.EVERY_EVENT ? change : 0;
+        guarded += interest == KeyState.Interest.GUARDED_EVENTS ? change : 0;
+    }
+
+    /** As {@link Arrays#binarySearch} gives it. */
+    private int indexOf(Rule rule) {
+        int low = 0;
+        int high = states.length - 1;
+        while (low <= high) {
+            int middle = (low + high) >>> 1;
+            long since = states[middle].since;
+            if (since == rule.since()) {
+                return middle;
+            } else if (since < rule.since()) {
+                low = middle + 1;
+            } else {
+                high = middle - 1;
             }
         }
-    }
-
-    public boolean isIdle() {
-        return stateCount == 0;
-    }
-
-    /** The first slot from this one on that has a state, or -1. */
-    public final int nextOccupied(int from) {
-        for (int slot = from; slot < states.length; slot++) {
-            if (states[slot] != null) {
-                return slot;
-            }
-        }
-        return -1;
-    }
-
-    /** It is no longer idle. */
-    protected abstract void onOccupied();
-
-    @Nullable
-    KeyState state(int slot) {
-        return slot < states.length ? states[slot] : null;
-    }
-
-    void setState(int slot, @Nullable KeyState state) {
-        if (slot >= states.length) {
-            states = Arrays.copyOf(states, Math.max(slot + 1, states.length * 3 / 2));
-        }
-        boolean wasIdle = isIdle();
-        stateCount += (state == null ? 0 : 1) - (states[slot] == null ? 0 : 1);
-        states[slot] = state;
-        if (isIdle()) {
-            states = NO_STATES;
-        } else if (wasIdle) {
-            onOccupied();
-        }
+        return -1 - low;
     }
 }

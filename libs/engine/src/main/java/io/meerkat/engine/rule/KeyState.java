@@ -1,34 +1,85 @@
 package io.meerkat.engine.rule;
 
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.budget.Census;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** What one rule keeps for one key. */
+/** What one rule keeps for one key, while it has something to keep. */
 public abstract class KeyState {
-    /** Null if the rule has no {@code prev}, {@code latest} or window. */
-    @Nullable
-    History history;
+    /** Which events of its key it must be shown, besides those that could start something. */
+    public enum Interest {
+        EVERY_EVENT,
+        /** Those that may fit a later step of some pattern. */
+        GUARDED_EVENTS,
+        NO_EVENT,
+        /** It holds nothing any more, and is dropped. */
+        ENDED
+    }
 
-    private long quietUntil = Key.LONG_AGO;
+    @Nullable
+    Handler<?> handler;
+
+    /** Its rule's {@link Rule#since}, by which a key finds it. */
+    long since;
+
+    Interest interest = Interest.NO_EVENT;
+    long deadline = Key.NEVER;
+
+    /** The rule has been told to forget the key, which other rules still know. That lasts until its next event. */
+    boolean retired;
 
     /** No match or raise is given before this time on the key's clock, because of a cooldown or a mute. */
-    public long quietUntil() {
+    protected long quietUntil = Key.LONG_AGO;
+
+    public final Handler<?> handler() {
+        return requireNonNull(handler);
+    }
+
+    public final Interest interest() {
+        return interest;
+    }
+
+    public final long deadline() {
+        return deadline;
+    }
+
+    public final long quietUntil() {
         return quietUntil;
     }
 
-    public void keepQuietUntil(long time) {
+    public final void keepQuietUntil(long time) {
         quietUntil = Math.max(quietUntil, time);
     }
 
-    /** Moves every time in the state, as its key's clock has moved. */
-    protected void shift(long millis) {
-        quietUntil = Key.shifted(quietUntil, millis);
-        if (history != null) {
-            history.shift(millis);
-        }
+    /** Whether forgetting the key could cost an alarm, so that no limit may do that. */
+    public abstract boolean pinsKey();
+
+    /** Whether it only serves explanations and ids, so that dropping it loses nothing. */
+    public final boolean isSpent(Key key) {
+        return interest == Interest.NO_EVENT
+                && !retired
+                && quietUntil <= key.clock()
+                && handler().rule().isRunning();
     }
 
-    /** When a value next leaves a window, or an event that {@code latest} gives becomes too old. */
-    public long nextExpiry() {
-        return history == null ? Key.NEVER : history.nextExpiry();
+    /** Moves every time in the state, as its key's clock has moved. */
+    public void shift(long millis) {
+        quietUntil = Key.shifted(quietUntil, millis);
+    }
+
+    public abstract void weigh(Census.Account account);
+
+    public void write(SnapshotWriter out) throws IOException {
+        out.writeBoolean(retired);
+        out.writeLong(quietUntil);
+    }
+
+    public void read(SnapshotReader in) throws IOException {
+        retired = in.readBoolean();
+        quietUntil = in.readLong();
     }
 }

@@ -1,6 +1,7 @@
 package io.meerkat.engine.rule;
 
 import io.meerkat.engine.budget.Meter;
+import io.meerkat.engine.context.Thresholds;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.CompositeEvent;
@@ -20,8 +21,12 @@ public final class Moment {
     /** How many events the traces of one record may name. */
     private static final int MOST_TRACED = 50_000;
 
+    /** How many reminders that key clocks have leapt over are given for one second of the site's time. */
+    private static final int MOST_CAUGHT_UP = 10_000;
+
     private final Thresholds thresholds = new Thresholds();
     private final Meter meter = new Meter();
+    private final Troubles troubles = new Troubles(this::now);
     private final List<Pending> fired = new ArrayList<>();
     private final Consumer<Decision> decisions;
     private final Set<String> traced = new HashSet<>();
@@ -32,13 +37,65 @@ public final class Moment {
     private boolean actionsAllowed = true;
     private long ordinal;
     private long tracedEvents;
+    private long cause;
+    private long steps;
+    private final boolean live;
+    private long caughtUpIn;
+    private int caughtUp;
+    private boolean reviewDemanded;
 
-    public Moment(Consumer<Decision> decisions) {
+    /** It is not {@code live} in a backtest. */
+    public Moment(Consumer<Decision> decisions, boolean live) {
+        this.live = live;
         this.decisions = decisions;
     }
 
     public Meter meter() {
         return meter;
+    }
+
+    public boolean isLive() {
+        return live;
+    }
+
+    public Troubles troubles() {
+        return troubles;
+    }
+
+    /** Begins the work of one event or deadline, and of all that it causes. */
+    public void beginCause() {
+        cause++;
+    }
+
+    public long cause() {
+        return cause;
+    }
+
+    public void countSteps(long more) {
+        steps += more;
+    }
+
+    /** All the work that patterns have done in this process, which only a backtest may go by. */
+    public long steps() {
+        return steps;
+    }
+
+    /** Whether a reminder may be given although the next is due already. Time alone can bring those without end. */
+    public boolean mayCatchUp() {
+        caughtUp = caughtUpIn == now / 1000 ? Math.min(caughtUp, MOST_CAUGHT_UP) + 1 : 1;
+        caughtUpIn = now / 1000;
+        return !live || caughtUp <= MOST_CAUGHT_UP;
+    }
+
+    /** Something has been refused for lack of memory, so the budget must be looked at again even if nothing grows. */
+    public void demandReview() {
+        reviewDemanded = true;
+    }
+
+    public boolean takeReviewDemand() {
+        boolean demanded = reviewDemanded;
+        reviewDemanded = false;
+        return demanded;
     }
 
     public Thresholds thresholds() {
@@ -130,9 +187,21 @@ public final class Moment {
     public void write(SnapshotWriter out) throws IOException {
         out.writeLong(ordinal);
         thresholds.write(out);
+        troubles.write(out);
+        out.writeLong(caughtUpIn);
+        out.writeInt(caughtUp);
+        out.writeBoolean(reviewDemanded);
     }
 
     public void read(SnapshotReader in) throws IOException {
+        readFormat1(in);
+        troubles.read(in);
+        caughtUpIn = in.readLong();
+        caughtUp = in.readInt();
+        reviewDemanded = in.readBoolean();
+    }
+
+    public void readFormat1(SnapshotReader in) throws IOException {
         ordinal = in.readLong();
         thresholds.read(in);
     }

@@ -63,7 +63,7 @@ public final class Mutes {
         });
     }
 
-    void read(SnapshotReader in) throws IOException {
+    public void read(SnapshotReader in) throws IOException {
         in.readEach(() -> set(in.readTextOrNull(), in.readLong()));
     }
 }

@@ -2,8 +2,13 @@ package io.meerkat.engine.rule;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Share;
 import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.context.Binding;
+import io.meerkat.engine.context.Carrying;
+import io.meerkat.engine.context.HistoryPlan;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.engine.context.Terms;
+import io.meerkat.engine.context.UsedThreshold;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.Digest;
@@ -14,6 +19,7 @@ import io.meerkat.model.definition.RuleDefinition.ActionChoice;
 import io.meerkat.model.definition.Schedule;
 import io.meerkat.model.definition.Step;
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Lowering;
@@ -26,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,41 +43,74 @@ public final class Rule {
     /** A template can name a long field many times, so its values together are cut to this many characters. */
     private static final int LONGEST_VALUES = 65_536;
 
+    /** Thrown by a handler to have its rule suspended. */
+    public static final class Stopped extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        public Stopped(String reason) {
+            super(reason);
+        }
+    }
+
     private final Registered registered;
+    private final long since;
     private final RuleDefinition definition;
     private final Moment moment;
     private final Counts counts;
     private final Mutes mutes;
-    private final Share share;
     private final long bytes;
-    private final boolean usesHistory;
     private final Lowering<RuleFrame> lowering;
-    private final RuleFrame frame;
+    private final Lowering<RuleFrame> single;
+    private final RuleFrame frame = new RuleFrame();
+    private final List<FieldPath> carriedFields;
     private final List<Expr.Threshold> thresholdsRead;
     private final List<List<Expr.Threshold>> thresholdsByStep;
     private final IdentityHashMap<Expr, Term<RuleFrame>> lowered = new IdentityHashMap<>();
     private @Nullable String suspended;
-    private boolean throttled;
+    private boolean running;
 
-    final HistoryPlan historyPlan;
+    /** The site's budget has no room for more of its states, and whether it has had to go without one. */
+    private boolean full;
 
-    public Rule(Registered registered, Moment moment, @Nullable Rule before) {
+    private boolean owed;
+
+    /** {@code plan} is that of its partition, and must have counted it in. */
+    public Rule(Registered registered, long since, Moment moment, HistoryPlan plan, @Nullable Rule before) {
         this.registered = registered;
+        this.since = since;
         this.definition = (RuleDefinition) registered.definition();
         this.moment = moment;
         this.mutes = before == null ? new Mutes() : before.mutes;
-        this.counts = before == null ? new Counts(moment) : before.counts;
-        this.share = before == null ? new Share(moment.meter()) : before.share;
+        this.counts = before == null ? new Counts() : before.counts;
+        this.running = definition.enabled();
         this.bytes = Weights.ofDefinition(definition);
-        this.historyPlan = new HistoryPlan(definition);
-        this.usesHistory = !historyPlan.isEmpty();
-        this.lowering = Terms.lowering(definition, moment.thresholds(), historyPlan);
-        this.frame = new RuleFrame(field -> counts.unknown(field, moment.ordinal()));
+        this.single = Terms.lowering(moment.thresholds(), plan, definition.form());
+        this.lowering = Carrying.over(
+                single,
+                definition.form() instanceof Form.Condition condition
+                        ? condition.carry().toMillis()
+                        : 0);
+        this.carriedFields = definition
+                .find(Expr.Field.class)
+                .map(Expr.Field::path)
+                .filter(path -> !isOnlyAMessageName(path.text()))
+                .distinct()
+                .toList();
         this.thresholdsRead = definition.find(Expr.Threshold.class).toList();
         this.thresholdsByStep = definition.form() instanceof Form.Pattern pattern
                 ? pattern.steps().stream().map(Rule::thresholdsIn).toList()
                 : List.of();
-        counts.keepOnly(definition.find(Expr.Field.class).map(Expr::text).collect(Collectors.toSet()));
+        counts.carryOver(definition.find(Expr.Field.class).map(Expr::text).collect(Collectors.toSet()));
+    }
+
+    /** The ordinal at which the rule was created. It knows only the keys that have been heard since, and no other rule has the same. */
+    public long since() {
+        return since;
+    }
+
+    /** The fields for which a condition's last values stand in. */
+    public List<FieldPath> carriedFields() {
+        return carriedFields;
     }
 
     public RuleDefinition definition() {
@@ -93,22 +133,9 @@ public final class Rule {
         return counts;
     }
 
-    public Share share() {
-        return share;
-    }
-
     /** What the rule weighs without any state. */
     public long bytes() {
         return bytes;
-    }
-
-    /** Sorts after that of every rule that was created earlier. */
-    public String incarnation() {
-        return registered.incarnation();
-    }
-
-    public boolean isPattern() {
-        return definition.form() instanceof Form.Pattern;
     }
 
     public Mutes mutes() {
@@ -123,10 +150,6 @@ public final class Rule {
         return lowering;
     }
 
-    public boolean usesHistory() {
-        return usesHistory;
-    }
-
     /** Why the rule has stopped, if it has failed. A new version starts afresh. */
     public @Nullable String suspended() {
         return suspended;
@@ -134,19 +157,56 @@ public final class Rule {
 
     public void suspend(String reason) {
         suspended = reason;
+        running = false;
+        moment.troubles()
+                .begin(Troubles.Kind.SUSPENDED, name(), () -> "the rule '" + name() + "' is suspended: " + reason);
     }
 
-    /** Takes the rule out of the rest of a record, or lets it back in. */
-    public void throttle(boolean on) {
-        throttled = on;
-    }
-
-    public boolean isThrottled() {
-        return throttled;
-    }
-
+    /** Whether it is enabled, and not suspended. */
     public boolean isRunning() {
-        return suspended == null && !throttled;
+        return running;
+    }
+
+    /** Whether it may begin another hold. */
+    public boolean hasRoom() {
+        return !full && !moment.meter().isBursting();
+    }
+
+    public void setFull(boolean noRoom) {
+        full = noRoom;
+    }
+
+    /** Notes that a hold could not begin. The rule is then owed another look at its keys. */
+    public void refuse() {
+        owed = true;
+        counts.add(Counts.Of.REFUSED_ALARMS, 1);
+        reportRefusal();
+    }
+
+    public void reportRefusal() {
+        moment.troubles()
+                .note(
+                        Troubles.Kind.REFUSED,
+                        name(),
+                        () -> "the rule '" + name()
+                                + "' cannot raise more alarms, since those under way fill its part of the site's budget");
+        moment.demandReview();
+    }
+
+    public boolean isOwed() {
+        return owed;
+    }
+
+    public void setOwed(boolean anotherLook) {
+        owed = anotherLook;
+    }
+
+    /** Counts what one of its own limits has cost, and makes that a trouble. */
+    public void shed(Counts.Of what, long count, String words) {
+        counts.add(what, count);
+        if (count > 0) {
+            moment.troubles().note(Troubles.Kind.SHEDDING, name(), () -> "the rule '" + name() + "' " + words);
+        }
     }
 
     public String display(Key key) {
@@ -167,6 +227,11 @@ public final class Rule {
         return lowered.computeIfAbsent(expr, lowering::lower).value(frame);
     }
 
+    /** The same for a part of the filter, which sees one event at a time. */
+    public @Nullable Object evaluateSingly(Expr expr) {
+        return lowered.computeIfAbsent(expr, single::lower).value(frame);
+    }
+
     /** Starts the id of one of this rule's composite events. */
     public Digest identify(Key key, CompositeEvent.State state, long time) {
         return new Digest()
@@ -176,12 +241,13 @@ public final class Rule {
                 .add(time);
     }
 
-    /** Gives a composite event, with its data, message and actions evaluated on the frame as it stands. False if the record has no room for it. */
-    public boolean fire(Key key, Conclusion conclusion) {
+    /** Gives a composite event, with its data, message and actions evaluated on the frame as it stands. */
+    public CompositeEvent fire(Key key, Conclusion conclusion) {
         RuleDefinition.Output output = definition.output();
         Map<String, String> keyFields = definition.per().fieldsOf(key.id());
         Map<String, @Nullable Object> data = new LinkedHashMap<>();
         output.emit().forEach((name, expr) -> data.put(name, Words.asData(expr, evaluate(expr))));
+        boolean isRaise = conclusion.state() == CompositeEvent.State.RAISED;
         CompositeEvent composite = new CompositeEvent(
                 conclusion.id(),
                 name(),
@@ -193,27 +259,25 @@ public final class Rule {
                 conclusion.time(),
                 moment.detectedAt(),
                 output.severity(),
-                message(key, conclusion.state()),
-                Fields.of(data),
+                message(key, conclusion.state())
+                        + (isRaise && conclusion.reason() != null ? " (" + conclusion.reason() + ")" : ""),
+                data.isEmpty() ? Fields.EMPTY : Fields.of(data),
                 thresholdsUsed(),
                 conclusion.steps(),
                 conclusion.alarmId(),
                 conclusion.reason());
-        CompositeEvent admitted = Finals.admit(composite, share);
-        if (admitted != null) {
-            counts.add(Counts.Of.FIRED, 1);
-            moment.fire(key, admitted, actions(conclusion.state()));
-        }
-        return admitted != null;
+        counts.add(Counts.Of.FIRED, 1);
+        moment.fire(key, composite, actions(conclusion.state()));
+        return composite;
     }
 
-    /** The thresholds that a step's condition reads, on the frame as it stands. */
-    public List<UsedThreshold> thresholdsOfStep(int step) {
+    /** The thresholds that a step's condition reads, on a frame. */
+    public List<UsedThreshold> thresholdsOfStep(int step, RuleFrame on) {
         List<Expr.Threshold> read = thresholdsByStep.get(step);
-        return read.isEmpty() ? List.of() : lookUp(read);
+        return read.isEmpty() ? List.of() : lookUp(read, on);
     }
 
-    public String message(Key key, CompositeEvent.State state) {
+    private String message(Key key, CompositeEvent.State state) {
         RuleDefinition.Message message = definition.output().message();
         if (message == null) {
             return name() + " " + Node.spelling(state) + (key.id().isEmpty() ? "" : " for " + display(key));
@@ -228,7 +292,7 @@ public final class Rule {
 
     private String valueFor(String name, RuleDefinition.Message message, Key key, CompositeEvent.State state) {
         Expr expr = requireNonNull(message.values().get(name));
-        Object value = evaluate(expr);
+        Object value = isOnlyAMessageName(name) ? evaluateSingly(expr) : evaluate(expr);
         Expr emitted = definition.output().emit().get(name);
         if (value == null && emitted != null) {
             return Words.asText(emitted, evaluate(emitted));
@@ -244,20 +308,28 @@ public final class Rule {
                 || List.of("key", "rule", "state", "severity").contains(name);
     }
 
+    /** An older event's field must not hide such a name. */
+    private boolean isOnlyAMessageName(String name) {
+        return isMessageName(definition, name)
+                && Stream.concat(definition.form().conditions(), definition.output().emit().values().stream())
+                        .flatMap(Expr::walk)
+                        .noneMatch(part -> part.text().equals(name));
+    }
+
     public void write(SnapshotWriter out) throws IOException {
         counts.write(out);
-        share.write(out);
-        out.writeBoolean(throttled);
         mutes.write(out);
         out.writeText(suspended);
+        out.writeBoolean(full);
+        out.writeBoolean(owed);
     }
 
     public void read(SnapshotReader in) throws IOException {
         counts.read(in);
-        share.read(in);
-        throttled = in.readBoolean();
         mutes.read(in);
-        suspended = in.readTextOrNull();
+        Optional.ofNullable(in.readTextOrNull()).ifPresent(this::suspend);
+        full = in.readBoolean();
+        owed = in.readBoolean();
     }
 
     private Map<String, String> ownProperties(String key, CompositeEvent.State state) {
@@ -293,9 +365,10 @@ public final class Rule {
         if (thresholdsRead.isEmpty()) {
             return Map.of();
         }
-        List<UsedThreshold> all = new ArrayList<>(lookUp(thresholdsRead));
-        if (frame.bound != null) {
-            frame.bound.chain().forEach(binding -> all.addAll(binding.thresholds()));
+        List<UsedThreshold> all = new ArrayList<>(lookUp(thresholdsRead, frame));
+        Binding match = frame.bound();
+        if (match != null) {
+            match.chain().forEach(binding -> all.addAll(binding.thresholds()));
         }
         Map<String, Map<String, Double>> used = new TreeMap<>();
         all.forEach(threshold -> used.computeIfAbsent(threshold.model(), unused -> new TreeMap<>())
@@ -303,10 +376,10 @@ public final class Rule {
         return used;
     }
 
-    private List<UsedThreshold> lookUp(List<Expr.Threshold> thresholds) {
+    private List<UsedThreshold> lookUp(List<Expr.Threshold> thresholds, RuleFrame on) {
         List<UsedThreshold> known = new ArrayList<>(thresholds.size());
         for (Expr.Threshold threshold : thresholds) {
-            if (evaluate(threshold) instanceof Double value) {
+            if (lowered.computeIfAbsent(threshold, lowering::lower).value(on) instanceof Double value) {
                 known.add(new UsedThreshold(threshold.model(), threshold.feature(), value));
             }
         }

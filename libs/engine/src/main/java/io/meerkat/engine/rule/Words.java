@@ -48,7 +48,7 @@ public final class Words {
     }
 
     /** At most so many characters of a text, and a mark if there were more. */
-    static String cut(String text, int most) {
+    public static String cut(String text, int most) {
         if (text.length() <= most) {
             return text;
         }

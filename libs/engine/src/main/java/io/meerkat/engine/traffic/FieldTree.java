@@ -58,11 +58,17 @@ public final class FieldTree {
         return Optional.empty();
     }
 
-    void add(String name, @Nullable Object value) {
+    /** Returns what the names that were new weigh. */
+    long add(String name, @Nullable Object value) {
+        int known = nodes[0];
         FieldTree child = child(name);
+        long bytes = nodes[0] > known ? NODE_BYTES + Weights.ofText(name) : 0;
         if (child != null && value instanceof Map<?, ?> object) {
-            object.forEach((inner, item) -> child.add(String.valueOf(inner), item));
+            for (Map.Entry<?, ?> inner : object.entrySet()) {
+                bytes += child.add(String.valueOf(inner.getKey()), inner.getValue());
+            }
         }
+        return bytes;
     }
 
     long bytes() {

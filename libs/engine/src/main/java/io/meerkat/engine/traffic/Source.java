@@ -1,68 +1,76 @@
 package io.meerkat.engine.traffic;
 
+import io.meerkat.engine.keys.Column;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
 import org.jspecify.annotations.Nullable;
 
-/** One device, as a sender of one type of event. */
-public final class Source {
-    /** What is kept elsewhere under a source's name. A source leads to one, which spares each event a second lookup. */
-    public interface Namesake {
+/** One device, as a sender of one type of event. It tells a late reading from one whose clock has started again. */
+public final class Source extends Column.Entry {
+    static final int BYTES = 52;
 
-        /** The source has been forgotten. */
-        void unlink();
+    /** How an event stands to those that its source sent before. */
+    public enum Standing {
+        IN_ORDER,
+        LATE,
+        /** It is the first to count on a clock that has been set. */
+        NEW_CLOCK
     }
 
-    final String name;
-
-    /** An event with an earlier device time is late. */
+    /** An event with an earlier time is late. */
     long earliest = Event.NO_TIME;
 
     boolean onReceiverTime;
     long lastHeard;
-    boolean forgotten;
-    private @Nullable Namesake namesake;
 
-    Source(String name) {
-        this.name = name;
-    }
-
-    /** Only a shortcut: no decision may depend on it, since snapshots leave it out. */
-    public @Nullable Namesake namesake() {
-        return namesake;
-    }
-
-    public void link(@Nullable Namesake next) {
-        namesake = next;
-    }
+    /** Null until it has been behind its own newest. */
+    @Nullable
+    DeviceClock clock;
 
     /**
-     * Takes the event as its newest, or says that it has sent a newer one.
+     * Takes the event as its newest, unless it has sent a newer one.
      *
      * @param straggler it comes long after its acceptance, and so can be late even without a device time
+     * @param imported it was sent without actions, as old files are
      */
-    public boolean isAheadOf(Event event, boolean straggler) {
-        return !advanceTo(event)
-                && (event.hasDeviceTime()
-                        || (straggler && (onReceiverTime || event.received() + Reading.CLOCK_TOLERANCE < earliest)));
+    Standing admit(Event event, boolean straggler, boolean imported, RecentReadings recent) {
+        if (!event.hasDeviceTime()) {
+            // A device's clock may differ from the receiver's, so after an event without one only the clearly old are
+            // late.
+            long time = event.received() - Reading.CLOCK_TOLERANCE;
+            if (time >= earliest) {
+                earliest = time;
+                onReceiverTime = true;
+                return Standing.IN_ORDER;
+            }
+            boolean late = straggler && (onReceiverTime || event.received() + Reading.CLOCK_TOLERANCE < earliest);
+            return late ? Standing.LATE : Standing.IN_ORDER;
+        }
+        long time = event.deviceTime();
+        Standing standing = Standing.IN_ORDER;
+        if (time < earliest || clock != null) {
+            DeviceClock its = clock == null ? new DeviceClock() : clock;
+            standing = its.judge(event, earliest, imported, recent);
+            time += its.correction;
+            clock = its.isIdle() ? null : its;
+        }
+        if (standing != Standing.LATE) {
+            earliest = time;
+            onReceiverTime = false;
+            recent.add(event);
+        }
+        return standing;
     }
 
-    /** Takes the event as its newest, unless it is older than one before it. */
-    public boolean advanceTo(Event event) {
-        // A device's clock may differ from the receiver's, so after an event without one only the clearly old are late.
-        long time = event.hasDeviceTime() ? event.deviceTime() : event.received() - Reading.CLOCK_TOLERANCE;
-        if (time < earliest) {
-            return false;
-        }
-        earliest = time;
-        onReceiverTime = !event.hasDeviceTime();
-        return true;
+    /** Whether its clock has ever started again. */
+    public boolean hasRestarted() {
+        return clock != null && clock.restarted;
     }
 
-    void forget() {
-        forgotten = true;
-        if (namesake != null) {
-            namesake.unlink();
-        }
+    /** The event with its time put right, if its device's clock has started again from a wrong time. */
+    public Event corrected(Event event) {
+        return clock == null || clock.correction == 0 || !event.hasDeviceTime()
+                ? event
+                : event.withDeviceTime(event.deviceTime() + clock.correction);
     }
 }

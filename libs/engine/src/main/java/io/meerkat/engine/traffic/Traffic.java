@@ -1,63 +1,77 @@
 package io.meerkat.engine.traffic;
 
-import io.meerkat.engine.budget.Census;
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.budget.Meter;
 import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.store.LastLookup;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** Tells which events are late, and remembers enough of the rest to point out a misspelt type or field. Bounded. */
+/** Tells which events are late, and remembers enough of the rest to point out a misspelt type or field. */
 public final class Traffic {
     private static final int MOST_TYPES = 200;
-    private static final int MOST_SOURCES = 50_000;
     private static final int NAMES_LISTED = 10;
-    private static final int SOURCE_BYTES = 80;
 
-    /** A type whose field names and last event weigh less is not worth forgetting. */
+    /** A type whose field names weigh less is not worth forgetting. */
     private static final int LIGHT_TYPE = 4096;
 
     private final Map<String, TypeTraffic> types = new LinkedHashMap<>();
-    private final Meter meter;
     private final LastLookup<TypeTraffic> lastType = new LastLookup<>(types::get);
-    private int sources;
+    private final RecentReadings recent = new RecentReadings();
+    private final KeyTable table;
+    private final Meter meter;
 
     /** Numbers the events, to tell which sources are quietest. */
-    long heard;
+    private long heard;
 
-    public Traffic(Meter meter) {
+    /** {@code table} is that of the rules whose key is the source, so that one lookup serves both. */
+    public Traffic(KeyTable table, Meter meter) {
+        this.table = table;
         this.meter = meter;
     }
 
-    /** Notes an event. If a rule sees its type, also returns its source. */
-    public @Nullable Source note(Event event, boolean seenByRules) {
+    /** Notes an event's type and fields. */
+    public void note(Event event, boolean seenByRules) {
         TypeTraffic type = lastType.get(event.type());
         if (type == null) {
             if (!seenByRules && types.size() >= MOST_TYPES) {
-                return null;
+                return;
             }
-            type = new TypeTraffic(this);
-            types.put(event.type(), type);
-            lastType.forget();
-            meter.keep();
+            type = add(event.type());
         }
-        type.last = event;
-        type.noteFields(event.data());
-        return seenByRules ? hear(type, event) : null;
+        meter.grew(type.noteFields(event.data()));
     }
 
-    public @Nullable TypeTraffic of(String type) {
-        return lastType.get(type);
+    /** The source of an event that has been noted as seen by rules. */
+    public Source sourceOf(Event event) {
+        Column<Source> sources = requireNonNull(lastType.get(event.type())).sources;
+        Source source = sources.find(event.source());
+        if (source == null) {
+            source = sources.add(event.source(), new Source());
+            meter.grew(Source.BYTES + table.bytes(source.number()));
+        }
+        source.lastHeard = ++heard;
+        return source;
+    }
+
+    /** See {@link Source#admit}. */
+    public Source.Standing admit(Source source, Event event, boolean straggler, boolean imported) {
+        return source.admit(event, straggler, imported, recent);
     }
 
     public Set<String> types() {
@@ -68,51 +82,48 @@ public final class Traffic {
         return Optional.ofNullable(types.get(type)).map(found -> found.fields);
     }
 
-    public Optional<Event> last(String type) {
-        return Optional.ofNullable(types.get(type)).map(found -> found.last);
-    }
-
     /** Lets a device that takes over a retired one's name start from any time. */
     public void forget(String source) {
-        for (TypeTraffic type : types.values()) {
-            Source known = type.sources.remove(source);
-            if (known != null) {
-                known.forget();
-                sources--;
-            }
-        }
+        types.values().forEach(type -> type.sources.removeIf(known -> known.id().equals(source)));
     }
 
     /** The receiver's clock has been set. */
     public void shift(long millis) {
-        types.values()
-                .forEach(type ->
-                        type.sources.values().forEach(source -> source.earliest += source.onReceiverTime ? millis : 0));
+        sources().forEach(source -> source.earliest += source.onReceiverTime ? millis : 0);
     }
 
-    public void weigh(Census.Account account) {
-        types.forEach((name, type) -> {
-            account.add(Weights.ofText(name) + type.fields.bytes());
-            account.add(type.last);
-            type.sources.keySet().forEach(source -> account.add(SOURCE_BYTES + Weights.ofText(source)));
-        });
+    public long bytes() {
+        long bytes = sources().mapToLong(this::bytes).sum();
+        for (Map.Entry<String, TypeTraffic> type : types.entrySet()) {
+            bytes += Weights.ofText(type.getKey()) + type.getValue().fields.bytes();
+        }
+        return bytes;
     }
 
-    /** Frees about so many bytes: first what only serves hints, then the quietest sources. */
-    public void shed(long bytes) {
+    /**
+     * Frees about so many bytes: first what only serves hints, then up to half of the sources, the quietest. A forgotten
+     * source's next event cannot be told to be late, and is matched at its key's newest time. False if nothing went.
+     */
+    public boolean shed(long bytes) {
         long left = bytes;
         for (TypeTraffic type : types.values()) {
-            Census.Account hints = new Census().open();
-            hints.add(type.fields.bytes());
-            hints.add(type.last);
-            if (left > 0 && hints.bytes() > LIGHT_TYPE) {
-                left -= hints.bytes();
-                type.forgetHints();
+            long ofFields = type.fields.bytes();
+            if (left > 0 && ofFields > LIGHT_TYPE) {
+                left -= ofFields;
+                type.forgetFields();
             }
         }
-        if (left > 0 && sources > 1) {
-            forgetQuietest((int) Math.min(sources / 2, left / SOURCE_BYTES));
+        List<Source> quietest = sources()
+                .sorted(Comparator.comparingLong(source -> source.lastHeard))
+                .toList();
+        long cut = Long.MIN_VALUE;
+        for (int i = 0; i < quietest.size() / 2 && left > 0; i++) {
+            left -= bytes(quietest.get(i));
+            cut = quietest.get(i).lastHeard;
         }
+        long last = cut;
+        types.values().forEach(type -> type.sources.removeIf(source -> source.lastHeard <= last));
+        return left < bytes;
     }
 
     /** The first few names, for a sentence. */
@@ -125,66 +136,56 @@ public final class Traffic {
         out.writeLong(heard);
         out.writeAll(types.entrySet(), type -> {
             out.writeText(type.getKey());
-            out.writeEvent(type.getValue().last);
             type.getValue().fields.write(out);
-            out.writeAll(type.getValue().sources.entrySet(), source -> {
-                out.writeText(source.getKey());
-                out.writeLong(source.getValue().earliest);
-                out.writeBoolean(source.getValue().onReceiverTime);
-                out.writeLong(source.getValue().lastHeard);
+            out.writeAll(type.getValue().sources.list(), source -> {
+                out.writeText(source.id());
+                out.writeLong(source.earliest);
+                out.writeBoolean(source.onReceiverTime);
+                out.writeLong(source.lastHeard);
+                out.writeBoolean(source.clock != null);
+                if (source.clock != null) {
+                    source.clock.write(out);
+                }
             });
         });
+        recent.write(out);
     }
 
-    public void read(SnapshotReader in) throws IOException {
+    /** Format 1 has each type's last event, and nothing about clocks. */
+    public void read(SnapshotReader in, int format) throws IOException {
         heard = in.readLong();
         in.readEach(() -> {
-            TypeTraffic type = new TypeTraffic(this);
-            types.put(in.readText(), type);
-            type.last = in.readEventOrNull();
+            TypeTraffic type = add(in.readText());
+            if (format == 1) {
+                in.readEventOrNull();
+            }
             type.fields.read(in);
             in.readEach(() -> {
-                Source source = new Source(in.readText());
-                type.sources.put(source.name, source);
+                Source source = type.sources.add(in.readText(), new Source());
                 source.earliest = in.readLong();
                 source.onReceiverTime = in.readBoolean();
                 source.lastHeard = in.readLong();
-                sources++;
+                source.clock = format > 1 && in.readBoolean() ? DeviceClock.read(in) : null;
             });
         });
+        if (format > 1) {
+            recent.read(in);
+        }
     }
 
-    private Source hear(TypeTraffic type, Event event) {
-        String name = event.source();
-        Source source = type.find(name);
-        if (source == null) {
-            if (sources == MOST_SOURCES) {
-                forgetQuietest(MOST_SOURCES / 10);
-            }
-            source = new Source(name);
-            type.sources.put(name, source);
-            meter.grew(SOURCE_BYTES + Weights.ofText(name));
-            sources++;
-        }
-        type.hear(source, event);
-        return source;
+    private TypeTraffic add(String name) {
+        TypeTraffic type = new TypeTraffic(table);
+        types.put(name, type);
+        lastType.forget();
+        meter.grew(Weights.ofText(name));
+        return type;
     }
 
-    /** A forgotten source's next event cannot be told to be late, and is matched at its key's newest time. */
-    private void forgetQuietest(int count) {
-        long cut = types.values().stream()
-                .flatMap(type -> type.sources.values().stream())
-                .mapToLong(source -> source.lastHeard)
-                .sorted()
-                .skip(count)
-                .findFirst()
-                .orElseThrow();
-        for (TypeTraffic type : types.values()) {
-            type.sources.values().stream()
-                    .filter(source -> source.lastHeard < cut)
-                    .forEach(Source::forget);
-            type.sources.values().removeIf(source -> source.forgotten);
-        }
-        sources -= count;
+    private Stream<Source> sources() {
+        return types.values().stream().flatMap(type -> type.sources.list().stream());
+    }
+
+    private long bytes(Source source) {
+        return Source.BYTES + table.bytes(source.number()) + (source.clock == null ? 0 : DeviceClock.BYTES);
     }
 }

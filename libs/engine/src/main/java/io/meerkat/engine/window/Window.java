@@ -6,6 +6,7 @@ import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.expression.Aggregate;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Truth;
+import io.meerkat.model.value.Decimals;
 import io.meerkat.model.value.Values;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public final class Window {
     private final Expr.Window shape;
     private final Samples samples = new Samples();
     private final Summary summary;
+    private final int sampleBytes;
 
     /** The newest value as it was sent, which {@code changes} compares the next one with. */
     private @Nullable Object newest;
@@ -27,11 +29,22 @@ public final class Window {
     public Window(Expr.Window shape) {
         this.shape = shape;
         this.summary = Summary.of(shape.aggregate());
+        this.sampleBytes = switch (shape.aggregate()) {
+            case COUNT, CHANGES -> 24;
+            case SUM, MIN, MAX -> 32;
+            case AVG -> 40;
+            case STDDEV, SLOPE -> 56;
+            case MEDIAN -> 88;
+        };
     }
 
     /** Adds a value, no older than the last. Returns whether the window was full and dropped one that it should hold. */
     public boolean add(long time, Object value) {
-        double sample = sample(value);
+        return addNumber(time, sample(value));
+    }
+
+    /** The same for a number, or NaN, in a window that does not {@link #takesAnyValue}. */
+    public boolean addNumber(long time, double sample) {
         if (Double.isNaN(sample)) {
             return false;
         }
@@ -60,7 +73,13 @@ public final class Window {
         if (samples.size() == 0) {
             return takesAnyValue(shape.aggregate()) || shape.aggregate() == Aggregate.SUM ? 0 : Double.NaN;
         }
-        return Values.finite(summary.result(samples));
+        double result = summary.result(samples);
+        return switch (shape.aggregate()) {
+            case COUNT, CHANGES, MIN, MAX -> result;
+            case SLOPE ->
+                Decimals.summary(result, typical() * 1000 / Math.max(1, samples.time(size() - 1) - samples.time(0)));
+            default -> Decimals.summary(result, typical());
+        };
     }
 
     /** Whether a window of the other shape would be made of the same samples, whatever its length. */
@@ -74,20 +93,9 @@ public final class Window {
         return samples.size();
     }
 
-    /** What a window of a shape weighs with so many samples. Its ring is on average a third empty. */
-    public static long bytes(Expr.Window shape, long samples) {
-        int each = switch (shape.aggregate()) {
-            case COUNT, CHANGES -> 24;
-            case SUM, MIN, MAX -> 32;
-            case AVG -> 40;
-            case STDDEV, SLOPE -> 56;
-            case MEDIAN -> 88;
-        };
-        return EMPTY_BYTES + each * (shape.tuples() > 0 ? Math.min(samples, shape.tuples()) : samples);
-    }
-
+    /** Its ring is on average a third empty. */
     public long bytes() {
-        return bytes(shape, size()) + (newest == null ? 0 : Weights.ofValue(newest));
+        return EMPTY_BYTES + (long) sampleBytes * size() + (newest == null ? 0 : Weights.ofValue(newest));
     }
 
     /** The newer half, in a window that is no larger than it needs. A value too long to keep is forgotten. */
@@ -127,15 +135,21 @@ public final class Window {
         summary.write(out);
     }
 
-    public void read(SnapshotReader in) throws IOException {
-        newest = in.readValue();
-        in.readEach(() -> push(in.readLong(), in.readDouble()));
-        summary.read(in, samples);
+    public static Window read(Expr.Window shape, SnapshotReader in) throws IOException {
+        Window window = new Window(shape);
+        window.newest = in.readValue();
+        in.readEach(() -> window.push(in.readLong(), in.readDouble()));
+        window.summary.read(in, window.samples);
+        return window;
     }
 
     /** Whether the aggregate works on text and booleans too. */
     public static boolean takesAnyValue(Aggregate aggregate) {
         return aggregate == Aggregate.COUNT || aggregate == Aggregate.CHANGES;
+    }
+
+    private double typical() {
+        return Math.max(Math.abs(samples.value(0)), Math.abs(samples.value(size() - 1)));
     }
 
     private double sample(Object value) {

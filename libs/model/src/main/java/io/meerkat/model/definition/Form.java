@@ -14,6 +14,11 @@ public sealed interface Form {
     /** The expressions that decide when it fires. */
     Stream<Expr> conditions();
 
+    /** Those of them that test the events of one type. */
+    default Stream<Expr> conditionsOn(String type) {
+        return conditions();
+    }
+
     /** Which other candidates a match discards. */
     enum AfterMatch {
         KEEP_ALL,
@@ -41,15 +46,31 @@ public sealed interface Form {
                     steps.stream().flatMap(step -> present(step.where(), step.until())),
                     haltOn.stream().flatMap(halt -> present(halt.where(), null)));
         }
+
+        @Override
+        public Stream<Expr> conditionsOn(String type) {
+            return Stream.concat(
+                    steps.stream()
+                            .filter(step -> step.type().equals(type))
+                            .flatMap(step -> present(step.where(), step.until())),
+                    haltOn.stream()
+                            .filter(halt -> halt.type().equals(type))
+                            .flatMap(halt -> present(halt.where(), null)));
+        }
     }
 
-    /** An alarm while something is true. With no {@code clear}, it clears when {@code when} is false. */
+    /**
+     * An alarm while something is true. With no {@code clear}, it clears when {@code when} is false.
+     *
+     * @param carry for how long a field's last value stands in for it, in events that lack it
+     */
     record Condition(
             String type,
             Expr when,
             Duration holdFor,
             @Nullable Expr clear,
-            Duration clearFor) implements Form {
+            Duration clearFor,
+            Duration carry) implements Form {
         @Override
         public List<String> types() {
             return List.of(type);

@@ -21,8 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class RuleReader {
     private static final int DEFAULT_MAX_RUNS = 100_000;
 
-    /** About 12 MiB for a full rule, which leaves the single process room in a heap of 96 MiB. */
-    private static final int DEFAULT_MAX_KEYS = 25_000;
+    private static final Duration DEFAULT_CARRY = Duration.ofDays(1);
 
     private static final List<String> COMMON = List.of(
             "per",
@@ -41,7 +40,7 @@ final class RuleReader {
     /** Each form, by the property that marks it, and the other properties that it takes. */
     private enum Marker {
         PATTERN("pattern", "within afterMatch haltOn singleton"),
-        CONDITION("when", "type for clear clearFor remind onRemind onClear"),
+        CONDITION("when", "type for clear clearFor carry remind onRemind onClear"),
         SILENCE("silentFor", "type expect remind onRemind onClear");
 
         private final String property;
@@ -73,7 +72,8 @@ final class RuleReader {
                         Documents.condition(root.get("when"), scope),
                         root.get("for").orElse(Duration.ZERO, Node::duration),
                         root.get("clear").ifPresent(node -> Documents.condition(node, scope)),
-                        root.get("clearFor").orElse(Duration.ZERO, Node::duration));
+                        root.get("clearFor").orElse(Duration.ZERO, Node::duration),
+                        root.get("carry").orElse(DEFAULT_CARRY, Node::duration));
             case SILENCE ->
                 new Form.Silence(
                         root.get("type").nonBlankText(),
@@ -93,7 +93,7 @@ final class RuleReader {
                 root.get("lateness").orElse(Duration.ZERO, Node::duration),
                 root.get("enabled").orElse(true, Node::flag),
                 root.get("maxRuns").orElse(DEFAULT_MAX_RUNS, node -> node.integer(1, Integer.MAX_VALUE)),
-                root.get("maxKeys").orElse(DEFAULT_MAX_KEYS, node -> node.integer(1, Integer.MAX_VALUE)),
+                root.get("maxKeys").orElse(Integer.MAX_VALUE, node -> node.integer(1, Integer.MAX_VALUE)),
                 output(root, scope));
     }
 

@@ -32,6 +32,14 @@ public record Event(
         return hasDeviceTime() ? deviceTime : received;
     }
 
+    public Event withDeviceTime(long other) {
+        return new Event(origin, sequence, id, type, source, other, received, data);
+    }
+
+    public Event withData(Fields other) {
+        return new Event(origin, sequence, id, type, source, deviceTime, received, other);
+    }
+
     /** The sender's id if there is one, and otherwise Meerkat's. */
     public String displayId() {
         return id != null ? id : origin + "-" + sequence;

@@ -68,10 +68,44 @@ public record FieldPath(String text, List<Object> parts) {
             return whole;
         }
         Object top = fields.apply(head());
-        if (top == null && head().equals("data") && parts.get(1) instanceof String name) {
-            return descend(fields.apply(name), 2);
+        if (top == null && isPrefixed()) {
+            return descend(fields.apply((String) parts.get(1)), 2);
         }
         return descend(top, 1);
+    }
+
+    /** Whether the data says anything of the path. Null, or a plain value where an object should be, says "unknown". */
+    public boolean isIn(Fields data) {
+        if (isBuiltIn() || (parts.size() > 1 && data.names().contains(text))) {
+            return true;
+        }
+        int start =
+                data.names().contains(head()) ? 0 : isPrefixed() && data.names().contains(parts.get(1)) ? 1 : -1;
+        if (start < 0) {
+            return false;
+        }
+        Object value = data.get((String) parts.get(start));
+        for (Object part : parts.subList(start + 1, parts.size())) {
+            if (value instanceof Map<?, ?> map && map.containsKey(part)) {
+                value = map.get(part);
+            } else if (value instanceof List<?> list && part instanceof Integer index && index < list.size()) {
+                value = list.get(index);
+            } else {
+                return !(value instanceof Map || value instanceof List);
+            }
+        }
+        return true;
+    }
+
+    /** The top-level fields in which the path may be found. */
+    public List<String> roots() {
+        return isPrefixed()
+                ? List.of(head(), text, (String) parts.get(1))
+                : parts.size() == 1 ? List.of(head()) : List.of(head(), text);
+    }
+
+    private boolean isPrefixed() {
+        return parts.size() > 1 && head().equals("data") && parts.get(1) instanceof String;
     }
 
     private @Nullable Object descend(@Nullable Object start, int from) {

@@ -49,6 +49,11 @@ public final class FieldReader {
         return (place == Place.TIME ? time : event.received()) / 1000.0;
     }
 
+    /** Whether the event has the field, if only as null. */
+    public boolean isIn(Event event) {
+        return place == Place.TOP_LEVEL ? slotIn(event.data()) >= 0 : path.isIn(event.data());
+    }
+
     @SuppressWarnings("ReferenceEquality") // Identity is the point: an equal but distinct layout only costs a search.
     private int slotIn(Fields data) {
         if (data.names() != layout) {

@@ -1,7 +1,6 @@
 package io.meerkat.model.expression;
 
 import io.meerkat.model.event.Event;
-import io.meerkat.model.event.FieldPath;
 import org.jspecify.annotations.Nullable;
 
 /** What an expression is evaluated on. */
@@ -12,9 +11,6 @@ public interface Frame {
 
     /** The time at which the event counts, which is its own unless it arrived behind others of its key. */
     long time();
-
-    /** Told when a field of the current event is missing, or is not what the expression needs; perhaps twice. */
-    default void onUnknown(FieldPath field) {}
 
     /** An event by itself. */
     record Of(Event event) implements Frame {

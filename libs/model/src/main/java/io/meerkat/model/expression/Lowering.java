@@ -1,6 +1,7 @@
 package io.meerkat.model.expression;
 
 import io.meerkat.model.event.Event;
+import io.meerkat.model.value.Decimals;
 import io.meerkat.model.value.Values;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -10,19 +11,16 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a parsed expression into closures. The closures are not thread-safe. */
-public final class Lowering<F extends Frame> {
+/**
+ * Turns a parsed expression into closures. The closures are not thread-safe. A subclass may override
+ * {@link #lower}, which is asked for every part.
+ */
+public class Lowering<F extends Frame> {
     private final Function<Expr.Contextual, Term<F>> context;
-    private final boolean fieldsExpected;
 
     /** {@code context} lowers whatever looks beyond the current event. */
     public Lowering(Function<Expr.Contextual, Term<F>> context) {
-        this(context, true);
-    }
-
-    private Lowering(Function<Expr.Contextual, Term<F>> context, boolean fieldsExpected) {
         this.context = context;
-        this.fieldsExpected = fieldsExpected;
     }
 
     /** For an expression parsed with {@link Scope#eventOnly}. */
@@ -38,7 +36,7 @@ public final class Lowering<F extends Frame> {
         if (expr instanceof Expr.Literal literal) {
             return new Constant<>(literal.value(), Values.toNumber(literal.value()));
         } else if (expr instanceof Expr.Field field) {
-            return new CurrentField<>(field.path(), fieldsExpected);
+            return new CurrentField<>(field.path());
         } else if (expr instanceof Expr.Contextual contextual) {
             return context.apply(contextual);
         } else if (expr instanceof Expr.Arithmetic arithmetic) {
@@ -86,9 +84,7 @@ public final class Lowering<F extends Frame> {
         if (!comparison.isOrdering() && !isSmallNumber(left) && !isSmallNumber(right)) {
             return logical(frame -> {
                 Truth equal = Truth.ofEquality(left.value(frame), right.value(frame));
-                if (equal == Truth.UNKNOWN && right instanceof Constant && left instanceof CurrentField<F> field) {
-                    field.report(frame);
-                }
+
                 return comparison == Comparison.EQUAL ? equal : equal.not();
             });
         }
@@ -116,11 +112,11 @@ public final class Lowering<F extends Frame> {
         Term<F> left = lower(expr.operands().get(0));
         Term<F> right = lower(expr.operands().get(1));
         Term<F> result = switch (expr.operator()) {
-            case '+' -> numeric(frame -> Values.finite(left.number(frame) + right.number(frame)));
-            case '-' -> numeric(frame -> Values.finite(left.number(frame) - right.number(frame)));
-            case '*' -> numeric(frame -> Values.finite(left.number(frame) * right.number(frame)));
-            case '/' -> numeric(frame -> Values.finite(left.number(frame) / right.number(frame)));
-            default -> numeric(frame -> left.number(frame) % right.number(frame));
+            case '+' -> numeric(frame -> Decimals.add(left.number(frame), right.number(frame)));
+            case '-' -> numeric(frame -> Decimals.subtract(left.number(frame), right.number(frame)));
+            case '*' -> numeric(frame -> Decimals.multiply(left.number(frame), right.number(frame)));
+            case '/' -> numeric(frame -> Decimals.divide(left.number(frame), right.number(frame)));
+            default -> numeric(frame -> Decimals.remainder(left.number(frame), right.number(frame)));
         };
         // Seconds since 1970 are not exact in a double. Snapping to the millisecond makes `time - a.time >= 100ms`
         // exact.
@@ -128,8 +124,7 @@ public final class Lowering<F extends Frame> {
     }
 
     private Term<F> call(Expr.Call call) {
-        boolean forgiving = call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT;
-        List<Term<F>> arguments = (forgiving ? new Lowering<>(context, false) : this).lowerAll(call.operands());
+        List<Term<F>> arguments = lowerAll(call.operands());
         Term<F> first = arguments.get(0);
         Term<F> last = arguments.get(arguments.size() - 1);
         return switch (call.function()) {

@@ -213,7 +213,7 @@ public sealed interface LogRecord extends Message {
      * Sets the site's limits.
      *
      * @param bytes the most that a decider's engine may hold, by its own estimate
-     * @param steps the work that one record may cause before the busiest rules are throttled
+     * @param steps by how much a pattern's work may exceed what its events pay for, before it is suspended
      */
     record Budget(String id, long bytes, long steps) implements Command {
         public static final Budget LEAST = new Budget("", 1L << 20, 100_000);

@@ -1,0 +1,56 @@
+package io.meerkat.engine.alarm;
+
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.function.BiConsumer;
+
+/** The silence rules of one partition, shortest first, so that a key has one deadline however many there are. */
+public final class Silences {
+    private final SilenceHandler[] rules;
+
+    public Silences(Collection<Handler<?>> handlers) {
+        rules = handlers.stream()
+                .filter(handler ->
+                        handler instanceof SilenceHandler && handler.rule().isRunning())
+                .map(SilenceHandler.class::cast)
+                .sorted(Comparator.comparingLong(handler -> handler.silentMillis))
+                .toArray(SilenceHandler[]::new);
+    }
+
+    /** No silence of a key that has just been heard ends before this. */
+    public long soonest(Key key) {
+        return rules.length == 0 ? Key.NEVER : key.silentSince() + rules[0].silentMillis;
+    }
+
+    /** When the key will next have been silent for too long, for a rule that has no state for it. */
+    public long next(Key key) {
+        for (SilenceHandler rule : rules) {
+            if (rule.awaits(key)) {
+                return key.silentSince() + rule.holdMillis(key);
+            }
+        }
+        return Key.NEVER;
+    }
+
+    /** Tells each rule for which that time has come. {@code guarded} runs a rule's work. */
+    public void fire(Key key, long time, BiConsumer<Handler<?>, Runnable> guarded) {
+        for (int i = 0; i < rules.length && key.silentSince() + rules[i].holdMillis(key) <= time; i++) {
+            SilenceHandler rule = rules[i];
+            if (rule.awaits(key)) {
+                guarded.accept(rule, () -> rule.onSilent(key, time));
+            }
+        }
+    }
+
+    /** Whether some rule would miss the key if it were forgotten. */
+    public boolean watch(Key key) {
+        for (SilenceHandler rule : rules) {
+            if (rule.knows(key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

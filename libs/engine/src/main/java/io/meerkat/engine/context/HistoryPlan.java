@@ -1,0 +1,243 @@
+package io.meerkat.engine.context;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.budget.Meter;
+import io.meerkat.engine.window.Window;
+import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.FieldReader;
+import io.meerkat.model.expression.Lowering;
+import io.meerkat.model.expression.Term;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which past values the rules of one partition need. Equal windows and {@code prev}s have one slot, whichever rules name
+ * them, so each key's {@link History} holds and updates them once.
+ */
+public final class HistoryPlan {
+    /** One {@code prev} or window. Its index changes as rules come and go. */
+    static final class Slot {
+        final String name;
+        final Expr.Contextual expr;
+        final Term<RuleFrame> value;
+        final boolean takesAnyValue;
+        int index;
+        int users;
+
+        Slot(String name, Expr.Contextual expr, Term<RuleFrame> value) {
+            this.name = name;
+            this.expr = expr;
+            this.value = value;
+            this.takesAnyValue = expr instanceof Expr.Window window && Window.takesAnyValue(window.aggregate());
+        }
+    }
+
+    /** The slots at one time, in order of name. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and read for every event.
+    record Layout(Slot[] previous, Slot[] windows) {}
+
+    /** A window with its slot, or a {@code latest} with an age limit. */
+    private record Timed(
+            String name, Expr.Contextual expr, @Nullable Slot slot) {}
+
+    final Meter meter;
+
+    /** The paths below the top level, which a list of field names does not show. */
+    FieldPath[] nested = {};
+
+    private final Map<String, Slot> slots = new TreeMap<>();
+    private final Map<FieldPath, Integer> paths = new HashMap<>();
+
+    /** The windows and age limits on whose expiry a condition is judged again, by name, with the number of those. */
+    private final Map<String, Integer> timedUsers = new HashMap<>();
+
+    private final Map<String, Expr.Contextual> timedByName = new TreeMap<>();
+    private List<Timed> timed = List.of();
+    private Layout layout = new Layout(new Slot[0], new Slot[0]);
+    private boolean empty = true;
+    private int thresholds;
+
+    public HistoryPlan(Meter meter) {
+        this.meter = meter;
+    }
+
+    /** Tells apart the windows, {@code prev}s and uses of {@code latest} that do not hold the same. */
+    public static String nameOf(Expr.Contextual expr) {
+        if (expr instanceof Expr.Window window) {
+            return window.aggregate() + " " + window.millis() + " " + window.tuples() + " "
+                    + window.value().text();
+        }
+        return expr instanceof Expr.Latest latest
+                ? "latest " + latest.maxAgeMillis() + " " + latest.eventType()
+                : expr.text();
+    }
+
+    /** Counts a rule in with 1, or out with -1. Returns whether the keys must be {@link LastValues#replan replanned}. */
+    public boolean count(RuleDefinition rule, int change) {
+        int before = slots.size() + timedByName.size();
+        // A window's value may use prev, whose slot must be there first.
+        rule.find(Expr.Previous.class).forEach(previous -> countSlot(previous, change));
+        rule.find(Expr.Window.class).forEach(window -> countSlot(window, change));
+        timedIn(rule)
+                .forEach(expr -> timedByName.compute(
+                        nameOf(expr), (name, known) -> count(timedUsers, name, change) ? expr : null));
+        thresholds += change * (int) rule.find(Expr.Threshold.class).count();
+        int pathsBefore = paths.size();
+        pathsOf(rule).forEach(path -> count(paths, path, change));
+        if (paths.size() != pathsBefore) {
+            nested = paths.keySet().stream()
+                    .filter(path -> path.parts().size() > 1)
+                    .toArray(FieldPath[]::new);
+        }
+        if (slots.size() + timedByName.size() == before) {
+            return false;
+        }
+        timed = timedByName.entrySet().stream()
+                .map(each -> new Timed(each.getKey(), each.getValue(), slots.get(each.getKey())))
+                .toList();
+        layout = new Layout(number(Expr.Previous.class), number(Expr.Window.class));
+        empty = slots.isEmpty() && timed.isEmpty();
+        return true;
+    }
+
+    public boolean isEmpty() {
+        return empty;
+    }
+
+    /** Whether time alone can change what some condition sees. */
+    public boolean isTimed() {
+        return !timed.isEmpty();
+    }
+
+    /** A model finds its key and context in fields that the rules do not name. */
+    public boolean readsThresholds() {
+        return thresholds > 0;
+    }
+
+    /** The top-level fields that some rule reads. */
+    public Set<String> fieldsRead() {
+        return paths.keySet().stream().flatMap(path -> path.roots().stream()).collect(Collectors.toSet());
+    }
+
+    /** Names the windows and age limits that expire by a time, and returns when the first of them all does. */
+    public long expiries(LastValues values, History history, long time, Consumer<String> expired) {
+        long first = Long.MAX_VALUE;
+        for (int i = 0; i < timed.size(); i++) {
+            long expiry = Long.MAX_VALUE;
+            if (timed.get(i).expr() instanceof Expr.Latest latest) {
+                Sample sample = values.newest(latest.eventType(), event -> true);
+                if (sample != null && sample.time() + latest.maxAgeMillis() > history.advancedTo) {
+                    expiry = sample.time() + latest.maxAgeMillis();
+                }
+            } else {
+                expiry = history.nextExpiry(requireNonNull(timed.get(i).slot()));
+            }
+            if (expiry <= time) {
+                expired.accept(timed.get(i).name());
+            }
+            first = Math.min(first, expiry);
+        }
+        return first;
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    Slot slot(Expr.Contextual expr) {
+        return requireNonNull(slots.get(nameOf(expr)));
+    }
+
+    /** What the rules could want of an event: that it is the newest of its type, or has the last value of a field. */
+    List<List<Object>> needsIn(Event event) {
+        return Stream.concat(
+                        Stream.of(List.<Object>of(event.type())),
+                        paths.keySet().stream()
+                                .filter(path -> path.isIn(event.data()))
+                                .map(path -> List.<Object>of(event.type(), path)))
+                .toList();
+    }
+
+    /** Lowers {@code prev}, {@code latest} or a window. */
+    Term<RuleFrame> lower(Expr.Contextual expr) {
+        if (expr instanceof Expr.Latest latest) {
+            FieldReader reader = new FieldReader(latest.path());
+            long maxAge = latest.maxAgeMillis() == 0 ? Long.MAX_VALUE : latest.maxAgeMillis();
+            return frame -> {
+                Sample sample = frame.values == null ? null : frame.values.newest(latest.eventType(), event -> true);
+                return sample == null || frame.now - sample.time() >= maxAge
+                        ? null
+                        : reader.value(sample.event(), sample.time());
+            };
+        }
+        Slot slot = slot(expr);
+        if (expr instanceof Expr.Window window) {
+            double ofNothing = new Window(window).result();
+            return (Term.Numeric<RuleFrame>) frame -> {
+                History history = frame.values == null ? null : frame.values.history;
+                Window kept = history == null ? null : history.windows[slot.index];
+                return kept == null ? ofNothing : kept.result();
+            };
+        }
+        return frame -> slot.index < frame.previous.length ? frame.previous[slot.index] : null;
+    }
+
+    private void countSlot(Expr.Contextual expr, int change) {
+        Slot slot = slots.get(nameOf(expr));
+        if (slot == null) {
+            Expr value = expr instanceof Expr.Previous previous
+                    ? new Expr.Field(previous.path().text(), previous.path())
+                    : ((Expr.Window) expr).value();
+            slot = new Slot(nameOf(expr), expr, new Lowering<RuleFrame>(this::lower).lower(value));
+            slots.put(slot.name, slot);
+        }
+        slot.users += change;
+        if (slot.users == 0) {
+            slots.remove(slot.name);
+        }
+    }
+
+    private Slot[] number(Class<? extends Expr> kind) {
+        Slot[] found = slots.values().stream()
+                .filter(slot -> kind.isInstance(slot.expr))
+                .toArray(Slot[]::new);
+        IntStream.range(0, found.length).forEach(index -> found[index].index = index);
+        return found;
+    }
+
+    /** Returns whether any are left. */
+    private static <K> boolean count(Map<K, Integer> counts, K key, int change) {
+        return counts.merge(key, change, (had, more) -> had + more == 0 ? null : had + more) != null;
+    }
+
+    private static Stream<Expr.Contextual> timedIn(RuleDefinition rule) {
+        return (rule.form() instanceof Form.Condition ? rule.form().conditions() : Stream.<Expr>empty())
+                .flatMap(Expr::walk)
+                .filter(part -> (part instanceof Expr.Window window && window.millis() > 0)
+                        || (part instanceof Expr.Latest latest && latest.maxAgeMillis() > 0))
+                .map(Expr.Contextual.class::cast);
+    }
+
+    private static Stream<FieldPath> pathsOf(RuleDefinition rule) {
+        return Stream.of(
+                        rule.find(Expr.Field.class).map(Expr.Field::path),
+                        rule.find(Expr.Previous.class).map(Expr.Previous::path),
+                        rule.find(Expr.Latest.class).map(Expr.Latest::path),
+                        rule.per().paths().stream())
+                .flatMap(part -> part)
+                .filter(path -> !path.isBuiltIn());
+    }
+}

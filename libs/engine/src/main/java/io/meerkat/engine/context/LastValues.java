@@ -1,0 +1,313 @@
+package io.meerkat.engine.context;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.budget.Census;
+import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key's past, held once for all the rules that see the same events. Last values are kept as the events that brought
+ * them: the newest, and each older one that still has the last value of some field. A device that always sends the same
+ * fields therefore costs one event.
+ */
+public abstract class LastValues extends Column.Entry {
+    private static final Sample[] NO_SAMPLES = {};
+
+    /** Past so many older events, only those are kept that a rule needs. */
+    private static final int FEW = 8;
+
+    /** The newest event that the rules matched, and the time at which it counted. */
+    @Nullable
+    Event last;
+
+    long lastTime;
+    private boolean lastAllowedActions;
+
+    /** Newest first. The newest event of each type that only {@code latest} names is among them. */
+    private Sample[] older = NO_SAMPLES;
+
+    /** Null while no rule has {@code prev}, a window or an age limit. */
+    @Nullable
+    History history;
+
+    public final @Nullable Event lastEvent() {
+        return last;
+    }
+
+    public final long lastTime() {
+        return lastTime;
+    }
+
+    /** Keeps an event of a type that the rules match. */
+    public final void remember(Event event, long time, boolean actionsAllowed, HistoryPlan plan) {
+        Event before = last;
+        if (before == null || !hasSameFields(event, before, plan)) {
+            displace(event, plan);
+        } else if (!Weights.isPlain(event)) {
+            plan.meter.grew(Math.max(0, Weights.ofEvent(event) - Weights.ofEvent(before)));
+        }
+        last = event;
+        lastTime = time;
+        lastAllowedActions = actionsAllowed;
+    }
+
+    /** Keeps an event of a type that only {@code latest} names. */
+    public final void note(Sample sample, HistoryPlan plan) {
+        long before = bytes();
+        older = Stream.concat(
+                        Stream.of(sample), Stream.of(older).filter(each -> !isOfSameType(each.event(), sample.event())))
+                .toArray(Sample[]::new);
+        plan.meter.grew(Math.max(0, bytes() - before));
+    }
+
+    /** The newest kept event of a type that fits. */
+    public final @Nullable Sample newest(String type, Predicate<Event> fits) {
+        if (last != null && last.type().equals(type) && fits.test(last)) {
+            return lastSample();
+        }
+        for (Sample sample : older) {
+            if (sample.event().type().equals(type) && fits.test(sample.event())) {
+                return sample;
+            }
+        }
+        return null;
+    }
+
+    public final @Nullable Sample lastSample() {
+        return last == null
+                ? null
+                : new Sample(last, lastTime, lastAllowedActions, history == null ? Sample.NO_VALUES : history.before);
+    }
+
+    /** All that are kept, oldest first. */
+    public final List<Sample> samples() {
+        List<Sample> samples = new ArrayList<>(List.of(older));
+        Collections.reverse(samples);
+        Optional.ofNullable(lastToKeep()).ifPresent(samples::add);
+        return samples;
+    }
+
+    /** Takes in events that were kept elsewhere, each in its place in time. {@code matched} tells their types. */
+    public final void merge(List<Sample> others, Set<String> matched, HistoryPlan plan) {
+        List<Sample> all = samples();
+        others.stream()
+                .filter(other -> all.stream().noneMatch(own -> own.event().equals(other.event())))
+                .forEach(other -> all.add(
+                        (int) all.stream()
+                                .takeWhile(own -> own.time() <= other.time())
+                                .count(),
+                        new Sample(other.event(), other.time(), other.actionsAllowed())));
+        last = null;
+        older = NO_SAMPLES;
+        Sample previous = null;
+        for (Sample sample : all) {
+            if (!matched.contains(sample.event().type())) {
+                note(sample, plan);
+                continue;
+            }
+            older = olderAfter(sample.event(), previous, plan);
+            previous = sample;
+        }
+        if (previous != null) {
+            last = previous.event();
+            lastTime = previous.time();
+            lastAllowedActions = previous.actionsAllowed();
+        }
+        plan.meter.grew(bytes());
+    }
+
+    /** Lays its history out as the plan now says. What is new in that starts from what it has, or another key has. */
+    public final void replan(HistoryPlan plan, @Nullable LastValues donor) {
+        History before = history;
+        history = plan.isEmpty() ? null : History.from(plan, before, donor == null ? null : donor.history, this);
+        Arrays.setAll(older, i -> {
+            Sample sample = older[i];
+            return new Sample(
+                    sample.event(),
+                    sample.time(),
+                    sample.actionsAllowed(),
+                    before == null ? Sample.NO_VALUES : before.rearrange(sample.previous(), plan.layout()));
+        });
+    }
+
+    public final @Nullable History history() {
+        return history;
+    }
+
+    /** Its history, which is made when the plan first needs one. */
+    public final @Nullable History ensureHistory(HistoryPlan plan) {
+        if (history == null && !plan.isEmpty()) {
+            history = new History(plan.layout());
+            plan.meter.grew(history.bytes());
+        }
+        return history;
+    }
+
+    /** When a value next leaves a window, or an event that {@code latest} gives becomes too old, for some condition. */
+    public final long nextExpiry(HistoryPlan plan) {
+        return history == null ? Long.MAX_VALUE : plan.expiries(this, history, Long.MIN_VALUE, name -> {});
+    }
+
+    protected void shiftValues(long millis) {
+        lastTime += millis;
+        Arrays.setAll(
+                older,
+                i -> new Sample(
+                        older[i].event(), older[i].time() + millis, older[i].actionsAllowed(), older[i].previous()));
+        if (history != null) {
+            history.shift(millis);
+        }
+    }
+
+    public final void weighValues(Census.Account account) {
+        account.add(last);
+        for (Sample sample : older) {
+            account.add(Sample.BYTES);
+            account.add(sample.event());
+        }
+        account.add(history == null ? 0 : history.bytes());
+    }
+
+    /** Puts a lighter copy in the place of each event. */
+    public final void abridge(UnaryOperator<Event> abridger) {
+        last = last == null ? null : abridger.apply(last);
+        Arrays.setAll(
+                older,
+                i -> new Sample(
+                        abridger.apply(older[i].event()),
+                        older[i].time(),
+                        older[i].actionsAllowed(),
+                        older[i].previous()));
+    }
+
+    /** Forgets bulky values of {@code prev}, and the older half of each window. */
+    public final void halveHistory() {
+        if (history != null) {
+            history.halve();
+        }
+    }
+
+    public final void writeValues(SnapshotWriter out) throws IOException {
+        out.writeEvent(last);
+        out.writeLong(lastTime);
+        out.writeBoolean(lastAllowedActions);
+        out.writeAll(List.of(older), sample -> {
+            out.writeEvent(sample.event());
+            out.writeLong(sample.time());
+            out.writeBoolean(sample.actionsAllowed());
+            out.writeAll(Arrays.asList(sample.previous()), out::writeValue);
+        });
+        out.writeBoolean(history != null);
+        if (history != null) {
+            history.write(out);
+        }
+    }
+
+    public final void readValues(SnapshotReader in, HistoryPlan plan) throws IOException {
+        last = in.readEventOrNull();
+        lastTime = in.readLong();
+        lastAllowedActions = in.readBoolean();
+        List<Sample> samples = new ArrayList<>();
+        in.readEach(() -> samples.add(new Sample(in.readEvent(), in.readLong(), in.readBoolean(), readPrevious(in))));
+        older = samples.toArray(NO_SAMPLES);
+        if (in.readBoolean()) {
+            requireNonNull(ensureHistory(plan)).read(in);
+        }
+    }
+
+    private static @Nullable Object[] readPrevious(SnapshotReader in) throws IOException {
+        List<@Nullable Object> values = new ArrayList<>();
+        in.readEach(() -> values.add(in.readValue()));
+        return values.toArray();
+    }
+
+    /** With its own copy of what {@code prev} gave, which the next event changes. */
+    private @Nullable Sample lastToKeep() {
+        return last == null || history == null || history.before.length == 0
+                ? lastSample()
+                : new Sample(last, lastTime, lastAllowedActions, history.before.clone());
+    }
+
+    private void displace(Event event, HistoryPlan plan) {
+        long before = bytes();
+        older = olderAfter(event, lastToKeep(), plan);
+        last = event;
+        plan.meter.grew(Math.max(0, bytes() - before));
+    }
+
+    /** The older events that are worth keeping once an event has taken the place of {@code displaced}. */
+    private Sample[] olderAfter(Event event, @Nullable Sample displaced, HistoryPlan plan) {
+        List<Sample> kept = new ArrayList<>(older.length + 1);
+        for (int i = -1; i < older.length; i++) {
+            Sample sample = i < 0 ? displaced : older[i];
+            if (sample != null && !covers(event, sample.event(), plan)) {
+                kept.add(sample);
+            }
+        }
+        if (kept.size() > Math.max(FEW, older.length)) {
+            Set<List<Object>> seen = new HashSet<>(plan.needsIn(event));
+            List<Sample> all = List.copyOf(kept);
+            kept.clear();
+            for (Sample sample : all) {
+                if (seen.addAll(plan.needsIn(sample.event())) || kept.size() < FEW) {
+                    kept.add(sample);
+                }
+            }
+        }
+        return kept.toArray(NO_SAMPLES);
+    }
+
+    private long bytes() {
+        long bytes = last == null ? 0 : Weights.withNames(last);
+        for (Sample sample : older) {
+            bytes += Sample.BYTES + Weights.withNames(sample.event());
+        }
+        return bytes;
+    }
+
+    private static boolean hasSameFields(Event event, Event other, HistoryPlan plan) {
+        return isOfSameType(event, other)
+                && event.data().names().equals(other.data().names())
+                && (plan.nested.length == 0 || (hasNestedOf(event, other, plan) && hasNestedOf(other, event, plan)));
+    }
+
+    /** Whether an event says something of every field that an older one does. */
+    private static boolean covers(Event event, Event older, HistoryPlan plan) {
+        List<String> names = event.data().names();
+        List<String> wanted = older.data().names();
+        return isOfSameType(event, older)
+                && wanted.size() <= names.size()
+                && (names.size() > 2 * FEW ? new HashSet<>(names) : names).containsAll(wanted)
+                && hasNestedOf(event, older, plan);
+    }
+
+    private static boolean hasNestedOf(Event event, Event other, HistoryPlan plan) {
+        for (FieldPath path : plan.nested) {
+            if (!path.isIn(event.data()) && path.isIn(other.data())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isOfSameType(Event one, Event other) {
+        return one.type().equals(other.type());
+    }
+}

@@ -1,0 +1,106 @@
+package io.meerkat.engine.context;
+
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.expression.Frame;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What expressions see. Frames are reused, so that an evaluation allocates nothing. */
+public final class RuleFrame implements Frame {
+    private @Nullable Event event;
+    private long time;
+
+    /** The key's time, by which the age of last values is told. It is later than the event's when that is judged again. */
+    long now;
+
+    @Nullable
+    LastValues values;
+
+    /** What each {@code prev} gives at the event. */
+    @Nullable
+    Object[] previous = Sample.NO_VALUES;
+
+    @Nullable
+    Binding bound;
+
+    /** The age of the oldest last value that has stood in for a field since the frame was pointed. */
+    long oldestCarried;
+
+    /** Looks at the key's newest event. */
+    public RuleFrame onLast(LastValues key, long at) {
+        return on(key.last, key.lastTime, key, key.history == null ? Sample.NO_VALUES : key.history.before, at);
+    }
+
+    /** Looks at an event that the key has kept. */
+    public RuleFrame on(Sample sample, LastValues key, long at) {
+        return on(sample.event(), sample.time(), key, sample.previous(), at);
+    }
+
+    /** Looks at an event that is not among the key's past, as a filter does. */
+    public RuleFrame onNext(Event next, @Nullable LastValues key) {
+        History history = key == null ? null : key.history;
+        return on(next, next.time(), key, history == null ? Sample.NO_VALUES : history.last, next.time());
+    }
+
+    /** Looks at a match, whose bare fields are those of its last event. */
+    public RuleFrame onMatch(Binding match, LastValues key, long at) {
+        onLast(key, at).after(match);
+        event = match.event();
+        time = match.time();
+        return this;
+    }
+
+    /** Sets what the match has bound so far. */
+    public RuleFrame after(@Nullable Binding binding) {
+        bound = binding;
+        return this;
+    }
+
+    public @Nullable Binding bound() {
+        return bound;
+    }
+
+    /** Whether the event, or one that its key has kept, has the field, if only as null. */
+    public boolean hasEverHad(FieldPath path) {
+        return (event != null && path.isIn(event.data())) || newest(kept -> path.isIn(kept.data())) != null;
+    }
+
+    public long oldestCarried() {
+        return oldestCarried;
+    }
+
+    @Override
+    public @Nullable Event event() {
+        return event;
+    }
+
+    @Override
+    public long time() {
+        return time;
+    }
+
+    /** The newest event of the current one's type that fits, however old. */
+    @Nullable
+    Sample newest(Predicate<Event> fits) {
+        return values == null || event == null ? null : values.newest(event.type(), fits);
+    }
+
+    /** Whether a last value is young enough to stand in. */
+    boolean carries(Sample sample, long carryMillis) {
+        oldestCarried = Math.max(oldestCarried, now - sample.time());
+        return now - sample.time() <= carryMillis;
+    }
+
+    private RuleFrame on(
+            @Nullable Event current, long at, @Nullable LastValues key, @Nullable Object[] before, long keyTime) {
+        event = current;
+        time = at;
+        values = key;
+        previous = before;
+        now = keyTime;
+        bound = null;
+        oldestCarried = 0;
+        return this;
+    }
+}

@@ -1,0 +1,116 @@
+package io.meerkat.engine.context;
+
+import io.meerkat.model.definition.Form;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.expression.Aggregate;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.FieldReader;
+import io.meerkat.model.expression.Lowering;
+import io.meerkat.model.expression.Term;
+import io.meerkat.model.value.Decimals;
+import io.meerkat.model.value.Values;
+import org.jspecify.annotations.Nullable;
+
+/** Lowers the parts of a rule's expressions that look beyond the current event. */
+public final class Terms {
+    private final Thresholds thresholds;
+    private final HistoryPlan history;
+    private final boolean firstStepIsSingle;
+
+    private Terms(Thresholds thresholds, HistoryPlan history, boolean firstStepIsSingle) {
+        this.thresholds = thresholds;
+        this.history = history;
+        this.firstStepIsSingle = firstStepIsSingle;
+    }
+
+    /** Whether the first step always binds exactly a match's first event. */
+    public static boolean startsWithOneEvent(Form.Pattern pattern) {
+        return pattern.steps().get(0).isRequired() && pattern.steps().get(0).max() == 1;
+    }
+
+    /** For expressions that see one event at a time, and no steps unless a pattern is given. */
+    public static Lowering<RuleFrame> lowering(Thresholds thresholds, HistoryPlan history, @Nullable Form form) {
+        boolean firstStepIsSingle = form instanceof Form.Pattern pattern && startsWithOneEvent(pattern);
+        return new Lowering<>(new Terms(thresholds, history, firstStepIsSingle)::lower);
+    }
+
+    private Term<RuleFrame> lower(Expr.Contextual expr) {
+        if (expr instanceof Expr.StepField field) {
+            return stepField(field);
+        }
+        if (expr instanceof Expr.StepAggregate aggregate) {
+            return stepAggregate(aggregate);
+        }
+        if (expr instanceof Expr.Threshold threshold) {
+            return (Term.Numeric<RuleFrame>) frame -> {
+                Event event = frame.event();
+                return event == null
+                        ? Double.NaN
+                        : thresholds.lookUp(threshold.model(), threshold.feature(), event, frame.time());
+            };
+        }
+        return history.lower(expr);
+    }
+
+    private Term<RuleFrame> stepField(Expr.StepField field) {
+        FieldReader reader = new FieldReader(field.path());
+        boolean isFirst = field.step() == 0 && firstStepIsSingle;
+        return new Term<>() {
+            @Override
+            public @Nullable Object value(RuleFrame frame) {
+                Binding binding = find(frame.bound);
+                return binding == null ? null : reader.value(binding.event(), binding.time());
+            }
+
+            @Override
+            public double number(RuleFrame frame) {
+                Binding binding = find(frame.bound);
+                return binding == null ? Double.NaN : reader.number(binding.event(), binding.time());
+            }
+
+            private @Nullable Binding find(@Nullable Binding last) {
+                return last == null ? null : isFirst ? last.first() : last.lastOf(field.step());
+            }
+        };
+    }
+
+    private static Term.Numeric<RuleFrame> stepAggregate(Expr.StepAggregate expr) {
+        FieldPath path = expr.path();
+        FieldReader reader = path == null ? null : new FieldReader(path);
+        return frame -> {
+            Binding last = frame.bound == null ? null : frame.bound.lastOf(expr.step());
+            if (reader == null) {
+                return last == null ? 0 : last.count();
+            }
+            return aggregate(expr, reader, last);
+        };
+    }
+
+    /** As in SQL, events without the value are passed over. */
+    private static double aggregate(Expr.StepAggregate expr, FieldReader reader, @Nullable Binding last) {
+        int count = 0;
+        double sum = 0;
+        double min = Double.POSITIVE_INFINITY;
+        double max = Double.NEGATIVE_INFINITY;
+        for (Binding each = last; each != null && each.step() == expr.step(); each = each.previous()) {
+            double value = reader.number(each.event(), each.time());
+            if (!Double.isNaN(value)) {
+                count++;
+                sum = Decimals.add(sum, value);
+                min = Math.min(min, value);
+                max = Math.max(max, value);
+            } else if (expr.aggregate() == Aggregate.COUNT && reader.value(each.event(), each.time()) != null) {
+                count++;
+            }
+        }
+        return Values.finite(
+                switch (expr.aggregate()) {
+                    case COUNT -> count;
+                    case SUM -> sum;
+                    case MIN -> min;
+                    case MAX -> max;
+                    default -> Decimals.divide(sum, count);
+                });
+    }
+}

@@ -1,0 +1,24 @@
+package io.meerkat.engine.context;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A threshold as it stood when an event was judged against it, which a later fit or period must not rewrite. */
+public record UsedThreshold(String model, String feature, double value) {
+    public static void write(SnapshotWriter out, List<UsedThreshold> used) throws IOException {
+        out.writeAll(used, threshold -> {
+            out.writeText(threshold.model);
+            out.writeText(threshold.feature);
+            out.writeDouble(threshold.value);
+        });
+    }
+
+    public static List<UsedThreshold> read(SnapshotReader in) throws IOException {
+        List<UsedThreshold> used = new ArrayList<>();
+        in.readEach(() -> used.add(new UsedThreshold(in.readText(), in.readText(), in.readDouble())));
+        return List.copyOf(used);
+    }
+}

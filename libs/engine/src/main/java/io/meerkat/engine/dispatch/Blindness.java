@@ -1,0 +1,157 @@
+package io.meerkat.engine.dispatch;
+
+import io.meerkat.engine.context.History;
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Explanation;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.expression.Expr;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rules that have been unknown for all of a key's readings for a while, as when a field is misspelt or a probe
+ * has failed. The guard index says at no cost which values were unknown, so only a key on which some have stayed so is
+ * shown to the rules that compare them.
+ */
+final class Blindness {
+    private static final long WHILE = Duration.ofMinutes(10).toMillis();
+    private static final int FEWEST_READINGS = 3;
+
+    /** A key that has been quiet for this long is a matter for a silence rule. */
+    private static final long STALE = Duration.ofDays(1).toMillis();
+
+    /** So many are remembered for a rule. When they have all recovered, any others are found again. */
+    private static final int MOST_KEYS = 10;
+
+    /** By {@link Rule#since}. No keys stands for a rule that no event reaches at all. */
+    private final Map<Long, Set<String>> blind = new TreeMap<>();
+
+    private final Moment moment;
+    private long lookedAt;
+    private long ordinalAtLook;
+
+    Blindness(Moment moment) {
+        this.moment = moment;
+    }
+
+    /** {@code unknown} has the bits of the values that were unknown in the key's last event. */
+    void note(ClockedKey key, int unknown, Matcher matcher) {
+        ClockedKey.Unusual its = key.unusual();
+        its.unknown &= unknown;
+        if (its.unknown != 0) {
+            if (++its.unknownReadings < FEWEST_READINGS || key.lastTime() - its.unknownSince < WHILE) {
+                return;
+            }
+            matcher.rulesComparing(its.unknown).forEach(handler -> check(handler, key));
+        }
+        its.unknown = unknown;
+        its.unknownSince = key.lastTime();
+        its.unknownReadings = 1;
+    }
+
+    /** Ends the troubles of the rules that see again, and now and then looks for those that nothing reaches. */
+    void review(Partitions partitions) {
+        blind.entrySet().removeIf(entry -> {
+            Handler<?> handler = partitions.handlerSince(entry.getKey());
+            boolean over = handler == null || !isStillBlind(handler, partitions.of(handler), entry.getValue());
+            if (over && handler != null) {
+                moment.troubles().end(Troubles.Kind.UNKNOWN, handler.rule().name());
+            }
+            return over;
+        });
+        if (moment.now() - lookedAt >= WHILE) {
+            for (Handler<?> handler : partitions.handlers()) {
+                if (handler.rule().since() <= ordinalAtLook && isUnreached(handler, partitions.of(handler))) {
+                    blind.putIfAbsent(handler.rule().since(), new LinkedHashSet<>());
+                    moment.troubles()
+                            .begin(
+                                    Troubles.Kind.UNKNOWN,
+                                    handler.rule().name(),
+                                    () -> "no event reaches the rule '"
+                                            + handler.rule().name()
+                                            + "', since they lack a field of its per or its filter");
+                }
+            }
+            lookedAt = moment.now();
+            ordinalAtLook = moment.ordinal();
+        }
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeLong(lookedAt);
+        out.writeLong(ordinalAtLook);
+        out.writeAll(blind.entrySet(), rule -> {
+            out.writeLong(rule.getKey());
+            out.writeAll(rule.getValue(), out::writeText);
+        });
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        lookedAt = in.readLong();
+        ordinalAtLook = in.readLong();
+        in.readEach(() -> {
+            Set<String> keys = new LinkedHashSet<>();
+            blind.put(in.readLong(), keys);
+            in.readEach(() -> keys.add(in.readText()));
+        });
+    }
+
+    private void check(Handler<?> handler, ClockedKey key) {
+        Rule rule = handler.rule();
+        Expr unknown = blind.getOrDefault(rule.since(), Set.of()).size() < MOST_KEYS ? unknownFor(handler, key) : null;
+        if (unknown != null) {
+            blind.computeIfAbsent(rule.since(), unused -> new LinkedHashSet<>()).add(key.id());
+            moment.troubles()
+                    .begin(
+                            Troubles.Kind.UNKNOWN,
+                            rule.name(),
+                            () -> "the rule '" + rule.name()
+                                    + "' has been unknown for every reading of '" + rule.display(key)
+                                    + "' for 10 minutes or more: "
+                                    + new Explanation(rule, key.clock()).describe("when", unknown));
+        }
+    }
+
+    private static boolean isStillBlind(Handler<?> handler, Partition partition, Set<String> keys) {
+        if (keys.isEmpty()) {
+            return isUnreached(handler, partition);
+        }
+        keys.removeIf(id -> {
+            ClockedKey key = partition.find(id);
+            return key == null || key.clock() - key.lastTime() > STALE || unknownFor(handler, key) == null;
+        });
+        return !keys.isEmpty();
+    }
+
+    /** A window that is still filling is no fault. */
+    private static @Nullable Expr unknownFor(Handler<?> handler, ClockedKey key) {
+        Expr unknown = handler.rule().isRunning() && handler.knows(key) && key.lastEvent() != null
+                ? handler.unknownCondition(key)
+                : null;
+        History history = key.history();
+        boolean filling = unknown != null
+                && history != null
+                && unknown.walk()
+                        .anyMatch(part ->
+                                part instanceof Expr.Window window && history.isFilling(key.partition.plan, window));
+        return filling ? null : unknown;
+    }
+
+    private static boolean isUnreached(Handler<?> handler, Partition partition) {
+        Counts counts = handler.rule().counts();
+        return handler.rule().isRunning()
+                && partition.keys().isEmpty()
+                && counts.unknownFields().values().stream().reduce(counts.get(Counts.Of.WITHOUT_KEY), Long::sum)
+                        >= FEWEST_READINGS;
+    }
+}

@@ -1,0 +1,163 @@
+package io.meerkat.engine.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.alarm.SilenceHandler;
+import io.meerkat.engine.alarm.Watch;
+import io.meerkat.engine.context.HistoryPlan;
+import io.meerkat.engine.context.Sample;
+import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.keys.KeyTable;
+import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.pattern.Runs;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.window.Window;
+import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.expression.Expr;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the keys of a snapshot of format 1, in which only patterns shared keys and each rule had a history of its own.
+ * What a rule held for a key is read into a key of its own, and then handed over as after a change of rule.
+ */
+public final class Format1Keys {
+    private static final int DEFAULT_MAX_KEYS = 25_000;
+
+    private final SnapshotReader in;
+    private final Partitions partitions;
+    private final Lines lines;
+
+    public Format1Keys(SnapshotReader in, Partitions partitions, Dispatcher dispatcher) {
+        this.in = in;
+        this.partitions = partitions;
+        this.lines = dispatcher.lines;
+    }
+
+    /** {@code cohorts} has a number for each enabled rule, in order of name. Rules shared keys only if those were equal. */
+    public void read(Map<Handler<?>, Integer> cohorts) throws IOException {
+        lines.read(in);
+        Map<List<Object>, List<Handler<?>>> groups = new LinkedHashMap<>();
+        cohorts.forEach((handler, cohort) -> groups.computeIfAbsent(
+                        groupOf(handler.rule().definition(), cohort), unused -> new ArrayList<>())
+                .add(handler));
+        Map<Handler<?>, Set<String>> known = new LinkedHashMap<>();
+        for (List<Handler<?>> group : groups.values()) {
+            Set<String> ids = readGroup(group);
+            group.forEach(handler -> known.put(handler, ids));
+        }
+        // A key that only another rule had seen, or that this one had retired, must not now raise a silence.
+        known.forEach((handler, ids) -> partitions.of(handler).keys().stream()
+                .filter(key -> handler instanceof SilenceHandler && !ids.contains(key.id()))
+                .forEach(handler::retire));
+        partitions.all().forEach(partition -> partition.keys().forEach(key -> key.useLine(key.line)));
+    }
+
+    private Set<String> readGroup(List<Handler<?>> group) throws IOException {
+        for (Handler<?> handler : group) {
+            if (handler instanceof PatternHandler) {
+                // How many nodes were made since they were last counted, which only times the next count.
+                in.readLong();
+            }
+        }
+        Partition target = partitions.of(group.get(0));
+        Set<String> ids = new HashSet<>();
+        in.readEach(() -> {
+            String id = in.readText();
+            ClockedKey old = new Column<ClockedKey>(new KeyTable()).add(id, new ClockedKey(target, in.readLong()));
+            old.readClock(in, lines);
+            Event last = in.readEventOrNull();
+            old.readHeld(in);
+            keep(old, last, old.silentSince());
+            for (Handler<?> handler : group) {
+                readState(handler, old);
+            }
+            ids.add(id);
+        });
+        return ids;
+    }
+
+    private void readState(Handler<?> handler, ClockedKey old) throws IOException {
+        Partition target = partitions.of(handler);
+        KeyState state = in.readBoolean() ? handler.newState() : null;
+        if (state != null) {
+            state.keepQuietUntil(in.readLong());
+            readHistory(handler.rule().definition(), old, target.plan);
+        }
+        if (state instanceof Watch watch) {
+            Event reading = in.readEventOrNull();
+            keep(old, reading, watch.readFormat1(in, old.clock()));
+        } else if (state instanceof Runs runs) {
+            runs.readRuns(in);
+        }
+        ClockedKey key = Handover.adopt(target, old);
+        // Rules with the same lateness each held their own copy of the same events.
+        for (ClockedKey.Held held : old.unusual().held) {
+            if (key.unusual().held.stream().noneMatch(known -> known.event().equals(held.event()))) {
+                key.hold(held);
+            }
+        }
+        if (state != null) {
+            handler.restore(key, state);
+        }
+    }
+
+    private void readHistory(RuleDefinition rule, ClockedKey old, HistoryPlan plan) throws IOException {
+        for (Expr.Previous previous : distinct(rule.find(Expr.Previous.class), Expr.Previous::path)) {
+            requireNonNull(old.ensureHistory(plan)).restore(plan, previous, in.readValue(), in.readValue());
+        }
+        for (int left = distinct(rule.find(Expr.Latest.class), HistoryPlan::nameOf)
+                        .size();
+                left > 0;
+                left--) {
+            keep(old, in.readEventOrNull(), in.readLong());
+        }
+        for (Expr.Window window : distinct(rule.find(Expr.Window.class), Expr::text)) {
+            requireNonNull(old.ensureHistory(plan)).restore(plan, window, Window.read(window, in));
+        }
+    }
+
+    /** Events are read newest first, and of two with one time the one that was read first must stay the last. */
+    private static void keep(ClockedKey key, @Nullable Event event, long time) {
+        if (event != null) {
+            Sample last = key.lastSample();
+            Set<String> matched = Set.copyOf(key.partition.shape.matched());
+            long at = last != null && last.time() == time && matched.contains(event.type()) ? time - 1 : time;
+            key.merge(List.of(new Sample(event, at, key.actionsAllowed)), matched, key.partition.plan);
+        }
+    }
+
+    private static <T> Collection<T> distinct(Stream<T> all, Function<T, Object> identity) {
+        return all.collect(Collectors.toMap(identity, each -> each, (first, later) -> first, LinkedHashMap::new))
+                .values();
+    }
+
+    private static List<Object> groupOf(RuleDefinition rule, int cohort) {
+        Shape shape = Shape.of(rule, true);
+        boolean shared = shape.lateness() == 0
+                && rule.form() instanceof Form.Pattern
+                && Stream.ofNullable(rule.filter())
+                        .flatMap(Expr::walk)
+                        .noneMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
+        int maxKeys = rule.maxKeys() == Integer.MAX_VALUE && !rule.document().containsKey("maxKeys")
+                ? DEFAULT_MAX_KEYS
+                : rule.maxKeys();
+        return shared
+                ? List.of(shape.matched(), shape.seen(), shape.per(), shape.filter(), maxKeys, cohort)
+                : List.of(rule.name());
+    }
+}

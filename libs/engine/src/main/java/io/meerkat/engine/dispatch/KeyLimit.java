@@ -1,0 +1,110 @@
+package io.meerkat.engine.dispatch;
+
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.Troubles;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Keeps a partition within its rules' {@code maxKeys}, and within its part of the site's budget. A key with a hold, an
+ * alarm or a silence under way is never evicted; when only those are left, new keys are turned away.
+ */
+public final class KeyLimit {
+    private final Partition partition;
+
+    /** The site's budget has no room for more keys here. */
+    private boolean full;
+
+    /** Only spares a search: no key could be evicted at the last one, and nothing has changed since. */
+    private boolean allPinned;
+
+    private long overMaxKeys;
+    private long overBudget;
+
+    KeyLimit(Partition partition) {
+        this.partition = partition;
+    }
+
+    public boolean isFull() {
+        return full;
+    }
+
+    public void setFull(boolean noRoom) {
+        full = noRoom;
+    }
+
+    /** Counts keys, or parts of keys, that the budget has cost. */
+    public void countShed(long keys) {
+        overBudget += keys;
+    }
+
+    /** The keys that may be evicted: first those with nothing under way, then those unheard for longest. */
+    public List<ClockedKey> evictable() {
+        return partition.keys().stream()
+                .filter(key -> !partition.isPinned(key))
+                .sorted(Comparator.comparing(KeyLimit::isBusy).thenComparingLong(ClockedKey::heard))
+                .toList();
+    }
+
+    /** Whether it has a run, a cooldown or a held event. */
+    public static boolean isBusy(ClockedKey key) {
+        return key.held() > 0 || key.states().stream().anyMatch(state -> !state.isSpent(key));
+    }
+
+    void addTo(Counts counts) {
+        counts.follow(Counts.Of.SHED_KEYS, () -> overMaxKeys);
+        counts.follow(Counts.Of.SHED_FOR_BUDGET, () -> overBudget);
+    }
+
+    void reconsider() {
+        allPinned = false;
+    }
+
+    /** Whether a new key may be added. If not, that is counted and made a trouble. */
+    boolean admits(String id) {
+        int most = partition.shape.maxKeys();
+        if (!full && partition.keys.size() >= most && !allPinned) {
+            allPinned = partition.keys().stream().allMatch(partition::isPinned);
+        }
+        if (!full && (partition.keys.size() < most || !allPinned)) {
+            return true;
+        }
+        overBudget += full ? 1 : 0;
+        overMaxKeys += full ? 0 : 1;
+        report(
+                Troubles.Kind.REFUSED,
+                () -> "new keys such as '" + partition.shape.per().display(id) + "' are turned away from "
+                        + partition.describeRules() + ", since keys with a hold, an alarm or a silence under way fill "
+                        + (full ? "their part of the site's budget" : "the maxKeys of " + most));
+        return false;
+    }
+
+    boolean isExceeded() {
+        return partition.keys.size() > partition.shape.maxKeys();
+    }
+
+    /** Goes a tenth below {@code maxKeys}, so that shedding is rare. */
+    void shed() {
+        int most = partition.shape.maxKeys();
+        List<ClockedKey> victims = evictable().stream()
+                .limit(partition.keys.size() - (most - most / 10))
+                .toList();
+        if (!victims.isEmpty()) {
+            partition.remove(victims, "the rule reached maxKeys");
+            overMaxKeys += victims.size();
+            report(
+                    Troubles.Kind.SHEDDING,
+                    () -> "keys of " + partition.describeRules() + " are shed at the maxKeys of " + most);
+        }
+    }
+
+    /** One trouble stands for all the rules, under the name of the oldest. */
+    private void report(Troubles.Kind kind, Supplier<String> message) {
+        partition.handlers().stream()
+                .filter(handler -> handler.rule().isRunning())
+                .findFirst()
+                .ifPresent(first ->
+                        partition.moment.troubles().note(kind, first.rule().name(), message));
+    }
+}

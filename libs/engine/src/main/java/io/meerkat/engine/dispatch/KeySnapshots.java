@@ -1,0 +1,65 @@
+package io.meerkat.engine.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
+import java.util.List;
+
+/** Writes and reads the inputs' lines, and every partition's keys with their rules' states. The rules must be in place first. */
+public record KeySnapshots(Partitions partitions, Dispatcher dispatcher) {
+    public void write(SnapshotWriter out) throws IOException {
+        dispatcher.lines.write(out);
+        dispatcher.lines.writeRejections(out);
+        partitions.blindness.write(out);
+        for (Partition partition : partitions.all()) {
+            out.writeBoolean(partition.limit.isFull());
+            for (PatternHandler pattern : patternsOf(partition)) {
+                pattern.writeTotals(out);
+            }
+            out.writeAll(partition.keys(), key -> {
+                out.writeText(key.id());
+                out.writeLong(key.serial);
+                key.write(out);
+                out.writeAll(key.states(), state -> {
+                    out.writeLong(state.handler().rule().since());
+                    state.write(out);
+                });
+            });
+        }
+    }
+
+    public void read(SnapshotReader in) throws IOException {
+        dispatcher.lines.read(in);
+        dispatcher.lines.readRejections(in);
+        partitions.blindness.read(in);
+        for (Partition partition : partitions.all()) {
+            partition.limit.setFull(in.readBoolean());
+            for (PatternHandler pattern : patternsOf(partition)) {
+                pattern.readTotals(in);
+            }
+            in.readEach(() -> {
+                ClockedKey key = partition.keys.add(in.readText(), new ClockedKey(partition, in.readLong()));
+                key.read(in, dispatcher.lines);
+                in.readEach(() -> {
+                    Handler<?> handler = requireNonNull(partitions.handlerSince(in.readLong()));
+                    KeyState state = handler.newState();
+                    state.read(in);
+                    handler.restore(key, state);
+                });
+                partition.reschedule(key);
+            });
+        }
+    }
+
+    private static List<PatternHandler> patternsOf(Partition partition) {
+        return partition.handlers().stream()
+                .filter(PatternHandler.class::isInstance)
+                .map(PatternHandler.class::cast)
+                .toList();
+    }
+}

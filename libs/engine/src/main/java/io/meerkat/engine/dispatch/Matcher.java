@@ -1,0 +1,165 @@
+package io.meerkat.engine.dispatch;
+
+import io.meerkat.engine.alarm.ConditionHandler;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.engine.guard.Guard;
+import io.meerkat.engine.guard.GuardIndex;
+import io.meerkat.engine.guard.Hits;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.model.event.Event;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows the events of one type to a partition's rules. This is the one path for every form of rule: it visits those whose
+ * guards the event hits, and those whose state for the key asks for it.
+ */
+final class Matcher {
+    final MissingFields missing = new MissingFields();
+
+    private final Partition partition;
+    private final String type;
+
+    /** Made on first use after a change, so that registering many rules does not index them many times. */
+    private @Nullable Indexed indexed;
+
+    private final class Indexed {
+        final Handler<?>[] rules;
+        final GuardIndex starts;
+        final GuardIndex later;
+
+        /** The conditions for which the index cannot speak when they are judged without a new event. */
+        final List<ConditionHandler> unindexed;
+
+        final long shortestCarry;
+
+        Indexed() {
+            List<Handler<?>> enabled = partition.handlers().stream()
+                    .filter(handler -> handler.rule().definition().enabled())
+                    .toList();
+            rules = enabled.toArray(Handler<?>[]::new);
+            starts = index(enabled, handler -> handler.startGuards(type));
+            later = index(enabled, handler -> handler.laterGuards(type));
+            List<ConditionHandler> conditions = enabled.stream()
+                    .filter(ConditionHandler.class::isInstance)
+                    .map(ConditionHandler.class::cast)
+                    .toList();
+            unindexed = conditions.stream()
+                    .filter(ConditionHandler::dependsOnItsReading)
+                    .toList();
+            shortestCarry = conditions.stream()
+                    .mapToLong(ConditionHandler::carryMillis)
+                    .filter(carry -> carry > 0)
+                    .min()
+                    .orElse(Long.MAX_VALUE);
+        }
+
+        private GuardIndex index(List<Handler<?>> handlers, Function<Handler<?>, List<Guard>> guards) {
+            return new GuardIndex(handlers.stream().map(guards).toList(), partition.lowering, part -> true);
+        }
+    }
+
+    Matcher(Partition partition, String type) {
+        this.partition = partition;
+        this.type = type;
+    }
+
+    void forgetIndex() {
+        indexed = null;
+    }
+
+    /** The frame is on the key's last event, which has just come. */
+    void match(ClockedKey key, Event event, RuleFrame frame) {
+        Indexed index = indexed();
+        missing.count(event);
+        Hits hits = index.starts.search(event, frame);
+        // The index lets any last value stand in, so it cannot tell which are too old for their rules.
+        int unknown = frame.oldestCarried() > index.shortestCarry ? -1 : hits.unknown();
+        boolean guarded = key.hasGuardedStates() && index.later.hitsAny(event, frame);
+        if (hits.size() > 0 || guarded || key.hasAttentiveStates()) {
+            show(key, frame, index.rules, hits, guarded);
+        }
+        if (unknown != 0 || key.unusual != null) {
+            partition.blindness.note(key, unknown, this);
+        }
+    }
+
+    /** Judges again the conditions that read any of the named windows or types. */
+    void matchAgain(ClockedKey key, RuleFrame frame, long time, List<String> changed) {
+        Indexed index = indexed();
+        Hits hits = index.starts.searchAgain(frame);
+        if (hits.size() == 0 && !key.hasAttentiveStates() && index.unindexed.isEmpty()) {
+            return;
+        }
+        List<Handler<?>> chosen = new ArrayList<>(index.unindexed);
+        key.states().forEach(state -> chosen.add(state.handler()));
+        IntStream.range(0, hits.size()).forEach(i -> chosen.add(index.rules[hits.get(i)]));
+        long visit = partition.beginVisit();
+        for (Handler<?> handler : chosen) {
+            if (handler instanceof ConditionHandler condition && handler.beginVisit(visit)) {
+                partition.run(handler, key, () -> condition.onContext(key, time, changed));
+            }
+        }
+    }
+
+    /** A condition that a late event would have made true, if there is one. */
+    Optional<Rule> ruleMissing(ClockedKey key, Event late, RuleFrame frame) {
+        Indexed index = indexed();
+        Hits hits = index.starts.search(late, frame.onNext(late, key));
+        return IntStream.range(0, hits.size())
+                .mapToObj(i -> index.rules[hits.get(i)])
+                .filter(handler -> handler.rule().isRunning()
+                        && handler instanceof ConditionHandler condition
+                        && condition.wouldHold(key, late))
+                .map(Handler::rule)
+                .findFirst();
+    }
+
+    /** The rules whose guards compare any of the subjects with these bits. */
+    Stream<Handler<?>> rulesComparing(int bits) {
+        Indexed index = indexed();
+        return IntStream.range(0, index.rules.length)
+                .filter(rule -> (index.starts.bitsOf(rule) & bits) != 0)
+                .mapToObj(rule -> index.rules[rule]);
+    }
+
+    private void show(ClockedKey key, RuleFrame frame, Handler<?>[] rules, Hits hits, boolean guarded) {
+        long visit = partition.beginVisit();
+        // Backwards, since a state that ends is taken out.
+        for (int i = guarded || key.hasAttentiveStates() ? key.stateCount() - 1 : -1; i >= 0; i--) {
+            KeyState state = key.stateAt(i);
+            if (state.interest() == KeyState.Interest.EVERY_EVENT
+                    || (guarded && state.interest() == KeyState.Interest.GUARDED_EVENTS)) {
+                show(state.handler(), key, frame, visit);
+            }
+        }
+        for (int i = 0; i < hits.size(); i++) {
+            show(rules[hits.get(i)], key, frame, visit);
+        }
+    }
+
+    /** The same as {@link Partition#run}, without a closure on the path that events take. */
+    private void show(Handler<?> handler, ClockedKey key, RuleFrame frame, long visit) {
+        if (handler.beginVisit(visit) && handler.rule().isRunning()) {
+            try {
+                handler.show(key, frame);
+            } catch (RuntimeException e) {
+                partition.suspend(handler, key, e);
+            }
+        }
+    }
+
+    private Indexed indexed() {
+        if (indexed == null) {
+            indexed = new Indexed();
+        }
+        return indexed;
+    }
+}

@@ -1,0 +1,139 @@
+package io.meerkat.engine.dispatch;
+
+import io.meerkat.engine.context.Carrying;
+import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.store.LayoutCache;
+import io.meerkat.engine.window.Window;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.FieldReader;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Counts the events of one type that lack a field, or have it in a form that a rule cannot use. That is the same for
+ * every rule that reads the field, and mostly follows from the event's layout, so an event costs one addition.
+ */
+final class MissingFields {
+    private enum Need {
+        NUMBER,
+        TRUTH,
+        VALUE
+    }
+
+    private record Use(FieldPath path, Need need) {}
+
+    private static final class Counter {
+        final Use use;
+        final FieldReader reader;
+        int users;
+        long events;
+
+        Counter(Use use) {
+            this.use = use;
+            this.reader = new FieldReader(use.path());
+        }
+
+        boolean isUsableIn(Event event) {
+            return switch (use.need()) {
+                case NUMBER -> !Double.isNaN(reader.number(event, 0));
+                case TRUTH -> reader.value(event, 0) instanceof Boolean;
+                case VALUE -> reader.value(event, 0) != null;
+            };
+        }
+    }
+
+    /** The events of one layout, and the fields that must be looked at in each. */
+    private final class Layout {
+        final List<Counter> absent = new ArrayList<>();
+        final Counter[] present;
+        final Counter[] doubtfulAmongNumbers;
+        long events;
+
+        Layout(List<String> names) {
+            Set<String> has = new HashSet<>(names);
+            List<Counter> found = new ArrayList<>();
+            counters.values()
+                    .forEach(counter ->
+                            (Collections.disjoint(has, counter.use.path().roots()) ? absent : found).add(counter));
+            present = found.toArray(Counter[]::new);
+            doubtfulAmongNumbers = found.stream()
+                    .filter(counter -> counter.use.need() == Need.TRUTH
+                            || counter.use.path().parts().size() > 1)
+                    .toArray(Counter[]::new);
+        }
+    }
+
+    private final Map<Use, Counter> counters = new HashMap<>();
+    private final LayoutCache<Layout> layouts =
+            new LayoutCache<>(Layout::new, layout -> layout.absent.forEach(counter -> counter.events += layout.events));
+
+    void count(Event event) {
+        Layout layout = layouts.get(event.data().names());
+        layout.events++;
+        for (Counter counter : event.data().isAllNumbers() ? layout.doubtfulAmongNumbers : layout.present) {
+            counter.events += counter.isUsableIn(event) ? 0 : 1;
+        }
+    }
+
+    /** Has a rule's counts follow the fields of its conditions, apart from some. */
+    void follow(Stream<Expr> conditions, Counts counts, Set<FieldPath> except) {
+        layouts.clear();
+        for (Use use : usesIn(conditions)) {
+            Counter counter = counters.computeIfAbsent(use, Counter::new);
+            counter.users++;
+            if (!except.contains(use.path())) {
+                counts.followUnknown(use.path(), () -> {
+                    layouts.clear();
+                    return counter.events;
+                });
+            }
+        }
+    }
+
+    void release(Stream<Expr> conditions) {
+        layouts.clear();
+        usesIn(conditions)
+                .forEach(use ->
+                        counters.computeIfPresent(use, (unused, counter) -> --counter.users == 0 ? null : counter));
+    }
+
+    private static Collection<Use> usesIn(Stream<Expr> conditions) {
+        Map<FieldPath, Use> uses = new LinkedHashMap<>();
+        conditions.forEach(condition -> collect(condition, Need.TRUTH, uses));
+        return uses.values();
+    }
+
+    /** A field inside {@code has} or {@code default} is not expected, so its absence is no news. */
+    private static void collect(Expr expr, Need need, Map<FieldPath, Use> uses) {
+        if (expr instanceof Expr.Field field && !field.path().isBuiltIn()) {
+            uses.putIfAbsent(field.path(), new Use(field.path(), need));
+        } else if (!Carrying.asksForAbsence(expr)) {
+            expr.operands().forEach(operand -> collect(operand, needOfOperands(expr), uses));
+        }
+    }
+
+    private static Need needOfOperands(Expr expr) {
+        if (expr instanceof Expr.Compare compare) {
+            boolean numeric = compare.comparison().isOrdering()
+                    || compare.operands().stream().anyMatch(operand -> operand.type() == Expr.Type.NUMBER);
+            return numeric ? Need.NUMBER : Need.VALUE;
+        }
+        if (expr instanceof Expr.Window window) {
+            return Window.takesAnyValue(window.aggregate()) ? Need.VALUE : Need.NUMBER;
+        }
+        if (expr instanceof Expr.In || (expr instanceof Expr.Call && expr.type() == Expr.Type.BOOLEAN)) {
+            return Need.VALUE;
+        }
+        return expr instanceof Expr.Logical ? Need.TRUTH : Need.NUMBER;
+    }
+}

@@ -1,0 +1,127 @@
+package io.meerkat.engine.guard;
+
+import io.meerkat.engine.context.RuleFrame;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Clauses that limit the same subjects, as boxes in a bounding volume hierarchy. Each node's box holds all those below
+ * it, so an ordinary reading, which lies outside the root's, costs the same for a thousand rules as for one.
+ */
+final class BoxTree extends Branch {
+    /** For each subject, the lowest value and then the highest. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Box(int target, double[] limits) {}
+
+    private final Subject[] subjects;
+
+    /** Node 0 is the root. A node over n boxes is followed by its left child's subtree, over n / 2, and then its right's. */
+    private final double[] limits;
+
+    private final int[] targets;
+    private final double[] point;
+
+    private BoxTree(List<Clause> clauses, Subject[] subjects, List<Box> boxes) {
+        super(clauses, Stream.of(subjects).mapToInt(subject -> subject.bit).reduce(0, (all, bit) -> all | bit));
+        this.subjects = subjects;
+        point = new double[subjects.length];
+        targets = new int[boxes.size()];
+        limits = new double[(2 * boxes.size() - 1) * 2 * subjects.length];
+        build(0, 0, boxes);
+    }
+
+    static BoxTree over(List<Clause> clauses, Function<Clauses.Operand, Subject> subjectOf) {
+        List<Subject> subjects = clauses.get(0).atoms().stream()
+                .map(atom -> subjectOf.apply(atom.operand()))
+                .distinct()
+                .toList();
+        List<Box> boxes = new ArrayList<>();
+        for (Clause clause : clauses) {
+            double[] limits = new double[2 * subjects.size()];
+            Arrays.setAll(limits, i -> i % 2 == 0 ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
+            for (Clauses.Atom atom : clause.atoms()) {
+                int at = 2 * subjects.indexOf(subjectOf.apply(atom.operand()));
+                limits[at] = Math.max(limits[at], atom.low());
+                limits[at + 1] = Math.min(limits[at + 1], atom.high());
+            }
+            boxes.add(new Box(clause.target(), limits));
+        }
+        return new BoxTree(clauses, subjects.toArray(Subject[]::new), boxes);
+    }
+
+    @Override
+    @SuppressWarnings("ShortCircuitBoolean") // Readings fall either way at random, so branches would be mispredicted.
+    void search(RuleFrame frame, Hits hits) {
+        boolean inside = true;
+        for (int i = 0; i < point.length; i++) {
+            double value = subjects[i].number(frame, hits);
+            point[i] = value;
+            inside &= value >= limits[2 * i] & value <= limits[2 * i + 1];
+        }
+        if (inside) {
+            descend(0, 0, targets.length, hits);
+        }
+    }
+
+    /** The point lies in the node's box. */
+    private void descend(int node, int first, int count, Hits hits) {
+        if (count == 1) {
+            hits.add(targets[first]);
+            return;
+        }
+        int half = count / 2;
+        if (contains(node + 1)) {
+            descend(node + 1, first, half, hits);
+        }
+        if (hits.size() < hits.enough && contains(node + 2 * half)) {
+            descend(node + 2 * half, first + half, count - half, hits);
+        }
+    }
+
+    private boolean contains(int node) {
+        int at = node * 2 * point.length;
+        for (double value : point) {
+            if (value < limits[at++] || value > limits[at++]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void build(int node, int first, List<Box> boxes) {
+        int width = 2 * subjects.length;
+        int mostVaried = 0;
+        long mostValues = 0;
+        for (int i = 0; i < width; i++) {
+            int side = i;
+            double[] values = boxes.stream()
+                    .mapToDouble(box -> box.limits()[side])
+                    .sorted()
+                    .toArray();
+            limits[node * width + i] = values[i % 2 == 0 ? 0 : values.length - 1];
+            long distinct = IntStream.range(1, values.length)
+                    .filter(at -> values[at] != values[at - 1])
+                    .count();
+            if (distinct > mostValues) {
+                mostValues = distinct;
+                mostVaried = i;
+            }
+        }
+        if (boxes.size() == 1) {
+            targets[first] = boxes.get(0).target();
+            return;
+        }
+        if (mostValues > 0) {
+            int side = mostVaried;
+            boxes.sort(Comparator.comparingDouble(box -> box.limits()[side]));
+        }
+        int half = boxes.size() / 2;
+        build(node + 1, first, boxes.subList(0, half));
+        build(node + 2 * half, first + half, boxes.subList(half, boxes.size()));
+    }
+}

@@ -1,0 +1,92 @@
+package io.meerkat.engine.guard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.context.RuleFrame;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A part of the index. Equalities lead through hash tables, and what is left of each clause is a box in a {@link BoxTree}. */
+abstract sealed class Branch permits Branch.Switch, BoxTree {
+    /** One clause of a target's guard, or what is left of it, with its atoms in order of subject. */
+    record Clause(
+            int target, List<Clauses.Atom> atoms, @Nullable Set<String> fields) {}
+
+    /** An event with none of these fields cannot hit here. Null if any can. */
+    final @Nullable Set<String> fields;
+
+    /** The bits of the subjects that it asks for first. */
+    final int bits;
+
+    Branch(List<Clause> clauses, int bits) {
+        this.bits = bits;
+        this.fields = clauses.stream().anyMatch(clause -> clause.fields() == null)
+                ? null
+                : clauses.stream()
+                        .flatMap(clause -> requireNonNull(clause.fields()).stream())
+                        .collect(Collectors.toSet());
+    }
+
+    abstract void search(RuleFrame frame, Hits hits);
+
+    /** Clauses share a branch if they have the same first equality, or limit the same subjects from the same sides. */
+    static Branch[] of(List<Clause> clauses, Function<Clauses.Operand, Subject> subjects) {
+        Map<String, List<Clause>> groups =
+                clauses.stream().collect(Collectors.groupingBy(Branch::signature, TreeMap::new, Collectors.toList()));
+        return groups.values().stream()
+                .map(group -> equality(group.get(0))
+                        .<Branch>map(atom -> new Switch(subjects.apply(atom.operand()), group, subjects))
+                        .orElseGet(() -> BoxTree.over(group, subjects)))
+                .toArray(Branch[]::new);
+    }
+
+    private static Optional<Clauses.Atom> equality(Clause clause) {
+        return clause.atoms().stream().filter(atom -> atom.value() != null).findFirst();
+    }
+
+    private static String signature(Clause clause) {
+        return equality(clause)
+                .map(atom -> "=" + atom.operand().name())
+                .orElseGet(() -> clause.atoms().stream()
+                        .map(atom -> atom.operand().name() + Double.isFinite(atom.low()) + Double.isFinite(atom.high()))
+                        .distinct()
+                        .collect(Collectors.joining("\n", "<", "")));
+    }
+
+    /** Goes on by the value of one subject. */
+    static final class Switch extends Branch {
+        private static final Branch[] NONE = {};
+
+        private final Subject subject;
+        private final Map<Object, Branch[]> cases = new HashMap<>();
+
+        Switch(Subject subject, List<Clause> clauses, Function<Clauses.Operand, Subject> subjects) {
+            super(clauses, subject.bit);
+            this.subject = subject;
+            Map<Object, List<Clause>> rests = new HashMap<>();
+            for (Clause clause : clauses) {
+                Clauses.Atom first = equality(clause).orElseThrow();
+                List<Clauses.Atom> rest = new ArrayList<>(clause.atoms());
+                rest.remove(first);
+                rests.computeIfAbsent(requireNonNull(first.value()), unused -> new ArrayList<>())
+                        .add(new Clause(clause.target(), rest, null));
+            }
+            rests.forEach((value, rest) -> cases.put(value, of(rest, subjects)));
+        }
+
+        @Override
+        void search(RuleFrame frame, Hits hits) {
+            for (Branch branch : cases.getOrDefault(subject.value(frame, hits), NONE)) {
+                branch.search(frame, hits);
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package io.meerkat.engine.guard;
+
+import io.meerkat.engine.context.HistoryPlan;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.model.expression.Comparison;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Lowering;
+import io.meerkat.model.value.Values;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rewrites a condition as clauses of which one must hold, each a list of atoms that all must: its disjunctive normal
+ * form. What cannot be told from the event and its key is left out, so the clauses may hold when the condition does not,
+ * but never the reverse.
+ */
+final class Clauses {
+    /** Multiplying out {@code (a || b) && (c || d) && …} stops here. */
+    private static final int MOST = 256;
+
+    private static final List<List<Atom>> ALWAYS = List.of(List.of());
+    private static final List<List<Atom>> NEVER = List.of();
+
+    /** How an expression's value is taken. A truth is 0 or 1. */
+    enum View {
+        NUMBER,
+        TRUTH,
+        TEXT,
+        START,
+        END
+    }
+
+    /** A value that is compared with constants. {@code length} is that of a text's start or end. */
+    record Operand(Expr expr, View view, int length, boolean carries) {
+        /** Equal for operands that have equal values, whichever rule they are from. */
+        String name() {
+            return (expr instanceof Expr.Window window ? HistoryPlan.nameOf(window) : expr.text()) + " " + view + length
+                    + carries;
+        }
+    }
+
+    /** The operand equals {@code value} or, if that is null, lies between two numbers that are both included. */
+    record Atom(Operand operand, @Nullable Object value, double low, double high) {}
+
+    private final boolean carries;
+    private final Predicate<Expr> isAvailable;
+
+    private Clauses(boolean carries, Predicate<Expr> isAvailable) {
+        this.carries = carries;
+        this.isAvailable = isAvailable;
+    }
+
+    /** {@code isAvailable} tells the parts that the index's frame can evaluate. It never has a run's steps. */
+    static List<List<Atom>> of(Guard guard, Predicate<Expr> isAvailable) {
+        Expr condition = guard.condition();
+        Predicate<Expr> ofSteps = part -> part instanceof Expr.StepField || part instanceof Expr.StepAggregate;
+        return condition == null
+                ? ALWAYS
+                : new Clauses(guard.carries(), isAvailable.and(ofSteps.negate())).of(condition, true);
+    }
+
+    static boolean isConstant(Expr expr) {
+        return expr.walk().noneMatch(part -> part instanceof Expr.Field || part instanceof Expr.Contextual);
+    }
+
+    /** When the expression has the wanted truth. Unknown is neither. */
+    private List<List<Atom>> of(Expr expr, boolean wanted) {
+        if (expr instanceof Expr.Not) {
+            return of(expr.operands().get(0), !wanted);
+        }
+        if (expr instanceof Expr.And || expr instanceof Expr.Or) {
+            List<List<List<Atom>>> parts =
+                    expr.operands().stream().map(operand -> of(operand, wanted)).toList();
+            return (expr instanceof Expr.And) == wanted
+                    ? parts.stream().reduce(ALWAYS, Clauses::both)
+                    : either(parts.stream());
+        }
+        if (isConstant(expr)) {
+            return Objects.equals(valueOf(expr), wanted) ? ALWAYS : NEVER;
+        }
+        return expr.walk().allMatch(isAvailable) ? test(expr, wanted) : ALWAYS;
+    }
+
+    private List<List<Atom>> test(Expr test, boolean wanted) {
+        List<Expr> operands = test.operands();
+        List<List<Atom>> clauses = null;
+        if (test instanceof Expr.Compare compare && isConstant(compare.right())) {
+            clauses = compare(compare.left(), compare.comparison(), valueOf(compare.right()), wanted);
+        } else if (test instanceof Expr.Compare compare && isConstant(compare.left())) {
+            clauses = compare(compare.right(), compare.comparison().mirrored(), valueOf(compare.left()), wanted);
+        } else if (wanted && operands.size() > 1 && operands.stream().skip(1).allMatch(Clauses::isConstant)) {
+            if (test instanceof Expr.In) {
+                clauses = either(operands.stream().skip(1).map(option -> equal(operands.get(0), valueOf(option))));
+            } else if (test instanceof Expr.Call call && valueOf(operands.get(1)) instanceof String affix) {
+                clauses = switch (call.function()) {
+                    case STARTS_WITH ->
+                        one(new Operand(operands.get(0), View.START, affix.length(), carries), affix, 0, 0);
+                    case ENDS_WITH -> one(new Operand(operands.get(0), View.END, affix.length(), carries), affix, 0, 0);
+                    default -> null;
+                };
+            }
+        }
+        return clauses != null ? clauses : truth(test, wanted);
+    }
+
+    /** Null for "is not", which rules out too little to be worth an index of its own. */
+    private @Nullable List<List<Atom>> compare(
+            Expr expr, Comparison comparison, @Nullable Object constant, boolean wanted) {
+        if (!comparison.isOrdering()) {
+            return (comparison == Comparison.EQUAL) == wanted ? equal(expr, constant) : null;
+        }
+        double limit = Values.toNumber(constant);
+        boolean above = (comparison == Comparison.GREATER || comparison == Comparison.AT_LEAST) == wanted;
+        boolean included = (comparison == Comparison.AT_MOST || comparison == Comparison.AT_LEAST) == wanted;
+        Operand operand = new Operand(expr, View.NUMBER, 0, carries);
+        if (Double.isNaN(limit)) {
+            return NEVER;
+        }
+        return above
+                ? one(operand, null, included ? limit : Math.nextUp(limit), Double.POSITIVE_INFINITY)
+                : one(operand, null, Double.NEGATIVE_INFINITY, included ? limit : Math.nextDown(limit));
+    }
+
+    private List<List<Atom>> equal(Expr expr, @Nullable Object constant) {
+        double number = Values.toNumber(constant);
+        if (constant instanceof Boolean flag) {
+            return truth(expr, flag);
+        }
+        if (constant == null) {
+            return NEVER;
+        }
+        // As keys of a map, 0.0 and -0.0 would differ.
+        return Double.isNaN(number)
+                ? one(new Operand(expr, View.TEXT, 0, carries), constant, 0, 0)
+                : one(new Operand(expr, View.NUMBER, 0, carries), number + 0.0, 0, 0);
+    }
+
+    private List<List<Atom>> truth(Expr expr, boolean wanted) {
+        return one(new Operand(expr, View.TRUTH, 0, carries), null, wanted ? 1 : 0, wanted ? 1 : 0);
+    }
+
+    private static List<List<Atom>> one(Operand operand, @Nullable Object value, double low, double high) {
+        return List.of(List.of(new Atom(operand, value, low, high)));
+    }
+
+    private static List<List<Atom>> either(Stream<List<List<Atom>>> parts) {
+        List<List<Atom>> clauses = parts.flatMap(List::stream).toList();
+        return clauses.contains(List.<Atom>of()) ? ALWAYS : clauses;
+    }
+
+    private static List<List<Atom>> both(List<List<Atom>> left, List<List<Atom>> right) {
+        if (Math.min(left.size(), right.size()) > 1 && (long) left.size() * right.size() > MOST) {
+            return left.size() < right.size() ? left : right;
+        }
+        return left.stream()
+                .flatMap(one -> right.stream()
+                        .map(other ->
+                                Stream.concat(one.stream(), other.stream()).toList()))
+                .toList();
+    }
+
+    private static @Nullable Object valueOf(Expr constant) {
+        return constant instanceof Expr.Literal literal
+                ? literal.value()
+                : new Lowering<RuleFrame>(contextual -> frame -> null)
+                        .lower(constant)
+                        .value(new RuleFrame());
+    }
+}

@@ -1,0 +1,104 @@
+package io.meerkat.engine.keys;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.budget.Weights;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each key of one {@code per} a small number, for as long as some {@link Column} has an entry for it. The numbers
+ * differ after a restore, so no decision may depend on them.
+ */
+public final class KeyTable {
+    public static final int NONE = -1;
+
+    /** A key's places in the arrays, which are on average half empty. */
+    private static final int KEY_BYTES = 24;
+
+    private @Nullable String[] ids = new String[8];
+
+    /** How many columns have an entry for each key. For a free number, the next free one. */
+    private int[] users = new int[8];
+
+    /** Each key's number plus one, under linear probing and at most half full. */
+    private int[] slots = new int[16];
+
+    private int numbered;
+    private int free = NONE;
+
+    /** The key's number, or {@link #NONE}. */
+    public int find(String id) {
+        return slots[slotOf(id)] - 1;
+    }
+
+    /** One column's part of what the key weighs here. */
+    public long bytes(int number) {
+        return (KEY_BYTES + Weights.ofText(ids[number])) / users[number];
+    }
+
+    String id(int number) {
+        return requireNonNull(ids[number]);
+    }
+
+    int acquire(String id) {
+        int number = find(id);
+        if (number == NONE) {
+            number = takeNumber();
+            ids[number] = id;
+            users[number] = 0;
+            slots[slotOf(id)] = number + 1;
+        }
+        users[number]++;
+        return number;
+    }
+
+    void release(int number) {
+        if (--users[number] > 0) {
+            return;
+        }
+        int mask = slots.length - 1;
+        int hole = slotOf(id(number));
+        // Whatever was pushed past the hole moves back into it, or a search would stop short.
+        for (int at = (hole + 1) & mask; slots[at] != 0; at = (at + 1) & mask) {
+            if (((at - home(id(slots[at] - 1))) & mask) >= ((at - hole) & mask)) {
+                slots[hole] = slots[at];
+                hole = at;
+            }
+        }
+        slots[hole] = 0;
+        ids[number] = null;
+        users[number] = free;
+        free = number;
+    }
+
+    private int takeNumber() {
+        if (free != NONE) {
+            int number = free;
+            free = users[number];
+            return number;
+        }
+        if (numbered == ids.length) {
+            ids = Arrays.copyOf(ids, 2 * numbered);
+            users = Arrays.copyOf(users, 2 * numbered);
+            slots = new int[4 * numbered];
+            for (int number = 0; number < numbered; number++) {
+                slots[slotOf(id(number))] = number + 1;
+            }
+        }
+        return numbered++;
+    }
+
+    private int slotOf(String id) {
+        int at = home(id);
+        while (slots[at] != 0 && !id.equals(ids[slots[at] - 1])) {
+            at = (at + 1) & (slots.length - 1);
+        }
+        return at;
+    }
+
+    /** Numbered names have neighbouring hashes, which multiplying by the golden ratio spreads evenly. */
+    private int home(String id) {
+        return (id.hashCode() * 0x9E3779B9) >>> (Integer.numberOfLeadingZeros(slots.length) + 1);
+    }
+}

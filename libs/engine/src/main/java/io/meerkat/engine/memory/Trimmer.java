@@ -1,0 +1,156 @@
+package io.meerkat.engine.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.budget.Census;
+import io.meerkat.engine.dispatch.ClockedKey;
+import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.dispatch.KeyLimit;
+import io.meerkat.engine.dispatch.Partition;
+import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+
+/**
+ * Frees bytes from one partition's keys or from one rule's states, the least useful first. A key with a hold, an alarm or
+ * a silence under way is only ever lightened.
+ */
+final class Trimmer {
+    static final String REASON = "the site reached its budget";
+
+    private static final int HEAVY = 4096;
+
+    private static final class Load {
+        final ClockedKey key;
+        long bytes;
+
+        Load(ClockedKey key, long bytes) {
+            this.key = key;
+            this.bytes = bytes;
+        }
+    }
+
+    private final Partition partition;
+    private final Dispatcher dispatcher;
+    private final long excess;
+    private long left;
+
+    /** How often it has freed something that a rule could have used. */
+    private long losses;
+
+    Trimmer(Partition partition, Dispatcher dispatcher, long excess) {
+        this.partition = partition;
+        this.dispatcher = dispatcher;
+        this.excess = excess;
+        this.left = excess;
+    }
+
+    boolean hasFreed() {
+        return left < excess;
+    }
+
+    /** Returns the number of losses. */
+    long trimKeys() {
+        Abridger abridger = new Abridger(partition.plan().fieldsRead());
+        List<ClockedKey> evictable = partition.limit().evictable();
+        if (!partition.plan().readsThresholds() && !partition.handlers().isEmpty()) {
+            for (int i = 0; i < evictable.size() && left > 0 && !KeyLimit.isBusy(evictable.get(i)); i++) {
+                ClockedKey key = evictable.get(i);
+                left -= freedBy(key, Trimmer::ofKey, each -> each.abridge(abridger::withoutUnread));
+            }
+        }
+        Consumer<ClockedKey> lighten = key -> {
+            dispatcher.release(key, (key.held() + 1) / 2);
+            key.forgetLate();
+            key.abridge(abridger::withoutBulk);
+            key.halveHistory();
+            partition.reschedule(key);
+        };
+        halveHeaviest(HEAVY, Trimmer::ofKey, lighten);
+        evict();
+        halveHeaviest(0, Trimmer::ofKey, lighten);
+        return losses;
+    }
+
+    /** Returns the number of losses. An alarm rule has nothing to give but what is spent. */
+    long trimStates(Handler<?> handler) {
+        ToLongFunction<ClockedKey> weigh = key -> {
+            Census.Account account = new Census().open();
+            Optional.ofNullable(handler.state(key)).ifPresent(state -> state.weigh(account));
+            return account.bytes();
+        };
+        List<ClockedKey> quietest = partition.keys().stream()
+                .filter(key -> handler.state(key) != null)
+                .sorted(Comparator.comparingLong(Key::heard))
+                .toList();
+        Consumer<ClockedKey> drop = key -> handler.drop(key, REASON);
+        for (ClockedKey key : quietest) {
+            left -= left > 0 && requireNonNull(handler.state(key)).isSpent(key) ? freedBy(key, weigh, drop) : 0;
+        }
+        if (handler instanceof PatternHandler pattern) {
+            halveHeaviest(HEAVY, weigh, pattern::thin);
+            for (ClockedKey key : quietest) {
+                if (left > 0 && handler.state(key) != null && handler.knows(key)) {
+                    left -= freedBy(key, weigh, drop);
+                    losses++;
+                }
+            }
+        }
+        return losses;
+    }
+
+    private void evict() {
+        List<ClockedKey> victims = new ArrayList<>();
+        Census.Account account = new Census().open();
+        for (ClockedKey key : left > 0 ? partition.limit().evictable() : List.<ClockedKey>of()) {
+            if (account.bytes() < left) {
+                key.weigh(account);
+                victims.add(key);
+            }
+        }
+        partition.remove(victims, REASON);
+        left -= account.bytes();
+        losses += victims.size();
+    }
+
+    /** Halves the heaviest key again and again, so that one which floods its rule does not cost a quiet one anything. */
+    private void halveHeaviest(long above, ToLongFunction<ClockedKey> weigh, Consumer<ClockedKey> halve) {
+        PriorityQueue<Load> heaviest = new PriorityQueue<>(
+                Comparator.<Load>comparingLong(load -> -load.bytes).thenComparingLong(load -> load.key.serial()));
+        for (ClockedKey key : left > 0 ? partition.keys() : List.<ClockedKey>of()) {
+            long bytes = weigh.applyAsLong(key);
+            if (bytes > above) {
+                heaviest.add(new Load(key, bytes));
+            }
+        }
+        while (left > 0 && !heaviest.isEmpty() && heaviest.element().bytes > above) {
+            Load load = heaviest.remove();
+            long freed = freedBy(load.key, weigh, halve);
+            if (freed > 0) {
+                losses++;
+                left -= freed;
+                load.bytes -= freed;
+                heaviest.add(load);
+            }
+        }
+    }
+
+    private static long freedBy(ClockedKey key, ToLongFunction<ClockedKey> weigh, Consumer<ClockedKey> change) {
+        long before = weigh.applyAsLong(key);
+        change.accept(key);
+        return before - weigh.applyAsLong(key);
+    }
+
+    private static long ofKey(ClockedKey key) {
+        Census.Account account = new Census().open();
+        key.weigh(account);
+        return account.bytes();
+    }
+}

@@ -1,0 +1,158 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** Whatever is making Meerkat blind. Each cause is one entry, however many events meet it, and becomes one alarm. */
+public final class Troubles {
+    /** For how long a loss stays a trouble after it last happened. */
+    private static final long RECENT = Duration.ofMinutes(10).toMillis();
+
+    /** Snapshots hold the names, so they must not change. */
+    public enum Kind {
+        /** A reconnection, or another receiver's taking over, is quicker than its patience. */
+        INPUT_DOWN("critical", Duration.ofSeconds(20)),
+        INPUT_REJECTS("critical", Duration.ofSeconds(10)),
+        LATE("warning", Duration.ZERO),
+        SUSPENDED("critical", Duration.ZERO),
+        SHEDDING("warning", Duration.ZERO),
+        REFUSED("critical", Duration.ZERO),
+        UNKNOWN("warning", Duration.ZERO);
+
+        public final String severity;
+        private final long patience;
+
+        Kind(String severity, Duration patience) {
+            this.severity = severity;
+            this.patience = patience.toMillis();
+        }
+
+        /** The reserved name under which it raises its alarms. */
+        public String rule() {
+            return "meerkat." + name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    /** An alarm is due to be raised, or cleared. */
+    public record Change(Kind kind, String key, String message, boolean active) {}
+
+    private static final class Trouble {
+        final String message;
+        final long from;
+        long until;
+        boolean raised;
+
+        Trouble(String message, long from) {
+            this.message = message;
+            this.from = from;
+        }
+    }
+
+    private final Map<Kind, Map<String, Trouble>> troubles = new EnumMap<>(Kind.class);
+    private final LongSupplier clock;
+
+    /** No change is due before this elapsed time. */
+    private long nextChange = Key.LONG_AGO;
+
+    Troubles(LongSupplier clock) {
+        this.clock = clock;
+    }
+
+    /** A trouble that lasts until it is {@link #end ended}. */
+    public void begin(Kind kind, String key, Supplier<String> message) {
+        report(kind, key, message, Key.NEVER);
+    }
+
+    /** A loss, which ends by itself when it has not happened for ten minutes. */
+    public void note(Kind kind, String key, Supplier<String> message) {
+        report(kind, key, message, clock.getAsLong() + RECENT);
+    }
+
+    public void end(Kind kind, String key) {
+        Trouble trouble = of(kind).get(key);
+        if (trouble != null) {
+            trouble.until = Key.LONG_AGO;
+            nextChange = Key.LONG_AGO;
+        }
+    }
+
+    /** By key. */
+    public Map<String, String> messages(Kind kind) {
+        Map<String, String> messages = new TreeMap<>();
+        of(kind).forEach((key, trouble) -> messages.put(key, trouble.message));
+        return messages;
+    }
+
+    public List<Change> takeChanges() {
+        long now = clock.getAsLong();
+        if (now < nextChange) {
+            return List.of();
+        }
+        List<Change> changes = new ArrayList<>();
+        nextChange = Key.NEVER;
+        troubles.forEach((kind, byKey) -> {
+            byKey.forEach((key, trouble) -> {
+                boolean active = trouble.from <= now && now < trouble.until;
+                if (active != trouble.raised) {
+                    trouble.raised = active;
+                    changes.add(new Change(kind, key, trouble.message, active));
+                }
+                if (now < trouble.until) {
+                    nextChange = Math.min(nextChange, active ? trouble.until : trouble.from);
+                }
+            });
+            byKey.values().removeIf(trouble -> trouble.until <= now);
+        });
+        return changes;
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeAll(List.of(Kind.values()), kind -> {
+            out.writeText(kind.name());
+            out.writeAll(of(kind).entrySet(), entry -> {
+                out.writeText(entry.getKey());
+                out.writeText(entry.getValue().message);
+                out.writeLong(entry.getValue().from);
+                out.writeLong(entry.getValue().until);
+                out.writeBoolean(entry.getValue().raised);
+            });
+        });
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        in.readEach(() -> {
+            Map<String, Trouble> byKey = of(Kind.valueOf(in.readText()));
+            in.readEach(() -> {
+                String key = in.readText();
+                Trouble trouble = new Trouble(in.readText(), in.readLong());
+                trouble.until = in.readLong();
+                trouble.raised = in.readBoolean();
+                byKey.put(key, trouble);
+            });
+        });
+    }
+
+    private void report(Kind kind, String key, Supplier<String> message, long until) {
+        Trouble trouble = of(kind).get(key);
+        if (trouble == null) {
+            trouble = new Trouble(Words.cut(message.get(), 1_000), clock.getAsLong() + kind.patience);
+            of(kind).put(key, trouble);
+            nextChange = Key.LONG_AGO;
+        }
+        trouble.until = Math.max(trouble.until, until);
+    }
+
+    private Map<String, Trouble> of(Kind kind) {
+        return troubles.computeIfAbsent(kind, unused -> new TreeMap<>());
+    }
+}

@@ -1,0 +1,69 @@
+package io.meerkat.engine.rulebook;
+
+import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.traffic.Source;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Raises Meerkat's troubles as alarms. Each kind has a built-in condition rule, which is sent an event when a trouble
+ * begins and when it ends. So these alarms are listed, acknowledged, muted and stored by the same code as any other.
+ */
+public final class OwnAlarms {
+    static final List<RuleDefinition> RULES =
+            Stream.of(Troubles.Kind.values()).map(OwnAlarms::ruleFor).toList();
+
+    private OwnAlarms() {}
+
+    public static boolean isRule(String name) {
+        return RULES.stream().anyMatch(rule -> rule.name().equals(name));
+    }
+
+    /** Raises and clears what is due. */
+    public static void update(Moment moment, Dispatcher dispatcher) {
+        for (Troubles.Change change : moment.troubles().takeChanges()) {
+            String type = typeOf(change.kind());
+            Map<String, Object> data = new TreeMap<>(
+                    Map.of("active", change.active(), "text", (change.active() ? "" : "over: ") + change.message()));
+            Event event = new Event(
+                    type,
+                    moment.nextOrdinal(),
+                    null,
+                    type,
+                    change.key(),
+                    Event.NO_TIME,
+                    moment.causedAt(),
+                    Fields.of(data));
+            moment.allowActions(true);
+            dispatcher.accept(event, null, Source.Standing.IN_ORDER, false);
+        }
+    }
+
+    private static RuleDefinition ruleFor(Troubles.Kind kind) {
+        return (RuleDefinition) Definition.parseAccepted(Map.of(
+                "kind",
+                "rule",
+                "name",
+                kind.rule(),
+                "type",
+                typeOf(kind),
+                "when",
+                "active",
+                "severity",
+                kind.severity,
+                "message",
+                "{text}"));
+    }
+
+    private static String typeOf(Troubles.Kind kind) {
+        return kind.rule() + ".change";
+    }
+}

@@ -1,0 +1,260 @@
+package io.meerkat.engine.rulebook;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.alarm.ConditionHandler;
+import io.meerkat.engine.alarm.SilenceHandler;
+import io.meerkat.engine.alarm.Watch;
+import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.dispatch.ClockedKey;
+import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.dispatch.Handover;
+import io.meerkat.engine.dispatch.Partition;
+import io.meerkat.engine.dispatch.Partitions;
+import io.meerkat.engine.dispatch.Shape;
+import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.catalog.Catalog;
+import io.meerkat.model.catalog.Outcome;
+import io.meerkat.model.catalog.Registered;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.message.LogRecord;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rules and models in force, with a handler for each rule. */
+public final class Rulebook {
+    private static final List<Kind> KINDS = List.of(Kind.MODEL, Kind.RULE);
+
+    private final Catalog catalog = new Catalog();
+    private final Map<String, Handler<?>> handlers = new TreeMap<>();
+    private final Map<String, Handler<?>> own = new TreeMap<>();
+    private final Moment moment;
+    private final Partitions partitions;
+    private final Dispatcher dispatcher;
+
+    /** Expected keys wait for time to begin. */
+    private boolean started;
+
+    public Rulebook(Moment moment, Partitions partitions, Dispatcher dispatcher) {
+        this.moment = moment;
+        this.partitions = partitions;
+        this.dispatcher = dispatcher;
+        for (RuleDefinition rule : moment.isLive() ? OwnAlarms.RULES : List.<RuleDefinition>of()) {
+            own.put(rule.name(), open(new Registered(rule, 1, rule.name(), rule.name()), -1L - own.size(), null));
+        }
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    /** Those of users' rules, by name. */
+    public Collection<Handler<?>> handlers() {
+        return handlers.values();
+    }
+
+    /** With those of Meerkat's own rules. */
+    public Stream<Handler<?>> allHandlers() {
+        return Stream.concat(handlers.values().stream(), own.values().stream());
+    }
+
+    public boolean isOwn(Handler<?> handler) {
+        return own.containsValue(handler);
+    }
+
+    public Optional<Handler<?>> find(String rule) {
+        return Optional.ofNullable(handlers.getOrDefault(rule, own.get(rule)));
+    }
+
+    /** Time has begun. */
+    public void start() {
+        started = true;
+        handlers.values().forEach(this::expect);
+    }
+
+    public void apply(LogRecord.DefinitionChange change) {
+        Outcome outcome = KINDS.contains(change.kind()) ? catalog.apply(change) : new Outcome.Missing();
+        if (outcome instanceof Outcome.Created created) {
+            define(created.now());
+        } else if (outcome instanceof Outcome.Changed changed) {
+            define(changed.now());
+        } else if (outcome instanceof Outcome.Deleted && change.kind() == Kind.MODEL) {
+            moment.thresholds().remove(change.name());
+        } else if (outcome instanceof Outcome.Deleted) {
+            Handler<?> handler = requireNonNull(handlers.remove(change.name()));
+            dispatcher.update(handler, key -> handler.drop(key, "the rule was deleted"));
+            partitions.remove(handler);
+            Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.UNKNOWN, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
+                    .forEach(kind -> moment.troubles().end(kind, change.name()));
+            // What the rule held is gone, so others need not wait for their room.
+            moment.meter().grew(moment.meter().limits().bytes() / 8);
+        }
+    }
+
+    /** Judges a rule's keys again on their last values, while {@code mayGoOn} says so. */
+    public void judgeAgain(Handler<?> handler, BooleanSupplier mayGoOn) {
+        dispatcher.update(handler, key -> {
+            if (handler instanceof ConditionHandler condition && handler.rule().isRunning()) {
+                if (mayGoOn.getAsBoolean()) {
+                    condition.judgeLastValues(key);
+                } else {
+                    handler.rule().setOwed(true);
+                }
+            }
+        });
+    }
+
+    public void write(SnapshotWriter out) throws IOException {
+        out.writeAll(KINDS.stream().flatMap(kind -> catalog.list(kind).stream()).toList(), entry -> {
+            out.writeValue(entry.definition().document());
+            out.writeInt(entry.version());
+            out.writeText(entry.revision());
+            out.writeText(entry.incarnation());
+            if (entry.definition() instanceof RuleDefinition rule) {
+                out.writeLong(requireNonNull(handlers.get(rule.name())).rule().since());
+            }
+        });
+        for (Handler<?> handler : handlers.values()) {
+            handler.rule().write(out);
+        }
+        out.writeAll(own.values(), handler -> {
+            out.writeText(handler.rule().name());
+            handler.rule().write(out);
+        });
+    }
+
+    /** Format 1 has only the definitions here. Its rules know every key, and are numbered apart from Meerkat's own. */
+    public void read(SnapshotReader in, int format, boolean timeHasBegun) throws IOException {
+        started = timeHasBegun;
+        in.readEach(() -> {
+            var entry = new Registered(
+                    Definition.parseAccepted(in.readValue()), in.readInt(), in.readText(), in.readText());
+            catalog.restore(entry);
+            if (entry.definition() instanceof RuleDefinition rule) {
+                handlers.put(
+                        rule.name(),
+                        open(entry, format == 1 ? Integer.MIN_VALUE + handlers.size() : in.readLong(), null));
+            } else {
+                moment.thresholds().define(entry);
+            }
+        });
+        if (format > 1) {
+            for (Handler<?> handler : handlers.values()) {
+                handler.rule().read(in);
+            }
+            in.readEach(() -> requireNonNull(own.get(in.readText())).rule().read(in));
+        }
+    }
+
+    private void define(Registered registered) {
+        moment.meter().grew(Weights.ofDefinition(registered.definition()));
+        if (!(registered.definition() instanceof RuleDefinition definition)) {
+            moment.thresholds().define(registered);
+            return;
+        }
+        Handler<?> before = handlers.get(definition.name());
+        Handler<?> next = before == null ? open(registered, moment.nextOrdinal(), null) : replace(before, registered);
+        handlers.put(definition.name(), next);
+        expect(next);
+        if (before != null) {
+            judgeAgain(next, () -> true);
+        }
+    }
+
+    private Handler<?> replace(Handler<?> before, Registered registered) {
+        Rule old = before.rule();
+        RuleDefinition definition = (RuleDefinition) registered.definition();
+        Partition from = partitions.of(before);
+        if (!from.shape().equals(Shape.of(definition, moment.isLive()))) {
+            List.copyOf(from.keys()).forEach(key -> dispatcher.release(key, key.held()));
+        }
+        Optional<String> reset = old.definition()
+                .whyStateIsLost(definition)
+                .or(() -> Optional.of("the rule had been suspended").filter(unused -> !old.isRunning()));
+        List<String> retired = from.keys().stream()
+                .filter(key -> reset.isPresent() && before.state(key) != null && !before.knows(key))
+                .map(Key::id)
+                .toList();
+        reset.ifPresent(reason -> dispatcher.update(before, key -> before.drop(key, reason)));
+        moment.troubles().end(Troubles.Kind.SUSPENDED, old.name());
+
+        Handler<?> next = open(registered, old.since(), before);
+        Partition to = partitions.of(next);
+        if (reset.isEmpty()) {
+            Handover.move(before, from, next, to);
+        }
+        partitions.remove(before);
+        retired.stream().map(to::find).filter(Objects::nonNull).forEach(next::retire);
+        if (next instanceof SilenceHandler silence && next.rule().isRunning()) {
+            resume(silence, reset.isPresent() ? null : (SilenceHandler) before);
+        }
+        return next;
+    }
+
+    /** {@code before} is null if the rule was not watching, so that each key's silence counts from now. */
+    private void resume(SilenceHandler next, @Nullable SilenceHandler before) {
+        Set<String> dropped = new HashSet<>(before == null ? List.of() : before.expectedKeys());
+        next.expectedKeys().forEach(dropped::remove);
+        dispatcher.update(next, key -> {
+            if (before == null && next.knows(key)) {
+                next.watchFromNow(key);
+            } else if (dropped.contains(key.id()) && key.heard() < next.rule().since()) {
+                // A key that was only ever expected would otherwise stay silent, and alarmed, for ever.
+                next.drop(key, "the key was retired");
+            }
+        });
+    }
+
+    private Handler<?> open(Registered registered, long since, @Nullable Handler<?> before) {
+        RuleDefinition definition = (RuleDefinition) registered.definition();
+        Partition partition = partitions.open(definition, before == null ? null : partitions.of(before));
+        Rule rule = new Rule(registered, since, moment, partition.plan(), before == null ? null : before.rule());
+        Form form = definition.form();
+        Handler<?> handler = form instanceof Form.Pattern pattern
+                ? new PatternHandler(rule, pattern, partition.keys())
+                : form instanceof Form.Condition condition
+                        ? new ConditionHandler(rule, condition)
+                        : new SilenceHandler(rule, (Form.Silence) form);
+        partitions.add(handler, partition);
+        return handler;
+    }
+
+    /** Expected keys cannot be shed, so a rule that names too many is stopped. */
+    private void expect(Handler<?> handler) {
+        if (started
+                && handler instanceof SilenceHandler silence
+                && !silence.expectedKeys().isEmpty()) {
+            long keys = handlers.values().stream()
+                    .filter(other ->
+                            other instanceof SilenceHandler && other.rule().isRunning())
+                    .mapToLong(other -> ((SilenceHandler) other).expectedKeys().size())
+                    .sum();
+            if (handler.rule().isRunning()
+                    && keys * (ClockedKey.BYTES + Watch.BYTES)
+                            > moment.meter().limits().bytes() / 2) {
+                partitions.of(handler).suspend(handler, "expected keys would take more than half of the site's budget");
+            }
+            dispatcher.expect(silence);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.meerkat.engine.store;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Something that is worked out once for each list of field names, since a site's events have few such layouts. */
+public final class LayoutCache<T> {
+    /** Devices that use ids as field names have a new layout in every event. */
+    private static final int MOST_CHARACTERS = 32_768;
+
+    private final Function<List<String>, T> make;
+    private final Consumer<T> onEviction;
+    private final Map<List<String>, T> known = new HashMap<>();
+    private int characters;
+    private @Nullable List<String> lastLayout;
+    private @Nullable T last;
+
+    public LayoutCache(Function<List<String>, T> make, Consumer<T> onEviction) {
+        this.make = make;
+        this.onEviction = onEviction;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a lookup.
+    public T get(List<String> layout) {
+        T found = last;
+        return layout == lastLayout && found != null ? found : lookUp(layout);
+    }
+
+    public void clear() {
+        known.values().forEach(onEviction);
+        known.clear();
+        characters = 0;
+        last = null;
+    }
+
+    private T lookUp(List<String> layout) {
+        T found = known.get(layout);
+        if (found == null) {
+            if (characters > MOST_CHARACTERS) {
+                clear();
+            }
+            found = make.apply(layout);
+            known.put(layout, found);
+            characters +=
+                    64 + layout.stream().mapToInt(name -> 8 + name.length()).sum();
+        }
+        lastLayout = layout;
+        last = found;
+        return found;
+    }
+}

@@ -1,0 +1,69 @@
+package io.meerkat.engine.traffic;
+
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * Fingerprints of the site's last readings, by which a gateway that sends them again at their old pace is told from a
+ * clock that has been set back. Every reading is added and few are looked for, so it is a plain ring.
+ */
+final class RecentReadings {
+    private static final int MOST = 1 << 16;
+
+    private int[] ring = new int[16];
+    private int next;
+    private int size;
+
+    void add(Event event) {
+        add(fingerprint(event));
+    }
+
+    boolean contain(Event event) {
+        int wanted = fingerprint(event);
+        for (int i = 0; i < size; i++) {
+            if (ring[i] == wanted) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeInt(size);
+        for (int i = 0; i < size; i++) {
+            out.writeInt(ring[(next + i) % size]);
+        }
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        in.readEach(() -> add(in.readInt()));
+    }
+
+    private void add(int fingerprint) {
+        if (size < MOST) {
+            ring = ++size > ring.length ? Arrays.copyOf(ring, 2 * ring.length) : ring;
+        }
+        ring[next] = fingerprint;
+        next = (next + 1) & (MOST - 1);
+    }
+
+    private static int fingerprint(Event event) {
+        Fields data = event.data();
+        long hash = mix(
+                mix(event.deviceTime(), event.source().hashCode()), event.type().hashCode());
+        for (int slot = data.names().size() - 1; slot >= 0; slot--) {
+            double number = data.numberAt(slot);
+            hash = mix(hash, Double.isNaN(number) ? Objects.hashCode(data.valueAt(slot)) : Double.hashCode(number));
+        }
+        return (int) (mix(hash, 0) >>> Integer.SIZE);
+    }
+
+    private static long mix(long hash, int more) {
+        return hash * 0x9E3779B97F4A7C15L + more;
+    }
+}

@@ -1,0 +1,63 @@
+package io.meerkat.model.value;
+
+import java.util.stream.DoubleStream;
+
+/**
+ * Arithmetic that gives what it would on paper. A double is only near the decimal that a device sent, so 20.3 - 20.1 is
+ * 0.1999999999999993. A result that is within its own rounding error of a short decimal is therefore that decimal. Any
+ * other, such as a third, is left as it is. NaN stands for unknown, and so does an overflow.
+ */
+public final class Decimals {
+    /** A sum has the decimal places of its terms. A product is tidied only if it is shorter, as few are exact. */
+    private static final int SUM_DIGITS = 14;
+
+    private static final int PRODUCT_DIGITS = 12;
+    private static final double LOG10_OF_2 = 0.30102999566398120;
+
+    /** Those that a double holds exactly. */
+    private static final double[] POWERS_OF_TEN =
+            DoubleStream.iterate(1, power -> power * 10).limit(23).toArray();
+
+    private Decimals() {}
+
+    public static double add(double left, double right) {
+        double sum = left + right;
+        return tidy(sum, Math.max(Math.abs(sum), Math.max(Math.abs(left), Math.abs(right))), SUM_DIGITS, 2);
+    }
+
+    public static double subtract(double left, double right) {
+        return add(left, -right);
+    }
+
+    public static double multiply(double left, double right) {
+        return summary(left * right, 0);
+    }
+
+    public static double divide(double left, double right) {
+        return summary(left / right, 0);
+    }
+
+    /** With the sign of the left operand. */
+    public static double remainder(double left, double right) {
+        double times = divide(left, right);
+        if ((left == Math.rint(left) && right == Math.rint(right)) || !(Math.abs(times) < 1e12)) {
+            return left % right;
+        }
+        return subtract(left, multiply((double) (long) times, right));
+    }
+
+    /** Tidies what has been worked out from several values, of which {@code typical} shows the size. */
+    public static double summary(double result, double typical) {
+        return tidy(result, Math.max(Math.abs(result), Math.abs(typical)), PRODUCT_DIGITS, 4);
+    }
+
+    /** {@code size} is that of the largest number involved, whose last place sets the error. */
+    private static double tidy(double result, double size, int digits, int errorInUlps) {
+        int places = digits - 1 - (int) Math.floor(Math.getExponent(size) * LOG10_OF_2);
+        if (places < 0 || places >= POWERS_OF_TEN.length) {
+            return Values.finite(result);
+        }
+        double decimal = Math.rint(result * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places];
+        return Math.abs(decimal - result) <= errorInUlps * Math.ulp(size) ? decimal : result;
+    }
+}
