@@ -88,6 +88,23 @@ class ReceiverServiceTest {
     }
 
     @Test
+    void theReadingsOfOneRequestAreStoredInTimeOrderOnEitherRoute() {
+        receiver.put("/api/v1/inputs/reversed", "{type: water, time: '{at}'}").expect(201);
+
+        receiver.post(EVENTS, """
+                {"type": "water", "source": "reversed", "level": 3}
+                {"type": "water", "source": "reversed", "time": "2019-01-01T10:05:00Z", "level": 2}
+                {"type": "water", "source": "reversed", "time": "2019-01-01T10:00:00Z", "level": 1}""").expect(202);
+        receiver.post("/api/v1/inputs/reversed/events", "at,level\n2019-01-02 10:05,5\n2019-01-02 10:00,4\n")
+                .expect(202);
+
+        assertThat(eventsFrom("reversed"))
+                .extracting(event -> event.data().get("level"))
+                .containsExactly(1.0, 2.0, 3.0, 4.0, 5.0);
+        receiver.delete("/api/v1/inputs/reversed").expect(204);
+    }
+
+    @Test
     void stampsNameAnInputThatRejectsAllItGetsUntilItGivesAReadingOrIsChanged() {
         String input = "/api/v1/inputs/deaf";
         receiver.put(input, "{type: water, time: '{at}', exceptTopics: [logs]}").expect(201);
@@ -272,7 +289,7 @@ class ReceiverServiceTest {
 
         assertThat(count("events.accepted") - accepted).isEqualTo(3);
         assertThat(count("events.wrong.clock") - wrong).isEqualTo(2);
-        assertThat(eventsFrom("clocks")).extracting(Event::hasDeviceTime).containsExactly(false, false, true);
+        assertThat(eventsFrom("clocks")).extracting(Event::hasDeviceTime).containsExactly(true, false, false);
     }
 
     @Test

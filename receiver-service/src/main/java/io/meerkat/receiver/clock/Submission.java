@@ -9,6 +9,7 @@ import io.meerkat.model.value.Json;
 import io.meerkat.support.messaging.Publisher;
 import io.meerkat.support.web.ApiException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -55,6 +56,16 @@ public final class Submission {
     /** For an input's subscription. Each message's events are followed by {@link #endMessage} or {@link #dropMessage}. */
     public static Submission through(String input, boolean polled) {
         return new Submission(true, new Via(input, polled, new ArrayList<>()));
+    }
+
+    /**
+     * Sorts the events of a request, or those since the last message, by time. A device that uploads its buffer newest
+     * first would otherwise have all but one dropped as late. Equal times keep their order.
+     */
+    public void putInTimeOrder(long received) {
+        // The sort makes just one pass over a list that is in order.
+        readings.subList(ended.readings(), readings.size())
+                .sort(Comparator.comparingLong(reading -> reading.timeOr(received)));
     }
 
     /** Says which message the events since the last were in. */

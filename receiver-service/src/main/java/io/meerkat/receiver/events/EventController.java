@@ -141,6 +141,7 @@ class EventController {
             List<Reading> readings = new ArrayList<>();
             T result = reader.apply(body.holding(readings::add));
             readings.forEach(submission::add);
+            submission.putInTimeOrder(host.wall());
             return result;
         } catch (BadInputException | ApiException e) {
             if (!(e instanceof ApiException refusal && refusal.status() == HttpStatus.TOO_MANY_REQUESTS)) {

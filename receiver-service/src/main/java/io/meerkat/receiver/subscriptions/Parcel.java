@@ -73,6 +73,7 @@ final class Parcel {
         String reason;
         try {
             InputReport report = decoder.decode(payload, reading -> take(message, reading));
+            submission.putInTimeOrder(now);
             submission.endMessage(message.mark(timed), message.isAgain());
             invalidValues += report.invalidValues();
             warnings = report.warnings().isEmpty() ? warnings : report.warnings();

@@ -56,6 +56,15 @@ class PollFeedTest {
     }
 
     @Test
+    void aDocumentThatListsItsNewestRecordFirstIsTakenInTimeOrder() {
+        define("time: '{at}',", "");
+        rig.takeUp();
+        serve("at,n\n2024-01-01T12:00:00Z,3\n2024-01-01T11:00:00Z,2\n2024-01-01T10:00:00Z,1\n");
+
+        assertThat(rig.upTo(3)).containsExactly(1, 2, 3);
+    }
+
+    @Test
     void aDocumentThatStaysUnreadableListsTheInputUntilOneGivesAReading() {
         define("time: '{at}',", "");
         rig.takeUp();

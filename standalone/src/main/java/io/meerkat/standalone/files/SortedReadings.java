@@ -6,7 +6,10 @@ import io.meerkat.standalone.cli.ReadingCodec;
 import java.util.Iterator;
 import java.util.function.Consumer;
 
-/** Any number of readings, given back by time. Those without one come last, and equal times keep their order. */
+/**
+ * Any number of readings, given back by time. Those without one come last, and equal times keep their order. A time
+ * before 2000 is dropped: a site would take it as the present, and then find all that follow late.
+ */
 public final class SortedReadings implements AutoCloseable {
     private static final long UNTIMED = Long.MAX_VALUE;
 
@@ -15,7 +18,7 @@ public final class SortedReadings implements AutoCloseable {
 
     public void add(Reading reading) {
         runs.add(
-                reading.time() != null
+                reading.time() != null && reading.time() >= Reading.EARLIEST_TRUSTED
                         ? reading
                         : new Reading(reading.id(), reading.type(), reading.source(), UNTIMED, reading.data()));
     }

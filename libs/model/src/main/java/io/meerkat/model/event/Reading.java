@@ -47,6 +47,11 @@ public record Reading(
         return time != null && (time < EARLIEST_TRUSTED || time > received + CLOCK_TOLERANCE);
     }
 
+    /** The device's time, unless it has none or a wrong one. */
+    public long timeOr(long received) {
+        return time == null || hasWrongClock(received) ? received : time;
+    }
+
     /** As event JSON, which can be posted or backtested as it is. */
     public Map<String, @Nullable Object> toDocument() {
         Map<String, @Nullable Object> document = new LinkedHashMap<>();
