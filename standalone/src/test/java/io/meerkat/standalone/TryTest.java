@@ -23,6 +23,16 @@ class TryTest {
     Path dir;
 
     @Test
+    void aFieldThatIsLackingIsToldFromOneThatIsNull() {
+        Path input = write(dir, "gaps.yaml", "kind: input\nname: gaps\ntype: t\n");
+        Path rows = write(dir, "gaps.csv", "c,h\n1,NaN\n,2\n");
+
+        assertThat(meerkat("try", "-f", input, "--csv", rows).out().lines())
+                .containsExactly("time,type,source,c,h", ",t,gaps,1,null", ",t,gaps,,2");
+        assertThat(meerkat("try", "-f", input, rows).out()).contains("{\"c\":1,\"h\":null}", "{\"h\":2}");
+    }
+
+    @Test
     void aBadRowStopsACommandUnlessItIsToBeSkipped() {
         Path definitions = write(dir, "in.yaml", DEFINITIONS);
         Path rows = write(dir, "rows.csv", "id;at;v\na;2026-01-05 10:00;1,5\na;soon;2\nb;2026-01-05 10:01;9\n");

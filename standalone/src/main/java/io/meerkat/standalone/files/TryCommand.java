@@ -155,11 +155,19 @@ public final class TryCommand implements Callable<Integer> {
             }
             Node event = Node.root(Json.parse(line));
             Node data = event.get("data");
-            Stream<Node> values = spread ? fields.stream().map(data::get) : Stream.of(data);
-            table.add(Stream.concat(Stream.of("time", "type", "source").map(event::get), values)
-                    .map(cell -> cell.isPresent() ? Values.display(cell.value()) : null)
+            Stream<@Nullable String> values =
+                    spread ? fields.stream().map(name -> cellOf(name, data)) : Stream.of(cellOf("data", event));
+            table.add(Stream.concat(Stream.of("time", "type", "source").map(name -> cellOf(name, event)), values)
                     .toArray(String[]::new));
         });
         table.flush();
+    }
+
+    /** Empty only if the name is absent, so that the table would be read back as the same events. */
+    private static @Nullable String cellOf(String name, Node object) {
+        Node value = object.get(name);
+        return value.isPresent()
+                ? Values.display(value.value())
+                : object.object().containsKey(name) ? "null" : null;
     }
 }

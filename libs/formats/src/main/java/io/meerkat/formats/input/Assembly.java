@@ -130,7 +130,12 @@ final class Assembly {
         @Nullable Object[] values = draft.values();
         if (!input.defaults().isEmpty()) {
             Map<String, @Nullable Object> fields = Fields.of(names, values).toMap();
-            input.defaults().forEach(fields::putIfAbsent);
+            input.defaults().forEach((name, value) -> {
+                // A null says that the sensor has no reading, which a default must not hide.
+                if (!fields.containsKey(name)) {
+                    fields.put(name, value);
+                }
+            });
             names = List.copyOf(fields.keySet());
             values = fields.values().toArray();
         }

@@ -115,6 +115,11 @@ final class Cells {
                 + mark + "\\d+)?(?:[eE][-+]?\\d{1,3})?");
     }
 
+    /** Whether an empty cell or text says that the value is unknown. Otherwise the event lacks the field. */
+    static boolean emptyIsNull(InputDefinition input) {
+        return input.missing().contains("");
+    }
+
     /** A plain value, or a {@link Doubt}. */
     @Nullable
     Object read(String cell, int index, long line) {

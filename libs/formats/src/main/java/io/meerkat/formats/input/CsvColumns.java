@@ -7,6 +7,7 @@ import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.FieldPath;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -30,7 +31,19 @@ final class CsvColumns {
                     List.copyOf(fields.keySet()),
                     fields.values().stream().mapToInt(Integer::intValue).toArray());
         }
+
+        Layout without(BitSet absent) {
+            int[] slots = IntStream.range(0, columns.length)
+                    .filter(slot -> !absent.get(columns[slot]))
+                    .toArray();
+            return new Layout(
+                    List.copyOf(Arrays.stream(slots).mapToObj(names::get).toList()),
+                    Arrays.stream(slots).map(slot -> columns[slot]).toArray());
+        }
     }
+
+    /** Each row of a wide table could have its gaps in other places. */
+    private static final int MOST_LAYOUTS = 256;
 
     private final InputDefinition input;
     private final List<String> header;
@@ -38,11 +51,13 @@ final class CsvColumns {
     private final IdentityHashMap<FieldPath, Integer> templateColumns = new IdentityHashMap<>();
     private final Map<String, Integer> byName = new HashMap<>();
 
-    /** The columns that have no name and that the input does not mention. */
-    private final int[] unnamed;
-
-    private final Layout named;
     private final Layout all;
+
+    /** The columns that give no field while they are empty. */
+    private final int[] optional;
+
+    /** By the columns that they leave out, so that rows with the same gaps share their names. */
+    private final Map<BitSet, Layout> layouts = new HashMap<>();
 
     CsvColumns(InputDefinition input, Envelope envelope, List<String> header, Consumer<String> warn) {
         this.input = input;
@@ -57,13 +72,11 @@ final class CsvColumns {
         input.valid().keySet().stream()
                 .filter(name -> !renamed.containsKey(name))
                 .forEach(name -> column(nameOf(FieldPath.parse(name)), "valid." + name, Map.of()));
-        Map<String, Integer> fields = fields(renamed, warn);
-        all = Layout.of(fields);
-        unnamed = IntStream.range(0, header.size())
-                .filter(i -> header.get(i).isEmpty() && !byName.containsValue(i))
+        all = Layout.of(fields(renamed, warn));
+        // The column after a trailing delimiter is no field, whatever an empty cell means.
+        optional = IntStream.range(0, header.size())
+                .filter(i -> !Cells.emptyIsNull(input) || (header.get(i).isEmpty() && !byName.containsValue(i)))
                 .toArray();
-        fields.values().removeIf(column -> Arrays.binarySearch(unnamed, column) >= 0);
-        named = Layout.of(fields);
     }
 
     /** The names that the input expects a header to have. */
@@ -98,14 +111,22 @@ final class CsvColumns {
         return templateColumns.computeIfAbsent(path, unused -> byName.get(nameOf(path)));
     }
 
-    /** Columns without a name are left out while they are empty, as those after a trailing delimiter are. */
+    /** The fields of a row, which lacks those whose cells are empty. */
     Layout layout(String[] cells) {
-        for (int column : unnamed) {
-            if (!cells[column].isEmpty()) {
-                return all;
+        BitSet empty = null;
+        for (int column : optional) {
+            if (cells[column].isEmpty()) {
+                empty = empty == null ? new BitSet() : empty;
+                empty.set(column);
             }
         }
-        return named;
+        if (empty == null) {
+            return all;
+        }
+        if (layouts.size() > MOST_LAYOUTS) {
+            layouts.clear();
+        }
+        return layouts.computeIfAbsent(empty, all::without);
     }
 
     private int column(String name, String property, Map<String, Integer> renamed) {

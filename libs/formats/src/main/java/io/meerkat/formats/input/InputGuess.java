@@ -70,6 +70,8 @@ public record InputGuess(
 
     private static InputGuess ofDocument(byte[] file, Limits limits, boolean isXml) {
         Map<String, Object> input = new HashMap<>(Map.of("kind", "input", "name", "file", "type", "reading"));
+        // An element that is empty in the first record is a column too.
+        input.put("missing", List.of(""));
         // Until its records are known, a whole document is one event.
         var whole = new Limits(
                 Math.max(limits.eventBytes(), limits.longestText()),

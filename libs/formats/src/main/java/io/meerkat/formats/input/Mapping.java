@@ -99,7 +99,7 @@ final class Mapping {
             if (parts == null) {
                 return;
             }
-            notice(parts.values());
+            notice(parts.sent());
             Map<String, @Nullable Object> data = data(parts);
             limits.check(data);
             draft = envelope.draft(
@@ -125,8 +125,10 @@ final class Mapping {
                         sources.forEach(path -> data.remove(path.parts().size() == 1 ? path.head() : path.text())));
         input.fields().forEach((name, sources) -> {
             Object value = firstOf(sources, parts.values());
-            if (value != null || !data.containsKey(name)) {
+            if (value != null) {
                 data.put(name, value);
+            } else if (sources.stream().anyMatch(path -> path.isIn(parts.values()))) {
+                data.putIfAbsent(name, null);
             }
         });
         return data;

@@ -21,6 +21,7 @@ final class Senml {
     private static final List<String> VALUES = List.of("v", "vs", "vb", "vd");
     private static final Set<String> LABELS =
             Set.of("bn", "bt", "bu", "bv", "bs", "bver", "n", "u", "v", "vs", "vb", "vd", "s", "t", "ut");
+    private static final Map<String, String> RESOLVED = Map.of("u", "unit", "s", "sum", "v", "value");
     private static final int VERSION = 10;
 
     /** Fewer seconds than this count from now, and not from 1970. */
@@ -69,12 +70,14 @@ final class Senml {
         // An input may use the labels too.
         record.object().forEach(fields::putIfAbsent);
         base.forEach(fields::putIfAbsent);
-        fields.put("u", fields.get("unit"));
-        fields.put("s", fields.get("sum"));
-        fields.put("v", fields.get("value"));
+        RESOLVED.forEach((label, field) -> {
+            if (fields.containsKey(field)) {
+                fields.put(label, fields.get(field));
+            }
+        });
         double seconds =
                 bases.get("bt").orElse(0.0, Node::number) + record.get("t").orElse(0.0, Node::number);
-        fields.put("t", seconds >= ABSOLUTE ? (Object) seconds : null);
+        fields.compute("t", (label, written) -> seconds >= ABSOLUTE ? (Object) seconds : null);
         return new Mapping.Parts(fields, fields, LABELS, time(seconds, record));
     }
 
@@ -96,7 +99,7 @@ final class Senml {
         if (given.size() > 1) {
             throw new BadInputException("a SenML record has one value, but this has " + String.join(" and ", given));
         }
-        boolean hasSum = record.get("s").isPresent() || bases.get("bs").isPresent();
+        boolean hasSum = record.object().containsKey("s") || bases.get("bs").isPresent();
         if (given.isEmpty() && !hasSum) {
             throw record.get("v").error("missing; a SenML record needs one of v, vs, vb, vd and s");
         }
@@ -105,7 +108,9 @@ final class Senml {
             fields.put("value", label.equals("v") && value.isPresent() ? plus(bases.get("bv"), value) : value.value());
         }
         if (hasSum) {
-            fields.put("sum", plus(bases.get("bs"), record.get("s")));
+            boolean unknown =
+                    record.object().containsKey("s") && !record.get("s").isPresent();
+            fields.put("sum", unknown ? null : plus(bases.get("bs"), record.get("s")));
         }
     }
 

@@ -15,9 +15,11 @@ final class Texts {
     private final List<String> names = new ArrayList<>();
     private final Map<String, Integer> indexes = new HashMap<>();
     private final Cells cells;
+    private final boolean emptyIsNull;
 
     Texts(InputDefinition input) {
         cells = new Cells(input, Cells.Thousands.UNLIKELY, names::get);
+        emptyIsNull = Cells.emptyIsNull(input);
     }
 
     /** Every text should be shown here before any is read, because one may settle what another means. */
@@ -27,7 +29,11 @@ final class Texts {
 
     Map<String, @Nullable Object> read(Map<String, @Nullable Object> fields, long line) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        fields.forEach((name, value) -> values.put(name, read(name, value, line)));
+        fields.forEach((name, value) -> {
+            if (emptyIsNull || !"".equals(value)) {
+                values.put(name, read(name, value, line));
+            }
+        });
         return values;
     }
 

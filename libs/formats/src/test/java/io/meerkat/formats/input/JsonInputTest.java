@@ -43,11 +43,11 @@ class JsonInputTest {
             strings = {
                 "{\"a\":1,\"b\":[5]}\n{\"a\":NaN}",
                 "[{\"a\":1,\"b\":[5]},{\"a\":null},]",
-                "# Export\n{\"a\":1,\"b\":[5]}{}"
+                "# Export\n{\"a\":1,\"b\":[5]}{\"a\":null}"
             })
     void fieldsAreRenamedAndMayBeAbsent(String json) {
         assertThat(Decoded.of("fields: {x: a, y: 'b[0]'}", json).data())
-                .containsExactly("{'b':[5],'x':1,'y':5}", "{'x':null,'y':null}");
+                .containsExactly("{'b':[5],'x':1,'y':5}", "{'x':null}");
     }
 
     @Test

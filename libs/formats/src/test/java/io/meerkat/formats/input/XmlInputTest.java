@@ -36,7 +36,7 @@ class XmlInputTest {
         assertThat(decoded.data())
                 .containsExactly(
                         "{'id':'007','v':1.234,'t':{'unit':'C','value':2.5},'site':'a','at':'2026-01-05T10:00:00Z'}",
-                        "{'id':8,'v':null,'n':[1,2],'x':'a<b & c','site':'b','at':'2026-01-05T10:00:00Z'}");
+                        "{'id':8,'n':[1,2],'x':'a<b & c','site':'b','at':'2026-01-05T10:00:00Z'}");
     }
 
     @Test

@@ -74,6 +74,23 @@ public record FieldPath(String text, List<Object> parts) {
         return descend(top, 1);
     }
 
+    /** Whether the path leads to a value or meets a null, and not to something that is absent. */
+    public boolean isIn(Map<String, ? extends @Nullable Object> fields) {
+        return fields.containsKey(text)
+                || holds(fields, 0)
+                || (head().equals("data") && parts.size() > 1 && !fields.containsKey("data") && holds(fields, 1));
+    }
+
+    private boolean holds(@Nullable Object value, int from) {
+        if (value == null || from == parts.size()) {
+            return true;
+        }
+        Object part = parts.get(from);
+        return part instanceof Integer index
+                ? value instanceof List<?> list && index < list.size() && holds(list.get(index), from + 1)
+                : value instanceof Map<?, ?> map && map.containsKey(part) && holds(map.get(part), from + 1);
+    }
+
     private @Nullable Object descend(@Nullable Object start, int from) {
         Object value = start;
         for (Object part : parts.subList(from, parts.size())) {

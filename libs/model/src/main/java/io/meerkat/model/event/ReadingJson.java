@@ -20,7 +20,7 @@ public final class ReadingJson {
 
     private ReadingJson() {}
 
-    /** The bytes that a reading is written in, if it has only numbers and simple ASCII texts. Otherwise negative. */
+    /** The bytes that a reading is written in, if it has only numbers, nulls and simple ASCII texts. Otherwise negative. */
     public static long plainSize(Reading reading) {
         String id = reading.id();
         Long time = reading.time();
@@ -35,6 +35,9 @@ public final class ReadingJson {
     }
 
     private static long sizeOf(@Nullable Object value) {
+        if (value == null) {
+            return "null".length();
+        }
         if (!(value instanceof String text)) {
             return value instanceof Double || value instanceof Numeral || value instanceof Boolean
                     ? Values.display(value).length()
