@@ -200,7 +200,8 @@ class ReceiverServiceTest {
                 .containsEntry("field", "input.sorce");
         receiver.post("/api/v1/inputs/tried/try", sample).expect(400);
         receiver.post("/api/v1/inputs/tried/events", sample).expect(400);
-        receiver.post("/api/v1/inputs/tried/events?topic=a/passed-on", sample).expect(202);
+        receiver.post("/api/v1/inputs/tried/events?topic=a/passed-on&gateway=7", sample)
+                .expect(202);
 
         assertThat(eventsFrom("trial")).isEmpty();
         assertThat(eventsFrom("passed-on")).hasSize(1);

@@ -6,14 +6,12 @@ import io.meerkat.clustering.learners.Instruction;
 import io.meerkat.clustering.learners.Learners;
 import io.meerkat.clustering.learners.Rejected;
 import io.meerkat.learning.ThresholdVersion;
-import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.message.LogRecord.ModelCommand.Verb;
 import io.meerkat.model.value.Node;
 import io.meerkat.support.web.Body;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
@@ -25,7 +23,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.util.UriComponentsBuilder;
 
 /** An operator's control over a model's thresholds. */
 @RestController
@@ -81,49 +78,31 @@ class ThresholdController {
     }
 
     @PostMapping("/thresholds")
-    Page<Map<String, @Nullable Object>> putInThresholds(
-            @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
+    Page<Map<String, @Nullable Object>> putInThresholds(@PathVariable String name, Paging paging, Body body) {
         ModelDefinition model = learners.definition(name);
-        return obey(model, ThresholdRequests.fromOutside(model, document(body, request)), paging);
+        return obey(model, ThresholdRequests.fromOutside(model, Node.root(body.document())), paging);
     }
 
     @PostMapping("/pin")
-    Page<Map<String, @Nullable Object>> pin(
-            @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
+    Page<Map<String, @Nullable Object>> pin(@PathVariable String name, Paging paging, Body body) {
         ModelDefinition model = learners.definition(name);
-        return obey(model, ThresholdRequests.read(model, Verb.PIN, document(body, request)), paging);
+        return obey(model, ThresholdRequests.read(model, Verb.PIN, Node.root(body.document())), paging);
     }
 
     @PostMapping("/unpin")
-    Page<Map<String, @Nullable Object>> unpin(
-            @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
+    Page<Map<String, @Nullable Object>> unpin(@PathVariable String name, Paging paging, Body body) {
         ModelDefinition model = learners.definition(name);
-        return obey(model, ThresholdRequests.read(model, Verb.UNPIN, document(body, request)), paging);
+        return obey(model, ThresholdRequests.read(model, Verb.UNPIN, Node.root(body.document())), paging);
     }
 
     @PostMapping("/rollback")
-    Page<Map<String, @Nullable Object>> rollBack(
-            @PathVariable String name, Paging paging, Body body, HttpServletRequest request) {
+    Page<Map<String, @Nullable Object>> rollBack(@PathVariable String name, Paging paging, Body body) {
         ModelDefinition model = learners.definition(name);
-        return obey(model, ThresholdRequests.read(model, Verb.ROLL_BACK, document(body, request)), paging);
+        return obey(model, ThresholdRequests.read(model, Verb.ROLL_BACK, Node.root(body.document())), paging);
     }
 
     private Page<Map<String, @Nullable Object>> obey(ModelDefinition model, Instruction instruction, Paging paging) {
         return ThresholdPages.of(model, learners.instruct(model.name(), instruction), paging);
-    }
-
-    /** A context given in the query by mistake would otherwise widen the request to all contexts. */
-    private static Node document(Body body, HttpServletRequest request) {
-        for (String parameter : UriComponentsBuilder.newInstance()
-                .query(request.getQueryString())
-                .build()
-                .getQueryParams()
-                .keySet()) {
-            if (!List.of("limit", "cursor").contains(parameter)) {
-                throw new BadInputException(parameter, "unknown query parameter; give key and context in the body");
-            }
-        }
-        return Node.root(body.document());
     }
 
     private static BiPredicate<String, String> wanted(

@@ -10,8 +10,6 @@ import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import io.meerkat.support.web.Queries;
-import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -77,9 +75,7 @@ class AlarmController {
     Map<String, @Nullable Object> mute(
             @PathVariable String name,
             @RequestParam("for") String duration,
-            @RequestParam(required = false) @Nullable String key,
-            HttpServletRequest request) {
-        Queries.allowOnly(request, "for", "key");
+            @RequestParam(required = false) @Nullable String key) {
         mute(name, key, new Node(duration, "for").positiveDuration());
         return decider.inspect(Inspector::mutes).stream()
                 .filter(mute -> name.equals(mute.get("rule")) && Objects.equals(key, mute.get("key")))
@@ -88,11 +84,7 @@ class AlarmController {
     }
 
     @DeleteMapping("/rules/{name}/mute")
-    ResponseEntity<Void> unmute(
-            @PathVariable String name,
-            @RequestParam(required = false) @Nullable String key,
-            HttpServletRequest request) {
-        Queries.allowOnly(request, "key");
+    ResponseEntity<Void> unmute(@PathVariable String name, @RequestParam(required = false) @Nullable String key) {
         mute(name, key, Duration.ZERO);
         return ResponseEntity.noContent().build();
     }

@@ -12,8 +12,6 @@ import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.support.definitions.Applied;
 import io.meerkat.support.definitions.DefinitionController;
 import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.web.Queries;
-import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,10 +40,7 @@ class RuleController extends DefinitionController {
 
     @PostMapping("/{name}/rollback")
     ResponseEntity<Map<String, @Nullable Object>> rollBack(
-            @PathVariable String name,
-            @RequestParam(required = false) @Nullable Integer version,
-            HttpServletRequest request) {
-        Queries.allowOnly(request, "version");
+            @PathVariable String name, @RequestParam(required = false) @Nullable Integer version) {
         Registered current = definitions.get(Kind.RULE, name);
         Map<String, @Nullable Object> document =
                 getDefinitionVersion(name, version != null ? version : current.version() - 1);

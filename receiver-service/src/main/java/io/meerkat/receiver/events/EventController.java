@@ -19,6 +19,7 @@ import io.meerkat.support.host.Host;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Body;
+import io.meerkat.support.web.TakesAnyQuery;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -71,6 +72,7 @@ class EventController {
         this.limits = settings.limits().forReaders().withMemoryAtMost(MOST_MEMORY);
     }
 
+    @TakesAnyQuery
     @PostMapping("/events")
     void postEvents(
             @RequestParam(defaultValue = "true") boolean actions,
@@ -84,6 +86,7 @@ class EventController {
         new Accepted(submission.size(), List.of()).send(response);
     }
 
+    @TakesAnyQuery
     @PostMapping("/inputs/{name}/events")
     void postThroughInput(
             @PathVariable String name,

@@ -47,7 +47,10 @@ final class Gaps {
                 responses.propertyNames().stream().anyMatch(status -> status.startsWith("2")),
                 operation,
                 "has no answer");
-        require(Stream.of("401", "403", "default").allMatch(responses::has), operation, "lacks the usual errors");
+        require(
+                Stream.of("400", "401", "403", "default").allMatch(responses::has),
+                operation,
+                "lacks the usual errors");
         responses.forEachEntry((status, response) -> {
             require(says(response, "description"), operation + " " + status, "has no description");
             if (!status.equals("204")) {

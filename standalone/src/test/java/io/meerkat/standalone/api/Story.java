@@ -74,6 +74,11 @@ final class Story {
         if (!example.body().isEmpty()) {
             check(operation, send(example.withBody("{\"a\": ")).expect(400));
         }
+        if (!operation.path().endsWith("/events")) {
+            Response refused = send(example.with("misspelt", "x")).expect(400);
+            assertThat(refused.detail()).as("%s", operation).startsWith("misspelt: unknown query parameter; ");
+            check(operation, refused);
+        }
         for (JsonNode parameter : operation.node().path("parameters")) {
             String name = parameter.get("name").asString();
             if (List.of("integer", "boolean")

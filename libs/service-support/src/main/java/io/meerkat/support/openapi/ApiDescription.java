@@ -38,12 +38,12 @@ final class ApiDescription implements GlobalOpenApiCustomizer, GlobalOperationCu
     public Operation customize(Operation operation, HandlerMethod route) {
         if (List.of(route.getMethod().getParameterTypes()).contains(Paging.class)) {
             operation.addParametersItem(new QueryParameter()
-                    .name("limit")
+                    .name(Paging.LIMIT)
                     .schema(new IntegerSchema()
                             ._default(Paging.DEFAULT_LIMIT)
                             .minimum(BigDecimal.ONE)
                             .maximum(BigDecimal.valueOf(Paging.MAX_LIMIT))));
-            operation.addParametersItem(new QueryParameter().name("cursor").schema(new StringSchema()));
+            operation.addParametersItem(new QueryParameter().name(Paging.CURSOR).schema(new StringSchema()));
         }
         return operation;
     }

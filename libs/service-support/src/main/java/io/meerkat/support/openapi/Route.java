@@ -34,19 +34,11 @@ record Route(String service, ObjectNode notes, ObjectNode usualParameters) {
             describeBody(body);
         } else {
             usual.remove("413");
-            if (coded.valueStream().allMatch(Route::takesAnyText)) {
-                usual.remove("400");
-            }
         }
         Map<String, JsonNode> responses = new TreeMap<>();
         Trees.merge(usual, operation.get("responses"))
                 .forEachEntry((status, response) -> responses.put(status, response(status, response)));
         return operation.set("responses", Trees.object().setAll(responses));
-    }
-
-    private static boolean takesAnyText(JsonNode parameter) {
-        return parameter.get("in").asString().equals("path")
-                && parameter.at("/schema/type").asString().equals("string");
     }
 
     private ObjectNode parameter(JsonNode coded) {

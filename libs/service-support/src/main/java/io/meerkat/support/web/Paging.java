@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param after the key of the last item of the page before, or null for the first page
  */
 public record Paging(int limit, @Nullable String after) {
+    public static final String LIMIT = "limit";
+    public static final String CURSOR = "cursor";
     public static final int DEFAULT_LIMIT = 100;
     public static final int MAX_LIMIT = 1000;
 
@@ -74,7 +76,7 @@ public record Paging(int limit, @Nullable String after) {
         int limit = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
         if (limit < 1 || limit > MAX_LIMIT) {
             throw new BadInputException(
-                    "limit", "expected a whole number from 1 to " + MAX_LIMIT + ", found '" + text + "'");
+                    LIMIT, "expected a whole number from 1 to " + MAX_LIMIT + ", found '" + text + "'");
         }
         return limit;
     }
@@ -94,6 +96,6 @@ public record Paging(int limit, @Nullable String after) {
 
     /** For a list that finds {@link #after} to be none of its keys. */
     public static BadInputException badCursor() {
-        return new BadInputException("cursor", "expected the 'next' of an earlier page of this list");
+        return new BadInputException(CURSOR, "expected the 'next' of an earlier page of this list");
     }
 }

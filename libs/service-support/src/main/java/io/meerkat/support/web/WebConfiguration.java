@@ -25,6 +25,7 @@ import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.method.support.ModelAndViewContainer;
 import org.springframework.web.servlet.config.annotation.ContentNegotiationConfigurer;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** Sets up Spring MVC for every service's routes. */
@@ -67,6 +68,11 @@ public class WebConfiguration implements WebMvcConfigurer {
     }
 
     @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(new QueryCheck()).addPathPatterns("/api/**");
+    }
+
+    @Override
     public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
         var budget = BodyBudget.of(settings.limits().forReaders());
         resolvers.add(new Resolver(Body.class, request -> {
@@ -76,7 +82,8 @@ public class WebConfiguration implements WebMvcConfigurer {
             return body;
         }));
         resolvers.add(new Resolver(
-                Paging.class, request -> Paging.parse(request.getParameter("limit"), request.getParameter("cursor"))));
+                Paging.class,
+                request -> Paging.parse(request.getParameter(Paging.LIMIT), request.getParameter(Paging.CURSOR))));
     }
 
     private record Resolver(Class<?> type, Function<HttpServletRequest, Object> reader)

@@ -76,6 +76,25 @@ class WebTest {
     }
 
     @Test
+    void anUnknownQueryParameterIsRefusedWithWhatTheRouteTakes() {
+        assertThat(field.post("/api/v1/echo?falg=true", "1").expect(400).json())
+                .containsEntry("field", "falg")
+                .containsEntry("detail", "falg: unknown query parameter; did you mean 'flag'?");
+        assertThat(field.get("/api/v1/rules?page=2").expect(400).detail())
+                .isEqualTo("page: unknown query parameter; this route takes limit and cursor");
+        assertThat(field.get("/api/v1/rules/any?limit=1").expect(400).detail())
+                .isEqualTo("limit: unknown query parameter; this route takes none");
+    }
+
+    @Test
+    void straySeparatorsAreNoParametersAndOnlyTheApiIsChecked() {
+        field.get("/api/v1/rules?&limit=1&&cursor=&").expect(200);
+        field.get("/api/v1/rules?").expect(200);
+        field.get("/actuator/health/liveness?from=probe").expect(200);
+        field.get("/v3/api-docs/definitions.schema.json?v=2").expect(200);
+    }
+
+    @Test
     void aDeclaredCharsetIsHonoured() {
         byte[] body = "\u0142\u0105ka".getBytes(Charset.forName("ISO-8859-2"));
 
