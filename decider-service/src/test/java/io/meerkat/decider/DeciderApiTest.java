@@ -206,6 +206,10 @@ class DeciderApiTest {
                         .detail())
                 .contains("takes no body");
         decider.delete("/api/v1/rules/narrow/mute?kye=x").expect(400);
+        assertThat(decider.get("/api/v1/alarms?ruel=x").expect(400).detail())
+                .isEqualTo("ruel: unknown query parameter; did you mean 'rule'?");
+        assertThat(decider.get("/api/v1/alarms?page=2").expect(400).detail())
+                .isEqualTo("page: unknown query parameter; this route takes rule, key, limit and cursor");
         decider.post("/api/v1/rules/narrow/rollback?to=1", "").expect(400);
 
         assertThat(decider.get("/api/v1/mutes").text()).doesNotContain("narrow");

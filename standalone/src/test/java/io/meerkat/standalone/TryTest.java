@@ -28,7 +28,7 @@ class TryTest {
         Path rows = write(dir, "gaps.csv", "c,h\n1,NaN\n,2\n");
 
         assertThat(meerkat("try", "-f", input, "--csv", rows).out().lines())
-                .containsExactly("time,type,source,c,h", ",t,gaps,1,null", ",t,gaps,,2");
+                .containsExactly("\uFEFFtime,type,source,c,h", ",t,gaps,1,null", ",t,gaps,,2");
         assertThat(meerkat("try", "-f", input, rows).out()).contains("{\"c\":1,\"h\":null}", "{\"h\":2}");
     }
 

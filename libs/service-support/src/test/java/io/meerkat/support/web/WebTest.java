@@ -80,16 +80,16 @@ class WebTest {
         assertThat(field.post("/api/v1/echo?falg=true", "1").expect(400).json())
                 .containsEntry("field", "falg")
                 .containsEntry("detail", "falg: unknown query parameter; did you mean 'flag'?");
-        assertThat(field.get("/api/v1/rules?page=2").expect(400).detail())
-                .isEqualTo("page: unknown query parameter; this route takes limit and cursor");
-        assertThat(field.get("/api/v1/rules/any?limit=1").expect(400).detail())
+        assertThat(field.get("/api/v1/count?to=1&page=2").expect(400).detail())
+                .isEqualTo("page: unknown query parameter; this route takes to");
+        assertThat(field.get("/api/v1/broken?limit=1").expect(400).detail())
                 .isEqualTo("limit: unknown query parameter; this route takes none");
     }
 
     @Test
     void straySeparatorsAreNoParametersAndOnlyTheApiIsChecked() {
-        field.get("/api/v1/rules?&limit=1&&cursor=&").expect(200);
-        field.get("/api/v1/rules?").expect(200);
+        field.post("/api/v1/echo?&&flag=true&", "1").expect(200);
+        field.post("/api/v1/echo?", "1").expect(200);
         field.get("/actuator/health/liveness?from=probe").expect(200);
         field.get("/v3/api-docs/definitions.schema.json?v=2").expect(200);
     }
