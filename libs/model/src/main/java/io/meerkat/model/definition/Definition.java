@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** Something that a user registers by name. A definition that exists is valid. */
 public sealed interface Definition
         permits RuleDefinition, ActionDefinition, InputDefinition, SinkDefinition, ModelDefinition {
+    /** Starts the rule names of Meerkat's own alarms, which have no definition. */
+    String OWN_RULE_PREFIX = "meerkat.";
+
     Kind kind();
 
     String name();
@@ -19,14 +22,27 @@ public sealed interface Definition
         return parse(document, DefinitionLimits.DEFAULT);
     }
 
-    /** Reads a document from the log or a store, which some process accepted under its own limits. */
+    /**
+     * Reads a document from the log or a store, which some process accepted under its own limits, and perhaps before its
+     * name was reserved.
+     */
     static Definition parseAccepted(@Nullable Object document) {
-        return parse(document, DefinitionLimits.HIGHEST);
+        return read(Node.root(document), DefinitionLimits.HIGHEST);
     }
 
     /** Reads a document that states its {@code kind} and {@code name}, or refuses it with the path and the cause. */
     static Definition parse(@Nullable Object document, DefinitionLimits limits) {
         Node root = Node.root(document);
+        Definition definition = read(root, limits);
+        if (definition.kind() == Kind.RULE && definition.name().startsWith(OWN_RULE_PREFIX)) {
+            throw root.get("name")
+                    .error("'" + definition.name() + "' is reserved: rule names that start with '" + OWN_RULE_PREFIX
+                            + "' are for Meerkat's own alarms; choose another");
+        }
+        return definition;
+    }
+
+    private static Definition read(Node root, DefinitionLimits limits) {
         Kind kind = root.get("kind").oneOf(Kind.class);
         String name = Documents.name(root.get("name"));
         root.get("description").ifPresent(Node::text);

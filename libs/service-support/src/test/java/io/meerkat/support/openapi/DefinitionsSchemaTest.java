@@ -145,6 +145,7 @@ class DefinitionsSchemaTest {
                 "{name: a, type: t, when: x > 1}",
                 "{kind: rool, name: a}",
                 "{kind: rule, name: a, type: t}",
+                "{kind: rule, name: meerkat.late, type: t, when: x > 1}",
                 "{kind: rule, name: a b, type: t, when: x > 1}",
                 "{kind: rule, name: a, type: t, when: x > 1, for: 20 minutes}",
                 "{kind: rule, name: a, type: t, when: x > 1, message: {source}}",
