@@ -43,7 +43,15 @@ export function time(iso) {
   return h("time", { datetime: exact, title: exact }, moment(iso));
 }
 
+/** Meerkat's own alarms have no definition, and so no version and no page. @param {string} rule */
+export function isOwnRule(rule) {
+  return rule.startsWith("meerkat.");
+}
+
 export function ruleLink(rule, key) {
+  if (isOwnRule(rule)) {
+    return h("span", rule);
+  }
   return h("a", { href: key == null ? url`#/rules/${rule}` : url`#/rules/${rule}?key=${key}` }, rule);
 }
 

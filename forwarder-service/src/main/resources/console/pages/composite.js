@@ -4,7 +4,7 @@ import { h, url } from "../dom.js";
 import { numbersIn, timeChart } from "../drawing/time-chart.js";
 import { count, keyName, number } from "../format.js";
 import { panel } from "../live.js";
-import { badge, card, empty, facts, heading, ruleLink, table, time, values } from "../widgets.js";
+import { badge, card, empty, facts, heading, isOwnRule, ruleLink, table, time, values } from "../widgets.js";
 
 const SOURCES_CHARTED = 4;
 const READINGS_LISTED = 200;
@@ -25,11 +25,12 @@ async function load(id) {
 
 function draw({ composite, readings, sources, around }) {
   const thresholds = Object.assign({}, ...Object.values(composite.thresholds));
+  const isOwn = isOwnRule(composite.rule);
   return [
     card(
       [composite.message || composite.rule, " ", badge(composite.state)],
       facts([
-        ["Rule", [ruleLink(composite.rule, composite.key), `, version ${composite.ruleVersion}`]],
+        ["Rule", [ruleLink(composite.rule, composite.key), !isOwn && `, version ${composite.ruleVersion}`]],
         ["Key", keyName(composite.key)],
         ["Time", time(composite.time)],
         ["Detected", time(composite.detectedAt)],
@@ -42,7 +43,7 @@ function draw({ composite, readings, sources, around }) {
     card(
       "The readings that caused it",
       readings.length === 0
-        ? empty("It has none: the key had sent nothing.")
+        ? empty(isOwn ? "It has none: this alarm is about Meerkat itself." : "It has none: the key had sent nothing.")
         : [
             h("div.columns", charts(composite, readings.filter((event) => sources.includes(event.source)), around, thresholds)),
             table(readings.slice(0, READINGS_LISTED), {

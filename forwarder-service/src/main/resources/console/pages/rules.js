@@ -1,9 +1,9 @@
 // The list of rules.
 import { getAll } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, url } from "../dom.js";
 import { number } from "../format.js";
 import { panel } from "../live.js";
-import { badge, empty, heading, ruleLink, table } from "../widgets.js";
+import { badge, empty, heading, table } from "../widgets.js";
 
 const SHOWN = 200;
 
@@ -27,7 +27,7 @@ function draw(rules) {
       found.length === 0
         ? empty("No rule fits.")
         : table(found.slice(0, SHOWN), {
-            Rule: (rule) => [ruleLink(rule.name), " ", rule.enabled === false && badge("disabled"), h("div.about", rule.description)],
+            Rule: (rule) => [h("a", { href: url`#/rules/${rule.name}` }, rule.name), " ", rule.enabled === false && badge("disabled"), h("div.about", rule.description)],
             Watches: (rule) => h("code", gist(rule)),
             Actions: (rule) => [rule.actions ?? []].flat().map((choice) => choice.name ?? choice).join(", "),
             Version: (rule) => rule.version,

@@ -113,6 +113,16 @@ class ConsoleTest {
     }
 
     @Test
+    void anAlarmOfMeerkatsOwnHasNoLinkToARule() {
+        open("");
+        Object tags = browser.runs("""
+                const { ruleLink } = await import("/console/widgets.js");
+                return ["meerkat.late", "meerkat-burrow"].map((rule) => ruleLink(rule, "k").tagName).join();""");
+
+        assertThat(tags).isEqualTo("SPAN,A");
+    }
+
+    @Test
     void everyExampleFiresOnTheSimulatedReadings() {
         Object fired = browser.runs("""
                 const { EXAMPLES, simulatedFile } = await import("/console/editor/examples.js");

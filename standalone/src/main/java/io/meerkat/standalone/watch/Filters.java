@@ -55,7 +55,8 @@ final class Filters {
     static Optional<String> whyUnknown(Kind kind, @Nullable String name, Site site) {
         try {
             if (name != null) {
-                site.call(Request.get(Request.routeOf(kind, name)));
+                // Meerkat's own alarms have a status, but no definition.
+                site.call(Request.get(Request.routeOf(kind, name) + (kind == Kind.RULE ? "/status" : "")));
             }
             return Optional.empty();
         } catch (SiteException e) {
