@@ -2,6 +2,7 @@ package io.meerkat.engine.rule;
 
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.definition.Definition;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ public final class Troubles {
 
         /** The reserved name under which it raises its alarms. */
         public String rule() {
-            return "meerkat." + name().toLowerCase(Locale.ROOT).replace('_', '-');
+            return Definition.OWN_RULE_PREFIX + name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -74,30 +75,17 @@ public record FieldPath(String text, List<Object> parts) {
         return descend(top, 1);
     }
 
-    /** Whether the data says anything of the path. Null, or a plain value where an object should be, says "unknown". */
-    public boolean isIn(Fields data) {
-        if (isBuiltIn() || (parts.size() > 1 && data.names().contains(text))) {
-            return true;
-        }
-        int start =
-                data.names().contains(head()) ? 0 : isPrefixed() && data.names().contains(parts.get(1)) ? 1 : -1;
-        if (start < 0) {
-            return false;
-        }
-        Object value = data.get((String) parts.get(start));
-        for (Object part : parts.subList(start + 1, parts.size())) {
-            if (value instanceof Map<?, ?> map && map.containsKey(part)) {
-                value = map.get(part);
-            } else if (value instanceof List<?> list && part instanceof Integer index && index < list.size()) {
-                value = list.get(index);
-            } else {
-                return !(value instanceof Map || value instanceof List);
-            }
-        }
-        return true;
-    }
+/** Whether an event's data says anything of the path, if only that it is null. */
+public boolean isIn(Fields data) {
+return isBuiltIn() || isIn(data.names()::contains, data::get);
+}
 
-    /** The top-level fields in which the path may be found. */
+/** Whether the path leads to a value or meets a null, and not to something that is absent. */
+public boolean isIn(Map<String, ? extends @Nullable Object> fields) {
+return isIn(fields::containsKey, fields::get);
+}
+
+/** The top-level fields in which the path may be found. */
     public List<String> roots() {
         return isPrefixed()
                 ? List.of(head(), text, (String) parts.get(1))
@@ -106,6 +94,23 @@ public record FieldPath(String text, List<Object> parts) {
 
     private boolean isPrefixed() {
         return parts.size() > 1 && head().equals("data") && parts.get(1) instanceof String;
+}
+
+private boolean isIn(Predicate<String> has, Function<String, @Nullable Object> fields) {
+int top = isPrefixed() && !has.test(head()) ? 1 : 0;
+String name = (String) parts.get(top);
+return (parts.size() > 1 && has.test(text)) || (has.test(name) && holds(fields.apply(name), top + 1));
+}
+
+    private boolean holds(@Nullable Object value, int from) {
+        if (value == null || from == parts.size()) {
+            return true;
+        }
+        Object part = parts.get(from);
+        return part instanceof Integer index
+                ? value instanceof List<?> list && index < list.size() && holds(list.get(index), from + 1)
+                : value instanceof Map<?, ?> map && map.containsKey(part) && holds(map.get(part), from + 1);
+
     }
 
     private @Nullable Object descend(@Nullable Object start, int from) {
