@@ -7,7 +7,8 @@ routes:
     operationId: listAlarms
     summary: List the active alarms
     description: |
-      Oldest first. An alarm is active from when a condition or a silence raises it until it clears.
+      Oldest first. An alarm is active from when a condition or a silence raises it until it clears. Meerkat's own alarms are among
+      them, under rule names that start with `meerkat.`.
 
       The example shows one for each warm freezer.
     parameters:
@@ -96,6 +97,7 @@ schemas:
       rule: {type: string, description: The rule's name., examples: [freezer-warm]}
       key: {type: [string, 'null'], description: Null for the whole rule., examples: [freezer-2]}
       until: {$ref: Time, description: When it ends.}
+      warnings?: {$ref: Sentences, description: 'Only in the answer to a new mute. A key that the rule has not seen gets one, with the nearest key.'}
   Retired:
     description: What has been forgotten.
     properties:

@@ -61,7 +61,7 @@ routes:
                 until: "2026-01-05T11:00:00Z"
     responses:
       200: {description: What the rules would have given., schema: {$ref: BacktestResult}}
-      400: A definition or event is not valid, or the answer would be too large.
+      400: A definition or event is not valid, or the backtest would take too much memory or time.
       429: Backtests run one at a time, and others are taking too long.
 
 schemas:

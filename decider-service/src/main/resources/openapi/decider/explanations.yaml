@@ -104,12 +104,12 @@ schemas:
       suppressed: {type: integer, description: Matches dropped by a cooldown or a mute.}
       shedRuns: {type: integer, description: Runs lost to a limit.}
       shedMatches: {type: integer, description: Matches lost to a limit.}
-      shedKeys: {type: integer, description: Keys lost to `maxKeys`.}
+      shedKeys: {type: integer, description: Keys shed or turned away at `maxKeys`.}
       shedValues: {type: integer, description: Values that left a full window early.}
       shedForBudget: {type: integer, description: State lost to the site's budget.}
       refusedAlarms: {type: integer, description: Raises put off because the budget had no room for another alarm.}
       postponed: {type: integer, description: Reminders and raises put off by a flood.}
-      throttled: {type: integer, description: How often the rule was left out because the site had too much work.}
+      throttled: {type: integer, description: How often release 0.1.0 left the rule out under load. No rule is left out any more.}
       unknown:
         type: object
         description: By field, the events in which it was missing or unusable.

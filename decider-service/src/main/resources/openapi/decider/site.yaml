@@ -10,7 +10,7 @@ routes:
   GET /budget:
     operationId: getBudget
     summary: Show the site's budget
-    description: All rules share one budget for state and work. The answer has the estimated bytes that each holds.
+    description: All rules share one budget for their state. The answer has the estimated bytes that each holds.
     responses:
       200: {description: The budget and its use., schema: {$ref: Budget}}
   PUT /budget:
@@ -23,7 +23,7 @@ routes:
           schema:
             properties:
               mebibytes?: {type: integer, minimum: 1, default: 32, description: For state. Every decider needs a heap of three times as much.}
-              steps?: {type: integer, minimum: 100000, default: 20000000, description: Work each second.}
+              steps?: {type: integer, minimum: 100000, default: 20000000, description: How far a pattern may overdraw what its events pay for.}
           examples:
             default: {summary: The default, value: {mebibytes: 32, steps: 20000000}}
     responses:
@@ -88,7 +88,7 @@ schemas:
     description: What all rules together may use, and what they do use.
     properties:
       mebibytes: {type: integer, description: The limit on state., examples: [32]}
-      steps: {type: integer, description: 'The limit on work each second. A step is about one event shown to one rule or run.', examples: [20000000]}
+      steps: {type: integer, description: 'How far a pattern may overdraw what its events pay for, before it is suspended. A step is about one run looked at.', examples: [20000000]}
       usedBytes: {type: integer, description: An estimate., examples: [14200]}
       sheddings: {type: integer, description: How often state has been shed to keep to the budget.}
       passedOver: {type: integer, description: How many log records made no sense or did not fit.}

@@ -21,7 +21,6 @@ const LOSSES = {
   shedForBudget: "Shed for the budget",
   refusedAlarms: "Raises put off",
   postponed: "Postponed",
-  throttled: "Throttled",
 };
 
 /** @param {import("../main.js").Place} place */

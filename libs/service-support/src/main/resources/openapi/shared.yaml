@@ -109,7 +109,7 @@ schemas:
       source: {type: string, description: "The key's `source` if it has one, and otherwise the key.", examples: [freezer-1]}
       state: {type: string, enum: [raised, reminder, cleared, matched], description: '`matched` for a pattern, and the others for an alarm.'}
       alarmId?: {type: string, description: "Shared by an alarm's raise, reminders and clear.", examples: [9ab0c4e17d52f386]}
-      reason?: {type: string, description: 'Why an alarm cleared, when the data did not clear it.', examples: [the key was retired]}
+      reason?: {type: string, description: 'Why an alarm cleared, when the data did not clear it. A silence that is raised while its input is down names the input here.', examples: [the key was retired]}
       time: {$ref: Time, description: "When it happened, on the key's clock."}
       detectedAt: {$ref: Time, description: "When it was noticed, on the receiver's clock."}
       severity: {type: string, description: The rule's., examples: [warning]}

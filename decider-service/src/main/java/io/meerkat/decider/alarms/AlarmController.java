@@ -3,6 +3,7 @@ package io.meerkat.decider.alarms;
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.alarm.Alarm;
+import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.value.Node;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.http.ResponseEntity;
@@ -77,10 +79,21 @@ class AlarmController {
             @RequestParam("for") String duration,
             @RequestParam(required = false) @Nullable String key) {
         mute(name, key, new Node(duration, "for").positiveDuration());
-        return decider.inspect(Inspector::mutes).stream()
-                .filter(mute -> name.equals(mute.get("rule")) && Objects.equals(key, mute.get("key")))
-                .findFirst()
-                .orElseGet(LinkedHashMap::new);
+        return decider.inspect(engine -> {
+            Map<String, @Nullable Object> answer = engine.mutes().stream()
+                    .filter(mute -> name.equals(mute.get("rule")) && Objects.equals(key, mute.get("key")))
+                    .findFirst()
+                    .orElseGet(LinkedHashMap::new);
+            if (!answer.isEmpty()) {
+                // The mute stands, since a device may be muted before it is installed.
+                answer.put(
+                        "warnings",
+                        Stream.ofNullable(key)
+                                .flatMap(shown -> engine.unknownKey(name, shown).stream())
+                                .toList());
+            }
+            return answer;
+        });
     }
 
     @DeleteMapping("/rules/{name}/mute")
@@ -105,7 +118,9 @@ class AlarmController {
     }
 
     private void mute(String rule, @Nullable String key, Duration duration) {
-        definitions.get(Kind.RULE, rule);
+        if (!OwnAlarms.isRule(rule)) {
+            definitions.get(Kind.RULE, rule);
+        }
         decider.command(command -> new LogRecord.Mute(command, rule, key, duration.toMillis()));
     }
 }

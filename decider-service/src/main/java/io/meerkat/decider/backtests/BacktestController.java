@@ -1,9 +1,12 @@
 package io.meerkat.decider.backtests;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.meerkat.engine.backtest.RuleCase;
 import io.meerkat.engine.backtest.Scenario;
 import io.meerkat.engine.backtest.Summary;
+import io.meerkat.engine.budget.Weights;
 import io.meerkat.model.BadInputException;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Node;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.web.ApiException;
@@ -32,10 +35,26 @@ class BacktestController {
     /** The answer is built in memory, beside the live engine. */
     private static final int MOST_EVENTS_LISTED = 200_000;
 
+    /** The answer may take this fraction of the heap, and so may the backtest's state. */
+    private static final int PARTS_OF_HEAP = 6;
+
+    /** What a composite event weighs without its texts and values. Its events are the request's own. */
+    private static final int COMPOSITE_BYTES = 700;
+
+    private static final String USE_THE_COMMAND = "; narrow the rules, or use the backtest command, which has no limit";
+
     private static final Duration LONGEST_QUEUE = Duration.ofSeconds(20);
 
     /** One at a time, so that backtests never take every core from the live rules. */
     private final Semaphore turn = new Semaphore(1, true);
+
+    /** Becomes a document only as it is written, since that is several times as large. */
+    private record Listed(CompositeEvent composite) {
+        @JsonValue
+        Map<String, @Nullable Object> toDocument() {
+            return composite.toDocument();
+        }
+    }
 
     @PostMapping
     Map<String, Object> run(Body body) throws InterruptedException {
@@ -74,16 +93,22 @@ class BacktestController {
 
     private static Map<String, Object> run(Scenario scenario, List<String> fileWarnings, boolean charted) {
         Set<String> involved = new HashSet<>();
-        List<Object> composites = new ArrayList<>();
-        int[] listed = {0};
-        Summary summary = scenario.run(composite -> {
+        List<Listed> composites = new ArrayList<>();
+        long room = Runtime.getRuntime().maxMemory() / PARTS_OF_HEAP;
+        long[] listed = {0, 0};
+        Summary summary = scenario.runWithin(room, composite -> {
             listed[0] +=
                     1 + composite.steps().values().stream().mapToInt(List::size).sum();
+            listed[1] += COMPOSITE_BYTES + Weights.ofText(composite.message()) + Weights.ofValues(composite.data());
             if (listed[0] > MOST_EVENTS_LISTED) {
-                throw new BadInputException("the answer would list more than " + MOST_EVENTS_LISTED
-                        + " events; narrow the rules, or use the backtest command, which has no limit");
+                throw new BadInputException(
+                        "the answer would list more than " + MOST_EVENTS_LISTED + " events" + USE_THE_COMMAND);
             }
-            composites.add(composite.toDocument());
+            if (listed[1] > room) {
+                throw new BadInputException("the answer would have more than " + composites.size()
+                        + " composite events, which is all that this server's memory allows" + USE_THE_COMMAND);
+            }
+            composites.add(new Listed(composite));
             composite.steps().values().forEach(events -> events.forEach(event -> involved.add(event.source())));
         });
         Map<String, @Nullable Object> summed = summary.toDocument();

@@ -27,8 +27,7 @@ final class RuleMeters {
             Counts.Of.SHED_VALUES, "shedValues",
             Counts.Of.SHED_FOR_BUDGET, "shedForBudget",
             Counts.Of.REFUSED_ALARMS, "refusedAlarms",
-            Counts.Of.POSTPONED, "postponed",
-            Counts.Of.THROTTLED, "throttled");
+            Counts.Of.POSTPONED, "postponed");
 
     private final Supplier<Optional<RuleFigures>> engine;
     private final Map<Counts.Of, Counter> totals = new EnumMap<>(Counts.Of.class);
@@ -47,8 +46,8 @@ final class RuleMeters {
         count(Counts.Of.LATE, "late.events", "Events that were late, once for each rule", meters);
         count(Counts.Of.WITHOUT_KEY, "keyless.events", "Events that lacked a field of per, once for each rule", meters);
         count(Counts.Of.SUPPRESSED, "suppressed", "Matches that a cooldown or a mute dropped", meters);
-        LIMITS.forEach((what, kind) -> count(
-                what, "limited", "What the limits have shed, refused, postponed or throttled", meters, "kind", kind));
+        LIMITS.forEach((what, kind) ->
+                count(what, "limited", "What the limits have shed, refused or postponed", meters, "kind", kind));
         fired = new NamedCounters(meters, "meerkat.rule.fired", "Composite events that the rule gave", "rule");
         rules = new Gauges(meters, "meerkat.decider.rules", "Rules, including disabled ones");
         suspended =

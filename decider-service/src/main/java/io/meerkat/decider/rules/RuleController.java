@@ -7,6 +7,7 @@ import io.meerkat.engine.Warnings;
 import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.support.definitions.Applied;
@@ -72,7 +73,11 @@ class RuleController extends DefinitionController {
             return before.whyStateIsLost(rule)
                     .map(reason -> change("reset", "runs were halted and alarms cleared, because " + reason))
                     .orElse(change(
-                            "kept", "runs, timers and alarms were kept; the change applies from the next evaluation"));
+                            "kept",
+                            "runs, timers and alarms were kept"
+                                    + (rule.form() instanceof Form.Condition
+                                            ? ", and the last values were judged again"
+                                            : "; the change applies from the next evaluation")));
         }
         return outcome instanceof Outcome.Created
                 ? change("new", "the rule is new")

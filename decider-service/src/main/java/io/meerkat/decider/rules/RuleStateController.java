@@ -3,6 +3,7 @@ package io.meerkat.decider.rules;
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.Diagram;
+import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.web.ApiException;
@@ -82,7 +83,9 @@ class RuleStateController {
 
     private <T> T about(Kind kind, String name, Function<Inspector, Optional<T>> question) {
         Optional<T> answer = decider.inspect(question);
-        definitions.get(kind, name);
+        if (kind != Kind.RULE || !OwnAlarms.isRule(name)) {
+            definitions.get(kind, name);
+        }
         return answer.orElseThrow(() ->
                 ApiException.unavailable("the decider has not reached that " + kind.spelling() + " in the log yet"));
     }

@@ -201,7 +201,8 @@ public final class Engine {
         if (mostSteps != Long.MAX_VALUE) {
             mostSteps += STEPS_PER_EVENT;
             if (moment.steps() > mostSteps) {
-                throw new BadInputException("the patterns keep so many runs open that they would take too long");
+                throw new BadInputException(
+                        "the patterns keep so many runs open that they would take too long; narrow them, or use the backtest command, which has no limit");
             }
         }
     }

@@ -309,7 +309,9 @@ final class AlarmOracle {
         @Override
         public Object value(View view) {
             Prev prev = prevOutsideWindows(this);
-            if (prev == null || view.current().data().containsKey(prev.field().name())) {
+            if (prev == null
+                    || view.carry() == 0
+                    || view.current().data().containsKey(prev.field().name())) {
                 return compare(left.value(view), operator, right.value(view));
             }
             int supplier = view.supplierOf(prev.field().name());
@@ -556,6 +558,10 @@ final class AlarmOracle {
                     .anyMatch(Field.class::isInstance);
             if (fields.isEmpty()
                     || asksForAbsence
+                    // Until the key has a reading, any event stands for one: a count can be too low without any.
+                    || readings.stream()
+                            .noneMatch(earlier -> fields.stream()
+                                    .anyMatch(field -> earlier.data().containsKey(field.name())))
                     || fields.stream().anyMatch(field -> sample.data().containsKey(field.name()))) {
                 readings.add(sample);
                 judge();

@@ -1,11 +1,11 @@
 package io.meerkat.engine;
 
 import static io.meerkat.engine.rule.Counts.Of.FIRED;
-import static io.meerkat.engine.rule.Counts.Of.THROTTLED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.model.definition.Definition;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.LogRecord;
@@ -58,13 +58,13 @@ class BatchingTest {
     }
 
     @Test
-    void evenThrottlingIsTheSameForEveryBatchSizeAndAcrossRestores() {
+    void evenASuspensionIsTheSameForEveryBatchSizeAndAcrossRestores() {
         List<String> rules = List.of(
                 EACH,
                 "name: pairs, afterMatch: keep-all, pattern: [{name: a, type: t}, {name: b, type: t, contiguity: any}]",
                 "name: slow, pattern: [{name: a, type: t}, {name: b, type: t, where: v * a.v < 0}]");
         List<List<Decision>> outcomes = new ArrayList<>();
-        List<Long> digests = new ArrayList<>();
+        List<Object> statuses = new ArrayList<>();
         for (int size : new int[] {600, 50, 24}) {
             Engine engine = engine(LogRecord.Budget.LEAST, rules);
             List<Decision> decisions = new ArrayList<>();
@@ -72,31 +72,34 @@ class BatchingTest {
                 engine.apply(batch(first / 600 * 1000L, first, size), decisions::add);
                 engine = size == 50 ? Site.restored(engine) : engine;
             }
+            // Meerkat's own alarms wait for the end of a batch.
+            decisions.removeIf(
+                    decision -> ((Decision.Fired) decision).composite().rule().startsWith(Definition.OWN_RULE_PREFIX));
             outcomes.add(decisions);
-            digests.add(engine.inspect().digest());
-            assertThat(engine.inspect().status("pairs").orElseThrow().counts().get(THROTTLED))
-                    .isEqualTo(2);
+            statuses.add(engine.inspect().statuses().stream()
+                    .map(Inspector.Status::toDocument)
+                    .toList());
+            assertThat(engine.inspect().status("pairs").orElseThrow().suspended())
+                    .isNotNull();
             assertThat(engine.inspect().status("each").orElseThrow().counts().get(FIRED))
                     .isEqualTo(1200);
         }
 
         assertThat(outcomes.stream().distinct().count()).isOne();
-        assertThat(digests).containsOnly(digests.get(0));
+        assertThat(statuses).containsOnly(statuses.get(0));
     }
 
     @Test
-    void manyRulesThatAllFireAreCutToWhatTheEventsPayFor() {
+    void manyRulesThatAllFireAreAllGivenEveryEvent() {
         List<String> rules = IntStream.range(0, 500)
                 .mapToObj(i -> "name: r" + i + ", pattern: [{name: a, type: t}]")
                 .toList();
         Engine engine = engine(new LogRecord.Budget("b", 8 << 20, 100_000), rules);
 
-        engine.apply(batch(0, 0, 2000), this::count);
+        engine.apply(batch(0, 0, 400), this::count);
 
-        assertThat(fired).isBetween(2000L, 20_000L);
-        assertThat(engine.inspect().statuses())
-                .anyMatch(status -> status.counts().get(FIRED) == 2000);
-        assertThat(engine.inspect().problems()).first().asString().contains("so much work");
+        assertThat(fired).isEqualTo(500 * 400);
+        assertThat(engine.inspect().problems()).isEmpty();
     }
 
     @Test

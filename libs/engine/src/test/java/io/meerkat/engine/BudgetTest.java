@@ -3,14 +3,13 @@ package io.meerkat.engine;
 import static io.meerkat.engine.rule.Counts.Of.FIRED;
 import static io.meerkat.engine.rule.Counts.Of.REFUSED_ALARMS;
 import static io.meerkat.engine.rule.Counts.Of.SHED_FOR_BUDGET;
-import static io.meerkat.engine.rule.Counts.Of.SHED_MATCHES;
-import static io.meerkat.engine.rule.Counts.Of.THROTTLED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.alarm.Alarm;
 import io.meerkat.engine.memory.Usage;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.LogRecord;
@@ -48,7 +47,7 @@ class BudgetTest {
                 "per: [bulk], type: t, when: v < 0",
                 "type: t, when: prev(bulk) == 'y'",
                 "type: t, when: changes(bulk over 1h) > 99",
-                "type: other, when: latest('t').v < 0",
+                "type: other, when: latest('t').bulk == 'y'",
                 "type: t, silentFor: 1h",
                 "type: t, when: v < 0, lateness: 1h",
                 "type: t, when: v >= 0"
@@ -65,11 +64,13 @@ class BudgetTest {
 
         assertThat(count("greedy", SHED_FOR_BUDGET)).isPositive();
         assertThat(site.why("greedy", null)).contains("the site's budget made the rule shed");
-        assertThat(problems()).anyMatch(problem -> problem.startsWith("'greedy'"));
+        assertThat(problems()).singleElement().asString().endsWith("the rule 'greedy'");
+        assertThat(site.troubleStory()).containsExactly("meerkat.shedding budget raised 10:00");
         assertThat(site.story()).noneMatch(line -> line.contains("cleared"));
         assertOrdinaryWorkEnds();
         site.waits("11m");
         assertThat(problems()).isEmpty();
+        assertThat(site.troubleStory()).endsWith("meerkat.shedding budget cleared 10:10");
     }
 
     @Test
@@ -111,29 +112,57 @@ class BudgetTest {
     }
 
     @Test
-    void alarmsAreBoundedButNeverShedAndTheRestAreRaisedOnceThereIsRoom() {
-        site.registers("name: greedy, type: t, when: v > 0");
+    void holdsAreBoundedButNeverShedAndTheRestAreRaisedOnceThereIsRoom() {
+        IntStream.range(0, 40).forEach(i -> site.registers("name: greedy" + i + ", type: t, when: v > 0"));
         beginOrdinaryWork();
-        send(700, i -> reading("s" + i, Map.of("v", 1.0)));
+
+        send(200, i -> reading("s" + i, Map.of("v", 1.0)));
         site.waits("5s");
-        List<Alarm> raised = site.engine().inspect().alarms();
-        assertThat(site.status("greedy").activeAlarms()).isBetween(500, 699);
-        assertThat(count("greedy", REFUSED_ALARMS)).isPositive();
-        assertThat(problems()).anyMatch(problem -> problem.contains("active alarms fill"));
+        int raised = site.status("greedy0").activeAlarms();
+        assertThat(raised).isBetween(50, 199);
+        assertThat(count("greedy0", REFUSED_ALARMS)).isEqualTo(200 - raised);
+        assertThat(site.troubleStory()).contains("meerkat.refused greedy0 raised 10:00");
+        assertThat(usage().bytes()).isLessThanOrEqualTo(BUDGET + BUDGET / 2 + BUDGET / 16);
 
-        send(400, i -> reading("s" + i, Map.of("v", 0.0)));
-        site.waits("15s");
-        assertThat(site.status("greedy").activeAlarms()).isEqualTo(300);
-
-        send(300, i -> reading("s" + (400 + i), Map.of("v", 1.0, "bulk", BULK)));
-        assertThat(site.status("greedy").activeAlarms()).isEqualTo(300);
-        assertThat(raised).anyMatch(alarm -> alarm.rule().equals("warm"));
+        send(180, i -> reading("s" + i, Map.of("v", 0.0)));
+        site.waits("1m");
+        assertThat(site.engine().inspect().alarms())
+                .filteredOn(alarm -> alarm.rule().startsWith("greedy"))
+                .hasSize(40 * 20);
+        site.waits("10m");
         assertOrdinaryWorkEnds();
     }
 
     @Test
-    void aFloodOfMatchesCostsOnlyItsOwnRule() {
-        site.commands(new LogRecord.Budget("b", BUDGET, 1_000_000));
+    void silencesThatFillTheBudgetTurnNewKeysAwayLoudlyAndAreAllRaisedInTheEnd() {
+        site.registers("name: greedy, type: t, silentFor: 1m");
+        beginOrdinaryWork();
+
+        send(10_000, i -> reading("s" + i, Map.of("v", 1.0)));
+        int watched = site.status("greedy").keys();
+
+        assertThat(watched).isBetween(1_000, 9_999);
+        assertThat(count("greedy", SHED_FOR_BUDGET)).isEqualTo(10_000 - watched);
+        assertThat(site.troubles())
+                .filteredOn(alarm -> alarm.rule().equals("meerkat.refused"))
+                .singleElement()
+                .satisfies(alarm -> assertThat(alarm.message()).contains("turned away from the rule 'greedy'"));
+        assertOrdinaryWorkEnds();
+        site.waits("2m");
+        List<Alarm> raised = site.engine().inspect().alarms().stream()
+                .filter(alarm -> alarm.rule().equals("greedy"))
+                .toList();
+        send(raised.size(), i -> reading(raised.get(i).key(), Map.of("v", 1.0)));
+        site.waits("30s");
+        assertThat(site.composites().stream()
+                        .filter(each -> each.rule().equals("greedy"))
+                        .map(CompositeEvent::key)
+                        .distinct())
+                .hasSize(watched);
+    }
+
+    @Test
+    void aFloodOfMatchesStopsOnlyItsOwnRule() {
         site.registers(
                 "name: greedy, afterMatch: keep-all, pattern: [{name: a, type: t}, {name: b, type: t, contiguity: any}]");
         site.registers("name: each, pattern: [{name: a, type: t}]");
@@ -141,10 +170,54 @@ class BudgetTest {
 
         send(2001, i -> i < 2000 ? reading("s", Map.of()) : new Reading(null, "shut", "front", null, Fields.EMPTY));
 
-        assertThat(count("greedy", SHED_MATCHES)).isPositive();
-        assertThat(count("greedy", THROTTLED)).isOne();
+        assertThat(site.status("greedy").openRuns()).isZero();
+        assertThat(site.troubleStory()).containsExactly("meerkat.suspended greedy raised 10:00");
         assertThat(count("each", FIRED)).isEqualTo(2000);
         assertThat(count("door", FIRED)).isOne();
+
+        site.registers("name: greedy, pattern: [{name: a, type: t}]");
+        send(1, i -> reading("s", Map.of()));
+        assertThat(site.troubleStory()).endsWith("meerkat.suspended greedy cleared 10:00");
+        assertThat(site.story()).endsWith("greedy s matched 10:00");
+    }
+
+    @Test
+    void noAmountOfOrdinaryWorkLeavesARuleOut() {
+        site.commands(new LogRecord.Budget("b", 16 * BUDGET, 100_000));
+        IntStream.range(0, 1200)
+                .forEach(i -> site.registers(
+                        "name: g" + i + ", pattern: [{name: a, type: t, where: v * v - " + i + " > 25000000}]"));
+
+        send(5002, i -> reading("s", Map.of("v", (double) i)));
+
+        assertThat(site.composites()).hasSize(1200);
+        assertThat(problems()).isEmpty();
+    }
+
+    @Test
+    void aChangeThatWouldMultiplyTheStateStaysWithinTheBudget() {
+        site.registers("name: greedy, type: t, when: avg(v over 1h) < 0");
+        send(500, i -> reading("s" + i, Map.of("v", 1.0)));
+
+        site.registers("name: greedy, type: t, when: "
+                + IntStream.range(1, 30)
+                        .mapToObj(i -> "avg(v over " + i + "h) < 0")
+                        .collect(Collectors.joining(" or ")));
+
+        assertThat(count("greedy", SHED_FOR_BUDGET)).isPositive();
+        assertThat(usage().bytes()).isLessThan(BUDGET);
+    }
+
+    @Test
+    void manySmallRulesCannotOutgrowTheBudgetTogether() {
+        IntStream.range(0, 100)
+                .forEach(
+                        i -> site.registers("name: g" + i + ", pattern: [{name: a, type: t}, {name: b, type: never}]"));
+        beginOrdinaryWork();
+
+        send(300, i -> reading("s" + i % 10, Map.of()));
+
+        assertOrdinaryWorkEnds();
     }
 
     @Test
@@ -157,38 +230,7 @@ class BudgetTest {
         }
 
         assertOrdinaryWorkEnds();
-        assertThat(count("greedy", FIRED)).isBetween(200L, 2500L);
-    }
-
-    @Test
-    void tooMuchWorkThrottlesTheNewestPatternsForOneRound() {
-        site.registers("name: watch, type: t, when: v > 5000");
-        site.commands(new LogRecord.Budget("b", 8 * BUDGET, 100_000));
-        IntStream.range(0, 1200)
-                .forEach(i -> site.registers("name: g" + i + ", pattern: [{name: a, type: t, where: v * v < 0}]"));
-
-        send(5002, i -> reading("s", Map.of("v", (double) i)));
-
-        assertThat(site.story()).containsExactly("watch s raised 10:00");
-        assertThat(site.engine().inspect().statuses().stream()
-                        .filter(status -> status.counts().get(THROTTLED) > 0))
-                .hasSizeBetween(200, 600);
-        assertThat(problems()).hasSize(11).first().asString().contains("left out for up to a second, 1 time");
-        site.waits("1s");
-        send(10, i -> reading("s", Map.of("v", 6000.0)));
-        assertThat(count("g990", THROTTLED)).isOne();
-    }
-
-    @Test
-    void aThrottledRuleDoesNotTakeWhatItMissedForAnAbsence() {
-        site.registers(
-                "name: greedy, within: 2s, pattern: [{name: a, type: t, where: v == 1}, {name: b, type: t, not: true, where: v == a.v + 1 or v == a.v + 2}]");
-
-        send(3001, i -> reading("s", Map.of("v", i < 3000 ? 1.0 : 2.0)));
-        site.waits("5s");
-
-        assertThat(count("greedy", THROTTLED)).isOne();
-        assertThat(site.story()).isEmpty();
+        assertThat(count("greedy", FIRED)).isBetween(200L, 10_200L);
     }
 
     @Test
@@ -203,23 +245,10 @@ class BudgetTest {
 
         send(30, i -> reading("s", Map.of()));
 
-        // What the round and the events pay for, and a quarter of the round's steps before each link is throttled.
-        assertThat(site.composites()).hasSizeLessThan((100_000 + 32 * 1100 + 25 * 25_000) / 145);
+        // Each event pays for 120 matches of each link, which may overdraw by 100 more before it is stopped.
+        assertThat(site.composites()).hasSizeLessThan(25 * (30 * 120 + 100));
+        assertThat(site.status("c2").suspended()).isNotNull();
         assertOrdinaryWorkEnds();
-    }
-
-    @Test
-    void aChangeThatWouldMultiplyTheStateStartsAfresh() {
-        site.registers("name: greedy, type: t, when: avg(v over 1h) < 0");
-        send(500, i -> reading("s" + i, Map.of("v", 1.0)));
-
-        site.registers("name: greedy, type: t, when: "
-                + IntStream.range(1, 30)
-                        .mapToObj(i -> "avg(v over " + i + "h) < 0")
-                        .collect(Collectors.joining(" or ")));
-
-        assertThat(count("greedy", SHED_FOR_BUDGET)).isEqualTo(500);
-        assertThat(usage().bytes()).isLessThan(BUDGET / 2);
     }
 
     @Test

@@ -159,8 +159,9 @@ class EnginePropertiesTest {
                 backtest(patterns.stream().map(Site::definition).toList(), readings, null);
 
         for (String pattern : patterns) {
-            // A rule with a window must see every event, so the index leaves it alone.
-            Definition alone = Site.definition(pattern + ", actions: [{name: page, if: 'count(v over 1s) > 0'}]");
+            // No index can tell what a run's steps hold, so the rule is shown every event.
+            Definition alone = Site.definition(
+                    pattern.replaceAll("where: '([^']*)'", "where: 'default($1, false) || count(a) < 0'"));
             assertThat(gist(together, each -> each.rule().equals(alone.name())))
                     .as(pattern)
                     .containsExactlyInAnyOrderElementsOf(gist(backtest(List.of(alone), readings, null), each -> true));

@@ -3,7 +3,9 @@ package io.meerkat.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.value.Json;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -127,5 +129,51 @@ class ExplainTest {
                         "model 'road' has no feature 'sped'; it has speed",
                         "there is no rule 'hto'; did you mean 'hot'?",
                         "no event of type t has had a field 'AM2301.Temprature'; did you mean 'Temperature'?");
+    }
+
+    @Test
+    void eachKeyIsToldItsOwnCauseAfterOthersHaveReported() {
+        Site site = Site.with("name: r, type: t, when: v > 8, filter: v != 85");
+        Stream.of("late", "filtered", "wrong", "sound").forEach(source -> site.receives("t", source, "10:00", "v: 4"));
+        site.receives("t", "late", "09:00", "v: 15");
+        site.receives("t", "filtered", "10:00", "v: 85");
+        site.receives("t", "wrong", "23:00", "v: 5");
+        site.receives("t", "sound", "10:00", "v: 6");
+        site.restores();
+
+        assertThat(site.why("r", "late"))
+                .isEqualTo(
+                        "v > 8 is false (4); an event of 09:00 was late, as its source had sent a newer one, and was not matched (times in UTC)");
+        assertThat(site.why("r", "filtered"))
+                .isEqualTo("v > 8 is false (4); the filter hid the last t event: v != 85 is false (85)");
+        assertThat(site.why("r", "wrong")).contains("its last event had a wrong device clock");
+        assertThat(site.why("r", "sound")).isEqualTo("v > 8 is false (6)");
+    }
+
+    @Test
+    void aRunThatEndedWithoutAMatchSaysWhy() {
+        Site site = Site.with(
+                "name: r, within: 1m, haltOn: {type: stop}, pattern: [{name: a, type: a}, {name: b, type: b}]");
+        site.commands(new LogRecord.Mute("c", "r", "muted", 1000));
+        Stream.of("halted", "expired", "muted", "matched").forEach(source -> site.receives("a", source, ""));
+        site.receives("stop", "halted", "");
+        Stream.of("muted", "matched").forEach(source -> site.receives("b", source, ""));
+        site.waits("2m");
+        site.restores();
+
+        assertThat(site.why("r", "halted")).contains("the last run ended at 10:00, because an event fitted haltOn");
+        assertThat(site.why("r", "expired")).contains("the last run ended at 10:01, because its window ended");
+        assertThat(site.why("r", "muted")).contains("the last run ended at 10:00, because it matched while muted");
+        assertThat(site.why("r", "matched")).doesNotContain("ended");
+    }
+
+    @Test
+    void aKeyThatARuleHasNotSeenGetsTheNearest() {
+        Site site = Site.with("name: r, type: t, when: v > 8");
+        Stream.of("freezer-1", "oven").forEach(source -> site.receives("t", source, "v: 4"));
+
+        assertThat(site.engine().inspect().unknownKey("r", "oven")).isEmpty();
+        assertThat(site.engine().inspect().unknownKey("r", "fridge-1"))
+                .contains("the rule 'r' has seen no key 'fridge-1'; the nearest is 'freezer-1'");
     }
 }

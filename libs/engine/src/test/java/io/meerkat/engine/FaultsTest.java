@@ -7,6 +7,7 @@ import io.meerkat.engine.rule.Decision;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
+import io.meerkat.model.message.LogRecord;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -96,13 +97,13 @@ class FaultsTest {
     }
 
     @Test
-    void raisingALimitClearsEachAlarmAtItsNextReading() {
+    void raisingALimitClearsEachAlarmOnce() {
         Site site = Site.with(WARM);
         Stream.of("a", "b", "c").forEach(room -> site.receives("t", room, "v: 9"));
         site.waits("1m");
 
         site.registers(WARM.replace("8", "12"));
-        assertThat(site.story()).hasSize(3);
+        assertThat(site.story()).hasSize(6);
         Stream.of("a", "b", "c").forEach(room -> site.receives("t", room, "v: 9"));
 
         assertThat(site.story())
@@ -234,8 +235,8 @@ class FaultsTest {
             site.engine().snapshot(OutputStream.nullOutputStream());
             Inspector.Status status = site.status("warm");
             System.out.println("alarms " + status.activeAlarms() + ", keys kept or shed "
-                    + (status.keys() + status.counts().get(Counts.Of.SHED_KEYS)) + ", within the limit "
-                    + (status.keys() <= 25_000));
+                    + (status.keys() + status.counts().get(Counts.Of.SHED_FOR_BUDGET)) + ", within the limit "
+                    + (site.engine().inspect().usage().bytes() <= LogRecord.Budget.DEFAULT.bytes()));
         }
     }
 }

@@ -3,6 +3,7 @@ package io.meerkat.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.model.Durations;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.LogRecord.EventBatch;
 import io.meerkat.model.message.LogRecord.Tick;
@@ -13,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Time in which a key's input is down is not silence. Each test also runs an engine that is restored again and again. */
+/** An input's outage puts its keys' silence off, but not for ever. Each test also runs an engine that is restored again and again. */
 class InputsTest {
     private static final String SILENT = "name: silent, type: t, silentFor: 2m";
     private static final String UNSHUT =
@@ -23,6 +26,7 @@ class InputsTest {
     /** Each input with a subscription, and the receiver that has it connected or else nothing. */
     private final Map<String, String> holders = new LinkedHashMap<>(Map.of("mqtt", "one"));
 
+    private final Map<String, String> rejecting = new LinkedHashMap<>();
     private final Random random = new Random(1);
     private final Map<String, Long> sequences = new LinkedHashMap<>();
     private List<String> receivers = List.of("one");
@@ -44,7 +48,7 @@ class InputsTest {
         List<String> others = holders.keySet().stream()
                 .filter(input -> !connected.contains(input))
                 .toList();
-        return new Stamp(receiver, Site.START + now, now, connected, others);
+        return new Stamp(receiver, Site.START + now, now, connected, others, Map.copyOf(rejecting));
     }
 
     private void apply(LogRecord record) {
@@ -81,13 +85,73 @@ class InputsTest {
         waits("30s");
 
         holders.put("mqtt", "");
-        waits("5m");
+        waits("100s");
         assertThat(site.story()).containsExactly("silent road raised 10:02", "silent posted raised 10:02");
         assertThat(site.why("silent", "shed")).contains("the input 'mqtt' is not connected");
+
         holders.put("mqtt", "one");
         waits("2m");
+        assertThat(site.story()).hasSize(3).endsWith("silent shed raised 10:03:41");
+        assertThat(site.composites().get(2).message()).isEqualTo("silent raised for shed");
+    }
 
-        assertThat(site.story()).hasSize(3).endsWith("silent shed raised 10:07:01");
+    @ParameterizedTest
+    @CsvSource({"2m, 10:04", "10s, 10:00:40"})
+    void anInputThatStaysDownPutsASilenceOffByItsLengthOrHalfAMinute(String silentFor, String raised) {
+        start("name: silent, type: t, message: no word, expect: [new], silentFor: " + silentFor);
+        receives("mqtt", "t", "shed");
+
+        holders.put("mqtt", "");
+        waits("1h");
+
+        assertThat(site.story())
+                .containsExactlyInAnyOrder("silent shed raised " + raised, "silent new raised " + raised);
+        assertThat(site.composites())
+                .extracting(CompositeEvent::message)
+                .containsOnly("no word (the input 'mqtt' is down)");
+    }
+
+    @Test
+    void anInputThatKeepsFailingCannotPutASilenceOffForEver() {
+        start(SILENT);
+        receives("mqtt", "t", "shed");
+
+        for (int i = 0; i < 10; i++) {
+            holders.put("mqtt", "");
+            waits("59s");
+            holders.put("mqtt", "one");
+            waits("1s");
+        }
+
+        assertThat(site.story()).containsExactly("silent shed raised 10:04");
+    }
+
+    @Test
+    void anInputThatIsDownForMoreThanAReconnectionIsOneAlarm() {
+        start();
+        for (String outage : List.of("10s", "5m")) {
+            holders.put("mqtt", "");
+            waits(outage);
+            holders.put("mqtt", "one");
+            waits("50s");
+        }
+
+        assertThat(site.troubleStory())
+                .containsExactly("meerkat.input-down mqtt raised 10:01:21", "meerkat.input-down mqtt cleared 10:06:01");
+    }
+
+    @Test
+    void anInputThatRejectsAllItGetsIsOneAlarm() {
+        start();
+        rejecting.put("kafka", "line 1: expected JSON");
+        waits("1m");
+        rejecting.clear();
+        waits("1m");
+
+        assertThat(site.troubleStory())
+                .containsExactly(
+                        "meerkat.input-rejects kafka raised 10:00:11", "meerkat.input-rejects kafka cleared 10:01:01");
+        assertThat(site.troubles().get(0).message()).endsWith("line 1: expected JSON");
     }
 
     @Test
@@ -169,11 +233,10 @@ class InputsTest {
         start(SILENT);
         receives("mqtt", "t", "shed");
         holders.put("mqtt", "");
-        waits("3m");
-
+        waits("1m");
         holders.remove("mqtt");
         waits("3m");
 
-        assertThat(site.story()).containsExactly("silent shed raised 10:05:11");
+        assertThat(site.story()).containsExactly("silent shed raised 10:03:11");
     }
 }

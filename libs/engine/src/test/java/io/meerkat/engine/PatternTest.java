@@ -288,8 +288,9 @@ class PatternTest {
 
         Counts counts = site.status("three").counts();
         assertThat(counts.get(Counts.Of.SHED_MATCHES)).isPositive();
-        assertThat(counts.get(Counts.Of.FIRED) + counts.get(Counts.Of.SHED_MATCHES))
-                .isEqualTo(378 * 377 / 2);
+        assertThat(counts.get(Counts.Of.FIRED)).isLessThan(378 * 377 / 2);
+        assertThat(site.status("three").suspended()).contains("cost far more than its events pay for");
+        assertThat(site.status("two").counts().get(Counts.Of.FIRED)).isEqualTo(378);
     }
 
     @Test

@@ -127,6 +127,11 @@ final class Site {
         applies(LogRecord.Spooled.opening(stamp(), List.of("receiver-" + (lives - 1))));
     }
 
+    /** Goes on from a snapshot, with no time lost. */
+    void restores() {
+        engine = restored(engine);
+    }
+
     /** The receiver lives on, but nothing of its reaches the log. */
     void losesBrokerFor(String duration) {
         wall += Durations.parse(duration).toMillis();
@@ -162,15 +167,39 @@ final class Site {
         return decisions.stream().filter(type::isInstance).map(type::cast).toList();
     }
 
+    /** Those of users' rules. */
     List<CompositeEvent> composites() {
+        return composites(false);
+    }
+
+    /** Those of Meerkat's own alarms. */
+    List<CompositeEvent> troubles() {
+        return composites(true);
+    }
+
+    List<String> troubleStory() {
+        return story(troubles());
+    }
+
+    private List<CompositeEvent> composites(boolean own) {
         return decisions(Decision.Fired.class).stream()
                 .map(Decision.Fired::composite)
+                .filter(composite -> composite.rule().startsWith(Definition.OWN_RULE_PREFIX) == own)
                 .toList();
+    }
+
+    /** The receiver's wall clock. */
+    long now() {
+        return wall;
     }
 
     /** Such as {@code "warm freezer raised 10:20"}. */
     List<String> story() {
-        return composites().stream()
+        return story(composites());
+    }
+
+    private static List<String> story(List<CompositeEvent> composites) {
+        return composites.stream()
                 .map(each -> each.rule() + " " + each.key() + " " + Node.spelling(each.state()) + " "
                         + LocalTime.ofInstant(Instant.ofEpochMilli(each.time()), ZoneOffset.UTC))
                 .toList();

@@ -268,16 +268,14 @@ class TimeTest {
     }
 
     @Test
-    void aNewRuleDoesNotInheritAnotherRulesClock() {
-        String rule = "per: [], pattern: [{name: a, type: t}]";
-        Site site = Site.with("name: old, " + rule);
-        site.receives("t", "live", "");
+    void anOldFileOfOneTypeIsNotHurriedByTheKeysClockForAnother() {
+        Site site = Site.with("name: warm, type: t, when: v > 8", "name: open, type: door, when: open, for: 10m");
+        site.receives("t", "s", "10:00", "v: 1");
 
-        site.registers("name: new, " + rule);
-        site.restartsAfter("0s");
-        site.receives("t", "file", "08:00", "");
+        site.receives("door", "s", "08:00", "open: true");
+        site.receives("door", "s", "08:30", "open: false");
 
-        assertThat(site.story()).containsExactly("old  matched 10:00", "new  matched 08:00", "old  matched 10:00");
+        assertThat(site.story()).containsExactly("open s raised 08:10", "open s cleared 08:30");
     }
 
     @Test

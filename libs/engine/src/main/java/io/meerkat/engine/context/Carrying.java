@@ -1,7 +1,5 @@
 package io.meerkat.engine.context;
 
-import static java.util.Objects.requireNonNull;
-
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Builtin;
@@ -45,10 +43,7 @@ public final class Carrying extends Lowering<RuleFrame> {
         if (asksForAbsence(expr)) {
             return single.lower(expr);
         }
-        boolean compares = expr instanceof Expr.Compare
-                || expr instanceof Expr.In
-                || (expr instanceof Expr.Call && expr.type() == Expr.Type.BOOLEAN);
-        return compares ? asOfItsEvent(expr, super.lower(expr)) : super.lower(expr);
+        return isComparison(expr) ? asOfItsEvent(expr, super.lower(expr)) : super.lower(expr);
     }
 
     /** Lowers one side of a comparison whose other side is a constant, just as the whole would see it. */
@@ -61,6 +56,25 @@ public final class Carrying extends Lowering<RuleFrame> {
     private Term<RuleFrame> asOfItsEvent(Expr expr, Term<RuleFrame> term) {
         FieldReader[] fields = previousIn(expr).distinct().map(FieldReader::new).toArray(FieldReader[]::new);
         return fields.length == 0 ? term : new AsOfItsEvent(term, fields, carryMillis);
+    }
+
+    /** Whether it is a comparison that uses {@code prev} and more than one field. */
+    static boolean comparesPreviousWithOthers(Expr expr) {
+        Stream<FieldPath> fields = expr.walk()
+                .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty());
+        return isComparison(expr)
+                && previousIn(expr).findAny().isPresent()
+                && Stream.concat(previousIn(expr), fields)
+                                .filter(path -> !path.isBuiltIn())
+                                .distinct()
+                                .count()
+                        > 1;
+    }
+
+    private static boolean isComparison(Expr expr) {
+        return expr instanceof Expr.Compare
+                || expr instanceof Expr.In
+                || (expr instanceof Expr.Call && expr.type() == Expr.Type.BOOLEAN);
     }
 
     private static Stream<FieldPath> previousIn(Expr expr) {
@@ -141,9 +155,7 @@ public final class Carrying extends Lowering<RuleFrame> {
             if (sample == null) {
                 return frame;
             }
-            return frame.carries(sample, carryMillis)
-                    ? earlier.on(sample, requireNonNull(frame.values), frame.now)
-                    : null;
+            return frame.carries(sample, carryMillis) ? earlier.asOf(sample, frame) : null;
         }
 
         private boolean hasAField(Event event) {

@@ -69,6 +69,7 @@ public final class HistoryPlan {
     private Layout layout = new Layout(new Slot[0], new Slot[0]);
     private boolean empty = true;
     private int thresholds;
+    private int mixedComparisons;
 
     public HistoryPlan(Meter meter) {
         this.meter = meter;
@@ -95,6 +96,12 @@ public final class HistoryPlan {
                 .forEach(expr -> timedByName.compute(
                         nameOf(expr), (name, known) -> count(timedUsers, name, change) ? expr : null));
         thresholds += change * (int) rule.find(Expr.Threshold.class).count();
+        mixedComparisons += rule.form() instanceof Form.Condition
+                ? change
+                        * (int) rule.find(Expr.class)
+                                .filter(Carrying::comparesPreviousWithOthers)
+                                .count()
+                : 0;
         int pathsBefore = paths.size();
         pathsOf(rule).forEach(path -> count(paths, path, change));
         if (paths.size() != pathsBefore) {
@@ -151,6 +158,11 @@ public final class HistoryPlan {
             first = Math.min(first, expiry);
         }
         return first;
+    }
+
+    /** Whether an event that is kept must keep the last values that stood beside it. */
+    boolean comparesPreviousWithOthers() {
+        return mixedComparisons > 0;
     }
 
     Layout layout() {

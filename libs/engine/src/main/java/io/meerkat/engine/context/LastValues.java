@@ -93,14 +93,15 @@ public abstract class LastValues extends Column.Entry {
     public final @Nullable Sample lastSample() {
         return last == null
                 ? null
-                : new Sample(last, lastTime, lastAllowedActions, history == null ? Sample.NO_VALUES : history.before);
+                : new Sample(
+                        last, lastTime, lastAllowedActions, history == null ? Sample.NO_VALUES : history.before, null);
     }
 
     /** All that are kept, oldest first. */
     public final List<Sample> samples() {
         List<Sample> samples = new ArrayList<>(List.of(older));
         Collections.reverse(samples);
-        Optional.ofNullable(lastToKeep()).ifPresent(samples::add);
+        Optional.ofNullable(lastToKeep(false)).ifPresent(samples::add);
         return samples;
     }
 
@@ -137,14 +138,10 @@ public abstract class LastValues extends Column.Entry {
     public final void replan(HistoryPlan plan, @Nullable LastValues donor) {
         History before = history;
         history = plan.isEmpty() ? null : History.from(plan, before, donor == null ? null : donor.history, this);
-        Arrays.setAll(older, i -> {
-            Sample sample = older[i];
-            return new Sample(
-                    sample.event(),
-                    sample.time(),
-                    sample.actionsAllowed(),
-                    before == null ? Sample.NO_VALUES : before.rearrange(sample.previous(), plan.layout()));
-        });
+        changeOlder(
+                event -> event,
+                0,
+                values -> before == null ? Sample.NO_VALUES : before.rearrange(values, plan.layout()));
     }
 
     public final @Nullable History history() {
@@ -167,10 +164,7 @@ public abstract class LastValues extends Column.Entry {
 
     protected void shiftValues(long millis) {
         lastTime += millis;
-        Arrays.setAll(
-                older,
-                i -> new Sample(
-                        older[i].event(), older[i].time() + millis, older[i].actionsAllowed(), older[i].previous()));
+        changeOlder(event -> event, millis, values -> values);
         if (history != null) {
             history.shift(millis);
         }
@@ -179,8 +173,7 @@ public abstract class LastValues extends Column.Entry {
     public final void weighValues(Census.Account account) {
         account.add(last);
         for (Sample sample : older) {
-            account.add(Sample.BYTES);
-            account.add(sample.event());
+            sample.weigh(account);
         }
         account.add(history == null ? 0 : history.bytes());
     }
@@ -188,13 +181,7 @@ public abstract class LastValues extends Column.Entry {
     /** Puts a lighter copy in the place of each event. */
     public final void abridge(UnaryOperator<Event> abridger) {
         last = last == null ? null : abridger.apply(last);
-        Arrays.setAll(
-                older,
-                i -> new Sample(
-                        abridger.apply(older[i].event()),
-                        older[i].time(),
-                        older[i].actionsAllowed(),
-                        older[i].previous()));
+        changeOlder(abridger, 0, values -> values);
     }
 
     /** Forgets bulky values of {@code prev}, and the older half of each window. */
@@ -208,12 +195,7 @@ public abstract class LastValues extends Column.Entry {
         out.writeEvent(last);
         out.writeLong(lastTime);
         out.writeBoolean(lastAllowedActions);
-        out.writeAll(List.of(older), sample -> {
-            out.writeEvent(sample.event());
-            out.writeLong(sample.time());
-            out.writeBoolean(sample.actionsAllowed());
-            out.writeAll(Arrays.asList(sample.previous()), out::writeValue);
-        });
+        out.writeAll(List.of(older), sample -> sample.write(out));
         out.writeBoolean(history != null);
         if (history != null) {
             history.write(out);
@@ -224,30 +206,25 @@ public abstract class LastValues extends Column.Entry {
         last = in.readEventOrNull();
         lastTime = in.readLong();
         lastAllowedActions = in.readBoolean();
-        List<Sample> samples = new ArrayList<>();
-        in.readEach(() -> samples.add(new Sample(in.readEvent(), in.readLong(), in.readBoolean(), readPrevious(in))));
-        older = samples.toArray(NO_SAMPLES);
+        older = Sample.readAll(in).toArray(NO_SAMPLES);
         if (in.readBoolean()) {
             requireNonNull(ensureHistory(plan)).read(in);
         }
     }
 
-    private static @Nullable Object[] readPrevious(SnapshotReader in) throws IOException {
-        List<@Nullable Object> values = new ArrayList<>();
-        in.readEach(() -> values.add(in.readValue()));
-        return values.toArray();
-    }
-
     /** With its own copy of what {@code prev} gave, which the next event changes. */
-    private @Nullable Sample lastToKeep() {
-        return last == null || history == null || history.before.length == 0
-                ? lastSample()
-                : new Sample(last, lastTime, lastAllowedActions, history.before.clone());
+    private @Nullable Sample lastToKeep(boolean withEarlier) {
+        if (last == null || history == null || history.before.length == 0) {
+            return lastSample();
+        }
+        List<Sample> earlier =
+                withEarlier ? Stream.of(older).map(Sample::withoutEarlier).toList() : null;
+        return new Sample(last, lastTime, lastAllowedActions, history.before.clone(), earlier);
     }
 
     private void displace(Event event, HistoryPlan plan) {
         long before = bytes();
-        older = olderAfter(event, lastToKeep(), plan);
+        older = olderAfter(event, lastToKeep(plan.comparesPreviousWithOthers()), plan);
         last = event;
         plan.meter.grew(Math.max(0, bytes() - before));
     }
@@ -274,10 +251,14 @@ public abstract class LastValues extends Column.Entry {
         return kept.toArray(NO_SAMPLES);
     }
 
+    private void changeOlder(UnaryOperator<Event> events, long shift, UnaryOperator<@Nullable Object[]> values) {
+        Arrays.setAll(older, i -> older[i].with(events, shift, values));
+    }
+
     private long bytes() {
         long bytes = last == null ? 0 : Weights.withNames(last);
         for (Sample sample : older) {
-            bytes += Sample.BYTES + Weights.withNames(sample.event());
+            bytes += sample.bytes();
         }
         return bytes;
     }

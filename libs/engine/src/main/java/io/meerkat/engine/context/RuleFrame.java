@@ -1,8 +1,11 @@
 package io.meerkat.engine.context;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Frame;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,9 @@ public final class RuleFrame implements Frame {
 
     /** The age of the oldest last value that has stood in for a field since the frame was pointed. */
     long oldestCarried;
+
+    /** Set if last values are taken as they were at an event that has been kept. */
+    private @Nullable Sample then;
 
     /** Looks at the key's newest event. */
     public RuleFrame onLast(LastValues key, long at) {
@@ -83,13 +89,31 @@ public final class RuleFrame implements Frame {
     /** The newest event of the current one's type that fits, however old. */
     @Nullable
     Sample newest(Predicate<Event> fits) {
-        return values == null || event == null ? null : values.newest(event.type(), fits);
+        if (values == null || event == null) {
+            return null;
+        }
+        String type = event.type();
+        List<Sample> earlier = then == null ? null : then.earlier();
+        return earlier == null
+                ? values.newest(type, fits)
+                : earlier.stream()
+                        .filter(sample -> sample.event().type().equals(type) && fits.test(sample.event()))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** Looks back from another frame at an event that its key has kept, with the last values that stood then. */
+    RuleFrame asOf(Sample sample, RuleFrame present) {
+        on(sample, requireNonNull(present.values), present.now);
+        then = sample;
+        return this;
     }
 
     /** Whether a last value is young enough to stand in. */
     boolean carries(Sample sample, long carryMillis) {
-        oldestCarried = Math.max(oldestCarried, now - sample.time());
-        return now - sample.time() <= carryMillis;
+        long age = (then == null ? now : time) - sample.time();
+        oldestCarried = Math.max(oldestCarried, age);
+        return age <= carryMillis;
     }
 
     private RuleFrame on(

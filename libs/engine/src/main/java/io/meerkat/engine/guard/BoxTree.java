@@ -57,13 +57,18 @@ final class BoxTree extends Branch {
     @Override
     @SuppressWarnings("ShortCircuitBoolean") // Readings fall either way at random, so branches would be mispredicted.
     void search(RuleFrame frame, Hits hits) {
-        boolean inside = true;
+        boolean outside = false;
+        boolean unknown = false;
         for (int i = 0; i < point.length; i++) {
-            double value = subjects[i].number(frame, hits);
+            double value = subjects[i].number(frame);
             point[i] = value;
-            inside &= value >= limits[2 * i] & value <= limits[2 * i + 1];
+            outside |= value < limits[2 * i] | value > limits[2 * i + 1];
+            unknown |= Double.isNaN(value);
         }
-        if (inside) {
+        // One value that is out of range makes every clause false, whatever else is unknown.
+        if (!outside && unknown) {
+            hits.unknown |= bits;
+        } else if (!outside) {
             descend(0, 0, targets.length, hits);
         }
     }

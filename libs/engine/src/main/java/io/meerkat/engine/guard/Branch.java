@@ -84,7 +84,9 @@ abstract sealed class Branch permits Branch.Switch, BoxTree {
 
         @Override
         void search(RuleFrame frame, Hits hits) {
-            for (Branch branch : cases.getOrDefault(subject.value(frame, hits), NONE)) {
+            Object value = subject.value(frame);
+            hits.unknown |= value == null ? bits : 0;
+            for (Branch branch : cases.getOrDefault(value, NONE)) {
                 branch.search(frame, hits);
             }
         }

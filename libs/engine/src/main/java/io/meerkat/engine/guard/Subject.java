@@ -33,38 +33,35 @@ final class Subject {
     }
 
     /** NaN if unknown. */
-    double number(RuleFrame frame, Hits hits) {
+    double number(RuleFrame frame) {
         Event event = frame.event();
         double number = field == null || event == null ? Double.NaN : field.number(event, frame.time());
-        return Double.isNaN(number) ? evaluate(frame, hits) : number;
+        return Double.isNaN(number) ? evaluate(frame) : number;
     }
 
     /** What it is looked up by, or null if it is unknown. */
     @Nullable
-    Object value(RuleFrame frame, Hits hits) {
+    Object value(RuleFrame frame) {
         if (view == Clauses.View.NUMBER) {
-            return number(frame, hits) + 0.0;
+            double number = number(frame);
+            return Double.isNaN(number) ? null : number + 0.0;
         }
         Object value = term.value(frame);
         String text = view == Clauses.View.TEXT && !(value instanceof String) ? null : Values.toText(value);
-        if (text == null) {
-            hits.unknown |= bit;
-        }
+
         if (text == null || view == Clauses.View.TEXT || text.length() < length) {
             return text;
         }
         return view == Clauses.View.START ? text.substring(0, length) : text.substring(text.length() - length);
     }
 
-    private double evaluate(RuleFrame frame, Hits hits) {
-        double number = view == Clauses.View.NUMBER
+    private double evaluate(RuleFrame frame) {
+        return view == Clauses.View.NUMBER
                 ? term.number(frame)
                 : switch (term.truth(frame)) {
                     case TRUE -> 1;
                     case FALSE -> 0;
                     case UNKNOWN -> Double.NaN;
                 };
-        hits.unknown |= Double.isNaN(number) ? bit : 0;
-        return number;
     }
 }

@@ -1,19 +1,12 @@
 package io.meerkat.engine.memory;
 
-import static java.util.Objects.requireNonNull;
-
-import io.meerkat.engine.budget.Census;
 import io.meerkat.engine.budget.Meter;
-import io.meerkat.engine.dispatch.ClockedKey;
 import io.meerkat.engine.dispatch.Dispatcher;
-import io.meerkat.engine.dispatch.Partition;
 import io.meerkat.engine.dispatch.Partitions;
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.Troubles;
 import io.meerkat.engine.rulebook.Rulebook;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
@@ -24,15 +17,10 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Retries;
 import io.meerkat.model.message.LogRecord;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.LongPredicate;
 
 /**
  * Keeps the engine within the site's budget. It weighs the state when the meter says that it could have reached the limit,
@@ -45,16 +33,6 @@ public final class Governor {
 
     private static final int MOST_ROUNDS = 12;
     private static final int MOST_HASTE = 8;
-    private static final int RETRY_BYTES = 40;
-
-    /** {@code fixed} is the part of {@code bytes} that cannot be shed, and {@code spare} has what no rule needs. */
-    private record Stock(
-            long bytes,
-            long fixed,
-            List<Holding> holdings,
-            List<Holding> spare,
-            Map<String, Long> rules,
-            Map<String, Long> other) {}
 
     private final Moment moment;
     private final Meter meter;
@@ -94,7 +72,7 @@ public final class Governor {
 
     public void afterEvent(Event event) {
         if (event.id() != null) {
-            meter.grew(RETRY_BYTES);
+            meter.grew(Stock.RETRY_BYTES);
         }
         keepToBudget();
     }
@@ -129,7 +107,7 @@ public final class Governor {
 
     public Usage usage(long passedOver) {
         Stock stock = takeStock();
-        return new Usage(meter.limits(), stock.bytes(), stock.rules(), stock.other(), sheddings, passedOver);
+        return new Usage(meter.limits(), stock.total(), stock.rules, stock.other, sheddings, passedOver);
     }
 
     public void addTo(Digest digest) {
@@ -142,7 +120,7 @@ public final class Governor {
 
     public Optional<String> problem() {
         return Optional.of("what cannot be shed has taken the state to " + (bytes >> 20) + " MiB, past "
-                        + describeBudget())
+                        + Stock.describe(meter.limits()))
                 .filter(unused -> bytes > meter.limits().bytes());
     }
 
@@ -170,29 +148,42 @@ public final class Governor {
         Stock stock = takeStock();
         long budget = meter.limits().bytes();
         // However many the definitions, the rules keep half of the budget to work with.
-        long limit = Math.max(budget, stock.fixed() + budget / 2);
+        long limit = Math.max(budget, stock.fixed + budget / 2);
         long high = limit - budget / 8;
+        long target = limit - budget / 4;
         if (stock.bytes() > high && !moment.isLive()) {
-            throw new BadInputException("the rules would hold more than " + (budget >> 20) + " MiB of runs and values");
+            throw new BadInputException("the rules would hold more than " + (budget >> 20)
+                    + " MiB of runs and values; narrow them, or use the backtest command, which has no limit");
         }
-        if (stock.bytes() > high) {
-            stock.spare().stream()
-                    .filter(spare -> spare.bytes() > budget / 32)
-                    .forEach(spare -> spare.shed().test(spare.bytes() - budget / 32));
+        long spareExcess = stock.spare.stream().mapToLong(Holding::bytes).sum() - budget / 16;
+        if (stock.bytes() > high && spareExcess > 0) {
+            Holding.cut(stock.spare, Holding.level(stock.spare, spareExcess));
             stock = takeStock();
         }
         if (stock.bytes() > high) {
-            stock = shed(stock, limit - budget / 4, budget);
+            stock = shed(stock, target, budget);
         }
         bytes = stock.bytes();
-        long level = bytes > high - budget / 16
-                ? Math.max(Holding.level(stock.holdings(), bytes - (limit - budget / 4)), budget / 64)
-                : Long.MAX_VALUE;
-        stock.holdings().forEach(holding -> holding.close().accept(bytes > high && holding.bytes() > level));
+        long level = bytes > high ? level(stock.holdings, bytes - target) : Long.MAX_VALUE;
+        stock.holdings.forEach(holding -> holding.close().accept(holding.bytes() > level));
+        boolean alarmsFull = bytes > high && stock.alarmBytes() > stock.reserve;
+        long alarmLevel = alarmsFull ? Holding.level(stock.alarms, stock.alarmBytes() / 4) : Long.MAX_VALUE;
+        stock.alarms.forEach(holding -> holding.close().accept(holding.bytes() > alarmLevel));
         if (bytes > high) {
             reviewAt = Math.min(reviewAt, moment.now() + REVIEW_MILLIS);
         }
         meter.allow(Math.max(limit - budget / 16 - bytes, budget / 16));
+    }
+
+    /** However short memory is, each holding keeps a little. Those amounts together are at most a quarter of the budget. */
+    private long level(List<Holding> holdings, long excess) {
+        return Math.max(Holding.level(holdings, excess), meter.limits().bytes() / Math.max(64, 4 * holdings.size()));
+    }
+
+    private Stock takeStock() {
+        return new Stock(moment, dispatcher, rulebook, fixtures.weigh())
+                .add(traffic, retries)
+                .add(partitions);
     }
 
     /**
@@ -206,113 +197,26 @@ public final class Governor {
         long haste = 1;
         for (int round = 0; round < MOST_ROUNDS && stock.bytes() > target + budget / 16; round++) {
             boolean over = stock.bytes() > target + budget / 4;
-            List<Holding> holdings = stock.holdings().stream()
+            List<Holding> holdings = stock.holdings.stream()
                     .filter(holding -> !over || !stuck.contains(holding.name()))
                     .toList();
             long excess = stock.bytes() - target;
-            long level = Math.max(Holding.level(holdings, excess * haste), budget / 64);
+            long level = level(holdings, excess * haste);
             List<Holding> above = holdings.stream()
                     .filter(holding -> holding.bytes() > level && !stuck.contains(holding.name()))
                     .toList();
             if (above.isEmpty()) {
                 break;
             }
-            int wereStuck = stuck.size();
-            above.stream()
-                    .filter(holding -> !holding.shed().test(holding.bytes() - level))
-                    .forEach(holding -> stuck.add(holding.name()));
+
+            stuck.addAll(Holding.cut(above, level));
             long before = stock.bytes();
             stock = takeStock();
-            boolean slow = stuck.isEmpty() && wereStuck == 0 && round > 0 && (before - stock.bytes()) * 2 < excess;
+            boolean slow = stuck.isEmpty() && round > 0 && (before - stock.bytes()) * 2 < excess;
             haste = slow
                     ? Math.min(haste * Math.min(MOST_HASTE, excess / Math.max(1, before - stock.bytes())), 1 << 16)
                     : 1;
         }
         return stock;
-    }
-
-    private Stock takeStock() {
-        Census census = new Census();
-        List<Holding> holdings = new ArrayList<>();
-        List<Holding> spare = new ArrayList<>();
-        Map<String, Long> rules = new TreeMap<>();
-        Map<String, Long> other = fixtures.weigh();
-        long fixed = other.values().stream().mapToLong(Long::longValue).sum();
-        long ofTraffic = traffic.bytes();
-        long ofRetries = (long) RETRY_BYTES * retries.size();
-        holdings.add(new Holding("traffic", ofTraffic, traffic::shed, closed -> {}));
-        spare.add(new Holding(
-                "retries",
-                ofRetries,
-                excess -> {
-                    retries.forgetOldest(excess / RETRY_BYTES + 1);
-                    return true;
-                },
-                closed -> {}));
-        other.put("traffic", ofTraffic);
-        other.put("retries", ofRetries);
-        for (Partition partition : partitions.all()) {
-            Census.Account ofKeys = census.open();
-            Map<Handler<?>, Census.Account> ofStates = new LinkedHashMap<>();
-            partition.handlers().forEach(handler -> ofStates.put(handler, census.open()));
-            for (ClockedKey key : partition.keys()) {
-                key.weigh(ofKeys);
-                for (int i = 0; i < key.stateCount(); i++) {
-                    key.stateAt(i)
-                            .weigh(requireNonNull(ofStates.get(key.stateAt(i).handler())));
-                }
-            }
-            if (ofStates.keySet().stream().allMatch(rulebook::isOwn)) {
-                // Meerkat's own alarms are few, and must be raised whatever the state weighs.
-                spare.add(keysOf(partition, ofKeys.bytes()));
-                other.merge("traffic", ofKeys.bytes(), Long::sum);
-                continue;
-            }
-            holdings.add(keysOf(partition, ofKeys.bytes()));
-            ofStates.forEach((handler, account) -> {
-                holdings.add(statesOf(handler, partition, account.bytes()));
-                rules.put(handler.rule().name(), account.bytes() + ofKeys.bytes() / ofStates.size());
-            });
-        }
-        return new Stock(census.total() + ofTraffic + ofRetries + fixed, fixed, holdings, spare, rules, other);
-    }
-
-    /** Shared keys are a holding of their own, so that one rule's greed for runs does not cost the others their keys. */
-    private Holding keysOf(Partition partition, long weight) {
-        LongPredicate shed = excess -> {
-            Trimmer trimmer = new Trimmer(partition, dispatcher, excess);
-            long losses = trimmer.trimKeys();
-            partition.limit().countShed(losses);
-            if (losses > 0 && !partition.handlers().stream().allMatch(rulebook::isOwn)) {
-                reportLoss("keys or past values of " + partition.describeRules());
-            }
-            return trimmer.hasFreed();
-        };
-        return new Holding(partition.shape().name(), weight, shed, partition.limit()::setFull);
-    }
-
-    private Holding statesOf(Handler<?> handler, Partition partition, long weight) {
-        LongPredicate shed = excess -> {
-            Trimmer trimmer = new Trimmer(partition, dispatcher, excess);
-            long losses = trimmer.trimStates(handler);
-            handler.rule().counts().add(Counts.Of.SHED_FOR_BUDGET, losses);
-            if (losses > 0) {
-                reportLoss("runs of the rule '" + handler.rule().name() + "'");
-            }
-            return trimmer.hasFreed();
-        };
-        return new Holding("rule " + handler.rule().name(), weight, shed, handler.rule()::setFull);
-    }
-
-    private void reportLoss(String what) {
-        moment.troubles()
-                .note(
-                        Troubles.Kind.SHEDDING,
-                        "the budget",
-                        () -> "state is being shed to keep to " + describeBudget() + ", such as " + what);
-    }
-
-    private String describeBudget() {
-        return "the budget of " + (meter.limits().bytes() >> 20) + " MiB";
     }
 }

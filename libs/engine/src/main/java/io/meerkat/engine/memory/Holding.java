@@ -1,5 +1,6 @@
 package io.meerkat.engine.memory;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -28,5 +29,16 @@ record Holding(String name, long bytes, LongPredicate shed, Consumer<Boolean> cl
             }
         }
         return 0;
+    }
+
+    /** Asks those above a level to shrink to it, and returns the names of any that could not free a byte. */
+    static List<String> cut(List<Holding> holdings, long level) {
+        List<String> stuck = new ArrayList<>();
+        for (Holding holding : holdings) {
+            if (holding.bytes() > level && !holding.shed().test(holding.bytes() - level)) {
+                stuck.add(holding.name());
+            }
+        }
+        return stuck;
     }
 }

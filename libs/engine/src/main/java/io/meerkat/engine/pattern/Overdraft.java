@@ -14,7 +14,7 @@ final class Overdraft {
     /** A step is one run looked at. A composite event has to be made, sent and stored. */
     static final int STEPS_PER_MATCH = 1_000;
 
-    static final int STEPS_PER_NEW_RUN = 4;
+    static final int STEPS_PER_NEW_RUN = 20;
 
     /** Enough to look at every run that the default {@code maxRuns} allows, or to give a hundred matches. */
     private static final int ALLOWANCE = 120_000;

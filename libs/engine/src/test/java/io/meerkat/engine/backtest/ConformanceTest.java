@@ -28,6 +28,11 @@ class ConformanceTest {
         return cases("everyday.jsonl", 25);
     }
 
+    @TestFactory
+    Stream<DynamicTest> judgesLastValuesAndDecimals() throws IOException {
+        return cases("readings.jsonl", 5);
+    }
+
     private static Stream<DynamicTest> cases(String file, int count) throws IOException {
         try (InputStream in = ConformanceTest.class.getResourceAsStream("/cases/" + file)) {
             List<RuleCase> cases = new String(in.readAllBytes(), UTF_8)

@@ -75,17 +75,17 @@ public record FieldPath(String text, List<Object> parts) {
         return descend(top, 1);
     }
 
-/** Whether an event's data says anything of the path, if only that it is null. */
-public boolean isIn(Fields data) {
-return isBuiltIn() || isIn(data.names()::contains, data::get);
-}
+    /** Whether an event's data says anything of the path, if only that it is null. */
+    public boolean isIn(Fields data) {
+        return isBuiltIn() || isIn(data.names()::contains, data::get);
+    }
 
-/** Whether the path leads to a value or meets a null, and not to something that is absent. */
-public boolean isIn(Map<String, ? extends @Nullable Object> fields) {
-return isIn(fields::containsKey, fields::get);
-}
+    /** Whether the path leads to a value or meets a null, and not to something that is absent. */
+    public boolean isIn(Map<String, ? extends @Nullable Object> fields) {
+        return isIn(fields::containsKey, fields::get);
+    }
 
-/** The top-level fields in which the path may be found. */
+    /** The top-level fields in which the path may be found. */
     public List<String> roots() {
         return isPrefixed()
                 ? List.of(head(), text, (String) parts.get(1))
@@ -94,13 +94,13 @@ return isIn(fields::containsKey, fields::get);
 
     private boolean isPrefixed() {
         return parts.size() > 1 && head().equals("data") && parts.get(1) instanceof String;
-}
+    }
 
-private boolean isIn(Predicate<String> has, Function<String, @Nullable Object> fields) {
-int top = isPrefixed() && !has.test(head()) ? 1 : 0;
-String name = (String) parts.get(top);
-return (parts.size() > 1 && has.test(text)) || (has.test(name) && holds(fields.apply(name), top + 1));
-}
+    private boolean isIn(Predicate<String> has, Function<String, @Nullable Object> fields) {
+        int top = isPrefixed() && !has.test(head()) ? 1 : 0;
+        String name = (String) parts.get(top);
+        return (parts.size() > 1 && has.test(text)) || (has.test(name) && holds(fields.apply(name), top + 1));
+    }
 
     private boolean holds(@Nullable Object value, int from) {
         if (value == null || from == parts.size()) {
@@ -110,7 +110,6 @@ return (parts.size() > 1 && has.test(text)) || (has.test(name) && holds(fields.a
         return part instanceof Integer index
                 ? value instanceof List<?> list && index < list.size() && holds(list.get(index), from + 1)
                 : value instanceof Map<?, ?> map && map.containsKey(part) && holds(map.get(part), from + 1);
-
     }
 
     private @Nullable Object descend(@Nullable Object start, int from) {

@@ -138,7 +138,6 @@ public abstract class Metrics {
                 entry("meerkat_decider_keyless_events_total", 2),
                 entry("meerkat_decider_suppressed_total", 1),
                 entry("meerkat_decider_limited_total{kind=\"shedKeys\"}", shed),
-                entry("meerkat_decider_limited_total{kind=\"throttled\"}", 0),
                 entry("meerkat_producer_finals_total{result=\"kept\"}", 5),
                 entry("meerkat_action_executions_total{action=\"metered-good\",status=\"succeeded\"}", 4),
                 entry("meerkat_action_executions_total{action=\"metered-bad\",status=\"failed\"}", 4),

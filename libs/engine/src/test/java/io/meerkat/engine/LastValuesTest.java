@@ -1,0 +1,184 @@
+package io.meerkat.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.meerkat.engine.rule.Decision;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.message.LogRecord;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LastValuesTest {
+    private static final String MUGGY = "name: r, type: t, when: c > 25 && h > 70";
+    private static final String WARM = "name: r, type: t, actions: [cool], when: c > ";
+
+    @Test
+    void theMessageAndTheReadingHaveTheLastValues() {
+        Site site = Site.with(MUGGY + ", message: '{state} at {c} and {h}'");
+
+        Stream.of("c: 29, state: ok", "battery: 80", "h: 85").forEach(data -> site.receives("t", "s", data));
+
+        assertThat(site.composites()).singleElement().satisfies(raise -> {
+            assertThat(raise.message()).isEqualTo("raised at 29 and 85");
+            assertThat(raise.lookUp(FieldPath.parse("c"))).isEqualTo(29.0);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10m, 10m, 1", "10m, 601s, 0", "0s, 0s, 0"})
+    void aValueStandsInForAtMostCarry(String carry, String pause, int alarms) {
+        Site site = Site.with(MUGGY + ", carry: " + carry);
+        site.receives("t", "s", "c: 29");
+
+        site.waits(pause);
+        site.receives("t", "s", "h: 85");
+
+        assertThat(site.composites()).hasSize(alarms);
+    }
+
+    @Test
+    void nestedFieldsAndManySeparateMessagesAreCarried() {
+        Site site = Site.with("name: r, type: t, when: E.Power > 5 && E.Volts > 5 && f0 + f39 == 39");
+
+        site.receives("t", "s", "E: {Power: 9}");
+        IntStream.range(0, 40).forEach(i -> site.receives("t", "s", "f" + i + ": " + i));
+        site.receives("t", "s", "E: {Hertz: 50}");
+        site.receives("t", "s", "E: {Volts: 9}");
+
+        assertThat(site.story()).containsExactly("r s raised 10:00");
+    }
+
+    @Test
+    void aValueThatTheFilterHidIsNotCarried() {
+        Site site = Site.with(MUGGY + ", filter: 'default(c, 0) != 85'", "name: other, type: t, when: c < 0");
+
+        Stream.of("c: 20", "c: 85", "h: 90").forEach(data -> site.receives("t", "s", data));
+
+        assertThat(site.story()).isEmpty();
+    }
+
+    @Test
+    void aRateOfChangeKeepsItsResultOnAnEventWithoutItsField() {
+        Site site = Site.with("name: r, type: t, when: (c - prev(c)) / (time - prev(time)) >= 0.1 && h > 70");
+        site.receives("t", "s", "c: 20.1");
+        site.waits("2s");
+        site.receives("t", "s", "c: 20.3");
+
+        site.waits("1m");
+        Stream.of("h: 85", "h: 90").forEach(data -> site.receives("t", "s", data));
+
+        assertThat(site.story()).containsExactly("r s raised 10:01:02");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "when: c > 5",
+                "when: h > 50",
+                "when: c > 5 && latest('door').open",
+                "when: c > 5, filter: c < 50",
+                "when: c > 5, lateness: 1s"
+            })
+    void anEditJudgesTheLastValuesAtOnce(String edit) {
+        Site site = Site.with(WARM + 8, "name: door, type: door, when: jammed");
+        site.receives("door", "s", "open: true");
+        Stream.of("h: 60", "c: 7").forEach(data -> site.receives("t", "s", data));
+        site.waits("1m");
+
+        site.registers("name: r, type: t, " + edit);
+
+        assertThat(site.status("r").activeAlarms()).isOne();
+    }
+
+    @Test
+    void aWiderFilterLetsInTheReadingThatItHadHidden() {
+        Site site = Site.with(WARM + "8, filter: source == 'a'");
+        site.receives("t", "b", "c: 9");
+
+        site.registers(WARM + "8, filter: source != 'c'");
+
+        assertThat(site.story()).containsExactly("r b raised 10:00");
+    }
+
+    @Test
+    void anEditLeavesOutOldValuesAndRetiredKeysAndRunsNoActionForAnImport() {
+        Site site = Site.with(WARM + "8, carry: 1h", "name: other, type: t, when: c < 0");
+        site.receives("t", "old", "c: 7");
+        site.waits("61m");
+        site.receives(false, Site.reading(null, "t", "imported", null, "c: 7"));
+        Stream.of("live", "retired").forEach(source -> site.receives("t", source, "c: 7"));
+        site.commands(new LogRecord.Retire("c", "r", "retired"));
+
+        site.registers(WARM + "5, carry: 1h");
+
+        assertThat(site.story()).containsExactly("r imported raised 11:01", "r live raised 11:01");
+        assertThat(site.decisions(Decision.Fired.class))
+                .extracting(Decision.Fired::actions)
+                .containsExactly(List.of(), List.of("cool"));
+    }
+
+    @Test
+    void aRuleThatIsEnabledAgainKnowsWhatCameBeforeAndMeanwhile() {
+        String rule = "name: r, type: t, when: c > 8 && latest('door').shut";
+        Site site = Site.with(rule);
+        site.receives("door", "s", "shut: true");
+        site.registers(rule + ", enabled: false");
+        site.receives("t", "s", "c: 9");
+        site.restartsAfter("1m");
+        assertThat(site.story()).isEmpty();
+
+        site.registers(rule);
+
+        assertThat(site.story()).containsExactly("r s raised 10:01");
+    }
+
+    @Test
+    void aSilenceThatIsEnabledAgainWatchesItsKeysFromThen() {
+        String rule = "name: r, type: t, silentFor: 2m";
+        Site site = Site.with(rule, "name: other, type: t, when: c < 0");
+        Stream.of("dead", "retired").forEach(source -> site.receives("t", source, ""));
+        site.commands(new LogRecord.Retire("c", "r", "retired"));
+        site.registers(rule + ", enabled: false");
+        site.waits("5m");
+
+        site.registers(rule);
+        site.waits("5m");
+
+        assertThat(site.story()).containsExactly("r dead raised 10:07");
+    }
+
+    @Test
+    void aNewRuleFiresOnlyForKeysThatReportAfterIt() {
+        Site site = Site.with("name: other, type: t, when: c < 0");
+        Stream.of("gone", "here").forEach(source -> site.receives("t", source, "c: 29, h: 85"));
+
+        site.registers(MUGGY);
+        site.registers("name: silent, type: t, silentFor: 1m");
+        site.receives("t", "here", "h: 85");
+        site.waits("2m");
+
+        assertThat(site.story()).containsExactly("r here raised 10:00", "silent here raised 10:01");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sum(c over 2) == 0.3",
+                "avg(c over 2) == 0.15",
+                "median(c over 1h) == 0.15",
+                "stddev(c over 2) == 0.05",
+                "c * 3 == 0.6 && 0.6 / c == 3 && 0.6 % c == 0"
+            })
+    void summariesOfDecimalsCompareAsOnPaper(String when) {
+        Site site = Site.with("name: r, type: t, when: '" + when + "'");
+
+        Stream.of("c: 0.1", "c: 0.2").forEach(data -> site.receives("t", "s", data));
+
+        assertThat(site.story()).containsExactly("r s raised 10:00");
+    }
+}
