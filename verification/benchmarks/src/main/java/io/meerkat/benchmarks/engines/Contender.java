@@ -24,7 +24,11 @@ public interface Contender<E> {
 
     Session<E> open(Job job);
 
-    /** A smaller variant, for one that would take this engine hours. */
+    default boolean runs(Variant variant) {
+        return true;
+    }
+
+    /** A smaller variant, for one that would take this engine too long. */
     default Variant insteadOf(Variant variant) {
         return variant;
     }

@@ -21,6 +21,35 @@ public sealed interface Job {
         public static final Duration LIMIT = Duration.ofSeconds(30);
     }
 
+    /**
+     * Rules that each keep an alarm for every key.
+     *
+     * @param holds how many rules ask for a value over their limit for ten seconds
+     * @param means how many ask for the mean of the last twenty values to be over theirs
+     * @param mixed whether there is also a {@link Silence}, and a pattern of three high values in a row
+     */
+    record Alarms(int holds, int means, boolean mixed) implements Job {
+        public static final Duration HOLD = Duration.ofSeconds(10);
+        public static final int WINDOW = 20;
+        public static final int HIGH = 140;
+
+        static final Alarms HOLDS = new Alarms(50, 0, false);
+        static final Alarms MEANS = new Alarms(0, 10, false);
+        static final Alarms MIXED = new Alarms(50, 10, true);
+
+        public static int holdLimit(int rule) {
+            return 100 + 2 * rule;
+        }
+
+        /** No mean of twenty whole numbers equals one of these, so rounding decides nothing. */
+        public static double meanLimit(int rule) {
+            return (100_025 + 4000 * rule) / 1000.0;
+        }
+    }
+
+    /** Rules of one form that never fire. Only for comparing sizes. */
+    record Quiet(QuietForm form, int count) implements Job {}
+
     /** A key's average over a sliding window passes 100, which it never does. Only for comparing sizes. */
     record Average(Duration window) implements Job {}
 }

@@ -26,6 +26,10 @@ final class Loops implements Contender<Sample> {
             return new ManyRules(rules.count());
         } else if (job instanceof Job.Average) {
             return new Average();
+        } else if (job instanceof Job.Alarms alarms) {
+            return new AlarmLoop(alarms);
+        } else if (job instanceof Job.Quiet) {
+            throw new IllegalArgumentException(job + " is not compared");
         }
         return job instanceof Job.Traffic ? new Traffic() : job instanceof Job.Trend ? new Trend() : new Silence();
     }
@@ -34,7 +38,7 @@ final class Loops implements Contender<Sample> {
         private Tally tally = Tally.NONE;
 
         final void match(Sample first, Sample last) {
-            tally = tally.plus(first.time(), last.time());
+            tally = tally.plusMatch(first.time(), last.time());
         }
 
         @Override

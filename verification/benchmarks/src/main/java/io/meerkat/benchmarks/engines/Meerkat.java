@@ -3,16 +3,22 @@ package io.meerkat.benchmarks.engines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.meerkat.engine.Engine;
+import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.model.definition.Definition;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.Stamp;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -23,6 +29,11 @@ final class Meerkat implements Contender<LogRecord.EventBatch> {
     static final String NAME = "Meerkat";
 
     private static final int BATCH = 1000;
+    private static final List<String> MODES = List.of("free", "dense", "queue", "works");
+    private static final Pattern LOSS = Pattern.compile("shed.*|refused.*|postponed|throttled");
+    private static final String SILENCE = "type: reading\nsilentFor: 30s";
+
+    private final Map<Job, List<Definition>> definitions = new HashMap<>();
 
     @Override
     public String name() {
@@ -37,7 +48,8 @@ final class Meerkat implements Contender<LogRecord.EventBatch> {
             List<Sample> part = samples.subList(from, Math.min(samples.size(), from + BATCH));
             List<Reading> readings = new ArrayList<>(part.size());
             for (Sample sample : part) {
-                Fields data = Fields.of(names, new Object[] {(double) sample.value(), (double) sample.intensity()});
+                Fields data = Fields.of(
+                        names, names.stream().map(name -> valueOf(name, sample)).toArray());
                 readings.add(new Reading(null, "reading", sample.key(), Sample.EPOCH + sample.time(), data));
             }
             long last = part.get(part.size() - 1).time();
@@ -48,41 +60,94 @@ final class Meerkat implements Contender<LogRecord.EventBatch> {
     }
 
     @Override
-    public Session<LogRecord.EventBatch> open(Job job) {
-        Engine engine = Engine.live();
-        List<String> rules = rulesOf(job);
-        for (int i = 0; i < rules.size(); i++) {
-            String yaml = "kind: rule\nname: r" + i + "\n" + rules.get(i);
-            Definition rule =
-                    DefinitionFiles.read("rules.yaml", yaml.getBytes(UTF_8)).get(0);
-            engine.apply(LogRecord.DefinitionChange.put(rule.name(), rule));
+    public Live open(Job job) {
+        return new Live(job, definitions.computeIfAbsent(job, Meerkat::definitionsOf));
+    }
+
+    /** A live engine that has a job's rules. */
+    static final class Live implements Session<LogRecord.EventBatch> {
+        private final Engine engine = Engine.live();
+        private final Job job;
+        private Tally tally = Tally.NONE;
+
+        private Live(Job job, List<Definition> rules) {
+            this.job = job;
+            rules.forEach(rule -> engine.apply(LogRecord.DefinitionChange.put(rule.name(), rule)));
         }
-        return new Session<>() {
-            private Tally tally = Tally.NONE;
 
-            @Override
-            public void feed(List<LogRecord.EventBatch> batches) {
-                batches.forEach(batch -> engine.apply(batch, this::count));
+        @Override
+        public void feed(List<LogRecord.EventBatch> batches) {
+            batches.forEach(batch -> engine.apply(batch, this::count));
+        }
+
+        /** Fails if a limit has spared the engine work, which rules that never fire would not otherwise show. */
+        @Override
+        public Tally tally() {
+            Map<String, Long> losses = losses();
+            if (!losses.isEmpty()) {
+                throw new IllegalStateException(NAME + " met its limits: " + losses);
             }
+            return tally;
+        }
 
-            private void count(Decision decision) {
-                List<List<Event>> steps = List.copyOf(
-                        ((Decision.Fired) decision).composite().steps().values());
+        Inspector inspect() {
+            return engine.inspect();
+        }
+
+        /** What limits have cost, over all rules, by the names in a rule's status. */
+        Map<String, Long> losses() {
+            Map<String, Long> losses = new TreeMap<>();
+            for (Inspector.Status status : inspect().statuses()) {
+                if (status.suspended() != null) {
+                    losses.merge("suspended", 1L, Long::sum);
+                }
+                status.toDocument().forEach((name, value) -> {
+                    if (LOSS.matcher(name).matches() && value instanceof Number count && count.longValue() > 0) {
+                        losses.merge(name, count.longValue(), Long::sum);
+                    }
+                });
+            }
+            return losses;
+        }
+
+        private void count(Decision decision) {
+            CompositeEvent composite = ((Decision.Fired) decision).composite();
+            // W4's result names the unanswered heartbeat, as the peers' patterns do.
+            if (composite.state() == CompositeEvent.State.MATCHED || job instanceof Job.Silence) {
+                List<List<Event>> steps = List.copyOf(composite.steps().values());
                 List<Event> last = steps.get(steps.size() - 1);
-                tally = tally.plus(
+                tally = tally.plusMatch(
                         steps.get(0).get(0).time() - Sample.EPOCH,
                         last.get(last.size() - 1).time() - Sample.EPOCH);
+            } else if (composite.state() == CompositeEvent.State.RAISED) {
+                tally = tally.plusRaise(composite.time() - Sample.EPOCH);
+            } else {
+                tally = tally.plusClear(composite.time() - Sample.EPOCH);
             }
+        }
+    }
 
-            @Override
-            public Tally tally() {
-                return tally;
-            }
+    private static List<Definition> definitionsOf(Job job) {
+        List<String> rules = rulesOf(job);
+        return IntStream.range(0, rules.size())
+                .mapToObj(i -> "kind: rule\nname: r" + i + "\n" + rules.get(i))
+                .map(yaml ->
+                        DefinitionFiles.read("rules.yaml", yaml.getBytes(UTF_8)).get(0))
+                .toList();
+    }
+
+    private static Object valueOf(String field, Sample sample) {
+        return switch (field) {
+            case "intensity" -> (double) sample.intensity();
+            case "mode" -> MODES.get(sample.intensity() % MODES.size());
+            default -> (double) sample.value();
         };
     }
 
     private static List<String> fieldsOf(Job job) {
-        if (job instanceof Job.Traffic || job instanceof Job.Average) {
+        if (job instanceof Job.Quiet quiet && quiet.form() == QuietForm.TEXT) {
+            return List.of("speed", "mode");
+        } else if (job instanceof Job.Traffic || job instanceof Job.Average || job instanceof Job.Quiet) {
             return List.of("speed", "intensity");
         }
         return job instanceof Job.Silence ? List.of() : List.of("value");
@@ -111,7 +176,28 @@ final class Meerkat implements Contender<LogRecord.EventBatch> {
         } else if (job instanceof Job.Average average) {
             return List.of(
                     "type: reading\nwhen: avg(speed over " + average.window().toSeconds() + "s) > 100");
+        } else if (job instanceof Job.Alarms alarms) {
+            return alarmRulesOf(alarms);
+        } else if (job instanceof Job.Quiet quiet) {
+            return IntStream.range(0, quiet.count())
+                    .mapToObj(quiet.form()::rule)
+                    .toList();
         }
-        return List.of("type: reading\nsilentFor: 30s");
+        return List.of(SILENCE);
+    }
+
+    private static List<String> alarmRulesOf(Job.Alarms job) {
+        List<String> rules = new ArrayList<>();
+        for (int i = 0; i < job.holds(); i++) {
+            rules.add("type: reading\nwhen: value > " + Job.Alarms.holdLimit(i) + "\nfor: 10s");
+        }
+        for (int i = 0; i < job.means(); i++) {
+            rules.add("type: reading\nwhen: avg(value over 20) > " + Job.Alarms.meanLimit(i));
+        }
+        if (job.mixed()) {
+            rules.add(SILENCE);
+            rules.add("pattern: [{name: high, type: reading, where: value > 140, times: 3, repeatContiguity: strict}]");
+        }
+        return rules;
     }
 }

@@ -27,7 +27,7 @@ public class TimedPass {
     public String engine;
 
     @Param("W1")
-    public Variant variant;
+    public String trial;
 
     private Passes<?> passes;
     private Tally expected;
@@ -43,12 +43,13 @@ public class TimedPass {
 
     @Setup(Level.Trial)
     public void makeEvents() {
-        expected = variant.result();
+        Trial named = Trial.named(trial);
+        expected = named.result();
         Contender<?> contender = Contender.all().stream()
                 .filter(each -> each.name().equals(engine))
                 .findFirst()
                 .orElseThrow();
-        passes = Passes.of(contender, variant.make());
+        passes = Passes.of(contender, named.make());
         // Otherwise the first collections of a pass would pay for moving its input.
         System.gc();
     }
@@ -70,7 +71,7 @@ public class TimedPass {
     public void check() {
         Tally tally = pass.finish();
         if (!tally.equals(expected)) {
-            throw new IllegalStateException(engine + " gave " + tally + " on " + variant + " instead of " + expected);
+            throw new IllegalStateException(engine + " gave " + tally + " on " + trial + " instead of " + expected);
         }
     }
 }

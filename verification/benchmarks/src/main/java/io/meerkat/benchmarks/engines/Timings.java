@@ -27,7 +27,12 @@ final class Timings {
     private static final int FEWEST_PASSES = 2;
     private static final int MOST_PASSES = 40;
 
-    record Cell(String engine, Variant variant) {}
+    record Cell(String engine, Trial trial) {
+        @Override
+        public String toString() {
+            return engine + " on " + trial.name();
+        }
+    }
 
     private record Timing(double nanosPerEvent, double bytesPerEvent) {}
 
@@ -41,7 +46,7 @@ final class Timings {
         var options = new OptionsBuilder()
                 .include(TimedPass.class.getName())
                 .param("engine", cell.engine())
-                .param("variant", cell.variant().name())
+                .param("trial", cell.trial().name())
                 .warmupIterations(passes)
                 .measurementIterations(Math.max(FEWEST_PASSES, passes / 2))
                 .forks(1)

@@ -2,8 +2,8 @@ package io.meerkat.benchmarks.engines;
 
 import java.time.Duration;
 
-/** A workload at one size. The results that are written here are published ones, on which Esper and Flink CEP agree. */
-public enum Variant {
+/** A workload at one size. The results that are written here are those on which the loop and the peers agree. */
+public enum Variant implements Trial {
     W1,
     W1_SHORT,
     W1_TENTH,
@@ -19,13 +19,20 @@ public enum Variant {
     W4,
     W4_SHORT,
     W4_FEWER_KEYS,
+    W5,
+    W5_SHORT,
+    W6,
+    W6_SHORT,
+    W7,
+    W7_SHORT,
     AVERAGE,
     AVERAGE_LONGER;
 
     private static final int REPLAYED = 2_000_000;
     private static final int SHORT = 300;
 
-    Workload make() {
+    @Override
+    public Workload make() {
         return switch (this) {
             case W1 -> Workloads.traffic(1000, 2_000_000);
             case W1_SHORT -> Workloads.traffic(1000, 100_000);
@@ -42,13 +49,20 @@ public enum Variant {
             case W4 -> Workloads.silence(10_000, 100);
             case W4_SHORT -> Workloads.silence(10_000, 6);
             case W4_FEWER_KEYS -> Workloads.silence(1000, 1000);
+            case W5 -> Workloads.alarms(Job.Alarms.HOLDS);
+            case W5_SHORT -> Workloads.shortAlarms(Job.Alarms.HOLDS);
+            case W6 -> Workloads.alarms(Job.Alarms.MEANS);
+            case W6_SHORT -> Workloads.shortAlarms(Job.Alarms.MEANS);
+            case W7 -> Workloads.alarms(Job.Alarms.MIXED);
+            case W7_SHORT -> Workloads.shortAlarms(Job.Alarms.MIXED);
             case AVERAGE -> Workloads.average(Duration.ofSeconds(30));
             case AVERAGE_LONGER -> Workloads.average(Duration.ofMinutes(5));
         };
     }
 
-    /** Where none is published, the loop's. */
-    Tally result() {
+    /** Where none is written, the loop's. */
+    @Override
+    public Tally result() {
         return switch (this) {
             case W1 -> new Tally(12_912, 12_794_210_605L, 12_820_270_126L);
             case W1_SHORT -> new Tally(657, 31_263_384, 32_570_986);
@@ -58,6 +72,9 @@ public enum Variant {
             case W3_HOURLY -> new Tally(10, 45, 4_759_200_045L);
             case W4 -> new Tally(100, 42_895_000, 42_895_000);
             case W4_SHORT -> new Tally(100, 955_000, 955_000);
+            case W5 -> new Tally(0, 0, 0, 1250, 1250, 576_196_900, 626_445_725);
+            case W6 -> new Tally(0, 0, 0, 500, 500, 231_830_662, 253_393_821);
+            case W7 -> new Tally(831, 397_872_480, 399_488_613, 1750, 1750, 808_027_562, 879_839_546);
             default -> Passes.of(new Loops(), make()).whole();
         };
     }

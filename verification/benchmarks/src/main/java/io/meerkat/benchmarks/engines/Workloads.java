@@ -82,6 +82,47 @@ final class Workloads {
         return new Workload(new Job.Average(window), traffic(100, 1_000_000).timed());
     }
 
+    /** A thousand sensors, of which ten read 150 for 50 s in every 200 s. */
+    static Workload alarms(Job.Alarms job) {
+        return new Workload(job, faults(1_000_000));
+    }
+
+    /** The first fault of {@link #alarms}, with a sensor that is silent for 50 s, as none is there. */
+    static Workload shortAlarms(Job.Alarms job) {
+        List<Sample> samples = faults(130_000);
+        samples.removeIf(sample -> sample.key().equals("k7") && sample.time() >= 20_000 && sample.time() < 70_000);
+        return new Workload(job, samples);
+    }
+
+    /** So many sensors that each report four times, ten seconds apart. One in a thousand reads 150 from its second. */
+    static Workload site(int sensors, int conditions) {
+        var made = new Workloads(5, sensors);
+        for (int round = 0; round < 4; round++) {
+            for (int key = 0; key < sensors; key++) {
+                int value = made.draws.below(100);
+                made.add(key, 10_000L * round + 10_000L * key / sensors, round > 0 && key % 1000 == 0 ? 150 : value, 0);
+            }
+        }
+        return new Workload(new Job.Alarms(conditions, 0, false), made.samples);
+    }
+
+    /** The traffic of a thousand roads. Timing starts once the engine has met them all. */
+    static Workload quiet(Job.Quiet job, int events) {
+        int opening = 20_000;
+        List<Sample> all = traffic(1000, opening + events).timed();
+        return new Workload(job, all.subList(0, opening), all.subList(opening, all.size()), List.of());
+    }
+
+    private static List<Sample> faults(int events) {
+        var made = new Workloads(5, 1000);
+        for (int i = 0; i < events; i++) {
+            int key = made.draws.below(1000);
+            int value = made.draws.below(100);
+            made.add(key, i, key % 100 == 0 && i / 50_000 % 4 == 1 ? 150 : value, 0);
+        }
+        return made.samples;
+    }
+
     private void add(int key, long time, int value, int intensity) {
         samples.add(new Sample(samples.size(), keys.get(key), time, value, intensity));
     }

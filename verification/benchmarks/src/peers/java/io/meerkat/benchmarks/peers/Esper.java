@@ -68,7 +68,11 @@ public final class Esper implements Contender<Esper.Bean> {
         private Tally tally = Tally.NONE;
 
         public void update(Long first, Long last) {
-            tally = tally.plus(first, last);
+            tally = tally.plusMatch(first, last);
+        }
+
+        public void update(Boolean raised, Long time) {
+            tally = raised ? tally.plusRaise(time) : tally.plusClear(time);
         }
 
         /** The trend gives a row for every run that a reading completes. */
@@ -102,7 +106,7 @@ public final class Esper implements Contender<Esper.Bean> {
             EPCompiled module = compiled.computeIfAbsent(job, Esper::compile);
             for (EPStatement statement :
                     runtime.getDeploymentService().deploy(module).getStatements()) {
-                if (statement.getProperty(StatementProperty.STATEMENTTYPE) == StatementType.SELECT) {
+                if (givesResults(statement, job)) {
                     statement.setSubscriber(subscriber);
                 }
             }
@@ -110,7 +114,7 @@ public final class Esper implements Contender<Esper.Bean> {
             throw new IllegalStateException(e);
         }
         EventSender sender = events.getEventSender(TYPE);
-        boolean hasTimers = job instanceof Job.Silence;
+        boolean hasTimers = job instanceof Job.Silence || (job instanceof Job.Alarms alarms && alarms.holds() > 0);
         return new Session<>() {
             @Override
             public void feed(List<Bean> beans) {
@@ -132,6 +136,14 @@ public final class Esper implements Contender<Esper.Bean> {
                 runtime.destroy();
             }
         };
+    }
+
+    /** Only the trend's results are also fed back. Elsewhere, a statement that inserts is a step on the way. */
+    private static boolean givesResults(EPStatement statement, Job job) {
+        boolean inserts =
+                statement.getProperty(StatementProperty.EPL).toString().contains("insert into");
+        return statement.getProperty(StatementProperty.STATEMENTTYPE) == StatementType.SELECT
+                && (!inserts || job instanceof Job.Trend);
     }
 
     private static Configuration configuration() {
@@ -182,6 +194,8 @@ public final class Esper implements Contender<Esper.Bean> {
             return """
                     select a.time as t1, a.time as t2
                     from pattern [every a=Reading -> (timer:interval(30 sec) and not Reading(key = a.key))]""";
+        } else if (job instanceof Job.Alarms alarms) {
+            return EsperAlarms.statementsOf(alarms);
         }
         throw new IllegalArgumentException(job + " is not compared");
     }

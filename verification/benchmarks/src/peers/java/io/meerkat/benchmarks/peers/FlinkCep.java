@@ -5,6 +5,7 @@ import io.meerkat.benchmarks.engines.Job;
 import io.meerkat.benchmarks.engines.Sample;
 import io.meerkat.benchmarks.engines.Tally;
 import io.meerkat.benchmarks.engines.Variant;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,12 +36,21 @@ public final class FlinkCep implements Contender<Sample> {
         return "Flink CEP";
     }
 
-    /** It visits every rule and every run for each event. */
+    /** It has patterns only, and no alarms. */
+    @Override
+    public boolean runs(Variant variant) {
+        return !EnumSet.range(Variant.W5, Variant.W7_SHORT).contains(variant);
+    }
+
+    /** It visits every rule and every run for each event, and takes many seconds over a million events of any kind. */
     @Override
     public Variant insteadOf(Variant variant) {
         return switch (variant) {
+            case W1 -> Variant.W1_TENTH;
+            case W2_ONE_REPLAYED -> Variant.W2_ONE;
             case W2, W2_REPLAYED -> Variant.W2_SHORT;
             case W3 -> Variant.W3_HOURLY;
+            case W4 -> Variant.W4_SHORT;
             default -> variant;
         };
     }
@@ -77,7 +87,7 @@ public final class FlinkCep implements Contender<Sample> {
             private void count(Map<String, List<Sample>> match) {
                 List<Sample> first = match.getOrDefault(FIRST, List.of());
                 List<Sample> last = match.getOrDefault(LAST, first);
-                tally = tally.plus(
+                tally = tally.plusMatch(
                         first.get(0).time(), last.get(last.size() - 1).time());
             }
 
