@@ -171,7 +171,7 @@ schemas:
     description: How a subscription is doing. The counts start when a receiver takes it up.
     properties:
       input: {type: string, description: The input's name.}
-      state: {type: string, enum: [connected, connecting, down], description: 'While it is down, the silences of its sensors wait.'}
+      state: {type: string, enum: [connected, connecting, down], description: 'While it is down, the silences of its sensors are put off for a while.'}
       receiver?: {type: string, description: The one that holds it.}
       problem?: {type: string, description: What is wrong now.}
       lastError?:

@@ -9,11 +9,9 @@ import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.engine.traffic.Source;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.Soundness;
 import io.meerkat.model.sequence.Release;
@@ -44,6 +42,7 @@ public final class Engine {
     private final Traffic traffic;
     private final Dispatcher dispatcher;
     private final Governor governor;
+    private final Intake intake;
     private Consumer<Decision> sink;
 
     /** The work that a bounded replay may have done by now. */
@@ -77,6 +76,7 @@ public final class Engine {
         traffic = parts.traffic;
         dispatcher = parts.dispatcher;
         governor = parts.governor;
+        intake = new Intake(parts);
     }
 
     /** An engine that takes its time from the stamps in the log. */
@@ -182,12 +182,13 @@ public final class Engine {
         } else if (record instanceof LogRecord.ActionOutcome outcome) {
             if (parts.outcomes.isFirst(outcome.execution())) {
                 // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
-                accept(outcome.toEvent(), false, false, false);
+                intake.acceptInOrder(outcome.toEvent());
             }
         } else if (record instanceof LogRecord.Thresholds thresholds) {
             moment.thresholds().apply(thresholds);
         } else if (record instanceof LogRecord.DefinitionChange change) {
             parts.rulebook.apply(change);
+            intake.forgetRoute();
             parts.commands.findNextUnmute();
         } else if (record instanceof LogRecord.Command command) {
             moment.decide(new Decision.Answered(command.id(), obey(command)));
@@ -197,7 +198,7 @@ public final class Engine {
     /** Moves time to the event's own, which must not be earlier than the last, and applies it. */
     public void replay(Event event) {
         replayUntil(event.time());
-        accept(event, false, false, false);
+        intake.acceptInOrder(event);
         if (mostSteps != Long.MAX_VALUE) {
             mostSteps += STEPS_PER_EVENT;
             if (moment.steps() > mostSteps) {
@@ -240,42 +241,13 @@ public final class Engine {
         passTime(first, from);
         LogRecord.EventBatch batch = release.batch();
         if (batch != null) {
-            accept(batch, release.straggler());
+            intake.accept(batch, release.straggler());
             fireDeadlines(timeline.now());
         }
         if (Math.floorDiv(from, REVIEW_MILLIS) != Math.floorDiv(timeline.now(), REVIEW_MILLIS)) {
             dispatcher.review();
         }
         review();
-    }
-
-    private void accept(LogRecord.EventBatch batch, boolean straggler) {
-        moment.allowActions(batch.actions());
-        List<Reading> readings = batch.readings();
-        for (int i = 0; i < readings.size(); i++) {
-            Event event = batch.event(i);
-            accept(
-                    event,
-                    true,
-                    straggler,
-                    !event.hasDeviceTime() && readings.get(i).time() != null);
-        }
-    }
-
-    private void accept(Event event, boolean canBeLate, boolean straggler, boolean wrongClock) {
-        boolean seen = dispatcher.sees(event.type());
-        if (!seen) {
-            traffic.note(event, false);
-        } else if (!parts.retries.isRetry(event, timeline.now())) {
-            traffic.note(event, true);
-            Source source = canBeLate ? traffic.sourceOf(event) : null;
-            Source.Standing standing = source == null
-                    ? Source.Standing.IN_ORDER
-                    : traffic.admit(source, event, straggler, !moment.actionsAllowed());
-            Event timed = source == null ? event : source.corrected(event);
-            dispatcher.accept(timed, source, standing, wrongClock || timed.deviceTime() != event.deviceTime());
-        }
-        governor.afterEvent(event);
     }
 
     private int obey(LogRecord.Command command) {

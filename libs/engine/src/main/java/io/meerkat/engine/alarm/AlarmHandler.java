@@ -100,6 +100,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
             return attach(key, new Watch());
         }
         rule.refuse();
+        key.noteRefusal();
         return null;
     }
 

@@ -31,6 +31,7 @@ public final class ConditionHandler extends AlarmHandler {
     final Form.Condition condition;
     private final long holdMillis;
     private final long carryMillis;
+    private final List<Guard> guards;
     private final Term<RuleFrame> when;
     private final @Nullable Term<RuleFrame> clear;
 
@@ -55,6 +56,8 @@ public final class ConditionHandler extends AlarmHandler {
                 .distinct()
                 .map(FieldReader::new)
                 .toArray(FieldReader[]::new);
+        this.guards = List.of(
+                Guard.ofCondition(condition.when(), carryMillis > 0, parts().flatMap(ConditionHandler::pathOf)));
         this.minds = parts().anyMatch(ConditionHandler::changesWithAnyEvent);
         parts().filter(part -> part instanceof Expr.Window || part instanceof Expr.Latest)
                 .forEach(part -> {
@@ -67,12 +70,7 @@ public final class ConditionHandler extends AlarmHandler {
 
     @Override
     public List<Guard> startGuards(String type) {
-        // A field that only clear reads still makes an event a reading.
-        Set<String> fields = Guard.fieldsNeeded(condition.when());
-        if (fields != null) {
-            parts().flatMap(ConditionHandler::pathOf).forEach(path -> fields.addAll(path.roots()));
-        }
-        return List.of(new Guard(condition.when(), carryMillis > 0, fields));
+        return guards;
     }
 
     public long carryMillis() {

@@ -40,6 +40,9 @@ public abstract class LastValues extends Column.Entry {
     long lastTime;
     private boolean lastAllowedActions;
 
+    /** Only a shortcut: no decision may depend on it, since snapshots leave it out. */
+    private @Nullable Object lastLayout;
+
     /** Newest first. The newest event of each type that only {@code latest} names is among them. */
     private Sample[] older = NO_SAMPLES;
 
@@ -55,17 +58,28 @@ public abstract class LastValues extends Column.Entry {
         return lastTime;
     }
 
-    /** Keeps an event of a type that the rules match. */
-    public final void remember(Event event, long time, boolean actionsAllowed, HistoryPlan plan) {
+    /**
+     * Keeps an event of a type that the rules match. {@code layout} is the same object only for events of one type with the
+     * same fields, which spares fetching the last event from memory to compare.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    public final void remember(Event event, long time, boolean actionsAllowed, Object layout, HistoryPlan plan) {
+        if (layout != lastLayout || plan.nested.length > 0 || !Weights.isPlain(event)) {
+            makeRoomFor(event, plan);
+            lastLayout = layout;
+        }
+        last = event;
+        lastTime = time;
+        lastAllowedActions = actionsAllowed;
+    }
+
+    private void makeRoomFor(Event event, HistoryPlan plan) {
         Event before = last;
         if (before == null || !hasSameFields(event, before, plan)) {
             displace(event, plan);
         } else if (!Weights.isPlain(event)) {
             plan.meter.grew(Math.max(0, Weights.ofEvent(event) - Weights.ofEvent(before)));
         }
-        last = event;
-        lastTime = time;
-        lastAllowedActions = actionsAllowed;
     }
 
     /** Keeps an event of a type that only {@code latest} names. */
@@ -116,6 +130,7 @@ public abstract class LastValues extends Column.Entry {
                                 .count(),
                         new Sample(other.event(), other.time(), other.actionsAllowed())));
         last = null;
+        lastLayout = null;
         older = NO_SAMPLES;
         Sample previous = null;
         for (Sample sample : all) {
@@ -181,6 +196,7 @@ public abstract class LastValues extends Column.Entry {
     /** Puts a lighter copy in the place of each event. */
     public final void abridge(UnaryOperator<Event> abridger) {
         last = last == null ? null : abridger.apply(last);
+        lastLayout = null;
         changeOlder(abridger, 0, values -> values);
     }
 

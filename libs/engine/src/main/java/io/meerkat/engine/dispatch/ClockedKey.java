@@ -180,15 +180,16 @@ public final class ClockedKey extends Key {
     }
 
     /** An event of a type that the rules match has counted at this time. */
-    void hear(Event event, long time) {
+    void hear(Event event, long time, Matcher.Layout layout) {
         heard = partition.moment.ordinal();
+        refused = false;
         // An event from a source whose clock is behind its key's is a sign of life now, not back then.
         silentSince = partition.lateness > 0 && event.time() == time ? time : Math.max(time, clock());
         if (unusual != null) {
             unusual.outage = 0;
             unusual = unusual.isEmpty() ? null : unusual;
         }
-        remember(event, time, actionsAllowed, partition.plan);
+        remember(event, time, actionsAllowed, layout.token(), partition.plan);
     }
 
     /** Makes its clock show a time, with everything that it holds moved too, so that no interval changes. */
@@ -296,7 +297,7 @@ public final class ClockedKey extends Key {
             out.writeLong(number);
         }
         out.writeText(line.input);
-        for (boolean flag : new boolean[] {provisional, onReceiverTime, actionsAllowed, wrongClock}) {
+        for (boolean flag : new boolean[] {provisional, onReceiverTime, actionsAllowed, wrongClock, refused}) {
             out.writeBoolean(flag);
         }
         out.writeBoolean(unusual != null && !unusual.isEmpty());
@@ -317,6 +318,7 @@ public final class ClockedKey extends Key {
 
     void read(SnapshotReader in, Lines lines) throws IOException {
         readClock(in, lines);
+        refused = in.readBoolean();
         if (in.readBoolean()) {
             Unusual its = unusual();
             its.late = in.readEventOrNull();

@@ -41,8 +41,9 @@ public final class Dispatcher {
         this.lines = new Lines(moment.troubles());
     }
 
-    public boolean sees(String type) {
-        return partitions.route(type) != null;
+    /** Null if no rule sees the type. It holds until the rules change. */
+    public @Nullable Route route(String type) {
+        return partitions.route(type);
     }
 
     /**
@@ -51,9 +52,10 @@ public final class Dispatcher {
      * @param source null if it cannot be late
      * @param wrongClock its device's time could not be used as it was
      */
-    public void accept(Event event, @Nullable Source source, Source.Standing standing, boolean wrongClock) {
+    public void accept(
+            Route route, Event event, @Nullable Source source, Source.Standing standing, boolean wrongClock) {
         moment.beginCause();
-        dispatch(event, source, standing, wrongClock, !event.hasDeviceTime());
+        dispatch(route, event, source, standing, wrongClock, !event.hasDeviceTime());
         shed();
     }
 
@@ -169,15 +171,13 @@ public final class Dispatcher {
     }
 
     private void dispatch(
+            Route route,
             Event event,
             @Nullable Source source,
             Source.Standing standing,
             boolean wrongClock,
             boolean onReceiverTime) {
-        Route route = partitions.route(event.type());
-        if (route == null) {
-            return;
-        }
+
         moment.nextOrdinal();
         int stops = route.choose(event);
         boolean anyDue = false;
@@ -341,14 +341,19 @@ public final class Dispatcher {
     /** Each composite event, and all that it causes, comes before the next. */
     private void feedBack() {
         if (moment.hasFired()) {
-            for (Moment.Pending pending : moment.takeFired()) {
-                CompositeEvent composite = pending.fired().composite();
-                moment.decide(pending.fired());
-                if (sees(composite.type())) {
-                    depth++;
-                    dispatch(composite.toEvent(), null, Source.Standing.IN_ORDER, false, pending.onReceiverTime());
-                    depth--;
-                }
+            feedBackFired();
+        }
+    }
+
+    private void feedBackFired() {
+        for (Moment.Pending pending : moment.takeFired()) {
+            CompositeEvent composite = pending.fired().composite();
+            moment.decide(pending.fired());
+            Route route = route(composite.type());
+            if (route != null) {
+                depth++;
+                dispatch(route, composite.toEvent(), null, Source.Standing.IN_ORDER, false, pending.onReceiverTime());
+                depth--;
             }
         }
     }

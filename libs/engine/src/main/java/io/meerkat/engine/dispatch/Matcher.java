@@ -8,6 +8,7 @@ import io.meerkat.engine.guard.Hits;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.store.LayoutCache;
 import io.meerkat.model.event.Event;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,13 @@ import org.jspecify.annotations.Nullable;
  * guards the event hits, and those whose state for the key asks for it.
  */
 final class Matcher {
-    final MissingFields missing = new MissingFields();
+    /** What is worked out once for all the events with one list of fields. */
+    record Layout(
+            MissingFields.Layout missing, GuardIndex.Part starts, GuardIndex.Part later, Indexed index, Object token) {}
+
+    final MissingFields missing = new MissingFields(this::settleCounts);
+    private final LayoutCache<Layout> layouts =
+            new LayoutCache<>(this::makeLayout, layout -> layout.missing().settle());
 
     private final Partition partition;
     private final String type;
@@ -30,10 +37,11 @@ final class Matcher {
     /** Made on first use after a change, so that registering many rules does not index them many times. */
     private @Nullable Indexed indexed;
 
-    private final class Indexed {
+    final class Indexed {
         final Handler<?>[] rules;
         final GuardIndex starts;
         final GuardIndex later;
+        final GuardIndex.Part allStarts;
 
         /** The conditions for which the index cannot speak when they are judged without a new event. */
         final List<ConditionHandler> unindexed;
@@ -46,6 +54,7 @@ final class Matcher {
                     .toList();
             rules = enabled.toArray(Handler<?>[]::new);
             starts = index(enabled, handler -> handler.startGuards(type));
+            allStarts = starts.whole();
             later = index(enabled, handler -> handler.laterGuards(type));
             List<ConditionHandler> conditions = enabled.stream()
                     .filter(ConditionHandler.class::isInstance)
@@ -62,7 +71,7 @@ final class Matcher {
         }
 
         private GuardIndex index(List<Handler<?>> handlers, Function<Handler<?>, List<Guard>> guards) {
-            return new GuardIndex(handlers.stream().map(guards).toList(), partition.lowering, part -> true);
+            return new GuardIndex(handlers.stream().map(guards).toList(), partition.lowering);
         }
     }
 
@@ -73,16 +82,22 @@ final class Matcher {
 
     void forgetIndex() {
         indexed = null;
+        layouts.clear();
+    }
+
+    Layout layoutOf(Event event) {
+        return layouts.get(event.data().names());
     }
 
     /** The frame is on the key's last event, which has just come. */
-    void match(ClockedKey key, Event event, RuleFrame frame) {
-        Indexed index = indexed();
-        missing.count(event);
-        Hits hits = index.starts.search(event, frame);
+    void match(ClockedKey key, Event event, Layout layout, RuleFrame frame) {
+        Indexed index = layout.index();
+        layout.missing().count(event);
+        Hits hits = layout.starts().search(frame, Integer.MAX_VALUE);
         // The index lets any last value stand in, so it cannot tell which are too old for their rules.
         int unknown = frame.oldestCarried() > index.shortestCarry ? -1 : hits.unknown();
-        boolean guarded = key.hasGuardedStates() && index.later.hitsAny(event, frame);
+        boolean guarded =
+                key.hasGuardedStates() && layout.later().search(frame, 1).size() > 0;
         if (hits.size() > 0 || guarded || key.hasAttentiveStates()) {
             show(key, frame, index.rules, hits, guarded);
         }
@@ -94,7 +109,7 @@ final class Matcher {
     /** Judges again the conditions that read any of the named windows or types. */
     void matchAgain(ClockedKey key, RuleFrame frame, long time, List<String> changed) {
         Indexed index = indexed();
-        Hits hits = index.starts.searchAgain(frame);
+        Hits hits = index.allStarts.search(frame, Integer.MAX_VALUE);
         if (hits.size() == 0 && !key.hasAttentiveStates() && index.unindexed.isEmpty()) {
             return;
         }
@@ -112,7 +127,7 @@ final class Matcher {
     /** A condition that a late event would have made true, if there is one. */
     Optional<Rule> ruleMissing(ClockedKey key, Event late, RuleFrame frame) {
         Indexed index = indexed();
-        Hits hits = index.starts.search(late, frame.onNext(late, key));
+        Hits hits = layoutOf(late).starts().search(frame.onNext(late, key), Integer.MAX_VALUE);
         return IntStream.range(0, hits.size())
                 .mapToObj(i -> index.rules[hits.get(i)])
                 .filter(handler -> handler.rule().isRunning()
@@ -154,6 +169,16 @@ final class Matcher {
                 partition.suspend(handler, key, e);
             }
         }
+    }
+
+    private Layout makeLayout(List<String> names) {
+        Indexed index = indexed();
+        return new Layout(
+                missing.layout(names), index.starts.partFor(names), index.later.partFor(names), index, new Object());
+    }
+
+    private void settleCounts() {
+        layouts.forEach(layout -> layout.missing().settle());
     }
 
     private Indexed indexed() {

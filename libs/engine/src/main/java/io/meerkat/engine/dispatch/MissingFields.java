@@ -2,7 +2,6 @@ package io.meerkat.engine.dispatch;
 
 import io.meerkat.engine.context.Carrying;
 import io.meerkat.engine.rule.Counts;
-import io.meerkat.engine.store.LayoutCache;
 import io.meerkat.engine.window.Window;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
@@ -53,7 +52,7 @@ final class MissingFields {
     }
 
     /** The events of one layout, and the fields that must be looked at in each. */
-    private final class Layout {
+    final class Layout {
         final List<Counter> absent = new ArrayList<>();
         final Counter[] present;
         final Counter[] doubtfulAmongNumbers;
@@ -71,29 +70,42 @@ final class MissingFields {
                             || counter.use.path().parts().size() > 1)
                     .toArray(Counter[]::new);
         }
+
+        void count(Event event) {
+            events++;
+            for (Counter counter : event.data().isAllNumbers() ? doubtfulAmongNumbers : present) {
+                counter.events += counter.isUsableIn(event) ? 0 : 1;
+            }
+        }
+
+        /** Adds its events to the counts of the fields that they lack. */
+        void settle() {
+            absent.forEach(counter -> counter.events += events);
+            events = 0;
+        }
     }
 
     private final Map<Use, Counter> counters = new HashMap<>();
-    private final LayoutCache<Layout> layouts =
-            new LayoutCache<>(Layout::new, layout -> layout.absent.forEach(counter -> counter.events += layout.events));
 
-    void count(Event event) {
-        Layout layout = layouts.get(event.data().names());
-        layout.events++;
-        for (Counter counter : event.data().isAllNumbers() ? layout.doubtfulAmongNumbers : layout.present) {
-            counter.events += counter.isUsableIn(event) ? 0 : 1;
-        }
+    private final Runnable settleAll;
+
+    /** {@code settleAll} settles every layout that is in use. Those must be made again after a change of rules. */
+    MissingFields(Runnable settleAll) {
+        this.settleAll = settleAll;
+    }
+
+    Layout layout(List<String> names) {
+        return new Layout(names);
     }
 
     /** Has a rule's counts follow the fields of its conditions, apart from some. */
     void follow(Stream<Expr> conditions, Counts counts, Set<FieldPath> except) {
-        layouts.clear();
         for (Use use : usesIn(conditions)) {
             Counter counter = counters.computeIfAbsent(use, Counter::new);
             counter.users++;
             if (!except.contains(use.path())) {
                 counts.followUnknown(use.path(), () -> {
-                    layouts.clear();
+                    settleAll.run();
                     return counter.events;
                 });
             }
@@ -101,7 +113,6 @@ final class MissingFields {
     }
 
     void release(Stream<Expr> conditions) {
-        layouts.clear();
         usesIn(conditions)
                 .forEach(use ->
                         counters.computeIfPresent(use, (unused, counter) -> --counter.users == 0 ? null : counter));

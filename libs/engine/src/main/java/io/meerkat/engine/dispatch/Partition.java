@@ -131,7 +131,10 @@ public final class Partition {
                 return true;
             }
         }
-        return silences().watch(key);
+        return silences().watch(key)
+                || (key.wasRefused()
+                        && handlers().stream()
+                                .anyMatch(handler -> handler.rule().isOwed()));
     }
 
     /** Forgets some keys, whose runs halt and whose alarms clear. */
@@ -236,12 +239,13 @@ public final class Partition {
             key.note(new Sample(event, time, key.actionsAllowed), plan);
             advance(key, time, List.of(event.type()));
         } else {
-            key.hear(event, time);
+            Matcher.Layout layout = matcher.layoutOf(event);
+            key.hear(event, time, layout);
             frame.onLast(key, time);
             if (history != null) {
                 countDropped(history.record(frame, moment.meter()));
             }
-            matcher.match(key, event, frame);
+            matcher.match(key, event, layout, frame);
             key.expectAt(silences().soonest(key));
         }
         if (plan.isTimed()) {

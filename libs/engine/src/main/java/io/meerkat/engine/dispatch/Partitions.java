@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Moment;
-import io.meerkat.engine.store.LastLookup;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.KeyFields;
 import java.util.ArrayList;
@@ -33,8 +32,6 @@ public final class Partitions {
 
     /** Built on first use after a change. */
     private @Nullable Map<String, Route> routes;
-
-    private final LastLookup<Route> lastRoute = new LastLookup<>(this::findRoute);
 
     public Partitions(Moment moment) {
         this.moment = moment;
@@ -82,6 +79,7 @@ public final class Partitions {
                             Stream.of(requireNonNull(rule.filter())),
                             handler.rule().counts(),
                             Set.of());
+            host.changed();
         }
     }
 
@@ -94,6 +92,7 @@ public final class Partitions {
         for (Partition host : beforeFilter(rule)) {
             host.guests--;
             missingIn(host).release(Stream.ofNullable(rule.enabled() ? rule.filter() : null));
+            host.changed();
             closeIfUnused(host);
         }
         closeIfUnused(partition);
@@ -111,7 +110,10 @@ public final class Partitions {
 
     @Nullable
     Route route(String type) {
-        return lastRoute.get(type);
+        if (routes == null) {
+            routes = findRoutes();
+        }
+        return routes.get(type);
     }
 
     private Partition open(Shape shape, @Nullable Partition from, Consumer<Partition> join) {
@@ -150,23 +152,19 @@ public final class Partitions {
 
     private void reroute() {
         routes = null;
-        lastRoute.forget();
     }
 
-    private @Nullable Route findRoute(String type) {
-        if (routes == null) {
-            Map<String, List<Partition>> seeing = new HashMap<>();
-            byName.values()
-                    .forEach(partition -> partition
-                            .shape
-                            .seen()
-                            .forEach(seen -> seeing.computeIfAbsent(seen, unused -> new ArrayList<>())
-                                    .add(partition)));
-            Map<String, Route> built = new HashMap<>();
-            seeing.forEach((seen, partitions) -> built.put(seen, new Route(seen, partitions)));
-            routes = built;
-        }
-        return routes.get(type);
+    private Map<String, Route> findRoutes() {
+        Map<String, List<Partition>> seeing = new HashMap<>();
+        byName.values()
+                .forEach(partition -> partition
+                        .shape
+                        .seen()
+                        .forEach(seen -> seeing.computeIfAbsent(seen, unused -> new ArrayList<>())
+                                .add(partition)));
+        Map<String, Route> built = new HashMap<>();
+        seeing.forEach((seen, partitions) -> built.put(seen, new Route(seen, partitions)));
+        return built;
     }
 
     private static MissingFields missingIn(Partition host) {

@@ -1,11 +1,13 @@
 package io.meerkat.engine.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.guard.Guard;
 import io.meerkat.engine.guard.GuardIndex;
 import io.meerkat.engine.guard.Hits;
+import io.meerkat.engine.store.LayoutCache;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Lowering;
 import java.util.Comparator;
 import java.util.List;
@@ -13,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The partitions that the events of one type go to. Their filters are indexed like any other guard. */
-final class Route {
+public final class Route {
     /** One partition on the way. */
     static final class Stop {
         final Partition partition;
@@ -43,7 +45,7 @@ final class Route {
     private final Stop[] filtered;
     private final Lowering<RuleFrame> lowering;
     private final RuleFrame frame = new RuleFrame();
-    private @Nullable GuardIndex filters;
+    private @Nullable LayoutCache<GuardIndex.Part> filters;
     private long events;
 
     Route(String type, List<Partition> seeing) {
@@ -62,16 +64,15 @@ final class Route {
 
     private int chooseAmongFiltered(Event event) {
         if (filters == null) {
-            // What a filter asks of the key's past is left to its partition.
-            filters = new GuardIndex(
+            GuardIndex index = new GuardIndex(
                     Stream.of(filtered)
-                            .map(stop -> List.of(Guard.of(stop.partition.filter)))
+                            .map(stop -> List.of(Guard.ofFilter(requireNonNull(stop.partition.filter))))
                             .toList(),
-                    lowering,
-                    part -> !(part instanceof Expr.Previous || part instanceof Expr.Latest));
+                    lowering);
+            filters = new LayoutCache<>(index::partFor, evicted -> {});
         }
         int count = chosen.length - filtered.length;
-        Hits hits = filters.search(event, frame.onNext(event, null));
+        Hits hits = filters.get(event.data().names()).search(frame.onNext(event, null), Integer.MAX_VALUE);
         events++;
         for (int i = 0; i < hits.size(); i++) {
             Stop stop = filtered[hits.get(i)];

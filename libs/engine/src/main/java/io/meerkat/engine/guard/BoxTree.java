@@ -32,7 +32,7 @@ final class BoxTree extends Branch {
         point = new double[subjects.length];
         targets = new int[boxes.size()];
         limits = new double[(2 * boxes.size() - 1) * 2 * subjects.length];
-        build(0, 0, boxes);
+        build(0, 0, boxes, 0);
     }
 
     static BoxTree over(List<Clause> clauses, Function<Clauses.Operand, Subject> subjectOf) {
@@ -98,35 +98,29 @@ final class BoxTree extends Branch {
         return true;
     }
 
-    private void build(int node, int first, List<Box> boxes) {
+    private void build(int node, int first, List<Box> boxes, int depth) {
         int width = 2 * subjects.length;
-        int mostVaried = 0;
-        long mostValues = 0;
-        for (int i = 0; i < width; i++) {
-            int side = i;
-            double[] values = boxes.stream()
-                    .mapToDouble(box -> box.limits()[side])
-                    .sorted()
-                    .toArray();
-            limits[node * width + i] = values[i % 2 == 0 ? 0 : values.length - 1];
-            long distinct = IntStream.range(1, values.length)
-                    .filter(at -> values[at] != values[at - 1])
-                    .count();
-            if (distinct > mostValues) {
-                mostValues = distinct;
-                mostVaried = i;
-            }
-        }
         if (boxes.size() == 1) {
             targets[first] = boxes.get(0).target();
+            System.arraycopy(boxes.get(0).limits(), 0, limits, node * width, width);
             return;
         }
-        if (mostValues > 0) {
-            int side = mostVaried;
+        // Each level divides the boxes by the next of the limits in which they differ, as a k-d tree does.
+        int[] differing = IntStream.range(0, width)
+                .filter(side -> boxes.stream()
+                        .anyMatch(box -> box.limits()[side] != boxes.get(0).limits()[side]))
+                .toArray();
+        if (differing.length > 0) {
+            int side = differing[depth % differing.length];
             boxes.sort(Comparator.comparingDouble(box -> box.limits()[side]));
         }
         int half = boxes.size() / 2;
-        build(node + 1, first, boxes.subList(0, half));
-        build(node + 2 * half, first + half, boxes.subList(half, boxes.size()));
+        build(node + 1, first, boxes.subList(0, half), depth + 1);
+        build(node + 2 * half, first + half, boxes.subList(half, boxes.size()), depth + 1);
+        for (int side = 0; side < width; side++) {
+            double left = limits[(node + 1) * width + side];
+            double right = limits[(node + 2 * half) * width + side];
+            limits[node * width + side] = side % 2 == 0 ? Math.min(left, right) : Math.max(left, right);
+        }
     }
 }

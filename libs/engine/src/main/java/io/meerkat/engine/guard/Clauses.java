@@ -34,11 +34,16 @@ final class Clauses {
     }
 
     /** A value that is compared with constants. {@code length} is that of a text's start or end. */
-    record Operand(Expr expr, View view, int length, boolean carries) {
-        /** Equal for operands that have equal values, whichever rule they are from. */
-        String name() {
-            return (expr instanceof Expr.Window window ? HistoryPlan.nameOf(window) : expr.text()) + " " + view + length
-                    + carries;
+    record Operand(Expr expr, View view, int length, boolean carries, String name) {
+        /** The name is equal for operands that have equal values, whichever rule they are from. */
+        Operand(Expr expr, View view, int length, boolean carries) {
+            this(
+                    expr,
+                    view,
+                    length,
+                    carries,
+                    (expr instanceof Expr.Window window ? HistoryPlan.nameOf(window) : expr.text()) + " " + view
+                            + length + carries);
         }
     }
 
@@ -54,12 +59,9 @@ final class Clauses {
     }
 
     /** {@code isAvailable} tells the parts that the index's frame can evaluate. It never has a run's steps. */
-    static List<List<Atom>> of(Guard guard, Predicate<Expr> isAvailable) {
-        Expr condition = guard.condition();
+    static List<List<Atom>> of(@Nullable Expr condition, boolean carries, Predicate<Expr> isAvailable) {
         Predicate<Expr> ofSteps = part -> part instanceof Expr.StepField || part instanceof Expr.StepAggregate;
-        return condition == null
-                ? ALWAYS
-                : new Clauses(guard.carries(), isAvailable.and(ofSteps.negate())).of(condition, true);
+        return condition == null ? ALWAYS : new Clauses(carries, isAvailable.and(ofSteps.negate())).of(condition, true);
     }
 
     static boolean isConstant(Expr expr) {

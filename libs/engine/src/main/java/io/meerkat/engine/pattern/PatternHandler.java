@@ -25,6 +25,7 @@ import io.meerkat.model.expression.Term;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,8 @@ public final class PatternHandler extends Handler<Runs> {
     final Automaton automaton;
     private final Collection<? extends Key> keys;
     private final Overdraft overdraft;
+    private final Map<String, List<Guard>> startGuards = new HashMap<>();
+    private final Map<String, List<Guard>> laterGuards = new HashMap<>();
     private final Tracer tracer;
     private final Stepper stepper;
     private final Shedder shedder;
@@ -74,7 +77,13 @@ public final class PatternHandler extends Handler<Runs> {
         within = pattern.within() == null ? Key.NEVER : pattern.within().toMillis();
         shedder = new Shedder(rule.definition().maxRuns(), tracer);
         overdraft = new Overdraft(rule.moment());
-        unguarded = pattern.types().stream().flatMap(this::laterConditions).anyMatch(Guard::isOpen);
+        for (String type : pattern.types()) {
+            startGuards.put(
+                    type,
+                    startingSteps(type).map(step -> Guard.ofStep(step.where())).toList());
+            laterGuards.put(type, laterConditions(type).toList());
+        }
+        unguarded = laterGuards.values().stream().flatMap(List::stream).anyMatch(Guard::isOpen);
         stepper = new Stepper(automaton, rule, tracer, overdraft, within, completed);
         halts = pattern.haltOn().stream()
                 .map(halt -> new Halt(
@@ -93,12 +102,12 @@ public final class PatternHandler extends Handler<Runs> {
 
     @Override
     public List<Guard> startGuards(String type) {
-        return startingSteps(type).map(step -> Guard.of(step.where())).toList();
+        return startGuards.getOrDefault(type, List.of());
     }
 
     @Override
     public List<Guard> laterGuards(String type) {
-        return unguarded ? List.of() : laterConditions(type).toList();
+        return unguarded ? List.of() : laterGuards.getOrDefault(type, List.of());
     }
 
     @Override
@@ -399,11 +408,11 @@ public final class PatternHandler extends Handler<Runs> {
                         steps.stream()
                                 .skip(steps.get(0).max() == 1 ? 1 : 0)
                                 .filter(step -> step.type().equals(type))
-                                .map(step -> Guard.of(step.where())),
-                        steps.stream().filter(step -> step.until() != null).map(step -> Guard.of(step.until())),
+                                .map(step -> Guard.ofStep(step.where())),
+                        steps.stream().filter(step -> step.until() != null).map(step -> Guard.ofStep(step.until())),
                         pattern.haltOn().stream()
                                 .filter(halt -> halt.type().equals(type))
-                                .map(halt -> Guard.of(halt.where())))
+                                .map(halt -> Guard.ofStep(halt.where())))
                 .flatMap(part -> part);
     }
 }

@@ -27,6 +27,9 @@ public abstract class Key extends LastValues {
     /** No deadline of this key is earlier. It is lowered at once but raised only when reached, which spares the timers. */
     protected long earliest = NEVER;
 
+    /** Some rule has had no room for a hold on its last values. */
+    protected boolean refused;
+
     /** In the order of their rules. */
     private KeyState[] states = NO_STATES;
 
@@ -58,6 +61,14 @@ public abstract class Key extends LastValues {
 
     public final long silentSince() {
         return silentSince;
+    }
+
+    public final void noteRefusal() {
+        refused = true;
+    }
+
+    public final boolean wasRefused() {
+        return refused;
     }
 
     public final boolean hasAttentiveStates() {

@@ -1,5 +1,7 @@
 package io.meerkat.engine.rulebook;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.dispatch.Dispatcher;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Troubles;
@@ -43,7 +45,7 @@ public final class OwnAlarms {
                     moment.causedAt(),
                     Fields.of(data));
             moment.allowActions(true);
-            dispatcher.accept(event, null, Source.Standing.IN_ORDER, false);
+            dispatcher.accept(requireNonNull(dispatcher.route(type)), event, null, Source.Standing.IN_ORDER, false);
         }
     }
 

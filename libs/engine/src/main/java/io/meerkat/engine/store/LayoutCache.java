@@ -30,6 +30,10 @@ public final class LayoutCache<T> {
         return layout == lastLayout && found != null ? found : lookUp(layout);
     }
 
+    public void forEach(Consumer<T> action) {
+        known.values().forEach(action);
+    }
+
     public void clear() {
         known.values().forEach(onEviction);
         known.clear();

@@ -1,15 +1,10 @@
 package io.meerkat.engine.traffic;
 
-import static java.util.Objects.requireNonNull;
-
 import io.meerkat.engine.budget.Meter;
 import io.meerkat.engine.budget.Weights;
-import io.meerkat.engine.keys.Column;
 import io.meerkat.engine.keys.KeyTable;
-import io.meerkat.engine.store.LastLookup;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -21,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which events are late, and remembers enough of the rest to point out a misspelt type or field. */
 public final class Traffic {
@@ -31,13 +27,12 @@ public final class Traffic {
     private static final int LIGHT_TYPE = 4096;
 
     private final Map<String, TypeTraffic> types = new LinkedHashMap<>();
-    private final LastLookup<TypeTraffic> lastType = new LastLookup<>(types::get);
-    private final RecentReadings recent = new RecentReadings();
+    final RecentReadings recent = new RecentReadings();
     private final KeyTable table;
-    private final Meter meter;
+    final Meter meter;
 
     /** Numbers the events, to tell which sources are quietest. */
-    private long heard;
+    long heard;
 
     /** {@code table} is that of the rules whose key is the source, so that one lookup serves both. */
     public Traffic(KeyTable table, Meter meter) {
@@ -45,33 +40,10 @@ public final class Traffic {
         this.meter = meter;
     }
 
-    /** Notes an event's type and fields. */
-    public void note(Event event, boolean seenByRules) {
-        TypeTraffic type = lastType.get(event.type());
-        if (type == null) {
-            if (!seenByRules && types.size() >= MOST_TYPES) {
-                return;
-            }
-            type = add(event.type());
-        }
-        meter.grew(type.noteFields(event.data()));
-    }
-
-    /** The source of an event that has been noted as seen by rules. */
-    public Source sourceOf(Event event) {
-        Column<Source> sources = requireNonNull(lastType.get(event.type())).sources;
-        Source source = sources.find(event.source());
-        if (source == null) {
-            source = sources.add(event.source(), new Source());
-            meter.grew(Source.BYTES + table.bytes(source.number()));
-        }
-        source.lastHeard = ++heard;
-        return source;
-    }
-
-    /** See {@link Source#admit}. */
-    public Source.Standing admit(Source source, Event event, boolean straggler, boolean imported) {
-        return source.admit(event, straggler, imported, recent);
+    /** Null if no rule sees the type, and too many such are known already. */
+    public @Nullable TypeTraffic of(String type, boolean seenByRules) {
+        TypeTraffic known = types.get(type);
+        return known != null || (!seenByRules && types.size() >= MOST_TYPES) ? known : add(type);
     }
 
     public Set<String> types() {
@@ -174,9 +146,9 @@ public final class Traffic {
     }
 
     private TypeTraffic add(String name) {
-        TypeTraffic type = new TypeTraffic(table);
+        TypeTraffic type = new TypeTraffic(this, table);
         types.put(name, type);
-        lastType.forget();
+
         meter.grew(Weights.ofText(name));
         return type;
     }

@@ -2,37 +2,54 @@ package io.meerkat.engine.traffic;
 
 import io.meerkat.engine.keys.Column;
 import io.meerkat.engine.keys.KeyTable;
+import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import java.util.List;
 import java.util.Map;
 
 /** The sources and fields of one type of event. */
-final class TypeTraffic {
+public final class TypeTraffic {
+    private final Traffic all;
     final Column<Source> sources;
     FieldTree fields = new FieldTree();
 
     /** That of its last event. */
     private List<String> layout = List.of();
 
-    TypeTraffic(KeyTable table) {
+    TypeTraffic(Traffic all, KeyTable table) {
+        this.all = all;
         sources = new Column<>(table);
     }
 
-    /** Returns what the names that were new to it weigh. */
     @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
-    long noteFields(Fields data) {
-        boolean known = data.names() == layout;
-        if (known && data.isAllNumbers()) {
-            return 0;
+    public void noteFields(Fields data) {
+        if (data.names() != layout || !data.isAllNumbers()) {
+            addFields(data, data.names() == layout);
         }
+    }
+
+    public Source sourceOf(Event event) {
+        Source source = sources.find(event.source());
+        if (source == null) {
+            source = sources.add(event.source(), new Source());
+            all.meter.grew(Source.BYTES + sources.table().bytes(source.number()));
+        }
+        source.lastHeard = ++all.heard;
+        return source;
+    }
+
+    /** See {@link Source#admit}. */
+    public Source.Standing admit(Source source, Event event, boolean straggler, boolean imported) {
+        return source.admit(event, straggler, imported, all.recent);
+    }
+
+    private void addFields(Fields data, boolean onlyNested) {
         layout = data.names();
-        long bytes = 0;
-        for (int slot = 0; slot < data.names().size(); slot++) {
-            if (!known || (Double.isNaN(data.numberAt(slot)) && data.valueAt(slot) instanceof Map)) {
-                bytes += fields.add(data.names().get(slot), data.valueAt(slot));
+        for (int slot = 0; slot < layout.size(); slot++) {
+            if (!onlyNested || (Double.isNaN(data.numberAt(slot)) && data.valueAt(slot) instanceof Map)) {
+                all.meter.grew(fields.add(layout.get(slot), data.valueAt(slot)));
             }
         }
-        return bytes;
     }
 
     void forgetFields() {

@@ -1,7 +1,5 @@
 package io.meerkat.engine.window;
 
-import java.util.Arrays;
-
 /** An aggregate as a few doubles that can be merged with those of the neighbouring samples. */
 enum Fold {
     /** The sum, and the rounding error that it has dropped. */
@@ -20,53 +18,47 @@ enum Fold {
         this.width = width;
     }
 
-    /** Makes {@code into} the fold of one sample. */
-    void lift(long millis, double value, double[] into) {
-        Arrays.fill(into, 0);
-        into[0] = value;
-        if (this == SLOPE) {
-            into[2] = millis / 1000.0;
+    /** Puts the fold of one sample at {@code folds[at]}. */
+    void lift(long millis, double value, double[] folds, int at) {
+        folds[at] = value;
+        for (int i = 1; i < width; i++) {
+            folds[at + i] = i == 2 ? millis / 1000.0 : 0;
         }
     }
 
-    /** Merges the fold of {@code nb} samples at {@code b[at]} into {@code a}, the fold of {@code na}. */
-    void merge(double[] a, int na, double[] b, int at, int nb) {
-        double share = (double) nb / (na + nb);
-        double step = b[at] - a[0];
-        switch (this) {
-            case SUM, AVG -> {
-                double sum = a[0] + b[at];
-                double fromB = sum - a[0];
-                a[1] += b[at + 1] + (a[0] - (sum - fromB)) + (b[at] - fromB);
-                a[0] = sum;
-            }
-            case MIN -> a[0] = Math.min(a[0], b[at]);
-            case MAX -> a[0] = Math.max(a[0], b[at]);
-            case STDDEV -> {
-                a[0] += step * share;
-                a[1] += b[at + 1] + step * step * na * share;
-            }
-            case SLOPE -> {
-                double wait = b[at + 2] - a[2];
-                a[0] += step * share;
-                a[1] += b[at + 1] + wait * step * na * share;
-                a[2] += wait * share;
-                a[3] += b[at + 3] + wait * wait * na * share;
+    /** Merges the fold of {@code nb} samples at {@code folds[b]} into that of {@code na} at {@code folds[a]}. */
+    void merge(double[] folds, int a, int na, int b, int nb) {
+        if (this == SUM || this == AVG) {
+            double sum = folds[a] + folds[b];
+            double fromB = sum - folds[a];
+            folds[a + 1] += folds[b + 1] + (folds[a] - (sum - fromB)) + (folds[b] - fromB);
+            folds[a] = sum;
+        } else if (this == MIN || this == MAX) {
+            folds[a] = this == MIN ? Math.min(folds[a], folds[b]) : Math.max(folds[a], folds[b]);
+        } else {
+            double share = (double) nb / (na + nb);
+            double step = folds[b] - folds[a];
+            double wait = this == SLOPE ? folds[b + 2] - folds[a + 2] : step;
+            folds[a] += step * share;
+            folds[a + 1] += folds[b + 1] + wait * step * na * share;
+            if (this == SLOPE) {
+                folds[a + 2] += wait * share;
+                folds[a + 3] += folds[b + 3] + wait * wait * na * share;
             }
         }
     }
 
-    double result(double[] fold, int count) {
+    double result(double[] folds, int at, int count) {
         return switch (this) {
-            case SUM -> fold[0] + fold[1];
+            case SUM -> folds[at] + folds[at + 1];
             case AVG -> {
                 // Dividing the remainder too makes the mean of equal values exactly that value.
-                double mean = fold[0] / count;
-                yield mean + (Math.fma(-mean, count, fold[0]) + fold[1]) / count;
+                double mean = folds[at] / count;
+                yield mean + (Math.fma(-mean, count, folds[at]) + folds[at + 1]) / count;
             }
-            case MIN, MAX -> fold[0];
-            case STDDEV -> Math.sqrt(fold[1] / count);
-            case SLOPE -> fold[1] / fold[3];
+            case MIN, MAX -> folds[at];
+            case STDDEV -> Math.sqrt(folds[at + 1] / count);
+            case SLOPE -> folds[at + 1] / folds[at + 3];
         };
     }
 }

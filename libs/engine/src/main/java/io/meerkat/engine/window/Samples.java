@@ -1,56 +1,58 @@
 package io.meerkat.engine.window;
 
 /** A queue of times and values, in a ring that grows. */
-final class Samples {
-    private long[] times = new long[4];
-    private double[] values = new double[4];
+abstract class Samples {
+    /** Each time is followed by the bits of its value, so that one fetch from memory brings both. */
+    private long[] ring = new long[8];
+
     private int head;
     private int size;
 
-    int size() {
+    public final int size() {
         return size;
     }
 
     /** Index 0 is the oldest. */
-    long time(int index) {
-        return times[(head + index) & (times.length - 1)];
+    final long time(int index) {
+        return ring[place(index)];
     }
 
-    double value(int index) {
-        return values[(head + index) & (times.length - 1)];
+    final double value(int index) {
+        return Double.longBitsToDouble(ring[place(index) + 1]);
     }
 
-    void add(long time, double value) {
-        if (size == times.length) {
-            resize(size * 2);
+    final void append(long time, double value) {
+        if (2 * size == ring.length) {
+            resize(2 * ring.length);
         }
-        int slot = (head + size++) & (times.length - 1);
-        times[slot] = time;
-        values[slot] = value;
+        int place = place(size++);
+        ring[place] = time;
+        ring[place + 1] = Double.doubleToRawLongBits(value);
     }
 
-    void removeOldest() {
-        head = (head + 1) & (times.length - 1);
-        if (--size * 8 < times.length && times.length > 16) {
-            resize(times.length / 2);
-        }
-    }
-
-    void shift(long millis) {
-        for (int slot = 0; slot < times.length; slot++) {
-            times[slot] += millis;
+    final void dropOldest() {
+        head = place(1);
+        if (--size * 16 < ring.length && ring.length > 32) {
+            resize(ring.length / 2);
         }
     }
 
-    private void resize(int capacity) {
-        long[] newTimes = new long[capacity];
-        double[] newValues = new double[capacity];
+    final void shiftTimes(long millis) {
+        for (int place = 0; place < ring.length; place += 2) {
+            ring[place] += millis;
+        }
+    }
+
+    private int place(int index) {
+        return (head + 2 * index) & (ring.length - 1);
+    }
+
+    private void resize(int length) {
+        long[] next = new long[length];
         for (int i = 0; i < size; i++) {
-            newTimes[i] = time(i);
-            newValues[i] = value(i);
+            System.arraycopy(ring, place(i), next, 2 * i, 2);
         }
-        times = newTimes;
-        values = newValues;
+        ring = next;
         head = 0;
     }
 }

@@ -11,11 +11,12 @@ import java.io.IOException;
  */
 final class TwoStacks implements Summary {
     private final Fold fold;
-    private final double[] newer;
-    private final double[] scratch;
 
-    /** The fold of the newest {@code i + 1} samples of the older stack is at {@code i * width}. */
-    private double[] older = {};
+    /**
+     * A fold to work in, then that of the newer stack, and then for each {@code i} that of the newest {@code i + 1} samples of
+     * the older stack. One array keeps them together in memory.
+     */
+    private double[] folds;
 
     private int olderCount;
 
@@ -24,8 +25,7 @@ final class TwoStacks implements Summary {
 
     TwoStacks(Fold fold) {
         this.fold = fold;
-        this.newer = new double[fold.width];
-        this.scratch = new double[fold.width];
+        this.folds = new double[older(0)];
     }
 
     @Override
@@ -49,13 +49,15 @@ final class TwoStacks implements Summary {
     public double result(Samples samples) {
         int newerCount = samples.size() - olderCount;
         if (olderCount == 0) {
-            return fold.result(newer, newerCount);
+            return fold.result(folds, newer(), newerCount);
         }
-        System.arraycopy(older, (olderCount - 1) * fold.width, scratch, 0, fold.width);
+        for (int i = 0; i < fold.width; i++) {
+            folds[i] = folds[older(olderCount - 1) + i];
+        }
         if (newerCount > 0) {
-            fold.merge(scratch, olderCount, newer, 0, newerCount);
+            fold.merge(folds, 0, olderCount, newer(), newerCount);
         }
-        return fold.result(scratch, samples.size());
+        return fold.result(folds, 0, samples.size());
     }
 
     @Override
@@ -78,25 +80,32 @@ final class TwoStacks implements Summary {
         }
     }
 
+    private int newer() {
+        return fold.width;
+    }
+
+    private int older(int index) {
+        return (2 + index) * fold.width;
+    }
+
     private void foldNewer(Samples samples, int index) {
-        fold.lift(samples.time(index) - origin, samples.value(index), index == olderCount ? newer : scratch);
+        fold.lift(samples.time(index) - origin, samples.value(index), folds, index == olderCount ? newer() : 0);
         if (index > olderCount) {
-            fold.merge(newer, index - olderCount, scratch, 0, 1);
+            fold.merge(folds, newer(), index - olderCount, 0, 1);
         }
     }
 
     private void stack(Samples samples, int count) {
         olderCount = count;
-        if (older.length < count * fold.width || older.length > 4 * count * fold.width) {
-            older = new double[count * fold.width];
+        if (folds.length < older(count) || folds.length > 4 * older(count)) {
+            folds = new double[older(count)];
         }
         for (int folded = 0; folded < count; folded++) {
             int index = count - 1 - folded;
-            fold.lift(samples.time(index) - origin, samples.value(index), scratch);
+            fold.lift(samples.time(index) - origin, samples.value(index), folds, older(folded));
             if (folded > 0) {
-                fold.merge(scratch, 1, older, (folded - 1) * fold.width, folded);
+                fold.merge(folds, older(folded), 1, older(folded - 1), folded);
             }
-            System.arraycopy(scratch, 0, older, folded * fold.width, fold.width);
         }
     }
 }

@@ -12,14 +12,13 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One key's values for one window expression. Unknown values never enter it. */
-public final class Window {
+public final class Window extends Samples {
     /** Bounds a time window's memory however fast its key sends. */
     private static final int CAPACITY = 1_000_000;
 
     private static final int EMPTY_BYTES = 280;
 
     private final Expr.Window shape;
-    private final Samples samples = new Samples();
     private final Summary summary;
     private final int sampleBytes;
 
@@ -48,7 +47,7 @@ public final class Window {
         if (Double.isNaN(sample)) {
             return false;
         }
-        boolean overflows = shape.tuples() == 0 && samples.size() == CAPACITY;
+        boolean overflows = shape.tuples() == 0 && size() == CAPACITY;
         push(time, sample);
         return overflows;
     }
@@ -62,22 +61,21 @@ public final class Window {
 
     /** When the next value leaves, or Long.MAX_VALUE. */
     public long nextExpiry() {
-        return shape.millis() == 0 || samples.size() == 0 ? Long.MAX_VALUE : samples.time(0) + shape.millis();
+        return shape.millis() == 0 || size() == 0 ? Long.MAX_VALUE : time(0) + shape.millis();
     }
 
     /** NaN if unknown. */
     public double result() {
-        if (samples.size() < shape.tuples()) {
+        if (size() < shape.tuples()) {
             return Double.NaN;
         }
-        if (samples.size() == 0) {
+        if (size() == 0) {
             return takesAnyValue(shape.aggregate()) || shape.aggregate() == Aggregate.SUM ? 0 : Double.NaN;
         }
-        double result = summary.result(samples);
+        double result = summary.result(this);
         return switch (shape.aggregate()) {
             case COUNT, CHANGES, MIN, MAX -> result;
-            case SLOPE ->
-                Decimals.summary(result, typical() * 1000 / Math.max(1, samples.time(size() - 1) - samples.time(0)));
+            case SLOPE -> Decimals.summary(result, typical() * 1000 / Math.max(1, time(size() - 1) - time(0)));
             default -> Decimals.summary(result, typical());
         };
     }
@@ -87,10 +85,6 @@ public final class Window {
         boolean bothNumeric = !takesAnyValue(shape.aggregate()) && !takesAnyValue(other.aggregate());
         return shape.value().text().equals(other.value().text())
                 && (bothNumeric || shape.aggregate() == other.aggregate());
-    }
-
-    public int size() {
-        return samples.size();
     }
 
     /** Its ring is on average a third empty. */
@@ -113,24 +107,24 @@ public final class Window {
     private Window copy(Expr.Window other, int from) {
         Window copy = new Window(other);
         copy.newest = newest;
-        for (int i = from; i < samples.size(); i++) {
-            copy.push(samples.time(i), samples.value(i));
+        for (int i = from; i < size(); i++) {
+            copy.push(time(i), value(i));
         }
         return copy;
     }
 
     /** Moves every sample in time. */
     public void shift(long millis) {
-        samples.shift(millis);
+        shiftTimes(millis);
         summary.shift(millis);
     }
 
     public void write(SnapshotWriter out) throws IOException {
         out.writeValue(newest);
-        out.writeInt(samples.size());
-        for (int i = 0; i < samples.size(); i++) {
-            out.writeLong(samples.time(i));
-            out.writeDouble(samples.value(i));
+        out.writeInt(size());
+        for (int i = 0; i < size(); i++) {
+            out.writeLong(time(i));
+            out.writeDouble(value(i));
         }
         summary.write(out);
     }
@@ -139,7 +133,7 @@ public final class Window {
         Window window = new Window(shape);
         window.newest = in.readValue();
         in.readEach(() -> window.push(in.readLong(), in.readDouble()));
-        window.summary.read(in, window.samples);
+        window.summary.read(in, window);
         return window;
     }
 
@@ -149,7 +143,7 @@ public final class Window {
     }
 
     private double typical() {
-        return Math.max(Math.abs(samples.value(0)), Math.abs(samples.value(size() - 1)));
+        return Math.max(Math.abs(value(0)), Math.abs(value(size() - 1)));
     }
 
     private double sample(Object value) {
@@ -166,15 +160,15 @@ public final class Window {
     }
 
     private void push(long time, double sample) {
-        if (samples.size() == (shape.tuples() > 0 ? shape.tuples() : CAPACITY)) {
+        if (size() == (shape.tuples() > 0 ? shape.tuples() : CAPACITY)) {
             removeOldest();
         }
-        samples.add(time, sample);
-        summary.added(samples);
+        append(time, sample);
+        summary.added(this);
     }
 
     private void removeOldest() {
-        summary.removing(samples);
-        samples.removeOldest();
+        summary.removing(this);
+        dropOldest();
     }
 }

@@ -44,7 +44,8 @@ import org.assertj.core.api.SoftAssertions;
  */
 final class Examples {
     /** The first headings of the tables that hold no examples. */
-    private static final Set<String> PROSE = Set.of("Property", "Request", "Count", "Limit", "Form", "Line", "Task");
+    private static final Set<String> PROSE = Set.of(
+            "Property", "Request", "Count", "Limit", "Form", "Line", "Task", "Case", "Readings", "Alarm", "Holder");
 
     private static final long START = Times.parse("2026-01-05T10:00:00Z");
     private static final long MINUTE = 60_000;

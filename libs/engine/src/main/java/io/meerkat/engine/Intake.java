@@ -1,0 +1,90 @@
+package io.meerkat.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.dispatch.Route;
+import io.meerkat.engine.memory.Governor;
+import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.traffic.Source;
+import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.engine.traffic.TypeTraffic;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Reading;
+import io.meerkat.model.event.Retries;
+import io.meerkat.model.message.LogRecord;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes in events from outside: drops those that were sent again, tells which are late, and hands the rest to the rules. */
+final class Intake {
+    private final Moment moment;
+    private final Retries retries;
+    private final Traffic traffic;
+    private final Dispatcher dispatcher;
+    private final Governor governor;
+
+    /** Events come in runs of one type, whose name they share, so what depends on the type is looked up once for a run. */
+    private @Nullable String type;
+
+    private @Nullable Route route;
+    private @Nullable TypeTraffic ofType;
+
+    Intake(Parts parts) {
+        moment = parts.moment;
+        retries = parts.retries;
+        traffic = parts.traffic;
+        dispatcher = parts.dispatcher;
+        governor = parts.governor;
+    }
+
+    /** The rules have changed. */
+    void forgetRoute() {
+        type = null;
+    }
+
+    /** {@code straggler} says that the batch comes long after its acceptance. */
+    void accept(LogRecord.EventBatch batch, boolean straggler) {
+        moment.allowActions(batch.actions());
+        List<Reading> readings = batch.readings();
+        String origin = batch.stamp().receiver();
+        long received = batch.stamp().wall();
+        for (int i = 0, size = readings.size(); i < size; i++) {
+            Reading reading = readings.get(i);
+            Event event = reading.stamp(origin, batch.firstSequence() + i, received);
+            Route its = routeOf(event);
+            if (its != null) {
+                TypeTraffic known = requireNonNull(ofType);
+                Source source = known.sourceOf(event);
+                Source.Standing standing = known.admit(source, event, straggler, !batch.actions());
+                Event timed = source.corrected(event);
+                dispatcher.accept(
+                        its, timed, source, standing, reading.time() != null && reading.time() != timed.deviceTime());
+            }
+            governor.afterEvent(event);
+        }
+    }
+
+    /** For an event that cannot be late. */
+    void acceptInOrder(Event event) {
+        Route its = routeOf(event);
+        if (its != null) {
+            dispatcher.accept(its, event, null, Source.Standing.IN_ORDER, false);
+        }
+        governor.afterEvent(event);
+    }
+
+    /** Notes the event's fields. Null if no rule sees its type, or it has counted already. */
+    @SuppressWarnings("ReferenceEquality") // An equal but distinct name only costs a lookup.
+    private @Nullable Route routeOf(Event event) {
+        if (event.type() != type) {
+            type = event.type();
+            route = dispatcher.route(type);
+            ofType = traffic.of(type, route != null);
+        }
+        if (ofType != null) {
+            ofType.noteFields(event.data());
+        }
+        return route == null || retries.isRetry(event, moment.now()) ? null : route;
+    }
+}
