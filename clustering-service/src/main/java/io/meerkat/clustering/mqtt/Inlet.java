@@ -11,10 +11,12 @@ import io.meerkat.model.message.LogRecord.ModelCommand.Heard;
 import io.meerkat.model.message.LogRecord.ModelCommand.Verb;
 import io.meerkat.model.value.Json;
 import io.meerkat.support.host.Host;
+import io.meerkat.support.host.LogLimit;
 import io.meerkat.support.messaging.MessageTooLargeException;
 import io.meerkat.support.messaging.Publisher;
 import io.meerkat.support.mqtt.MqttConnection;
 import io.meerkat.support.mqtt.MqttMessage;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ final class Inlet {
 
     private final Holder holder;
     private final Host host;
+    private final LogLimit logLimit;
     private @Nullable Parcel parcel;
     private @Nullable CompletableFuture<Void> stored;
     private long retryAt;
@@ -43,6 +46,7 @@ final class Inlet {
     Inlet(Holder holder, Host host) {
         this.holder = holder;
         this.host = host;
+        this.logLimit = new LogLimit(host, Duration.ofMinutes(1));
     }
 
     void step(MqttConnection connection, ModelDefinition model) {
@@ -80,7 +84,7 @@ final class Inlet {
         }
     }
 
-    private static @Nullable Parcel unpack(MqttMessage message, ModelDefinition model) {
+    private @Nullable Parcel unpack(MqttMessage message, ModelDefinition model) {
         try {
             Instruction instruction = Payloads.read(model, message).orElse(null);
             if (instruction == null) {
@@ -91,17 +95,21 @@ final class Inlet {
         } catch (BadInputException e) {
             return setAside(message, e.problem().describe(), model);
         } catch (RuntimeException e) {
-            LOG.error("Reading an MQTT message for model '{}' failed", model.name(), e);
+            if (logLimit.allows()) {
+                LOG.error("Reading an MQTT message for model '{}' failed", model.name(), e);
+            }
             return setAside(message, "it could not be read; see the service's log", model);
         }
     }
 
-    private static Parcel setAside(MqttMessage message, String fault, ModelDefinition model) {
-        LOG.warn(
-                "Model '{}' sets aside an MQTT message on {}: {}",
-                model.name(),
-                Json.write(quote(message.topic())),
-                Json.write(quote(fault)));
+    private Parcel setAside(MqttMessage message, String fault, ModelDefinition model) {
+        if (logLimit.allows()) {
+            LOG.warn(
+                    "Model '{}' sets aside an MQTT message on {}: {}",
+                    model.name(),
+                    Json.write(quote(message.topic())),
+                    Json.write(quote(fault)));
+        }
         return new Parcel(message, NOTHING, quote(fault));
     }
 

@@ -10,6 +10,7 @@ import io.meerkat.model.message.DeadLetter;
 import io.meerkat.model.message.Mark;
 import io.meerkat.model.message.SinkState;
 import io.meerkat.support.host.Host;
+import io.meerkat.support.host.LogLimit;
 import io.meerkat.support.outbound.Backoff;
 import io.meerkat.support.outbound.CallResult;
 import io.meerkat.support.outbound.Caller;
@@ -42,6 +43,7 @@ final class Courier {
     private final History history;
     private final DeadLetters letters;
     private final Host host;
+    private final LogLimit logLimit;
     private final SinkSettings settings;
     private final Map<String, DeadLetter> unreported = new LinkedHashMap<>();
     private Registered entry;
@@ -63,6 +65,7 @@ final class Courier {
         this.history = history;
         this.letters = letters;
         this.host = host;
+        this.logLimit = new LogLimit(host, Duration.ofMinutes(1));
         this.settings = settings;
         this.retryAt = inheritedRetry(recorded, host);
     }
@@ -179,10 +182,12 @@ final class Courier {
         SinkState.Failure failure = pause(to, result, givesUp ? 0 : backoffAfter(state.failures() + 1));
         state = state.failing(failure);
         if (givesUp) {
-            LOG.warn("The sink '{}' has a dead letter, {}: {}", state.name(), to.id(), result.reason());
+            if (logLimit.allows()) {
+                LOG.warn("The sink '{}' has a dead letter, {}: {}", state.name(), to.id(), result.reason());
+            }
             unreported.put(to.id(), DeadLetter.of(state, to, failure));
             state = state.skipping(to);
-        } else if (state.failures() == 1) {
+        } else if (state.failures() == 1 && logLimit.allows()) {
             LOG.warn("The sink '{}' is failing, and will be tried again: {}", state.name(), result.reason());
         }
     }

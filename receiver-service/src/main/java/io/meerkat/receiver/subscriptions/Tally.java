@@ -3,6 +3,8 @@ package io.meerkat.receiver.subscriptions;
 import io.meerkat.model.Times;
 import io.meerkat.receiver.rejections.Rejection;
 import io.meerkat.support.host.Host;
+import io.meerkat.support.host.LogLimit;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +18,10 @@ final class Tally {
     /** A worker that has been quiet for this long is waiting for a server that does not answer. */
     private static final long STALE_MILLIS = 2_000;
 
-    private static final int LOGGED_A_MINUTE = 10;
-
     private final String input;
     private final Host host;
+    private final LogLimit connectionLines;
+    private final LogLimit rejectionLines;
 
     private boolean connected;
     private long reportedAt;
@@ -32,30 +34,42 @@ final class Tally {
     private long lastMessage;
     private @Nullable Rejection lastRejected;
     private List<String> warnings = List.of();
-    private long minute = -1;
-    private int logged;
+    private boolean loggedConnected;
+    private @Nullable String loggedProblem;
 
     Tally(String input, Host host) {
         this.input = input;
         this.host = host;
+        this.connectionLines = LogLimit.forConnection(host);
+        this.rejectionLines = new LogLimit(host, Duration.ofMinutes(1));
     }
 
     /** Returns whether it has become connected, or has ceased to be. A problem stands until it is connected. */
     synchronized boolean report(boolean nowConnected, @Nullable String nowWrong) {
         if (nowWrong != null && !Objects.equals(nowWrong, problem)) {
-            if (!nowConnected || problem == null) {
-                LOG.warn("Input '{}': {}", input, nowWrong);
-            }
             lastError = new Status.Fault(Times.format(host.wall()), nowWrong);
         }
         boolean changed = nowConnected != connected;
-        if (changed && nowConnected) {
-            LOG.info("Input '{}' is connected", input);
-        }
         problem = nowConnected || nowWrong != null ? nowWrong : problem;
         connected = nowConnected;
         reportedAt = host.elapsed();
+        logChange();
         return changed;
+    }
+
+    /** A change that is over the limit is logged later, if it still holds then. */
+    private void logChange() {
+        // What is wrong with a connection that works, such as a count of dropped messages, may change at every step.
+        boolean news = problem != null && (connected ? loggedProblem == null : !problem.equals(loggedProblem));
+        if (connected && !loggedConnected && connectionLines.allows()) {
+            LOG.info("Input '{}' is connected", input);
+            loggedConnected = true;
+            loggedProblem = null;
+        } else if (news && connectionLines.allows()) {
+            LOG.warn("Input '{}': {}", input, problem);
+            loggedConnected = connected;
+            loggedProblem = problem;
+        }
     }
 
     synchronized void count(Parcel parcel) {
@@ -70,10 +84,7 @@ final class Tally {
     synchronized void count(Rejection rejection) {
         rejected++;
         lastRejected = rejection;
-        long now = host.elapsed() / 60_000;
-        logged = now == minute ? logged + 1 : 1;
-        minute = now;
-        if (logged <= LOGGED_A_MINUTE) {
+        if (rejectionLines.allows()) {
             LOG.warn(
                     "Input '{}' set aside a message from {} ({} so far): {}; it starts: {}",
                     input,
