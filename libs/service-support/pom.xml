@@ -70,8 +70,18 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-mqtt</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+    <!-- Another party's client reads what Meerkat publishes. -->
+    <dependency>
       <groupId>com.hivemq</groupId>
       <artifactId>hivemq-mqtt-client</artifactId>
+      <scope>test</scope>
     </dependency>
     <!-- Its compression libraries stay, at 10 MB: a topic's producers choose the codec, and a consumer must have it. -->
     <dependency>

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One input's way to its server, which it keeps trying. Only that input's own worker calls it, so it may block a while. */
 interface Feed {
-    /** The most messages that are stored together, and that a server may send ahead. It is under {@code Via.REMEMBERED}. */
+    /** The most messages that are stored together, and that a server may send ahead. Twice that is under {@code Via.REMEMBERED}. */
     int WINDOW = 500;
 
     /** Called only when all that was polled is settled. Returns how many milliseconds may pass before the next call. */

@@ -9,23 +9,30 @@ import io.meerkat.model.event.Event;
 import io.meerkat.support.mqtt.MqttConnection;
 import io.meerkat.support.mqtt.MqttSession;
 import io.meerkat.support.mqtt.NetworkDialer;
+import io.meerkat.support.testing.Relay;
 import io.meerkat.support.testing.mqtt.Mosquitto;
 import io.meerkat.support.testing.mqtt.OlderBroker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MqttFeedTest extends BrokerContract {
+    private static final String PINGREQ = "\300\0";
+
     private static Mosquitto mosquitto;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws IOException {
-        mosquitto = new Mosquitto(folder).start();
+        mosquitto = new Mosquitto(folder).with("max_queued_messages 10000").start();
     }
 
     @AfterAll
@@ -67,6 +74,80 @@ class MqttFeedTest extends BrokerContract {
     @Override
     String clientThread() {
         return NetworkDialer.THREAD_NAME;
+    }
+
+    private static List<Integer> oneTo(int last) {
+        return IntStream.rangeClosed(1, last).boxed().toList();
+    }
+
+    /** Mosquitto 2.0.11 answers each acknowledgement with another window of messages, so it soon sends all that it has. */
+    @ParameterizedTest
+    @ValueSource(ints = {1_400, 3_000})
+    void aBurstIsReadWithoutLosingTheConnection(int messages) {
+        rig.define("from: " + from(topic));
+        rig.connect();
+
+        // So that the burst outruns the receiver on any machine.
+        var published = new AtomicBoolean();
+        rig.beforeStoring = () -> until(published::get);
+        publish(topic, numbered(1, messages));
+        published.set(true);
+
+        assertThat(rig.upTo(messages)).isEqualTo(oneTo(messages));
+        assertThat(rig.status().lastError()).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1_400, 3_000})
+    void aBurstThatWaitedAtTheBrokerIsReadOnOneConnection(int messages) {
+        rig.define("from: " + from(topic));
+        rig.connect();
+        rig.leave();
+        publish(topic, numbered(1, messages));
+
+        rig.takeUp();
+
+        assertThat(rig.upTo(messages)).isEqualTo(oneTo(messages));
+        assertThat(rig.status().lastError()).isNull();
+    }
+
+    @Test
+    void aBacklogLargerThanTheMemoryForItComesWholeAndInOrder() {
+        rig.define("from: " + from(topic));
+        rig.connect();
+        rig.leave();
+        String padding = " ".repeat(8_000);
+        publish(topic, numbered(1, 3_000).stream().map(json -> json + padding).toList());
+
+        rig.takeUp();
+
+        assertThat(rig.upTo(3_000)).isEqualTo(oneTo(3_000));
+        assertThat(rig.status().lastError()).isNull();
+    }
+
+    @Test
+    void aBacklogWhoseAcknowledgementsAreLostCountsOnce() throws IOException {
+        try (var relay = new Relay("127.0.0.1", mosquitto.port())) {
+            rig.define("from: {mqtt: {url: 'tcp://127.0.0.1:%d', topic: %s}}".formatted(relay.port(), topic));
+            rig.connect();
+            rig.leave();
+            publish(topic, numbered(1, 4_000));
+            rig.beforeStoring = () -> {
+                if (rig.status().messages() >= 1_000) {
+                    relay.hold();
+                    rig.beforeStoring = () -> {};
+                }
+            };
+
+            rig.takeUp();
+            until(() -> relay.holds(PINGREQ));
+            relay.loseClients();
+            until(() -> relay.connectionsMade() > 2);
+            publish(topic, numbered(4_001, 4_001));
+
+            assertThat(rig.upTo(4_001)).isEqualTo(oneTo(4_001));
+            rig.leave();
+        }
     }
 
     /** With no event in the log, nothing can run an action or pass for a sign of life. */

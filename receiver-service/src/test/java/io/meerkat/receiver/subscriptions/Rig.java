@@ -69,6 +69,7 @@ final class Rig implements AutoCloseable {
     final List<EventBatch> batches = new CopyOnWriteArrayList<>();
     final List<Event> decided = new CopyOnWriteArrayList<>();
     volatile Storing storing = Storing.WORKS;
+    volatile Runnable beforeStoring = () -> {};
     volatile Standing standing = Standing.SURE;
     volatile Network.Resolver resolver = host -> InetAddress.getLoopbackAddress();
 
@@ -250,6 +251,7 @@ final class Rig implements AutoCloseable {
     }
 
     private CompletableFuture<Void> store(Submission submission) {
+        beforeStoring.run();
         Storing now = storing;
         CompletableFuture<Void> stored =
                 now == Storing.REFUSED ? CompletableFuture.completedFuture(null) : clock.submit(submission);

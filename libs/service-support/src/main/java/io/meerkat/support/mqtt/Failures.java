@@ -1,15 +1,13 @@
 package io.meerkat.support.mqtt;
 
 import static io.meerkat.support.outbound.Causes.find;
+import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUSED_UNACCEPTABLE_PROTOCOL_VERSION;
+import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUSED_UNSUPPORTED_PROTOCOL_VERSION;
 
-import com.hivemq.client.mqtt.exceptions.MqttEncodeException;
-import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
-import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5DisconnectException;
-import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5PubAckException;
-import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5SubAckException;
-import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAckReasonCode;
 import io.meerkat.support.outbound.Causes;
 import io.meerkat.support.outbound.InvalidCallException;
+import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
@@ -17,44 +15,51 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
-/** The client's failures in words. Its own messages and the broker's are never quoted, as they could hold a secret. */
+/** A connection's failures in words. Netty's messages and the broker's are never quoted, as they could hold a secret. */
 final class Failures {
     static final String TOO_LARGE = "it is larger than the broker allows";
+    static final String LOST = "is no longer connected";
+
+    /** No fault: the broker sent more than could be kept, and sends the rest again on the next connection. */
+    static final String SPENT = "is being asked again for messages that it sent ahead of its window";
+
+    /** The broker has answered, and does not let the client in. */
+    static final class RefusedException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        private final MqttConnectReturnCode code;
+
+        RefusedException(MqttConnectReturnCode code) {
+            this.code = code;
+        }
+    }
 
     private Failures() {}
 
-    /** What follows the broker's name in a sentence. */
-    static String describe(Throwable failure, boolean wasOpen) {
-        if (wasOpen) {
-            return "is no longer connected"
-                    + find(failure, Mqtt5DisconnectException.class)
-                            .map(e -> ": " + words(e.getMqttMessage().getReasonCode()))
-                            .orElse("");
-        }
-        return find(failure, Mqtt5ConnAckException.class)
-                .map(e -> "refused the connection: " + words(e.getMqttMessage().getReasonCode()))
+    /** Why a connection did not open, to follow the broker's name in a sentence. */
+    static String describe(Throwable failure) {
+        return find(failure, RefusedException.class)
+                .map(e -> "refused the connection: " + words(e.code))
                 .orElseGet(() -> Causes.unreachable(failure)
                         + (wasReached(failure)
                                 ? ": it did not answer in MQTT; check the port, and whether it needs ssl://"
                                 : ""));
     }
 
-    /** Why a message or a subscription was not taken. */
-    static String refusal(Throwable failure) {
-        return find(failure, Mqtt5PubAckException.class)
-                .map(e -> words(e.getMqttMessage().getReasonCode()))
-                .or(() -> find(failure, Mqtt5SubAckException.class)
-                        .map(e -> words(e.getMqttMessage().getReasonCodes().get(0))))
-                .or(() -> find(failure, MqttEncodeException.class).map(e -> TOO_LARGE))
-                .orElseGet(() ->
-                        "the broker does not allow it (" + failure.getClass().getSimpleName() + ")");
-    }
-
     /** Whether a broker that was reached may have failed only for not knowing MQTT 5. Some just hang up. */
     static boolean mayBeOlder(Throwable failure) {
-        return find(failure, Mqtt5ConnAckException.class)
-                .map(e -> e.getMqttMessage().getReasonCode() == Mqtt5ConnAckReasonCode.UNSUPPORTED_PROTOCOL_VERSION)
+        return find(failure, RefusedException.class)
+                .map(e -> e.code == CONNECTION_REFUSED_UNSUPPORTED_PROTOCOL_VERSION
+                        || e.code == CONNECTION_REFUSED_UNACCEPTABLE_PROTOCOL_VERSION)
                 .orElseGet(() -> wasReached(failure));
+    }
+
+    /** A reason code by its name in the protocol. Netty adds to the names of those that refuse a connection. */
+    static String words(Enum<?> code) {
+        return code.name()
+                .replaceAll("^CONNECTION_REFUSED_|_5$", "")
+                .toLowerCase(Locale.ROOT)
+                .replace('_', ' ');
     }
 
     private static boolean wasReached(Throwable failure) {
@@ -65,9 +70,5 @@ final class Failures {
                         ConnectException.class,
                         NoRouteToHostException.class)
                 .noneMatch(type -> Causes.has(failure, type));
-    }
-
-    private static String words(Enum<?> code) {
-        return code.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 }

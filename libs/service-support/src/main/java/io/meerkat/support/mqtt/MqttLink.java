@@ -2,8 +2,10 @@ package io.meerkat.support.mqtt;
 
 import io.meerkat.model.definition.MqttBroker;
 import io.meerkat.support.host.Host;
+import io.meerkat.support.host.LogLimit;
 import io.meerkat.support.outbound.Backoff;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +28,11 @@ public final class MqttLink implements AutoCloseable {
     private final MqttSession session;
     private final Host host;
     private final Runnable wake;
+    private final LogLimit logLimit;
 
     private volatile @Nullable MqttConnection connection;
     private volatile @Nullable String failure;
+    private @Nullable String logged;
     private int failures;
     private long dialAt;
 
@@ -38,6 +42,7 @@ public final class MqttLink implements AutoCloseable {
         this.session = session;
         this.host = host;
         this.wake = wake;
+        this.logLimit = LogLimit.forConnection(host);
     }
 
     /** Returns how many milliseconds may pass before the next step. {@code mayDial} is asked only when it is time to. */
@@ -55,21 +60,36 @@ public final class MqttLink implements AutoCloseable {
             return STEADY_MILLIS;
         }
         String ending = current.ending().orElse(null);
+        if (Failures.SPENT.equals(ending)) {
+            connection = null;
+            return 0;
+        }
         if (ending != null) {
-            if (!ending.equals(failure)) {
-                LOG.warn("{}; trying again until it works", describe(ending));
-            }
             failures = failure == null && now - dialAt >= STEADY_MILLIS ? 1 : failures + 1;
             failure = ending;
+            logChange();
             connection = null;
             dialAt = now + BACKOFF.millisAfter(failures);
             return dialAt - now;
         }
-        if (current.isOpen() && failure != null) {
-            LOG.info(describe("is connected"));
+        if (current.isOpen()) {
             failure = null;
+            logChange();
         }
         return STEADY_MILLIS;
+    }
+
+    /** A change that is over the limit is logged later, if it still holds then. */
+    private void logChange() {
+        String now = failure;
+        if (!Objects.equals(now, logged) && logLimit.allows()) {
+            logged = now;
+            if (now == null) {
+                LOG.info(describe("is connected"));
+            } else {
+                LOG.warn("{}; trying again until it works", describe(now));
+            }
+        }
     }
 
     /** The connection, while it is open. */

@@ -1,7 +1,13 @@
 package io.meerkat.support.mqtt;
 
-import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
+import static io.netty.handler.codec.mqtt.MqttProperties.CONTENT_TYPE;
+import static io.netty.handler.codec.mqtt.MqttProperties.PUBLICATION_EXPIRY_INTERVAL;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.meerkat.support.outbound.Caller;
+import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
+import io.netty.handler.codec.mqtt.MqttProperties.StringProperty;
+import io.netty.handler.codec.mqtt.MqttProperties.UserProperty;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +22,29 @@ public record MqttProperties(
         @Nullable Duration ttl) {
     static final MqttProperties NONE = new MqttProperties(null, null, null);
 
-    Mqtt5PublishBuilder.Complete addTo(Mqtt5PublishBuilder.Complete message) {
+    io.netty.handler.codec.mqtt.MqttProperties forPacket() {
+        var properties = new io.netty.handler.codec.mqtt.MqttProperties();
         if (idempotencyKey != null) {
-            message = message.userProperties()
-                    .add(Caller.IDEMPOTENCY_KEY, idempotencyKey)
-                    .applyUserProperties();
+            properties.add(new UserProperty(Caller.IDEMPOTENCY_KEY, idempotencyKey));
         }
-        return (ttl == null ? message : message.messageExpiryInterval(ttl.toSeconds())).contentType(contentType);
+        if (contentType != null) {
+            properties.add(new StringProperty(CONTENT_TYPE, contentType));
+        }
+        if (ttl != null) {
+            int seconds = (int) Math.min(ttl.toSeconds(), Integer.MAX_VALUE);
+            properties.add(new IntegerProperty(PUBLICATION_EXPIRY_INTERVAL, seconds));
+        }
+        return properties;
+    }
+
+    /** What they add to a packet. Each has one byte that names it, and a number takes four. */
+    int bytes() {
+        return (idempotencyKey == null ? 0 : 1 + bytes(Caller.IDEMPOTENCY_KEY) + bytes(idempotencyKey))
+                + (contentType == null ? 0 : 1 + bytes(contentType))
+                + (ttl == null ? 0 : 1 + Integer.BYTES);
+    }
+
+    private static int bytes(String text) {
+        return Short.BYTES + text.getBytes(UTF_8).length;
     }
 }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clientId unique among all the broker's clients
  * @param outdated filters that the session may still have. A broker can send a copy of a message for each that matches.
- * @param window how many messages the broker may send before the first of them is acknowledged
+ * @param window how many messages the broker may send before the first of them is acknowledged. Whatever it does send,
+ *     fewer than twice as many of those that were polled can come again.
  * @param noEcho whether the broker must keep the client's own messages from it, which takes MQTT 5
  */
 public record MqttSession(
@@ -29,6 +30,11 @@ public record MqttSession(
     /** Every broker must accept 23 letters and digits. */
     public static String idOf(String name) {
         return "meerkat" + new Digest().add(name).toId().substring(0, 16);
+    }
+
+    /** Until a subscriber notices that its broker has gone, the sensors only seem silent, so it asks more often. */
+    int keepAliveSeconds() {
+        return filters.isEmpty() ? 15 : 5;
     }
 
     boolean lasts() {

@@ -1,133 +1,79 @@
 package io.meerkat.support.mqtt;
 
-import com.hivemq.client.internal.mqtt.message.publish.MqttStatefulPublish;
-import com.hivemq.client.mqtt.MqttClientBuilder;
-import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
-import com.hivemq.client.mqtt.datatypes.MqttQos;
-import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
-import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5SimpleAuth;
-import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
-import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
-import io.reactivex.disposables.Disposable;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.EventLoop;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
+import io.netty.handler.codec.mqtt.MqttMessageType;
+import io.netty.handler.codec.mqtt.MqttPubReplyMessageVariableHeader;
+import io.netty.handler.codec.mqtt.MqttPublishMessage;
+import io.netty.handler.codec.mqtt.MqttQoS;
+import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
+import io.netty.handler.codec.mqtt.MqttReasonCodes;
+import io.netty.handler.codec.mqtt.MqttSubAckMessage;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection through HiveMQ's client, which is used once and then dropped. Left to reconnect by itself, it would queue
- * without limit, send stale messages again, and dial an address that nobody had checked.
+ * A connection that speaks MQTT through Netty's codec. A ready-made client would not do: it must bear with a broker that
+ * overshoots its window, stop reading while it still pings and acknowledges, and show each packet's identifier.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches `ending`, `trouble` or the publisher's future.
 final class NetworkConnection implements MqttConnection {
-    private static final int KEEP_ALIVE_SECONDS = 15;
-
-    /** Until a subscriber notices that its broker has gone, the sensors only seem silent. */
-    private static final int SUBSCRIBER_KEEP_ALIVE_SECONDS = 5;
-
-    private static final Duration SESSION_EXPIRY = Duration.ofDays(7);
-
-    /** A broker of MQTT 5 sends nothing larger, and does not say that it has not. An older one is hung up on. */
-    private static final int MAX_PACKET_BYTES = 16 << 20;
-
-    /** A broker of MQTT 3.1.1 cannot be told of a window. */
-    private static final int ANY_WINDOW = 65_535;
+    /** Reason codes from here up are failures. */
+    private static final int FIRST_FAILURE = 0x80;
 
     private final MqttSession session;
+    private final EventLoop loop;
     private final Runnable wake;
-    private final Inbox inbox = new Inbox();
+    private final Runnable endThread;
+    private final Inbox inbox;
 
-    /** The client keeps its thread for as long as one of these is neither done nor cancelled. */
-    private final Set<CompletableFuture<?>> requests = ConcurrentHashMap.newKeySet();
-
-    private volatile @Nullable Disposable incoming;
-    private volatile @Nullable Mqtt5Client connected;
+    private volatile @Nullable Exchange exchange;
     private volatile @Nullable String ending;
     private volatile @Nullable String downgrade;
-    private volatile boolean released;
     private volatile boolean subscribed;
-    private volatile boolean older;
 
-    NetworkConnection(MqttSession session, Runnable wake) {
+    NetworkConnection(MqttSession session, EventLoop loop, Runnable wake, Runnable endThread) {
         this.session = session;
+        this.loop = loop;
         this.wake = wake;
+        this.endThread = endThread;
+        this.inbox = new Inbox(session.window());
     }
 
-    /** Tries MQTT 5, and then 3.1.1. */
-    void open(Supplier<MqttClientBuilder> builder, @Nullable Mqtt5SimpleAuth login) {
-        connect(
-                builder.get(),
-                login,
-                /* older= */ false,
-                failure -> {
-                    if (session.noEcho() || !Failures.mayBeOlder(failure)) {
-                        fail(failure);
-                    } else {
-                        Optional.ofNullable(incoming).ifPresent(Disposable::dispose);
-                        connect(builder.get(), login, /* older= */ true, this::fail);
-                    }
-                });
+    /** Whether its owner has not closed it. */
+    boolean isWanted() {
+        return ending == null;
     }
 
-    private void connect(
-            MqttClientBuilder builder, @Nullable Mqtt5SimpleAuth login, boolean older, Consumer<Throwable> refused) {
-        if (ending != null) {
-            return;
+    /** Takes over a channel whose broker has let the client in. */
+    void open(Channel channel, BrokerLimits limits, boolean older) {
+        var opened = new Exchange(channel, limits, older);
+        channel.pipeline().addLast(opened);
+        if (isWanted()) {
+            opened.start();
         }
-        this.older = older;
-        var accepted = new AtomicBoolean();
-        Consumer<Throwable> lost = cause -> {
-            if (accepted.get()) {
-                fail(cause);
-            }
-        };
-        MqttClientBuilder heard = builder.addConnectedListener(context -> accepted.set(true))
-                .addDisconnectedListener(context -> lost.accept(context.getCause()));
-        Mqtt5Client client = older
-                ? Internals.behind(heard.useMqttVersion3().buildRx())
-                : heard.useMqttVersion5().build();
-        // A session's messages come right after the broker's answer, and the client acknowledges any that nobody
-        // awaits.
-        incoming = client.toRx().publishes(MqttGlobalPublishFilter.ALL, true).subscribe(this::receive, lost::accept);
-        client.toAsync()
-                .connectWith()
-                .simpleAuth(login)
-                .cleanStart(!session.lasts())
-                .sessionExpiryInterval(session.lasts() ? SESSION_EXPIRY.toSeconds() : 0)
-                .keepAlive(session.filters().isEmpty() ? KEEP_ALIVE_SECONDS : SUBSCRIBER_KEEP_ALIVE_SECONDS)
-                .restrictions()
-                .receiveMaximum(older ? ANY_WINDOW : session.window())
-                .maximumPacketSize(MAX_PACKET_BYTES)
-                .applyRestrictions()
-                .send()
-                .whenComplete((answer, failure) -> {
-                    if (failure == null) {
-                        opened(client);
-                    } else {
-                        refused.accept(failure);
-                    }
-                });
+        exchange = opened;
+        wake.run();
     }
 
-    /** For when there is no socket any more. Letting go of incoming messages any sooner would acknowledge them. */
+    /** It could not be opened. */
     void fail(Throwable cause) {
-        end(Failures.describe(cause, connected != null));
-        released = true;
-        Optional.ofNullable(incoming).ifPresent(Disposable::dispose);
-        requests.forEach(request -> request.cancel(false));
+        end(Failures.describe(cause));
     }
 
     @Override
     public boolean isOpen() {
-        return connected != null && ending == null;
+        return exchange != null && ending == null;
     }
 
     @Override
@@ -156,135 +102,225 @@ final class NetworkConnection implements MqttConnection {
 
     @Override
     public CompletableFuture<String> publish(String topic, byte[] payload, boolean retain, MqttProperties properties) {
-        Mqtt5Client client = connected;
-        if (client == null || ending != null) {
-            return CompletableFuture.failedFuture(new IOException("the connection is not open"));
+        Exchange open = exchange;
+        if (open == null || ending != null) {
+            return notOpen();
         }
-        if (properties.ttl() != null && older) {
+        if (properties.ttl() != null && open.older) {
             // A broker of MQTT 5 that was slow to answer is taken for an older one, so the next attempt should ask
             // again.
-            if (requests.isEmpty()) {
+            if (open.requests.isEmpty()) {
                 close();
             }
             return CompletableFuture.completedFuture("a ttl needs MQTT 5, and the broker answered only in 3.1.1");
         }
-        Mqtt5Publish message;
-        try {
-            message = properties
-                    .addTo(Mqtt5Publish.builder().topic(topic))
-                    .payload(payload)
-                    .qos(MqttQos.AT_LEAST_ONCE)
-                    .retain(retain)
-                    .build();
-        } catch (IllegalArgumentException e) {
-            return CompletableFuture.completedFuture("the topic is empty or too long");
+        Optional<String> refusal = open.limits.refusal(topic, payload, retain, properties);
+        if (refusal.isPresent()) {
+            return CompletableFuture.completedFuture(refusal.get());
         }
-        return track(client.toAsync().publish(message)).handle((result, failure) -> {
-            Throwable error = failure != null ? failure : result.getError().orElse(null);
-            if (error != null && !isOpen()) {
-                throw new CompletionException(error);
-            }
-            return error == null ? "" : Failures.refusal(error);
-        });
+        try {
+            return CompletableFuture.supplyAsync(() -> open.publish(topic, payload, retain, properties), loop)
+                    .thenCompose(Function.identity());
+        } catch (RejectedExecutionException e) {
+            return notOpen();
+        }
     }
 
     @Override
     public boolean hasMessages() {
-        return !inbox.isEmpty();
+        return inbox.hasNext();
     }
 
     @Override
     public Optional<MqttMessage> poll() {
-        return inbox.poll();
+        Optional<MqttMessage> message = inbox.poll();
+        Exchange open = exchange;
+        if (open != null && !open.channel.config().isAutoRead() && inbox.wantsMore()) {
+            whileOpen(open::readIfWanted);
+        }
+        return message;
     }
 
     @Override
     public void close() {
         end("was disconnected");
-        Optional.ofNullable(connected).ifPresent(client -> client.toAsync().disconnect());
     }
 
-    private void opened(Mqtt5Client client) {
-        if (ending == null) {
-            session.outdated()
-                    .forEach(filter -> track(client.toAsync()
-                            .unsubscribeWith()
-                            .topicFilter(filter)
-                            .send()));
-            CompletableFuture.allOf(session.filters().stream()
-                            .map(filter -> subscribe(client, filter))
-                            .toArray(CompletableFuture[]::new))
+    private static CompletableFuture<String> notOpen() {
+        return CompletableFuture.failedFuture(new IOException("the connection is not open"));
+    }
+
+    private void whileOpen(Runnable task) {
+        try {
+            if (ending == null) {
+                loop.execute(task);
+            }
+        } catch (RejectedExecutionException e) {
+            // The connection ended just now. What it has not acknowledged, the broker will send again.
+        }
+    }
+
+    /** The goodbye queues behind the acknowledgements that were given before it. */
+    private void end(String why) {
+        synchronized (this) {
+            if (ending != null) {
+                return;
+            }
+            inbox.close();
+            ending = why;
+        }
+        loop.execute(() -> {
+            Optional.ofNullable(exchange).ifPresent(Exchange::hangUp);
+            endThread.run();
+        });
+        wake.run();
+    }
+
+    /** The packets of an open connection. All of it runs on the connection's thread. */
+    private final class Exchange extends SimpleChannelInboundHandler<io.netty.handler.codec.mqtt.MqttMessage> {
+        final Channel channel;
+        final BrokerLimits limits;
+        final boolean older;
+        final Requests requests;
+
+        private final Acknowledgements acknowledgements;
+        private boolean heard = true;
+
+        Exchange(Channel channel, BrokerLimits limits, boolean older) {
+            this.channel = channel;
+            this.limits = limits;
+            this.older = older;
+            this.requests = new Requests(channel, limits.window());
+            this.acknowledgements = new Acknowledgements(channel, inbox, session.window());
+        }
+
+        void start() {
+            int own = session.keepAliveSeconds();
+            int seconds = limits.keepAliveSeconds() == 0 ? own : Math.min(own, limits.keepAliveSeconds());
+            loop.scheduleWithFixedDelay(this::keepAlive, seconds, seconds, SECONDS);
+            session.outdated().forEach(filter -> requests.send(id -> Packets.unsubscribe(id, filter)));
+            CompletableFuture.allOf(
+                            session.filters().stream().map(this::subscribe).toArray(CompletableFuture[]::new))
                     .thenRun(() -> {
                         subscribed = true;
                         wake.run();
                     });
         }
-        connected = client;
-        if (ending != null) {
-            close();
-        }
-        wake.run();
-    }
 
-    private CompletableFuture<?> subscribe(Mqtt5Client client, String filter) {
-        return track(client.toAsync()
-                        .subscribeWith()
-                        .topicFilter(filter)
-                        .qos(session.lasts() ? MqttQos.AT_LEAST_ONCE : MqttQos.AT_MOST_ONCE)
-                        // The protocol forbids it for a shared subscription.
-                        .noLocal(session.noEcho() && !filter.startsWith("$share/"))
-                        .retainHandling(Mqtt5RetainHandling.SEND_IF_SUBSCRIPTION_DOES_NOT_EXIST)
-                        .send())
-                .whenComplete((answer, failure) -> {
-                    if (failure != null) {
-                        // Only a new connection asks again.
-                        end("refused the subscription to " + filter + ": " + Failures.refusal(failure));
-                        close();
-                    } else if (answer.getReasonCodes().get(0).getCode() < session.qos()) {
-                        downgrade = "allows the subscription only QoS 0, so messages can be lost";
-                    }
-                });
-    }
-
-    @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
-    private <T> CompletableFuture<T> track(CompletableFuture<T> request) {
-        requests.add(request);
-        request.whenComplete((result, failure) -> requests.remove(request));
-        if (released) {
-            request.cancel(false);
-        }
-        return request;
-    }
-
-    private void receive(Mqtt5Publish publish) {
-        MqttStatefulPublish packet = publish.getQos() == MqttQos.AT_MOST_ONCE ? null : Internals.packetOf(publish);
-        inbox.add(new MqttMessage(
-                publish.getTopic().toString(),
-                publish.getPayloadAsBytes(),
-                publish.getContentType().map(Object::toString).orElse(null),
-                publish.isRetain(),
-                packet == null ? 0 : packet.getPacketIdentifier(),
-                packet != null && packet.isDup(),
-                () -> acknowledge(publish)));
-        wake.run();
-    }
-
-    private void acknowledge(Mqtt5Publish publish) {
-        try {
-            if (ending == null) {
-                publish.acknowledge();
+        CompletableFuture<String> publish(String topic, byte[] payload, boolean retain, MqttProperties properties) {
+            if (!channel.isActive()) {
+                return notOpen();
             }
-        } catch (RejectedExecutionException e) {
-            // The connection ended just now, so the broker will send the message again.
-            fail(e);
+            return requests.send(id -> Packets.publish(id, topic, payload, retain, properties.forPacket()))
+                    .thenApply(answer -> answer.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
+                                    && Byte.toUnsignedInt(reply.reasonCode()) >= FIRST_FAILURE
+                            ? Failures.words(MqttReasonCodes.PubAck.valueOf(reply.reasonCode()))
+                            : "");
         }
-    }
 
-    private void end(String why) {
-        synchronized (this) {
-            ending = ending == null ? why : ending;
+        void readIfWanted() {
+            channel.config().setAutoRead(inbox.wantsMore());
+            // Silence says nothing about a broker that was not being read.
+            heard = true;
         }
-        inbox.close();
-        wake.run();
+
+        void hangUp() {
+            if (channel.isActive()) {
+                channel.writeAndFlush(io.netty.handler.codec.mqtt.MqttMessage.DISCONNECT);
+                channel.close();
+            }
+            requests.failAll();
+        }
+
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, io.netty.handler.codec.mqtt.MqttMessage packet) {
+            if (packet.decoderResult().isFailure()) {
+                end(Failures.LOST + ": it sent a packet that is too large, or is not MQTT");
+                return;
+            }
+            switch (packet.fixedHeader().messageType()) {
+                case PUBLISH -> receive((MqttPublishMessage) packet);
+                case PUBACK, SUBACK, UNSUBACK -> requests.onAnswer(packet);
+                case PINGRESP -> confirm();
+                // A session that another client began may hold messages of QoS 2.
+                case PUBREL ->
+                    channel.writeAndFlush(Packets.reply(
+                            MqttMessageType.PUBCOMP,
+                            ((MqttMessageIdVariableHeader) packet.variableHeader()).messageId()));
+                case DISCONNECT ->
+                    end(
+                            packet.variableHeader() instanceof MqttReasonCodeAndPropertiesVariableHeader why
+                                    ? Failures.LOST + ": "
+                                            + Failures.words(MqttReasonCodes.Disconnect.valueOf(why.reasonCode()))
+                                    : Failures.LOST);
+                default -> end(Failures.LOST + ": it sent a packet that is not meant for a client");
+            }
+        }
+
+        /** Follows any bytes, so a long message on a slow line is a sign of life. */
+        @Override
+        public void channelReadComplete(ChannelHandlerContext context) {
+            heard = true;
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext context) {
+            end(Failures.LOST);
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            end(Failures.LOST);
+        }
+
+        private CompletableFuture<?> subscribe(String filter) {
+            return requests.send(id -> Packets.subscribe(id, filter, session)).thenAccept(answer -> {
+                MqttReasonCodes.SubAck code = ((MqttSubAckMessage) answer)
+                        .payload()
+                        .typedReasonCodes()
+                        .get(0);
+                if (Byte.toUnsignedInt(code.byteValue()) >= FIRST_FAILURE) {
+                    // Only a new connection asks again.
+                    end("refused the subscription to " + filter + ": " + Failures.words(code));
+                } else if (code.byteValue() < session.qos()) {
+                    downgrade = "allows the subscription only QoS 0, so messages can be lost";
+                }
+            });
+        }
+
+        private void receive(MqttPublishMessage packet) {
+            MqttQoS qos = packet.fixedHeader().qosLevel();
+            int id = qos == MqttQoS.AT_MOST_ONCE ? 0 : packet.variableHeader().packetId();
+            MqttMessageType reply = qos == MqttQoS.EXACTLY_ONCE ? MqttMessageType.PUBREC : MqttMessageType.PUBACK;
+            inbox.add(new MqttMessage(
+                    packet.variableHeader().topicName(),
+                    ByteBufUtil.getBytes(packet.payload()),
+                    Packets.contentType(packet),
+                    packet.fixedHeader().isRetain(),
+                    id,
+                    packet.fixedHeader().isDup(),
+                    id == 0 ? () -> {} : () -> whileOpen(() -> acknowledgements.send(Packets.reply(reply, id)))));
+            readIfWanted();
+            wake.run();
+        }
+
+        private void confirm() {
+            acknowledgements.onPingAnswered();
+            if (acknowledgements.isSpent()) {
+                end(Failures.SPENT);
+            } else if (inbox.hasNext()) {
+                readIfWanted();
+                wake.run();
+            }
+        }
+
+        private void keepAlive() {
+            if (!heard && channel.config().isAutoRead()) {
+                end(Failures.LOST + ": it does not answer");
+            } else {
+                heard = false;
+                acknowledgements.ping();
+            }
+        }
     }
 }

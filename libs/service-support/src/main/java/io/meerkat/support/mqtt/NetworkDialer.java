@@ -1,28 +1,36 @@
 package io.meerkat.support.mqtt;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.hivemq.client.mqtt.MqttClient;
-import com.hivemq.client.mqtt.MqttClientBuilder;
-import com.hivemq.client.mqtt.MqttClientSslConfig;
-import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5SimpleAuth;
+import io.meerkat.model.call.CallText;
 import io.meerkat.model.definition.MqttBroker;
 import io.meerkat.support.outbound.Daemons;
 import io.meerkat.support.outbound.Network;
-import io.reactivex.internal.schedulers.SchedulerPoolFactory;
-import io.reactivex.schedulers.Schedulers;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.mqtt.MqttDecoder;
+import io.netty.handler.codec.mqtt.MqttEncoder;
+import io.netty.handler.codec.mqtt.MqttVersion;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Dials, but never a link-local address. Each connection has one thread, which ends with it. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches the connection.
 public final class NetworkDialer implements MqttConnection.Dialer {
     public static final String THREAD_NAME = "mqtt-client";
 
-    private static final int ANSWER_SECONDS = 10;
+    private static final int CONNECT_MILLIS = 10_000;
 
     private final Network network;
 
@@ -32,61 +40,72 @@ public final class NetworkDialer implements MqttConnection.Dialer {
 
     @Override
     public MqttConnection dial(MqttBroker broker, MqttSession session, Runnable wake) {
-        var connection = new NetworkConnection(session, wake);
+        var threads = new MultiThreadIoEventLoopGroup(1, new Daemons(THREAD_NAME), NioIoHandler.newFactory());
+        EventLoop loop = threads.next();
+        var connection = new NetworkConnection(session, loop, wake, () -> threads.shutdownGracefully(0, 0, SECONDS));
         // Looking up a host blocks.
-        new OwnThreads().execute(() -> {
-            try {
-                var server = new InetSocketAddress(network.addressOf(broker.host()), broker.port());
-                MqttClientSslConfig tls = broker.tls() ? tls(broker) : null;
-                connection.open(() -> client(server, tls, session), login(broker));
-            } catch (IOException | GeneralSecurityException | RuntimeException e) {
-                connection.fail(e);
-            }
-        });
+        loop.execute(() -> attempt(MqttVersion.MQTT_5, broker, session, loop, connection));
         return connection;
     }
 
-    private static MqttClientBuilder client(
-            InetSocketAddress server, @Nullable MqttClientSslConfig tls, MqttSession session) {
-        // RxJava starts two threads for good as soon as it is loaded, and both serve schedulers that are not used here.
-        Schedulers.io().shutdown();
-        SchedulerPoolFactory.shutdown();
-        return MqttClient.builder()
-                .identifier(session.clientId())
-                .transportConfig()
-                .serverAddress(server)
-                .sslConfig(tls)
-                .mqttConnectTimeout(ANSWER_SECONDS, TimeUnit.SECONDS)
-                .applyTransportConfig()
-                .executorConfig()
-                .nettyExecutor(new OwnThreads())
-                .nettyThreads(1)
-                .applicationScheduler(Schedulers.from(Runnable::run))
-                .applyExecutorConfig();
+    /** Tries MQTT 5, and then 3.1.1. */
+    private void attempt(
+            MqttVersion version, MqttBroker broker, MqttSession session, EventLoop loop, NetworkConnection connection) {
+        boolean older = version != MqttVersion.MQTT_5;
+        try {
+            var server = new InetSocketAddress(network.addressOf(broker.host()), broker.port());
+            var handshake = new Handshake(Packets.connect(
+                    version, session, fill(broker.username(), "username"), fill(broker.password(), "password")));
+            handshake.accepted.whenComplete((accepted, failure) -> {
+                if (failure == null) {
+                    connection.open(accepted.channel(), accepted.limits(), older);
+                } else if (!older && !session.noEcho() && Failures.mayBeOlder(failure) && connection.isWanted()) {
+                    attempt(MqttVersion.MQTT_3_1_1, broker, session, loop, connection);
+                } else {
+                    connection.fail(failure);
+                }
+            });
+            if (connection.isWanted()) {
+                connect(server, broker.tls() ? tls(broker) : null, handshake, loop);
+            }
+        } catch (IOException | GeneralSecurityException | RuntimeException e) {
+            connection.fail(e);
+        }
     }
 
-    private @Nullable Mqtt5SimpleAuth login(MqttBroker broker) {
-        if (broker.username() == null) {
-            return null;
-        }
-        var login = Mqtt5SimpleAuth.builder().username(network.fill(broker.username(), "username"));
-        if (broker.password() != null) {
-            login = login.password(network.fill(broker.password(), "password").getBytes(UTF_8));
-        }
-        return login.build();
+    private static void connect(
+            InetSocketAddress server, @Nullable SslContext tls, Handshake handshake, EventLoop loop) {
+        new Bootstrap()
+                .group(loop)
+                .channel(NioSocketChannel.class)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
+                .option(ChannelOption.ALLOCATOR, UnpooledByteBufAllocator.DEFAULT)
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        if (tls != null) {
+                            channel.pipeline()
+                                    .addLast(tls.newHandler(channel.alloc(), server.getHostString(), server.getPort()));
+                        }
+                        channel.pipeline().addLast(new MqttDecoder(Packets.MAX_BYTES), MqttEncoder.INSTANCE, handshake);
+                    }
+                })
+                .connect(server)
+                .addListener(connected -> {
+                    if (!connected.isSuccess()) {
+                        handshake.accepted.completeExceptionally(connected.cause());
+                    }
+                });
     }
 
-    private static MqttClientSslConfig tls(MqttBroker broker) throws IOException, GeneralSecurityException {
-        return MqttClientSslConfig.builder()
-                .trustManagerFactory(Network.trusting(broker.authorities()))
+    private @Nullable String fill(@Nullable CallText text, String where) {
+        return text == null ? null : network.fill(text, where);
+    }
+
+    private static SslContext tls(MqttBroker broker) throws IOException, GeneralSecurityException {
+        return SslContextBuilder.forClient()
+                .trustManager(Network.trusting(broker.authorities()))
+                .endpointIdentificationAlgorithm("HTTPS")
                 .build();
-    }
-
-    /** Clients with one executor share an event loop, on which a closed client would stay until its session expires. */
-    private static final class OwnThreads implements Executor {
-        @Override
-        public void execute(Runnable task) {
-            new Daemons(THREAD_NAME).newThread(task).start();
-        }
     }
 }

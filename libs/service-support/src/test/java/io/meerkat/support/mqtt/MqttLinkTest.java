@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -110,6 +111,22 @@ class MqttLinkTest {
         assertThat(List.of(old, unsafe, again, next(connection)))
                 .map(message -> message.topic() + " " + message.retained())
                 .containsExactly("in/old true", "in/unsafe false", "in/unsafe false", "in/meanwhile false");
+    }
+
+    @Test
+    void aBurstComesInOrderThroughAWindowOfOne() throws IOException {
+        mosquitto.start();
+        MqttLink link = link(Map.of("url", mosquitto.url()));
+        MqttConnection connection = opened(link);
+        List<String> topics = IntStream.range(0, 30).mapToObj(i -> "in/" + i).toList();
+        topics.forEach(topic -> mosquitto.publish(topic, "1", false));
+
+        for (String topic : topics) {
+            MqttMessage message = next(connection);
+            assertThat(message.topic()).isEqualTo(topic);
+            assertThat(connection.poll()).isEmpty();
+            message.acknowledge().run();
+        }
     }
 
     @Test

@@ -10,6 +10,7 @@ import com.rabbitmq.client.GetResponse;
 import io.meerkat.bus.testing.TestBroker;
 import io.meerkat.support.outbound.CallResult;
 import io.meerkat.support.outbound.CallResult.Verdict;
+import io.meerkat.support.testing.Relay;
 import io.meerkat.support.testing.SelfSigned;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -13,6 +13,7 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.meerkat.support.outbound.CallResult;
 import io.meerkat.support.outbound.CallResult.Verdict;
+import io.meerkat.support.testing.Relay;
 import io.meerkat.support.testing.mqtt.Mosquitto;
 import io.meerkat.support.testing.mqtt.OlderBroker;
 import java.io.IOException;
@@ -191,6 +192,18 @@ class MqttOutletTest extends OutletsFixture {
         expect(call("topic", "cmnd/{absent}"), Verdict.INVALID, "{absent} in the topic has no value");
         event = composite("c2", "dry", "");
         expect(call(), Verdict.INVALID, "{shelf} in the topic is empty");
+    }
+
+    @Test
+    void whatTheBrokerSaysItDoesNotAllowIsNotSent() throws IOException {
+        mosquitto.stop();
+        mosquitto.with("max_packet_size 500").with("retain_available false").start();
+
+        expect(call("payload", "x".repeat(500)), Verdict.REJECTED, "larger than the broker allows");
+        expect(call("payload", "ON", "retain", true), Verdict.UNAVAILABLE, "does not allow retained messages");
+        succeed("payload", "x".repeat(400));
+
+        assertThat(mosquitto.log()).containsOnlyOnce("New client connected");
     }
 
     @Test

@@ -37,8 +37,7 @@ abstract class OutletsFixture {
     private static final Map<String, String> ENVIRONMENT =
             Map.of("MEERKAT_SECRET_RIGHT", PASSWORD, "MEERKAT_SECRET_WRONG", "s3cr3t-of-another");
     private static final String CLIENT_THREAD =
-            "outbound-.*|HttpClient-.*|(mqtt|amqp)-client|(kafka|jdbc)-output|kafka-producer.*meerkat"
-                    + "|RxCachedWorkerPoolEvictor.*|RxSchedulerPurge.*";
+            "outbound-.*|HttpClient-.*|(mqtt|amqp)-client|(kafka|jdbc)-output|kafka-producer.*meerkat";
 
     private static SelfSigned identity;
 

@@ -48,6 +48,12 @@ public final class Mosquitto implements AutoCloseable {
         return "tcp://127.0.0.1:" + port;
     }
 
+    /** Adds a line to its configuration, for the next start. */
+    public Mosquitto with(String setting) {
+        settings.add(setting);
+        return this;
+    }
+
     /** Lets in only this user, and only to the topics of this filter. */
     public void requireLogin(String user, String password, String topics) throws IOException {
         Path passwords = folder.resolve("passwords");

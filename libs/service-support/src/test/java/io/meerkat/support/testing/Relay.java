@@ -1,4 +1,4 @@
-package io.meerkat.support.outlets;
+package io.meerkat.support.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -13,16 +13,16 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ServerSocketFactory;
 
 /** A stretch of network on loopback, which can hold back what its clients send, and lose their connections. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
     private final ServerSocket listener;
     private final List<Wire> wires = new CopyOnWriteArrayList<>();
 
-    Relay(String host, int port) throws IOException {
+    public Relay(String host, int port) throws IOException {
         this(host, port, ServerSocketFactory.getDefault());
     }
 
     /** With a factory for TLS, it is that of a server which has none. */
-    Relay(String host, int port, ServerSocketFactory sockets) throws IOException {
+    public Relay(String host, int port, ServerSocketFactory sockets) throws IOException {
         listener = sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress());
         aside(() -> {
             while (true) {
@@ -31,32 +31,32 @@ final class Relay implements AutoCloseable {
         });
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
-    int connectionsMade() {
+    public int connectionsMade() {
         return wires.size();
     }
 
     /** From now on, on the connections that there are. */
-    void hold() {
+    public void hold() {
         wires.forEach(Wire::hold);
     }
 
-    boolean holds(String text) {
+    public boolean holds(String text) {
         return wires.stream().anyMatch(wire -> wire.holds(text));
     }
 
     /** The clients see their connections end, and the server does not. */
-    void loseClients() throws IOException {
+    public void loseClients() throws IOException {
         for (Wire wire : wires) {
             wire.client.close();
         }
     }
 
     /** What was held back arrives, if the server still listens to that connection. */
-    void release() {
+    public void release() {
         wires.forEach(Wire::release);
     }
 
