@@ -14,14 +14,19 @@ public final class Patience {
     private static final long LONGEST_MILLIS = 5_000;
 
     private final Terminal terminal;
-    private final long start = System.nanoTime();
     private final Duration total;
+    private long start = System.nanoTime();
     private long pauseMillis = FIRST_MILLIS;
     private String told = "";
 
     public Patience(Terminal terminal, Duration total) {
         this.terminal = terminal;
         this.total = total;
+    }
+
+    /** Has the whole time count again from now. */
+    public void renew() {
+        start = System.nanoTime();
     }
 
     /** Waits for as long as the site asks, or throws the failure if it is final or the time is used up. */

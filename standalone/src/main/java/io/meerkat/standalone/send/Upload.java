@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Upload {
     private static final int MOST_EVENTS = 2_000;
+    private static final int TOO_MANY_REQUESTS = 429;
 
     /** Far under a site's own limit, and under that of a usual proxy. */
     private static final int MOST_CHARACTERS = 256 << 10;
@@ -139,6 +140,10 @@ final class Upload {
                     if (!batch.stream().allMatch(Encoded::repeatable)) {
                         throw e;
                     }
+                }
+                // An overload lasts as long as the deciders need. Only events in doubt must be repeated soon.
+                if (e.status() == TOO_MANY_REQUESTS && inDoubt == 0) {
+                    patience.renew();
                 }
                 if (e.status() == HttpURLConnection.HTTP_ENTITY_TOO_LARGE && batch.size() > 1) {
                     mostEvents = batch.size() / 2;
