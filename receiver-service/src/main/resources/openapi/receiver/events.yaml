@@ -31,7 +31,7 @@ routes:
       202: {description: 'They are on disk, and will be decided once.', schema: {$ref: Accepted}}
       400: An event is not valid, and none was accepted.
       415: The body is a form, or in an encoding that is not supported.
-      429: Too much is waiting to be stored.
+      429: Too much is waiting to be stored or decided.
       503: The spool is full, or cannot be written.
   GET /events/rejected:
     operationId: listRejectedMessages

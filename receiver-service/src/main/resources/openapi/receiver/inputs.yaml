@@ -120,7 +120,7 @@ routes:
       202: {description: 'They are on disk, and will be decided once.', schema: {$ref: Accepted}}
       400: A record is not valid, and none was accepted.
       404: *noInput
-      429: Too much is waiting to be stored.
+      429: Too much is waiting to be stored or decided.
       503: The spool is full, or cannot be written.
   GET /inputs/{name}/status:
     operationId: getSubscriptionStatus

@@ -2,6 +2,7 @@ package io.meerkat.receiver;
 
 import io.meerkat.bus.Bus;
 import io.meerkat.model.definition.Kind;
+import io.meerkat.receiver.clock.BackPressure;
 import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.clock.ClockSettings;
 import io.meerkat.receiver.clock.Readiness;
@@ -33,9 +34,14 @@ public class ReceiverService {
             Bus bus,
             Settings settings,
             ClockSettings clockSettings,
+            @Qualifier("receiverDefinitions") Definitions definitions,
             MeterRegistry meters) {
         Path spool = settings.dataDir().resolve("receiver").resolve("spool");
-        return new Clock(replica.host(), followers, replica, bus, spool, clockSettings, meters);
+        var backPressure =
+                new BackPressure(replica, followers, settings.retention().toBytes());
+        // That follower passes over the events without decoding them, so it is at the end of the log.
+        definitions.follower().watch(backPressure::onLogged);
+        return new Clock(replica.host(), followers, replica, bus, spool, clockSettings, backPressure, meters);
     }
 
     @Bean

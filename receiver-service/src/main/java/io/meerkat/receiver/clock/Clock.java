@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpStatus;
 
 /**
  * The only way by which events and time enter the log. One worker stamps and sends, so stamps and sequence numbers are in
@@ -46,6 +47,7 @@ public final class Clock implements AutoCloseable {
     private final Stamper stamper;
     private final long tickMillis;
     private final Intake intake;
+    private final BackPressure backPressure;
     private final Worker worker;
     private final Courier courier;
     private final Counter accepted;
@@ -62,11 +64,13 @@ public final class Clock implements AutoCloseable {
             Bus bus,
             Path spool,
             ClockSettings settings,
+            BackPressure backPressure,
             MeterRegistry meters) {
         this.stamper = new Stamper(replica.id(), host);
         this.gatherUntil = stamper.now();
         this.tickMillis = settings.tick().toMillis();
         this.intake = new Intake(settings.queueSize().toBytes());
+        this.backPressure = backPressure;
         this.accepted = Counter.builder("meerkat.receiver.events.accepted")
                 .description("Events that were answered with 202, or acknowledged to a server")
                 .register(meters);
@@ -76,7 +80,7 @@ public final class Clock implements AutoCloseable {
         this.worker = host.worker("receiver-clock", this::step);
         this.courier = replica.isAlone()
                 ? new DirectCourier(bus, worker)
-                : new SpoolingCourier(followers, bus, spool, settings, stamper, worker);
+                : new SpoolingCourier(followers, bus, spool, settings, backPressure, stamper, worker);
         measure(meters, "queue", "Encoded events that wait to be stored", intake::bytes);
         measure(
                 meters,
@@ -106,10 +110,17 @@ public final class Clock implements AutoCloseable {
                 .register(meters);
     }
 
-    /** Never waits. The result completes when the answer is 202, or fails with what makes a 429 or 503. */
+    /**
+     * Never waits. The result completes when the answer is 202, or fails with what makes a 429 or 503. After a 429, the
+     * submission is untouched and can be submitted again.
+     */
     public CompletableFuture<Void> submit(Submission submission) {
         if (submission.size() == 0) {
             return CompletableFuture.completedFuture(null);
+        }
+        if (!backPressure.admits(submission.bytes())) {
+            return CompletableFuture.failedFuture(
+                    new ApiException(HttpStatus.TOO_MANY_REQUESTS, BackPressure.REASON + "; none was accepted"));
         }
         try {
             intake.add(submission);

@@ -43,6 +43,7 @@ final class SpoolingCourier implements Courier {
     private record Held(CompletableFuture<Void> answer, long at, long end) {}
 
     private final Bus bus;
+    private final BackPressure backPressure;
     private final Stamper stamper;
     private final Worker worker;
     private final long limit;
@@ -59,8 +60,16 @@ final class SpoolingCourier implements Courier {
     private @Nullable String diskFailure;
     private volatile Backlog backlog = Backlog.NONE;
 
-    SpoolingCourier(Followers followers, Bus bus, Path folder, ClockSettings settings, Stamper stamper, Worker worker) {
+    SpoolingCourier(
+            Followers followers,
+            Bus bus,
+            Path folder,
+            ClockSettings settings,
+            BackPressure backPressure,
+            Stamper stamper,
+            Worker worker) {
         this.bus = bus;
+        this.backPressure = backPressure;
         this.stamper = stamper;
         this.worker = worker;
         this.limit = settings.spoolSize().toBytes();
@@ -81,7 +90,7 @@ final class SpoolingCourier implements Courier {
         if (away || hangs || lacking) {
             fallBehind();
         }
-        if (!live && !away && flight == null && now >= retryAt) {
+        if (!live && !away && flight == null && now >= retryAt && !backPressure.isLogFull()) {
             catchUp(now);
         }
         if (away) {

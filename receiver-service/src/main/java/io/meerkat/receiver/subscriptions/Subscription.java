@@ -26,6 +26,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
 
 /**
  * Carries one input's messages to the clock, on a worker of its own. It has one parcel on its way at a time, which keeps
@@ -209,8 +210,11 @@ final class Subscription {
         try {
             Publisher.confirm(result);
         } catch (RuntimeException e) {
-            refusal = "its messages cannot be stored, and wait at the server"
-                    + (e instanceof ApiException ? ": " + e.getMessage() : "");
+            // Being slowed is no fault. The messages stay unacknowledged, which slows the server in turn.
+            if (!(e instanceof ApiException busy && busy.status() == HttpStatus.TOO_MANY_REQUESTS)) {
+                refusal = "its messages cannot be stored, and wait at the server"
+                        + (e instanceof ApiException ? ": " + e.getMessage() : "");
+            }
             retryAt = host.elapsed() + LOOK_EVERY_MILLIS;
             return;
         }

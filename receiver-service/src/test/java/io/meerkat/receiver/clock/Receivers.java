@@ -30,6 +30,7 @@ final class Receivers implements AutoCloseable {
     boolean alone;
     DataSize queueSize = DataSize.ofMegabytes(32);
     DataSize spoolSize = DataSize.ofMegabytes(256);
+    DataSize retention = DataSize.ofGigabytes(1);
     Function<Machine.Parts, Path> folder = parts -> parts.folder().resolve("spool");
 
     private final Map<Machine, Clock> clocks = new HashMap<>();
@@ -41,6 +42,7 @@ final class Receivers implements AutoCloseable {
     Machine start() {
         return site.start("receiver", parts -> {
             var settings = new ClockSettings(Duration.ofSeconds(1), queueSize, spoolSize, true);
+            var backPressure = new BackPressure(parts.replica(), parts.followers(), retention.toBytes());
             clocks.put(
                     parts.machine(),
                     new Clock(
@@ -52,7 +54,9 @@ final class Receivers implements AutoCloseable {
                             parts.bus(),
                             folder.apply(parts),
                             settings,
+                            backPressure,
                             parts.meters()));
+            parts.followers().all().stream().limit(1).forEach(log -> log.watch(backPressure::onLogged));
         });
     }
 

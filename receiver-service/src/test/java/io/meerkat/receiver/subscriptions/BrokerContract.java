@@ -109,6 +109,22 @@ abstract class BrokerContract {
     }
 
     @Test
+    void oneThatIsSlowedAcknowledgesNothingAndIsNotDown() throws Exception {
+        rig.define("from: " + from(topic));
+        rig.connect();
+        rig.storing = Rig.Storing.SLOWED;
+        publish(topic, numbered(1, 3));
+        until(() -> rig.failedAttempts.get() > 1);
+
+        rig.awaitConnected();
+        assertThat(rig.status().lastError()).isNull();
+        assertThat(rig.status().messages()).isZero();
+
+        rig.storing = Rig.Storing.WORKS;
+        assertThat(rig.upTo(3)).containsExactly(1, 2, 3);
+    }
+
+    @Test
     void itNamesAServerThatIsAwayAndRecoversUnaided() throws Exception {
         rig.define("from: " + from(topic));
         rig.connect();

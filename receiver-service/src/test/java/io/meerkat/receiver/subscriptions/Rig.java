@@ -22,6 +22,7 @@ import io.meerkat.model.message.Wire;
 import io.meerkat.model.sequence.Release;
 import io.meerkat.model.sequence.Sequencer;
 import io.meerkat.model.value.Values;
+import io.meerkat.receiver.clock.BackPressure;
 import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.clock.ClockSettings;
 import io.meerkat.receiver.clock.Submission;
@@ -48,6 +49,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import org.springframework.http.HttpStatus;
 import org.springframework.util.unit.DataSize;
 
 /** One input's real subscription, clock and log, with no Spring, and a reader that sees what a decider would. */
@@ -58,6 +60,9 @@ final class Rig implements AutoCloseable {
     enum Storing {
         WORKS,
         REFUSED,
+
+        /** As when the deciders are behind. */
+        SLOWED,
 
         /** As when a receiver dies between storing and acknowledging. */
         UNCONFIRMED
@@ -113,7 +118,8 @@ final class Rig implements AutoCloseable {
         followers = new Followers(replica, bus, new MemoryBookmarks(), folder, meters);
         var settings =
                 new ClockSettings(Duration.ofSeconds(1), DataSize.ofMegabytes(32), DataSize.ofMegabytes(1), true);
-        clock = new Clock(Host.SYSTEM, followers, replica, bus, folder, settings, meters);
+        var backPressure = new BackPressure(replica, followers, Long.MAX_VALUE);
+        clock = new Clock(Host.SYSTEM, followers, replica, bus, folder, settings, backPressure, meters);
         rejections = new Rejections(Host.SYSTEM::wall, meters);
         var network = new Network(environment::get, host -> resolver.resolve(host));
         context = new Subscription.Context(
@@ -253,6 +259,10 @@ final class Rig implements AutoCloseable {
     private CompletableFuture<Void> store(Submission submission) {
         beforeStoring.run();
         Storing now = storing;
+        if (now == Storing.SLOWED) {
+            failedAttempts.incrementAndGet();
+            return CompletableFuture.failedFuture(new ApiException(HttpStatus.TOO_MANY_REQUESTS, "slow down"));
+        }
         CompletableFuture<Void> stored =
                 now == Storing.REFUSED ? CompletableFuture.completedFuture(null) : clock.submit(submission);
         return stored.thenRun(() -> {

@@ -15,6 +15,7 @@ import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.producer.testing.SimulatedProducer;
+import io.meerkat.receiver.clock.BackPressure;
 import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.clock.ClockSettings;
 import io.meerkat.receiver.clock.Submission;
@@ -121,6 +122,7 @@ final class SimulatedFarm implements AutoCloseable {
                 parts.bus(),
                 parts.folder().resolve("spool"),
                 new ClockSettings(Duration.ofSeconds(1), room, room, true),
+                new BackPressure(parts.replica(), parts.followers(), Long.MAX_VALUE),
                 parts.meters());
     }
 

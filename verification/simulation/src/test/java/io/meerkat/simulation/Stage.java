@@ -17,6 +17,7 @@ import io.meerkat.model.execution.Status;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.producer.store.ProducerStore;
 import io.meerkat.producer.testing.SimulatedProducer;
+import io.meerkat.receiver.clock.BackPressure;
 import io.meerkat.receiver.clock.Clock;
 import io.meerkat.receiver.clock.ClockSettings;
 import io.meerkat.receiver.clock.Submission;
@@ -136,6 +137,7 @@ final class Stage implements AutoCloseable {
                         parts.bus(),
                         parts.folder().resolve("spool"),
                         settings,
+                        new BackPressure(parts.replica(), parts.followers(), Long.MAX_VALUE),
                         parts.meters()));
     }
 

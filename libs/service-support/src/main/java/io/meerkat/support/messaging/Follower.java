@@ -18,10 +18,13 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +72,7 @@ public final class Follower {
     private final Counter syncs;
     private final Progress progress = new Progress();
     private final ReentrantLock turn = new ReentrantLock();
+    private final List<Consumer<Delivery>> watchers = new CopyOnWriteArrayList<>();
 
     private volatile Bus.@Nullable Subscription subscription;
     private volatile Fetch.@Nullable Wish wish;
@@ -108,6 +112,16 @@ public final class Follower {
 
     public String name() {
         return plan.name;
+    }
+
+    /** Where it stands, as its heartbeat would say. Never waits. */
+    public Presence.Reader describe() {
+        return progress.describe(plan.topic, status().state());
+    }
+
+    /** Shows the watcher each message from now on, once it is handled or passed over. The watcher must not wait. */
+    public void watch(Consumer<Delivery> watcher) {
+        watchers.add(watcher);
     }
 
     /** Whether it has handled all that was published before it started, and before its last SYNC or gap. */
@@ -260,6 +274,7 @@ public final class Follower {
         }
         handling.passed(delivery);
         progress.passed(delivery);
+        watchers.forEach(watcher -> watcher.accept(delivery));
         if (handover != null && message.isPresent() && handover.met(message.get())) {
             chores.wake();
         }

@@ -1,0 +1,48 @@
+package io.meerkat.receiver;
+
+import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.meerkat.bus.Topic;
+import io.meerkat.model.message.LogRecord.EventBatch;
+import io.meerkat.support.messaging.Followers;
+import io.meerkat.support.testing.Response;
+import io.meerkat.support.testing.RunningService;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** In one process, where there are no heartbeats. The decider is a reader of its name that can be held up. */
+class OverloadTest {
+    private static final String EVENTS = "/api/v1/events";
+    private static final String BATCH =
+            ("{\"type\": \"t\", \"source\": \"s\", \"text\": \"" + "x".repeat(1_000) + "\"}\n").repeat(100);
+
+    @Test
+    void postsGet429WhileTheDeciderInTheSameProcessIsBehind(@TempDir Path folder) {
+        var released = new CompletableFuture<Void>();
+        try (var site = RunningService.start(folder, Map.of("meerkat.retention", "4MB"), ReceiverService.class)) {
+            try {
+                site.bean(Followers.class)
+                        .of("decider.engine", Topic.LOG)
+                        .on(EventBatch.class, (batch, delivery) -> released.join())
+                        .register();
+
+                Response answer = site.post(EVENTS, BATCH);
+                for (int posts = 1; posts < 30 && answer.status() == 202; posts++) {
+                    answer = site.post(EVENTS, BATCH);
+                }
+
+                assertThat(answer.expect(429).text()).contains("the deciders are behind", "none was accepted");
+                assertThat(answer.header("Retry-After")).isEqualTo("2");
+                site.awaitReady();
+            } finally {
+                released.complete(null);
+            }
+            await().atMost(PATIENCE).until(() -> site.post(EVENTS, BATCH).status() == 202);
+        }
+    }
+}
