@@ -10,6 +10,7 @@ import io.meerkat.support.messaging.Followers;
 import io.meerkat.support.testing.Response;
 import io.meerkat.support.testing.RunningService;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -29,12 +30,12 @@ class OverloadTest {
                 site.bean(Followers.class)
                         .of("decider.engine", Topic.LOG)
                         .on(EventBatch.class, (batch, delivery) -> released.join())
-                        .register();
+                        .register()
+                        .awaitCaughtUp(PATIENCE);
 
-                Response answer = site.post(EVENTS, BATCH);
-                for (int posts = 1; posts < 30 && answer.status() == 202; posts++) {
-                    answer = site.post(EVENTS, BATCH);
-                }
+                Response answer = await().atMost(PATIENCE)
+                        .pollInterval(Duration.ofMillis(10))
+                        .until(() -> site.post(EVENTS, BATCH), each -> each.status() != 202);
 
                 assertThat(answer.expect(429).text()).contains("the deciders are behind", "none was accepted");
                 assertThat(answer.header("Retry-After")).isEqualTo("2");

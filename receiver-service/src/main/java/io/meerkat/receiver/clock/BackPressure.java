@@ -7,6 +7,7 @@ import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.host.LogLimit;
 import io.meerkat.support.messaging.Follower;
 import io.meerkat.support.messaging.Followers;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
@@ -49,7 +50,7 @@ public final class BackPressure {
         this.replica = replica;
         this.followers = followers;
         this.mostUnread = Math.max(ADVANCE_BYTES, Math.min(MOST_UNREAD_BYTES, retentionBytes / 4));
-        this.logLimit = LogLimit.forConnection(replica.host());
+        this.logLimit = new LogLimit(replica.host(), Duration.ofMinutes(10));
         replica.watch(this::problem);
     }
 
