@@ -33,6 +33,7 @@ final class Matcher {
 
     private final Partition partition;
     private final String type;
+private final RuleFrame frame = new RuleFrame();
 
     /** Made on first use after a change, so that registering many rules does not index them many times. */
     private @Nullable Indexed indexed;
@@ -89,27 +90,34 @@ final class Matcher {
         return layouts.get(event.data().names());
     }
 
-    /** The frame is on the key's last event, which has just come. */
-    void match(ClockedKey key, Event event, Layout layout, RuleFrame frame) {
-        Indexed index = layout.index();
-        layout.missing().count(event);
-        Hits hits = layout.starts().search(frame, Integer.MAX_VALUE);
-        // The index lets any last value stand in, so it cannot tell which are too old for their rules.
-        int unknown = frame.oldestCarried() > index.shortestCarry ? -1 : hits.unknown();
-        boolean guarded =
-                key.hasGuardedStates() && layout.later().search(frame, 1).size() > 0;
-        if (hits.size() > 0 || guarded || key.hasAttentiveStates()) {
-            show(key, frame, index.rules, hits, guarded);
-        }
-        if (unknown != 0 || key.unusual != null) {
-            partition.blindness.note(key, unknown, this);
-        }
-    }
+    /** The event has just become the key's last. */
+    void match(ClockedKey key, Event event, Layout layout) {
+layout.missing().count(event);
+boolean mayStart = !layout.starts().rulesOut(event.data());
+boolean mayGoOn = key.hasGuardedStates() && !layout.later().rulesOut(event.data());
+int unknown = mayStart || mayGoOn || key.hasAttentiveStates() ? search(key, layout, mayStart, mayGoOn) : layout.starts().unsaid();
+if (unknown != 0 || key.unusual != null) {
+partition.blindness.note(key, unknown, this);
+}
+}
+
+/** Returns the bits of the subjects that were unknown. */
+private int search(ClockedKey key, Layout layout, boolean mayStart, boolean mayGoOn) {
+frame.onLast(key, key.lastTime());
+Hits hits = mayStart ? layout.starts().search(frame, Integer.MAX_VALUE) : Hits.NONE;
+// The index lets any last value stand in, so it cannot tell which are too old for their rules.
+int unknown = frame.oldestCarried() > layout.index().shortestCarry ? -1 : hits.unknown() | layout.starts().unsaid();
+boolean guarded = mayGoOn && layout.later().search(frame, 1).size() > 0;
+if (hits.size() > 0 || guarded || key.hasAttentiveStates()) {
+show(key, layout.index().rules, hits, guarded);
+}
+return unknown;
+}
 
     /** Judges again the conditions that read any of the named windows or types. */
-    void matchAgain(ClockedKey key, RuleFrame frame, long time, List<String> changed) {
+    void matchAgain(ClockedKey key, long time, List<String> changed) {
         Indexed index = indexed();
-        Hits hits = index.allStarts.search(frame, Integer.MAX_VALUE);
+        Hits hits = index.allStarts.search(frame.onLast(key, time), Integer.MAX_VALUE);
         if (hits.size() == 0 && !key.hasAttentiveStates() && index.unindexed.isEmpty()) {
             return;
         }
@@ -125,7 +133,7 @@ final class Matcher {
     }
 
     /** A condition that a late event would have made true, if there is one. */
-    Optional<Rule> ruleMissing(ClockedKey key, Event late, RuleFrame frame) {
+    Optional<Rule> ruleMissing(ClockedKey key, Event late) {
         Indexed index = indexed();
         Hits hits = layoutOf(late).starts().search(frame.onNext(late, key), Integer.MAX_VALUE);
         return IntStream.range(0, hits.size())
@@ -145,23 +153,23 @@ final class Matcher {
                 .mapToObj(rule -> index.rules[rule]);
     }
 
-    private void show(ClockedKey key, RuleFrame frame, Handler<?>[] rules, Hits hits, boolean guarded) {
+    private void show(ClockedKey key, Handler<?>[] rules, Hits hits, boolean guarded) {
         long visit = partition.beginVisit();
         // Backwards, since a state that ends is taken out.
         for (int i = guarded || key.hasAttentiveStates() ? key.stateCount() - 1 : -1; i >= 0; i--) {
             KeyState state = key.stateAt(i);
             if (state.interest() == KeyState.Interest.EVERY_EVENT
                     || (guarded && state.interest() == KeyState.Interest.GUARDED_EVENTS)) {
-                show(state.handler(), key, frame, visit);
+                show(state.handler(), key, visit);
             }
         }
         for (int i = 0; i < hits.size(); i++) {
-            show(rules[hits.get(i)], key, frame, visit);
+            show(rules[hits.get(i)], key, visit);
         }
     }
 
     /** The same as {@link Partition#run}, without a closure on the path that events take. */
-    private void show(Handler<?> handler, ClockedKey key, RuleFrame frame, long visit) {
+    private void show(Handler<?> handler, ClockedKey key, long visit) {
         if (handler.beginVisit(visit) && handler.rule().isRunning()) {
             try {
                 handler.show(key, frame);

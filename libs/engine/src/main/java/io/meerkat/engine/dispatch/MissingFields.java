@@ -73,7 +73,13 @@ final class MissingFields {
 
         void count(Event event) {
             events++;
-            for (Counter counter : event.data().isAllNumbers() ? doubtfulAmongNumbers : present) {
+            if (!event.data().isAllNumbers() || doubtfulAmongNumbers.length > 0) {
+countUnusable(event);
+}
+}
+
+private void countUnusable(Event event) {
+for (Counter counter : event.data().isAllNumbers() ? doubtfulAmongNumbers : present) {
                 counter.events += counter.isUsableIn(event) ? 0 : 1;
             }
         }

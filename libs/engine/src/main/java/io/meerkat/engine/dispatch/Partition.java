@@ -205,7 +205,12 @@ public final class Partition {
         return matchers.get(type);
     }
 
-    ClockedKey ensureKey(String id) {
+    @Nullable ClockedKey keyOf(Event event) {
+String id = perSource ? event.source() : shape.per().keyOf(event);
+return id == null ? null : keys.find(id);
+}
+
+ClockedKey ensureKey(String id) {
         ClockedKey key = keys.find(id);
         if (key == null) {
             key = keys.add(id, new ClockedKey(this, moment.nextOrdinal()));
@@ -220,7 +225,7 @@ public final class Partition {
         late++;
         key.noteLate(event);
         Optional.ofNullable(matcher)
-                .flatMap(its -> its.ruleMissing(key, event, frame))
+                .flatMap(its -> its.ruleMissing(key, event))
                 .ifPresent(rule -> moment.troubles()
                         .note(
                                 Troubles.Kind.LATE,
@@ -233,26 +238,37 @@ public final class Partition {
 
     /** Enters an event in the key's past, and shows it to the rules that it can affect. */
     void match(ClockedKey key, Event event, @Nullable Matcher matcher) {
-        long time = key.settle(event);
-        History history = key.ensureHistory(plan);
         if (matcher == null) {
-            key.note(new Sample(event, time, key.actionsAllowed), plan);
-            advance(key, time, List.of(event.type()));
-        } else {
-            Matcher.Layout layout = matcher.layoutOf(event);
-            key.hear(event, time, layout);
-            frame.onLast(key, time);
-            if (history != null) {
-                countDropped(history.record(frame, moment.meter()));
-            }
-            matcher.match(key, event, layout, frame);
-            key.expectAt(silences().soonest(key));
-        }
-        if (plan.isTimed()) {
-            key.expectAt(key.nextExpiry(plan));
-        }
-        timers.bringForward(key);
-    }
+noteContext(key, event);
+} else {
+Matcher.Layout layout = matcher.layoutOf(event);
+Silences silent = silences();
+long time = key.settle(event);
+key.hear(event, time, layout);
+key.expectAt(silent.soonest(key));
+if (!plan.isEmpty()) {
+record(key, time);
+}
+matcher.match(key, event, layout);
+}
+timers.bringForward(key);
+}
+
+private void noteContext(ClockedKey key, Event event) {
+long time = key.settle(event);
+key.ensureHistory(plan);
+key.note(new Sample(event, time, key.actionsAllowed), plan);
+advance(key, time, List.of(event.type()));
+key.expectAt(key.nextExpiry(plan));
+}
+
+private void record(ClockedKey key, long time) {
+History history = requireNonNull(key.ensureHistory(plan));
+countDropped(history.record(frame.onLast(key, time), moment.meter()));
+if (plan.isTimed()) {
+key.expectAt(key.nextExpiry(plan));
+}
+}
 
     /** Sets the key's {@code earliest} to its very next deadline or release. */
     long findEarliest(ClockedKey key) {
@@ -341,7 +357,7 @@ public final class Partition {
         }
         Event last = key.lastEvent();
         if (last != null && !changed.isEmpty()) {
-            requireNonNull(matchers.get(last.type())).matchAgain(key, frame.onLast(key, time), time, changed);
+            requireNonNull(matchers.get(last.type())).matchAgain(key, time, changed);
         }
     }
 

@@ -2,6 +2,7 @@ package io.meerkat.engine.guard;
 
 import io.meerkat.engine.context.Carrying;
 import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.model.event.Fields;
 import io.meerkat.model.expression.Lowering;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the targets, such as rules, of which some guard may hold for an event. It may find too many, never too few. Each
@@ -25,20 +27,33 @@ public final class GuardIndex {
     public final class Part {
         private final Branch[] relevant;
 
-        /** The bits of the other branches' subjects, of which such an event says nothing. */
         private final int unsaid;
 
-        private Part(Predicate<Branch> isRelevant) {
+        /** The limits that the branches' roots put on plain fields, or null if some branch has none. */
+private final @Nullable Bounds bounds;
+
+private Part(Predicate<Branch> isRelevant, List<String> layout) {
             relevant = Stream.of(branches).filter(isRelevant).toArray(Branch[]::new);
             unsaid = Stream.of(branches)
                     .filter(isRelevant.negate())
                     .mapToInt(branch -> branch.bits)
                     .reduce(0, (all, bits) -> all | bits);
-        }
+bounds = Bounds.of(relevant, layout);
+}
+
+/** Whether an event of its layout is sure to hit nothing. Most are, and this needs no frame. */
+public boolean rulesOut(Fields data) {
+return bounds != null && bounds.exclude(data);
+}
+
+/** The bits of the other branches' subjects, of which such an event says nothing. */
+public int unsaid() {
+return unsaid;
+}
 
         /** It may stop once it has {@code enough} hits. The result is overwritten by the index's next search. */
         public Hits search(RuleFrame frame, int enough) {
-            hits.begin(unsaid, enough);
+            hits.begin(enough);
             for (Branch branch : relevant) {
                 branch.search(frame, hits);
             }
@@ -82,12 +97,12 @@ public final class GuardIndex {
 
     /** For an event with these fields, which has just come. */
     public Part partFor(List<String> layout) {
-        return new Part(branch -> branch.fields == null || layout.stream().anyMatch(branch.fields::contains));
+        return new Part(branch -> branch.fields == null || layout.stream().anyMatch(branch.fields::contains), layout);
     }
 
     /** For when something other than the frame's event has changed. */
     public Part whole() {
-        return new Part(branch -> true);
+        return new Part(branch -> true, List.of());
     }
 
     /** The bits by which {@link Hits#unknown} stands for the values that a target's guards compare. */

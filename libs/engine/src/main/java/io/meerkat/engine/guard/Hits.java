@@ -4,10 +4,12 @@ import java.util.Arrays;
 
 /** What a search of the index has found. It is reused by the next. */
 public final class Hits {
-    private int[] targets = new int[8];
+    public static final Hits NONE = new Hits();
+
+private int[] targets = new int[8];
     private int size;
 
-    /** The bits of the subjects that were unknown, or that the event said nothing of. */
+    /** The bits of the subjects that were unknown. */
     int unknown;
 
     /** How many targets the search may stop at. */
@@ -26,9 +28,9 @@ public final class Hits {
         return unknown;
     }
 
-    void begin(int unsaid, int most) {
-        size = 0;
-        unknown = unsaid;
+    void begin(int most) {
+size = 0;
+unknown = 0;
         enough = most;
     }
 

@@ -2,12 +2,11 @@ package io.meerkat.engine.guard;
 
 import io.meerkat.engine.context.Carrying;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Expr;
-import io.meerkat.model.expression.FieldReader;
 import io.meerkat.model.expression.Lowering;
 import io.meerkat.model.expression.Term;
 import io.meerkat.model.value.Values;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A value that guards compare with constants, however many rules they are from. */
@@ -19,25 +18,17 @@ final class Subject {
     private final int length;
     private final Term<RuleFrame> term;
 
-    /** Set for a plain field, which most subjects are. */
-    private final @Nullable FieldReader field;
+    /** Set for a number in a top-level field, which most subjects are. */
+private final @Nullable String field;
 
     Subject(Clauses.Operand operand, Lowering<RuleFrame> lowering) {
         bit = 1 << operand.name().hashCode();
         view = operand.view();
         length = operand.length();
         term = Carrying.lowerOperand(lowering, operand.expr());
-        field = view == Clauses.View.NUMBER && operand.expr() instanceof Expr.Field plain
-                ? new FieldReader(plain.path())
-                : null;
+        field = view == Clauses.View.NUMBER && operand.expr() instanceof Expr.Field plain && !plain.path().isBuiltIn() && plain.path().parts().size() == 1 ? plain.path().head() : null;
     }
 
-    /** NaN if unknown. */
-    double number(RuleFrame frame) {
-        Event event = frame.event();
-        double number = field == null || event == null ? Double.NaN : field.number(event, frame.time());
-        return Double.isNaN(number) ? evaluate(frame) : number;
-    }
 
     /** What it is looked up by, or null if it is unknown. */
     @Nullable
@@ -55,7 +46,13 @@ final class Subject {
         return view == Clauses.View.START ? text.substring(0, length) : text.substring(text.length() - length);
     }
 
-    private double evaluate(RuleFrame frame) {
+    /** Negative unless it is one of these fields. */
+int slotIn(List<String> layout) {
+return field == null ? -1 : layout.indexOf(field);
+}
+
+/** NaN if unknown. */
+double number(RuleFrame frame) {
         return view == Clauses.View.NUMBER
                 ? term.number(frame)
                 : switch (term.truth(frame)) {

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** What one owner keeps for some of a table's keys, found by the key's number and listed in the order of entry. */
 public final class Column<E extends Column.Entry> {
     /** A filtered rule may have a few keys of many, so the array is in pages that are made when needed. */
-    private static final int PAGE = 32;
+    private static final int PAGE_BITS = 5;
+
+private static final int PAGE = 1 << PAGE_BITS;
 
     /** Something that is kept for one key. */
     public abstract static class Entry {
@@ -43,9 +45,9 @@ public final class Column<E extends Column.Entry> {
 
     @SuppressWarnings("unchecked") // Only entries of that class are added.
     public @Nullable E get(int number) {
-        int index = number / PAGE;
-        @Nullable Entry[] page = number >= 0 && index < pages.length ? pages[index] : null;
-        return page == null ? null : (E) page[number % PAGE];
+        int index = number >>> PAGE_BITS;
+        @Nullable Entry[] page = index < pages.length ? pages[index] : null;
+        return page == null ? null : (E) page[number & (PAGE - 1)];
     }
 
     public @Nullable E find(String id) {
@@ -83,12 +85,12 @@ public final class Column<E extends Column.Entry> {
     }
 
     private void place(Entry entry) {
-        int index = entry.number / PAGE;
+        int index = entry.number >>> PAGE_BITS;
         if (index >= pages.length) {
             pages = Arrays.copyOf(pages, Math.max(index + 1, pages.length * 3 / 2));
         }
         @Nullable Entry[] page = pages[index] == null ? new Entry[PAGE] : pages[index];
-        page[entry.number % PAGE] = entry;
+        page[entry.number & (PAGE - 1)] = entry;
         pages[index] = page;
     }
 }

@@ -3,10 +3,8 @@ package io.meerkat.engine.traffic;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.event.Fields;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.Objects;
 
 /**
  * Fingerprints of the site's last readings, by which a gateway that sends them again at their old pace is told from a
@@ -14,6 +12,7 @@ import java.util.Objects;
  */
 final class RecentReadings {
     private static final int MOST = 1 << 16;
+private static final long SPREAD = 0x9E3779B97F4A7C15L;
 
     private int[] ring = new int[16];
     private int next;
@@ -53,17 +52,8 @@ final class RecentReadings {
     }
 
     private static int fingerprint(Event event) {
-        Fields data = event.data();
-        long hash = mix(
-                mix(event.deviceTime(), event.source().hashCode()), event.type().hashCode());
-        for (int slot = data.names().size() - 1; slot >= 0; slot--) {
-            double number = data.numberAt(slot);
-            hash = mix(hash, Double.isNaN(number) ? Objects.hashCode(data.valueAt(slot)) : Double.hashCode(number));
-        }
-        return (int) (mix(hash, 0) >>> Integer.SIZE);
+        long hash = event.deviceTime() * SPREAD + event.source().hashCode() * 31L + event.type().hashCode();
+return (int) (((hash * SPREAD + event.data().hashOfValues()) * SPREAD) >>> Integer.SIZE);
     }
 
-    private static long mix(long hash, int more) {
-        return hash * 0x9E3779B97F4A7C15L + more;
-    }
 }

@@ -27,12 +27,10 @@ public final class Traffic {
     private static final int LIGHT_TYPE = 4096;
 
     private final Map<String, TypeTraffic> types = new LinkedHashMap<>();
-    final RecentReadings recent = new RecentReadings();
+    private final RecentReadings recent = new RecentReadings();
     private final KeyTable table;
-    final Meter meter;
+    private final Meter meter;
 
-    /** Numbers the events, to tell which sources are quietest. */
-    long heard;
 
     /** {@code table} is that of the rules whose key is the source, so that one lookup serves both. */
     public Traffic(KeyTable table, Meter meter) {
@@ -105,7 +103,7 @@ public final class Traffic {
     }
 
     public void write(SnapshotWriter out) throws IOException {
-        out.writeLong(heard);
+        
         out.writeAll(types.entrySet(), type -> {
             out.writeText(type.getKey());
             type.getValue().fields.write(out);
@@ -123,10 +121,10 @@ public final class Traffic {
         recent.write(out);
     }
 
-    /** Format 1 has each type's last event, and nothing about clocks. */
+    /** Format 1 has a count of events and each type's last event, and nothing about clocks. */
     public void read(SnapshotReader in, int format) throws IOException {
-        heard = in.readLong();
-        in.readEach(() -> {
+        in.skipNBytes(format == 1 ? Long.BYTES : 0);
+in.readEach(() -> {
             TypeTraffic type = add(in.readText());
             if (format == 1) {
                 in.readEventOrNull();
@@ -146,7 +144,7 @@ public final class Traffic {
     }
 
     private TypeTraffic add(String name) {
-        TypeTraffic type = new TypeTraffic(this, table);
+        TypeTraffic type = new TypeTraffic(table, meter, recent);
         types.put(name, type);
 
         meter.grew(Weights.ofText(name));

@@ -2,9 +2,11 @@ package io.meerkat.model.event;
 
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Values;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.annotation.JsonSerialize;
@@ -84,7 +86,19 @@ public final class Fields {
         return slot == 0 ? first : slot == 1 ? second : more[slot - 2];
     }
 
-    public Map<String, @Nullable Object> toMap() {
+    /** Equal for equal values in the same order, in every process. Far cheaper than {@link #hashCode}. */
+public int hashOfValues() {
+int hash = 31 * Double.hashCode(first) + Double.hashCode(second);
+if (more.length > 0) {
+hash = 31 * hash + Arrays.hashCode(more);
+}
+for (int slot = 0; others != null && slot < others.length; slot++) {
+hash = 31 * hash + (others[slot] == NULL ? 1 : Objects.hashCode(others[slot]));
+}
+return hash;
+}
+
+public Map<String, @Nullable Object> toMap() {
         Map<String, @Nullable Object> map = new LinkedHashMap<>();
         for (int i = 0; i < names.size(); i++) {
             map.put(names.get(i), valueAt(i));

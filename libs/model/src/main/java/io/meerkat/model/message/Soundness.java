@@ -114,7 +114,7 @@ public final class Soundness {
         if (readings == null) {
             return false;
         }
-        for (Reading reading : readings) {
+        for (Object reading : readings) {
             if (reading == null) {
                 return false;
             }
