@@ -12,7 +12,7 @@ public final class Decimals {
     private static final int SUM_DIGITS = 14;
 
     private static final int PRODUCT_DIGITS = 12;
-    private static final double LOG10_OF_2 = 0.30102999566398120;
+    
 
     /** Those that a double holds exactly. */
     private static final double[] POWERS_OF_TEN =
@@ -22,7 +22,7 @@ public final class Decimals {
 
     public static double add(double left, double right) {
         double sum = left + right;
-        return tidy(sum, Math.max(Math.abs(sum), Math.max(Math.abs(left), Math.abs(right))), SUM_DIGITS, 2);
+        return tidy(sum, Math.max(Math.abs(sum), Math.max(Math.abs(left), Math.abs(right))), SUM_DIGITS, 1.5);
     }
 
     public static double subtract(double left, double right) {
@@ -48,16 +48,17 @@ public final class Decimals {
 
     /** Tidies what has been worked out from several values, of which {@code typical} shows the size. */
     public static double summary(double result, double typical) {
-        return tidy(result, Math.max(Math.abs(result), Math.abs(typical)), PRODUCT_DIGITS, 4);
+        return tidy(result, Math.max(Math.abs(result), Math.abs(typical)), PRODUCT_DIGITS, 3);
     }
 
     /** {@code size} is that of the largest number involved, whose last place sets the error. */
-    private static double tidy(double result, double size, int digits, int errorInUlps) {
-        int places = digits - 1 - (int) Math.floor(Math.getExponent(size) * LOG10_OF_2);
+    private static double tidy(double result, double size, int digits, double roundings) {
+        // 1233 / 4096 is the decimal logarithm of 2, closely enough for any exponent that is in range.
+int places = digits - 1 - (Math.getExponent(size) * 1233 >> 12);
         if (places < 0 || places >= POWERS_OF_TEN.length) {
             return Values.finite(result);
         }
         double decimal = Math.rint(result * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places];
-        return Math.abs(decimal - result) <= errorInUlps * Math.ulp(size) ? decimal : result;
+        return Math.abs(decimal - result) <= roundings * 0x1p-52 * size ? decimal : result;
     }
 }
