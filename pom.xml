@@ -11,7 +11,7 @@
 
   <groupId>io.meerkat</groupId>
   <artifactId>meerkat-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Meerkat</name>
   <description>Complex event processing for IoT at the edge</description>

@@ -42,7 +42,7 @@ x-service: &service
 
 x-decider: &decider
   <<: *service
-  image: localhost/meerkat/decider:0.1.0
+  image: localhost/meerkat/decider:0.2.0
 
 services:
   front-door:
@@ -77,7 +77,7 @@ services:
 
   receiver:
     <<: *service
-    image: localhost/meerkat/receiver:0.1.0
+    image: localhost/meerkat/receiver:0.2.0
     environment: {<<: *environment, MEERKAT_NAME: receiver}
     volumes: ["receiver:/data"]
 
@@ -98,19 +98,19 @@ services:
 
   producer:
     <<: *service
-    image: localhost/meerkat/producer:0.1.0
+    image: localhost/meerkat/producer:0.2.0
     environment: {<<: *environment, MEERKAT_NAME: producer}
     volumes: ["producer:/data"]
 
   forwarder:
     <<: *service
-    image: localhost/meerkat/forwarder:0.1.0
+    image: localhost/meerkat/forwarder:0.2.0
     environment: {<<: *environment, MEERKAT_NAME: forwarder}
     volumes: ["forwarder:/data"]
 
   clustering:
     <<: *service
-    image: localhost/meerkat/clustering:0.1.0
+    image: localhost/meerkat/clustering:0.2.0
     environment: {<<: *environment, MEERKAT_NAME: clustering}
     volumes: ["clustering:/data"]
 

@@ -20,7 +20,7 @@ spec:
     spec:
       containers:
         - name: meerkat
-          image: localhost/meerkat/standalone:0.1.0
+          image: localhost/meerkat/standalone:0.2.0
           args: [up]
           env: [{name: JDK_JAVA_OPTIONS, value: -Xmx640m}]
           resources:

@@ -23,7 +23,7 @@ spec:
                 matchLabels: {meerkat/receiver: "true"}
       containers:
         - name: meerkat
-          image: localhost/meerkat/receiver:0.1.0
+          image: localhost/meerkat/receiver:0.2.0
           env: [{name: JDK_JAVA_OPTIONS, value: -Xmx160m}]
           resources:
             requests: {cpu: 250m, memory: 400Mi}

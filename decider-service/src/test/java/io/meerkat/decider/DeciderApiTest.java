@@ -168,6 +168,44 @@ class DeciderApiTest {
     }
 
     @Test
+    void mutingAKeyThatDoesNotExistWarnsOfTheNearest() {
+        decider.put("/api/v1/rules/near", "type: near\nwhen: v > 8").expect(201);
+        rig.receives("near", "freezer-1", Map.of("v", 1.0));
+
+        assertThat(decider.post("/api/v1/rules/near/mute?for=1h&key=frezer-1", "")
+                        .expect(200)
+                        .json())
+                .containsEntry(
+                        "warnings", List.of("the rule 'near' has seen no key 'frezer-1'; the nearest is 'freezer-1'"));
+        assertThat(decider.post("/api/v1/rules/near/mute?for=1h&key=freezer-1", "")
+                        .expect(200)
+                        .json())
+                .containsEntry("warnings", List.of());
+
+        decider.delete("/api/v1/rules/near").expect(204);
+    }
+
+    @Test
+    void meerkatsOwnAlarmsAreListedExplainedAndMutedLikeAnyOther() {
+        decider.put("/api/v1/rules/cramped", "type: cramped\nsilentFor: 1h\nmaxKeys: 1")
+                .expect(201);
+
+        Stream.of("first", "second").forEach(source -> rig.receives("cramped", source, Map.of()));
+
+        assertThat(rig.finals("meerkat.refused", 1).get(0).composite().key()).isEqualTo("cramped");
+        assertThat(decider.get("/api/v1/alarms?rule=meerkat.refused").items()).hasSize(1);
+        assertThat(decider.get("/api/v1/rules/meerkat.refused/explain")
+                        .expect(200)
+                        .text())
+                .contains("raised at");
+        assertThat(decider.get("/api/v1/rules/meerkat.late/status").expect(200).json())
+                .containsEntry("activeAlarms", 0.0);
+        decider.get("/api/v1/rules/meerkat.lat/status").expect(404);
+        decider.post("/api/v1/rules/meerkat.refused/mute?for=1h", "").expect(200);
+        decider.delete("/api/v1/rules/meerkat.refused/mute").expect(204);
+    }
+
+    @Test
     void theBudgetIsSetThroughTheLogAndShowsUseByRule() {
         decider.put("/api/v1/rules/weighed", "type: weighed\nwhen: v > 8").expect(201);
         rig.receives("weighed", "s", Map.of("v", 1.0));

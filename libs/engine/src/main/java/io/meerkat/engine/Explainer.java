@@ -152,8 +152,8 @@ final class Explainer {
         if (unmute != Key.LONG_AGO) {
             explanation.say("it is muted until " + explanation.time(moment.causedAt() + unmute - moment.now()));
         }
-        if (key != null && key.unheardInput() != null) {
-            explanation.say("the input '" + key.unheardInput() + "' is not connected"
+        if (key != null && key.whyUnheard() != null) {
+            explanation.say(key.whyUnheard()
                     + (handler instanceof SilenceHandler
                             ? ", which puts the silence off"
                             : handler instanceof PatternHandler ? ", so absences wait" : ""));

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** Takes in events from outside: drops those that were sent again, tells which are late, and hands the rest to the rules. */
 final class Intake {
     /** The sources of so many events are looked up together. */
-private static final int AHEAD = 64;
+    private static final int AHEAD = 64;
 
-private final Moment moment;
+    private final Moment moment;
     private final Retries retries;
     private final Traffic traffic;
     private final Dispatcher dispatcher;
@@ -51,46 +51,47 @@ private final Moment moment;
         moment.allowActions(batch.actions());
         List<Reading> readings = batch.readings();
         for (int from = 0; from < readings.size(); from += AHEAD) {
-int count = Math.min(AHEAD, readings.size() - from);
-@Nullable Source[] sources = findSources(readings, from, count);
-for (int i = 0; i < count; i++) {
-accept(batch, from + i, sources[i], straggler);
-}
-}
-}
+            int count = Math.min(AHEAD, readings.size() - from);
+            @Nullable Source[] sources = findSources(readings, from, count);
+            for (int i = 0; i < count; i++) {
+                accept(batch, from + i, sources[i], straggler);
+            }
+        }
+    }
 
-private void accept(LogRecord.EventBatch batch, int index, @Nullable Source found, boolean straggler) {
-Reading reading = batch.readings().get(index);
-Event event = batch.event(index);
-Route its = routeOf(event);
-if (its != null) {
-TypeTraffic known = requireNonNull(ofType);
-Source source = known.sourceOf(event, found, moment.ordinal());
-Source.Standing standing = known.admit(source, event, straggler, !batch.actions());
-Event timed = source.corrected(event);
-dispatcher.accept(its, timed, source, standing, reading.time() != null && reading.time() != timed.deviceTime());
-}
-governor.afterEvent(event);
-}
+    private void accept(LogRecord.EventBatch batch, int index, @Nullable Source found, boolean straggler) {
+        Reading reading = batch.readings().get(index);
+        Event event = batch.event(index);
+        Route its = routeOf(event);
+        if (its != null) {
+            TypeTraffic known = requireNonNull(ofType);
+            Source source = known.sourceOf(event, found, moment.ordinal());
+            Source.Standing standing = known.admit(source, event, straggler, !batch.actions());
+            Event timed = source.corrected(event);
+            dispatcher.accept(
+                    its, timed, source, standing, reading.time() != null && reading.time() != timed.deviceTime());
+        }
+        governor.afterEvent(event);
+    }
 
-/** A lookup mostly waits for memory, and those that follow one another with nothing between wait together. */
-@SuppressWarnings("ReferenceEquality") // An equal but distinct name is only looked up later.
-private @Nullable Source[] findSources(List<Reading> readings, int from, int count) {
-@Nullable Source[] sources = new Source[count];
-TypeTraffic known = ofType;
-String name = null;
-Source source = null;
-for (int i = 0; known != null && i < count; i++) {
-Reading reading = readings.get(from + i);
-// Devices send their readings in batches.
-if (reading.source() != name) {
-name = reading.source();
-source = known.find(name);
-}
-sources[i] = reading.type() == type ? source : null;
-}
-return sources;
-}
+    /** A lookup mostly waits for memory, and those that follow one another with nothing between wait together. */
+    @SuppressWarnings("ReferenceEquality") // An equal but distinct name is only looked up later.
+    private @Nullable Source[] findSources(List<Reading> readings, int from, int count) {
+        @Nullable Source[] sources = new Source[count];
+        TypeTraffic known = ofType;
+        String name = null;
+        Source source = null;
+        for (int i = 0; known != null && i < count; i++) {
+            Reading reading = readings.get(from + i);
+            // Devices send their readings in batches.
+            if (reading.source() != name) {
+                name = reading.source();
+                source = known.find(name);
+            }
+            sources[i] = reading.type() == type ? source : null;
+        }
+        return sources;
+    }
 
     /** For an event that cannot be late. */
     void acceptInOrder(Event event) {

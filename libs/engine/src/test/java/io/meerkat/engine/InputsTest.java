@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +31,7 @@ class InputsTest {
     private final Random random = new Random(1);
     private final Map<String, Long> sequences = new LinkedHashMap<>();
     private List<String> receivers = List.of("one");
+    private String slowing;
     private Site site;
     private Engine twin;
     private long now;
@@ -48,7 +50,7 @@ class InputsTest {
         List<String> others = holders.keySet().stream()
                 .filter(input -> !connected.contains(input))
                 .toList();
-        return new Stamp(receiver, Site.START + now, now, connected, others, Map.copyOf(rejecting));
+        return new Stamp(receiver, Site.START + now, now, connected, others, Map.copyOf(rejecting), slowing);
     }
 
     private void apply(LogRecord record) {
@@ -108,7 +110,7 @@ class InputsTest {
                 .containsExactlyInAnyOrder("silent shed raised " + raised, "silent new raised " + raised);
         assertThat(site.composites())
                 .extracting(CompositeEvent::message)
-                .containsOnly("no word (the input 'mqtt' is down)");
+                .containsOnly("no word (the input 'mqtt' is not connected)");
     }
 
     @Test
@@ -138,6 +140,24 @@ class InputsTest {
 
         assertThat(site.troubleStory())
                 .containsExactly("meerkat.input-down mqtt raised 10:01:21", "meerkat.input-down mqtt cleared 10:06:01");
+    }
+
+    @Test
+    void sendersThatAreSlowedAreNotSilentAtOnceAndTheOverloadIsAnAlarm() {
+        start(SILENT);
+        Stream.of("held", "dead").forEach(source -> receives("mqtt", "t", source));
+        receives(null, "t", "refused");
+
+        slowing = "senders are slowed";
+        waits("3m");
+        slowing = null;
+        receives("mqtt", "t", "held");
+        receives(null, "t", "refused");
+        waits("90s");
+
+        assertThat(site.story()).containsExactly("silent dead raised 10:04");
+        assertThat(site.troubleStory())
+                .containsExactly("meerkat.overloaded site raised 10:00:11", "meerkat.overloaded site cleared 10:03:04");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.meerkat.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.message.LogRecord;
 import java.util.List;
@@ -93,6 +94,29 @@ class LastValuesTest {
         site.registers("name: r, type: t, " + edit);
 
         assertThat(site.status("r").activeAlarms()).isOne();
+    }
+
+    @Test
+    void aWindowThatIsMadeShorterIsJudgedOnWhatIsLeftInIt() {
+        Site site = Site.with("name: r, type: t, when: max(c over 1h) > 50");
+        site.receives("t", "s", "c: 30");
+        site.waits("10m");
+        site.receives("t", "s", "c: 4");
+
+        site.registers("name: r, type: t, when: max(c over 5m) > 8");
+
+        assertThat(site.story()).isEmpty();
+    }
+
+    @Test
+    void aRuleThatJoinsOthersBringsItsWindowAndPrev() {
+        String rule = "name: r, type: t, when: sum(c over 1h) + prev(c) > ";
+        Site site = Site.with(rule + "50, filter: c > 0", "name: other, type: t, when: avg(c over 1) < 0");
+        Stream.of(1, 2, 3).forEach(value -> site.receives("t", "s", "c: " + value));
+
+        site.registers(rule + "7, message: '{sum(c over 1h)} and {prev(c)}'");
+
+        assertThat(site.composites()).extracting(CompositeEvent::message).containsExactly("6 and 2");
     }
 
     @Test

@@ -46,6 +46,16 @@ final class Site {
         return site;
     }
 
+    /** Goes on with an engine that has come from a snapshot, under a new receiver process. */
+    static Site resuming(Engine restored, String timeOfDay) {
+        Site site = new Site();
+        site.engine = restored;
+        site.wall = at(timeOfDay);
+        site.lives = 1;
+        site.applies(LogRecord.Spooled.opening(site.stamp(), List.of("receiver-0")));
+        return site;
+    }
+
     static long at(String timeOfDay) {
         return Times.parse("2026-01-05T" + timeOfDay + "Z");
     }

@@ -42,6 +42,17 @@ class TimeTest {
     }
 
     @Test
+    void anEventFromJustBeforeAnExpiryThatHasFiredStillRaises() {
+        Site site = Site.with("name: r, type: t, when: v > 8 && !has(latest('defrost', 5s).on)");
+        site.receives("defrost", "s", "10:00", "on: true");
+        site.waits("6s");
+
+        site.receives("t", "s", "10:00:04", "v: 9");
+
+        assertThat(site.story()).containsExactly("r s raised 10:00:04");
+    }
+
+    @Test
     void anAbsenceMovesByAGapInListening() {
         Site site = Site.with(NO_FLOW);
         site.receives("pump", "dry", "");

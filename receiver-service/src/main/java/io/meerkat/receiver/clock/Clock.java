@@ -120,6 +120,7 @@ public final class Clock implements AutoCloseable {
             return CompletableFuture.completedFuture(null);
         }
         if (!backPressure.admits(submission.bytes())) {
+            stamper.tellOfSlowing();
             return CompletableFuture.failedFuture(
                     new ApiException(HttpStatus.TOO_MANY_REQUESTS, BackPressure.REASON + "; none was accepted"));
         }

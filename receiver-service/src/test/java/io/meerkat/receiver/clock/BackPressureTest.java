@@ -118,6 +118,9 @@ class BackPressureTest {
         int ticks = receivers.log(Tick.class).size();
 
         assertThat(send(500 * KB, 5)).isEqualTo(5 * TURNS_A_SECOND);
+        assertThat(receivers.log(Tick.class))
+                .last()
+                .satisfies(tick -> assertThat(tick.stamp().slowing()).isEqualTo(BackPressure.REASON));
         assertThat(receivers.log(Tick.class)).hasSizeGreaterThanOrEqualTo(ticks + 4);
         assertThat(receiver.parts().replica().self().problems()).containsExactly(BackPressure.REASON);
 

@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -96,6 +97,8 @@ public final class ConditionHandler extends AlarmHandler {
     /** Judges the key's last values as they stand, if they are within {@code carry}. */
     public void judgeLastValues(Key key) {
         long time = key.clock();
+        // A window that the change has made shorter still has its old values.
+        Optional.ofNullable(key.history()).ifPresent(history -> history.advanceTo(time));
         Sample reading = knows(key) ? reading(key, time) : null;
         if (reading != null && carryMillis > 0 && time - reading.time() <= carryMillis) {
             rule.moment().allowActions(rule.moment().actionsAllowed() && reading.actionsAllowed());

@@ -88,13 +88,13 @@ public final class SilenceHandler extends AlarmHandler {
     @Override
     long holdMillis(Key key) {
         long patience = Math.max(silentMillis, LEAST_PATIENCE);
-        return silentMillis + (key.unheardInput() != null ? patience : Math.min(key.outage(), patience));
+        return silentMillis + (key.whyUnheard() != null ? patience : Math.min(key.outage(), patience));
     }
 
     @Override
     @Nullable
     String circumstance(Key key) {
-        return key.unheardInput() == null ? null : "the input '" + key.unheardInput() + "' is down";
+        return key.whyUnheard();
     }
 
     @Override

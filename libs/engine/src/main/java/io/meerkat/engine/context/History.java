@@ -72,6 +72,25 @@ public final class History {
         return history;
     }
 
+    /** Takes over another history's slots where those are the same as its own, and hold more. */
+    void absorb(History other) {
+        for (HistoryPlan.Slot slot : layout.previous()) {
+            int index = indexOf(other.layout.previous(), slot);
+            if (index >= 0 && other.last[index] != null && before[slot.index] == null) {
+                before[slot.index] = other.before[index];
+                last[slot.index] = other.last[index];
+            }
+        }
+        for (HistoryPlan.Slot slot : layout.windows()) {
+            Window own = windows[slot.index];
+            Window fuller = other.window(slot);
+            if (fuller != null && fuller.size() > (own == null ? 0 : own.size())) {
+                windows[slot.index] = fuller.as((Expr.Window) slot.expr);
+            }
+        }
+        advancedTo = Math.max(advancedTo, other.advancedTo);
+    }
+
     /** Moves {@code prev} on to the frame's event, and enters that in the windows. Returns how many values full ones dropped. */
     public int record(RuleFrame frame, Meter meter) {
         for (int slot = 0; slot < last.length; slot++) {

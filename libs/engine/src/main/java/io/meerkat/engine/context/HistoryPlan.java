@@ -190,7 +190,10 @@ public final class HistoryPlan {
             long maxAge = latest.maxAgeMillis() == 0 ? Long.MAX_VALUE : latest.maxAgeMillis();
             return frame -> {
                 Sample sample = frame.values == null ? null : frame.values.newest(latest.eventType(), event -> true);
-                return sample == null || frame.now - sample.time() >= maxAge
+                // An expiry that has fired stays fired, even for an event from just before it.
+                History history = frame.values == null ? null : frame.values.history;
+                long now = history == null ? frame.now : Math.max(frame.now, history.advancedTo);
+                return sample == null || now - sample.time() >= maxAge
                         ? null
                         : reader.value(sample.event(), sample.time());
             };

@@ -159,6 +159,15 @@ public abstract class LastValues extends Column.Entry {
                 values -> before == null ? Sample.NO_VALUES : before.rearrange(values, plan.layout()));
     }
 
+    /** Takes over the windows and values of {@code prev} that the key has elsewhere, where they hold more. */
+    public final void absorbHistory(LastValues donor, HistoryPlan plan) {
+        History own = ensureHistory(plan);
+        if (own != null && donor.history != null) {
+            own.absorb(donor.history);
+            plan.meter.grew(own.bytes());
+        }
+    }
+
     public final @Nullable History history() {
         return history;
     }

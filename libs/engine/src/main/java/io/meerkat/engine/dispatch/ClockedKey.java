@@ -104,8 +104,8 @@ public final class ClockedKey extends Key {
     }
 
     @Override
-    public @Nullable String unheardInput() {
-        return line.down ? line.shown : null;
+    public @Nullable String whyUnheard() {
+        return line.whyUnheard;
     }
 
     @Override

@@ -89,7 +89,7 @@ public final class Dispatcher {
             eachKey(key -> !key.line.equals(Line.NONE), key -> key.useLine(lines.find(key.line.input)));
         }
         Via via = release.batch() == null ? null : release.batch().via();
-        line = lines.find(via == null ? null : via.input());
+        line = via == null ? lines.posted : lines.find(via.input());
     }
 
     /**
@@ -179,64 +179,77 @@ public final class Dispatcher {
             boolean onReceiverTime) {
 
         moment.nextOrdinal();
-int stops = route.choose(event);
-Route.Stop first = route.chosen[0];
-ClockedKey firstKey = stops == 0 ? null : enter(first, event, source, standing, wrongClock, onReceiverTime);
-boolean anyDue = isDue(firstKey, event);
-for (int i = 1; i < stops; i++) {
-Route.Stop stop = route.chosen[i];
-stop.key = enter(stop, event, source, standing, wrongClock, onReceiverTime);
-anyDue |= isDue(stop.key, event);
-}
-if (anyDue) {
-first.key = firstKey;
-fireBefore(route, stops, event);
-}
-// Most routes have one stop, whose key is kept at hand.
-match(first, firstKey, event, onReceiverTime);
-for (int i = 1; i < stops; i++) {
-match(route.chosen[i], route.chosen[i].key, event, onReceiverTime);
-}
-feedBack();
-}
+        int stops = route.choose(event);
+        Route.Stop first = route.chosen[0];
+        ClockedKey firstKey = stops == 0 ? null : enter(first, event, source, standing, wrongClock, onReceiverTime);
+        boolean anyDue = isDue(firstKey, event);
+        for (int i = 1; i < stops; i++) {
+            Route.Stop stop = route.chosen[i];
+            stop.key = enter(stop, event, source, standing, wrongClock, onReceiverTime);
+            anyDue |= isDue(stop.key, event);
+        }
+        if (anyDue) {
+            first.key = firstKey;
+            fireBefore(route, stops, event);
+        }
+        // Most routes have one stop, whose key is kept at hand.
+        match(first, firstKey, event, onReceiverTime);
+        for (int i = 1; i < stops; i++) {
+            match(route.chosen[i], route.chosen[i].key, event, onReceiverTime);
+        }
+        feedBack();
+    }
 
-/** The event's key, ready for it. Null if the partition's rules pass the event over. */
-private @Nullable ClockedKey enter(Route.Stop stop, Event event, @Nullable Source source, Source.Standing standing, boolean wrongClock, boolean onReceiverTime) {
-Partition partition = stop.partition;
-ClockedKey key = partition.perSource && source != null ? stop.keys.get(source.number()) : partition.keyOf(event);
-if (key == null || partition.filter != null || standing == Source.Standing.LATE) {
-key = admit(stop, key, event, standing);
-}
-if (key != null) {
-if (!key.isOn(line) || key.provisional || partition.lateness > 0 || (source != null && source.hasRestarted())) {
-prepare(key, event, source, standing, onReceiverTime);
-}
-if (wrongClock || key.wrongClock) {
-key.wrongClock = wrongClock;
-partition.wrongClock += wrongClock ? 1 : 0;
-}
-}
-return key;
-}
+    /** The event's key, ready for it. Null if the partition's rules pass the event over. */
+    private @Nullable ClockedKey enter(
+            Route.Stop stop,
+            Event event,
+            @Nullable Source source,
+            Source.Standing standing,
+            boolean wrongClock,
+            boolean onReceiverTime) {
+        Partition partition = stop.partition;
+        ClockedKey key =
+                partition.perSource && source != null ? stop.keys.get(source.number()) : partition.keyOf(event);
+        if (key == null || partition.filter != null || standing == Source.Standing.LATE) {
+            key = admit(stop, key, event, standing);
+        }
+        if (key != null) {
+            if (!key.isOn(line)
+                    || key.provisional
+                    || partition.lateness > 0
+                    || (source != null && source.hasRestarted())) {
+                prepare(key, event, source, standing, onReceiverTime);
+            }
+            if (wrongClock || key.wrongClock) {
+                key.wrongClock = wrongClock;
+                partition.wrongClock += wrongClock ? 1 : 0;
+            }
+        }
+        return key;
+    }
 
-private void match(Route.Stop stop, @Nullable ClockedKey key, Event event, boolean onReceiverTime) {
-if (key != null && stop.partition.lateness == 0) {
-key.arrive(event.time(), moment.now(), onReceiverTime);
-stop.partition.match(key, event, stop.matcher);
-}
-}
+    private void match(Route.Stop stop, @Nullable ClockedKey key, Event event, boolean onReceiverTime) {
+        if (key != null && stop.partition.lateness == 0) {
+            key.arrive(event.time(), moment.now(), onReceiverTime);
+            stop.partition.match(key, event, stop.matcher);
+        }
+    }
 
-private static boolean isDue(@Nullable ClockedKey key, Event event) {
-return key != null && key.earliest() <= reach(key, event);
-}
+    private static boolean isDue(@Nullable ClockedKey key, Event event) {
+        return key != null && key.earliest() <= reach(key, event);
+    }
 
     /** Applies the filter, makes a key that is not {@code known}, and passes over a late event. */
-private @Nullable ClockedKey admit(Route.Stop stop, @Nullable ClockedKey known, Event event, Source.Standing standing) {
-Partition partition = stop.partition;
-if (stop.matcher != null && !partition.passes(event, known)) {
-return null;
-}
-ClockedKey key = known != null ? known : admitNew(partition, partition.shape.per().keyOf(event));
+    private @Nullable ClockedKey admit(
+            Route.Stop stop, @Nullable ClockedKey known, Event event, Source.Standing standing) {
+        Partition partition = stop.partition;
+        if (stop.matcher != null && !partition.passes(event, known)) {
+            return null;
+        }
+        ClockedKey key = known != null
+                ? known
+                : admitNew(partition, partition.shape.per().keyOf(event));
         if (key != null
                 && standing == Source.Standing.LATE
                 && (partition.lateness == 0 || event.time() < key.settled)) {
@@ -320,12 +333,12 @@ ClockedKey key = known != null ? known : admitNew(partition, partition.shape.per
                 }
             }
             if (first == null) {
-if (fired) {
-// What those deadlines fed to other rules came before this event.
-moment.nextOrdinal();
-}
-return;
-}
+                if (fired) {
+                    // What those deadlines fed to other rules came before this event.
+                    moment.nextOrdinal();
+                }
+                return;
+            }
             step(first, reach(first, event));
         }
     }

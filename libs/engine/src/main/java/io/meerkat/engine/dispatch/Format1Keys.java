@@ -50,7 +50,7 @@ public final class Format1Keys {
 
     /** {@code cohorts} has a number for each enabled rule, in order of name. Rules shared keys only if those were equal. */
     public void read(Map<Handler<?>, Integer> cohorts) throws IOException {
-        lines.read(in);
+        lines.read(in, 1);
         Map<List<Object>, List<Handler<?>>> groups = new LinkedHashMap<>();
         cohorts.forEach((handler, cohort) -> groups.computeIfAbsent(
                         groupOf(handler.rule().definition(), cohort), unused -> new ArrayList<>())
@@ -64,6 +64,7 @@ public final class Format1Keys {
         known.forEach((handler, ids) -> partitions.of(handler).keys().stream()
                 .filter(key -> handler instanceof SilenceHandler && !ids.contains(key.id()))
                 .forEach(handler::retire));
+        // This settles what each key is owed for its input's outages, and sets its timer.
         partitions.all().forEach(partition -> partition.keys().forEach(key -> key.useLine(key.line)));
     }
 

@@ -37,8 +37,12 @@ public final class Handover {
     public static void move(Handler<?> before, Partition from, Handler<?> next, Partition to) {
         for (ClockedKey key : from.keys()) {
             // A silence is under way even without a state.
-            if (before.state(key) != null || (before instanceof SilenceHandler && before.knows(key))) {
+            if (before.state(key) != null
+                    || (before.knows(key) && (before instanceof SilenceHandler || to.find(key.id()) != null))) {
                 ClockedKey target = from.equals(to) ? key : adopt(to, key);
+                if (!from.equals(to)) {
+                    target.replan(to.plan, key);
+                }
                 next.takeOver(before, key, target);
                 to.reschedule(target);
             }
@@ -50,7 +54,7 @@ public final class Handover {
         ClockedKey adopted = target.ensureKey(key.id());
         takeValues(target, key, true);
         adopted.catchUpWith(key, true);
-        adopted.replan(target.plan, key);
+        adopted.absorbHistory(key, target.plan);
         return adopted;
     }
 

@@ -14,7 +14,7 @@ import java.util.List;
 public record KeySnapshots(Partitions partitions, Dispatcher dispatcher) {
     public void write(SnapshotWriter out) throws IOException {
         dispatcher.lines.write(out);
-        dispatcher.lines.writeRejections(out);
+
         partitions.blindness.write(out);
         for (Partition partition : partitions.all()) {
             out.writeBoolean(partition.limit.isFull());
@@ -34,8 +34,7 @@ public record KeySnapshots(Partitions partitions, Dispatcher dispatcher) {
     }
 
     public void read(SnapshotReader in) throws IOException {
-        dispatcher.lines.read(in);
-        dispatcher.lines.readRejections(in);
+        dispatcher.lines.read(in, 2);
         partitions.blindness.read(in);
         for (Partition partition : partitions.all()) {
             partition.limit.setFull(in.readBoolean());

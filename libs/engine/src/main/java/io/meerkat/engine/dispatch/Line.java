@@ -1,18 +1,21 @@
 package io.meerkat.engine.dispatch;
 
+import org.jspecify.annotations.Nullable;
+
 /** One input's subscription, as the receivers' stamps show it. Its times are in {@link Lines}' listened time. */
 final class Line {
-    /** Stands for HTTP, which is heard whenever a receiver is. */
+    /** Stands for Meerkat's own events, which are always heard. */
     static final Line NONE = new Line("");
 
     final String input;
 
-    /** The input to name when it is down. */
-    String shown;
+    /** Why its keys' events cannot arrive, if they cannot. */
+    @Nullable
+    String whyUnheard;
 
     boolean down;
 
-    /** For how long it has been down in all, leaving out the times at which the whole site was deaf. */
+    /** For how long it has been unheard in all, leaving out the times at which the whole site was deaf. */
     long unheard;
 
     /** Who last had it connected, and when. */
@@ -25,6 +28,9 @@ final class Line {
 
     Line(String input) {
         this.input = input;
-        this.shown = input;
+    }
+
+    void pass(long millis) {
+        unheard += whyUnheard == null ? 0 : millis;
     }
 }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Which subscriptions are down, and which inputs reject all they get. An input that no receiver names any more has been deleted, and is forgotten. */
+/** Which subscriptions are down, which inputs reject all they get, and whether senders are being slowed. An input that no receiver names any more has been deleted, and is forgotten. */
 final class Lines {
     /** Longer than a receiver may go between ticks, so a holder that is this quiet has gone. */
     private static final long PATIENCE = Stamp.LONGEST_PAUSE.toMillis() * 3 / 5;
@@ -27,6 +27,9 @@ final class Lines {
     /** Stands for the input of an expected key that has never sent anything, which could be any. No input can have its name. */
     final Line any = new Line("*");
 
+    /** Stands for HTTP, which is heard unless senders are being slowed. */
+    final Line posted = new Line("/");
+
     private final Troubles troubles;
     private final Map<String, Rejection> rejections = new TreeMap<>();
     private final Map<String, Line> lines = new LinkedHashMap<>();
@@ -34,13 +37,20 @@ final class Lines {
     /** Stands while the whole site is deaf, since every key's deadlines move by that already. */
     private long listened;
 
+    /** When a receiver last said that it slows senders, and why. Null once none has for a while. */
+    private long slowedAt;
+
+    private @Nullable String slowing;
+
     Lines(Troubles troubles) {
         this.troubles = troubles;
     }
 
-    /** {@link Line#NONE} for an input that has no subscription. */
-    Line find(@Nullable String input) {
-        return input == null ? Line.NONE : input.equals(any.input) ? any : lines.getOrDefault(input, Line.NONE);
+    /** {@link #posted} for an input that has no subscription. */
+    Line find(String input) {
+        return input.equals(Line.NONE.input)
+                ? Line.NONE
+                : input.equals(any.input) ? any : lines.getOrDefault(input, posted);
     }
 
     /**
@@ -51,11 +61,12 @@ final class Lines {
      */
     boolean pass(long millis, boolean afterGap, @Nullable Stamp stamp) {
         listened += millis;
-        any.unheard += any.down ? millis : 0;
+        any.pass(millis);
+        posted.pass(millis);
         boolean changed = false;
         for (Iterator<Line> each = lines.values().iterator(); each.hasNext(); ) {
             Line line = each.next();
-            line.unheard += line.down ? millis : 0;
+            line.pass(millis);
             if (listened - line.namedAt > FORGET_AFTER) {
                 each.remove();
                 troubles.end(Troubles.Kind.INPUT_DOWN, line.input);
@@ -64,6 +75,7 @@ final class Lines {
         }
         if (stamp != null) {
             changed |= noteConnections(stamp, afterGap);
+            changed |= noteSlowing(stamp);
             noteRejections(stamp);
         }
         if (changed) {
@@ -87,10 +99,21 @@ final class Lines {
             if (lost && !line.down) {
                 line.down = true;
                 changed = true;
-                line.unheard += listened - line.heardAt;
+                line.unheard += slowing == null ? listened - line.heardAt : 0;
             }
         }
         return changed;
+    }
+
+    private boolean noteSlowing(Stamp stamp) {
+        boolean was = slowing != null;
+        if (stamp.slowing() != null) {
+            slowing = was ? slowing : stamp.slowing();
+            slowedAt = listened;
+        } else if (listened - slowedAt > PATIENCE) {
+            slowing = null;
+        }
+        return was != (slowing != null);
     }
 
     private void noteRejections(Stamp stamp) {
@@ -113,18 +136,23 @@ final class Lines {
     }
 
     private void review() {
-        any.down = false;
+        String why = slowing;
+        posted.whyUnheard = why;
+        any.whyUnheard = why;
         for (Line line : lines.values()) {
+            String down = "the input '" + line.input + "' is not connected";
+            line.whyUnheard = line.down ? down : why;
             if (line.down) {
-                any.shown = any.down ? any.shown : line.input;
-                any.down = true;
-                troubles.begin(
-                        Troubles.Kind.INPUT_DOWN,
-                        line.input,
-                        () -> "the input '" + line.input + "' is down, so its readings do not arrive");
+                any.whyUnheard = down;
+                troubles.begin(Troubles.Kind.INPUT_DOWN, line.input, () -> down + ", so its readings do not arrive");
             } else {
                 troubles.end(Troubles.Kind.INPUT_DOWN, line.input);
             }
+        }
+        if (why != null) {
+            troubles.begin(Troubles.Kind.OVERLOADED, "site", () -> why);
+        } else {
+            troubles.end(Troubles.Kind.OVERLOADED, "site");
         }
     }
 
@@ -133,6 +161,7 @@ final class Lines {
         if (line == null) {
             line = new Line(input);
             line.heardAt = listened;
+            line.whyUnheard = slowing;
             if (lines.size() < MOST) {
                 lines.put(input, line);
             }
@@ -151,9 +180,11 @@ final class Lines {
             out.writeLong(line.heardAt);
             out.writeLong(line.namedAt);
         });
+        writeRest(out);
     }
 
-    void read(SnapshotReader in) throws IOException {
+    /** Format 1 has only the subscriptions. */
+    void read(SnapshotReader in, int format) throws IOException {
         listened = in.readLong();
         in.readEach(() -> {
             Line line = new Line(in.readText());
@@ -164,12 +195,17 @@ final class Lines {
             line.namedAt = in.readLong();
             lines.put(line.input, line);
         });
+        if (format > 1) {
+            readRest(in);
+        }
         review();
     }
 
-    /** What format 1 lacks. */
-    void writeRejections(SnapshotWriter out) throws IOException {
+    private void writeRest(SnapshotWriter out) throws IOException {
         out.writeLong(any.unheard);
+        out.writeLong(posted.unheard);
+        out.writeLong(slowedAt);
+        out.writeText(slowing);
         out.writeAll(rejections.entrySet(), entry -> {
             out.writeText(entry.getKey());
             out.writeText(entry.getValue().receiver());
@@ -177,8 +213,11 @@ final class Lines {
         });
     }
 
-    void readRejections(SnapshotReader in) throws IOException {
+    private void readRest(SnapshotReader in) throws IOException {
         any.unheard = in.readLong();
+        posted.unheard = in.readLong();
+        slowedAt = in.readLong();
+        slowing = in.readTextOrNull();
         in.readEach(() -> rejections.put(in.readText(), new Rejection(in.readText(), in.readLong())));
     }
 }

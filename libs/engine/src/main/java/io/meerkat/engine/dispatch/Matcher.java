@@ -33,7 +33,7 @@ final class Matcher {
 
     private final Partition partition;
     private final String type;
-private final RuleFrame frame = new RuleFrame();
+    private final RuleFrame frame = new RuleFrame();
 
     /** Made on first use after a change, so that registering many rules does not index them many times. */
     private @Nullable Indexed indexed;
@@ -92,27 +92,31 @@ private final RuleFrame frame = new RuleFrame();
 
     /** The event has just become the key's last. */
     void match(ClockedKey key, Event event, Layout layout) {
-layout.missing().count(event);
-boolean mayStart = !layout.starts().rulesOut(event.data());
-boolean mayGoOn = key.hasGuardedStates() && !layout.later().rulesOut(event.data());
-int unknown = mayStart || mayGoOn || key.hasAttentiveStates() ? search(key, layout, mayStart, mayGoOn) : layout.starts().unsaid();
-if (unknown != 0 || key.unusual != null) {
-partition.blindness.note(key, unknown, this);
-}
-}
+        layout.missing().count(event);
+        boolean mayStart = !layout.starts().rulesOut(event.data());
+        boolean mayGoOn = key.hasGuardedStates() && !layout.later().rulesOut(event.data());
+        int unknown = mayStart || mayGoOn || key.hasAttentiveStates()
+                ? search(key, layout, mayStart, mayGoOn)
+                : layout.starts().unsaid();
+        if (unknown != 0 || key.unusual != null) {
+            partition.blindness.note(key, unknown, this);
+        }
+    }
 
-/** Returns the bits of the subjects that were unknown. */
-private int search(ClockedKey key, Layout layout, boolean mayStart, boolean mayGoOn) {
-frame.onLast(key, key.lastTime());
-Hits hits = mayStart ? layout.starts().search(frame, Integer.MAX_VALUE) : Hits.NONE;
-// The index lets any last value stand in, so it cannot tell which are too old for their rules.
-int unknown = frame.oldestCarried() > layout.index().shortestCarry ? -1 : hits.unknown() | layout.starts().unsaid();
-boolean guarded = mayGoOn && layout.later().search(frame, 1).size() > 0;
-if (hits.size() > 0 || guarded || key.hasAttentiveStates()) {
-show(key, layout.index().rules, hits, guarded);
-}
-return unknown;
-}
+    /** Returns the bits of the subjects that were unknown. */
+    private int search(ClockedKey key, Layout layout, boolean mayStart, boolean mayGoOn) {
+        frame.onLast(key, key.lastTime());
+        Hits hits = mayStart ? layout.starts().search(frame, Integer.MAX_VALUE) : Hits.NONE;
+        // The index lets any last value stand in, so it cannot tell which are too old for their rules.
+        int unknown = frame.oldestCarried() > layout.index().shortestCarry
+                ? -1
+                : hits.unknown() | layout.starts().unsaid();
+        boolean guarded = mayGoOn && layout.later().search(frame, 1).size() > 0;
+        if (hits.size() > 0 || guarded || key.hasAttentiveStates()) {
+            show(key, layout.index().rules, hits, guarded);
+        }
+        return unknown;
+    }
 
     /** Judges again the conditions that read any of the named windows or types. */
     void matchAgain(ClockedKey key, long time, List<String> changed) {

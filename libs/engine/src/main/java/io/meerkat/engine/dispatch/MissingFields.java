@@ -74,12 +74,12 @@ final class MissingFields {
         void count(Event event) {
             events++;
             if (!event.data().isAllNumbers() || doubtfulAmongNumbers.length > 0) {
-countUnusable(event);
-}
-}
+                countUnusable(event);
+            }
+        }
 
-private void countUnusable(Event event) {
-for (Counter counter : event.data().isAllNumbers() ? doubtfulAmongNumbers : present) {
+        private void countUnusable(Event event) {
+            for (Counter counter : event.data().isAllNumbers() ? doubtfulAmongNumbers : present) {
                 counter.events += counter.isUsableIn(event) ? 0 : 1;
             }
         }

@@ -205,12 +205,13 @@ public final class Partition {
         return matchers.get(type);
     }
 
-    @Nullable ClockedKey keyOf(Event event) {
-String id = perSource ? event.source() : shape.per().keyOf(event);
-return id == null ? null : keys.find(id);
-}
+    @Nullable
+    ClockedKey keyOf(Event event) {
+        String id = perSource ? event.source() : shape.per().keyOf(event);
+        return id == null ? null : keys.find(id);
+    }
 
-ClockedKey ensureKey(String id) {
+    ClockedKey ensureKey(String id) {
         ClockedKey key = keys.find(id);
         if (key == null) {
             key = keys.add(id, new ClockedKey(this, moment.nextOrdinal()));
@@ -239,36 +240,36 @@ ClockedKey ensureKey(String id) {
     /** Enters an event in the key's past, and shows it to the rules that it can affect. */
     void match(ClockedKey key, Event event, @Nullable Matcher matcher) {
         if (matcher == null) {
-noteContext(key, event);
-} else {
-Matcher.Layout layout = matcher.layoutOf(event);
-Silences silent = silences();
-long time = key.settle(event);
-key.hear(event, time, layout);
-key.expectAt(silent.soonest(key));
-if (!plan.isEmpty()) {
-record(key, time);
-}
-matcher.match(key, event, layout);
-}
-timers.bringForward(key);
-}
+            noteContext(key, event);
+        } else {
+            Matcher.Layout layout = matcher.layoutOf(event);
+            Silences silent = silences();
+            long time = key.settle(event);
+            key.hear(event, time, layout);
+            key.expectAt(silent.soonest(key));
+            if (!plan.isEmpty()) {
+                record(key, time);
+            }
+            matcher.match(key, event, layout);
+        }
+        timers.bringForward(key);
+    }
 
-private void noteContext(ClockedKey key, Event event) {
-long time = key.settle(event);
-key.ensureHistory(plan);
-key.note(new Sample(event, time, key.actionsAllowed), plan);
-advance(key, time, List.of(event.type()));
-key.expectAt(key.nextExpiry(plan));
-}
+    private void noteContext(ClockedKey key, Event event) {
+        long time = key.settle(event);
+        key.ensureHistory(plan);
+        key.note(new Sample(event, time, key.actionsAllowed), plan);
+        advance(key, time, List.of(event.type()));
+        key.expectAt(key.nextExpiry(plan));
+    }
 
-private void record(ClockedKey key, long time) {
-History history = requireNonNull(key.ensureHistory(plan));
-countDropped(history.record(frame.onLast(key, time), moment.meter()));
-if (plan.isTimed()) {
-key.expectAt(key.nextExpiry(plan));
-}
-}
+    private void record(ClockedKey key, long time) {
+        History history = requireNonNull(key.ensureHistory(plan));
+        countDropped(history.record(frame.onLast(key, time), moment.meter()));
+        if (plan.isTimed()) {
+            key.expectAt(key.nextExpiry(plan));
+        }
+    }
 
     /** Sets the key's {@code earliest} to its very next deadline or release. */
     long findEarliest(ClockedKey key) {

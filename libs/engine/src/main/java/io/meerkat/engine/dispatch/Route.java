@@ -20,7 +20,7 @@ public final class Route {
     /** One partition on the way. */
     static final class Stop {
         final Partition partition;
-final Column<ClockedKey> keys;
+        final Column<ClockedKey> keys;
 
         /** Null if only {@code latest} names the type there. */
         final @Nullable Matcher matcher;
@@ -33,7 +33,7 @@ final Column<ClockedKey> keys;
 
         Stop(Partition partition, String type) {
             this.partition = partition;
-this.keys = partition.keys;
+            this.keys = partition.keys;
             this.matcher = partition.matcher(type);
         }
 

@@ -73,22 +73,21 @@ final class BoxTree extends Branch {
         }
     }
 
+    /** Puts those of the root's limits that are on plain fields of a layout before a chain. */
+    Bounds limit(List<String> layout, Bounds rest) {
+        Bounds chain = rest;
+        boolean last = true;
+        for (int i = 0; i < subjects.length; i++) {
+            int slot = subjects[i].slotIn(layout);
+            if (slot >= 0) {
+                chain = new Bounds(slot, limits[2 * i], limits[2 * i + 1], last, chain);
+                last = false;
+            }
+        }
+        return chain;
+    }
 
-/** Puts those of the root's limits that are on plain fields of a layout before a chain. */
-Bounds limit(List<String> layout, Bounds rest) {
-Bounds chain = rest;
-boolean last = true;
-for (int i = 0; i < subjects.length; i++) {
-int slot = subjects[i].slotIn(layout);
-if (slot >= 0) {
-chain = new Bounds(slot, limits[2 * i], limits[2 * i + 1], last, chain);
-last = false;
-}
-}
-return chain;
-}
-
-/** The point lies in the node's box. */
+    /** The point lies in the node's box. */
     private void descend(int node, int first, int count, Hits hits) {
         if (count == 1) {
             hits.add(targets[first]);

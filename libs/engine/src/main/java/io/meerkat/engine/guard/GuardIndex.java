@@ -30,26 +30,26 @@ public final class GuardIndex {
         private final int unsaid;
 
         /** The limits that the branches' roots put on plain fields, or null if some branch has none. */
-private final @Nullable Bounds bounds;
+        private final @Nullable Bounds bounds;
 
-private Part(Predicate<Branch> isRelevant, List<String> layout) {
+        private Part(Predicate<Branch> isRelevant, List<String> layout) {
             relevant = Stream.of(branches).filter(isRelevant).toArray(Branch[]::new);
             unsaid = Stream.of(branches)
                     .filter(isRelevant.negate())
                     .mapToInt(branch -> branch.bits)
                     .reduce(0, (all, bits) -> all | bits);
-bounds = Bounds.of(relevant, layout);
-}
+            bounds = Bounds.of(relevant, layout);
+        }
 
-/** Whether an event of its layout is sure to hit nothing. Most are, and this needs no frame. */
-public boolean rulesOut(Fields data) {
-return bounds != null && bounds.exclude(data);
-}
+        /** Whether an event of its layout is sure to hit nothing. Most are, and this needs no frame. */
+        public boolean rulesOut(Fields data) {
+            return bounds != null && bounds.exclude(data);
+        }
 
-/** The bits of the other branches' subjects, of which such an event says nothing. */
-public int unsaid() {
-return unsaid;
-}
+        /** The bits of the other branches' subjects, of which such an event says nothing. */
+        public int unsaid() {
+            return unsaid;
+        }
 
         /** It may stop once it has {@code enough} hits. The result is overwritten by the index's next search. */
         public Hits search(RuleFrame frame, int enough) {

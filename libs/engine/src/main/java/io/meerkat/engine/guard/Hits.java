@@ -6,7 +6,7 @@ import java.util.Arrays;
 public final class Hits {
     public static final Hits NONE = new Hits();
 
-private int[] targets = new int[8];
+    private int[] targets = new int[8];
     private int size;
 
     /** The bits of the subjects that were unknown. */
@@ -29,8 +29,8 @@ private int[] targets = new int[8];
     }
 
     void begin(int most) {
-size = 0;
-unknown = 0;
+        size = 0;
+        unknown = 0;
         enough = most;
     }
 

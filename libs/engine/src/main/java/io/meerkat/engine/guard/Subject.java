@@ -19,16 +19,20 @@ final class Subject {
     private final Term<RuleFrame> term;
 
     /** Set for a number in a top-level field, which most subjects are. */
-private final @Nullable String field;
+    private final @Nullable String field;
 
     Subject(Clauses.Operand operand, Lowering<RuleFrame> lowering) {
         bit = 1 << operand.name().hashCode();
         view = operand.view();
         length = operand.length();
         term = Carrying.lowerOperand(lowering, operand.expr());
-        field = view == Clauses.View.NUMBER && operand.expr() instanceof Expr.Field plain && !plain.path().isBuiltIn() && plain.path().parts().size() == 1 ? plain.path().head() : null;
+        field = view == Clauses.View.NUMBER
+                        && operand.expr() instanceof Expr.Field plain
+                        && !plain.path().isBuiltIn()
+                        && plain.path().parts().size() == 1
+                ? plain.path().head()
+                : null;
     }
-
 
     /** What it is looked up by, or null if it is unknown. */
     @Nullable
@@ -47,12 +51,12 @@ private final @Nullable String field;
     }
 
     /** Negative unless it is one of these fields. */
-int slotIn(List<String> layout) {
-return field == null ? -1 : layout.indexOf(field);
-}
+    int slotIn(List<String> layout) {
+        return field == null ? -1 : layout.indexOf(field);
+    }
 
-/** NaN if unknown. */
-double number(RuleFrame frame) {
+    /** NaN if unknown. */
+    double number(RuleFrame frame) {
         return view == Clauses.View.NUMBER
                 ? term.number(frame)
                 : switch (term.truth(frame)) {

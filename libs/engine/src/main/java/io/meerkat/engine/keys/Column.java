@@ -13,7 +13,7 @@ public final class Column<E extends Column.Entry> {
     /** A filtered rule may have a few keys of many, so the array is in pages that are made when needed. */
     private static final int PAGE_BITS = 5;
 
-private static final int PAGE = 1 << PAGE_BITS;
+    private static final int PAGE = 1 << PAGE_BITS;
 
     /** Something that is kept for one key. */
     public abstract static class Entry {

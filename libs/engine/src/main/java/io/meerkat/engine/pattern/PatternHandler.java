@@ -262,7 +262,7 @@ public final class PatternHandler extends Handler<Runs> {
     }
 
     long expiry(Key key, Runs runs, Run run) {
-        return within == Key.NEVER || (run.step() == absenceStep && key.unheardInput() != null)
+        return within == Key.NEVER || (run.step() == absenceStep && key.whyUnheard() != null)
                 ? Key.NEVER
                 : run.first().time() + within + (expireInOrder(runs, run.step()) ? 0 : runs.unheard(run));
     }

@@ -44,10 +44,10 @@ public abstract class Key extends LastValues {
     /** Whether its times are the receiver's rather than a device's, and so must follow when the receiver's clock is set. */
     public abstract boolean isOnReceiverTime();
 
-    /** The input that it last used, if that one's subscription is down. */
-    public abstract @Nullable String unheardInput();
+    /** Why its events cannot arrive, if the input that it last used is down or senders are being slowed. */
+    public abstract @Nullable String whyUnheard();
 
-    /** For how long its input has been down since its last event, without an outage that is still going on. */
+    /** For how long that has been so since its last event, without an outage that is still going on. */
     public abstract long outage();
 
     /** Moves a time, unless it stands for none. */

@@ -24,6 +24,7 @@ public final class Troubles {
         /** A reconnection, or another receiver's taking over, is quicker than its patience. */
         INPUT_DOWN("critical", Duration.ofSeconds(20)),
         INPUT_REJECTS("critical", Duration.ofSeconds(10)),
+        OVERLOADED("critical", Duration.ofSeconds(10)),
         LATE("warning", Duration.ZERO),
         SUSPENDED("critical", Duration.ZERO),
         SHEDDING("warning", Duration.ZERO),

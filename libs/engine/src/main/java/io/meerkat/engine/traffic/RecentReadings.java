@@ -12,11 +12,13 @@ import java.util.Arrays;
  */
 final class RecentReadings {
     private static final int MOST = 1 << 16;
-private static final long SPREAD = 0x9E3779B97F4A7C15L;
+    private static final long SPREAD = 0x9E3779B97F4A7C15L;
 
     private int[] ring = new int[16];
     private int next;
-    private int size;
+
+    /** Whether the ring has come round, so that all of it is in use. */
+    private boolean full;
 
     void add(Event event) {
         add(fingerprint(event));
@@ -24,7 +26,7 @@ private static final long SPREAD = 0x9E3779B97F4A7C15L;
 
     boolean contain(Event event) {
         int wanted = fingerprint(event);
-        for (int i = 0; i < size; i++) {
+        for (int i = 0; i < size(); i++) {
             if (ring[i] == wanted) {
                 return true;
             }
@@ -33,9 +35,9 @@ private static final long SPREAD = 0x9E3779B97F4A7C15L;
     }
 
     void write(SnapshotWriter out) throws IOException {
-        out.writeInt(size);
-        for (int i = 0; i < size; i++) {
-            out.writeInt(ring[(next + i) % size]);
+        out.writeInt(size());
+        for (int i = 0; i < size(); i++) {
+            out.writeInt(ring[(next + i) % size()]);
         }
     }
 
@@ -44,16 +46,22 @@ private static final long SPREAD = 0x9E3779B97F4A7C15L;
     }
 
     private void add(int fingerprint) {
-        if (size < MOST) {
-            ring = ++size > ring.length ? Arrays.copyOf(ring, 2 * ring.length) : ring;
+        ring[next++] = fingerprint;
+        if (next == ring.length) {
+            full = next == MOST;
+            ring = full ? ring : Arrays.copyOf(ring, 2 * next);
+            next %= MOST;
         }
-        ring[next] = fingerprint;
-        next = (next + 1) & (MOST - 1);
+    }
+
+    private int size() {
+        return full ? MOST : next;
     }
 
     private static int fingerprint(Event event) {
-        long hash = event.deviceTime() * SPREAD + event.source().hashCode() * 31L + event.type().hashCode();
-return (int) (((hash * SPREAD + event.data().hashOfValues()) * SPREAD) >>> Integer.SIZE);
+        long hash = event.deviceTime() * SPREAD
+                + ((long) event.source().hashCode() << Integer.SIZE)
+                + event.data().hashOfValues();
+        return (int) ((hash * SPREAD) >>> Integer.SIZE);
     }
-
 }

@@ -21,9 +21,9 @@ public final class Source extends Column.Entry {
     long earliest = Event.NO_TIME;
 
     boolean onReceiverTime;
-    
-/** The ordinal of its last event, which tells the quietest sources. */
-long lastHeard;
+
+    /** The ordinal of its last event, which tells the quietest sources. */
+    long lastHeard;
 
     /** Null until it has been behind its own newest. */
     @Nullable

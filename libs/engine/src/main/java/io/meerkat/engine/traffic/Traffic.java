@@ -31,7 +31,6 @@ public final class Traffic {
     private final KeyTable table;
     private final Meter meter;
 
-
     /** {@code table} is that of the rules whose key is the source, so that one lookup serves both. */
     public Traffic(KeyTable table, Meter meter) {
         this.table = table;
@@ -103,7 +102,7 @@ public final class Traffic {
     }
 
     public void write(SnapshotWriter out) throws IOException {
-        
+
         out.writeAll(types.entrySet(), type -> {
             out.writeText(type.getKey());
             type.getValue().fields.write(out);
@@ -124,7 +123,7 @@ public final class Traffic {
     /** Format 1 has a count of events and each type's last event, and nothing about clocks. */
     public void read(SnapshotReader in, int format) throws IOException {
         in.skipNBytes(format == 1 ? Long.BYTES : 0);
-in.readEach(() -> {
+        in.readEach(() -> {
             TypeTraffic type = add(in.readText());
             if (format == 1) {
                 in.readEventOrNull();

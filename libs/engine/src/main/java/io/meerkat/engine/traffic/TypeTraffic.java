@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The sources and fields of one type of event. */
 public final class TypeTraffic {
     private final Meter meter;
-private final RecentReadings recent;
+    private final RecentReadings recent;
     final Column<Source> sources;
     FieldTree fields = new FieldTree();
 
@@ -20,8 +20,8 @@ private final RecentReadings recent;
     private List<String> layout = List.of();
 
     TypeTraffic(KeyTable table, Meter meter, RecentReadings recent) {
-this.meter = meter;
-this.recent = recent;
+        this.meter = meter;
+        this.recent = recent;
         sources = new Column<>(table);
     }
 
@@ -33,13 +33,13 @@ this.recent = recent;
     }
 
     public @Nullable Source find(String source) {
-return sources.find(source);
-}
+        return sources.find(source);
+    }
 
-/** {@code found} is what {@link #find} has given for it, perhaps some events ago. */
-public Source sourceOf(Event event, @Nullable Source found, long ordinal) {
-Source source = found != null && found.number() != KeyTable.NONE ? found : find(event.source());
-if (source == null) {
+    /** {@code found} is what {@link #find} has given for it, perhaps some events ago. */
+    public Source sourceOf(Event event, @Nullable Source found, long ordinal) {
+        Source source = found != null && found.number() != KeyTable.NONE ? found : find(event.source());
+        if (source == null) {
             source = sources.add(event.source(), new Source());
             meter.grew(Source.BYTES + sources.table().bytes(source.number()));
         }

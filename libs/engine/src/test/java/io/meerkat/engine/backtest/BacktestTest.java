@@ -23,6 +23,26 @@ class BacktestTest {
     private static final String WARM = "{kind: rule, name: warm, type: t, when: 'v > 8', for: 10m, emit: {v: v}}";
     private static final String HOT = "{id: 1, type: t, source: 7, time: '2026-01-05T10:00:00Z', data: {v: 9}}";
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        pattern: [{name: a, type: t, times: {min: 1}, repeatContiguity: any}, {name: b, type: never}] | would hold more than 2 MiB
+        pattern: [{name: a, type: t}, {name: b, type: t, where: v < a.v}]                             | would take too long
+        """)
+    void aBoundedBacktestRefusesRulesThatWouldExhaustItsServer(String rule, String refusal) {
+        Definition greedy = Definition.parse(
+                Documents.parse(("---\n{kind: rule, name: r, afterMatch: keep-all, " + rule + "}").getBytes(UTF_8))
+                        .get(0));
+        List<Reading> readings = IntStream.range(0, 20_000)
+                .mapToObj(i -> new Reading(null, "t", "s", (long) i, Fields.of(Map.of("v", 1.0))))
+                .toList();
+        long bytes = refusal.contains("MiB") ? 2 << 20 : 32 << 20;
+
+        assertThatThrownBy(() ->
+                        new Scenario(List.of(greedy), List.of(), readings, null).runWithin(bytes, composite -> {}))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(refusal);
+    }
+
     @Test
     void stopsAtTheLastEventOrAtUntilWithItsDeadlines() {
         String cold = "{type: t, source: 7, time: '2026-01-05T10:30:00Z', v: 1}";

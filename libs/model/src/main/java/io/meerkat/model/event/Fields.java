@@ -87,18 +87,18 @@ public final class Fields {
     }
 
     /** Equal for equal values in the same order, in every process. Far cheaper than {@link #hashCode}. */
-public int hashOfValues() {
-int hash = 31 * Double.hashCode(first) + Double.hashCode(second);
-if (more.length > 0) {
-hash = 31 * hash + Arrays.hashCode(more);
-}
-for (int slot = 0; others != null && slot < others.length; slot++) {
-hash = 31 * hash + (others[slot] == NULL ? 1 : Objects.hashCode(others[slot]));
-}
-return hash;
-}
+    public int hashOfValues() {
+        int hash = 31 * Double.hashCode(first) + Double.hashCode(second);
+        if (more.length > 0) {
+            hash = 31 * hash + Arrays.hashCode(more);
+        }
+        for (int slot = 0; others != null && slot < others.length; slot++) {
+            hash = 31 * hash + (others[slot] == NULL ? 1 : Objects.hashCode(others[slot]));
+        }
+        return hash;
+    }
 
-public Map<String, @Nullable Object> toMap() {
+    public Map<String, @Nullable Object> toMap() {
         Map<String, @Nullable Object> map = new LinkedHashMap<>();
         for (int i = 0; i < names.size(); i++) {
             map.put(names.get(i), valueAt(i));

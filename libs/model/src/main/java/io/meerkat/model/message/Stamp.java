@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A receiver's clocks at one moment. Time reaches the engine only in this form.
@@ -15,6 +16,7 @@ import java.util.Objects;
  * @param inputs the inputs that it has connected
  * @param awaited the other inputs that have a subscription; another receiver may have them connected
  * @param rejecting the inputs that reject all they get at this receiver, each with its last rejection's reason
+ * @param slowing why it is turning senders away, if it is
  */
 public record Stamp(
         String receiver,
@@ -22,7 +24,8 @@ public record Stamp(
         long elapsed,
         List<String> inputs,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> awaited,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> rejecting) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> rejecting,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String slowing) {
     /** A longer pause between stamps means that nobody was listening, so an idle receiver must tick well within it. */
     public static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
@@ -32,7 +35,7 @@ public record Stamp(
     }
 
     public Stamp(String receiver, long wall, long elapsed, List<String> inputs, List<String> awaited) {
-        this(receiver, wall, elapsed, inputs, awaited, Map.of());
+        this(receiver, wall, elapsed, inputs, awaited, Map.of(), null);
     }
 
     public Stamp(String receiver, long wall, long elapsed, List<String> inputs) {

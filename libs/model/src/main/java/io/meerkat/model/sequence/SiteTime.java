@@ -178,7 +178,14 @@ final class SiteTime {
             wall = agree(stamp.wall() + life.correction, wall) ? stamp.wall() + life.correction : wall;
             life.correction = wall - stamp.wall();
         }
-        return new Stamp(stamp.receiver(), wall, stamp.elapsed(), stamp.inputs(), stamp.awaited(), stamp.rejecting());
+        return new Stamp(
+                stamp.receiver(),
+                wall,
+                stamp.elapsed(),
+                stamp.inputs(),
+                stamp.awaited(),
+                stamp.rejecting(),
+                stamp.slowing());
     }
 
     private boolean isAlive(Life life) {

@@ -23,7 +23,8 @@ class StampTest {
 
     @Test
     void rejectingInputsCrossTheLog() {
-        var tick = new Tick(new Stamp("r", 1, 2, List.of(), List.of(), Map.of("meters", "not valid JSON")));
+        var tick =
+                new Tick(new Stamp("r", 1, 2, List.of(), List.of(), Map.of("meters", "not valid JSON"), "overloaded"));
 
         assertThat(Wire.decode(Wire.encode(tick))).isEqualTo(tick);
         assertThat(Soundness.fault(tick)).isEmpty();

@@ -37,7 +37,7 @@ final class Senders {
         private long sequence;
 
         Stamp stamp() {
-            return new Stamp(id, START + now + skew, now - bornAt, List.of(), List.of(), rejecting);
+            return new Stamp(id, START + now + skew, now - bornAt, List.of(), List.of(), rejecting, null);
         }
 
         EventBatch accept(String source) {
