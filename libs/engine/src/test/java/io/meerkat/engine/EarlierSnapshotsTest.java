@@ -19,7 +19,7 @@ class EarlierSnapshotsTest {
     void format1GoesOnAsItsOwnEngineDid(boolean savedAgain) throws IOException {
         Site site;
         try (InputStream snapshot = EarlierSnapshotsTest.class.getResourceAsStream("/snapshots/format-1.snapshot")) {
-            site = Site.resuming(Engine.restore(snapshot), "10:02");
+            site = Site.resuming(Engine.restore(snapshot), "10:02", 9);
         }
         if (savedAgain) {
             site.restores();

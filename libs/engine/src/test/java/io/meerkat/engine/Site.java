@@ -47,11 +47,12 @@ final class Site {
     }
 
     /** Goes on with an engine that has come from a snapshot, under a new receiver process. */
-    static Site resuming(Engine restored, String timeOfDay) {
+    static Site resuming(Engine restored, String timeOfDay, int eventsSoFar) {
         Site site = new Site();
         site.engine = restored;
         site.wall = at(timeOfDay);
         site.lives = 1;
+        site.sequence = eventsSoFar;
         site.applies(LogRecord.Spooled.opening(site.stamp(), List.of("receiver-0")));
         return site;
     }

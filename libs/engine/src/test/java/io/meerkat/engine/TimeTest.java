@@ -43,7 +43,7 @@ class TimeTest {
 
     @Test
     void anEventFromJustBeforeAnExpiryThatHasFiredStillRaises() {
-        Site site = Site.with("name: r, type: t, when: v > 8 && !has(latest('defrost', 5s).on)");
+        Site site = Site.with("name: r, type: t, when: 'v > 8 && !has(latest(\"defrost\", 5s).on)'");
         site.receives("defrost", "s", "10:00", "on: true");
         site.waits("6s");
 

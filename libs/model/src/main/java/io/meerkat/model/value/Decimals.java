@@ -53,7 +53,7 @@ public final class Decimals {
     /** {@code size} is that of the largest number involved, whose last place sets the error. */
     private static double tidy(double result, double size, int digits, double roundings) {
         // 1233 / 4096 is the decimal logarithm of 2, closely enough for any exponent that is in range.
-        int places = digits - 1 - (Math.getExponent(size) * 1233 >> 12);
+        int places = digits - 1 - ((Math.getExponent(size) * 1233) >> 12);
         if (places < 0 || places >= POWERS_OF_TEN.length) {
             return Values.finite(result);
         }
