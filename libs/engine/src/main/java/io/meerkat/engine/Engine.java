@@ -34,7 +34,7 @@ public final class Engine {
     /** What a backtest on a server may do for each event, and in all besides. A step is about one run looked at. */
     private static final long STEPS_PER_EVENT = 2_000;
 
-    private static final long STEPS_BESIDES = 100_000_000;
+    private static final long STEPS_BESIDES = 50_000_000;
 
     private final Parts parts;
     private final Moment moment;

@@ -30,6 +30,7 @@ import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.message.LogRecord;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -191,8 +192,8 @@ public final class Inspector {
     }
 
     /** The rules that have been unknown for all of some key's readings for a while, with a sentence for each. */
-    public Map<String, String> blindRules() {
-        return moment.troubles().messages(Troubles.Kind.UNKNOWN);
+    public Collection<String> blindRules() {
+        return moment.troubles().messages(Troubles.Kind.UNKNOWN).values();
     }
 
     /** Sums up the state. It is equal for equal logs under one {@link Engine#VERSION}, restored, traced or not. */

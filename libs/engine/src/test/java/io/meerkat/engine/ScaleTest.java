@@ -6,6 +6,7 @@ import io.meerkat.engine.memory.Usage;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,35 @@ class ScaleTest {
 
         assertThat(site.engine().inspect().alarms()).hasSize(500);
         assertThat(site.status("r199").keys()).isEqualTo(50_000);
+        assertNothingWasLost();
+    }
+
+    @Test
+    void soDoFiftyThousandThatSendIdsAndTextsWhichNoRuleReads() {
+        conditions(200, "");
+
+        for (int round = 0; round < 3; round++) {
+            String prefix = "round-" + round + "-";
+            site.receives(
+                    true,
+                    IntStream.range(0, 50_000)
+                            .mapToObj(i -> new Reading(
+                                    prefix + i,
+                                    "t",
+                                    "sensor-" + i,
+                                    site.now(),
+                                    Fields.of(Map.of(
+                                            "celsius",
+                                            i % 100 == 0 ? 100.5 : 4.0,
+                                            "mode",
+                                            "cooling",
+                                            "firmware",
+                                            "2.4.1-release"))))
+                            .toArray(Reading[]::new));
+        }
+
+        assertThat(site.engine().inspect().alarms()).hasSize(500);
+        assertThat(site.engine().inspect().usage().other().get("retries")).isPositive();
         assertNothingWasLost();
     }
 

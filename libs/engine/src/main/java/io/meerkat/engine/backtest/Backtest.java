@@ -211,7 +211,7 @@ public final class Backtest {
 
     private List<String> warnings(List<Inspector.Status> statuses) {
         List<String> warnings = new ArrayList<>();
-        Map<String, String> blind = engine.inspect().blindRules();
+
         for (Inspector.Status status : statuses) {
             RuleDefinition rule = engine.inspect().rule(status.rule()).orElseThrow();
             Stream<String> unlearned = rule.find(Expr.Threshold.class)
@@ -224,11 +224,11 @@ public final class Backtest {
                             engine.inspect().warnings(rule).stream(),
                             unlearned,
                             Warnings.losses(rule, status.counts()).stream(),
-                            Stream.ofNullable(blind.get(rule.name())),
                             Stream.ofNullable(status.suspended()).map(reason -> "it was suspended: " + reason))
                     .flatMap(part -> part)
                     .forEach(warning -> warnings.add("rule '" + rule.name() + "': " + warning));
         }
+        warnings.addAll(engine.inspect().blindRules());
         return warnings;
     }
 }

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Which subscriptions are down, which inputs reject all they get, and whether senders are being slowed. An input that no receiver names any more has been deleted, and is forgotten. */
+/**
+ * Which subscriptions are down, which inputs reject all they get, and whether senders are being slowed. An input
+ * that no receiver names any more has been deleted, and is forgotten.
+ */
 final class Lines {
     /** Longer than a receiver may go between ticks, so a holder that is this quiet has gone. */
     private static final long PATIENCE = Stamp.LONGEST_PAUSE.toMillis() * 3 / 5;

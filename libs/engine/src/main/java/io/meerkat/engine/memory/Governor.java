@@ -43,6 +43,10 @@ public final class Governor {
     private final Retries retries;
     private final Fixtures fixtures;
     private long sheddings;
+
+    /** Whether the shedding that is under way has cost anything that a rule could use. */
+    private boolean lost;
+
     private long reviewAt = Key.NEVER;
 
     /** What the last census found, after any shedding. */
@@ -181,7 +185,7 @@ public final class Governor {
     }
 
     private Stock takeStock() {
-        return new Stock(moment, dispatcher, rulebook, fixtures.weigh())
+        return new Stock(moment, dispatcher, rulebook, fixtures.weigh(), () -> lost = true)
                 .add(traffic, retries)
                 .add(partitions);
     }
@@ -191,7 +195,7 @@ public final class Governor {
      * others pay for one that cannot be cut only when the state is past the budget itself.
      */
     private Stock shed(Stock first, long target, long budget) {
-        sheddings++;
+        lost = false;
         Set<String> stuck = new HashSet<>();
         Stock stock = first;
         long haste = 1;
@@ -217,6 +221,7 @@ public final class Governor {
                     ? Math.min(haste * Math.min(MOST_HASTE, excess / Math.max(1, before - stock.bytes())), 1 << 16)
                     : 1;
         }
+        sheddings += lost ? 1 : 0;
         return stock;
     }
 }

@@ -48,10 +48,12 @@ final class Stock {
     private final Moment moment;
     private final Dispatcher dispatcher;
     private final Rulebook rulebook;
+    private final Runnable onLoss;
     private final Census census = new Census();
 
-    /** {@code fixtures} has the bytes of what people have put in force, by kind. */
-    Stock(Moment moment, Dispatcher dispatcher, Rulebook rulebook, Map<String, Long> fixtures) {
+    /** {@code fixtures} has the bytes of what people have put in force, by kind. {@code onLoss} is told when shedding costs something. */
+    Stock(Moment moment, Dispatcher dispatcher, Rulebook rulebook, Map<String, Long> fixtures, Runnable onLoss) {
+        this.onLoss = onLoss;
         this.moment = moment;
         this.dispatcher = dispatcher;
         this.rulebook = rulebook;
@@ -87,7 +89,11 @@ final class Stock {
             retries.forgetOldest(excess / RETRY_BYTES + 1);
             return true;
         };
-        holdings.add(new Holding("traffic", ofTraffic, traffic::shed, closed -> {}));
+        LongPredicate forgetSources = excess -> {
+            onLoss.run();
+            return traffic.shed(excess);
+        };
+        holdings.add(new Holding("traffic", ofTraffic, forgetSources, closed -> {}));
         spare.add(new Holding("retries", ofRetries, forget, closed -> {}));
         return this;
     }
@@ -151,6 +157,7 @@ final class Stock {
     }
 
     private void reportLoss(String what) {
+        onLoss.run();
         moment.troubles()
                 .note(
                         Troubles.Kind.SHEDDING,

@@ -179,7 +179,7 @@ public final class PatternHandler extends Handler<Runs> {
             int born = stepper.settle(runs, event);
             openRuns += born;
             shedder.grew(born);
-            overdraft.spend((long) born * Overdraft.STEPS_PER_NEW_RUN);
+
             if (!completed.isEmpty()) {
                 complete(key, runs, frame.time());
             }
@@ -388,6 +388,7 @@ public final class PatternHandler extends Handler<Runs> {
         openRuns -= dropped;
         waiting.remove(current);
         waiting.forEach(this::review);
+        overdraft.spend(4L * openRuns);
         rule.shed(
                 Counts.Of.SHED_RUNS,
                 dropped,

@@ -43,11 +43,14 @@ final class RunQueue {
         runs[tail++] = run;
     }
 
-    void sort() {
-        if (!sorted) {
-            Arrays.sort(runs, head, tail, BY_START);
-            sorted = true;
+    /** Returns how many runs it had to look at. */
+    int sort() {
+        if (sorted) {
+            return 0;
         }
+        Arrays.sort(runs, head, tail, BY_START);
+        sorted = true;
+        return size();
     }
 
     /** How many runs start at or before an ordinal. */

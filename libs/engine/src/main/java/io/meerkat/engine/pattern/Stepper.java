@@ -121,10 +121,12 @@ final class Stepper {
                 runs.queue(run.step()).awaitsNextEvent = true;
             }
         }
+        long sorted = 0;
         for (int i = 0; i < born.size(); i++) {
-            runs.queue(born.get(i).step()).sort();
+            sorted += runs.queue(born.get(i).step()).sort();
         }
         born.clear();
+        overdraft.spend(sorted + (long) count * Overdraft.STEPS_PER_NEW_RUN);
         return count;
     }
 
