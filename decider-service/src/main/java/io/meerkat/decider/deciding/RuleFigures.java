@@ -22,7 +22,7 @@ record RuleFigures(int restores, Map<String, Rule> rules) {
 
     static RuleFigures of(int restores, Inspector engine) {
         Map<String, Rule> rules = new HashMap<>();
-        for (Inspector.Status status : engine.statuses()) {
+        for (Inspector.Status status : engine.allStatuses()) {
             long[] counts = new long[COUNTED.length];
             for (Counts.Of what : COUNTED) {
                 counts[indexOf(what)] = status.counts().get(what);

@@ -1,6 +1,7 @@
 package io.meerkat.decider.deciding;
 
 import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.support.metrics.Gauges;
 import io.meerkat.support.metrics.NamedCounters;
 import io.meerkat.support.metrics.Names;
@@ -84,7 +85,8 @@ final class RuleMeters {
         keys.set(all, label, RuleFigures.Rule::keys);
         openRuns.set(all, label, RuleFigures.Rule::openRuns);
         activeAlarms.set(all, label, RuleFigures.Rule::activeAlarms);
-        rules.set(all.size());
+        rules.set((double)
+                all.stream().filter(rule -> !OwnAlarms.isRule(rule.name())).count());
         suspended.set((double) all.stream().filter(RuleFigures.Rule::suspended).count());
     }
 }

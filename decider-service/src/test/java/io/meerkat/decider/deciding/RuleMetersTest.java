@@ -74,7 +74,7 @@ class RuleMetersTest {
                         .count())
                 .isEqualTo(19_800);
         assertThat(meters.get("meerkat.decider.limited").counters())
-                .hasSize(8)
+                .hasSize(7)
                 .allMatch(counter -> counter.count() == 20_000);
     }
 }

@@ -274,7 +274,7 @@ public final class Engine {
         governor.keepToBudget();
         if (moment.isLive() && timeline.hasStarted()) {
             governor.review();
-            OwnAlarms.update(moment, dispatcher);
+            OwnAlarms.update(moment, parts.rulebook, dispatcher);
             fireDeadlines(timeline.now());
         }
     }

@@ -18,6 +18,7 @@ import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Mutes;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.rulebook.Rulebook;
 import io.meerkat.model.Digest;
 import io.meerkat.model.Suggestions;
@@ -83,14 +84,22 @@ public final class Inspector {
 
     /** Those of users' rules. */
     public List<Status> statuses() {
+        return statuses(rulebook.handlers().stream());
+    }
+
+    /** With those of Meerkat's own rules that have ever been raised. */
+    public List<Status> allStatuses() {
+        return statuses(rulebook.allHandlers());
+    }
+
+    private List<Status> statuses(Stream<Handler<?>> handlers) {
         Map<Partition, KeyCounts> counts = new HashMap<>();
-        return rulebook.handlers().stream()
-                .map(handler -> status(handler, counts))
-                .toList();
+        return handlers.map(handler -> status(handler, counts)).toList();
     }
 
     public Optional<Status> status(String rule) {
-        return rulebook.find(rule).map(handler -> status(handler, new HashMap<>()));
+        Inspector holder = holderOf(rule);
+        return holder.rulebook.find(rule).map(handler -> holder.status(handler, new HashMap<>()));
     }
 
     /** The active alarms, oldest first. */
@@ -116,7 +125,8 @@ public final class Inspector {
 
     /** A rule's automaton, with the runs or keys in each state: for one key as displayed, or for all. */
     public Optional<Diagram> diagram(String name, @Nullable String key) {
-        return rulebook.find(name).map(handler -> diagram(handler.rule(), handler, keysOf(handler, key)));
+        Inspector holder = holderOf(name);
+        return holder.rulebook.find(name).map(handler -> diagram(handler.rule(), handler, holder.keysOf(handler, key)));
     }
 
     /** The automaton of a rule that need not be registered. */
@@ -169,11 +179,13 @@ public final class Inspector {
 
     /** Why a rule has or has not fired for a key as displayed. With no key, it takes the one that was heard last. */
     public Optional<Map<String, @Nullable Object>> explain(String rule, @Nullable String key) {
-        return rulebook.find(rule)
-                .map(handler -> new Explainer(parts, handler)
+        Parts holder = holderOf(rule).parts;
+        return holder.rulebook
+                .find(rule)
+                .map(handler -> new Explainer(holder, handler)
                         .explain(
                                 key,
-                                rulebook.isOwn(handler)
+                                holder.rulebook.isOwn(handler)
                                         ? List.of()
                                         : warnings(handler.rule().definition())));
     }
@@ -233,6 +245,16 @@ public final class Inspector {
     /** Weighs the state, which takes a walk over all of it. */
     public Usage usage() {
         return parts.governor.usage(parts.screening.passedOver());
+    }
+
+    /** One of Meerkat's own rules that has never been needed is shown from an empty engine, since looking changes nothing. */
+    private Inspector holderOf(String rule) {
+        if (rulebook.find(rule).isPresent() || !OwnAlarms.isRule(rule)) {
+            return this;
+        }
+        Parts empty = new Parts(new Moment(decision -> {}, true));
+        var unused = empty.rulebook.require(rule);
+        return new Inspector(empty);
     }
 
     private Stream<ClockedKey> keysOf(Handler<?> handler, @Nullable String shown) {

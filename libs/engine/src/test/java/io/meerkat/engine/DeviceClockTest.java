@@ -113,7 +113,15 @@ class DeviceClockTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1h, 1s, 10ms", "1h, 1m, 1s", "1h, 100ms, 0ms", "90d, 1m, 50ms", "1h, 0s, 1s"})
+    @CsvSource({
+        "1h, 1s, 10ms",
+        "1h, 1m, 1s",
+        "1h, 100ms, 0ms",
+        "90d, 1m, 50ms",
+        "1h, 0s, 1s",
+        "1h, 200ms, 2ms",
+        "40d, 5s, 5ms"
+    })
     void aBacklogStaysLateAndClearsNothing(String age, String spacing, String pause) {
         send(site.now(), 15);
 
@@ -137,6 +145,56 @@ class DeviceClockTest {
         }
 
         assertThat(actions()).containsExactly("cool");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2026-01-05T07:00:00Z", "2000-01-01T00:00:00Z"})
+    void aBacklogAfterARestartStaysLateToo(String restart) {
+        send(site.now(), 4);
+        for (int minute = 0; minute < 6; minute++) {
+            site.waits("1m");
+            send(Times.parse(restart) + minute * 60_000L, minute < 4 ? 4 : 15);
+        }
+
+        for (long time : new long[] {Site.START, Site.START - 3_600_000, Times.parse(restart) + 3 * 60_000}) {
+            site.waits("1s");
+            send(time, 4);
+        }
+
+        assertThat(actions()).containsExactly("cool");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2026-01-05T07:00:00Z, 1m, 1s", "2026-01-05T07:00:00Z, 10m, 5m", "2020-01-01T00:00:00Z, 0s, 0s"})
+    void aDeviceThatSendsInBurstsCountsFromItsSecond(String restart, String advance, String spacing) {
+        send(site.now(), 4);
+
+        for (int burst = 0; burst < 2; burst++) {
+            site.waits("10m");
+            for (int i = 0; i < 2; i++) {
+                site.waits("20ms");
+                send(
+                        Times.parse(restart)
+                                + burst * Durations.parse(advance).toMillis()
+                                + i * Durations.parse(spacing).toMillis(),
+                        burst == 0 ? 4 : 15);
+            }
+        }
+
+        assertThat(actions()).containsExactly("cool");
+    }
+
+    @Test
+    void aRoomsHoldOutlastsItsSensorsClockBeingSetBack() {
+        site = Site.with(WARM + ", per: [], for: 10m");
+        send(site.now() + 240_000, 4);
+
+        for (int minute = 0; minute < 13; minute++) {
+            site.waits("1m");
+            send(site.now(), 15);
+        }
+
+        assertThat(site.story()).containsExactly("r  raised 10:13");
     }
 
     @Test

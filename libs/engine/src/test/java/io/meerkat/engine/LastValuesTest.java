@@ -42,6 +42,31 @@ class LastValuesTest {
         assertThat(site.composites()).hasSize(alarms);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "true",
+                "1 < 2",
+                "!false",
+                "abs(-1) == 1",
+                "c > 5 || abs(-1) == 1",
+                "!(c > 5 && abs(2) == 1)",
+                "1 in [c, 1]"
+            })
+    void whatIsTrueWithoutAnyFieldIsTrueOfAnEmptyEvent(String condition) {
+        Site site = Site.with(
+                "name: held, type: t, for: 1m, when: '" + condition + "'",
+                "name: filtered, type: t, when: 'true', filter: '" + condition + "'",
+                "name: step, pattern: [{name: a, type: t, where: '" + condition + "'}]",
+                "name: steps, pattern: [{name: a, type: t}, {name: b, type: t, where: '" + condition + "'}]");
+
+        site.receives("t", "s", "");
+        site.receives("t", "s", "");
+        site.waits("1m");
+
+        assertThat(site.composites()).extracting(CompositeEvent::rule).contains("held", "filtered", "step", "steps");
+    }
+
     @Test
     void nestedFieldsAndManySeparateMessagesAreCarried() {
         Site site = Site.with("name: r, type: t, when: E.Power > 5 && E.Volts > 5 && f0 + f39 == 39");
@@ -117,6 +142,89 @@ class LastValuesTest {
         site.registers(rule + "7, message: '{sum(c over 1h)} and {prev(c)}'");
 
         assertThat(site.composites()).extracting(CompositeEvent::message).containsExactly("6 and 2");
+    }
+
+    @Test
+    void aRuleThatTakesOnAnothersFilterLeavesThatRuleAlone() {
+        Site site = Site.with(
+                "name: silent, type: t, filter: ok, silentFor: 10m",
+                "name: mean, type: t, filter: ok, when: avg(c over 1h) > 50",
+                "name: r, type: t, when: avg(c over 1h) > 5000");
+        site.receives("t", "x", "ok: true, c: 5");
+        site.receives("t", "y", "ok: true, c: 5");
+        site.waits("9m");
+        Stream.of("x", "y", "never").forEach(source -> site.receives("t", source, "ok: false, c: 999"));
+
+        site.registers("name: r, type: t, filter: ok, when: avg(c over 1h) > 5000");
+        site.receives("t", "y", "ok: true, c: 5");
+        site.waits("9m");
+
+        assertThat(site.story()).containsExactly("silent x raised 10:10");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"silentFor: 10m", "when: c > 8, for: 10m"})
+    void aDeviceThatANewFilterLeavesOutRaisesNothing(String form) {
+        Site site = Site.with("name: r, type: t, " + form);
+        Stream.of("in", "out").forEach(source -> site.receives("t", source, "c: 9"));
+
+        site.registers("name: r, type: t, filter: source != 'out', " + form);
+        site.waits("20m");
+
+        assertThat(site.story()).containsExactly("r in raised 10:10");
+    }
+
+    @Test
+    void aHoldThatAnEditBeginsOnImportedValuesRunsNoAction() {
+        Site site = Site.with(WARM + "8, for: 1m");
+        site.receives(false, Site.reading(null, "t", "s", null, "c: 7"));
+        site.receives("t", "s", "battery: 80");
+
+        site.registers(WARM + "5, for: 1m");
+        site.restartsAfter("2m");
+
+        assertThat(site.decisions(Decision.Fired.class))
+                .singleElement()
+                .matches(fired -> fired.actions().isEmpty());
+    }
+
+    @Test
+    void aChangeOfLatenessLeavesOtherRulesEventsHeldAndLosesNoneOfItsOwn() {
+        Site site = Site.with(
+                "name: other, type: t, when: c > 8, lateness: 5m", "name: r, type: t, when: c == 4, lateness: 5m");
+        site.receives("t", "s", "10:00", "c: 4");
+
+        site.registers("name: r, type: t, when: c == 4, lateness: 1m");
+        site.receives("t", "s", "09:58", "c: 9");
+        site.waits("6m");
+
+        assertThat(site.story()).containsExactly("r s raised 10:00", "other s raised 09:58", "other s cleared 10:00");
+    }
+
+    @Test
+    void prevOutlastsANewFilterAndABatteryReport() {
+        Site site = Site.with("name: r, type: t, when: c - prev(c) > 10");
+        Stream.of("c: 1", "c: 7", "battery: 80").forEach(data -> site.receives("t", "s", data));
+
+        site.registers("name: r, type: t, when: c - prev(c) > 5, filter: source != 'x'");
+
+        assertThat(site.story()).containsExactly("r s raised 10:00");
+    }
+
+    @Test
+    void aKeyIsRetiredUntilItReportsEvenIfTheRuleIsChangedOrDisabled() {
+        String rule = "name: r, type: t, silentFor: 2m";
+        Site site = Site.with(rule + ", lateness: 1s", "name: other, type: t, when: c < 0");
+        Stream.of("gone", "back").forEach(source -> site.receives("t", source, ""));
+        site.waits("2s");
+        Stream.of("gone", "back").forEach(source -> site.commands(new LogRecord.Retire("c", "r", source)));
+
+        site.registers(rule + ", enabled: false");
+        site.receives("t", "back", "");
+        site.registers(rule);
+        site.waits("5m");
+
+        assertThat(site.story()).containsExactly("r back raised 10:02:02");
     }
 
     @Test

@@ -96,7 +96,10 @@ class OwnAlarmsTest {
         Site site = Site.with(
                 WARM,
                 "name: mean, type: t, when: avg(v over 500) > 8",
-                "name: either, type: t, when: v > 8 && other > 1");
+                "name: either, type: t, when: v > 8 && other > 1",
+                "name: recent, type: t, when: avg(v over 6m) > 8",
+                "name: steps, pattern: [{name: a, type: t, where: v > 8}]",
+                "name: choosy, type: t, when: v > 8, filter: v > 5");
 
         for (int minute = 0; minute < 120; minute++) {
             site.receives("t", "sparse", minute % 60 == 0 ? "v: 1" : "battery: 80");

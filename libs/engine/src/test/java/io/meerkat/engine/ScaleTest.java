@@ -3,6 +3,7 @@ package io.meerkat.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.memory.Usage;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import java.util.List;
@@ -68,10 +69,10 @@ class ScaleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", ", filter: celsius != 85"})
+    @ValueSource(strings = {"", ", filter: celsius != 85", " || celsius - prev(celsius) > 500"})
     void fiftyThousandSensorsAndTwoHundredConditionsFitTheDefaultBudget(String more) {
         conditions(200, more);
-        site.registers("name: silent, type: t, silentFor: 1h" + more);
+        site.registers("name: silent, type: t, silentFor: 1h" + (more.contains("filter") ? more : ""));
 
         for (int round = 0; round < 3; round++) {
             send(50_000, sensor -> sensor % 100 == 0 ? 100.5 : 4);
@@ -110,6 +111,22 @@ class ScaleTest {
         assertThat(site.engine().inspect().alarms()).hasSize(500);
         assertThat(site.engine().inspect().usage().other().get("retries")).isPositive();
         assertNothingWasLost();
+    }
+
+    @Test
+    void aSiteThatIsALittleTooLargeCostsOnlyItsNewestSensorsTheirPast() {
+        site.registers("name: jump, type: t, when: celsius - prev(celsius) > 3");
+
+        send(65_000, sensor -> 4);
+        send(65_000, sensor -> sensor % 100 == 0 ? 9 : 4);
+
+        assertThat(site.composites())
+                .extracting(CompositeEvent::key)
+                .hasSizeLessThan(650)
+                .startsWith(IntStream.range(0, 650 / 2)
+                        .mapToObj(i -> "sensor-" + 100 * i)
+                        .toArray(String[]::new));
+        assertThat(site.troubleStory()).containsExactly("meerkat.shedding budget raised 10:00");
     }
 
     @Test

@@ -203,7 +203,9 @@ abstract class KillAndRestart {
     }
 
     @Test
-    void aRaisedLimitClearsEveryAlarmAtItsNextReading() {
+    void theAlarmsThatARaisedLimitClearedStayCleared() {
+        assertThat(site.list("/alarms?rule=" + named("room"))).isEmpty();
+
         ROOMS.forEach(room -> sends("room", room, Duration.ofMinutes(30), Map.of("celsius", 9)));
         site.settle();
 
@@ -297,8 +299,7 @@ abstract class KillAndRestart {
                         "/thresholds?model=" + road.name,
                         "/models/" + road.name + "/thresholds",
                         "/rules/" + road.name + "/runs",
-                        "/alarms?rule=" + named("freezer"),
-                        "/alarms?rule=" + named("room"))
+                        "/alarms?rule=" + named("freezer"))
                 .forEach(path -> state.put(path, site.list(path)));
         return state;
     }

@@ -271,9 +271,13 @@ public abstract class AlarmHandler extends Handler<Watch> {
         }
         String id = digest.toId();
         frameOn(reading, key, time);
-        return rule.fire(
+        boolean allowed = rule.moment().actionsAllowed();
+        rule.moment().allowActions(allowed && !watch.imported);
+        CompositeEvent given = rule.fire(
                 key,
                 new Conclusion(id, state, watch.lastOutput, steps, state == State.RAISED ? id : watch.alarmId, reason));
+        rule.moment().allowActions(allowed);
+        return given;
     }
 
     private Event standIn(Key key) {

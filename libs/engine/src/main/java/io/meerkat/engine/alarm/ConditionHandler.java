@@ -102,7 +102,10 @@ public final class ConditionHandler extends AlarmHandler {
         Sample reading = knows(key) ? reading(key, time) : null;
         if (reading != null && carryMillis > 0 && time - reading.time() <= carryMillis) {
             rule.moment().allowActions(rule.moment().actionsAllowed() && reading.actionsAllowed());
+            boolean wasQuiet =
+                    Optional.ofNullable(state(key)).filter(Watch::pinsKey).isEmpty();
             judgeAgain(key, reading, Math.max(time, reading.time()));
+            change(key, watch -> watch.imported |= wasQuiet && !reading.actionsAllowed());
         }
     }
 
@@ -129,6 +132,9 @@ public final class ConditionHandler extends AlarmHandler {
                 && !isReading(requireNonNull(frame.event()))
                 && key.newest(condition.type(), this::isReading) != null) {
             return watch;
+        }
+        if (watch != null) {
+            watch.imported = false;
         }
         return judge(key, watch, frame, frame.time());
     }

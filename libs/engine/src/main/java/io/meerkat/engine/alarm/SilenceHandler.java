@@ -39,7 +39,9 @@ public final class SilenceHandler extends AlarmHandler {
             drop(key, "");
         }
         if (state(key) == null) {
-            start(key, attach(key, newState()), key.clock(), key.clock());
+            // An outage that is over has no part in it.
+            long earlier = key.whyUnheard() == null ? holdMillis(key) - silentMillis : 0;
+            start(key, attach(key, newState()), key.clock() - earlier, key.clock());
         }
     }
 

@@ -24,6 +24,9 @@ public final class Watch extends KeyState {
     /** The schedule is closed, and the cause must be judged again when it opens. */
     boolean closed;
 
+    /** A change of rule began its hold on values that were sent without actions, and no reading has come since. */
+    boolean imported;
+
     /** Null unless the alarm is active. */
     @Nullable
     String alarmId;
@@ -87,6 +90,7 @@ public final class Watch extends KeyState {
     @Override
     public void write(SnapshotWriter out) throws IOException {
         super.write(out);
+        out.writeBoolean(imported);
         out.writeText(alarmId);
         out.writeText(message);
         out.writeBoolean(acknowledged);
@@ -101,6 +105,7 @@ public final class Watch extends KeyState {
     @Override
     public void read(SnapshotReader in) throws IOException {
         super.read(in);
+        imported = in.readBoolean();
         readFields(in);
     }
 

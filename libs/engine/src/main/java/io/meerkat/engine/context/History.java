@@ -15,12 +15,14 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One key's windows and values for {@code prev}, laid out as its partition's plan says. */
 public final class History {
-    private static final int BYTES = 96;
+    private static final Window[] NO_WINDOWS = {};
+    private static final int BYTES = 72;
     private static final int PREVIOUS_BYTES = 48;
     private static final int BULKY = 512;
 
@@ -41,7 +43,7 @@ public final class History {
         this.layout = layout;
         before = layout.previous().length == 0 ? Sample.NO_VALUES : new Object[layout.previous().length];
         last = before.length == 0 ? before : before.clone();
-        windows = new Window[layout.windows().length];
+        windows = layout.windows().length == 0 ? NO_WINDOWS : new Window[layout.windows().length];
     }
 
     /** Each slot takes what {@code own} or {@code donor} has for it, or else starts from whatever they have that fits. */
@@ -73,10 +75,13 @@ public final class History {
     }
 
     /** Takes over another history's slots where those are the same as its own, and hold more. */
-    void absorb(History other) {
+    void absorb(History other, Predicate<String> chosen) {
         for (HistoryPlan.Slot slot : layout.previous()) {
             int index = indexOf(other.layout.previous(), slot);
-            if (index >= 0 && other.last[index] != null && before[slot.index] == null) {
+            if (index >= 0
+                    && chosen.test(slot.name)
+                    && other.last[index] != null
+                    && (before[slot.index] == null || last[slot.index] == null)) {
                 before[slot.index] = other.before[index];
                 last[slot.index] = other.last[index];
             }
@@ -84,11 +89,10 @@ public final class History {
         for (HistoryPlan.Slot slot : layout.windows()) {
             Window own = windows[slot.index];
             Window fuller = other.window(slot);
-            if (fuller != null && fuller.size() > (own == null ? 0 : own.size())) {
+            if (fuller != null && chosen.test(slot.name) && fuller.size() > (own == null ? 0 : own.size())) {
                 windows[slot.index] = fuller.as((Expr.Window) slot.expr);
             }
         }
-        advancedTo = Math.max(advancedTo, other.advancedTo);
     }
 
     /** Moves {@code prev} on to the frame's event, and enters that in the windows. Returns how many values full ones dropped. */
@@ -228,9 +232,11 @@ public final class History {
                 return;
             }
         }
+
         Event event = values.last;
         FieldReader reader = new FieldReader(((Expr.Previous) slot.expr).path());
         Sample sample = event == null ? null : values.newest(event.type(), reader::isIn);
+
         last[slot.index] = sample == null ? null : reader.value(sample.event(), sample.time());
     }
 

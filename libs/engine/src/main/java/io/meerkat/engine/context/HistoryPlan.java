@@ -134,6 +134,16 @@ public final class HistoryPlan {
         return thresholds > 0;
     }
 
+    /** The names of the slots that no other rule has counted in. */
+    public Set<String> slotsOnlyOf(RuleDefinition rule) {
+        Map<String, Long> uses = rule.find(Expr.Contextual.class)
+                .collect(Collectors.groupingBy(HistoryPlan::nameOf, Collectors.counting()));
+        return slots.values().stream()
+                .filter(slot -> slot.users == uses.getOrDefault(slot.name, 0L))
+                .map(slot -> slot.name)
+                .collect(Collectors.toSet());
+    }
+
     /** The top-level fields that some rule reads. */
     public Set<String> fieldsRead() {
         return paths.keySet().stream().flatMap(path -> path.roots().stream()).collect(Collectors.toSet());

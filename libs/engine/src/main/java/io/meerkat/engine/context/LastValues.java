@@ -119,16 +119,21 @@ public abstract class LastValues extends Column.Entry {
         return samples;
     }
 
-    /** Takes in events that were kept elsewhere, each in its place in time. {@code matched} tells their types. */
-    public final void merge(List<Sample> others, Set<String> matched, HistoryPlan plan) {
+    /** One of its samples, with the values of {@code prev} laid out for another plan. */
+    public final Sample rearrange(Sample sample, HistoryPlan plan) {
+        History own = history;
+        return sample.with(
+                event -> event, 0, values -> own == null ? Sample.NO_VALUES : own.rearrange(values, plan.layout()));
+    }
+
+    /** Takes in an event that was kept elsewhere, in its place in time. {@code matched} has the types that the rules match. */
+    public final void merge(Sample other, Set<String> matched, HistoryPlan plan) {
         List<Sample> all = samples();
-        others.stream()
-                .filter(other -> all.stream().noneMatch(own -> own.event().equals(other.event())))
-                .forEach(other -> all.add(
-                        (int) all.stream()
-                                .takeWhile(own -> own.time() <= other.time())
-                                .count(),
-                        new Sample(other.event(), other.time(), other.actionsAllowed())));
+        if (all.stream().anyMatch(own -> own.event().equals(other.event()))) {
+            return;
+        }
+        long before = bytes();
+        all.add((int) all.stream().takeWhile(own -> own.time() <= other.time()).count(), other);
         last = null;
         lastLayout = null;
         older = NO_SAMPLES;
@@ -145,8 +150,12 @@ public abstract class LastValues extends Column.Entry {
             last = previous.event();
             lastTime = previous.time();
             lastAllowedActions = previous.actionsAllowed();
+            History own = ensureHistory(plan);
+            if (own != null && previous.previous().length == own.before.length) {
+                System.arraycopy(previous.previous(), 0, own.before, 0, own.before.length);
+            }
         }
-        plan.meter.grew(bytes());
+        plan.meter.grew(Math.max(0, bytes() - before));
     }
 
     /** Lays its history out as the plan now says. What is new in that starts from what it has, or another key has. */
@@ -159,11 +168,11 @@ public abstract class LastValues extends Column.Entry {
                 values -> before == null ? Sample.NO_VALUES : before.rearrange(values, plan.layout()));
     }
 
-    /** Takes over the windows and values of {@code prev} that the key has elsewhere, where they hold more. */
-    public final void absorbHistory(LastValues donor, HistoryPlan plan) {
+    /** Takes over the windows and values of {@code prev} that the key has elsewhere, for some slots, where they hold more. */
+    public final void absorbHistory(LastValues donor, HistoryPlan plan, Predicate<String> slots) {
         History own = ensureHistory(plan);
         if (own != null && donor.history != null) {
-            own.absorb(donor.history);
+            own.absorb(donor.history, slots);
             plan.meter.grew(own.bytes());
         }
     }
@@ -202,11 +211,16 @@ public abstract class LastValues extends Column.Entry {
         account.add(history == null ? 0 : history.bytes());
     }
 
-    /** Puts a lighter copy in the place of each event. */
+    /** Puts a lighter copy in the place of each event, and drops those of which nothing is left. */
     public final void abridge(UnaryOperator<Event> abridger) {
         last = last == null ? null : abridger.apply(last);
         lastLayout = null;
         changeOlder(abridger, 0, values -> values);
+        older = Stream.of(older)
+                .filter(sample -> last == null
+                        || !isOfSameType(last, sample.event())
+                        || !sample.event().data().names().isEmpty())
+                .toArray(Sample[]::new);
     }
 
     /** Forgets bulky values of {@code prev}, and the older half of each window. */

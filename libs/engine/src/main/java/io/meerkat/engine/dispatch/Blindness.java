@@ -1,6 +1,9 @@
 package io.meerkat.engine.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.context.History;
+import io.meerkat.engine.context.Sample;
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Handler;
@@ -9,13 +12,17 @@ import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.Troubles;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Expr;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +39,8 @@ final class Blindness {
 
     /** So many are remembered for a rule. When they have all recovered, any others are found again. */
     private static final int MOST_KEYS = 10;
+
+    private static final int KEYS_SAMPLED = 1_000;
 
     /** By {@link Rule#since}. No keys stands for a rule that no event reaches at all. */
     private final Map<Long, Set<String>> blind = new TreeMap<>();
@@ -63,7 +72,7 @@ final class Blindness {
     void review(Partitions partitions) {
         blind.entrySet().removeIf(entry -> {
             Handler<?> handler = partitions.handlerSince(entry.getKey());
-            boolean over = handler == null || !isStillBlind(handler, partitions.of(handler), entry.getValue());
+            boolean over = handler == null || !isStillBlind(handler, partitions, entry.getValue());
             if (over && handler != null) {
                 moment.troubles().end(Troubles.Kind.UNKNOWN, handler.rule().name());
             }
@@ -71,7 +80,7 @@ final class Blindness {
         });
         if (moment.now() - lookedAt >= WHILE) {
             for (Handler<?> handler : partitions.handlers()) {
-                if (handler.rule().since() <= ordinalAtLook && isUnreached(handler, partitions.of(handler))) {
+                if (handler.rule().since() <= ordinalAtLook && isUnreached(handler, partitions)) {
                     blind.putIfAbsent(handler.rule().since(), new LinkedHashSet<>());
                     moment.troubles()
                             .begin(
@@ -122,18 +131,18 @@ final class Blindness {
         }
     }
 
-    private static boolean isStillBlind(Handler<?> handler, Partition partition, Set<String> keys) {
+    private static boolean isStillBlind(Handler<?> handler, Partitions partitions, Set<String> keys) {
         if (keys.isEmpty()) {
-            return isUnreached(handler, partition);
+            return isUnreached(handler, partitions);
         }
         keys.removeIf(id -> {
-            ClockedKey key = partition.find(id);
+            ClockedKey key = partitions.of(handler).find(id);
             return key == null || key.clock() - key.lastTime() > STALE || unknownFor(handler, key) == null;
         });
         return !keys.isEmpty();
     }
 
-    /** A window that is still filling is no fault. */
+    /** A window that is still filling is no fault, and nor are battery reports between readings. */
     private static @Nullable Expr unknownFor(Handler<?> handler, ClockedKey key) {
         Expr unknown = handler.rule().isRunning() && handler.knows(key) && key.lastEvent() != null
                 ? handler.unknownCondition(key)
@@ -144,14 +153,37 @@ final class Blindness {
                 && unknown.walk()
                         .anyMatch(part ->
                                 part instanceof Expr.Window window && history.isFilling(key.partition.plan, window));
-        return filling ? null : unknown;
+        return filling || (unknown != null && isBetweenReadings(unknown, key)) ? null : unknown;
     }
 
-    private static boolean isUnreached(Handler<?> handler, Partition partition) {
-        Counts counts = handler.rule().counts();
-        return handler.rule().isRunning()
-                && partition.keys().isEmpty()
-                && counts.unknownFields().values().stream().reduce(counts.get(Counts.Of.WITHOUT_KEY), Long::sum)
-                        >= FEWEST_READINGS;
+    private static boolean isBetweenReadings(Expr condition, ClockedKey key) {
+        List<FieldPath> fields = condition
+                .walk()
+                .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
+                .filter(path -> !path.isBuiltIn())
+                .toList();
+        Event last = requireNonNull(key.lastEvent());
+        Sample reading = key.newest(last.type(), event -> fields.stream().anyMatch(path -> path.isIn(event.data())));
+        return reading != null
+                && !reading.event().equals(last)
+                && key.lastTime() - reading.time() <= STALE
+                && fields.stream()
+                        .allMatch(path -> !path.isIn(reading.event().data()) || path.read(reading.event()) != null);
+    }
+
+    /** A filter that is false is doing its job. One that is unknown on all that the keys have sent is not. */
+    private static boolean isUnreached(Handler<?> handler, Partitions partitions) {
+        Partition partition = partitions.of(handler);
+        if (!handler.rule().isRunning() || !partition.keys().isEmpty()) {
+            return false;
+        }
+        List<Sample> hidden = partitions.beforeFilter(handler.rule().definition()).stream()
+                .flatMap(before -> before.keys().stream().limit(KEYS_SAMPLED))
+                .flatMap(key -> key.samples().stream())
+                .toList();
+        return hidden.isEmpty()
+                ? handler.rule().counts().get(Counts.Of.WITHOUT_KEY) >= FEWEST_READINGS
+                : !partition.filterAsksThePast
+                        && hidden.stream().allMatch(sample -> partition.filterIsUnknownOn(sample.event()));
     }
 }

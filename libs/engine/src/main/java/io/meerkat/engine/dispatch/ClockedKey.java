@@ -73,6 +73,9 @@ public final class ClockedKey extends Key {
     /** Whether its last event's device time could not be used as it was. */
     boolean wrongClock;
 
+    /** Whether the event that is being matched is its first. */
+    boolean firstHeard;
+
     /** What its last event came through, and how much of the time that was down its deadlines have moved by. */
     Line line = Line.NONE;
 
@@ -181,6 +184,7 @@ public final class ClockedKey extends Key {
 
     /** An event of a type that the rules match has counted at this time. */
     void hear(Event event, long time, Matcher.Layout layout) {
+        firstHeard = heard == LONG_AGO;
         heard = partition.moment.ordinal();
         refused = false;
         // An event from a source whose clock is behind its key's is a sign of life now, not back then.
@@ -263,7 +267,7 @@ public final class ClockedKey extends Key {
     }
 
     /** Takes on the clock that the key has in another partition, if that is further on. */
-    void catchUpWith(ClockedKey other, boolean heardThere) {
+    void catchUpWith(ClockedKey other) {
         if (provisional || (!other.provisional && other.newest > newest)) {
             newest = other.newest;
             arrivedAt = other.arrivedAt;
@@ -274,10 +278,16 @@ public final class ClockedKey extends Key {
             credited = other.credited;
         }
         settled = Math.max(settled, other.settled);
-        if (heardThere && other.heard > heard) {
+    }
+
+    /** Takes on when the key was last heard in another partition, if that is later. */
+    void hearAs(ClockedKey other, long time) {
+        if (other.heard > heard) {
             heard = other.heard;
-            silentSince = other.silentSince;
-            unusual().outage = other.outage();
+            silentSince = time;
+            if (other.outage() != outage()) {
+                unusual().outage = other.outage();
+            }
         }
     }
 

@@ -299,14 +299,14 @@ public final class Dispatcher {
     }
 
     /**
-     * Whether a key's clock must be set to that of a source which has restarted its own. A key that other sources feed keeps
+     * Whether a key's clock must be set to that of a source which has restarted its own. A key that another source fed last keeps
      * its clock. One that did not get the first event on the new clock is told by its own last event being newer.
      */
     private static boolean followsNewClock(ClockedKey key, Event event, Source.Standing standing) {
         Event last = key.lastEvent();
         boolean behindItself = last != null && last.type().equals(event.type()) && event.time() < last.time();
         return (standing == Source.Standing.NEW_CLOCK || (standing == Source.Standing.IN_ORDER && behindItself))
-                && key.partition.shape.per().paths().stream().anyMatch(path -> path.is("source"));
+                && (last == null || last.source().equals(event.source()));
     }
 
     /** The time that the key has surely reached, now that the event has come. */

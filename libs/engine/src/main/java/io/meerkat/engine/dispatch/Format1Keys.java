@@ -106,12 +106,7 @@ public final class Format1Keys {
             runs.readRuns(in);
         }
         ClockedKey key = Handover.adopt(target, old);
-        // Rules with the same lateness each held their own copy of the same events.
-        for (ClockedKey.Held held : old.unusual().held) {
-            if (key.unusual().held.stream().noneMatch(known -> known.event().equals(held.event()))) {
-                key.hold(held);
-            }
-        }
+
         if (state != null) {
             handler.restore(key, state);
         }
@@ -138,7 +133,7 @@ public final class Format1Keys {
             Sample last = key.lastSample();
             Set<String> matched = Set.copyOf(key.partition.shape.matched());
             long at = last != null && last.time() == time && matched.contains(event.type()) ? time - 1 : time;
-            key.merge(List.of(new Sample(event, at, key.actionsAllowed)), matched, key.partition.plan);
+            key.merge(new Sample(event, at, key.actionsAllowed), matched, key.partition.plan);
         }
     }
 

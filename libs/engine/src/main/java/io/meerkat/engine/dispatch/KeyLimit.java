@@ -2,15 +2,21 @@ package io.meerkat.engine.dispatch;
 
 import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Troubles;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Keeps a partition within its rules' {@code maxKeys}, and within its part of the site's budget. A key with a hold, an
  * alarm or a silence under way is never evicted; when only those are left, new keys are turned away.
  */
 public final class KeyLimit {
+    private static final long QUIET = Duration.ofHours(1).toMillis();
+
     private final Partition partition;
 
     /** The site's budget has no room for more keys here. */
@@ -39,11 +45,21 @@ public final class KeyLimit {
         overBudget += keys;
     }
 
-    /** The keys that may be evicted: first those with nothing under way, then those unheard for longest. */
+    /**
+     * The keys that the budget may evict: first those with nothing under way, and of those the ones that have gone quiet and
+     * then the newest. Sensors report in turns, so taking those unheard for longest would cost every one of them its past.
+     */
     public List<ClockedKey> evictable() {
-        return partition.keys().stream()
+        return evictable(Comparator.comparingLong(
+                key -> key.clock() - key.lastTime() > QUIET ? Long.MIN_VALUE + key.serial() : -key.serial()));
+    }
+
+    private List<ClockedKey> evictable(Comparator<ClockedKey> order) {
+        Map<Boolean, List<ClockedKey>> byBusy = partition.keys().stream()
                 .filter(key -> !partition.isPinned(key))
-                .sorted(Comparator.comparing(KeyLimit::isBusy).thenComparingLong(ClockedKey::heard))
+                .collect(Collectors.partitioningBy(KeyLimit::isBusy));
+        return Stream.of(false, true)
+                .flatMap(busy -> byBusy.getOrDefault(busy, List.of()).stream().sorted(order))
                 .toList();
     }
 
@@ -87,7 +103,7 @@ public final class KeyLimit {
     /** Goes a tenth below {@code maxKeys}, so that shedding is rare. */
     void shed() {
         int most = partition.shape.maxKeys();
-        List<ClockedKey> victims = evictable().stream()
+        List<ClockedKey> victims = evictable(Comparator.comparingLong(ClockedKey::heard)).stream()
                 .limit(partition.keys.size() - (most - most / 10))
                 .toList();
         if (!victims.isEmpty()) {

@@ -98,9 +98,16 @@ final class Matcher {
         int unknown = mayStart || mayGoOn || key.hasAttentiveStates()
                 ? search(key, layout, mayStart, mayGoOn)
                 : layout.starts().unsaid();
-        if (unknown != 0 || key.unusual != null) {
+        if ((unknown != 0 && !lacksOnlyAPast(key, layout)) || key.unusual != null) {
             partition.blindness.note(key, unknown, this);
         }
+    }
+
+    /** Every key's first reading does, and it would take memory to remember that of a whole site. */
+    private static boolean lacksOnlyAPast(ClockedKey key, Layout layout) {
+        return key.firstHeard
+                && key.history() != null
+                && layout.missing().absent.isEmpty();
     }
 
     /** Returns the bits of the subjects that were unknown. */
@@ -174,7 +181,7 @@ final class Matcher {
 
     /** The same as {@link Partition#run}, without a closure on the path that events take. */
     private void show(Handler<?> handler, ClockedKey key, long visit) {
-        if (handler.beginVisit(visit) && handler.rule().isRunning()) {
+        if (handler.beginVisit(visit)) {
             try {
                 handler.show(key, frame);
             } catch (RuntimeException e) {

@@ -27,6 +27,7 @@ import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Lowering;
 import io.meerkat.model.expression.Term;
+import io.meerkat.model.expression.Truth;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -70,6 +71,8 @@ public final class Partition {
 
     @Nullable
     Expr filter;
+
+    boolean filterAsksThePast;
 
     private final Timers timers;
     private final NavigableMap<Long, Handler<?>> handlers = new TreeMap<>();
@@ -124,6 +127,10 @@ public final class Partition {
         return gate == null || gate.holds(frame.onNext(event, key));
     }
 
+    boolean filterIsUnknownOn(Event event) {
+        return gate != null && gate.truth(frame.onNext(event, null)) == Truth.UNKNOWN;
+    }
+
     /** Whether forgetting the key could cost an alarm, so that no limit may do that. */
     public boolean isPinned(ClockedKey key) {
         for (int i = 0; i < key.stateCount(); i++) {
@@ -164,6 +171,8 @@ public final class Partition {
         }
         if (change > 0 && gate == null && rule.filter() != null) {
             filter = rule.filter();
+            filterAsksThePast =
+                    filter.walk().anyMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
             gate = lowering.lower(rule.filter());
         }
     }
@@ -211,7 +220,7 @@ public final class Partition {
         return id == null ? null : keys.find(id);
     }
 
-    ClockedKey ensureKey(String id) {
+    public ClockedKey ensureKey(String id) {
         ClockedKey key = keys.find(id);
         if (key == null) {
             key = keys.add(id, new ClockedKey(this, moment.nextOrdinal()));

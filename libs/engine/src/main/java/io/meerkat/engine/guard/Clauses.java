@@ -5,6 +5,7 @@ import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.model.expression.Comparison;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Lowering;
+import io.meerkat.model.expression.Term;
 import io.meerkat.model.value.Values;
 import java.util.List;
 import java.util.Objects;
@@ -64,7 +65,7 @@ final class Clauses {
         return condition == null ? ALWAYS : new Clauses(carries, isAvailable.and(ofSteps.negate())).of(condition, true);
     }
 
-    static boolean isConstant(Expr expr) {
+    private static boolean isConstant(Expr expr) {
         return expr.walk().noneMatch(part -> part instanceof Expr.Field || part instanceof Expr.Contextual);
     }
 
@@ -164,11 +165,16 @@ final class Clauses {
                 .toList();
     }
 
-    private static @Nullable Object valueOf(Expr constant) {
-        return constant instanceof Expr.Literal literal
+    /** Its value when no field is known, which for a constant is the only one. */
+    static @Nullable Object valueOf(Expr expr) {
+        Lowering<RuleFrame> blind = new Lowering<>(contextual -> frame -> null) {
+            @Override
+            public Term<RuleFrame> lower(Expr part) {
+                return part instanceof Expr.Field ? frame -> null : super.lower(part);
+            }
+        };
+        return expr instanceof Expr.Literal literal
                 ? literal.value()
-                : new Lowering<RuleFrame>(contextual -> frame -> null)
-                        .lower(constant)
-                        .value(new RuleFrame());
+                : blind.lower(expr).value(new RuleFrame());
     }
 }

@@ -42,7 +42,7 @@ public final class Guard {
         return new Guard(Clauses.of(when, carries, part -> true), fields);
     }
 
-    /** Null if the condition has a part that can be known without any field of the event. */
+    /** Null if the condition can be true without any field of the event. */
     private static @Nullable Set<String> fieldsNeeded(Expr condition) {
         Set<String> fields = new HashSet<>();
         for (Expr part : condition.walk().toList()) {
@@ -52,16 +52,11 @@ public final class Guard {
                 return null;
             }
         }
-        return condition.walk().anyMatch(Guard::isConstantTest) ? null : fields;
+        return Boolean.TRUE.equals(Clauses.valueOf(condition)) ? null : fields;
     }
 
     /** Whether no index can rule an event out. */
     public boolean isOpen() {
         return clauses.contains(List.<Clauses.Atom>of());
-    }
-
-    private static boolean isConstantTest(Expr part) {
-        boolean joins = part instanceof Expr.And || part instanceof Expr.Or;
-        return joins && part.operands().stream().anyMatch(Clauses::isConstant);
     }
 }

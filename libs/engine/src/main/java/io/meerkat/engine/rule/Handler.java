@@ -58,10 +58,13 @@ public abstract class Handler<S extends KeyState> {
     /** Shows it the key's last event, which has just come. {@code frame} is on that, and may be left with any binding. */
     public final void show(Key key, RuleFrame frame) {
         S state = state(key);
-        if (state != null) {
-            state.retired = false;
+        if (state != null && state.retired) {
+            detach(key, state);
+            state = null;
         }
-        review(key, onEvent(key, state, frame));
+        if (rule.isRunning()) {
+            review(key, onEvent(key, state, frame));
+        }
     }
 
     /** Fires its state's deadline. Time is known to run on at least to {@code horizon}. */
@@ -159,10 +162,7 @@ public abstract class Handler<S extends KeyState> {
             return;
         }
         if (state.retired || !rule.isRunning()) {
-            key.expect(
-                    state,
-                    state.retired && rule.isRunning() ? KeyState.Interest.EVERY_EVENT : KeyState.Interest.NO_EVENT,
-                    Key.NEVER);
+            key.expect(state, state.retired ? KeyState.Interest.EVERY_EVENT : KeyState.Interest.NO_EVENT, Key.NEVER);
             return;
         }
         KeyState.Interest interest = interest(state);

@@ -40,7 +40,7 @@ public final class Commands {
 
     /** A mute of no length replaces the one in force, and ends as soon as time is next looked at. */
     public int mute(LogRecord.Mute mute) {
-        Handler<?> handler = rulebook.find(mute.rule()).orElse(null);
+        Handler<?> handler = rulebook.require(mute.rule()).orElse(null);
         if (handler == null) {
             return 0;
         }
@@ -97,9 +97,8 @@ public final class Commands {
                 if (partition.handlers().size() == 1
                         && partition.shape().filter().isEmpty()) {
                     partition.remove(List.of(key), RETIRED);
-                } else {
-                    handler.retire(key);
                 }
+                handler.retire(partition.ensureKey(key.id()));
             });
         }
         return keys.size();

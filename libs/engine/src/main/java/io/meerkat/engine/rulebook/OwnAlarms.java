@@ -26,13 +26,22 @@ public final class OwnAlarms {
     private OwnAlarms() {}
 
     public static boolean isRule(String name) {
-        return RULES.stream().anyMatch(rule -> rule.name().equals(name));
+        return indexOf(name) >= 0;
+    }
+
+    static int indexOf(String name) {
+        return RULES.stream().map(RuleDefinition::name).toList().indexOf(name);
     }
 
     /** Raises and clears what is due. */
-    public static void update(Moment moment, Dispatcher dispatcher) {
+    public static void update(Moment moment, Rulebook rulebook, Dispatcher dispatcher) {
         for (Troubles.Change change : moment.troubles().takeChanges()) {
-            String type = typeOf(change.kind());
+            String type = rulebook.ownHandler(change.kind().rule())
+                    .rule()
+                    .definition()
+                    .form()
+                    .types()
+                    .get(0);
             Map<String, Object> data = new TreeMap<>(
                     Map.of("active", change.active(), "text", (change.active() ? "" : "over: ") + change.message()));
             Event event = new Event(

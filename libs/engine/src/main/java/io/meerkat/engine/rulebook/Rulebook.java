@@ -33,7 +33,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -59,9 +58,6 @@ public final class Rulebook {
         this.moment = moment;
         this.partitions = partitions;
         this.dispatcher = dispatcher;
-        for (RuleDefinition rule : moment.isLive() ? OwnAlarms.RULES : List.<RuleDefinition>of()) {
-            own.put(rule.name(), open(new Registered(rule, 1, rule.name(), rule.name()), -1L - own.size(), null));
-        }
     }
 
     public Catalog catalog() {
@@ -84,6 +80,18 @@ public final class Rulebook {
 
     public Optional<Handler<?>> find(String rule) {
         return Optional.ofNullable(handlers.getOrDefault(rule, own.get(rule)));
+    }
+
+    /** Finds a rule, or else puts one of Meerkat's own in force. Most sites never need those. */
+    public Optional<Handler<?>> require(String rule) {
+        return find(rule).or(() -> Optional.of(rule).filter(OwnAlarms::isRule).map(this::ownHandler));
+    }
+
+    Handler<?> ownHandler(String name) {
+        return own.computeIfAbsent(name, unused -> {
+            int index = OwnAlarms.indexOf(name);
+            return open(new Registered(OwnAlarms.RULES.get(index), 1, name, name), -1L - index, null);
+        });
     }
 
     /** Time has begun. */
@@ -162,7 +170,7 @@ public final class Rulebook {
             for (Handler<?> handler : handlers.values()) {
                 handler.rule().read(in);
             }
-            in.readEach(() -> requireNonNull(own.get(in.readText())).rule().read(in));
+            in.readEach(() -> ownHandler(in.readText()).rule().read(in));
         }
     }
 
@@ -185,7 +193,7 @@ public final class Rulebook {
         Rule old = before.rule();
         RuleDefinition definition = (RuleDefinition) registered.definition();
         Partition from = partitions.of(before);
-        if (!from.shape().equals(Shape.of(definition, moment.isLive()))) {
+        if (from.handlers().size() == 1 && !from.shape().equals(Shape.of(definition, moment.isLive()))) {
             List.copyOf(from.keys()).forEach(key -> dispatcher.release(key, key.held()));
         }
         Optional<String> reset = old.definition()
@@ -202,9 +210,15 @@ public final class Rulebook {
         Partition to = partitions.of(next);
         if (reset.isEmpty()) {
             Handover.move(before, from, next, to);
+            if (!from.equals(to)) {
+                dispatcher.update(before, key -> before.drop(key, "the rule's filter now hides the key"));
+            }
         }
         partitions.remove(before);
-        retired.stream().map(to::find).filter(Objects::nonNull).forEach(next::retire);
+        retired.stream()
+                .filter(id -> from.shape().per().equals(to.shape().per()))
+                .map(to::ensureKey)
+                .forEach(next::retire);
         if (next instanceof SilenceHandler silence && next.rule().isRunning()) {
             resume(silence, reset.isPresent() ? null : (SilenceHandler) before);
         }

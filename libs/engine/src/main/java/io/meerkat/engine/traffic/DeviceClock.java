@@ -12,20 +12,26 @@ import java.time.Duration;
  * has a new clock. If they race ahead, stand still or repeat earlier readings, they are a backlog.
  */
 final class DeviceClock {
-    static final int BYTES = 56;
+    static final int BYTES = 64;
 
     private static final int READINGS_NEEDED = 3;
 
-    /** Between two readings a clock may advance twice as much as real time, and this much more for the network's delays. */
-    private static final long JITTER = 250;
+    /** A clock may advance twice as much as real time, and this much more for the network's delays. */
+    private static final long JITTER = 100;
+
+    /** Messages that come within this time are one arrival if they do not keep pace, as when a device empties a small buffer. */
+    private static final long BURST = 2_000;
 
     /** A live source hardly has a backlog this old, so less evidence will do. */
     private static final long FAR = Duration.ofDays(30).toMillis();
 
     private static final int READINGS_NEEDED_IF_FAR = 2;
-    private static final long JITTER_IF_FAR = 5_000;
+    private static final long JITTER_IF_FAR = 2_000;
 
-    /** Most real-time clocks start in January 2000, and one that restarts at every waking does not even advance. */
+    /** A device that sleeps between readings sends within this time of waking. */
+    private static final long WAKING = Duration.ofMinutes(1).toMillis();
+
+    /** Most real-time clocks start in January 2000. */
     private static final long UNSET_BEFORE = Reading.EARLIEST_TRUSTED + FAR;
 
     /** What is added to its times, so that a clock that restarted in 2000 gives the present. */
@@ -42,17 +48,27 @@ final class DeviceClock {
     private long newest;
     private long received;
 
+    /** When its last reading came, and the hash of that one's values. */
+    private long lastReceived;
+
+    private int lastValues;
+
     /** {@code earliest} is the source's newest corrected time. */
     Source.Standing judge(Event event, long earliest, boolean imported, RecentReadings recent) {
         long time = event.deviceTime() + correction;
-        if (correction != 0 && time > event.received() + Reading.CLOCK_TOLERANCE) {
-            return restartAt(event);
-        }
-        if (time >= earliest) {
+        boolean ahead = correction != 0 && time > event.received() + Reading.CLOCK_TOLERANCE;
+        Source.Standing standing = Source.Standing.IN_ORDER;
+        if (time >= earliest && !ahead) {
             readings = 0;
-            return Source.Standing.IN_ORDER;
+        } else {
+            boolean far = !imported && Math.abs(earliest - time) > FAR;
+            standing = (restarted && isSetAgain(event, ahead, recent)) || keepsPace(event, far, recent)
+                    ? restartAt(event)
+                    : Source.Standing.LATE;
         }
-        return keepsPace(event, !imported && earliest - time > FAR, recent) ? restartAt(event) : Source.Standing.LATE;
+        lastReceived = event.received();
+        lastValues = event.data().hashOfValues();
+        return standing;
     }
 
     boolean isIdle() {
@@ -62,7 +78,8 @@ final class DeviceClock {
     void write(SnapshotWriter out) throws IOException {
         out.writeBoolean(restarted);
         out.writeInt(readings);
-        for (long number : new long[] {correction, first, newest, received}) {
+        out.writeInt(lastValues);
+        for (long number : new long[] {correction, first, newest, received, lastReceived}) {
             out.writeLong(number);
         }
     }
@@ -71,31 +88,46 @@ final class DeviceClock {
         DeviceClock clock = new DeviceClock();
         clock.restarted = in.readBoolean();
         clock.readings = in.readInt();
+        clock.lastValues = in.readInt();
         clock.correction = in.readLong();
         clock.first = in.readLong();
         clock.newest = in.readLong();
         clock.received = in.readLong();
+        clock.lastReceived = in.readLong();
         return clock;
+    }
+
+    /** Whether one reading shows that a clock which is being corrected needs another correction. */
+    private boolean isSetAgain(Event event, boolean ahead, RecentReadings recent) {
+        boolean setRight = Math.abs(event.received() - event.deviceTime()) <= Reading.CLOCK_TOLERANCE;
+        // The correction was taken from the oldest reading of a long batch.
+        boolean restOfBatch = readings == 0 && event.received() == lastReceived;
+        boolean unsetAgain = correction > FAR && event.deviceTime() < UNSET_BEFORE;
+        return (ahead ? setRight || restOfBatch : unsetAgain) && !recent.contain(event);
     }
 
     private boolean keepsPace(Event event, boolean far, RecentReadings recent) {
         long time = event.deviceTime();
-        boolean unset = time < UNSET_BEFORE;
-        if (unset && restarted && correction > FAR) {
-            return true;
-        }
-        if (readings > 0 && (event.received() == received || (time == newest && !unset))) {
+        long waited = event.received() - received;
+        // A clock that restarts at every waking shows about the same time, with new values.
+        boolean wakes = far
+                && waited >= BURST
+                && Math.abs(time - first) <= WAKING
+                && (time < UNSET_BEFORE || event.data().hashOfValues() != lastValues);
+        boolean paced = readings > 0
+                && event.received() != lastReceived
+                && (wakes || (time > newest && time - first <= 2 * waited + (far ? JITTER_IF_FAR : JITTER)));
+        if (!paced && readings > 0 && (waited < BURST || time == newest)) {
             readings += time > newest ? 1 : 0;
             newest = Math.max(newest, time);
             return false;
         }
-        boolean paced = readings > 0
-                && (time > newest || unset)
-                && time - first <= 2 * (event.received() - received) + (far ? JITTER_IF_FAR : JITTER);
         readings = !paced ? 1 : recent.contain(event) ? 0 : readings + 1;
-        first = time;
         newest = time;
-        received = event.received();
+        if (readings <= 1 || waited >= BURST) {
+            first = time;
+            received = event.received();
+        }
         return readings >= (far ? READINGS_NEEDED_IF_FAR : READINGS_NEEDED);
     }
 

@@ -133,12 +133,13 @@ public abstract class Metrics {
                 entry("meerkat_receiver_rejected_total{input=\"(none)\"}", 1),
                 entry("meerkat_receiver_posts_refused_total", 0),
                 entry("meerkat_decider_events_total", 11 + CROWD),
-                entry("meerkat_decider_finals_total", 5),
+                // The sixth is the alarm that Meerkat raises about the shedding.
+                entry("meerkat_decider_finals_total", 6),
                 entry("meerkat_decider_late_events_total", 1),
                 entry("meerkat_decider_keyless_events_total", 2),
                 entry("meerkat_decider_suppressed_total", 1),
                 entry("meerkat_decider_limited_total{kind=\"shedKeys\"}", shed),
-                entry("meerkat_producer_finals_total{result=\"kept\"}", 5),
+                entry("meerkat_producer_finals_total{result=\"kept\"}", 6),
                 entry("meerkat_action_executions_total{action=\"metered-good\",status=\"succeeded\"}", 4),
                 entry("meerkat_action_executions_total{action=\"metered-bad\",status=\"failed\"}", 4),
                 entry("meerkat_action_executions_total{status=\"expired\"}", 0),
@@ -165,6 +166,7 @@ public abstract class Metrics {
                 entry("meerkat_rule_fired_total{rule=\"metered-warm\"}", 4),
                 entry("meerkat_rule_keys{rule=\"metered-warm\"}", status("metered-warm", "keys")),
                 entry("meerkat_rule_active_alarms{rule=\"metered-warm\"}", 4),
+                entry("meerkat_rule_active_alarms{rule=\"meerkat.shedding\"}", 1),
                 entry("meerkat_rule_active_alarms", site.list("/alarms").size()),
                 entry(
                         "meerkat_rule_open_runs{rule=\"metered-pair\"}",
