@@ -7,6 +7,7 @@ import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUS
 import io.meerkat.support.outbound.Causes;
 import io.meerkat.support.outbound.InvalidCallException;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import io.netty.handler.codec.mqtt.MqttReasonCodes;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -52,6 +53,18 @@ final class Failures {
                 .map(e -> e.code == CONNECTION_REFUSED_UNSUPPORTED_PROTOCOL_VERSION
                         || e.code == CONNECTION_REFUSED_UNACCEPTABLE_PROTOCOL_VERSION)
                 .orElseGet(() -> wasReached(failure));
+    }
+
+    /** Why a PUBACK refuses a message. Brokers also give codes that the protocol has only for other packets. */
+    static String refusal(byte code) {
+        if (code == MqttReasonCodes.Disconnect.PACKET_TOO_LARGE.byteValue()) {
+            return TOO_LARGE;
+        }
+        return Stream.of(MqttReasonCodes.PubAck.values())
+                .filter(known -> known.byteValue() == code)
+                .map(Failures::words)
+                .findFirst()
+                .orElse("reason code " + Byte.toUnsignedInt(code));
     }
 
     /** A reason code by its name in the protocol. Netty adds to the names of those that refuse a connection. */

@@ -214,7 +214,7 @@ final class NetworkConnection implements MqttConnection {
             return requests.send(id -> Packets.publish(id, topic, payload, retain, properties.forPacket()))
                     .thenApply(answer -> answer.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
                                     && Byte.toUnsignedInt(reply.reasonCode()) >= FIRST_FAILURE
-                            ? Failures.words(MqttReasonCodes.PubAck.valueOf(reply.reasonCode()))
+                            ? Failures.refusal(reply.reasonCode())
                             : "");
         }
 

@@ -207,6 +207,15 @@ class MqttOutletTest extends OutletsFixture {
     }
 
     @Test
+    void aMessageOverALimitThatTheBrokerDidNotAnnounceIsRejected() throws IOException {
+        mosquitto.stop();
+        mosquitto.with("message_size_limit 100").start();
+
+        expect(call("payload", "x".repeat(101)), Verdict.REJECTED, "larger than the broker allows");
+        succeed("payload", "x".repeat(100));
+    }
+
+    @Test
     void anIdleClientEnds() {
         checkThatAnIdleClientEnds();
     }
