@@ -87,7 +87,9 @@ public final class NetworkDialer implements MqttConnection.Dialer {
                             channel.pipeline()
                                     .addLast(tls.newHandler(channel.alloc(), server.getHostString(), server.getPort()));
                         }
-                        channel.pipeline().addLast(new MqttDecoder(Packets.MAX_BYTES), MqttEncoder.INSTANCE, handshake);
+                        // Mosquitto does not count a packet's first byte. What is refused here comes again for ever.
+                        var decoder = new MqttDecoder(Packets.MAX_BYTES + 1);
+                        channel.pipeline().addLast(decoder, MqttEncoder.INSTANCE, handshake);
                     }
                 })
                 .connect(server)

@@ -60,12 +60,16 @@ class MqttLinkTest {
     }
 
     private MqttLink link(Map<String, String> properties) {
+        return link(properties, LISTENING);
+    }
+
+    private MqttLink link(Map<String, String> properties, MqttSession session) {
         Map<String, String> mqtt = new HashMap<>(properties);
         mqtt.put("subscribe", "in/#");
         var model = (ModelDefinition)
                 Definition.parse(Map.of("kind", "model", "name", "m", "type", "t", "features", "f", "mqtt", mqtt));
         var dialer = new NetworkDialer(new Network(environment::get, resolver));
-        links.add(new MqttLink(dialer, model.mqtt().broker(), LISTENING, Host.SYSTEM, () -> {}));
+        links.add(new MqttLink(dialer, model.mqtt().broker(), session, Host.SYSTEM, () -> {}));
         return links.get(links.size() - 1);
     }
 
@@ -127,6 +131,27 @@ class MqttLinkTest {
             assertThat(connection.poll()).isEmpty();
             message.acknowledge().run();
         }
+    }
+
+    @Test
+    void aMessageOneByteOverTheSizeLimitDoesNotHoldUpThoseBehindIt() throws IOException {
+        Map<String, String> broker = Map.of("url", mosquitto.start().url());
+        MqttConnection sender = opened(link(broker, new MqttSession("sending", null, 1)));
+        MqttConnection connection = opened(link(broker));
+        int fits = Packets.MAX_BYTES - 10 - "in/large".length();
+
+        for (int size = fits; size <= fits + 1; size++) {
+            assertThat(sender.publish("in/large", new byte[size], false).join()).isEmpty();
+        }
+        mosquitto.publish("in/small", "1", false);
+
+        MqttMessage message = next(connection);
+        assertThat(message.payload().length).isEqualTo(fits);
+        while (message.topic().equals("in/large")) {
+            message.acknowledge().run();
+            message = next(connection);
+        }
+        assertThat(connection.ending()).isEmpty();
     }
 
     @Test
