@@ -181,10 +181,11 @@ final class NetworkConnection implements MqttConnection {
         final Channel channel;
         final BrokerLimits limits;
         final boolean older;
-        final Requests requests;
 
+        private final Requests requests;
         private final Acknowledgements acknowledgements;
         private boolean heard = true;
+        private boolean hungUp;
 
         Exchange(Channel channel, BrokerLimits limits, boolean older) {
             this.channel = channel;
@@ -208,7 +209,8 @@ final class NetworkConnection implements MqttConnection {
         }
 
         CompletableFuture<String> publish(String topic, byte[] payload, boolean retain, MqttProperties properties) {
-            if (!channel.isActive()) {
+            // With TLS, a channel stays active until its goodbye has been written.
+            if (hungUp || !channel.isActive()) {
                 return notOpen();
             }
             return requests.send(id -> Packets.publish(id, topic, payload, retain, properties.forPacket()))
@@ -225,6 +227,7 @@ final class NetworkConnection implements MqttConnection {
         }
 
         void hangUp() {
+            hungUp = true;
             if (channel.isActive()) {
                 channel.writeAndFlush(io.netty.handler.codec.mqtt.MqttMessage.DISCONNECT);
                 channel.close();
