@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,9 @@ final class NetworkConnection implements MqttConnection {
     private final Runnable wake;
     private final Runnable endThread;
     private final Inbox inbox;
+
+    /** Counts a publish from when it is asked for, which is before the connection's thread knows of it. */
+    private final AtomicInteger unanswered = new AtomicInteger();
 
     private volatile @Nullable Exchange exchange;
     private volatile @Nullable String ending;
@@ -109,7 +113,7 @@ final class NetworkConnection implements MqttConnection {
         if (properties.ttl() != null && open.older) {
             // A broker of MQTT 5 that was slow to answer is taken for an older one, so the next attempt should ask
             // again.
-            if (open.requests.isEmpty()) {
+            if (unanswered.get() == 0) {
                 close();
             }
             return CompletableFuture.completedFuture("a ttl needs MQTT 5, and the broker answered only in 3.1.1");
@@ -118,9 +122,11 @@ final class NetworkConnection implements MqttConnection {
         if (refusal.isPresent()) {
             return CompletableFuture.completedFuture(refusal.get());
         }
+        unanswered.incrementAndGet();
         try {
             return CompletableFuture.supplyAsync(() -> open.publish(topic, payload, retain, properties), loop)
-                    .thenCompose(Function.identity());
+                    .thenCompose(Function.identity())
+                    .whenComplete((answer, failure) -> unanswered.decrementAndGet());
         } catch (RejectedExecutionException e) {
             return notOpen();
         }

@@ -5,10 +5,10 @@ import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 
 /** The packets that the broker answers: sent in order, and no more at once than it allows. For the connection's thread. */
@@ -20,7 +20,7 @@ final class Requests {
     private final Channel channel;
     private final int window;
     private final Queue<Request> waiting = new ArrayDeque<>();
-    private final Map<Integer, Request> sent = new ConcurrentHashMap<>();
+    private final Map<Integer, Request> sent = new HashMap<>();
     private int lastIdentifier;
 
     Requests(Channel channel, int window) {
@@ -42,11 +42,6 @@ final class Requests {
             request.answer().complete(answer);
             sendWaiting();
         }
-    }
-
-    /** Unlike the rest, this may be called from any thread. */
-    boolean isEmpty() {
-        return sent.isEmpty();
     }
 
     void failAll() {

@@ -166,6 +166,19 @@ class MqttOutletTest extends OutletsFixture {
     }
 
     @Test
+    void aCallWithATtlDoesNotCutOffTheOneBeforeItAtABrokerOfMqtt311() throws IOException {
+        try (var older = new OlderBroker(mosquitto)) {
+            for (int round = 0; round < 20; round++) {
+                CompletableFuture<CallResult> plain = start("url", older.url(), "payload", "OFF");
+                CompletableFuture<CallResult> brief = start("url", older.url(), "payload", "ON", "ttl", "1h");
+
+                expect(plain.join(), Verdict.SUCCEEDED, "acknowledged");
+                assertThat(brief.join().reason()).contains("a ttl needs MQTT 5");
+            }
+        }
+    }
+
+    @Test
     void aSilentBrokerDelaysNoOther() throws IOException {
         try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             CompletableFuture<CallResult> slow = start("url", "tcp://127.0.0.1:" + silent.getLocalPort());
