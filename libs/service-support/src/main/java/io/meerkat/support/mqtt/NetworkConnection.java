@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,9 @@ final class NetworkConnection implements MqttConnection {
     private final Runnable wake;
     private final Runnable endThread;
     private final Inbox inbox;
+
+    /** Counts a publish from when it is asked for, which is before the connection's thread knows of it. */
+    private final AtomicInteger unanswered = new AtomicInteger();
 
     private volatile @Nullable Exchange exchange;
     private volatile @Nullable String ending;
@@ -109,7 +113,7 @@ final class NetworkConnection implements MqttConnection {
         if (properties.ttl() != null && open.older) {
             // A broker of MQTT 5 that was slow to answer is taken for an older one, so the next attempt should ask
             // again.
-            if (open.requests.isEmpty()) {
+            if (unanswered.get() == 0) {
                 close();
             }
             return CompletableFuture.completedFuture("a ttl needs MQTT 5, and the broker answered only in 3.1.1");
@@ -118,9 +122,11 @@ final class NetworkConnection implements MqttConnection {
         if (refusal.isPresent()) {
             return CompletableFuture.completedFuture(refusal.get());
         }
+        unanswered.incrementAndGet();
         try {
             return CompletableFuture.supplyAsync(() -> open.publish(topic, payload, retain, properties), loop)
-                    .thenCompose(Function.identity());
+                    .thenCompose(Function.identity())
+                    .whenComplete((answer, failure) -> unanswered.decrementAndGet());
         } catch (RejectedExecutionException e) {
             return notOpen();
         }
@@ -181,10 +187,11 @@ final class NetworkConnection implements MqttConnection {
         final Channel channel;
         final BrokerLimits limits;
         final boolean older;
-        final Requests requests;
 
+        private final Requests requests;
         private final Acknowledgements acknowledgements;
         private boolean heard = true;
+        private boolean hungUp;
 
         Exchange(Channel channel, BrokerLimits limits, boolean older) {
             this.channel = channel;
@@ -208,13 +215,14 @@ final class NetworkConnection implements MqttConnection {
         }
 
         CompletableFuture<String> publish(String topic, byte[] payload, boolean retain, MqttProperties properties) {
-            if (!channel.isActive()) {
+            // With TLS, a channel stays active until its goodbye has been written.
+            if (hungUp || !channel.isActive()) {
                 return notOpen();
             }
             return requests.send(id -> Packets.publish(id, topic, payload, retain, properties.forPacket()))
                     .thenApply(answer -> answer.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
                                     && Byte.toUnsignedInt(reply.reasonCode()) >= FIRST_FAILURE
-                            ? Failures.words(MqttReasonCodes.PubAck.valueOf(reply.reasonCode()))
+                            ? Failures.refusal(reply.reasonCode())
                             : "");
         }
 
@@ -225,6 +233,7 @@ final class NetworkConnection implements MqttConnection {
         }
 
         void hangUp() {
+            hungUp = true;
             if (channel.isActive()) {
                 channel.writeAndFlush(io.netty.handler.codec.mqtt.MqttMessage.DISCONNECT);
                 channel.close();

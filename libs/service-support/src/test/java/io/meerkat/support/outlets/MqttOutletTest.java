@@ -166,6 +166,19 @@ class MqttOutletTest extends OutletsFixture {
     }
 
     @Test
+    void aCallWithATtlDoesNotCutOffTheOneBeforeItAtABrokerOfMqtt311() throws IOException {
+        try (var older = new OlderBroker(mosquitto)) {
+            for (int round = 0; round < 20; round++) {
+                CompletableFuture<CallResult> plain = start("url", older.url(), "payload", "OFF");
+                CompletableFuture<CallResult> brief = start("url", older.url(), "payload", "ON", "ttl", "1h");
+
+                expect(plain.join(), Verdict.SUCCEEDED, "acknowledged");
+                assertThat(brief.join().reason()).contains("a ttl needs MQTT 5");
+            }
+        }
+    }
+
+    @Test
     void aSilentBrokerDelaysNoOther() throws IOException {
         try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             CompletableFuture<CallResult> slow = start("url", "tcp://127.0.0.1:" + silent.getLocalPort());
@@ -204,6 +217,15 @@ class MqttOutletTest extends OutletsFixture {
         succeed("payload", "x".repeat(400));
 
         assertThat(mosquitto.log()).containsOnlyOnce("New client connected");
+    }
+
+    @Test
+    void aMessageOverALimitThatTheBrokerDidNotAnnounceIsRejected() throws IOException {
+        mosquitto.stop();
+        mosquitto.with("message_size_limit 100").start();
+
+        expect(call("payload", "x".repeat(101)), Verdict.REJECTED, "larger than the broker allows");
+        succeed("payload", "x".repeat(100));
     }
 
     @Test
