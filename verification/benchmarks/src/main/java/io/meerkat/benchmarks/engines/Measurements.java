@@ -1,6 +1,7 @@
 package io.meerkat.benchmarks.engines;
 
 import static io.meerkat.benchmarks.engines.Markdown.figure;
+import static java.util.Objects.requireNonNull;
 
 import io.meerkat.benchmarks.engines.Timings.Cell;
 import java.util.LinkedHashMap;
@@ -15,8 +16,8 @@ final class Measurements {
     /** A machine's speed drifts, so the engines take turns, and their passes are pooled. */
     private static final int ROUNDS = Integer.getInteger("meerkat.bench.rounds", 2);
 
-    /** The cells that gave the right result, and how many seconds that took. */
-    private final Map<Cell, Double> checked = new LinkedHashMap<>();
+    /** The cells that gave the right result. */
+    private final Map<Cell, Timings.Length> checked = new LinkedHashMap<>();
 
     /** Throws {@link IllegalStateException} if the result is wrong. */
     void check(Contender<?> contender, Trial trial) {
@@ -36,7 +37,7 @@ final class Measurements {
                 seconds = (System.nanoTime() - start) / 1e9;
             }
             System.err.println(cell + " is right: " + tally);
-            return seconds;
+            return new Timings.Length(passes.events(), seconds);
         });
     }
 
@@ -44,11 +45,11 @@ final class Measurements {
         var timings = new Timings();
         for (int round = 1; round <= ROUNDS; round++) {
             for (Cell cell : cells) {
-                double seconds = checked.getOrDefault(cell, 1.0);
-                if (round > 1 && (seconds > Timings.LONG_PASS_SECONDS || !RIVALS.contains(cell.engine()))) {
+                Timings.Length length = requireNonNull(checked.get(cell));
+                if (round > 1 && (length.seconds() > Timings.LONG_PASS_SECONDS || !RIVALS.contains(cell.engine()))) {
                     continue;
                 }
-                timings.measure(cell, seconds);
+                timings.measure(cell, length);
                 System.err.println("Round " + round + ": " + cell + ", " + figure(timings.eventsASecond(cell))
                         + " events a second");
             }

@@ -23,7 +23,10 @@ final class Timings {
     /** An engine that takes longer for a pass warms up within the first. */
     static final double LONG_PASS_SECONDS = 2.5;
 
-    private static final double PHASE_SECONDS = 2;
+    /** The compiler counts calls, so a short stream needs more passes. */
+    private static final double WARM_EVENTS = 4e6;
+
+    private static final double MOST_WARM_SECONDS = 20;
     private static final int FEWEST_PASSES = 2;
     private static final int MOST_PASSES = 40;
 
@@ -34,15 +37,18 @@ final class Timings {
         }
     }
 
+    /** Of one pass. The time is rough, and includes the set-up. */
+    record Length(long events, double seconds) {}
+
     private record Timing(double nanosPerEvent, double bytesPerEvent) {}
 
     private final Map<Cell, List<Timing>> timings = new HashMap<>();
 
-    /** {@code seconds} is roughly how long one pass takes, with its set-up. */
-    void measure(Cell cell, double seconds) {
-        int passes = seconds > LONG_PASS_SECONDS
+    void measure(Cell cell, Length length) {
+        double wanted = Math.min(WARM_EVENTS / length.events(), MOST_WARM_SECONDS / length.seconds());
+        int passes = length.seconds() > LONG_PASS_SECONDS
                 ? FEWEST_PASSES
-                : (int) Math.max(WARM_PASSES, Math.min(MOST_PASSES, PHASE_SECONDS / seconds));
+                : (int) Math.max(WARM_PASSES, Math.min(MOST_PASSES, wanted));
         var options = new OptionsBuilder()
                 .include(TimedPass.class.getName())
                 .param("engine", cell.engine())
