@@ -14,6 +14,7 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.Soundness;
+import io.meerkat.model.message.Trouble;
 import io.meerkat.model.sequence.Release;
 import java.io.IOException;
 import java.io.InputStream;
@@ -184,6 +185,8 @@ public final class Engine {
                 // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
                 intake.acceptInOrder(outcome.toEvent());
             }
+        } else if (record instanceof Trouble trouble) {
+            parts.reported.apply(trouble);
         } else if (record instanceof LogRecord.Thresholds thresholds) {
             moment.thresholds().apply(thresholds);
         } else if (record instanceof LogRecord.DefinitionChange change) {
@@ -233,6 +236,7 @@ public final class Engine {
         timeline.moveTo(release.now(), release.wall());
         parts.standAt(timeline.now());
         dispatcher.listen(release, release.now() - from);
+        parts.reported.passTime(release.now() - from);
         if (release.step() != 0) {
             dispatcher.shift(release.step());
             traffic.shift(release.step());

@@ -5,6 +5,7 @@ import io.meerkat.engine.dispatch.Partitions;
 import io.meerkat.engine.memory.Governor;
 import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rulebook.Commands;
+import io.meerkat.engine.rulebook.ReportedTroubles;
 import io.meerkat.engine.rulebook.Rulebook;
 import io.meerkat.engine.traffic.Outcomes;
 import io.meerkat.engine.traffic.Traffic;
@@ -25,6 +26,7 @@ final class Parts {
     final Rulebook rulebook;
     final Commands commands;
     final Governor governor;
+    final ReportedTroubles reported;
 
     Parts(Moment moment) {
         this.moment = moment;
@@ -34,6 +36,7 @@ final class Parts {
         rulebook = new Rulebook(moment, partitions, dispatcher);
         commands = new Commands(moment, rulebook, partitions, dispatcher);
         governor = new Governor(moment, partitions, dispatcher, rulebook, traffic, retries);
+        reported = new ReportedTroubles(moment.troubles());
     }
 
     /** Sets the present to an elapsed time no later than the timeline's. */

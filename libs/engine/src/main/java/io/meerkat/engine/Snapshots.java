@@ -14,7 +14,7 @@ import java.util.Optional;
 /** The layout of an engine's snapshot, and the reading of those that earlier releases wrote. */
 final class Snapshots {
     /** Goes up whenever the layout changes; every earlier one must still be read. */
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
 
     private Snapshots() {}
 
@@ -30,6 +30,7 @@ final class Snapshots {
         new KeySnapshots(parts.partitions, parts.dispatcher).write(out);
         parts.governor.write(out);
         parts.screening.write(out);
+        parts.reported.write(out);
         out.flush();
     }
 
@@ -54,6 +55,9 @@ final class Snapshots {
             parts.governor.read(in);
         }
         parts.screening.read(in);
+        if (format >= 3) {
+            parts.reported.read(in);
+        }
         parts.commands.findNextUnmute();
     }
 

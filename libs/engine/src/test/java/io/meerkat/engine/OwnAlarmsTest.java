@@ -8,6 +8,8 @@ import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Trouble;
+import io.meerkat.model.value.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever makes Meerkat blind is an ordinary alarm. Those about inputs and the budget are tested beside their causes. */
@@ -133,6 +136,51 @@ class OwnAlarmsTest {
 
         assertThat(site.composites()).extracting(CompositeEvent::key).containsExactly("s0", "s1", "s2", "s3", "s4");
         assertThat(site.troubleStory()).containsExactly("meerkat.refused r raised 10:00");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTroubleThatAServiceReportsIsAnAlarmUntilItsReporterFallsSilent(Trouble.Kind kind) {
+        Site site = Site.with();
+
+        site.applies(new Trouble("one", kind, "pump", "it fails", 180_000));
+        site.waits("1m");
+        site.applies(new Trouble("one", kind, "pump", "it fails", 180_000));
+        site.restores();
+        site.waits("10m");
+
+        String rule = "meerkat." + Node.spelling(kind).replace('_', '-');
+        assertThat(site.troubleStory()).containsExactly(rule + " pump raised 10:00", rule + " pump cleared 10:04");
+        assertThat(site.troubles().get(0).message()).isEqualTo("it fails");
+    }
+
+    @Test
+    void aTroubleThatTwoReplicasReportClearsWhenBothHaveEndedIt() {
+        Site site = Site.with();
+        site.applies(stuckSink("one", 180_000));
+        site.applies(stuckSink("two", 180_000));
+
+        site.applies(stuckSink("one", 0));
+        site.waits("1m");
+        site.applies(stuckSink("two", 0));
+
+        assertThat(site.troubleStory())
+                .containsExactly("meerkat.sink-stuck archive raised 10:00", "meerkat.sink-stuck archive cleared 10:01");
+    }
+
+    @Test
+    void anOutageOfTheLogIsNotTakenForTheSilenceOfAReporter() {
+        Site site = Site.with();
+        site.applies(stuckSink("one", 180_000));
+
+        site.losesBrokerFor("1h");
+        site.waits("1m");
+
+        assertThat(site.troubleStory()).containsExactly("meerkat.sink-stuck archive raised 10:00");
+    }
+
+    private static Trouble stuckSink(String reporter, long millis) {
+        return new Trouble(reporter, Trouble.Kind.SINK_STUCK, "archive", "it is failing", millis);
     }
 
     @Test

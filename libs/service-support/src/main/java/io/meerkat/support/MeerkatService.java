@@ -20,6 +20,7 @@ import org.springframework.context.annotation.Configuration;
  *       {@link io.meerkat.support.storage.Schema} bean
  *   <li>{@link io.meerkat.support.definitions.DefinitionViews}, with routes from
  *       {@link io.meerkat.support.definitions.DefinitionController}
+ *   <li>{@link io.meerkat.support.trouble.TroubleReporter}, for Meerkat's own alarms
  *   <li>{@link io.meerkat.support.web.EventStreams} and {@link io.meerkat.support.settings.Settings}
  * </ul>
  *

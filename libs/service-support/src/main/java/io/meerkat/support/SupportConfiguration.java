@@ -9,6 +9,7 @@ import io.meerkat.support.security.AccessConfiguration;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.storage.StorageConfiguration;
 import io.meerkat.support.storage.WatchConfiguration;
+import io.meerkat.support.trouble.TroubleConfiguration;
 import io.meerkat.support.web.WebConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -23,6 +24,7 @@ import org.springframework.context.annotation.Import;
     StorageConfiguration.class,
     WatchConfiguration.class,
     MessagingConfiguration.class,
+    TroubleConfiguration.class,
     RestoreConfiguration.class,
     WebConfiguration.class,
     OpenApiConfiguration.class,

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** Whatever is making Meerkat blind. Each cause is one entry, however many events meet it, and becomes one alarm. */
+/** Whatever keeps Meerkat from seeing or acting. Each cause is one entry, however many events meet it, and becomes one alarm. */
 public final class Troubles {
     /** For how long a loss stays a trouble after it last happened. */
     private static final long RECENT = Duration.ofMinutes(10).toMillis();
@@ -29,7 +29,13 @@ public final class Troubles {
         SUSPENDED("critical", Duration.ZERO),
         SHEDDING("warning", Duration.ZERO),
         REFUSED("critical", Duration.ZERO),
-        UNKNOWN("warning", Duration.ZERO);
+        UNKNOWN("warning", Duration.ZERO),
+        ACTION_FAILED("warning", Duration.ZERO),
+        ACTION_RETRYING("warning", Duration.ZERO),
+        FINALLY_FAILING("critical", Duration.ZERO),
+        SINK_STUCK("warning", Duration.ZERO),
+        DISK_FULL("critical", Duration.ZERO),
+        DATABASE_REBUILT("warning", Duration.ZERO);
 
         public final String severity;
         private final long patience;

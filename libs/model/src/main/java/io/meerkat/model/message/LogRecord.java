@@ -15,7 +15,16 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that can change a decider. The broker puts these in one order, the log. */
-public sealed interface LogRecord extends Message {
+public sealed interface LogRecord extends Message
+        permits LogRecord.Stamped,
+                LogRecord.DefinitionChange,
+                LogRecord.Thresholds,
+                LogRecord.History,
+                LogRecord.Check,
+                LogRecord.ModelCommand,
+                LogRecord.Command,
+                LogRecord.ActionOutcome,
+                Trouble {
     /** What a receiver writes. Readers take these through a {@code Sequencer}. */
     sealed interface Stamped extends LogRecord {
         Stamp stamp();

@@ -61,6 +61,10 @@ public final class Soundness {
                             outcome.source(),
                             outcome.keyFields())
                     .or(() -> unless(isTime(outcome.time()), "its time is out of range"));
+        } else if (record instanceof Trouble trouble) {
+            return missing(trouble.reporter(), trouble.kind(), trouble.key(), trouble.message())
+                    .or(() ->
+                            unless(trouble.millis() >= 0 && trouble.millis() <= LONGEST, "its length is out of range"));
         } else if (record instanceof LogRecord.Acknowledge acknowledge) {
             return missing(acknowledge.id(), acknowledge.alarmId());
         } else if (record instanceof LogRecord.Mute mute) {

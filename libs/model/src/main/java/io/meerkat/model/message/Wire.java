@@ -40,6 +40,7 @@ public final class Wire {
             Map.entry("retire", LogRecord.Retire.class),
             Map.entry("budget", LogRecord.Budget.class),
             Map.entry("outcome", LogRecord.ActionOutcome.class),
+            Map.entry("trouble", Trouble.class),
             Map.entry("run", Signal.RunChanged.class),
             Map.entry("finals", Signal.Finals.class),
             Map.entry("actions", Signal.Actions.class),
