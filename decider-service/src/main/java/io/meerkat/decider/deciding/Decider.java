@@ -234,7 +234,7 @@ public final class Decider {
         }
         awaitRoom();
         try {
-            deciding.apply(record, place, this::announce);
+            deciding.apply(record, place, decision -> announce(decision, place));
         } catch (NoRoomException e) {
             // The log gives the same FINALs again, at the same positions, so producers drop those that they have.
             startOver();
@@ -275,7 +275,7 @@ public final class Decider {
         }
     }
 
-    private void announce(Decision decision) {
+    private void announce(Decision decision, Delivery place) {
         if (decision instanceof Decision.Fired fired) {
             finals.increment();
             watchers.tell(fired.composite());
@@ -284,6 +284,9 @@ public final class Decider {
             // Nothing depends on a trace, so it is not waited for.
             var unused = publisher.publish(Topic.SIGNALS, traced.signal());
             watchers.tell(traced.signal());
+        } else if (decision instanceof Decision.Cancelled cancelled) {
+            // It does not queue behind the FINALs, so that it reaches the producers before they start those.
+            var unused = publisher.publish(Topic.SIGNALS, new Signal.Cancel(cancelled.rule(), cancelled.key(), cancelled.reason(), place.epoch(), place.offset(), cancelled.at()));
         } else if (decision instanceof Decision.Answered answered) {
             answer(answered.command(), answered.affected());
         }

@@ -62,6 +62,7 @@ final class Deciding implements SharedState {
             }
             listener.accept(decision);
         });
+        outbox.endRecord();
         if (record instanceof LogRecord.Check check) {
             agreement.reached(
                     check,

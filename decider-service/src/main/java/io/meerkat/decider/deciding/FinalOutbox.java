@@ -93,6 +93,11 @@ final class FinalOutbox {
                 json.length > Conveyor.MAX_ITEM_BYTES ? Json.MAPPER.writeValueAsBytes(abridged(signal)) : json));
     }
 
+    /** The FINALs of one record travel together, so that no pump starts for a raise whose clear is right behind it. */
+    void endRecord() {
+        conveyor.dispatch();
+    }
+
     /** Takes FINALs from a snapshot. */
     void addAll(List<byte[]> kept) {
         kept.forEach(json ->
@@ -127,6 +132,7 @@ final class FinalOutbox {
             heldBytes -= held.element().json().length;
             send(held.remove());
         }
+        conveyor.dispatch();
         notifyAll();
         long released = conveyor.released();
         while (!sent.isEmpty() && sent.element().number() < released) {
@@ -152,7 +158,7 @@ final class FinalOutbox {
 
     private void send(Held next) {
         sent.add(new Sent(conveyor.added(), next.position()));
-        conveyor.add(next.json());
+        conveyor.gather(next.json());
     }
 
     private void dropHeldWhile(BooleanSupplier needless) {

@@ -17,6 +17,9 @@ public sealed interface Decision {
     /** CLONE, TRANSITION or HALT, for a rule that is traced. */
     record Traced(Signal.RunChanged signal) implements Decision {}
 
+    /** The actions that a rule has asked for so far, for one key or with none for all, should not start any more. */
+    record Cancelled(String rule, @Nullable String key, Signal.Cancel.Reason reason, long at) implements Decision {}
+
     /** A command has been carried out on this many alarms, keys or rules. */
     record Answered(String command, int affected) implements Decision {}
 }

@@ -180,6 +180,13 @@ public final class Moment {
         return taken;
     }
 
+    /** A backtest runs no actions, so it has none to cancel. */
+    public void cancelActions(String rule, @Nullable String key, Signal.Cancel.Reason reason) {
+        if (live) {
+            decide(new Decision.Cancelled(rule, key, reason, detectedAt));
+        }
+    }
+
     public void decide(Decision decision) {
         decisions.accept(decision);
     }

@@ -44,6 +44,9 @@ public final class Commands {
         if (handler == null) {
             return 0;
         }
+        if (mute.millis() > 0) {
+            moment.cancelActions(mute.rule(), mute.key(), Signal.Cancel.Reason.MUTED);
+        }
         handler.rule().mutes().set(mute.key(), moment.now() + mute.millis());
         partitions.of(handler).keys().forEach(handler::review);
         findNextUnmute();

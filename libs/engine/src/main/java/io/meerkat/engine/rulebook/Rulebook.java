@@ -110,6 +110,7 @@ public final class Rulebook {
             moment.thresholds().remove(change.name());
         } else if (outcome instanceof Outcome.Deleted) {
             Handler<?> handler = requireNonNull(handlers.remove(change.name()));
+            moment.cancelActions(change.name(), null, Signal.Cancel.Reason.DELETED);
             dispatcher.update(handler, key -> handler.drop(key, "the rule was deleted"));
             partitions.remove(handler);
             Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.UNKNOWN, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
@@ -192,6 +193,9 @@ public final class Rulebook {
     private Handler<?> replace(Handler<?> before, Registered registered) {
         Rule old = before.rule();
         RuleDefinition definition = (RuleDefinition) registered.definition();
+        if (old.definition().enabled() && !definition.enabled()) {
+            moment.cancelActions(old.name(), null, Signal.Cancel.Reason.DISABLED);
+        }
         Partition from = partitions.of(before);
         if (from.handlers().size() == 1 && !from.shape().equals(Shape.of(definition, moment.isLive()))) {
             List.copyOf(from.keys()).forEach(key -> dispatcher.release(key, key.held()));

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param backoff the wait before a step's second attempt, which doubles for each one after it
  * @param expiresAfter how long after its cause the action may still start
  * @param fallback the action to run if this one does not succeed
+ * @param interruptible whether a clear or a clean stop may end a wait early and go straight to {@code finally}
  */
 public record ActionDefinition(
         String name,
@@ -23,8 +24,7 @@ public record ActionDefinition(
         int attempts,
         Duration backoff,
         Duration expiresAfter,
-        @Nullable String fallback)
-        implements Definition {
+        @Nullable String fallback, boolean interruptible) implements Definition {
     /** How many actions may stand in for each other in turn, the first included. */
     public static final int LONGEST_CHAIN = 8;
 
@@ -57,10 +57,20 @@ public record ActionDefinition(
         return steps.size() == 1 && steps.get(0) instanceof Send && cleanUp.isEmpty();
     }
 
+    /** A {@code retry} that the user wrote is a hard limit, while the default gives way to an action that is owed. */
+    public boolean setsRetry() {
+        return document.get("retry") != null;
+    }
+
+    /** Likewise, an {@code expiresAfter} that the user wrote counts all the time since the cause. */
+    public boolean setsExpiry() {
+        return document.get("expiresAfter") != null;
+    }
+
     static ActionDefinition read(String name, Node root) {
         refuseSinksOwn(root);
         Documents.allow(
-                root, "http", "mqtt", "amqp", "steps", "finally", "delivery", "retry", "expiresAfter", "fallback");
+                root, "http", "mqtt", "amqp", "steps", "finally", "delivery", "retry", "expiresAfter", "fallback", "interruptible");
         Node steps = root.get("steps");
         if (steps.isPresent() && !CallReader.given(root, PROTOCOLS).isEmpty()) {
             throw steps.error("an action has either steps or one call, not both; make the call a step");
@@ -78,8 +88,7 @@ public record ActionDefinition(
                 root.get("delivery").orElse(Delivery.AT_LEAST_ONCE, node -> node.oneOf(Delivery.class)),
                 retry.get("attempts").orElse(5, node -> node.integer(1, 100)),
                 retry.get("backoff").orElse(Duration.ofSeconds(1), Node::duration),
-                root.get("expiresAfter").orElse(Duration.ofMinutes(5), Node::positiveDuration),
-                fallback);
+                root.get("expiresAfter").orElse(Duration.ofMinutes(5), Node::positiveDuration), fallback, root.get("interruptible").orElse(true, Node::flag));
     }
 
     private static List<ActionStep> steps(Node list) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param step its index among the steps, or with a round in {@code finally}
  * @param round for a call of {@code finally}, stands for the earlier calls that it is known to follow
  * @param repeatable whether the delivery was at-least-once when it started
+ * @param overtime its number, from 1, among the attempts at its step that came after the usual ones were used up
  * @param ending null while it is under way
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -22,10 +23,15 @@ public record Attempt(
         @Nullable String round,
         long startedAt,
         long timeoutMillis,
-        boolean repeatable,
-        @Nullable Ending ending) {
+        boolean repeatable, @Nullable Integer overtime, @Nullable Ending ending) {
+
+    /** Ends the name of the round in which {@code finally} runs once more, after a call that got no answer. */
+    public static final String ONCE_MORE = "+";
+
     static final Comparator<Attempt> ORDER =
             Comparator.comparingInt(Attempt::number).thenComparing(Attempt::replica);
+
+    private static final int OVERTIME_KEPT = 3;
 
     /** How a call ended. Stored and sent by name. */
     public enum Result {
@@ -67,7 +73,13 @@ public record Attempt(
     }
 
     public Attempt end(Ending how) {
-        return new Attempt(number, replica, replicaName, step, round, startedAt, timeoutMillis, repeatable, how);
+        return new Attempt(number, replica, replicaName, step, round, startedAt, timeoutMillis, repeatable, overtime, how);
+    }
+
+    /** Whether this failed attempt in overtime has so many successors that it need not be kept. */
+    boolean isOutdatedBy(Attempt later) {
+        return overtime != null && later.overtime != null && later.overtime >= overtime + OVERTIME_KEPT
+                && later.step == step && Objects.equals(later.round, round) && !endedAs(Result.SUCCEEDED);
     }
 
     Attempt merge(Attempt other) {

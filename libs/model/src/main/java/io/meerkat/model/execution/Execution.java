@@ -70,6 +70,9 @@ public record Execution(
     }
 
     public Execution merge(Execution other) {
+        if (equals(other)) {
+            return this;
+        }
         var all = new TreeMap<Attempt, Attempt>(Attempt.ORDER);
         Stream.concat(attempts.stream(), other.attempts.stream()).forEach(one -> all.merge(one, one, Attempt::merge));
         Comparator<Ruling> earliest = Comparator.comparingLong(Ruling::at);
@@ -79,7 +82,8 @@ public record Execution(
                 cause,
                 fallbackOf,
                 first(pin, other.pin, Comparator.comparingLong(Pin::at)),
-                List.copyOf(all.values()),
+                // A target may be away for days, and the record must not grow all that time.
+                all.values().stream().filter(one -> all.values().stream().noneMatch(one::isOutdatedBy)).toList(),
                 first(verdict, other.verdict, earliest),
                 // A later outcome was given in ignorance of the earlier, which must therefore have been published late.
                 first(outcome, other.outcome, earliest.reversed()));
@@ -103,7 +107,12 @@ public record Execution(
 
     /** The attempts that were not withdrawn. */
     public List<Attempt> made() {
-        return attempts.stream().filter(one -> !one.endedAs(Result.WITHDRAWN)).toList();
+        for (Attempt attempt : attempts) {
+            if (attempt.endedAs(Result.WITHDRAWN)) {
+                return attempts.stream().filter(one -> !one.endedAs(Result.WITHDRAWN)).toList();
+            }
+        }
+        return attempts;
     }
 
     public boolean hasBegun() {
@@ -133,18 +142,21 @@ public record Execution(
         return last.ending() == null || last.endedAs(Result.SUCCEEDED) ? Status.RUNNING : Status.RETRYING;
     }
 
-    /** The same for every attempt at a step. That of the first step is the execution's id. */
+    /**
+     * The same for every attempt at a step. That of the first step is the execution's id. When {@code finally} runs once
+     * more it has new keys, or a target that drops repeats would ignore it.
+     */
     public String idempotencyKey(Attempt attempt) {
-        return attempt.round() == null && attempt.step() == 0
-                ? id
-                : new Digest()
-                        .add(id)
-                        .add(attempt.round() == null ? 0 : 1)
-                        .add(attempt.step())
-                        .toId();
+        String round = attempt.round();
+        if (round == null && attempt.step() == 0) {
+            return id;
+        }
+        int part = round == null ? 0 : round.endsWith(Attempt.ONCE_MORE) ? 2 : 1;
+        return new Digest().add(id).add(part).add(attempt.step()).toId();
     }
 
-    private @Nullable Attempt last() {
+    /** The latest attempt that was not withdrawn. */
+    public @Nullable Attempt last() {
         List<Attempt> made = made();
         return made.isEmpty() ? null : made.get(made.size() - 1);
     }

@@ -12,5 +12,7 @@ public enum Status {
     FAILED,
     EXPIRED,
     /** An at-most-once request may or may not have taken effect. */
-    UNKNOWN
+    UNKNOWN,
+    /** It was no longer wanted, and did not start or went straight to its {@code finally}. */
+    CANCELLED
 }

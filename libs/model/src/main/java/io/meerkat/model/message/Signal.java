@@ -47,6 +47,22 @@ public sealed interface Signal extends Message {
      */
     record Finals(Waybill waybill, String engine, List<Final> finals) implements Signal {}
 
+    /**
+     * A rule, or one of its keys as displayed, was deleted, disabled or muted, so the actions that it asked for earlier
+     * and that have not started are no longer wanted. Every decider sends it, and it may overtake the FINALs that it is for.
+     *
+     * @param epoch with {@code offset}, the log record that made the change
+     * @param at when that was, on the receiver's clock
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Cancel(String rule, @Nullable String key, Reason reason, long epoch, long offset, long at) implements Signal {
+        public enum Reason {
+            DELETED,
+            DISABLED,
+            MUTED
+        }
+    }
+
     /** ACTION records, from a producer to all of them. Each is an execution's whole state. */
     record Actions(List<Execution> executions) implements Signal {}
 }

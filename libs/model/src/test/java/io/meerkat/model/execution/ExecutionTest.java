@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class ExecutionTest {
     private static final Execution FRESH =
-            Execution.of(new Cause("c1", "dry", "7", Map.of(), "probe", 1, 2, 0), "water", 0);
+            Execution.of(new Cause("c1", "dry", "7", Map.of(), "probe", 1, 2, 0, null), "water", 0);
 
     @Property(seed = "1", tries = 300)
     void recordsMergeAlikeInAnyOrderAndWithRepeats(@ForAll long seed) {
@@ -39,6 +39,16 @@ class ExecutionTest {
     }
 
     @Test
+    void onlyTheLastAttemptsInOvertimeAreKept() {
+        Execution execution = FRESH.with(attempt(0, "p1", 0, null));
+        for (int overtime = 1; overtime <= 100; overtime++) {
+            execution = execution.with(inOvertime(overtime, Result.UNREACHABLE));
+        }
+
+        assertThat(execution.attempts()).extracting(Attempt::overtime).containsExactly(null, 98, 99, 100);
+    }
+
+    @Test
     void aKeyDependsOnlyOnTheStep() {
         assertThat(FRESH.idempotencyKey(attempt(0, "p1", 0, null))).isEqualTo(FRESH.id());
         assertThat(FRESH.idempotencyKey(attempt(1, "p1", 0, "r1")))
@@ -47,7 +57,7 @@ class ExecutionTest {
                                 attempt(0, "p", 0, null),
                                 attempt(0, "p", 1, null),
                                 attempt(0, "p", 0, "r"),
-                                attempt(0, "p", 1, "r"))
+                                attempt(0, "p", 1, "r"), attempt(0, "p", 1, "r" + Attempt.ONCE_MORE))
                         .map(FRESH::idempotencyKey))
                 .doesNotHaveDuplicates();
     }
@@ -57,7 +67,8 @@ class ExecutionTest {
         Attempt attempt = attempt(random.nextInt(2), replica, 0, null);
         Result result = List.of(Result.values()).get(random.nextInt(Result.values().length));
         var ruling = new Execution.Ruling(random.nextInt(2), replica, Status.FAILED, "no", null);
-        return switch (random.nextInt(5)) {
+        return switch (random.nextInt(8)) {
+            case 5, 6, 7 -> FRESH.with(inOvertime(1 + random.nextInt(8), Result.UNREACHABLE));
             case 0 -> FRESH.with(attempt);
             case 1 -> FRESH.with(attempt.end(new Attempt.Ending(random.nextInt(2), result, 0, replica, 0)));
             case 2 -> FRESH.with(new Execution.Pin(random.nextInt(2), replica, "{}"));
@@ -67,6 +78,10 @@ class ExecutionTest {
     }
 
     private static Attempt attempt(int number, String replica, int step, String round) {
-        return new Attempt(number, replica, replica, step, round, 0, 10_000, true, null);
+        return new Attempt(number, replica, replica, step, round, 0, 10_000, true, null, null);
+    }
+
+    private static Attempt inOvertime(int overtime, Result result) {
+        return new Attempt(4 + overtime, "p1", "p1", 0, null, 0, 10_000, true, overtime, new Attempt.Ending(overtime, result, 0, "", 0));
     }
 }

@@ -46,11 +46,13 @@ public final class Conveyor {
     private final String sender;
     private final Worker worker;
 
-    // Items are numbered from 0, and released <= confirmed <= added.
+    // Items are numbered from 0, and released <= confirmed <= dispatched <= added.
     private final NavigableMap<Long, byte[]> kept = new TreeMap<>();
     private long released;
     private long confirmed;
+    private long dispatched;
     private long added;
+    private long gatheredBytes;
     private long bytes;
     private @Nullable Flight flight;
     private long movedAt;
@@ -68,12 +70,30 @@ public final class Conveyor {
 
     /** Takes an item as JSON, even when full. */
     public synchronized void add(byte[] item) {
+        gather(item);
+        dispatch();
+    }
+
+    /** Takes an item that is to wait for {@link #dispatch}, or until a whole message has been gathered. */
+    public synchronized void gather(byte[] item) {
         if (kept.isEmpty()) {
             movedAt = replica.host().elapsed();
         }
         kept.put(added++, item);
         bytes += item.length;
-        worker.wake();
+        gatheredBytes += item.length;
+        if (gatheredBytes >= MESSAGE_BYTES) {
+            dispatch();
+        }
+    }
+
+    /** Lets the items go that have been gathered. */
+    public synchronized void dispatch() {
+        if (dispatched < added) {
+            dispatched = added;
+            gatheredBytes = 0;
+            worker.wake();
+        }
     }
 
     /** Whether so much has yet to be confirmed that the caller should add no more. */
@@ -119,6 +139,7 @@ public final class Conveyor {
     }
 
     private synchronized boolean drain() {
+ dispatch();
         step();
         return confirmed == added || bus.outage().isPresent();
     }
@@ -141,7 +162,7 @@ public final class Conveyor {
         while (bytes > CAPACITY_BYTES && released < confirmed) {
             release(released + 1);
         }
-        if (flight == null && confirmed < added && bus.outage().isEmpty()) {
+        if (flight == null && confirmed < dispatched && bus.outage().isEmpty()) {
             send();
         }
         return kept.isEmpty() ? LONGEST_PATIENCE_MILLIS : POLL_MILLIS;
@@ -184,7 +205,7 @@ public final class Conveyor {
     private void send() {
         List<byte[]> items = new ArrayList<>();
         long size = 0;
-        for (byte[] item : kept.tailMap(confirmed).values()) {
+        for (byte[] item : kept.subMap(confirmed, dispatched).values()) {
             size += item.length;
             if (size > MESSAGE_BYTES && !items.isEmpty()) {
                 break;
