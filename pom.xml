@@ -27,6 +27,7 @@
     <module>libs/engine</module>
     <module>libs/learning</module>
     <module>libs/formats</module>
+    <module>libs/storage</module>
     <module>libs/bus</module>
     <module>libs/service-support</module>
     <module>receiver-service</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>io.meerkat</groupId>
         <artifactId>formats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.meerkat</groupId>
+        <artifactId>storage</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
+      <artifactId>storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
       <artifactId>bus</artifactId>
     </dependency>
     <dependency>
