@@ -17,6 +17,17 @@
       <artifactId>service-support</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-jpa</artifactId>
+      <!-- It serves only JPA's auditing, and would have Spring look for aspects in every bean. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-aspects</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>service-support</artifactId>
       <version>${project.version}</version>

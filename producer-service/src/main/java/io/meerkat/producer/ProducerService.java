@@ -4,7 +4,8 @@ import io.meerkat.bus.Bus;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.acting.Producer;
-import io.meerkat.producer.store.ProducerStore;
+import io.meerkat.producer.backlog.Journal;
+import io.meerkat.producer.history.History;
 import io.meerkat.support.MeerkatService;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.cluster.SiteClock;
@@ -12,9 +13,12 @@ import io.meerkat.support.definitions.DefinitionViews;
 import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.messaging.AfterFollowers;
 import io.meerkat.support.messaging.Followers;
+import io.meerkat.support.metrics.Gauges;
+import io.meerkat.support.metrics.Sampler;
 import io.meerkat.support.outlets.Outlets;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.storage.Schema;
+import io.meerkat.support.trouble.TroubleReporter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.health.contributor.Health;
@@ -48,10 +52,21 @@ public class ProducerService {
             Followers followers,
             @Qualifier("producerDefinitions") Definitions definitions,
             @Qualifier("producerOutlets") Outlets outlets,
-            ProducerStore store,
+            TroubleReporter troubles,
+            History history,
+            Settings shared,
             ExecutionSettings settings,
             MeterRegistry meters) {
-        return new Producer(replica, bus, clock, followers, definitions, outlets, store, settings, meters);
+        var storage = new Producer.Storage(shared.dataDir().resolve("producer"), Journal.Disk.REAL, history);
+        var producer =
+                new Producer(replica, bus, clock, followers, definitions, outlets, troubles, storage, settings, meters);
+        var unfinished = new Gauges(
+                meters, "meerkat.producer.executions.unfinished", "Executions that are pending, running or retrying");
+        Sampler.start("executions", followers, meters, () -> {
+            unfinished.set((double) producer.unfinished());
+            return true;
+        });
+        return producer;
     }
 
     @Bean

@@ -11,6 +11,7 @@ import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.Message;
+import io.meerkat.model.message.Signal;
 import io.meerkat.model.message.Soundness;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.Applied;
@@ -286,7 +287,15 @@ public final class Decider {
             watchers.tell(traced.signal());
         } else if (decision instanceof Decision.Cancelled cancelled) {
             // It does not queue behind the FINALs, so that it reaches the producers before they start those.
-            var unused = publisher.publish(Topic.SIGNALS, new Signal.Cancel(cancelled.rule(), cancelled.key(), cancelled.reason(), place.epoch(), place.offset(), cancelled.at()));
+            var unused = publisher.publish(
+                    Topic.SIGNALS,
+                    new Signal.Cancel(
+                            cancelled.rule(),
+                            cancelled.key(),
+                            cancelled.reason(),
+                            place.epoch(),
+                            place.offset(),
+                            cancelled.at()));
         } else if (decision instanceof Decision.Answered answered) {
             answer(answered.command(), answered.affected());
         }

@@ -1,81 +1,93 @@
 package io.meerkat.producer.acting;
 
-import static java.util.Objects.requireNonNull;
-
-import io.meerkat.model.definition.ActionDefinition;
 import io.meerkat.model.definition.Call;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Attempt.Ending;
 import io.meerkat.model.execution.Attempt.Result;
 import io.meerkat.model.execution.Execution;
-import io.meerkat.producer.store.ProducerStore;
-import io.meerkat.producer.store.Task;
-import io.meerkat.support.outbound.CallResult;
+import io.meerkat.model.message.Message;
+import io.meerkat.model.value.Json;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Schedule;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.support.host.Worker;
 import io.meerkat.support.outbound.Caller;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * This process's attempts, from their announcement to their results. A call is made only once its start is on the disk
- * and has come back through the stream, so that every replica which could take over will know of it.
+ * and has come back through the stream, so that every replica which could take over will know of it. Not thread-safe.
  */
 final class Calls {
-    private static final class Flight {
-        final Execution execution;
-        final Attempt attempt;
-        final Call call;
-        final CompositeEvent event;
-        final String queue;
-        final boolean solo;
-        final long since;
-        boolean flushed;
+    /**
+     * One attempt.
+     *
+     * @param solo it is made without the lease or the stream
+     * @param needsDisk it is not made from memory alone, even if the disk fails
+     * @param since in the host's elapsed time
+     */
+    record Flight(
+            Execution execution,
+            Attempt attempt,
+            Call call,
+            String event,
+            Schedule.Group group,
+            boolean solo,
+            boolean needsDisk,
+            long since) {}
+
+    private static final class Progress {
+        final Flight flight;
+        boolean committed;
         boolean readBack;
 
-        @Nullable
-        CompletableFuture<CallResult> result;
-
-        @Nullable
-        String withdrawnBecause;
-
-        Flight(
-                Execution execution,
-                Attempt attempt,
-                Call call,
-                CompositeEvent event,
-                String queue,
-                boolean solo,
-                long since) {
-            this.execution = execution;
-            this.attempt = attempt;
-            this.call = call;
-            this.event = event;
-            this.queue = queue;
-            this.solo = solo;
-            this.since = since;
+        Progress(Flight flight) {
+            this.flight = flight;
         }
     }
 
-    private final ProducerStore store;
-    private final Records records;
-    private final Agenda agenda;
+    private record Ended(Progress progress, Result result, int status, String reason, long retryAfterMillis) {}
+
+    /** The calls of one action that share a limit. */
+    private record Share(String action, boolean guarded) {}
+
+    private final Backlog backlog;
+    private final Planner planner;
+    private final Timekeeper clock;
     private final Standing standing;
     private final Caller caller;
-    private final Map<String, Flight> flights = new LinkedHashMap<>();
-    private final Map<String, Integer> busy = new HashMap<>();
+    private final Worker worker;
+    private final ExecutionSettings settings;
+    private final Map<String, Progress> flights = new LinkedHashMap<>();
+    private final List<Progress> announced = new ArrayList<>();
+    private final Map<Share, Integer> byShare = new HashMap<>();
+    private final Map<Schedule.Group, Integer> byGroup = new HashMap<>();
 
-    Calls(ProducerStore store, Records records, Agenda agenda, Standing standing, Caller caller) {
-        this.store = store;
-        this.records = records;
-        this.agenda = agenda;
+    /** The one thing here that other threads touch. */
+    private final Queue<Ended> ended = new ConcurrentLinkedQueue<>();
+
+    Calls(
+            Backlog backlog,
+            Planner planner,
+            Timekeeper clock,
+            Standing standing,
+            Caller caller,
+            Worker worker,
+            ExecutionSettings settings) {
+        this.backlog = backlog;
+        this.planner = planner;
+        this.clock = clock;
         this.standing = standing;
         this.caller = caller;
+        this.worker = worker;
+        this.settings = settings;
     }
 
     boolean has(String id) {
@@ -86,129 +98,127 @@ final class Calls {
         return flights.size();
     }
 
-    int count(String queue) {
-        return busy.getOrDefault(queue, 0);
+    /**
+     * Those who have calls under way already may not take the last eighth of a limit, so a target that hangs leaves room
+     * for a newcomer. Nothing but its own share holds up a {@code finally}.
+     */
+    boolean hasRoom(Schedule.Group group) {
+        if (group.need() == Schedule.Need.NO_CALL) {
+            return true;
+        }
+        int ofAction = byShare.getOrDefault(shareOf(group), 0);
+        int share = settings.maxCallsPerAction();
+        int limit = group.need() == Schedule.Need.CALL_IN_OVERTIME
+                ? (share + 1) / 2
+                : byGroup.containsKey(group) ? share - share / 8 : share;
+        int all = settings.maxCalls();
+        return ofAction < limit && (group.guarded() || count() < (ofAction > 0 ? all - all / 8 : all));
     }
 
-    /** With {@code solo}, the call is made without the lease or the stream. */
-    void announce(Task task, Script script, Move.Start start, boolean solo) {
-        Execution execution = agenda.pinned(script);
-        List<Attempt> earlier = execution.attempts();
-        var attempt = new Attempt(
-                earlier.isEmpty() ? 0 : earlier.get(earlier.size() - 1).number() + 1,
-                standing.id(),
-                standing.name(),
-                start.step(),
-                start.round(),
-                agenda.now(),
-                start.call().timeout().toMillis(),
-                start.round() != null
-                        || requireNonNull(script.definition()).delivery() == ActionDefinition.Delivery.AT_LEAST_ONCE,
-                null);
-        records.add(execution.with(attempt), null);
-        store.task(task.id()).ifPresent(planned -> store.update(planned.due(Long.MAX_VALUE)));
-        flights.put(
-                task.id(),
-                new Flight(
-                        execution,
-                        attempt,
-                        start.call(),
-                        store.eventOf(task.id()),
-                        task.queue(),
-                        solo,
-                        standing.elapsed()));
-        busy.merge(task.queue(), 1, Integer::sum);
+    void add(Flight flight) {
+        var progress = new Progress(flight);
+        flights.put(flight.execution().id(), progress);
+        announced.add(progress);
+        tally(flight.group(), 1);
     }
 
     void readBack(Execution record) {
-        Flight flight = flights.get(record.id());
-        if (flight != null && record.attempts().stream().anyMatch(flight.attempt::sameAs)) {
-            flight.readBack = true;
+        Progress progress = flights.get(record.id());
+        if (progress != null && record.attempts().stream().anyMatch(progress.flight.attempt()::sameAs)) {
+            progress.readBack = true;
         }
     }
 
-    /** All that were announced are on the disk. */
-    void flushed() {
-        flights.values().forEach(flight -> flight.flushed = true);
+    /** A commit has been tried for all that were announced. If it has failed, those that can go on from memory do. */
+    void committed(boolean onDisk) {
+        announced.forEach(progress -> progress.committed |= onDisk || !progress.flight.needsDisk());
     }
 
-    /** Makes the calls that are ready, and returns whether any was found to be of no more use. */
-    boolean launch() {
-        boolean withdrew = false;
-        for (Flight flight : flights.values()) {
-            if (flight.result != null || flight.withdrawnBecause != null) {
-                continue;
-            }
-            boolean ready = flight.flushed && (flight.solo || flight.readBack || standing.isAlone());
-            flight.withdrawnBecause = obstacle(flight, ready);
-            withdrew |= flight.withdrawnBecause != null;
-            if (flight.withdrawnBecause == null && ready && (flight.solo || standing.mayAct())) {
-                flight.result = caller.call(flight.call, flight.event, flight.execution.idempotencyKey(flight.attempt));
-            }
-        }
-        return withdrew;
+    boolean awaitsCommit() {
+        return announced.stream().anyMatch(progress -> !progress.committed);
     }
 
-    /** Stores the results that have come, and returns their executions' ids. They stay here until {@link #forget}. */
-    List<String> record() {
-        List<String> ended = new ArrayList<>();
-        flights.forEach((id, flight) -> {
-            Ending ending = endingOf(flight);
-            if (ending != null) {
-                // With the event, since a replica that took over may have finished it meanwhile.
-                records.add(flight.execution.with(flight.attempt.end(ending)), flight.event);
-                ended.add(id);
+    /** Withdraws the calls that are of no more use, and returns those that are ready, to be run outside the lock. */
+    List<Runnable> takeReady() {
+        List<Runnable> ready = new ArrayList<>();
+        announced.removeIf(progress -> {
+            Flight flight = progress.flight;
+            boolean recorded = progress.committed && (flight.solo() || progress.readBack || standing.isAlone());
+            String obstacle = obstacle(flight, recorded);
+            if (obstacle != null) {
+                end(new Ended(progress, Result.WITHDRAWN, 0, "not sent, because " + obstacle, 0));
+                return true;
             }
+            return recorded && (flight.solo() || standing.mayAct()) && ready.add(() -> send(progress));
         });
-        return ended;
+        return ready;
     }
 
-    void forget(String id) {
-        busy.computeIfPresent(
-                requireNonNull(flights.remove(id)).queue, (queue, count) -> count == 1 ? null : count - 1);
-    }
-
-    private @Nullable Ending endingOf(Flight flight) {
-        if (flight.withdrawnBecause != null) {
-            return withdrawn("not sent, because " + flight.withdrawnBecause);
+    /** Stops waiting for the steps that a {@code finally} is to follow, because the process is about to end. */
+    void giveUpOnSteps() {
+        for (Progress progress : flights.values()) {
+            Flight flight = progress.flight;
+            if (flight.attempt().round() == null
+                    && !announced.contains(progress)
+                    && planner.scriptOf(flight.execution().with(flight.attempt()))
+                            .isGuarded()) {
+                end(new Ended(progress, Result.UNANSWERED, 0, "its producer was stopped before the answer came", 0));
+            }
         }
-        CallResult result = flight.result == null ? null : flight.result.getNow(null);
-        return result == null
-                ? null
-                : new Ending(
-                        agenda.now(),
+    }
+
+    /** The executions whose calls have ended, each with its result. */
+    List<Execution> takeResults() {
+        List<Execution> results = new ArrayList<>();
+        for (Ended next; (next = ended.poll()) != null; ) {
+            Flight flight = next.progress().flight;
+            if (flights.remove(flight.execution().id(), next.progress())) {
+                tally(flight.group(), -1);
+                var ending = new Attempt.Ending(
+                        clock.now(), next.result(), next.status(), next.reason(), next.retryAfterMillis());
+                results.add(flight.execution().with(flight.attempt().end(ending)));
+            }
+        }
+        return results;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A caller's result never fails.
+    private void send(Progress progress) {
+        Flight flight = progress.flight;
+        CompositeEvent event =
+                Json.MAPPER.readValue(flight.event(), Message.Composite.class).event();
+        caller.call(flight.call(), event, flight.execution().idempotencyKey(flight.attempt()))
+                .thenAccept(result -> end(new Ended(
+                        progress,
                         Result.valueOf(result.verdict().name()),
                         result.status(),
                         result.reason(),
-                        result.retryAfterMillis());
+                        result.retryAfterMillis())));
     }
 
-    private @Nullable String obstacle(Flight flight, boolean ready) {
-        if (!flight.solo && (!standing.holdsLease() || standing.isCutOff())) {
+    private void end(Ended how) {
+        ended.add(how);
+        worker.wake();
+    }
+
+    private @Nullable String obstacle(Flight flight, boolean recorded) {
+        if (!flight.solo() && (!standing.holdsLease() || standing.isCutOff())) {
             return "this replica lost the lease or the broker";
         }
-        if (!flight.solo && standing.elapsed() - flight.since > Script.START_PATIENCE_MILLIS) {
+        if (!flight.solo() && standing.elapsed() - flight.since() > Script.START_PATIENCE_MILLIS) {
             return "its start took too long to record";
         }
-        return !ready || isStillWanted(flight) ? null : "it had expired, or another replica had taken over";
+        Task task = backlog.find(flight.execution().id());
+        boolean wanted = !recorded || (task != null && task.isOpen() && planner.stillWants(task, flight.attempt()));
+        return wanted ? null : "it had expired or been cancelled, or another replica had taken over";
     }
 
-    /** Whether, but for this attempt, the same call would still be the next move. */
-    private boolean isStillWanted(Flight flight) {
-        Attempt mine = flight.attempt;
-        Task task = store.task(flight.execution.id()).orElse(null);
-        Execution known = store.execution(flight.execution.id()).orElse(flight.execution);
-        List<Attempt> latest = known.made().stream()
-                .filter(one -> one.number() >= mine.number())
-                .toList();
-        return task != null
-                && latest.equals(List.of(mine))
-                && agenda.nextAtOnce(task, known.with(mine.end(withdrawn("")))) instanceof Move.Start start
-                && start.step() == mine.step()
-                && Objects.equals(start.round(), mine.round());
+    private void tally(Schedule.Group group, int change) {
+        byShare.merge(shareOf(group), change, (had, more) -> had + more == 0 ? null : had + more);
+        byGroup.merge(group, change, (had, more) -> had + more == 0 ? null : had + more);
     }
 
-    private Ending withdrawn(String reason) {
-        return new Ending(agenda.now(), Result.WITHDRAWN, 0, reason, 0);
+    private static Share shareOf(Schedule.Group group) {
+        return new Share(group.action(), group.guarded());
     }
 }

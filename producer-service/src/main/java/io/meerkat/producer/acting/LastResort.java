@@ -1,10 +1,14 @@
 package io.meerkat.producer.acting;
 
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.execution.Attempt;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.execution.Status;
-import io.meerkat.producer.store.ProducerStore;
-import io.meerkat.producer.store.Task;
+import io.meerkat.producer.backlog.Schedule;
+import io.meerkat.producer.backlog.Task;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -13,8 +17,10 @@ import java.util.Map;
  */
 final class LastResort {
     private static final long STARTER_GRACE_MILLIS = 5_000;
+
     /** The starter, if it lives, goes first. */
     private static final long WITNESS_GRACE_MILLIS = 15_000;
+
     /** A process that has just started needs this long to get the lease. */
     private static final long WARM_UP_MILLIS = 5_000;
 
@@ -31,112 +37,127 @@ final class LastResort {
      */
     private record Overdue(long movedAt, long since, boolean solo) {}
 
-    private final ProducerStore store;
-    private final Agenda agenda;
+    private final Schedule schedule;
+    private final Planner planner;
+    private final Lifecycle lifecycle;
     private final Calls calls;
     private final Standing standing;
-    private final ExecutionSettings settings;
-    private final Map<String, Overdue> overdue = new HashMap<>();
+    private final Map<Task, Overdue> overdue = new HashMap<>();
     private final long warmAt;
     private long nextAt;
 
-    LastResort(ProducerStore store, Agenda agenda, Calls calls, Standing standing, ExecutionSettings settings) {
-        this.store = store;
-        this.agenda = agenda;
+    LastResort(Schedule schedule, Planner planner, Lifecycle lifecycle, Calls calls, Standing standing) {
+        this.schedule = schedule;
+        this.planner = planner;
+        this.lifecycle = lifecycle;
         this.calls = calls;
         this.standing = standing;
-        this.settings = settings;
         this.warmAt = standing.elapsed() + WARM_UP_MILLIS;
     }
 
     /** Returns how many milliseconds may pass before the next step. */
     long step() {
         long now = standing.elapsed();
-        if (now < nextAt) {
+        if (now < nextAt && !isExiting()) {
             return nextAt - now;
         }
-        nextAt = now + EVERY_MILLIS;
-        overdue.keySet().removeIf(id -> store.task(id).isEmpty());
-        long pause = Long.MAX_VALUE;
-        for (String queue : store.queues()) {
-            if (!queue.startsWith(Ledger.GUARDED)) {
-                break;
-            }
-            pause = EVERY_MILLIS;
-            for (Task task : store.due(queue, agenda.now(), AT_ONCE)) {
-                if (standing.isStopping() || (!standing.isCutOff() && standing.mayAct())) {
-                    overdue.clear();
-                    return pause;
-                }
-                if (!calls.has(task.id())) {
-                    visit(agenda.read(task));
-                }
-            }
+        overdue.keySet().removeIf(task -> !task.isOpen());
+        List<Task> due = schedule.queuedAndGuarded(AT_ONCE);
+        if (due.isEmpty()) {
+            return Long.MAX_VALUE;
         }
-        return pause;
+        nextAt = now + EVERY_MILLIS;
+        if ((standing.isStopping() && !isExiting()) || (!standing.isCutOff() && standing.mayAct())) {
+            overdue.clear();
+        } else {
+            due.forEach(this::visit);
+        }
+        return EVERY_MILLIS;
     }
 
-    private void visit(Agenda.Item item) {
-        Move move = item.move();
-        Script script = item.script();
-        long now = agenda.now();
-        if (move instanceof Move.Interrupt interrupt
-                && standing.isMine(interrupt.attempt().replica())) {
-            agenda.make(script, move);
-        } else if (move instanceof Move.Rest || (move.at() > now && !(move instanceof Move.Interrupt))) {
-            agenda.postpone(item, move.at());
-        } else if (move instanceof Move.Conclude) {
-            // Only a holder gives an outcome, so that there is only one.
-            if (standing.isCutOff()) {
-                agenda.postpone(item, now + UNTIL_THE_LEASE_MILLIS);
+    private void visit(Task task) {
+        if (!task.isOpen() || calls.has(task.id())) {
+            return;
+        }
+        Planner.Plan plan = planner.plan(task);
+        Script script = plan.script();
+        long now = plan.situation().now();
+        Move move = plan.move();
+        if (move instanceof Move.Conclude) {
+            // Only a holder gives an outcome, so that there is only one. What finally still owes does not wait for it.
+            if (!standing.isCutOff()) {
+                return;
             }
+            Move.Start owed = script.owed(plan.situation());
+            move = owed != null && owed.at() <= now ? owed : new Move.Rest(now + UNTIL_THE_LEASE_MILLIS);
+        }
+        if (move instanceof Move.Interrupt interrupt && isLeftToMe(interrupt.attempt())) {
+            lifecycle.make(script, move);
+        } else if (move instanceof Move.Rest || (move.at() > now && !(move instanceof Move.Interrupt))) {
+            lifecycle.postpone(task, move.at());
         } else if (move instanceof Move.Start start && start.round() == null && !script.mayHaveHadEffect()) {
             // Nothing is switched on, so the steps can wait for a holder.
-            overdue.remove(item.task().id());
-        } else if (move.at() <= now && isAbandoned(item)) {
-            proceed(item);
+            overdue.remove(task);
+        } else if (move.at() <= now && isAbandoned(plan, move)) {
+            proceed(plan, move);
         }
     }
 
-    private void proceed(Agenda.Item item) {
-        if (!(item.move() instanceof Move.Start start)) {
-            agenda.make(item.script(), item.move());
+    private void proceed(Planner.Plan plan, Move move) {
+        if (!(move instanceof Move.Start start)) {
+            lifecycle.make(plan.script(), move);
         } else if (start.round() == null) {
-            agenda.make(item.script(), new Move.Close(start.at(), Status.FAILED, SKIPPED));
+            lifecycle.make(plan.script(), new Move.Close(start.at(), Status.FAILED, SKIPPED));
         } else {
-            if (calls.count(item.task().queue()) < settings.maxCallsPerAction()) {
-                calls.announce(item.task(), item.script(), start, true);
+            if (!lifecycle.isHeldUp(plan.task()) && calls.hasRoom(lifecycle.groupOf(plan.task(), false))) {
+                lifecycle.start(plan, start, true);
             }
             return;
         }
-        store.task(item.task().id()).map(agenda::read).ifPresent(this::visit);
+        visit(plan.task());
     }
 
-    private boolean isAbandoned(Agenda.Item item) {
-        Execution execution = item.execution();
+    private boolean isLeftToMe(Attempt attempt) {
+        return standing.isMine(attempt.replica()) || standing.exit() == Situation.Exit.IMMINENT;
+    }
+
+    private boolean isExiting() {
+        return standing.exit() != Situation.Exit.NONE;
+    }
+
+    private boolean isAbandoned(Planner.Plan plan, Move move) {
+        Task task = plan.task();
+        Execution execution = task.execution();
+        if (isExiting()) {
+            return !(move instanceof Move.Start start) || start.round() != null;
+        }
         Execution.Pin pin = execution.pin();
         boolean starter = (pin != null && standing.isMine(pin.replica()))
                 || execution.made().stream().anyMatch(one -> standing.isMine(one.replica()));
-        // The others have let go of an execution that has its outcome, so nobody else will pay this debt.
-        if (starter && execution.outcome() != null) {
+        // A call that was reported late has put finally in debt again. The others may have let go of the execution.
+        if (starter
+                && execution.outcome() != null
+                && move instanceof Move.Start start
+                && start.overtime() == null
+                && !requireNonNull(start.round()).endsWith(Attempt.ONCE_MORE)) {
             return true;
         }
         long now = standing.elapsed();
-        Overdue seen = overdue.get(execution.id());
+        Overdue seen = overdue.get(task);
         if (seen != null && seen.solo()) {
             return true;
         }
         if (!starter && !standing.isCutOff()) {
-            overdue.remove(execution.id());
+            overdue.remove(task);
             return false;
         }
         long since = seen != null && seen.movedAt() == execution.movedAt() ? seen.since() : Math.max(now, warmAt);
         // A witness may be the only one that is cut off, and must not cut short a wait that is going as planned.
         long grace = starter
                 ? STARTER_GRACE_MILLIS
-                : WITNESS_GRACE_MILLIS + item.script().waitsAfter(item.move());
+                : WITNESS_GRACE_MILLIS + plan.script().waitsAfter(move);
         boolean solo = now - since >= grace;
-        overdue.put(execution.id(), new Overdue(execution.movedAt(), since, solo));
+        overdue.put(task, new Overdue(execution.movedAt(), since, solo));
         return solo;
     }
 }

@@ -10,8 +10,17 @@ sealed interface Move {
     /** The time from which it may be made. */
     long at();
 
-    /** Start an attempt at a step, or with a round at a step of {@code finally}. */
-    record Start(long at, int step, @Nullable String round, Call call) implements Move {}
+    /** Start an attempt at a step, or with a round at a step of {@code finally}. For overtime, see {@link Attempt}. */
+    record Start(
+            long at,
+            int step,
+            @Nullable String round,
+            Call call,
+            @Nullable Integer overtime) implements Move {
+        Start(long at, int step, @Nullable String round, Call call) {
+            this(at, step, round, call, null);
+        }
+    }
 
     /** Start an action whose first step is a wait. */
     record Begin(long at) implements Move {}

@@ -9,64 +9,92 @@ import io.meerkat.bus.Topic;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.message.Message;
 import io.meerkat.model.message.Signal;
-import io.meerkat.producer.store.ProducerStore;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Journal;
+import io.meerkat.producer.backlog.Lanes;
+import io.meerkat.producer.backlog.Schedule;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.history.Filter;
+import io.meerkat.producer.history.History;
+import io.meerkat.producer.history.Row;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.cluster.SiteClock;
 import io.meerkat.support.conveyor.Conveyor;
 import io.meerkat.support.conveyor.Receipts;
 import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.host.Host;
 import io.meerkat.support.host.Worker;
 import io.meerkat.support.messaging.Follower;
 import io.meerkat.support.messaging.Followers;
 import io.meerkat.support.messaging.Following;
 import io.meerkat.support.messaging.Lease;
-import io.meerkat.support.messaging.SharedState;
 import io.meerkat.support.outbound.Caller;
+import io.meerkat.support.settings.CannotStartException;
+import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.support.web.Order;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One replica of the paper's Producer. Every replica stores every FINAL and ACTION record and sends every composite event;
- * the holder of the lease makes the calls. Build it before the followers start, and start it after them. Thread-safe.
+ * the holder of the lease makes the calls. {@link Lifecycle} shows what becomes of an execution, and this class gives the parts
+ * their threads. Build it before the followers start, and start it after them. Thread-safe.
  */
 public final class Producer {
-    private static final Duration CHECKPOINT_EVERY = Duration.ofSeconds(30);
+    private static final String FOLLOWER = "producer.signals";
+    private static final Duration BOOKMARK_EVERY = Duration.ofSeconds(2);
     private static final long IDLE_MILLIS = 1_000;
-    private static final long IN_FLIGHT_MILLIS = 250;
+    private static final long POLL_MILLIS = 250;
+    private static final int MOVES_PER_STEP = 512;
+
+    /** A bookmark, or the time that an action has waited, is not worth a write of its own more often than this. */
+    private static final long PROGRESS_EVERY_MILLIS = 30_000;
+
+    /** Where a producer keeps things. {@code folder} is for its journal. */
+    public record Storage(Path folder, Journal.Disk disk, History history) {}
 
     private final Definitions definitions;
-    private final ProducerStore store;
     private final ExecutionSettings settings;
-    private final OutcomeMeters outcomes;
+    private final Backlog backlog = new Backlog();
+    private final Schedule schedule = new Schedule();
+    private final Journal journal;
+    private final StateLock state;
     private final Worker worker;
-    private final Worker pruning;
+    private final Worker archiving;
+    private final Worker upkeep;
     private final Conveyor conveyor;
     private final Receipts receipts;
     private final Timekeeper clock;
     private final Scripts scripts;
-    private final Outbox outbox;
-    private final Ledger ledger;
-    private final Records records;
-    private final FirstFinals finals;
-    private final Upkeep upkeep;
     private final Standing standing;
+    private final Planner planner;
+    private final Outbox outbox;
+    private final Records records;
+    private final Reports reports;
     private final Calls calls;
-    private final Dispatcher dispatcher;
+    private final Lifecycle lifecycle;
     private final LastResort lastResort;
+    private final Archive archive;
+    private final Intake intake;
+    private final Recovery recovery;
     private final Follower follower;
 
-    // These belong to the worker.
+    // These are guarded by the state's lock.
     private long pause;
     private long logBreaks = -1;
+    private long servedAt;
+    private long progressAt;
+    private boolean hasRead;
 
     /** {@code definitions} must be a view of the actions. */
     public Producer(
@@ -76,165 +104,285 @@ public final class Producer {
             Followers followers,
             Definitions definitions,
             Caller caller,
-            ProducerStore store,
+            TroubleReporter troubles,
+            Storage storage,
             ExecutionSettings settings,
             MeterRegistry meters) {
         this.definitions = definitions;
-        this.store = store;
         this.settings = settings;
-        this.outcomes = new OutcomeMeters(definitions, meters);
-        worker = replica.host().worker("producer", this::step);
-        pruning = replica.host().worker("producer-prune", this::prune);
+        Host host = replica.host();
+        worker = host.worker("producer", this::step);
+        archiving = host.worker("producer-archive", this::archive);
+        upkeep = host.worker("producer-upkeep", this::keepUp);
         conveyor = new Conveyor(replica, bus, Topic.COMPOSITES, waybill -> new Message.Composites(waybill, List.of()));
+        Following signals = followers.of(FOLLOWER, Topic.SIGNALS);
+        Lease lease = signals.lease(Standing.LEASE);
 
-        Following signals = followers.of(ProducerStore.READER, Topic.SIGNALS);
-        Lease lease = signals.lease("producer");
-        // Until the view has caught up, it may lack an action or hold one that has since been changed.
-        lease.onlyWhile(definitions.follower()::isCaughtUp);
-        lease.onChange(worker::wake);
-
+        var lock = new ReentrantLock(true);
+        var lanes = new Lanes(backlog);
+        journal = open(storage, backlog, lock, host);
+        state = new StateLock(lock, this::tick);
         clock = new Timekeeper(siteClock, replica);
         scripts = new Scripts(definitions);
-        outbox = new Outbox(store, bus, conveyor, worker);
-        ledger = new Ledger(store, scripts, clock, this::report);
-        records = new Records(store, ledger, bus, replica.host());
-        finals = new FirstFinals(store, ledger, outbox, clock, meters);
-        upkeep = new Upkeep(store, ledger, records, outbox, clock, settings.retention());
-        standing = new Standing(replica, bus, lease, store);
-        var agenda = new Agenda(store, scripts, records, clock, standing);
-        calls = new Calls(store, records, agenda, standing, caller.waking(worker));
-        dispatcher = new Dispatcher(store, agenda, calls, standing, settings);
-        lastResort = new LastResort(store, agenda, calls, standing, settings);
+        standing = new Standing(replica, bus, lease, journal, settings.drain());
+        planner = new Planner(backlog, lanes, scripts, clock, standing);
+        outbox = new Outbox(backlog, bus, conveyor, worker);
+        records = new Records(backlog, bus, replica);
+        reports = new Reports(backlog, clock, standing, troubles, definitions, meters);
+        calls = new Calls(backlog, planner, clock, standing, caller, worker, settings);
+        lifecycle = new Lifecycle(backlog, lanes, schedule, planner, calls, records, reports, clock, standing);
+        lastResort = new LastResort(schedule, planner, lifecycle, calls, standing);
+        archive = new Archive(backlog, journal, storage.history(), state, records, clock, standing, settings);
+        intake = new Intake(
+                backlog,
+                journal,
+                state,
+                archive,
+                lifecycle,
+                clock,
+                settings.maxBacklog().toBytes(),
+                meters);
+        recovery = new Recovery(
+                backlog,
+                journal,
+                storage.history(),
+                state,
+                archive,
+                lifecycle,
+                records,
+                outbox,
+                clock,
+                standing,
+                settings.retention());
+        recovery.start();
 
-        // The bookmark may trail what is stored: what is then read again is a repeat like any other.
-        receipts = new Receipts(replica, Topic.SIGNALS, this::isCaughtUp, store::flush);
-        follower = signals.from(() -> receipts.resume(store.bookmark()))
-                .checkpoint(CHECKPOINT_EVERY, bookmark -> store.save(receipts.mark(bookmark)))
+        // Until the view has caught up, it may lack an action or hold one that has since been changed.
+        lease.onlyWhile(() -> definitions.follower().isCaughtUp() && standing.isFitForLease());
+        lease.onChange(worker::wake);
+        receipts = new Receipts(replica, Topic.SIGNALS, this::isCaughtUp, journal::commitOrThrow);
+        follower = signals.from(() -> receipts.resume(state.call(backlog::bookmark)))
+                .checkpoint(BOOKMARK_EVERY, bookmark -> save(receipts.mark(bookmark)))
                 .on(Signal.Finals.class, (message, delivery) -> accept(message))
+                .on(Signal.Cancel.class, (message, delivery) -> accept(message))
                 .on(Signal.Actions.class, (message, delivery) -> accept(message))
                 .onGap(this::meet)
-                .onCaughtUp(worker::wake)
-                .sharing(receipts.with(new Shared()))
+                .onCaughtUp(recovery::caughtUp)
+                .sharing(receipts.with(recovery))
                 .register();
-
+        followers.runAround(() -> {}, this::close);
         replica.watch(this::failure);
-        ledger.write(() -> {
-            ledger.review(UnaryOperator.identity());
-            upkeep.repeatRecords();
-        });
     }
 
     public void start() {
         conveyor.start();
         receipts.start();
-        worker.start();
-        pruning.start();
+        Stream.of(worker, archiving, upkeep).forEach(Worker::start);
+    }
+
+    /** From now on nothing new starts. Runs that no peer will take over go to their {@code finally}. */
+    public void beginToStop() {
+        standing.stop();
+        worker.wake();
+    }
+
+    /** Whether a producer that has begun to stop has nothing left to wait for. */
+    public boolean isDrained() {
+        return state.call(() -> calls.count() == 0
+                && (standing.mayHandOver() || backlog.open().stream().noneMatch(this::wouldBeLeftOn)));
     }
 
     /** Lets the calls under way finish, so that an ordinary restart repeats none and leaves none unknown. */
     public void stop() {
-        standing.stop();
-        pruning.close();
+        beginToStop();
         worker.closeAndDrain(settings.drain(), () -> {
             step();
-            return calls.count() == 0;
+            return isDrained();
         });
+        archiving.close();
+        upkeep.close();
         conveyor.stop();
         receipts.stop();
     }
 
-    /** Why actions cannot run at present. */
+    /** Why actions cannot run as they should at present. */
     public Optional<String> failure() {
-        return worker.failure().or(pruning::failure).or(scripts::problem);
+        return worker.failure()
+                .or(journal::failure)
+                .or(archiving::failure)
+                .or(upkeep::failure)
+                .or(scripts::problem);
     }
 
-    /** In the order of arrival. It shows nothing that a crash could still undo. */
-    public List<ProducerStore.Row> executions(ProducerStore.Filter filter, long afterSeq, int atMost) {
-        List<ProducerStore.Row> rows = store.list(filter, afterSeq, atMost);
-        ledger.flush();
+    /** The executions whose numbers come after {@code seq} in that order. It shows nothing that a crash could still undo. */
+    public List<Row> executions(Filter filter, Order order, long seq, int atMost) {
+        List<Row> rows = archive.list(filter, order, seq, atMost);
+        journal.commit();
         return rows;
     }
 
-    /** The newest first. */
-    public List<ProducerStore.Row> executionsBack(ProducerStore.Filter filter, long beforeSeq, int atMost) {
-        List<ProducerStore.Row> rows = store.listBack(filter, beforeSeq, atMost);
-        ledger.flush();
-        return rows;
+    /** How many executions have work left, in memory or parked. */
+    public long unfinished() {
+        return state.call(() -> backlog.open().size() + backlog.overflow().executions());
     }
 
-    /** When the wait or backoff ends that the execution is in, by the times in its record. */
+    /** When the wait or pause ends that the execution is in. */
     public OptionalLong resumesAt(Execution execution) {
-        long movedAt = execution.movedAt();
-        Move move = scripts.of(execution).next(new Script.Times(movedAt, movedAt, movedAt, movedAt));
-        return move.at() > movedAt && !(move instanceof Move.Interrupt || move instanceof Move.Rest)
-                ? OptionalLong.of(move.at())
-                : OptionalLong.empty();
+        return state.call(() -> {
+            Task task = backlog.find(execution.id());
+            if (task == null || !task.isOpen() || !execution.hasBegun()) {
+                return OptionalLong.empty();
+            }
+            Planner.Plan plan = planner.plan(task);
+            Move move = plan.move();
+            boolean pauses = move.at() > plan.situation().now()
+                    && !(move instanceof Move.Interrupt || move instanceof Move.Rest);
+            return pauses ? OptionalLong.of(move.at()) : OptionalLong.empty();
+        });
+    }
+
+    private static Journal open(Storage storage, Backlog backlog, Lock lock, Host host) {
+        try {
+            return new Journal(storage.folder(), backlog, lock, host, storage.disk());
+        } catch (IOException e) {
+            throw new CannotStartException(
+                    "Cannot open the producer's journal in " + storage.folder() + ": " + e,
+                    "Check the folder's permissions, and that no later release has used it.",
+                    e);
+        }
+    }
+
+    private void close() {
+        state.run(backlog::touch);
+        journal.commit();
+        journal.close();
+    }
+
+    private void tick() {
+        clock.tick(lifecycle::review);
     }
 
     private boolean isCaughtUp() {
         return follower.isCaughtUp();
     }
 
-    private void accept(Signal.Finals message) {
-        receipts.receive(message.waybill(), message.finals().size(), () -> {
-            if (finals.accept(message)) {
-                worker.wake();
-            }
+    private void save(Bookmark bookmark) {
+        state.run(() -> {
+            backlog.setBookmark(bookmark);
+            hasRead = true;
         });
     }
 
+    private void accept(Signal.Finals message) {
+        receipts.receive(
+                message.waybill(), message.finals().size(), () -> intake.accept(message, recovery.isForgetful()));
+        worker.wake();
+    }
+
+    private void accept(Signal.Cancel cancel) {
+        state.run(() -> lifecycle.cancel(cancel));
+        worker.wake();
+    }
+
+    /** A record that is not for an execution in memory is either ahead of its FINAL, or for one in the history. */
     private void accept(Signal.Actions message) {
-        ledger.write(() -> message.executions().forEach(record -> {
-            records.read(record);
-            calls.readBack(record);
-        }));
+        archive.recalling(
+                () -> message.executions().stream()
+                        .filter(record -> backlog.find(record.id()) == null)
+                        .map(record -> record.cause().compositeId())
+                        .toList(),
+                () -> message.executions().forEach(lifecycle::read));
         worker.wake();
     }
 
     private void meet(Gap gap) {
         if (gap.kind() == Gap.Kind.REWOUND) {
-            ledger.locked(upkeep::repeatRecords);
+            state.run(recovery::repeatRecords);
         } else {
             receipts.forget();
         }
     }
 
-    /** The others publish an outcome too, since its author may die before it can. */
-    private void report(Execution execution) {
-        Execution.Ruling outcome = requireNonNull(execution.outcome());
-        boolean mine = standing.isMine(outcome.replica());
-        if (mine) {
-            outcomes.count(execution.action(), outcome.status());
+    private boolean wouldBeLeftOn(Task task) {
+        Execution execution = task.execution();
+        if (execution.pin() == null || !planner.scriptOf(execution).isGuarded()) {
+            return false;
         }
-        if (mine || Upkeep.hasRecentOutcome(execution, clock.now())) {
-            outbox.addOutcomeOf(execution);
+        Planner.Plan plan = planner.plan(task);
+        if (execution.verdict() == null) {
+            return requireNonNull(plan.script().definition()).interruptible()
+                    && plan.script().mayHaveHadEffect();
         }
+        return execution.outcome() == null && (!(plan.move() instanceof Move.Conclude) || standing.isAlone());
     }
 
-    /** One flush serves all the results and starts of a step, and runs while the starts are on their way. */
+    /** One commit serves all the results and starts of a step, and runs while the starts are on their way to the peers. */
     private long step() {
-        pause = IDLE_MILLIS;
-        ledger.locked(() -> {
-            calls.launch();
-            List<String> ended = new ArrayList<>();
-            store.write(() -> ended.addAll(calls.record()));
-            ended.forEach(calls::forget);
-            store.write(() -> {
-                within(dispatcher.step(ended));
-                within(lastResort.step());
-                repeatOutcomesAfterABreak();
-            });
+        launch();
+        boolean news = state.call(() -> {
+            pause = IDLE_MILLIS;
+            countServedTime();
+            if (standing.reviewExit()) {
+                prepareExit();
+            }
+            lifecycle.collectResults();
+            dispatch();
+            within(lastResort.step());
+            repeatOutcomesAfterABreak();
             within(records.send(follower.isCaughtUp()));
             within(outbox.conveyComposites());
+            return records.takeUncommitted() || calls.awaitsCommit();
         });
-        ledger.flush();
-        ledger.locked(() -> {
-            calls.flushed();
-            within(calls.launch() ? 0 : Long.MAX_VALUE);
-            within(calls.count() > 0 ? IN_FLIGHT_MILLIS : Long.MAX_VALUE);
+        if (news) {
+            boolean onDisk = journal.commit();
+            state.run(() -> calls.committed(onDisk));
+            launch();
+        }
+        return state.call(() -> {
             within(outbox.publishOutcomes());
+            within(schedule.advanceTo(clock.now()));
+            within(
+                    calls.count() > 0 || standing.isStopping() || (schedule.hasQueued() && standing.holdsLease())
+                            ? POLL_MILLIS
+                            : IDLE_MILLIS);
+            return pause;
         });
-        return pause;
+    }
+
+    private void launch() {
+        state.call(calls::takeReady).forEach(Runnable::run);
+    }
+
+    /** An execution that ends without a call frees its lane at once, so this goes round until nothing moves. */
+    private void dispatch() {
+        for (int moves = 0; moves < MOVES_PER_STEP; ) {
+            lifecycle.giveTurns();
+            schedule.advanceTo(clock.now());
+            int made = standing.holdsLease()
+                    ? schedule.serve(
+                            MOVES_PER_STEP - moves, (group, task) -> calls.hasRoom(group) && lifecycle.advance(task))
+                    : 0;
+            if (made == 0) {
+                return;
+            }
+            moves += made;
+        }
+        within(0);
+    }
+
+    private void prepareExit() {
+        if (standing.exit() == Situation.Exit.IMMINENT) {
+            calls.giveUpOnSteps();
+        }
+        lifecycle.review(UnaryOperator.identity());
+    }
+
+    /** A step comes every second at least, so a longer gap means that the process stood still. */
+    private void countServedTime() {
+        long now = standing.elapsed();
+        if (now > servedAt && standing.isSiteServed()) {
+            backlog.serve(Math.min(now - servedAt, 2 * IDLE_MILLIS));
+        }
+        servedAt = now;
     }
 
     private void within(long millis) {
@@ -245,33 +393,47 @@ public final class Producer {
     private void repeatOutcomesAfterABreak() {
         Follower.Status log = definitions.follower().status();
         if (log.gaps() + log.syncs() != logBreaks && definitions.follower().isCaughtUp() && !standing.isCutOff()) {
-            upkeep.repeatOutcomes();
+            reports.repeatRecentOutcomes();
             logBreaks = log.gaps() + log.syncs();
         }
     }
 
-    private long prune() {
-        long[] next = new long[1];
-        ledger.write(() -> next[0] = upkeep.prune());
-        return next[0];
+    private long archive() {
+        archive.moving().lock();
+        try {
+            boolean admitted = intake.unpark();
+            if (admitted) {
+                worker.wake();
+            }
+            boolean more = archive.step() || admitted;
+            return more ? 0 : state.call(() -> backlog.bytes() > 0 ? POLL_MILLIS : IDLE_MILLIS);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            archive.moving().unlock();
+        }
     }
 
-    private final class Shared implements SharedState {
-        @Override
-        public void writeTo(OutputStream out, Runnable pinned) throws IOException {
-            store.writeTo(out, pinned);
-        }
-
-        @Override
-        public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
-            try {
-                ledger.locked(() -> upkeep.replaceFrom(in, bookmark));
-            } catch (UncheckedIOException e) {
-                throw new IOException(e.getMessage(), e);
+    /** Commits what no call has waited for, and tries a failed disk again. */
+    private long keepUp() {
+        state.run(() -> {
+            reports.reviewAlarms();
+            long now = standing.elapsed();
+            if (now - progressAt >= PROGRESS_EVERY_MILLIS
+                    && (hasRead
+                            || backlog.open().stream()
+                                    .anyMatch(task -> task.work().waits() == null))) {
+                backlog.touch();
+                progressAt = now;
+                hasRead = false;
             }
-            finals.startOver();
-
-            worker.wake();
+        });
+        try {
+            journal.commit();
+            journal.compactIfDue();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+        return IDLE_MILLIS;
     }
 }

@@ -2,13 +2,13 @@ package io.meerkat.producer.acting;
 
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
-import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.message.Signal;
 import io.meerkat.model.message.Wire;
 import io.meerkat.model.value.Json;
-import io.meerkat.producer.store.ProducerStore;
-import io.meerkat.producer.store.ProducerStore.Own;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.host.Host;
 import io.meerkat.support.messaging.Lease;
 import java.util.ArrayList;
@@ -18,42 +18,52 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** Publishes this replica's news as ACTION records, with or without the lease, until it has read them back. */
+/**
+ * Publishes this replica's news as ACTION records, with or without the lease, until it has read them back. Not thread-safe.
+ */
 final class Records {
     private static final int MESSAGE_BYTES = 256 << 10;
     private static final long AGAIN_MILLIS = 3_000;
     private static final long POLL_MILLIS = 250;
-
     private static final long PROPOSAL_MILLIS = 60_000;
 
     private record Proposal(Execution.Ruling outcome, long at) {}
 
-    private final ProducerStore store;
-    private final Ledger ledger;
+    private final Backlog backlog;
     private final Bus bus;
     private final Host host;
+    private final boolean alone;
     private final Set<String> unsent = new LinkedHashSet<>();
+
     /** When each was sent, the earliest first. */
     private final Map<String, Long> sent = new LinkedHashMap<>();
 
+    /** The earliest first. */
     private final Map<String, Proposal> proposals = new LinkedHashMap<>();
 
-    Records(ProducerStore store, Ledger ledger, Bus bus, Host host) {
-        this.store = store;
-        this.ledger = ledger;
+    private boolean uncommitted;
+
+    Records(Backlog backlog, Bus bus, Replica replica) {
+        this.backlog = backlog;
         this.bus = bus;
-        this.host = host;
-        unsent.addAll(store.own(Own.UNPUBLISHED));
+        this.host = replica.host();
+        this.alone = replica.isAlone();
     }
 
-    /** Stores something that this replica has done or decided. */
-    void add(Execution news, @Nullable CompositeEvent event) {
-        ledger.merge(news, event);
-        ledger.needsFlush();
-        store.addOwn(Own.UNPUBLISHED, news.id());
-        repeat(news.id());
+    /** This replica has done or decided something. With no peers, there is nobody to tell. */
+    void publish(String id) {
+        uncommitted = true;
+        if (!alone) {
+            repeat(id);
+        }
+    }
+
+    /** Whether there has been news since this was last asked, which should not wait for its commit. */
+    boolean takeUncommitted() {
+        boolean was = uncommitted;
+        uncommitted = false;
+        return was;
     }
 
     /**
@@ -61,28 +71,29 @@ final class Records {
      * next holder gave another, and the rules would be told both.
      */
     void propose(String id, Execution.Ruling outcome) {
-        Proposal earlier = proposals.get(id);
+        Proposal earlier = proposals.remove(id);
         boolean same = earlier != null && earlier.outcome().status() == outcome.status();
         proposals.put(id, new Proposal(earlier != null && same ? earlier.outcome() : outcome, host.elapsed()));
         repeat(id);
     }
 
-    /** Publishes an execution as it stands, in case the stream has lost it. */
+    /** Publishes an execution as it stands, in case the stream does not have it. */
     void repeat(String id) {
         sent.remove(id);
         unsent.add(id);
     }
 
-    /** Stores a record from the stream. */
-    void read(Execution record) {
-        Execution known = ledger.merge(record, null);
-        String id = record.id();
+    boolean isUnpublished(String id) {
+        return unsent.contains(id) || sent.containsKey(id);
+    }
+
+    /** A record has come from the stream, and this is now all that is known. */
+    void readBack(Execution record, Execution known) {
         if (known.outcome() != null) {
-            proposals.remove(id);
+            proposals.remove(record.id());
         }
-        if (sent.containsKey(id) && record.merge(known).equals(record)) {
-            store.removeOwn(Own.UNPUBLISHED, id);
-            sent.remove(id);
+        if (sent.containsKey(record.id()) && record.merge(known).equals(record)) {
+            sent.remove(record.id());
         }
     }
 
@@ -97,16 +108,19 @@ final class Records {
             }
             unsent.add(earliest.getKey());
         }
-        proposals.values().removeIf(proposal -> now - proposal.at() > PROPOSAL_MILLIS);
+        for (var each = proposals.values().iterator();
+                each.hasNext() && now - each.next().at() > PROPOSAL_MILLIS; ) {
+            each.remove();
+        }
         List<byte[]> batch = new ArrayList<>();
         long bytes = 0;
         for (Iterator<String> ids = unsent.iterator(); !away && ids.hasNext(); ids.remove()) {
             String id = ids.next();
-            Execution execution = store.execution(id).orElse(null);
-            if (execution == null) {
-                store.removeOwn(Own.UNPUBLISHED, id);
+            Task task = backlog.find(id);
+            if (task == null) {
                 continue;
             }
+            Execution execution = task.execution();
             Proposal proposal = proposals.get(id);
             if (proposal != null && execution.outcome() == null && now - proposal.at() < Lease.PERIOD_MILLIS) {
                 execution = execution.withOutcome(proposal.outcome());

@@ -1,8 +1,8 @@
 package io.meerkat.producer.acting;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import io.meerkat.model.Digest;
 import io.meerkat.model.Durations;
 import io.meerkat.model.definition.ActionDefinition;
 import io.meerkat.model.definition.ActionDefinition.ActionStep;
@@ -11,39 +11,37 @@ import io.meerkat.model.definition.ActionDefinition.Send;
 import io.meerkat.model.definition.ActionDefinition.Wait;
 import io.meerkat.model.definition.Call;
 import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Attempt.Ending;
 import io.meerkat.model.execution.Attempt.Result;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.execution.Status;
-import io.meerkat.support.outbound.Backoff;
-import java.time.Duration;
+import io.meerkat.producer.backlog.Notice;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out an execution's next move from its facts and its definition. It has no state, clock or I/O. */
+/**
+ * Works out an execution's next move from its facts, its definition and its situation. It has no state, clock or I/O.
+ *
+ * <p>The steps run in order, each with the attempts that {@code retry} allows. One that is still owed after those goes into
+ * overtime. When the steps end, an action with {@code finally} gets a verdict and then runs {@link Finally}. Last comes the
+ * outcome.
+ */
 final class Script {
     /** A call is made within this long of the start of its attempt, or not at all. */
     static final long START_PATIENCE_MILLIS = 5_000;
 
     private static final long REPORT_PATIENCE_MILLIS = 2_000;
-    private static final Duration LONGEST_BACKOFF = Duration.ofDays(1);
-    /** One attempt may be right for switching on, but never for switching off. */
-    private static final int LEAST_FINALLY_ATTEMPTS = 5;
 
-    private static final long LONGEST_FINALLY_PAUSE_MILLIS = 60_000;
+    /** An action that expires sooner than this cannot spare the time to see whether a clear follows its raise. */
+    private static final long LEAST_TO_SPARE_MILLIS = 10_000;
 
-    /**
-     * The times that matter, all on one clock.
-     *
-     * @param sureAt nothing expires before this, as the clock may be about to be corrected
-     */
-    record Times(long now, long causedAt, long movedAt, long sureAt) {
-        long after(long pause) {
-            return pause == 0 ? now : movedAt + pause;
-        }
-    }
+    private static final Map<Notice, String> WITHDRAWALS = new EnumMap<>(Map.of(
+            Notice.RULE_DELETED, "its rule was deleted",
+            Notice.RULE_DISABLED, "its rule was disabled",
+            Notice.MUTED, "its rule or key was muted"));
 
     private final Execution execution;
     private final @Nullable ActionDefinition definition;
@@ -67,46 +65,65 @@ final class Script {
 
     /** Whether it has started and has a {@code finally}, which must then run whatever happens. */
     boolean isGuarded() {
-        return execution.pin() != null
-                && definition != null
-                && !definition.cleanUp().isEmpty()
-                && (!made.isEmpty() || definition.steps().get(0) instanceof Wait);
+        return execution.pin() != null && hasFinally() && (!made.isEmpty() || beginsWithWait());
+    }
+
+    /** Whether it has done something that cannot be withdrawn any more. */
+    boolean hasStarted() {
+        return made.isEmpty()
+                ? execution.pin() != null && beginsWithWait()
+                : made.get(0).ending() != null;
     }
 
     /** Whether a call of the steps may have reached its target, or the first step is a wait for something else to end. */
     boolean mayHaveHadEffect() {
-        return made.isEmpty() || made.stream().anyMatch(Script::mayHaveLanded);
+        return made.isEmpty() || made.stream().anyMatch(Finally::mayHaveLanded);
     }
 
-    /** A call that is reported late can put {@code finally} in debt again, even after the outcome. */
-    boolean hasWorkLeft() {
-        return execution.outcome() == null || (isGuarded() && cleanUp(new Times(0, 0, 0, 0)) instanceof Move.Start);
+    /** Whether a crash could do harm if this start were not on the disk, by a second dose or a forgotten pump. */
+    boolean needsDisk(Move.Start start) {
+        return start.round() == null
+                && (requireNonNull(definition).delivery() == Delivery.AT_MOST_ONCE || (hasFinally() && !isGuarded()));
     }
 
-    Move next(Times times) {
+    /** {@code finally} can be owed even after the outcome. */
+    boolean hasWorkLeft(Set<Notice> notices) {
+        return execution.outcome() == null || (isGuarded() && owed(Situation.timeless(notices)) != null);
+    }
+
+    /** Once no work is left. A {@code finally} that has succeeded in overtime takes its failure back. */
+    Status finalStatus() {
+        Execution.Ruling verdict = execution.verdict();
+        boolean mended = execution.status() == Status.FAILED
+                && verdict != null
+                && isGuarded()
+                && cleanUp().hasSucceeded();
+        return mended ? requireNonNull(verdict).status() : execution.status();
+    }
+
+    Move next(Situation now) {
         for (Attempt attempt : made) {
             if (attempt.ending() == null) {
                 long patience = START_PATIENCE_MILLIS + attempt.timeoutMillis() + REPORT_PATIENCE_MILLIS;
-                return new Move.Interrupt(times.after(patience), attempt);
+                return new Move.Interrupt(now.after(patience), attempt);
             }
         }
         Execution.Ruling verdict = execution.verdict();
-        if (verdict == null && execution.outcome() == null) {
-            return steps(times);
+        if (execution.outcome() != null) {
+            return requireNonNullElse(isGuarded() ? owed(now) : null, new Move.Rest(Long.MAX_VALUE));
         }
-        Move move = isGuarded() ? cleanUp(times) : new Move.Conclude(times.now(), Status.SUCCEEDED, null);
-        if (move instanceof Move.Start) {
-            return move;
+        if (verdict == null) {
+            return unlessCancelled(steps(now), now);
         }
-        if (verdict == null || execution.outcome() != null) {
-            return new Move.Rest(Long.MAX_VALUE);
-        }
-        // A replica that was cut off may have given up on calls that another made.
-        if (everyCallSucceeded()) {
-            return move;
-        }
-        String also = ((Move.Conclude) move).reason();
-        return new Move.Conclude(times.now(), verdict.status(), verdict.reason() + (also == null ? "" : "; " + also));
+        Move.Start start = isGuarded() ? cleanUp().firstPass(now) : null;
+        return start != null ? start : conclude(verdict, now);
+    }
+
+    /** The next call of {@code finally}, whether or not the execution has its outcome yet. */
+    Move.@Nullable Start owed(Situation now) {
+        Finally cleanUp = cleanUp();
+        Move.Start start = cleanUp.firstPass(now);
+        return start != null ? start : cleanUp.debt(now);
     }
 
     /** How long the waits would take that lie between this move and {@code finally}. */
@@ -127,117 +144,156 @@ final class Script {
     /** The action to run in place of this one, unless that would lead in a circle or on and on. */
     @Nullable
     String fallback(Status status) {
-        String name = definition == null || status == Status.SUCCEEDED ? null : definition.fallback();
+        String name = definition == null || status == Status.SUCCEEDED || status == Status.CANCELLED
+                ? null
+                : definition.fallback();
         List<String> earlier = execution.fallbackOf();
         return name == null || earlier.contains(name) || earlier.size() + 1 >= ActionDefinition.LONGEST_CHAIN
                 ? null
                 : name;
     }
 
-    private Move steps(Times times) {
+    private Move steps(Situation now) {
         // An action of one call is not pinned, and may have been edited or deleted since that call.
-        if (execution.pin() == null && succeeded(made)) {
-            return end(times.now(), Status.SUCCEEDED, null);
+        if (execution.pin() == null && new Tries(made).any(Result.SUCCEEDED)) {
+            return end(now.now(), Status.SUCCEEDED, null);
         }
         if (definition == null) {
             Attempt doubtful = doubtful(made);
             return doubtful != null
-                    ? end(times.now(), Status.UNKNOWN, reason(doubtful))
-                    : end(times.now(), Status.FAILED, "the action '" + execution.action() + "' is not defined");
+                    ? end(now.now(), Status.UNKNOWN, reason(doubtful))
+                    : end(now.now(), Status.FAILED, "the action '" + execution.action() + "' is not defined");
         }
         List<ActionStep> steps = definition.steps();
-        if (execution.pin() == null && steps.get(0) instanceof Wait) {
-            return inTime(new Move.Begin(times.now()), times, "it could not start");
+        if (execution.pin() == null && beginsWithWait()) {
+            return first(new Move.Begin(firstStartAt(now)), now);
         }
         long pause = 0;
         for (int step = 0; step < steps.size(); step++) {
-            List<Attempt> tries = triesAt(step, null);
             if (steps.get(step) instanceof Wait wait) {
-                pause += wait.duration().toMillis();
-            } else if (succeeded(tries)) {
-                pause = 0;
-            } else if (tries.isEmpty()) {
-                var first = new Move.Start(times.after(pause), step, null, callOf(steps.get(step)));
-                return step == 0 ? inTime(first, times, "it could not start") : first;
-            } else {
-                return retry(step, tries, times);
-            }
-        }
-        return end(times.after(pause), Status.SUCCEEDED, null);
-    }
-
-    private Move retry(int step, List<Attempt> tries, Times times) {
-        ActionDefinition action = requireNonNull(definition);
-        Attempt last = tries.get(tries.size() - 1);
-        Call call = callOf(action.steps().get(step));
-        Attempt doubtful = doubtful(tries);
-        if (doubtful != null) {
-            return end(times.now(), Status.UNKNOWN, reason(doubtful));
-        }
-        // It was begun in time, and at-least-once promises to see it through.
-        if (last.endedAs(Result.INTERRUPTED)) {
-            return new Move.Start(times.now(), step, null, call);
-        }
-        if (isSpent(tries, action.attempts()) || (last.endedAs(Result.UNAVAILABLE) && !mayRepeat(last))) {
-            return end(times.now(), Status.FAILED, reason(last));
-        }
-        var again = new Move.Start(times.after(pauseAfter(tries)), step, null, call);
-        if (step == 0) {
-            return inTime(again, times, reason(last) + "; no further attempt could start");
-        }
-        // A later step does not expire, but its target may not keep the earlier ones in force for as long as it likes.
-        return ending(last).retryAfterMillis() > action.expiresAfter().toMillis()
-                ? end(times.now(), Status.FAILED, reason(last) + ", with a Retry-After longer than expiresAfter")
-                : again;
-    }
-
-    /** The next call of {@code finally}, or how it went. */
-    private Move cleanUp(Times times) {
-        ActionDefinition action = requireNonNull(definition);
-        String round = round();
-        String failure = null;
-        long pause = 0;
-        for (int step = 0; step < action.cleanUp().size(); step++) {
-            ActionStep item = action.cleanUp().get(step);
-            List<Attempt> tries = triesAt(step, round);
-            if (item instanceof Wait wait) {
                 pause += wait.duration().toMillis();
                 continue;
             }
-            if (!succeeded(tries)) {
-                if (tries.isEmpty() || !isSpent(tries, Math.max(action.attempts(), LEAST_FINALLY_ATTEMPTS))) {
-                    pause = tries.isEmpty() ? pause : Math.min(pauseAfter(tries), LONGEST_FINALLY_PAUSE_MILLIS);
-                    return new Move.Start(times.after(pause), step, round, callOf(item));
-                }
-                failure = failure != null ? failure : reason(tries.get(tries.size() - 1));
+            Call call = ((Send) steps.get(step)).call();
+            Tries tries = Tries.at(made, step, null);
+            if (tries.isEmpty()) {
+                return step == 0
+                        ? first(new Move.Start(firstStartAt(now), 0, null, call), now)
+                        : new Move.Start(now.after(pause), step, null, call);
+            } else if (!tries.any(Result.SUCCEEDED)) {
+                return retry(step, call, tries, now);
             }
             pause = 0;
         }
-        return new Move.Conclude(times.now(), failure == null ? Status.SUCCEEDED : Status.FAILED, failure);
+        return end(now.after(pause), Status.SUCCEEDED, null);
     }
 
-    /**
-     * Stands for the calls of the steps that may have reached their targets. A call of {@code finally} counts only in the
-     * round that it was made in: an ON that is heard of later, or that ended later, may have landed after the OFF.
-     */
-    private String round() {
-        Digest digest = new Digest();
-        for (Attempt attempt : made) {
-            if (mayHaveLanded(attempt)) {
-                boolean reported = attempt.ending() != null && !attempt.endedAs(Result.INTERRUPTED);
-                digest.add(attempt.number()).add(attempt.replica()).add(reported ? 1 : 0);
+    /** A pump does not start for old readings until the rest of their upload has had time to clear the alarm. */
+    private long firstStartAt(Situation now) {
+        boolean holds =
+                now.has(Notice.BACKDATED) && hasFinally() && deadline(now).limit() >= LEAST_TO_SPARE_MILLIS;
+        return holds ? Math.max(now.now(), now.sureAt()) : now.now();
+    }
+
+    private Move first(Move start, Situation now) {
+        Deadline deadline = deadline(now);
+        if (!deadline.allows(start.at())) {
+            return expire("it could not start", now);
+        }
+        return now.behindOwed() ? new Move.Rest(Math.max(deadline.expiresAt(), now.now() + 1_000)) : start;
+    }
+
+    private Move retry(int step, Call call, Tries tries, Situation now) {
+        ActionDefinition action = requireNonNull(definition);
+        Attempt last = tries.last();
+        Attempt doubtful = doubtful(tries.all());
+        if (doubtful != null) {
+            return end(now.now(), Status.UNKNOWN, reason(doubtful));
+        }
+        // It was begun in time, and at-least-once promises to see it through.
+        if (last.endedAs(Result.INTERRUPTED)) {
+            return new Move.Start(now.now(), step, null, call, last.overtime() == null ? null : last.overtime() + 1);
+        }
+        if (tries.wasRefused() || (last.endedAs(Result.UNAVAILABLE) && !mayRepeat(last))) {
+            return end(now.now(), Status.FAILED, reason(last));
+        }
+        Deadline deadline = deadline(now);
+        boolean spent = tries.failures() >= action.attempts();
+        long pause = tries.backoff(action.backoff());
+        long at = now.after(pause);
+        // A later step does not expire, but its target may not keep the earlier ones in force for as long as it likes.
+        boolean timely = step > 0
+                ? tries.ending().retryAfterMillis() <= deadline.limit()
+                : deadline.isFresh(at) || (deadline.isOwedAnyway(at) && tries.span() + pause <= deadline.limit());
+        if (!spent && timely && tries.overtime() == 0) {
+            return new Move.Start(at, step, null, call);
+        }
+        boolean mayGoOn = tries.surelyHadNoEffect()
+                && action.fallback() == null
+                && !(spent && action.setsRetry())
+                && (step == 0 || !hasFinally());
+        long later = action.setsRetry() ? at : now.after(tries.pauseInOvertime());
+        if (mayGoOn && (deadline.isOwedAnyway(later) || (spent && deadline.causeStands() && deadline.isFresh(later)))) {
+            return new Move.Start(later, step, null, call, tries.overtime() + 1);
+        }
+        if (spent || tries.overtime() > 0) {
+            return end(mayGoOn ? Math.max(now.now(), now.sureAt()) : now.now(), Status.FAILED, reason(last));
+        }
+        return step == 0
+                ? expire(reason(last) + "; no further attempt could start", now)
+                : end(now.now(), Status.FAILED, reason(last) + ", with a Retry-After longer than expiresAfter");
+    }
+
+    private Move unlessCancelled(Move move, Situation now) {
+        boolean over = (move instanceof Move.Close || move instanceof Move.Conclude) && move.at() <= now.now();
+        String reason = over && hasStarted() ? null : whyCancelled(move, now);
+        return reason == null ? move : end(now.now(), Status.CANCELLED, reason);
+    }
+
+    private @Nullable String whyCancelled(Move move, Situation now) {
+        if (now.notices().isEmpty() && now.exit() == Situation.Exit.NONE) {
+            return null;
+        }
+        Tries first = Tries.at(made, 0, null);
+        if (beginsWithWait() ? execution.pin() == null : !first.any(Result.SUCCEEDED)) {
+            for (Map.Entry<Notice, String> withdrawal : WITHDRAWALS.entrySet()) {
+                if (now.has(withdrawal.getKey()) && first.surelyHadNoEffect()) {
+                    return withdrawal.getValue();
+                }
+            }
+            if (hasFinally() && now.has(Notice.ALARM_CLEARED)) {
+                return "its alarm cleared before it had started";
             }
         }
-        return digest.toId();
+        if (now.has(Notice.OVERTAKEN)
+                && (!hasStarted() || (move instanceof Move.Start start && start.overtime() != null))) {
+            return "an action for a later raise or clear of its key has started";
+        }
+        if (!isGuarded() || !requireNonNull(definition).interruptible()) {
+            return null;
+        }
+        if (now.has(Notice.CLEAR_HAS_ACTIONS) && (move.at() > now.now() || waitsAfter(move) > 0)) {
+            return "its alarm cleared";
+        }
+        return now.exit() != Situation.Exit.NONE && mayHaveHadEffect()
+                ? "its producer was stopped, with no other to take over"
+                : null;
     }
 
-    private Move inTime(Move move, Times times, String otherwise) {
-        long limit = requireNonNull(definition).expiresAfter().toMillis();
-        if (Math.max(move.at(), times.now()) - times.causedAt() <= limit) {
-            return move;
+    private Move conclude(Execution.Ruling verdict, Situation now) {
+        Attempt failure = isGuarded() ? cleanUp().failure() : null;
+        String also = failure == null ? null : reason(failure);
+        // A replica that was cut off may have given up on calls that another made.
+        if (verdict.status() != Status.CANCELLED && everyCallSucceeded()) {
+            return new Move.Conclude(now.now(), failure == null ? Status.SUCCEEDED : Status.FAILED, also);
         }
-        String reason = otherwise + " within expiresAfter (" + Durations.format(limit) + ") of its cause";
-        return end(times.sureAt(), Status.EXPIRED, reason);
+        Status status = verdict.status() == Status.CANCELLED && failure != null ? Status.FAILED : verdict.status();
+        return new Move.Conclude(now.now(), status, verdict.reason() + (also == null ? "" : "; " + also));
+    }
+
+    private Move expire(String what, Situation now) {
+        String limit = Durations.format(deadline(now).limit());
+        return end(now.sureAt(), Status.EXPIRED, what + " within expiresAfter (" + limit + ") of its cause");
     }
 
     private Move end(long at, Status status, @Nullable String reason) {
@@ -248,13 +304,8 @@ final class Script {
         List<ActionStep> steps = definition == null ? List.of() : definition.steps();
         return !steps.isEmpty()
                 && IntStream.range(0, steps.size())
-                        .allMatch(step -> steps.get(step) instanceof Wait || succeeded(triesAt(step, null)));
-    }
-
-    private List<Attempt> triesAt(int step, @Nullable String round) {
-        return made.stream()
-                .filter(one -> one.step() == step && one.ending() != null && Objects.equals(one.round(), round))
-                .toList();
+                        .allMatch(step -> steps.get(step) instanceof Wait
+                                || Tries.at(made, step, null).any(Result.SUCCEEDED));
     }
 
     /** One that may have taken effect, and must not be repeated. */
@@ -271,42 +322,24 @@ final class Script {
         return attempt.repeatable() && (definition == null || definition.delivery() == Delivery.AT_LEAST_ONCE);
     }
 
-    private long pauseAfter(List<Attempt> tries) {
-        Ending last = ending(tries.get(tries.size() - 1));
-        var backoff = new Backoff(requireNonNull(definition).backoff(), LONGEST_BACKOFF);
-        return last.result() == Result.INTERRUPTED
-                ? 0
-                : Math.max(backoff.millisAfter(failures(tries)), last.retryAfterMillis());
-    }
-
     private String reason(Attempt attempt) {
         return (execution.pin() == null ? "" : attempt.place() + ": ")
-                + ending(attempt).reason();
+                + requireNonNull(attempt.ending()).reason();
     }
 
-    private static boolean mayHaveLanded(Attempt attempt) {
-        return attempt.round() == null && !attempt.endedAs(Result.UNREACHABLE) && !attempt.endedAs(Result.INVALID);
+    private boolean hasFinally() {
+        return definition != null && !definition.cleanUp().isEmpty();
     }
 
-    private static boolean isSpent(List<Attempt> tries, int allowed) {
-        return failures(tries) >= allowed
-                || tries.stream().anyMatch(one -> one.endedAs(Result.REJECTED) || one.endedAs(Result.INVALID));
+    private boolean beginsWithWait() {
+        return definition != null && definition.steps().get(0) instanceof Wait;
     }
 
-    private static int failures(List<Attempt> tries) {
-        return (int)
-                tries.stream().filter(one -> !one.endedAs(Result.INTERRUPTED)).count();
+    private Finally cleanUp() {
+        return new Finally(execution, requireNonNull(definition));
     }
 
-    private static boolean succeeded(List<Attempt> tries) {
-        return tries.stream().anyMatch(one -> one.endedAs(Result.SUCCEEDED));
-    }
-
-    private static Ending ending(Attempt attempt) {
-        return requireNonNull(attempt.ending());
-    }
-
-    private static Call callOf(ActionStep step) {
-        return ((Send) step).call();
+    private Deadline deadline(Situation now) {
+        return new Deadline(requireNonNull(definition), execution.cause(), now);
     }
 }

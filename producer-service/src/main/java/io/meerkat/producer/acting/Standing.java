@@ -1,33 +1,49 @@
 package io.meerkat.producer.acting;
 
 import io.meerkat.bus.Bus;
-import io.meerkat.producer.store.ProducerStore;
-import io.meerkat.producer.store.ProducerStore.Own;
+import io.meerkat.producer.backlog.Journal;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.messaging.Lease;
-import java.util.List;
+import java.time.Duration;
 import java.util.Set;
 
-/** Who this replica is, and what it may do at the moment. */
+/** Who this replica is, and what it may do at the moment. Thread-safe. */
 final class Standing {
-    private static final int MOST_LIVES = 1_000;
+    static final String LEASE = "producer";
+
+    /** In a heartbeat, says that the replica is stopping or has no disk, so that no peer should count on it. */
+    private static final String IMPAIRED = "producer.impaired";
+
+    /** Two that stop together must each hear of the other before they decide that it will take over. */
+    private static final long NOTICE_MILLIS = 600;
+
+    /** The end of the drain that is kept for the calls of {@code finally}. */
+    private static final long LAST_CALLS_MILLIS = 3_000;
+
+    private static final long NEVER = Long.MAX_VALUE;
 
     private final Replica replica;
     private final Bus bus;
     private final Lease lease;
+    private final Journal journal;
+    private final long drainMillis;
     private final String name;
-    private final Set<String> lives;
-    private volatile boolean stopping;
+    private volatile Set<String> lives = Set.of();
+    private volatile long stoppingSince = NEVER;
+    private volatile Situation.Exit exit = Situation.Exit.NONE;
 
-    Standing(Replica replica, Bus bus, Lease lease, ProducerStore store) {
+    Standing(Replica replica, Bus bus, Lease lease, Journal journal, Duration drain) {
         this.replica = replica;
         this.bus = bus;
         this.lease = lease;
+        this.journal = journal;
+        this.drainMillis = drain.toMillis();
         this.name = replica.self().name();
-        store.write(() -> store.addOwn(Own.LIVES, replica.id()));
-        List<String> all = store.own(Own.LIVES);
-        all.subList(0, Math.max(0, all.size() - MOST_LIVES)).forEach(old -> store.removeOwn(Own.LIVES, old));
-        this.lives = Set.copyOf(all);
+        replica.contribute(draft -> {
+            if (isStopping() || hasNoDisk()) {
+                draft.facts().put(IMPAIRED, "");
+            }
+        });
     }
 
     String id() {
@@ -42,13 +58,18 @@ final class Standing {
         return replica.host().elapsed();
     }
 
+    void setLives(Set<String> ids) {
+        lives = Set.copyOf(ids);
+    }
+
     /** Whether the id is this process's, or that of an earlier one with the same data folder. */
     boolean isMine(String replicaId) {
         return lives.contains(replicaId);
     }
 
-    boolean isGone(String replicaId) {
-        return replica.isGone(replicaId);
+    /** Whether another replica that has started a call is still there to tell how it ends. */
+    boolean mayStillReport(String replicaId) {
+        return !isMine(replicaId) && !replica.isGone(replicaId);
     }
 
     /** With no rival, nothing needs to come back through the stream before it counts. */
@@ -57,7 +78,16 @@ final class Standing {
     }
 
     boolean isCutOff() {
-        return bus.outage().isPresent() || !replica.isSettled();
+        return !isAlone() && (bus.outage().isPresent() || !replica.isSettled());
+    }
+
+    boolean hasNoDisk() {
+        return journal.failure().isPresent();
+    }
+
+    /** One with no disk leaves the lease to a peer that has one, if there is any. */
+    boolean isFitForLease() {
+        return !hasNoDisk() || !hasSuccessor();
     }
 
     boolean holdsLease() {
@@ -69,11 +99,47 @@ final class Standing {
         return lease.mayAct();
     }
 
-    boolean isStopping() {
-        return stopping;
+    /** Whether this replica or another is able to make calls. */
+    boolean isSiteServed() {
+        return !isCutOff()
+                && (holdsLease()
+                        ? !hasNoDisk()
+                        : replica.peers().stream()
+                                .anyMatch(peer -> peer.leases().getOrDefault(LEASE, false)));
     }
 
     void stop() {
-        stopping = true;
+        stoppingSince = Math.min(stoppingSince, elapsed());
+        replica.announce();
+    }
+
+    boolean isStopping() {
+        return stoppingSince != NEVER;
+    }
+
+    /** Whether a process that is stopping knows that a peer will take its runs over. */
+    boolean mayHandOver() {
+        return exit == Situation.Exit.NONE && elapsed() - stoppingSince >= NOTICE_MILLIS && hasSuccessor();
+    }
+
+    Situation.Exit exit() {
+        return exit;
+    }
+
+    /** Looks again at how urgent the exit is, and says whether that has changed. */
+    boolean reviewExit() {
+        Situation.Exit before = exit;
+        if (isStopping() && (before != Situation.Exit.NONE || !hasSuccessor())) {
+            boolean late = elapsed() - stoppingSince >= drainMillis - Math.min(LAST_CALLS_MILLIS, drainMillis / 2);
+            exit = late ? Situation.Exit.IMMINENT : Situation.Exit.SOON;
+        }
+        return exit != before;
+    }
+
+    private boolean hasSuccessor() {
+        return !isCutOff()
+                && replica.peers().stream()
+                        .anyMatch(peer -> peer.leases().containsKey(LEASE)
+                                && !peer.facts().containsKey(IMPAIRED));
     }
 }

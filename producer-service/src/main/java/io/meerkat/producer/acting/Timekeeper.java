@@ -2,8 +2,8 @@ package io.meerkat.producer.acting;
 
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.execution.Execution;
-import io.meerkat.producer.store.Task.Mark;
-import io.meerkat.producer.store.Task.Timing;
+import io.meerkat.producer.backlog.Timing;
+import io.meerkat.producer.backlog.Timing.Mark;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.cluster.SiteClock;
 import io.meerkat.support.host.Host;
@@ -19,6 +19,8 @@ final class Timekeeper {
     private static final long DOUBT_MILLIS = 2_000;
     /** Times from before a step keep coming for a while, from spools and from peers. */
     private static final long STRAGGLERS_MILLIS = 30_000;
+
+    private static final long STEADY_MILLIS = 5_000;
 
     private final SiteClock clock;
     private final Host host;
@@ -40,13 +42,13 @@ final class Timekeeper {
     /** Reads the clock. If it has been set, {@code retime} must apply the given change to every stored timing. */
     void tick(Consumer<UnaryOperator<Timing>> retime) {
         SiteClock.Time next = clock.read();
-        if (next.stepped() != time.stepped()) {
-            var taken = new SiteClock.Step(next.now(), next.stepped() - time.stepped());
-            retime.accept(timing -> map(timing, mark -> shift(mark, taken)));
+        var taken = new SiteClock.Step(next.now(), next.stepped() - time.stepped());
+        time = next;
+        if (taken.millis() != 0) {
             step = taken;
             steppedAt = host.elapsed();
+            retime.accept(timing -> map(timing, mark -> shift(mark, taken)));
         }
-        time = next;
     }
 
     /** As of the last tick. */
@@ -54,8 +56,13 @@ final class Timekeeper {
         return time.now();
     }
 
+    /** Whether the clock has been left alone for long enough to delete things by it. */
+    boolean isSteady() {
+        return steadyFor() >= STEADY_MILLIS;
+    }
+
     /** How long it is since the clock was set, or the process started. */
-    long steadyFor() {
+    private long steadyFor() {
         return host.elapsed() - steppedAt;
     }
 
@@ -80,11 +87,8 @@ final class Timekeeper {
         });
     }
 
-    Script.Times times(Timing timing) {
-        return new Script.Times(now(), timing.caused().at(), timing.moved().at(), sureAt(timing));
-    }
-
-    private long sureAt(Timing timing) {
+    /** Before this time, the clock may be about to be corrected. */
+    long sureAt(Timing timing) {
         long started = now() - (host.elapsed() - startedAt);
         long arrived = timing.arrived().at();
         return (arrived > now() ? started : Math.max(arrived, started)) + DOUBT_MILLIS;

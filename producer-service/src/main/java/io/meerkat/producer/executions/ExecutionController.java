@@ -3,11 +3,11 @@ package io.meerkat.producer.executions;
 import io.meerkat.model.execution.Status;
 import io.meerkat.model.value.Node;
 import io.meerkat.producer.acting.Producer;
-import io.meerkat.producer.store.ProducerStore;
+import io.meerkat.producer.history.Filter;
+import io.meerkat.producer.history.Row;
 import io.meerkat.support.web.Order;
 import io.meerkat.support.web.Page;
 import io.meerkat.support.web.Paging;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -31,12 +31,11 @@ class ExecutionController {
             @RequestParam(required = false) @Nullable String order,
             Paging paging) {
         Status wanted = new Node(given(status), "status").ifPresent(node -> node.oneOf(Status.class));
-        var filter = new ProducerStore.Filter(given(rule), given(key), given(action), wanted, given(composite));
-        List<ProducerStore.Row> found = Order.of(order) == Order.OLDEST
-                ? producer.executions(filter, paging.afterNumber(0), paging.fetch())
-                : producer.executionsBack(filter, paging.afterNumber(Long.MAX_VALUE), paging.fetch());
-        return paging.page(found, ProducerStore.Row::seq)
-                .map(row -> ExecutionView.of(row.execution(), producer.resumesAt(row.execution())));
+        var filter = new Filter(given(rule), given(key), given(action), wanted, given(composite));
+        Order direction = Order.of(order);
+        long after = paging.afterNumber(direction == Order.OLDEST ? 0 : Long.MAX_VALUE);
+        return paging.page(producer.executions(filter, direction, after, paging.fetch()), Row::seq)
+                .map(row -> ExecutionView.of(row.execution(), row.status(), producer.resumesAt(row.execution())));
     }
 
     /** A form sends its empty fields too. */

@@ -66,8 +66,7 @@ record ExecutionView(
         }
     }
 
-    static ExecutionView of(Execution execution, OptionalLong resumesAt) {
-        Status status = execution.status();
+    static ExecutionView of(Execution execution, Status status, OptionalLong resumesAt) {
         Execution.Ruling outcome = execution.outcome();
         List<String> earlier = execution.fallbackOf();
         String resumes = resumesAt.isPresent() ? Times.format(resumesAt.getAsLong()) : null;
@@ -78,21 +77,27 @@ record ExecutionView(
                 execution.cause().key(),
                 execution.cause().compositeId(),
                 Node.spelling(status),
-                reason(execution),
+                status == Status.SUCCEEDED ? null : reason(execution, status),
                 earlier.isEmpty() ? null : earlier.get(earlier.size() - 1),
                 outcome == null ? null : outcome.fallback(),
                 Times.format(execution.cause().at()),
                 status == Status.RUNNING ? resumes : null,
                 status == Status.RETRYING ? resumes : null,
-                outcome == null ? null : Times.format(outcome.at()),
+                outcome == null || status == Status.RETRYING ? null : Times.format(finishedAt(execution, outcome)),
                 execution.attempts().stream()
                         .map(attempt -> AttemptView.of(execution, attempt))
                         .toList());
     }
 
-    private static @Nullable String reason(Execution execution) {
+    /** A {@code finally} may have gone on after the outcome. */
+    private static long finishedAt(Execution execution, Execution.Ruling outcome) {
+        Attempt last = execution.last();
+        return last == null || last.overtime() == null ? outcome.at() : Math.max(outcome.at(), execution.movedAt());
+    }
+
+    private static @Nullable String reason(Execution execution, Status status) {
         Execution.Ruling ruling = execution.outcome() != null ? execution.outcome() : execution.verdict();
-        if (ruling != null || execution.status() != Status.RETRYING) {
+        if (ruling != null || status != Status.RETRYING) {
             return ruling == null ? null : ruling.reason();
         }
         List<Attempt> made = execution.made();

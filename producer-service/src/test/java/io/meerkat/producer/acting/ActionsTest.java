@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
 import io.meerkat.model.execution.Execution;
+import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.Message;
 import io.meerkat.model.message.Position;
 import io.meerkat.model.message.Signal;
@@ -42,9 +43,9 @@ class ActionsTest {
         assertThat(farm.hits.get(1).at() - farm.hits.get(0).at()).isBetween(30_000L, 30_100L);
         assertThat(farm.hits).extracting(Hit::idempotencyKey).doesNotHaveDuplicates();
         assertThat(composites()).containsExactly(signal.composite().id());
-        assertThat(farm.producers())
-                .allSatisfy(one -> assertThat(SimulatedProducer.storeOf(one).letters(Topic.LOG, 0, 1))
-                        .isEmpty());
+        assertThat(farm.site.broker.messages(Topic.LOG, LogRecord.ActionOutcome.class))
+                .as("one from each producer")
+                .hasSize(3);
     }
 
     @ParameterizedTest
@@ -104,12 +105,12 @@ class ActionsTest {
                 "'steps': [/on, {'wait': '30s'}, /half], 'finally': [/valve, {'wait': '2s'}, /off],"
                         + " 'delivery': 'at-most-once', 'retry': {'attempts': 1}");
         farm.answers("/on", CallResult.of(CallResult.Verdict.UNANSWERED, "no answer"));
-        farm.answers("/valve", answered(404));
+        farm.answers("/valve", answered(404), answered(200));
         farm.answers("/off", answered(503), CallResult.of(CallResult.Verdict.UNANSWERED, "no answer"), answered(200));
         farm.fire("7", "water");
 
         assertThat(farm.outcomes()).containsExactly("water unknown");
-        assertThat(farm.paths()).containsExactly("/on", "/valve", "/off", "/off", "/off");
+        assertThat(farm.paths()).containsExactly("/on", "/valve", "/off", "/off", "/off", "/valve", "/valve", "/off");
         assertThat(farm.hits.get(2).at() - farm.hits.get(1).at()).isBetween(2_000L, 2_100L);
         assertThat(farm.settle().get(0).outcome().reason())
                 .isEqualTo("steps[0]: no answer; finally[0]: the target answered 404");
@@ -119,11 +120,11 @@ class ActionsTest {
     void aFinallyThatFailsFailsTheAction() {
         farm.define("water", WATERING + ", 'fallback': 'page'");
         farm.define("page", "'steps': [{'wait': '1s'}, /page], 'expiresAfter': '10s'");
-        farm.answers("/off", answered(500));
+        farm.answers("/off", answered(500), answered(500), answered(500), answered(500), answered(500), answered(200));
         farm.fire("7", "water");
 
         assertThat(farm.outcomes()).containsExactly("water failed", "page succeeded");
-        assertThat(farm.paths()).containsExactly("/on", "/off", "/off", "/off", "/off", "/off", "/page");
+        assertThat(farm.paths()).containsExactly("/on", "/off", "/off", "/off", "/off", "/off", "/page", "/off");
     }
 
     @Test
@@ -224,8 +225,8 @@ class ActionsTest {
     @Test
     void manyStartsShareOneRecordAndOneFlush() {
         farm.define("page", "'steps': [/page]");
-        var store = SimulatedProducer.storeOf(farm.holder());
-        int flushes = store.flushes();
+        var store = SimulatedProducer.on(farm.holder());
+        int commits = store.commits();
         long now = World.EPOCH + farm.world.now();
         farm.send(
                 "1",
@@ -236,9 +237,9 @@ class ActionsTest {
         assertThat(farm.outcomes()).hasSize(100);
         assertThat(farm.site.broker.messages(Topic.SIGNALS, Signal.Actions.class))
                 .hasSize(2);
-        assertThat(store.flushes() - flushes)
-                .as("for the starts, the results and the receipt")
-                .isEqualTo(3);
+        assertThat(store.commits() - commits)
+                .as("for the starts, the results and the outcomes, and for the bookmark twice a minute")
+                .isBetween(3, 6);
     }
 
     @Test
@@ -278,9 +279,6 @@ class ActionsTest {
         farm.producers().forEach(one -> one.skew(Duration.ofDays(31).toMillis()));
         farm.producers().forEach(one -> one.start());
         farm.world.runFor(10_000);
-        assertThat(SimulatedProducer.storeOf(farm.holder())
-                        .hasFinal(signal.composite().id()))
-                .isFalse();
 
         farm.send("1", signal);
 

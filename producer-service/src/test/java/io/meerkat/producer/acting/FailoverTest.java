@@ -275,18 +275,18 @@ class FailoverTest {
     }
 
     @Test
-    void aFullDiskStopsCallsAndLosesNoAnswer() {
+    void aFullDiskStopsDosesButNotPagesAndLosesNoAnswer() {
         farm.delays("/dose", 1_000);
-        farm.fire("7", "dose", "page");
+        farm.fire("7", "dose", "page", "dose");
         farm.awaitHit("/dose");
-        farm.producers().forEach(one -> SimulatedProducer.storeOf(one).full(true));
+        farm.producers().forEach(one -> SimulatedProducer.on(one).full(true));
         farm.world.runFor(10_000);
-        assertThat(farm.paths()).containsExactly("/dose");
-        assertThat(first.parts().replica().self().problems()).anyMatch(problem -> problem.contains("full"));
-        farm.producers().forEach(one -> SimulatedProducer.storeOf(one).full(false));
-
-        assertThat(farm.outcomes()).containsExactly("dose succeeded", "page succeeded");
         assertThat(farm.paths()).containsExactly("/dose", "/page");
+        assertThat(first.parts().replica().self().problems()).anyMatch(problem -> problem.contains("full"));
+        farm.producers().forEach(one -> SimulatedProducer.on(one).full(false));
+
+        assertThat(farm.outcomes()).containsExactly("dose succeeded", "page succeeded", "dose succeeded");
+        assertThat(farm.paths()).containsExactly("/dose", "/page", "/dose");
     }
 
     @Test

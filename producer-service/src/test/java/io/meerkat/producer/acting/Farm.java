@@ -9,31 +9,40 @@ import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.HttpCall;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.Fields;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.LogRecord.DefinitionChange;
 import io.meerkat.model.message.Position;
 import io.meerkat.model.message.Signal;
+import io.meerkat.model.message.Trouble;
 import io.meerkat.model.message.Waybill;
 import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
 import io.meerkat.producer.testing.SimulatedProducer;
 import io.meerkat.support.outbound.CallResult;
 import io.meerkat.support.testing.simulated.Life;
 import io.meerkat.support.testing.simulated.Machine;
 import io.meerkat.support.testing.simulated.SimulatedSite;
 import io.meerkat.support.testing.simulated.World;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** Simulated producers and the targets that they call. The test plays the deciders. */
 final class Farm implements AutoCloseable {
     /** On for 30 seconds. */
     static final String WATERING = "'steps': [/on, {'wait': '30s'}], 'finally': [/off]";
+
+    static final CallResult OK = CallResult.answered(200);
+    static final CallResult AWAY = CallResult.of(CallResult.Verdict.UNREACHABLE, "refused");
+    static final CallResult SILENT = CallResult.of(CallResult.Verdict.UNANSWERED, "no answer");
 
     /** A request as its target got it. */
     record Hit(String path, String key, String composite, String idempotencyKey, String by, long at) {}
@@ -43,9 +52,15 @@ final class Farm implements AutoCloseable {
     final List<Hit> hits = new ArrayList<>();
     private final Map<String, Deque<CallResult>> answers = new HashMap<>();
     private final Map<String, Long> delays = new HashMap<>();
+    private final ExecutionSettings settings;
     private long count;
 
     Farm(long seed, int producers) {
+        this(seed, producers, ExecutionSettings.DEFAULT);
+    }
+
+    Farm(long seed, int producers, ExecutionSettings settings) {
+        this.settings = settings;
         site = new SimulatedSite(seed);
         world = site.world;
         for (int i = 0; i < producers; i++) {
@@ -67,7 +82,9 @@ final class Farm implements AutoCloseable {
         return site.start(
                 "producer",
                 parts -> SimulatedProducer.assemble(
-                        parts, (call, event, key) -> parts.life().effect(() -> call(parts.life(), call, event, key))));
+                        parts,
+                        (call, event, key) -> parts.life().effect(() -> call(parts.life(), call, event, key)),
+                        settings));
     }
 
     List<Machine> producers() {
@@ -81,6 +98,10 @@ final class Farm implements AutoCloseable {
 
     void define(String name, String properties) {
         site.publish(Topic.LOG, DefinitionChange.put("r" + (1000 + ++count), action(name, properties)));
+    }
+
+    void runFor(Duration time) {
+        world.runFor(time.toMillis());
     }
 
     void delete(String name) {
@@ -109,6 +130,66 @@ final class Farm implements AutoCloseable {
         return signal;
     }
 
+    /** A raise, a reminder or a clear of the rule {@code dry}. */
+    Signal.Final alarm(CompositeEvent.State state, String key, String... actions) {
+        return signal("dry", state, key, now(), actions);
+    }
+
+    /** Its readings are from {@code time}, and it is decided just now. */
+    Signal.Final signal(String rule, CompositeEvent.State state, String key, long time, String... actions) {
+        count++;
+        var event = new CompositeEvent(
+                "c" + count,
+                rule,
+                1,
+                key,
+                Map.of("shelf", key),
+                "sensor",
+                state,
+                time,
+                now(),
+                "warning",
+                "",
+                Fields.of(Map.of()),
+                Map.of(),
+                Map.of(),
+                null,
+                null);
+        return new Signal.Final(new Position(0, count, 0), event, List.of(actions), now());
+    }
+
+    void fire(CompositeEvent.State state, String key, String... actions) {
+        send("1", alarm(state, key, actions));
+    }
+
+    Signal.Cancel cancellation(String key, Signal.Cancel.Reason reason) {
+        return new Signal.Cancel("dry", key, reason, 0, ++count, now());
+    }
+
+    long now() {
+        return World.EPOCH + world.now();
+    }
+
+    /** As the list at the first running producer shows them now. */
+    List<String> statuses() {
+        Machine machine = producers().stream()
+                .filter(one -> one.life().isRunning())
+                .findFirst()
+                .orElseThrow();
+        return SimulatedProducer.on(machine).rows().stream()
+                .map(row -> row.execution().action() + " " + Node.spelling(row.status()))
+                .toList();
+    }
+
+    /** Meerkat's own alarms that the producers' last reports have raised. */
+    List<String> troubles() {
+        Map<String, Boolean> raised = new TreeMap<>();
+        site.broker
+                .messages(Topic.LOG, Trouble.class)
+                .forEach(report -> raised.put(Node.spelling(report.kind()) + " " + report.key(), report.millis() > 0));
+        return raised.keySet().stream().filter(raised::get).toList();
+    }
+
     void send(String engine, Signal.Final... signals) {
         site.publish(
                 Topic.SIGNALS, new Signal.Finals(new Waybill("decider" + ++count, 0, 0), engine, List.of(signals)));
@@ -134,12 +215,12 @@ final class Farm implements AutoCloseable {
         site.await(
                 "every execution to finish",
                 () -> running.stream()
-                        .allMatch(one -> SimulatedProducer.storeOf(one).queues().isEmpty()));
+                        .allMatch(one -> SimulatedProducer.on(one).producer().unfinished() == 0));
         world.runFor(60_000);
         List<Execution> executions = SimulatedProducer.executionsAt(running.get(0));
         for (Machine machine : running) {
             assertThat(SimulatedProducer.executionsAt(machine)).containsExactlyInAnyOrderElementsOf(executions);
-            assertThat(SimulatedProducer.storeOf(machine).queues()).isEmpty();
+            assertThat(SimulatedProducer.on(machine).producer().unfinished()).isZero();
         }
         return executions;
     }
@@ -156,7 +237,8 @@ final class Farm implements AutoCloseable {
     @Override
     public void close() {
         site.close();
-        assertThat(site.faults()).allMatch(fault -> "the disk is full".equals(fault.getMessage()));
+        assertThat(site.faults())
+                .allMatch(fault -> String.valueOf(fault.getMessage()).endsWith("the disk is full"));
     }
 
     private CompletableFuture<CallResult> call(Life life, Call call, CompositeEvent event, String key) {

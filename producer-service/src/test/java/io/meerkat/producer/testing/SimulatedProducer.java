@@ -4,48 +4,94 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.acting.Producer;
-import io.meerkat.producer.store.ProducerStore;
+import io.meerkat.producer.backlog.Journal;
+import io.meerkat.producer.history.Filter;
+import io.meerkat.producer.history.Row;
+import io.meerkat.storage.SegmentLog;
 import io.meerkat.support.cluster.SiteClock;
 import io.meerkat.support.outbound.Caller;
 import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.support.web.Order;
+import java.io.IOException;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
-/** Puts a producer on a simulated machine. */
-public final class SimulatedProducer {
+/** Puts a producer on a simulated machine. Its journal is the real one, on the machine's file system. */
+public final class SimulatedProducer implements Journal.Disk {
+    private final MemoryHistory history = new MemoryHistory();
+    private Producer latest;
+    private boolean full;
+    private boolean lying;
+    private int commits;
+
     private SimulatedProducer() {}
 
-    /** For {@code SimulatedSite.start}. What the machine's last life had not flushed is lost. */
-    public static Producer assemble(Machine.Parts parts, Caller caller) {
-        return assemble(parts, caller, UnaryOperator.identity());
+    /** What the machine's disk has of producers. */
+    public static SimulatedProducer on(Machine machine) {
+        return machine.kept(SimulatedProducer.class, SimulatedProducer::new);
     }
 
-    /** {@code tampering} can plant a fault between the producer and its store. */
-    public static Producer assemble(Machine.Parts parts, Caller caller, UnaryOperator<ProducerStore> tampering) {
-        MemoryProducerStore store = storeOf(parts.machine());
-        store.crash();
-        var producer = new Producer(
+    /** For {@code SimulatedSite.start}. What the machine's last life had not committed is lost. */
+    public static Producer assemble(Machine.Parts parts, Caller caller) {
+        return assemble(parts, caller, ExecutionSettings.DEFAULT);
+    }
+
+    public static Producer assemble(Machine.Parts parts, Caller caller, ExecutionSettings settings) {
+        SimulatedProducer disk = on(parts.machine());
+        disk.latest = new Producer(
                 parts.replica(),
                 parts.bus(),
                 new SiteClock(parts.replica()),
                 parts.followers(),
                 parts.definitions(Kind.ACTION),
                 caller,
-                tampering.apply(store),
-                ExecutionSettings.DEFAULT,
+                new TroubleReporter(parts.replica(), parts.bus(), parts.followers()),
+                new Producer.Storage(parts.folder().resolve("producer"), disk, disk.history),
+                settings,
                 parts.meters());
-        producer.start();
-        return producer;
-    }
-
-    public static MemoryProducerStore storeOf(Machine machine) {
-        return machine.kept(MemoryProducerStore.class, MemoryProducerStore::new);
+        disk.latest.start();
+        return disk.latest;
     }
 
     /** In the order of their arrival there. */
     public static List<Execution> executionsAt(Machine machine) {
-        return storeOf(machine).list(ProducerStore.Filter.ALL, 0, Integer.MAX_VALUE).stream()
-                .map(ProducerStore.Row::execution)
-                .toList();
+        return on(machine).rows().stream().map(Row::execution).toList();
+    }
+
+    public List<Row> rows() {
+        return latest == null ? List.of() : latest.executions(Filter.ALL, Order.OLDEST, 0, Integer.MAX_VALUE);
+    }
+
+    /** That of the machine's latest life. */
+    public Producer producer() {
+        return latest;
+    }
+
+    public MemoryHistory history() {
+        return history;
+    }
+
+    public void full(boolean isFull) {
+        full = isFull;
+    }
+
+    /** Plants a fault: commits seem to succeed, and are lost. */
+    public void loseCommits() {
+        lying = true;
+    }
+
+    public int commits() {
+        return commits;
+    }
+
+    @Override
+    public void write(SegmentLog log, byte[] record) throws IOException {
+        if (full) {
+            throw new IOException("the disk is full");
+        }
+        commits++;
+        if (!lying) {
+            Journal.Disk.REAL.write(log, record);
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.meerkat.simulation;
 
 import io.meerkat.decider.deciding.Agreement;
-import io.meerkat.producer.store.ProducerStore;
 import io.meerkat.support.testing.simulated.Machine;
 import io.meerkat.support.testing.simulated.SimulatedSite;
 import io.meerkat.support.testing.simulated.World;
@@ -10,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -33,11 +31,11 @@ record Run(
     /** The same readings on one replica of each service, with nothing going wrong. */
     static Run faultFree(long seed) {
         return FAULT_FREE.computeIfAbsent(
-                (long) Math.floorMod(seed, WORKLOADS), workload -> of(workload, false, UnaryOperator.identity()));
+                (long) Math.floorMod(seed, WORKLOADS), workload -> of(workload, false, false));
     }
 
-    static Run of(long seed, boolean faulty, UnaryOperator<ProducerStore> producerStores) {
-        try (var stage = new Stage(seed, producerStores)) {
+    static Run of(long seed, boolean faulty, boolean losingCommits) {
+        try (var stage = new Stage(seed, losingCommits)) {
             var faults = new Faults(stage.site);
             List<String> complaints = new ArrayList<>();
             try (Narration unused = Narration.of(stage.site)) {

@@ -2,16 +2,13 @@ package io.meerkat.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.producer.store.ProducerStore;
 import io.meerkat.support.testing.simulated.World;
-import java.lang.reflect.Proxy;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,7 +18,7 @@ class SimulationTest {
     private static final int SCHEDULES = Integer.getInteger("schedules", 500);
 
     private static Run faulty(long seed) {
-        return Run.of(seed, true, UnaryOperator.identity());
+        return Run.of(seed, true, false);
     }
 
     private record Result(long seed, Judge.Verdict verdict, Map<String, Integer> faults, boolean lostTails) {}
@@ -100,16 +97,9 @@ class SimulationTest {
 
     @Test
     void producersThatForgetWhatTheyHaveSeenAreCaught() {
-        UnaryOperator<ProducerStore> forgetful = store -> (ProducerStore) Proxy.newProxyInstance(
-                ProducerStore.class.getClassLoader(),
-                new Class<?>[] {ProducerStore.class},
-                (proxy, method, arguments) ->
-                        method.getName().equals("flush") ? null : method.invoke(store, arguments));
-
         assertThat(LongStream.range(0, 50)
-                        .anyMatch(seed -> !Judge.of(Run.of(seed, true, forgetful))
-                                .findings()
-                                .isEmpty()))
+                        .anyMatch(seed ->
+                                !Judge.of(Run.of(seed, true, true)).findings().isEmpty()))
                 .isTrue();
     }
 }

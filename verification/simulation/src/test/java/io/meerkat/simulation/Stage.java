@@ -15,7 +15,6 @@ import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.execution.Status;
 import io.meerkat.model.message.LogRecord;
-import io.meerkat.producer.store.ProducerStore;
 import io.meerkat.producer.testing.SimulatedProducer;
 import io.meerkat.receiver.clock.BackPressure;
 import io.meerkat.receiver.clock.Clock;
@@ -40,7 +39,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -66,12 +64,12 @@ final class Stage implements AutoCloseable {
     private final Map<Machine, Clock> receivers = new HashMap<>();
     private final Map<Machine, Definitions> rules = new HashMap<>();
 
-    private final UnaryOperator<ProducerStore> producerStores;
+    private final boolean losingCommits;
 
-    Stage(long seed, UnaryOperator<ProducerStore> producerStores) {
+    Stage(long seed, boolean losingCommits) {
         this.site = new SimulatedSite(seed);
         this.world = site.world;
-        this.producerStores = producerStores;
+        this.losingCommits = losingCommits;
     }
 
     /** Returns once every replica is ready, and all definitions but the last are in force. */
@@ -150,7 +148,10 @@ final class Stage implements AutoCloseable {
     }
 
     private void producer(Machine.Parts parts) {
-        SimulatedProducer.assemble(parts, caller(parts), producerStores);
+        if (losingCommits) {
+            SimulatedProducer.on(parts.machine()).loseCommits();
+        }
+        SimulatedProducer.assemble(parts, caller(parts));
     }
 
     private void forwarder(Machine.Parts parts) {

@@ -3,6 +3,7 @@ package io.meerkat.engine.rule;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.message.Signal;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Something that a log record caused. */
 public sealed interface Decision {

@@ -5,6 +5,7 @@ import io.meerkat.engine.context.Thresholds;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.message.Signal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The present as the handlers see it, and the place where they leave their conclusions. */
 public final class Moment {

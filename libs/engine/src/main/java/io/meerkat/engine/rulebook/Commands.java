@@ -12,6 +12,7 @@ import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Signal;
 import java.util.List;
 
 /** What operators do to alarms and keys. Each returns how many alarms, rules or keys it has affected. */

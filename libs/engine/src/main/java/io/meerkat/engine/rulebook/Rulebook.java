@@ -28,6 +28,7 @@ import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Signal;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashSet;

@@ -24,7 +24,9 @@ public record ActionDefinition(
         int attempts,
         Duration backoff,
         Duration expiresAfter,
-        @Nullable String fallback, boolean interruptible) implements Definition {
+        @Nullable String fallback,
+        boolean interruptible)
+        implements Definition {
     /** How many actions may stand in for each other in turn, the first included. */
     public static final int LONGEST_CHAIN = 8;
 
@@ -70,7 +72,17 @@ public record ActionDefinition(
     static ActionDefinition read(String name, Node root) {
         refuseSinksOwn(root);
         Documents.allow(
-                root, "http", "mqtt", "amqp", "steps", "finally", "delivery", "retry", "expiresAfter", "fallback", "interruptible");
+                root,
+                "http",
+                "mqtt",
+                "amqp",
+                "steps",
+                "finally",
+                "delivery",
+                "retry",
+                "expiresAfter",
+                "fallback",
+                "interruptible");
         Node steps = root.get("steps");
         if (steps.isPresent() && !CallReader.given(root, PROTOCOLS).isEmpty()) {
             throw steps.error("an action has either steps or one call, not both; make the call a step");
@@ -88,7 +100,9 @@ public record ActionDefinition(
                 root.get("delivery").orElse(Delivery.AT_LEAST_ONCE, node -> node.oneOf(Delivery.class)),
                 retry.get("attempts").orElse(5, node -> node.integer(1, 100)),
                 retry.get("backoff").orElse(Duration.ofSeconds(1), Node::duration),
-                root.get("expiresAfter").orElse(Duration.ofMinutes(5), Node::positiveDuration), fallback, root.get("interruptible").orElse(true, Node::flag));
+                root.get("expiresAfter").orElse(Duration.ofMinutes(5), Node::positiveDuration),
+                fallback,
+                root.get("interruptible").orElse(true, Node::flag));
     }
 
     private static List<ActionStep> steps(Node list) {

@@ -2,6 +2,7 @@ package io.meerkat.model.execution;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Comparator;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,9 @@ public record Attempt(
         @Nullable String round,
         long startedAt,
         long timeoutMillis,
-        boolean repeatable, @Nullable Integer overtime, @Nullable Ending ending) {
+        boolean repeatable,
+        @Nullable Integer overtime,
+        @Nullable Ending ending) {
 
     /** Ends the name of the round in which {@code finally} runs once more, after a call that got no answer. */
     public static final String ONCE_MORE = "+";
@@ -73,13 +76,18 @@ public record Attempt(
     }
 
     public Attempt end(Ending how) {
-        return new Attempt(number, replica, replicaName, step, round, startedAt, timeoutMillis, repeatable, overtime, how);
+        return new Attempt(
+                number, replica, replicaName, step, round, startedAt, timeoutMillis, repeatable, overtime, how);
     }
 
     /** Whether this failed attempt in overtime has so many successors that it need not be kept. */
     boolean isOutdatedBy(Attempt later) {
-        return overtime != null && later.overtime != null && later.overtime >= overtime + OVERTIME_KEPT
-                && later.step == step && Objects.equals(later.round, round) && !endedAs(Result.SUCCEEDED);
+        return overtime != null
+                && later.overtime != null
+                && later.overtime >= overtime + OVERTIME_KEPT
+                && later.step == step
+                && Objects.equals(later.round, round)
+                && !endedAs(Result.SUCCEEDED);
     }
 
     Attempt merge(Attempt other) {

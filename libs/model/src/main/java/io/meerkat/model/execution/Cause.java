@@ -1,8 +1,11 @@
 package io.meerkat.model.execution;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.model.Digest;
+import io.meerkat.model.event.CompositeEvent;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an execution remembers of the FINAL that asked for it.
@@ -20,10 +23,20 @@ public record Cause(
         String source,
         long epoch,
         long offset,
-        long at, CompositeEvent.@Nullable State state) {
+        long at,
+        CompositeEvent.@Nullable State state) {
 
     public static Cause of(CompositeEvent event, long epoch, long offset, long at) {
-        return new Cause(event.id(), event.rule(), event.key(), event.keyFields(), event.source(), epoch, offset, at, event.state());
+        return new Cause(
+                event.id(),
+                event.rule(),
+                event.key(),
+                event.keyFields(),
+                event.source(),
+                epoch,
+                offset,
+                at,
+                event.state());
     }
 
     /** Whether it is a raise or a reminder, which stand for as long as their alarm is active. */
@@ -35,7 +48,6 @@ public record Cause(
     public boolean changesAlarm() {
         return state == CompositeEvent.State.RAISED || state == CompositeEvent.State.CLEARED;
     }
-
 
     /** Executions of one lane run one at a time, in order. Two keys can be displayed alike, so the fields count too. */
     public String lane() {

@@ -83,7 +83,9 @@ public record Execution(
                 fallbackOf,
                 first(pin, other.pin, Comparator.comparingLong(Pin::at)),
                 // A target may be away for days, and the record must not grow all that time.
-                all.values().stream().filter(one -> all.values().stream().noneMatch(one::isOutdatedBy)).toList(),
+                all.values().stream()
+                        .filter(one -> all.values().stream().noneMatch(one::isOutdatedBy))
+                        .toList(),
                 first(verdict, other.verdict, earliest),
                 // A later outcome was given in ignorance of the earlier, which must therefore have been published late.
                 first(outcome, other.outcome, earliest.reversed()));
@@ -109,7 +111,9 @@ public record Execution(
     public List<Attempt> made() {
         for (Attempt attempt : attempts) {
             if (attempt.endedAs(Result.WITHDRAWN)) {
-                return attempts.stream().filter(one -> !one.endedAs(Result.WITHDRAWN)).toList();
+                return attempts.stream()
+                        .filter(one -> !one.endedAs(Result.WITHDRAWN))
+                        .toList();
             }
         }
         return attempts;

@@ -55,7 +55,8 @@ public sealed interface Signal extends Message {
      * @param at when that was, on the receiver's clock
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    record Cancel(String rule, @Nullable String key, Reason reason, long epoch, long offset, long at) implements Signal {
+    record Cancel(String rule, @Nullable String key, Reason reason, long epoch, long offset, long at)
+            implements Signal {
         public enum Reason {
             DELETED,
             DISABLED,

@@ -44,7 +44,7 @@ public final class Wire {
             Map.entry("run", Signal.RunChanged.class),
             Map.entry("finals", Signal.Finals.class),
             Map.entry("cancel", Signal.Cancel.class),
- Map.entry("actions", Signal.Actions.class),
+            Map.entry("actions", Signal.Actions.class),
             Map.entry("composite", Message.Composite.class),
             Map.entry("composites", Message.Composites.class),
             Map.entry("sink-defined", SinkMessage.Defined.class),

@@ -57,7 +57,8 @@ class ExecutionTest {
                                 attempt(0, "p", 0, null),
                                 attempt(0, "p", 1, null),
                                 attempt(0, "p", 0, "r"),
-                                attempt(0, "p", 1, "r"), attempt(0, "p", 1, "r" + Attempt.ONCE_MORE))
+                                attempt(0, "p", 1, "r"),
+                                attempt(0, "p", 1, "r" + Attempt.ONCE_MORE))
                         .map(FRESH::idempotencyKey))
                 .doesNotHaveDuplicates();
     }
@@ -82,6 +83,16 @@ class ExecutionTest {
     }
 
     private static Attempt inOvertime(int overtime, Result result) {
-        return new Attempt(4 + overtime, "p1", "p1", 0, null, 0, 10_000, true, overtime, new Attempt.Ending(overtime, result, 0, "", 0));
+        return new Attempt(
+                4 + overtime,
+                "p1",
+                "p1",
+                0,
+                null,
+                0,
+                10_000,
+                true,
+                overtime,
+                new Attempt.Ending(overtime, result, 0, "", 0));
     }
 }

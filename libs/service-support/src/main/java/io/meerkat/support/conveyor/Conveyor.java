@@ -139,7 +139,7 @@ public final class Conveyor {
     }
 
     private synchronized boolean drain() {
- dispatch();
+        dispatch();
         step();
         return confirmed == added || bus.outage().isPresent();
     }

@@ -1,0 +1,224 @@
+package io.meerkat.producer.acting;
+
+import io.meerkat.model.event.Reading;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Journal;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.history.Filter;
+import io.meerkat.producer.history.History;
+import io.meerkat.producer.history.Row;
+import io.meerkat.support.web.Order;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+
+/**
+ * Moves finished executions from memory to the {@link History} in batches, off the calling path, and gives them back when
+ * they are asked for. The latest stay in memory too, for records that come late and streams that lose their tails.
+ * Thread-safe.
+ */
+final class Archive {
+    private static final int BATCH = 1_000;
+
+    /** A list shows what is in memory too, so there is no hurry, and a larger batch rewrites fewer pages of the indexes. */
+    private static final long LONGEST_WAIT_MILLIS = 30_000;
+
+    private static final int MOST_KEPT = 5_000;
+    private static final long AWAITS_FINAL_MILLIS = Duration.ofDays(1).toMillis();
+    private static final long PRUNE_EVERY_MILLIS = 60_000;
+
+    private final Backlog backlog;
+    private final Journal journal;
+    private final History history;
+    private final StateLock state;
+    private final Records records;
+    private final Timekeeper clock;
+    private final Standing standing;
+    private final long retention;
+    private final long bound;
+
+    /** Whoever holds this knows that nothing moves between memory and the history. It is taken before the state's lock. */
+    private final ReentrantLock moving = new ReentrantLock(true);
+
+    private long emptyAt;
+    private long pruneAt;
+
+    Archive(
+            Backlog backlog,
+            Journal journal,
+            History history,
+            StateLock state,
+            Records records,
+            Timekeeper clock,
+            Standing standing,
+            ExecutionSettings settings) {
+        this.backlog = backlog;
+        this.journal = journal;
+        this.history = history;
+        this.state = state;
+        this.records = records;
+        this.clock = clock;
+        this.standing = standing;
+        this.retention = settings.retention().toMillis();
+        this.bound = settings.maxBacklog().toBytes();
+    }
+
+    ReentrantLock moving() {
+        return moving;
+    }
+
+    /** Runs the work under the state's lock, with the executions of these composite events in memory. */
+    void recalling(Supplier<List<String>> compositeIds, Runnable work) {
+        boolean done = state.call(() -> {
+            boolean needsNone = compositeIds.get().isEmpty();
+            if (needsNone) {
+                work.run();
+            }
+            return needsNone;
+        });
+        if (done) {
+            return;
+        }
+        moving.lock();
+        try {
+            List<Row> rows = history.ofComposites(state.call(compositeIds));
+            state.run(() -> {
+                recall(rows);
+                work.run();
+            });
+        } finally {
+            moving.unlock();
+        }
+    }
+
+    void recall(List<Row> rows) {
+        rows.forEach(row -> backlog.recall(row.seq(), row.execution(), row.status(), row.changedAt()));
+    }
+
+    /** The executions whose numbers come after {@code seq} in that order, from memory and the history alike. */
+    List<Row> list(Filter filter, Order order, long seq, int atMost) {
+        boolean oldest = order == Order.OLDEST;
+        NavigableMap<Long, Row> found =
+                new TreeMap<>(oldest ? Comparator.<Long>naturalOrder() : Comparator.<Long>reverseOrder());
+        state.run(() -> {
+            for (Task task : (oldest ? backlog.tasks() : backlog.tasks().descendingMap())
+                    .tailMap(seq, false)
+                    .values()) {
+                if (found.size() < atMost && !task.isArchived() && filter.matches(task.execution(), task.status())) {
+                    found.put(task.seq(), Row.of(task));
+                }
+            }
+        });
+        for (long from = seq; ; ) {
+            List<Row> rows = history.list(filter, order, from, atMost);
+            state.run(() -> rows.stream().filter(this::isCurrent).forEach(row -> found.putIfAbsent(row.seq(), row)));
+            from = rows.isEmpty() ? from : rows.get(rows.size() - 1).seq();
+            if (rows.size() < atMost || found.headMap(from, true).size() >= atMost) {
+                return found.values().stream().limit(atMost).toList();
+            }
+        }
+    }
+
+    /** Does what is due, and says whether there is more. The caller holds {@link #moving}. */
+    boolean step() {
+        boolean more = save();
+        state.run(this::evict);
+        return prune() || more;
+    }
+
+    private boolean isCurrent(Row row) {
+        Task task = backlog.find(row.execution().id());
+        return task == null || task.isArchived() || task.execution().equals(row.execution());
+    }
+
+    private boolean save() {
+        List<Long> replaced = new ArrayList<>();
+        List<Row> rows = state.call(() -> isBatchDue() ? takeBatch(replaced) : List.of());
+        // The history must never have a number that a crash could make the journal give again.
+        if (rows.isEmpty() || !journal.commit()) {
+            return false;
+        }
+        if (!history.generation().equals(journal.generation())) {
+            history.adopt(journal.generation());
+        }
+        history.save(rows, replaced);
+        state.run(() -> rows.forEach(this::markArchived));
+        return rows.size() == BATCH;
+    }
+
+    private boolean isBatchDue() {
+        int waiting = backlog.unarchived().size();
+        long now = standing.elapsed();
+        emptyAt = waiting == 0 ? now : emptyAt;
+        return waiting >= BATCH
+                || (waiting > 0
+                        && (now - emptyAt >= Math.min(retention, LONGEST_WAIT_MILLIS) || backlog.bytes() > bound / 2));
+    }
+
+    private List<Row> takeBatch(List<Long> replaced) {
+        emptyAt = standing.elapsed();
+        List<Row> rows = new ArrayList<>();
+        backlog.unarchived().stream().limit(BATCH).forEach(task -> {
+            if (task.mayBeStored()) {
+                replaced.add(task.seq());
+            }
+            backlog.offerToHistory(task);
+            rows.add(Row.of(task));
+        });
+        return rows;
+    }
+
+    private void markArchived(Row row) {
+        Task task = backlog.find(row.execution().id());
+        if (task != null && !task.isOpen() && Row.of(task).equals(row)) {
+            backlog.markArchived(task);
+            Execution.Ruling outcome = task.execution().outcome();
+            // A lone producer publishes only this record, from which a damaged database is rebuilt.
+            if (standing.isAlone() && outcome != null && standing.id().equals(outcome.replica())) {
+                records.repeat(task.id());
+            }
+        }
+    }
+
+    /** Ages count back from the latest change, since a stream loses its tail however long it then stays away. */
+    private void evict() {
+        Collection<Task> kept = backlog.archived();
+        long now = clock.now();
+        long latest = kept.stream().mapToLong(Task::changedAt).max().orElse(0);
+        long from = Math.max(Math.min(latest, now) - Reports.RECENT_MILLIS, now - retention);
+        List<Task> evicted = new ArrayList<>();
+        for (Task task : kept) {
+            boolean needless = kept.size() - evicted.size() > MOST_KEPT || task.changedAt() < from;
+            if (needless
+                    && !records.isUnpublished(task.id())
+                    && (now - task.changedAt() > AWAITS_FINAL_MILLIS
+                            || backlog.seen().includes(task.execution().cause()))) {
+                evicted.add(task);
+            }
+        }
+        evicted.forEach(backlog::evict);
+    }
+
+    private boolean prune() {
+        if (standing.elapsed() < pruneAt || !state.call(clock::isSteady)) {
+            return false;
+        }
+        long now = state.call(() -> {
+            backlog.seen().forgetOld(clock.now());
+            return clock.now();
+        });
+        if (now >= Reading.EARLIEST_TRUSTED) {
+            history.redate(Reading.EARLIEST_TRUSTED, now);
+        }
+        boolean more = history.removeBefore(now - retention, BATCH) == BATCH;
+        pruneAt = standing.elapsed() + (more ? 0 : Math.min(retention, PRUNE_EVERY_MILLIS));
+        return more;
+    }
+}

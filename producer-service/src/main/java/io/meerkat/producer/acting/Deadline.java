@@ -1,0 +1,49 @@
+package io.meerkat.producer.acting;
+
+import io.meerkat.model.definition.ActionDefinition;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.execution.Cause;
+import io.meerkat.producer.backlog.Notice;
+import java.time.Duration;
+
+/** Until when an execution's steps may be tried: for {@code expiresAfter}, and beyond that for as long as it is owed. */
+record Deadline(ActionDefinition action, Cause cause, Situation situation) {
+    private static final long CLEAR_OWED_MILLIS = Duration.ofDays(1).toMillis();
+
+    long limit() {
+        return action.expiresAfter().toMillis();
+    }
+
+    /** When {@code expiresAfter} runs out. By default, time behind other work does not count. */
+    long expiresAt() {
+        return situation.causedAt() + limit() + (action.setsExpiry() ? 0 : situation.excused());
+    }
+
+    boolean allows(long at) {
+        return isFresh(at) || isOwedAnyway(at);
+    }
+
+    boolean isFresh(long at) {
+        return Math.max(at, situation.now()) <= expiresAt();
+    }
+
+    /** Whether its cause still stands, however old. An action with {@code finally} must never start so late. */
+    boolean isOwedAnyway(long at) {
+        if (action.setsExpiry()
+                || !action.cleanUp().isEmpty()
+                || !causeStands()
+                || situation.behindOwnAction() > limit()) {
+            return false;
+        }
+        if (cause.state() == CompositeEvent.State.CLEARED) {
+            return Math.max(at, situation.now()) - situation.causedAt() - situation.excused() <= CLEAR_OWED_MILLIS;
+        }
+        // Reminders that have queued up say the same thing, so only the first of them is owed.
+        return cause.state() == CompositeEvent.State.RAISED
+                || (cause.state() == CompositeEvent.State.REMINDER && situation.behindOwnAction() == 0);
+    }
+
+    boolean causeStands() {
+        return !situation.has(Notice.ALARM_CLEARED) && !situation.has(Notice.NOT_OWED);
+    }
+}

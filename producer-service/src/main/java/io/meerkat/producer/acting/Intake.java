@@ -1,0 +1,166 @@
+package io.meerkat.producer.acting;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.execution.Cause;
+import io.meerkat.model.message.Message;
+import io.meerkat.model.message.Position;
+import io.meerkat.model.message.Signal;
+import io.meerkat.model.value.Json;
+import io.meerkat.producer.backlog.Arrival;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Journal;
+import io.meerkat.producer.backlog.Overflow;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Turns the first of each FINAL into a composite event, and lets its executions into memory while the backlog is within its
+ * bound. Past that they are parked in the journal, and let in as room is made. Thread-safe.
+ */
+final class Intake {
+    private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
+
+    /** Readings that are older than this when they are judged are an upload, or a device's own backlog. */
+    private static final long BACKDATED_MILLIS = 60_000;
+
+    private static final int UNPARKED_AT_ONCE = 500;
+
+    private final Backlog backlog;
+    private final Journal journal;
+    private final StateLock state;
+    private final Archive archive;
+    private final Lifecycle lifecycle;
+    private final Timekeeper clock;
+    private final long bound;
+    private final Counter kept;
+    private final Counter repeated;
+
+    Intake(
+            Backlog backlog,
+            Journal journal,
+            StateLock state,
+            Archive archive,
+            Lifecycle lifecycle,
+            Timekeeper clock,
+            long bound,
+            MeterRegistry meters) {
+        this.backlog = backlog;
+        this.journal = journal;
+        this.state = state;
+        this.archive = archive;
+        this.lifecycle = lifecycle;
+        this.clock = clock;
+        this.bound = bound;
+        this.kept = counter("kept", meters);
+        this.repeated = counter("repeated", meters);
+    }
+
+    private static Counter counter(String result, MeterRegistry meters) {
+        return Counter.builder("meerkat.producer.finals")
+                .description("FINALs from all deciders: the first of each is kept")
+                .tag("result", result)
+                .register(meters);
+    }
+
+    /**
+     * With neither memory nor a disk for them it throws, and so the stream is read no further.
+     *
+     * @param forgetful the journal has lost FINALs that the history may know
+     */
+    void accept(Signal.Finals message, boolean forgetful) {
+        if (journal.failure().isPresent()
+                && state.call(() ->
+                        backlog.bytes() >= bound || !backlog.overflow().queues().isEmpty())) {
+            journal.commitOrThrow();
+        }
+        List<String> ids = forgetful
+                ? message.finals().stream()
+                        .map(signal -> signal.composite().id())
+                        .toList()
+                : List.of();
+        archive.recalling(() -> ids, () -> {
+            for (Signal.Final signal : message.finals()) {
+                boolean first = backlog.seen().isNew(signal.composite().id(), signal.position(), message.engine());
+                if (first) {
+                    keep(signal, message.engine());
+                }
+                (first ? kept : repeated).increment();
+            }
+        });
+    }
+
+    /** Lets some parked FINALs in, for each rule that has room, and says whether there were any. */
+    boolean unpark() throws IOException {
+        boolean any = false;
+        for (Overflow.Queue queue : state.call(() -> backlog.overflow().queues())) {
+            if (state.call(() -> hasRoom(queue.rule())) && journal.commit()) {
+                admit(queue, journal.readParked(queue, UNPARKED_AT_ONCE));
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    private void admit(Overflow.Queue queue, Journal.Unparked some) {
+        List<Overflow.Parked> finals = some.finals();
+        if (finals.isEmpty()) {
+            LOG.error(
+                    "The journal is damaged, and has lost {} queued actions of the rule '{}'",
+                    queue.executions(),
+                    queue.rule());
+            state.run(() -> backlog.overflow().admitted(queue.rule(), queue.last(), queue.executions(), some.offset()));
+            return;
+        }
+        // A peer that had room sooner may have run them already.
+        archive.recalling(
+                () -> finals.stream()
+                        .map(one -> one.arrival().cause().compositeId())
+                        .toList(),
+                () -> {
+                    finals.forEach(one ->
+                            lifecycle.admit(one.arrival(), backlog.overflow().isClearedLater(one)));
+                    long executions = finals.stream()
+                            .mapToLong(one -> one.arrival().actions().size())
+                            .sum();
+                    backlog.overflow()
+                            .admitted(
+                                    queue.rule(), finals.get(finals.size() - 1).number(), executions, some.offset());
+                });
+    }
+
+    private void keep(Signal.Final signal, String engine) {
+        CompositeEvent event = signal.composite();
+        Position position = signal.position();
+        // Written as bytes, so that half of a surrogate pair is escaped.
+        String json = new String(Json.MAPPER.writeValueAsBytes(new Message.Composite(position, event)), UTF_8);
+        backlog.seen().add(event.id(), position, engine, clock.now());
+        backlog.composites().add(json);
+        var arrival = new Arrival(
+                Cause.of(event, position.epoch(), position.offset(), signal.causedAt()),
+                signal.actions(),
+                json,
+                event.detectedAt() - event.time() > BACKDATED_MILLIS,
+                backlog.served());
+        boolean clears = event.state() == CompositeEvent.State.CLEARED;
+        boolean queued = backlog.overflow().has(event.rule());
+        if (signal.actions().isEmpty() ? !(queued && clears) : !queued && hasRoom(event.rule())) {
+            lifecycle.admit(arrival, false);
+            return;
+        }
+        if (clears) {
+            lifecycle.endAlarm(arrival);
+        }
+        backlog.overflow().park(new Overflow.Parked(backlog.nextNumber(), arrival), journal.endOffset());
+    }
+
+    /** The last fifth is kept for rules that hold little, so that a flood from one rule parks no other's call. */
+    private boolean hasRoom(String rule) {
+        return backlog.bytes() < (backlog.bytesOf(rule) < bound / 64 ? bound : bound - bound / 5);
+    }
+}

@@ -1,0 +1,458 @@
+package io.meerkat.producer.acting;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.definition.ActionDefinition;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.execution.Attempt;
+import io.meerkat.model.execution.Cause;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.model.execution.Status;
+import io.meerkat.model.message.Signal;
+import io.meerkat.model.value.Json;
+import io.meerkat.producer.backlog.Arrival;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Cancels;
+import io.meerkat.producer.backlog.Lanes;
+import io.meerkat.producer.backlog.Notice;
+import io.meerkat.producer.backlog.Schedule;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.backlog.Timing;
+import io.meerkat.producer.backlog.Work;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An execution's life, from its match to its outcome. The methods come in that order.
+ *
+ * <ol>
+ *   <li>{@link #admit} makes an execution of each action that a FINAL names, and puts it in the lane of its rule and key.
+ *   <li>{@link #giveTurns} schedules those that no earlier action of their key holds up.
+ *   <li>{@link #advance}, at the holder of the lease, makes the move that the execution's {@link Script} asks for.
+ *   <li>{@link #start} records an attempt. {@link Calls} makes the call once that is on the disk and known to the peers.
+ *   <li>{@link #collectResults} records the answer, and the execution is advanced again.
+ *   <li>{@link #make} ends the steps, and at last gives the outcome.
+ *   <li>{@link #merge} takes in each of these facts, at every replica alike. It reports the outcome, adds the fallback, and
+ *       closes the execution once nothing is owed. {@link Archive} then moves it to the history.
+ * </ol>
+ *
+ * Not thread-safe: all of it runs under the {@link StateLock}.
+ */
+final class Lifecycle {
+    private static final long POLL_MILLIS = 250;
+    private static final long PROPOSE_AGAIN_MILLIS = 3_000;
+
+    /** What an execution needs in order to be run, which only its FINAL can give. */
+    private record Opening(String event, long place, Set<Notice> notices, long servedAtArrival) {}
+
+    private final Backlog backlog;
+    private final Lanes lanes;
+    private final Schedule schedule;
+    private final Planner planner;
+    private final Calls calls;
+    private final Records records;
+    private final Reports reports;
+    private final Timekeeper clock;
+    private final Standing standing;
+
+    Lifecycle(
+            Backlog backlog,
+            Lanes lanes,
+            Schedule schedule,
+            Planner planner,
+            Calls calls,
+            Records records,
+            Reports reports,
+            Timekeeper clock,
+            Standing standing) {
+        this.backlog = backlog;
+        this.lanes = lanes;
+        this.schedule = schedule;
+        this.planner = planner;
+        this.calls = calls;
+        this.records = records;
+        this.reports = reports;
+        this.clock = clock;
+        this.standing = standing;
+    }
+
+    /** {@code cleared} says that the clear of its alarm has been read already. */
+    void admit(Arrival arrival, boolean cleared) {
+        Cause cause = arrival.cause();
+        if (cause.state() == CompositeEvent.State.CLEARED) {
+            endAlarm(arrival);
+        }
+        Set<Notice> notices = EnumSet.noneOf(Notice.class);
+        if (cause.announcesAlarm() && (cleared || arrival.backdated())) {
+            notices.add(cleared ? Notice.ALARM_CLEARED : Notice.BACKDATED);
+        }
+        backlog.cancels().covering(cause).ifPresent(cancel -> notices.add(Notice.of(cancel.reason())));
+        List<String> actions = arrival.actions();
+        for (int i = 0; i < actions.size(); i++) {
+            int earlier = Collections.frequency(actions.subList(0, i), actions.get(i));
+            merge(
+                    Execution.of(cause, actions.get(i), earlier),
+                    new Opening(
+                            arrival.event(),
+                            backlog.nextNumber(),
+                            notices.isEmpty() ? Set.of() : notices,
+                            arrival.served()));
+        }
+    }
+
+    /** Tells the executions for an alarm that it has cleared. */
+    void endAlarm(Arrival clear) {
+        for (Task task : lanes.ofAlarmEndedBy(clear.cause())) {
+            notify(task, Notice.ALARM_CLEARED);
+            if (!clear.actions().isEmpty()) {
+                notify(task, Notice.CLEAR_HAS_ACTIONS);
+            }
+        }
+    }
+
+    void cancel(Signal.Cancel cancel) {
+        if (backlog.add(cancel)) {
+            backlog.open().stream()
+                    .filter(task -> Cancels.covers(cancel, task.execution().cause()))
+                    .toList()
+                    .forEach(task -> notify(task, Notice.of(cancel.reason())));
+        }
+    }
+
+    void giveTurns() {
+        lanes.giveTurns(this::lookAt);
+    }
+
+    /** Makes the task's next move, or schedules it for when that is due. Returns false if it must stay in its queue. */
+    boolean advance(Task task) {
+        if (calls.has(task.id())) {
+            schedule.remove(task);
+            return true;
+        }
+        Planner.Plan plan = planner.plan(task);
+        Move move = plan.move();
+        long now = clock.now();
+        if (!task.hasTurn() && !(move instanceof Move.Conclude end && end.status() == Status.CANCELLED)) {
+            schedule.remove(task);
+        } else if (move instanceof Move.Interrupt interrupt
+                && move.at() > now
+                && standing.mayStillReport(interrupt.attempt().replica())) {
+            postpone(task, now + POLL_MILLIS);
+        } else if (move instanceof Move.Rest || (move.at() > now && !(move instanceof Move.Interrupt))) {
+            postpone(task, Math.max(move.at(), now + 1));
+        } else if (move instanceof Move.Start || move instanceof Move.Begin) {
+            return startIfAllowed(plan);
+        } else if (standing.mayAct()) {
+            make(plan.script(), move);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private boolean startIfAllowed(Planner.Plan plan) {
+        Task task = plan.task();
+        if (isHeldUp(task)) {
+            return true;
+        }
+        boolean mayAct = standing.mayAct();
+        if (!(plan.move() instanceof Move.Start start)) {
+            boolean begins = mayAct && !standing.isStopping();
+            if (begins) {
+                make(plan.script(), plan.move());
+            }
+            return begins;
+        }
+        if (plan.script().needsDisk(start) && standing.hasNoDisk()) {
+            postpone(task, clock.now() + 4 * POLL_MILLIS);
+            return true;
+        }
+        Schedule.Group group = groupOf(task, false);
+        if (!calls.hasRoom(group)) {
+            return schedule.move(task, group);
+        }
+        // A first start travels with the lease's renewal, so that an idle site pays for one round trip and not two.
+        // Only
+        // the first does: starts that are withdrawn and made again would lengthen the stream that is holding them up.
+        boolean allowed = (mayAct || task.execution().attempts().isEmpty()) && !standing.isCutOff();
+        if (standing.isStopping() && start.round() == null) {
+            schedule.remove(task);
+        } else if (allowed) {
+            start(plan, start, false);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** If another action of the key is in the way, has the task wait for that. */
+    boolean isHeldUp(Task task) {
+        if (!lanes.isHeldUp(task)) {
+            return false;
+        }
+        if (task.isAside()) {
+            postpone(task, clock.now() + POLL_MILLIS);
+        } else {
+            lanes.takeTurnBack(task);
+            schedule.remove(task);
+        }
+        return true;
+    }
+
+    /** With {@code solo}, the call is made without the lease or the stream. */
+    void start(Planner.Plan plan, Move.Start start, boolean solo) {
+        Script script = plan.script();
+        Execution execution = pinned(script);
+        List<Attempt> earlier = execution.attempts();
+        var attempt = new Attempt(
+                earlier.isEmpty() ? 0 : earlier.get(earlier.size() - 1).number() + 1,
+                standing.id(),
+                standing.name(),
+                start.step(),
+                start.round(),
+                clock.now(),
+                start.call().timeout().toMillis(),
+                start.round() != null
+                        || requireNonNull(script.definition()).delivery() == ActionDefinition.Delivery.AT_LEAST_ONCE,
+                start.overtime(),
+                null);
+        calls.add(new Calls.Flight(
+                execution,
+                attempt,
+                start.call(),
+                plan.task().event(),
+                groupOf(plan.task(), false),
+                solo,
+                script.needsDisk(start),
+                standing.elapsed()));
+        record(execution.with(attempt));
+    }
+
+    /** Records the results that have come, and advances their executions ahead of the backlog. */
+    void collectResults() {
+        for (Execution result : calls.takeResults()) {
+            Task task = record(result);
+            if (task.isOpen()) {
+                // It was kept open for this call, even if the result is no news.
+                replan(task);
+            }
+            if (task.isOpen() && standing.holdsLease()) {
+                advance(task);
+            }
+        }
+    }
+
+    /** For any move but a start or a rest. */
+    void make(Script script, Move move) {
+        Execution execution = script.execution();
+        if (move instanceof Move.Begin) {
+            record(pinned(script));
+        } else if (move instanceof Move.Interrupt interrupt) {
+            String reason = "its producer stopped or was cut off before it had recorded the answer";
+            record(execution.with(interrupt
+                    .attempt()
+                    .end(new Attempt.Ending(clock.now(), Attempt.Result.INTERRUPTED, 0, reason, 0))));
+        } else if (move instanceof Move.Close close) {
+            record(execution.withVerdict(ruling(close.status(), close.reason(), null)));
+        } else if (move instanceof Move.Conclude end) {
+            Execution.Ruling outcome = ruling(end.status(), end.reason(), script.fallback(end.status()));
+            if (standing.isAlone()) {
+                record(execution.withOutcome(outcome));
+            } else {
+                records.propose(execution.id(), outcome);
+                postpone(requireNonNull(backlog.find(execution.id())), clock.now() + PROPOSE_AGAIN_MILLIS);
+            }
+        }
+    }
+
+    /** Takes in an ACTION record from the stream. It may have overtaken its FINAL, and then waits for that. */
+    void read(Execution record) {
+        records.readBack(record, merge(record, null).execution());
+        calls.readBack(record);
+    }
+
+    /** Takes in what this replica knew before its state was replaced. {@code event} is null if that had no work left. */
+    void keep(Execution execution, @Nullable Work work, @Nullable String event) {
+        merge(
+                execution,
+                work == null || event == null
+                        ? null
+                        : new Opening(event, backlog.nextNumber(), work.notices(), backlog.served()));
+    }
+
+    /** Takes in something that this replica has done or decided. */
+    private Task record(Execution news) {
+        Task task = merge(news, null);
+        records.publish(news.id());
+        return task;
+    }
+
+    private Task merge(Execution news, @Nullable Opening opening) {
+        Task known = backlog.find(news.id());
+        Execution before = known == null ? null : known.execution();
+        Execution merged = before == null ? news : before.merge(news);
+        if (known != null && merged.equals(before) && opening == null) {
+            return known;
+        }
+        Task task = known == null ? backlog.add(merged, clock.now()) : known;
+        if (known != null && !merged.equals(before)) {
+            backlog.update(task, merged, clock.now());
+        }
+        boolean concluded = merged.outcome() != null && (before == null || before.outcome() == null);
+        if (concluded) {
+            reports.tellOutcome(merged, task.isOpen());
+        }
+        boolean opens = opening != null && !task.isOpen();
+        if (opening != null && opens) {
+            backlog.open(
+                    task,
+                    new Work(opening.place(), clock.arrive(merged), opening.notices(), opening.servedAtArrival(), null),
+                    opening.event());
+            lanes.join(task, false);
+        }
+        if (!task.isOpen()) {
+            backlog.setStatus(task, planner.scriptOf(merged).finalStatus());
+            return task;
+        }
+        if (planner.scriptOf(merged).hasStarted()
+                && (opens || before == null || !planner.scriptOf(before).hasStarted())) {
+            overtake(task);
+        }
+        if (concluded || opens) {
+            addFallbackOf(task);
+        }
+        replan(task);
+        return task;
+    }
+
+    /** The task has started, and so ends what earlier ones of its key were still trying. */
+    private void overtake(Task task) {
+        Execution later = task.execution();
+        for (Task earlier : lanes.before(task)) {
+            if (earlier.execution().action().equals(later.action())) {
+                notify(earlier, Notice.RUN_AGAIN);
+            }
+            if (later.cause().changesAlarm()
+                    && !later.cause()
+                            .compositeId()
+                            .equals(earlier.execution().cause().compositeId())) {
+                notify(earlier, Notice.OVERTAKEN);
+            }
+        }
+    }
+
+    private void addFallbackOf(Task task) {
+        Execution fallback = task.execution().fallback();
+        if (fallback != null) {
+            Work work = task.work();
+            // One that stands in for an action that made no call counts from the same cause, and is excused as that
+            // was.
+            long excused =
+                    task.execution().made().isEmpty() ? planner.waitsOf(task).behindOthers() : 0;
+            Set<Notice> notices =
+                    work.notices().stream().filter(Notice::isAboutCause).collect(Collectors.toCollection(TreeSet::new));
+            merge(fallback, new Opening(task.event(), work.place(), notices, backlog.served() - excused));
+        }
+    }
+
+    private void notify(Task task, Notice notice) {
+        if (task.isOpen() && !task.work().notices().contains(notice)) {
+            backlog.setWork(task, task.work().with(notice));
+            replan(task);
+        }
+    }
+
+    /** Closes an open task that has changed if it has no work left, and otherwise has it looked at. */
+    private void replan(Task task) {
+        Execution execution = task.execution();
+        Script script = planner.scriptOf(execution);
+        if (!script.hasWorkLeft(task.work().notices()) && !calls.has(task.id())) {
+            schedule.remove(task);
+            lanes.leave(task);
+            backlog.close(task);
+            backlog.setStatus(task, script.finalStatus());
+            return;
+        }
+        Work work = task.work().timed(clock.follow(task.work().timing(), execution));
+        backlog.setWork(task, execution.hasBegun() && work.waits() == null ? work.after(planner.waitsOf(task)) : work);
+        boolean overtime = false;
+        if (execution.hasBegun()) {
+            overtime = isInOvertime(task);
+            lanes.update(task, overtime || execution.outcome() != null);
+        }
+        backlog.setStatus(task, overtime ? Status.RETRYING : script.finalStatus());
+        if (calls.has(task.id())) {
+            schedule.remove(task);
+        } else if (task.hasTurn() || !work.notices().isEmpty()) {
+            lookAt(task);
+        }
+    }
+
+    private boolean isInOvertime(Task task) {
+        Attempt last = task.execution().last();
+        if (last == null || last.ending() == null) {
+            return last != null && last.overtime() != null;
+        }
+        if (last.endedAs(Attempt.Result.SUCCEEDED) && task.execution().outcome() == null) {
+            return false;
+        }
+        Planner.Plan plan = planner.plan(task);
+        return plan.script().next(plan.situation()) instanceof Move.Start start && start.overtime() != null;
+    }
+
+    /** Puts every open task in its lane, after a start or a SYNC. */
+    void restore() {
+        lanes.clear();
+        schedule.clear();
+        List<Task> open = backlog.tasks().values().stream().filter(Task::isOpen).toList();
+        open.forEach(task -> lanes.join(task, true));
+        open.forEach(this::replan);
+    }
+
+    /** Has every open task looked at afresh, with its times changed like this. */
+    void review(UnaryOperator<Timing> change) {
+        for (Task task : List.copyOf(backlog.open())) {
+            backlog.setWork(task, task.work().timed(change.apply(task.work().timing())));
+            replan(task);
+        }
+    }
+
+    void postpone(Task task, long until) {
+        schedule.put(task, groupOf(task, false), until);
+    }
+
+    private void lookAt(Task task) {
+        schedule.put(task, groupOf(task, !task.work().notices().isEmpty()), clock.now());
+    }
+
+    Schedule.Group groupOf(Task task, boolean mayBeCancelled) {
+        Execution execution = task.execution();
+        Schedule.Need need = mayBeCancelled
+                ? Schedule.Need.NO_CALL
+                : task.isAside() ? Schedule.Need.CALL_IN_OVERTIME : Schedule.Need.CALL;
+        return new Schedule.Group(
+                execution.cause().rule(),
+                execution.action(),
+                execution.pin() != null && planner.scriptOf(execution).isGuarded(),
+                need);
+    }
+
+    /** The execution as it must be once it has started. */
+    private Execution pinned(Script script) {
+        Execution execution = script.execution();
+        ActionDefinition definition = requireNonNull(script.definition());
+        return execution.pin() != null || definition.isOneCall()
+                ? execution
+                : execution.with(new Execution.Pin(clock.now(), standing.id(), Json.write(definition.document())));
+    }
+
+    private Execution.Ruling ruling(Status status, @Nullable String reason, @Nullable String fallback) {
+        return new Execution.Ruling(clock.now(), standing.id(), status, reason, fallback);
+    }
+}

@@ -1,0 +1,106 @@
+package io.meerkat.producer.acting;
+
+import io.meerkat.model.execution.Attempt;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Lanes;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.backlog.Timing;
+import io.meerkat.producer.backlog.Work;
+import java.util.List;
+import java.util.Objects;
+
+/** Gathers what a task's {@link Script} needs to know, and asks it for the next move. Not thread-safe. */
+final class Planner {
+    /** An action that the view lacks may be just behind in the log. The limit is for a decider on another epoch. */
+    private static final long UNDEFINED_GRACE_MILLIS = 3_000;
+
+    private static final long LOOK_AGAIN_MILLIS = 100;
+    private static final long UNREADABLE_MILLIS = 60_000;
+
+    /** What a task needs next. */
+    record Plan(Task task, Script script, Situation situation, Move move) {}
+
+    private final Backlog backlog;
+    private final Lanes lanes;
+    private final Scripts scripts;
+    private final Timekeeper clock;
+    private final Standing standing;
+
+    Planner(Backlog backlog, Lanes lanes, Scripts scripts, Timekeeper clock, Standing standing) {
+        this.backlog = backlog;
+        this.lanes = lanes;
+        this.scripts = scripts;
+        this.clock = clock;
+        this.standing = standing;
+    }
+
+    Script scriptOf(Execution execution) {
+        return scripts.of(execution);
+    }
+
+    Plan plan(Task task) {
+        backlog.setWork(task, task.work().timed(clock.correct(task.work().timing())));
+        Execution execution = task.execution();
+        // Asked first, so that a definition that arrives between the two questions is not overlooked.
+        boolean viewIsCurrent = scripts.hasRead(execution.cause());
+        Script script = scripts.of(execution);
+        Situation situation = situationOf(task);
+        Move move = script.next(situation);
+        long now = situation.now();
+        if (script.definition() == null && execution.pin() != null) {
+            move = new Move.Rest(now + UNREADABLE_MILLIS);
+        } else if (script.definition() == null && !viewIsCurrent && now < situation.sureAt() + UNDEFINED_GRACE_MILLIS) {
+            move = new Move.Rest(now + LOOK_AGAIN_MILLIS);
+        } else if (situation.movedAt() > now && move.at() > situation.sureAt()) {
+            // It counts from a time in the future, which will be corrected once the clock is sure.
+            move = new Move.Rest(situation.sureAt());
+        }
+        return new Plan(task, script, situation, move);
+    }
+
+    /** Whether, but for this attempt, the same call would be the next one. */
+    boolean stillWants(Task task, Attempt attempt) {
+        Execution known = task.execution();
+        if (!known.made().stream()
+                .filter(one -> one.number() >= attempt.number())
+                .toList()
+                .equals(List.of(attempt))) {
+            return false;
+        }
+        Script script = scripts.of(known.with(attempt.end(new Attempt.Ending(0, Attempt.Result.WITHDRAWN, 0, "", 0))));
+        Situation situation = situationOf(task).withPausesOver();
+        Move move = script.next(situation);
+        if (move instanceof Move.Conclude && attempt.round() != null) {
+            move = script.owed(situation);
+        }
+        return move instanceof Move.Start start
+                && start.step() == attempt.step()
+                && Objects.equals(start.round(), attempt.round());
+    }
+
+    /** How long it has waited so far for other keys and other actions, and for its own action. */
+    Work.Waits waitsOf(Task task) {
+        Work work = task.work();
+        if (work.waits() != null) {
+            return work.waits();
+        }
+        long own = lanes.timeBehindOwnAction(task);
+        return new Work.Waits(Math.max(0, backlog.served() - work.servedAtArrival() - own), own);
+    }
+
+    private Situation situationOf(Task task) {
+        Timing timing = task.work().timing();
+        Work.Waits waits = waitsOf(task);
+        return new Situation(
+                clock.now(),
+                timing.caused().at(),
+                timing.moved().at(),
+                clock.sureAt(timing),
+                waits.behindOthers(),
+                waits.behindOwnAction(),
+                task.isBehindOwed(),
+                task.work().notices(),
+                standing.exit());
+    }
+}

@@ -1,0 +1,212 @@
+package io.meerkat.producer.acting;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Journal;
+import io.meerkat.producer.backlog.Letters;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.backlog.Work;
+import io.meerkat.producer.history.History;
+import io.meerkat.producer.history.Row;
+import io.meerkat.support.messaging.SharedState;
+import io.meerkat.support.settings.CannotStartException;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the producer's state comes from when the journal alone cannot give it: the tables of an earlier release, a peer, a
+ * backup, or the stream read again. Thread-safe.
+ */
+final class Recovery implements SharedState {
+    /** Something that this replica knows, and that a peer's state must not make it forget. */
+    private record Known(
+            Execution execution,
+            @Nullable Work work,
+            @Nullable String event) {}
+
+    private final Backlog backlog;
+    private final Journal journal;
+    private final History history;
+    private final StateLock state;
+    private final Archive archive;
+    private final Lifecycle lifecycle;
+    private final Records records;
+    private final Outbox outbox;
+    private final Timekeeper clock;
+    private final Standing standing;
+    private final long retention;
+    private volatile boolean forgetful;
+
+    Recovery(
+            Backlog backlog,
+            Journal journal,
+            History history,
+            StateLock state,
+            Archive archive,
+            Lifecycle lifecycle,
+            Records records,
+            Outbox outbox,
+            Timekeeper clock,
+            Standing standing,
+            Duration retention) {
+        this.backlog = backlog;
+        this.journal = journal;
+        this.history = history;
+        this.state = state;
+        this.archive = archive;
+        this.lifecycle = lifecycle;
+        this.records = records;
+        this.outbox = outbox;
+        this.clock = clock;
+        this.standing = standing;
+        this.retention = retention.toMillis();
+    }
+
+    /** Brings the journal and the history in line. Call it once, before anything else runs. */
+    void start() {
+        Optional<Backlog> earlier = history.format1();
+        if (earlier.isPresent()) {
+            if (!journal.install(journal.copyOf(earlier.get()), () -> {}, () -> {})) {
+                throw new CannotStartException(
+                        "The producer's state cannot be migrated: "
+                                + journal.failure().orElse(""),
+                        "Make room on the disk. Nothing has been lost.");
+            }
+            history.adopt(journal.generation());
+        }
+        long lastSeq = history.lastSeq();
+        boolean matching = history.generation().equals(journal.generation());
+        boolean sound = earlier.isPresent() || (journal.wasWhole() && matching);
+        forgetful = !sound && lastSeq > 0;
+        state.run(() -> {
+            backlog.passNumber(lastSeq);
+            if (!sound) {
+                // With no bookmark, the follower copies a peer's state, or else reads all that the stream still has.
+                backlog.setBookmark(Bookmark.START);
+            }
+            if (!matching) {
+                backlog.partFromHistory(lastSeq);
+            }
+            backlog.addLife(standing.id());
+            standing.setLives(backlog.lives());
+            lifecycle.restore();
+            repeatRecords();
+        });
+        if (journal.commit() && !matching) {
+            history.adopt(journal.generation());
+        }
+    }
+
+    /** Whether the history may have executions whose FINALs the journal has lost. */
+    boolean isForgetful() {
+        return forgetful;
+    }
+
+    void caughtUp() {
+        forgetful = false;
+    }
+
+    /** For when the stream may have lost them. The caller holds the state's lock. */
+    void repeatRecords() {
+        if (!standing.isAlone()) {
+            news().forEach(task -> records.repeat(task.id()));
+        }
+    }
+
+    @Override
+    public void writeTo(OutputStream target, Runnable pinned) throws IOException {
+        ReentrantLock moving = archive.moving();
+        Runnable release = () -> {
+            if (moving.isHeldByCurrentThread()) {
+                moving.unlock();
+                pinned.run();
+            }
+        };
+        moving.lock();
+        try {
+            var out = new DataOutputStream(target);
+            out.writeInt(Journal.FORMAT);
+            journal.writeTo(out);
+            history.writeTo(out, release);
+        } finally {
+            release.run();
+        }
+    }
+
+    @Override
+    public void replaceFrom(InputStream source, Bookmark bookmark) throws IOException {
+        var in = new DataInputStream(new BufferedInputStream(source));
+        in.mark(Integer.BYTES);
+        int format = in.readInt();
+        Journal.requireKnown(format);
+        archive.moving().lock();
+        try {
+            Journal.Copy copy;
+            if (format == Journal.FORMAT) {
+                copy = journal.readFrom(in);
+                history.replaceFrom(in);
+            } else {
+                in.reset();
+                history.replaceFromFormat1(in, bookmark);
+                copy = journal.copyOf(history.format1().orElseGet(Backlog::new));
+            }
+            install(copy, bookmark);
+        } finally {
+            archive.moving().unlock();
+        }
+    }
+
+    private void install(Journal.Copy copy, Bookmark bookmark) {
+        long lastSeq = history.lastSeq();
+        List<Row> theirs = history.ofComposites(state.call(() -> news().stream()
+                .map(task -> task.execution().cause().compositeId())
+                .toList()));
+        List<Known> own = new ArrayList<>();
+        List<Letters.Letter> composites = new ArrayList<>();
+        List<Letters.Letter> outcomes = new ArrayList<>();
+        boolean saved = journal.install(
+                copy,
+                () -> {
+                    news().forEach(task -> own.add(
+                            task.isOpen()
+                                    ? new Known(task.execution(), task.work(), task.event())
+                                    : new Known(task.execution(), null, null)));
+                    composites.addAll(backlog.composites().after(0, Integer.MAX_VALUE));
+                    outcomes.addAll(backlog.outcomes().after(0, Integer.MAX_VALUE));
+                },
+                () -> {
+                    backlog.setBookmark(bookmark);
+                    backlog.passNumber(lastSeq);
+                    composites.forEach(letter -> backlog.composites().add(letter.json()));
+                    outcomes.forEach(letter -> backlog.outcomes().add(letter.json()));
+                    outbox.startOver();
+                    archive.recall(theirs);
+                    lifecycle.restore();
+                    own.forEach(known -> lifecycle.keep(known.execution(), known.work(), known.event()));
+                    repeatRecords();
+                });
+        forgetful = false;
+        if (saved) {
+            history.adopt(copy.generation());
+        }
+    }
+
+    /** The executions in memory that something has happened to, unless that is so long ago that the peers have forgotten. */
+    private List<Task> news() {
+        return backlog.tasks().values().stream()
+                .filter(task -> task.execution().hasBegun() || task.execution().outcome() != null)
+                .filter(task -> task.changedAt() >= clock.now() - retention || records.isUnpublished(task.id()))
+                .toList();
+    }
+}

@@ -1,0 +1,174 @@
+package io.meerkat.producer.acting;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.execution.Attempt;
+import io.meerkat.model.execution.Cause;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.model.execution.Status;
+import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Trouble;
+import io.meerkat.model.message.Wire;
+import io.meerkat.model.value.Node;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.Task;
+import io.meerkat.support.definitions.Definitions;
+import io.meerkat.support.metrics.NamedCounters;
+import io.meerkat.support.metrics.Names;
+import io.meerkat.support.trouble.TroubleReporter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the rules, the metrics and the operators how executions go. Not thread-safe. */
+final class Reports {
+    /** Well within the ten minutes for which the engine knows an outcome again. */
+    static final long RECENT_MILLIS = Duration.ofMinutes(5).toMillis();
+
+    private static final Set<Status> BAD = EnumSet.of(Status.FAILED, Status.EXPIRED, Status.UNKNOWN);
+
+    private record Alarm(Trouble.Kind kind, String action) {}
+
+    private final Backlog backlog;
+    private final Timekeeper clock;
+    private final Standing standing;
+    private final TroubleReporter troubles;
+    private final Map<Status, NamedCounters> counters = new EnumMap<>(Status.class);
+    private Set<Alarm> raised = Set.of();
+
+    Reports(
+            Backlog backlog,
+            Timekeeper clock,
+            Standing standing,
+            TroubleReporter troubles,
+            Definitions definitions,
+            MeterRegistry meters) {
+        this.backlog = backlog;
+        this.clock = clock;
+        this.standing = standing;
+        this.troubles = troubles;
+        for (Status status : EnumSet.complementOf(EnumSet.of(Status.PENDING, Status.RUNNING, Status.RETRYING))) {
+            counters.put(
+                    status,
+                    new NamedCounters(
+                            meters,
+                            "meerkat.action.executions",
+                            "Executions that this replica brought to an end",
+                            "action",
+                            "status",
+                            Node.spelling(status)));
+        }
+        Names.follow(definitions, Kind.ACTION, names -> counters.values().forEach(each -> each.follow(names)));
+    }
+
+    /**
+     * Takes an outcome that is new to this replica. The others publish it too, since its author may die before it can.
+     *
+     * @param live the execution was open here, rather than being read again to rebuild the history
+     */
+    void tellOutcome(Execution execution, boolean live) {
+        Execution.Ruling outcome = requireNonNull(execution.outcome());
+        boolean mine = live && standing.isMine(outcome.replica());
+        if (mine) {
+            requireNonNull(counters.get(outcome.status())).add(execution.action(), 1);
+            if (BAD.contains(outcome.status())) {
+                troubles.note(
+                        Trouble.Kind.ACTION_FAILED,
+                        execution.action(),
+                        describe(execution) + " ended as " + Node.spelling(outcome.status()) + ": " + outcome.reason());
+            }
+        }
+        if (mine || isRecent(outcome)) {
+            tellRules(execution, outcome);
+        }
+    }
+
+    /** For when the log may have lost them. */
+    void repeatRecentOutcomes() {
+        for (Task task : backlog.tasks().values()) {
+            Execution.Ruling outcome = task.execution().outcome();
+            if (outcome != null && isRecent(outcome)) {
+                tellRules(task.execution(), outcome);
+            }
+        }
+    }
+
+    /** Raises an alarm for each action that keeps failing, and clears it when that has ended. */
+    void reviewAlarms() {
+        Set<Alarm> due = new LinkedHashSet<>();
+        for (Task task : standing.holdsLease() || standing.isCutOff() ? backlog.open() : List.<Task>of()) {
+            Attempt failure = task.status() == Status.PENDING ? null : lastingFailure(task);
+            if (failure != null) {
+                boolean inFinally = failure.round() != null;
+                var alarm = new Alarm(
+                        inFinally ? Trouble.Kind.FINALLY_FAILING : Trouble.Kind.ACTION_RETRYING,
+                        task.execution().action());
+                if (due.add(alarm)) {
+                    troubles.begin(
+                            alarm.kind(),
+                            alarm.action(),
+                            (inFinally ? "the finally of " : "") + describe(task.execution())
+                                    + " keeps failing, and is still being tried: "
+                                    + requireNonNull(failure.ending()).reason());
+                }
+            }
+        }
+        raised.stream()
+                .filter(alarm -> !due.contains(alarm))
+                .forEach(alarm -> troubles.end(alarm.kind(), alarm.action()));
+        raised = due;
+    }
+
+    /** The latest attempt at a step that is in overtime, or has failed more often than the default would allow. */
+    private static @Nullable Attempt lastingFailure(Task task) {
+        Execution execution = task.execution();
+        boolean overtime = task.isAside() && task.status() == Status.RETRYING;
+        if (!overtime && (execution.outcome() != null || execution.attempts().size() <= Finally.ATTEMPTS)) {
+            return null;
+        }
+        List<Attempt> made = execution.made();
+        for (int i = made.size() - 1; i >= 0; i--) {
+            Attempt attempt = made.get(i);
+            Tries tries = Tries.at(made, attempt.step(), attempt.round());
+            boolean goesOn = attempt.round() != null || execution.verdict() == null;
+            if (goesOn
+                    && !tries.isEmpty()
+                    && !tries.any(Attempt.Result.SUCCEEDED)
+                    && (overtime || tries.failures() > Finally.ATTEMPTS)) {
+                return tries.last();
+            }
+        }
+        return null;
+    }
+
+    private static String describe(Execution execution) {
+        Cause cause = execution.cause();
+        String key = cause.key().length() > 100 ? cause.key().substring(0, 100) + "…" : cause.key();
+        return "the action '" + execution.action() + "' for the key '" + key + "' of the rule '" + cause.rule() + "'";
+    }
+
+    private boolean isRecent(Execution.Ruling outcome) {
+        return Math.abs(clock.now() - outcome.at()) < RECENT_MILLIS;
+    }
+
+    private void tellRules(Execution execution, Execution.Ruling outcome) {
+        Cause cause = execution.cause();
+        var event = new LogRecord.ActionOutcome(
+                execution.id(),
+                execution.action(),
+                cause.rule(),
+                Node.spelling(outcome.status()),
+                cause.source(),
+                cause.keyFields(),
+                outcome.at());
+        backlog.outcomes().add(new String(Wire.encode(event), UTF_8));
+    }
+}

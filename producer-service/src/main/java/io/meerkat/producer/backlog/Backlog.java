@@ -1,0 +1,423 @@
+package io.meerkat.producer.backlog;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.model.execution.Status;
+import io.meerkat.model.message.Signal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a producer works from. It decides nothing, and notes each change for the next commit of the {@link Journal}.
+ * Not thread-safe.
+ */
+public final class Backlog {
+    private static final int MOST_LIVES = 1_000;
+
+    private final Map<String, Task> byId = new HashMap<>();
+    private final NavigableMap<Long, Task> bySeq = new TreeMap<>();
+    private final Set<Task> open = new LinkedHashSet<>();
+
+    // The one that changed longest ago comes first in these.
+    private final Set<Task> unarchived = new LinkedHashSet<>();
+    private final Set<Task> archived = new LinkedHashSet<>();
+
+    private final Map<String, Long> bytesByRule = new HashMap<>();
+    private final Set<String> lives = new LinkedHashSet<>();
+    private final Set<Task> changed = new LinkedHashSet<>();
+    private SeenFinals seen = new SeenFinals();
+    private Cancels cancels = new Cancels();
+    private Letters composites = new Letters();
+    private Letters outcomes = new Letters();
+    private Overflow overflow = new Overflow();
+    private Change pending = new Change();
+    private Bookmark bookmark = Bookmark.START;
+    private long served;
+    private long lastNumber;
+    private long bytes;
+    private boolean touched;
+
+    public SeenFinals seen() {
+        return seen;
+    }
+
+    public Cancels cancels() {
+        return cancels;
+    }
+
+    public Letters composites() {
+        return composites;
+    }
+
+    public Letters outcomes() {
+        return outcomes;
+    }
+
+    public Overflow overflow() {
+        return overflow;
+    }
+
+    /** Where to go on reading the stream. It may trail the rest, since what is read again is a repeat like any other. */
+    public Bookmark bookmark() {
+        return bookmark;
+    }
+
+    /** This goes with the next commit, and does not ask for one. */
+    public void setBookmark(Bookmark reached) {
+        bookmark = reached;
+    }
+
+    /**
+     * For how many milliseconds, in all, some producer has been able to make calls. An execution that does not start in
+     * such a time is behind other work.
+     */
+    public long served() {
+        return served;
+    }
+
+    /** This goes with the next commit, and does not ask for one. */
+    public void serve(long millis) {
+        served += millis;
+    }
+
+    /** Has the next commit write, even if only the bookmark or the served time has changed. */
+    public void touch() {
+        touched = true;
+    }
+
+    /** Greater than every number that was given before. */
+    public long nextNumber() {
+        return ++lastNumber;
+    }
+
+    public void passNumber(long number) {
+        lastNumber = Math.max(lastNumber, number);
+    }
+
+    /** The replica ids that this data folder has had. */
+    public Set<String> lives() {
+        return lives;
+    }
+
+    public void addLife(String id) {
+        remember(id);
+        pending.lives.add(id);
+        touch();
+    }
+
+    /** Returns false for a repeat. */
+    public boolean add(Signal.Cancel cancel) {
+        boolean fresh = cancels.add(cancel);
+        if (fresh) {
+            pending.cancels.add(cancel);
+            touch();
+        }
+        return fresh;
+    }
+
+    public @Nullable Task find(String id) {
+        return byId.get(id);
+    }
+
+    /** By their numbers. */
+    public NavigableMap<Long, Task> tasks() {
+        return Collections.unmodifiableNavigableMap(bySeq);
+    }
+
+    public Collection<Task> open() {
+        return Collections.unmodifiableSet(open);
+    }
+
+    /** The tasks with no work left that the history does not have yet, oldest first. */
+    public Collection<Task> unarchived() {
+        return Collections.unmodifiableSet(unarchived);
+    }
+
+    /** The tasks that the history has too, oldest first. */
+    public Collection<Task> archived() {
+        return Collections.unmodifiableSet(archived);
+    }
+
+    /** An estimate of the memory that is taken by tasks which cannot be evicted. */
+    public long bytes() {
+        return bytes;
+    }
+
+    public long bytesOf(String rule) {
+        return bytesByRule.getOrDefault(rule, 0L);
+    }
+
+    /** Adds a task that is not open. */
+    public Task add(Execution execution, long now) {
+        var task = new Task(nextNumber(), execution, execution.status(), now);
+        index(task);
+        noteChange(task);
+        return task;
+    }
+
+    /** Adds a task that the history has under this number, unless it is here already. */
+    public Task recall(long seq, Execution execution, Status status, long changedAt) {
+        Task known = byId.get(execution.id());
+        if (known != null) {
+            return known;
+        }
+        var task = new Task(seq, execution, status, changedAt);
+        task.archived = true;
+        task.stored = true;
+        passNumber(seq);
+        index(task);
+        return task;
+    }
+
+    public void update(Task task, Execution execution, long now) {
+        change(task, () -> {
+            task.execution = execution;
+            task.changedAt = now;
+        });
+    }
+
+    public void setStatus(Task task, Status status) {
+        if (task.status != status) {
+            task.status = status;
+            noteChange(task);
+        }
+    }
+
+    public void open(Task task, Work work, String event) {
+        change(task, () -> {
+            task.work = work;
+            task.event = event;
+            task.eventInJournal = false;
+        });
+    }
+
+    public void setWork(Task task, Work work) {
+        if (!work.equals(task.work)) {
+            task.work = work;
+            noteChange(task);
+        }
+    }
+
+    public void close(Task task) {
+        change(task, () -> {
+            task.work = null;
+            task.event = null;
+        });
+    }
+
+    /** The history is about to be given the task, and may keep it even if that seems to fail. */
+    public void offerToHistory(Task task) {
+        task.stored = true;
+    }
+
+    /** The history has the task, for good, as it is now. */
+    public void markArchived(Task task) {
+        unfile(task);
+        task.archived = true;
+        file(task);
+        pending.archived.add(task.seq());
+    }
+
+    public void evict(Task task) {
+        unfile(task);
+        byId.remove(task.id(), task);
+        bySeq.remove(task.seq());
+        changed.remove(task);
+        pending.evicted.add(task.seq());
+    }
+
+    /**
+     * For a start beside a history that is not the one it was filling. What that other one had is read from the stream again,
+     * and the rest is given numbers that this one does not use.
+     */
+    public void partFromHistory(long lastSeq) {
+        for (Task task : List.copyOf(bySeq.values())) {
+            if (task.archived || task.seq() <= lastSeq) {
+                evict(task);
+            }
+            if (!task.archived && task.seq() <= lastSeq) {
+                Task renumbered = add(task.execution, task.changedAt);
+                setStatus(renumbered, task.status);
+                if (task.isOpen()) {
+                    open(renumbered, task.work(), task.event());
+                }
+            }
+        }
+    }
+
+    boolean hasUnsaved() {
+        return touched
+                || !changed.isEmpty()
+                || seen.hasUnsaved()
+                || composites.hasUnsaved()
+                || outcomes.hasUnsaved()
+                || overflow.hasUnsaved();
+    }
+
+    /** What has changed since the last time, apart from the overflow. */
+    Change takeUnsaved() {
+        Change change = pending;
+        pending = new Change();
+        change.progress = progress();
+        for (Task task : changed) {
+            change.entries.add(entryOf(task, !task.eventInJournal));
+            task.eventInJournal = true;
+        }
+        changed.clear();
+        seen.writeUnsaved(change);
+        change.composites = composites.takeUnsaved();
+        change.outcomes = outcomes.takeUnsaved();
+        touched = false;
+        return change;
+    }
+
+    /** The whole state. It shares nothing that can change, so it can be written without the lock. */
+    List<Change> copy() {
+        List<Change> changes = new ArrayList<>();
+        Supplier<Change> another = () -> {
+            changes.add(new Change());
+            return changes.get(changes.size() - 1);
+        };
+        Change change = another.get();
+        change.progress = progress();
+        change.lives.addAll(lives);
+        change.cancels.addAll(cancels.all());
+        overflow.writeAll(change);
+        for (Collection<Task> tasks : List.of(archived, unarchived, open)) {
+            for (Task task : tasks) {
+                change = change.entries.size() < Change.MOST_ITEMS ? change : another.get();
+                change.entries.add(entryOf(task, true));
+                if (task.archived) {
+                    change.archived.add(task.seq());
+                }
+            }
+        }
+        seen.writeAll(another);
+        composites.writeAll(some -> another.get().composites = some);
+        outcomes.writeAll(some -> another.get().outcomes = some);
+        return changes;
+    }
+
+    /** Forgets all but the lives, which are this data folder's own. */
+    void clear() {
+        Stream.of(open, unarchived, archived, changed).forEach(Set::clear);
+        Stream.of(byId, bySeq, bytesByRule).forEach(Map::clear);
+        seen = new SeenFinals();
+        cancels = new Cancels();
+        composites = new Letters();
+        outcomes = new Letters();
+        overflow = new Overflow();
+        pending = new Change();
+        bytes = 0;
+    }
+
+    void apply(Change change) {
+        if (change.progress != null) {
+            bookmark = new Bookmark(change.progress.bookmark());
+            served = change.progress.served();
+            passNumber(change.progress.lastNumber());
+        }
+        change.lives.forEach(this::remember);
+        change.cancels.forEach(cancels::add);
+        change.entries.forEach(this::apply);
+        known(change.archived).forEach(this::markArchived);
+        known(change.evicted).forEach(this::evict);
+        seen.apply(change);
+        composites.apply(change.composites);
+        outcomes.apply(change.outcomes);
+        overflow.apply(change);
+        pending = new Change();
+    }
+
+    private void apply(Change.Entry entry) {
+        Task earlier = bySeq.get(entry.seq());
+        var task = new Task(entry.seq(), entry.execution(), entry.status(), entry.changedAt());
+        String event = entry.event() != null || earlier == null ? entry.event() : earlier.event;
+        // The event is missing only if its record was damaged, and then the FINAL is read again.
+        if (entry.work() != null && event != null) {
+            task.work = entry.work();
+            task.event = event;
+            task.eventInJournal = true;
+        }
+        task.stored = true;
+        if (earlier != null) {
+            unfile(earlier);
+        }
+        index(task);
+    }
+
+    private Stream<Task> known(Set<Long> numbers) {
+        return numbers.stream().flatMap(seq -> Stream.ofNullable(bySeq.get(seq)));
+    }
+
+    private Change.Progress progress() {
+        return new Change.Progress(bookmark.text(), served, lastNumber);
+    }
+
+    private static Change.Entry entryOf(Task task, boolean withEvent) {
+        return new Change.Entry(
+                task.seq(), task.changedAt, task.status, task.execution, task.work, withEvent ? task.event : null);
+    }
+
+    private void remember(String life) {
+        lives.add(life);
+        if (lives.size() > MOST_LIVES) {
+            lives.remove(lives.iterator().next());
+        }
+    }
+
+    private void change(Task task, Runnable change) {
+        unfile(task);
+        change.run();
+        task.archived = false;
+        file(task);
+        noteChange(task);
+    }
+
+    private void noteChange(Task task) {
+        changed.add(task);
+        if (task.stored) {
+            pending.archived.remove(task.seq());
+            pending.evicted.remove(task.seq());
+        }
+    }
+
+    private void index(Task task) {
+        byId.put(task.id(), task);
+        bySeq.put(task.seq(), task);
+        file(task);
+    }
+
+    private void file(Task task) {
+        setOf(task).add(task);
+        weigh(task, task.weight());
+    }
+
+    private void unfile(Task task) {
+        setOf(task).remove(task);
+        weigh(task, -task.weight());
+    }
+
+    private Set<Task> setOf(Task task) {
+        return task.isOpen() ? open : task.archived ? archived : unarchived;
+    }
+
+    private void weigh(Task task, long more) {
+        if (more != 0) {
+            bytes += more;
+            bytesByRule.merge(
+                    task.execution.cause().rule(), more, (had, added) -> had + added == 0 ? null : had + added);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package io.meerkat.producer.backlog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.execution.Attempt;
+import io.meerkat.model.execution.Cause;
+import io.meerkat.model.execution.Execution;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Keeps the actions of each rule and key in order. They run one at a time, except that one which has used up its usual
+ * attempts stands aside, and goes on trying while the others pass it. Not thread-safe.
+ */
+public final class Lanes {
+    private final Backlog backlog;
+    private final Map<String, Lane> lanes = new HashMap<>();
+    private final Set<Lane> changed = new LinkedHashSet<>();
+
+    public Lanes(Backlog backlog) {
+        this.backlog = backlog;
+    }
+
+    /**
+     * Puts a task that has just been opened in its lane. For how long a {@code restored} one has waited behind its own
+     * action is not known, so if it follows a run of that action, all of its wait counts as such.
+     */
+    public void join(Task task, boolean restored) {
+        Lane lane = lanes.computeIfAbsent(task.execution.cause().lane(), Lane::new);
+        String action = task.execution.action();
+        long waited = restored && lane.hasSeen(action)
+                ? backlog.served() - task.work().servedAtArrival()
+                : 0;
+        task.lane = lane;
+        task.place = task.work().place();
+        task.stopwatchAtArrival = lane.stopwatch(action).read(backlog.served()) - waited;
+        lane.tasks.add(task);
+        changed.add(lane);
+    }
+
+    /** Takes account of a task that has begun, after each change of it. */
+    public void update(Task task, boolean aside) {
+        Lane lane = requireNonNull(task.lane);
+        if (!lane.begun.contains(task)) {
+            lane.begun.add(task);
+        }
+        task.hasTurn = true;
+        task.behindOwed = false;
+        task.aside = aside;
+        time(task, task.execution.outcome() == null);
+        changed.add(lane);
+    }
+
+    public void leave(Task task) {
+        Lane lane = task.lane;
+        if (lane != null) {
+            time(task, false);
+            lane.tasks.remove(task);
+            lane.begun.remove(task);
+            task.lane = null;
+            task.hasTurn = false;
+            if (lane.tasks.isEmpty()) {
+                lanes.remove(lane.id);
+                changed.remove(lane);
+            } else {
+                changed.add(lane);
+            }
+        }
+    }
+
+    /** The task is given its turn again at the next change of its lane. */
+    public void takeTurnBack(Task task) {
+        task.hasTurn = false;
+    }
+
+    /** Tells of each task that has got its turn since the last time, or whose wait for an owed run has begun or ended. */
+    public void giveTurns(Consumer<Task> listener) {
+        for (Lane lane : changed) {
+            Set<String> owed = new HashSet<>();
+            for (Task task : lane.tasks) {
+                Execution execution = task.execution;
+                if (task.aside) {
+                    if (execution.outcome() == null) {
+                        owed.add(execution.action());
+                    }
+                    continue;
+                }
+                boolean behindOwed = !execution.hasBegun()
+                        && owed.contains(execution.action())
+                        && !execution.cause().changesAlarm();
+                if (!task.hasTurn || task.behindOwed != behindOwed) {
+                    task.hasTurn = true;
+                    task.behindOwed = behindOwed;
+                    listener.accept(task);
+                }
+                if (!behindOwed) {
+                    break;
+                }
+            }
+        }
+        changed.clear();
+    }
+
+    /** For how long it has waited behind earlier runs of its own action. */
+    public long timeBehindOwnAction(Task task) {
+        return requireNonNull(task.lane).stopwatch(task.execution.action()).read(backlog.served())
+                - task.stopwatchAtArrival;
+    }
+
+    /** Whether a call that the task made now could cross one of another task, or undo what that is doing. */
+    public boolean isHeldUp(Task task) {
+        if (task.execution.hasBegun() && !task.aside) {
+            return false;
+        }
+        for (Task other : requireNonNull(task.lane).begun) {
+            if (!other.equals(task) && holdsUp(other, task)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public List<Task> before(Task task) {
+        return List.copyOf(requireNonNull(task.lane).tasks.headSet(task, false));
+    }
+
+    /** The open tasks for the alarm that a clear ends. */
+    public List<Task> ofAlarmEndedBy(Cause clear) {
+        Lane lane = lanes.get(clear.lane());
+        return lane == null
+                ? List.of()
+                : lane.tasks.descendingSet().stream()
+                        .takeWhile(task -> task.execution.cause().announcesAlarm()
+                                && !task.work().notices().contains(Notice.ALARM_CLEARED))
+                        .toList();
+    }
+
+    public void clear() {
+        lanes.clear();
+        changed.clear();
+    }
+
+    private static boolean holdsUp(Task other, Task task) {
+        boolean otherIsEarlier = Task.LANE_ORDER.compare(other, task) < 0;
+        boolean sameAction = other.execution.action().equals(task.execution.action());
+        if (!other.aside && (otherIsEarlier ? !task.aside : sameAction)) {
+            return true;
+        }
+        Attempt last = other.execution.last();
+        Cause later = (otherIsEarlier ? task : other).execution.cause();
+        Cause earlier = (otherIsEarlier ? other : task).execution.cause();
+        boolean supersedes = later.changesAlarm() && !later.compositeId().equals(earlier.compositeId());
+        return last != null && last.ending() == null && (sameAction || supersedes);
+    }
+
+    private void time(Task task, boolean running) {
+        if (task.timed != running) {
+            task.timed = running;
+            requireNonNull(task.lane).stopwatch(task.execution.action()).count(running ? 1 : -1, backlog.served());
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.meerkat.producer.backlog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.execution.Execution;
+import io.meerkat.model.execution.Status;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An execution in memory. It is open while it has work left, and then stays a while for the sake of records that come
+ * late or are lost. {@link Backlog} makes every change that must outlast a crash.
+ */
+public final class Task {
+    static final Comparator<Task> LANE_ORDER =
+            Comparator.comparingLong((Task task) -> task.place).thenComparingLong(Task::seq);
+
+    /** Roughly what the objects of an open execution take, without its event. */
+    private static final int BYTES = 1_400;
+
+    private final long seq;
+    Execution execution;
+    Status status;
+    long changedAt;
+
+    @Nullable
+    Work work;
+
+    @Nullable
+    String event;
+
+    /** The history has it as it is now. */
+    boolean archived;
+
+    /** The history may have an earlier state of it. */
+    boolean stored;
+
+    boolean eventInJournal;
+
+    // These belong to Lanes.
+    @Nullable
+    Lane lane;
+
+    long place;
+    boolean hasTurn;
+    boolean behindOwed;
+    boolean aside;
+    boolean timed;
+    long stopwatchAtArrival;
+
+    // These belong to Schedule.
+    long dueAt;
+    Schedule.@Nullable Group group;
+    boolean ready;
+
+    Task(long seq, Execution execution, Status status, long changedAt) {
+        this.seq = seq;
+        this.execution = execution;
+        this.status = status;
+        this.changedAt = changedAt;
+    }
+
+    /** Its number in the order of arrival at this replica. */
+    public long seq() {
+        return seq;
+    }
+
+    public String id() {
+        return execution.id();
+    }
+
+    public Execution execution() {
+        return execution;
+    }
+
+    public Status status() {
+        return status;
+    }
+
+    public long changedAt() {
+        return changedAt;
+    }
+
+    public boolean isOpen() {
+        return work != null;
+    }
+
+    /** Only for one that is open. */
+    public Work work() {
+        return requireNonNull(work);
+    }
+
+    /** Only for one that is open. See {@link Arrival#event}. */
+    public String event() {
+        return requireNonNull(event);
+    }
+
+    public boolean isArchived() {
+        return archived;
+    }
+
+    public boolean mayBeStored() {
+        return stored;
+    }
+
+    /** Whether no earlier action of its key holds it up. */
+    public boolean hasTurn() {
+        return hasTurn;
+    }
+
+    /** Whether it waits only for an earlier run of the same action, which is still owed. */
+    public boolean isBehindOwed() {
+        return behindOwed;
+    }
+
+    /** Whether it goes on trying while the key's later actions pass it. */
+    public boolean isAside() {
+        return aside;
+    }
+
+    /** What it counts for against the bound on the backlog. */
+    long weight() {
+        return archived ? 0 : BYTES + 2L * execution.cause().key().length() + (event == null ? 0 : event.length());
+    }
+}

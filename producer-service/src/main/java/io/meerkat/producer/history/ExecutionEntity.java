@@ -1,0 +1,71 @@
+package io.meerkat.producer.history;
+
+import io.meerkat.model.Digest;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.model.execution.Status;
+import io.meerkat.model.value.Json;
+import jakarta.persistence.Column;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import org.hibernate.annotations.Immutable;
+import org.springframework.data.domain.Persistable;
+
+/** A row of the history. {@code state} is the whole execution as JSON, and the other columns serve to find it. */
+@Entity
+@Immutable
+@Table(name = "producer_execution")
+class ExecutionEntity implements Persistable<Long> {
+    @Id
+    private long seq;
+
+    @Column(name = "id")
+    private String executionId = "";
+
+    private String actionName = "";
+    private String ruleName = "";
+    private String keyDigest = "";
+    private String compositeId = "";
+    private String status = "";
+    private long changedAt;
+
+    /** Hibernate would copy an array to see whether it changes. */
+    @Immutable
+    private byte[] state = {};
+
+    /** For Hibernate. */
+    protected ExecutionEntity() {}
+
+    ExecutionEntity(Row row) {
+        Execution execution = row.execution();
+        seq = row.seq();
+        executionId = execution.id();
+        actionName = execution.action();
+        ruleName = execution.cause().rule();
+        keyDigest = digestOf(execution.cause().key());
+        compositeId = execution.cause().compositeId();
+        status = row.status().name();
+        changedAt = row.changedAt();
+        state = Json.MAPPER.writeValueAsBytes(execution);
+    }
+
+    /** A key may be far longer than an index should hold. */
+    static String digestOf(String key) {
+        return new Digest().add(key).toId();
+    }
+
+    Row toRow() {
+        return new Row(seq, changedAt, Status.valueOf(status), Json.MAPPER.readValue(state, Execution.class));
+    }
+
+    @Override
+    public Long getId() {
+        return seq;
+    }
+
+    /** A row is replaced and never updated, so saving one need not look for it first. */
+    @Override
+    public boolean isNew() {
+        return true;
+    }
+}

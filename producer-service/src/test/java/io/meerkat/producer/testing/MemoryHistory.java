@@ -1,0 +1,111 @@
+package io.meerkat.producer.testing;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.model.value.Json;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.history.Filter;
+import io.meerkat.producer.history.History;
+import io.meerkat.producer.history.Row;
+import io.meerkat.support.web.Order;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A history for simulated machines, in which everything is durable at once. */
+public final class MemoryHistory implements History {
+    private final NavigableMap<Long, Row> rows = new TreeMap<>();
+    private String generation = "";
+
+    /** As when its database is found damaged and set aside. */
+    public void wipe() {
+        rows.clear();
+        generation = "";
+    }
+
+    @Override
+    public String generation() {
+        return generation;
+    }
+
+    @Override
+    public void adopt(String journal) {
+        generation = journal;
+    }
+
+    @Override
+    public long lastSeq() {
+        return rows.isEmpty() ? 0 : rows.lastKey();
+    }
+
+    @Override
+    public void save(List<Row> more, List<Long> replaced) {
+        replaced.forEach(rows::remove);
+        for (Row row : more) {
+            if (rows.put(row.seq(), row) != null) {
+                throw new IllegalStateException("the history has a row " + row.seq() + " already");
+            }
+        }
+    }
+
+    @Override
+    public List<Row> ofComposites(Collection<String> compositeIds) {
+        Set<String> wanted = new HashSet<>(compositeIds);
+        return rows.values().stream()
+                .filter(row -> wanted.contains(row.execution().cause().compositeId()))
+                .toList();
+    }
+
+    @Override
+    public List<Row> list(Filter filter, Order order, long seq, int atMost) {
+        return (order == Order.OLDEST ? rows : rows.descendingMap())
+                .tailMap(seq, false).values().stream()
+                        .filter(row -> filter.matches(row.execution(), row.status()))
+                        .limit(atMost)
+                        .toList();
+    }
+
+    @Override
+    public int removeBefore(long time, int atMost) {
+        List<Row> old = rows.values().stream()
+                .filter(row -> row.changedAt() < time)
+                .limit(atMost)
+                .toList();
+        old.forEach(row -> rows.remove(row.seq()));
+        return old.size();
+    }
+
+    @Override
+    public void redate(long before, long now) {
+        rows.replaceAll(
+                (seq, row) -> row.changedAt() < before ? new Row(seq, now, row.status(), row.execution()) : row);
+    }
+
+    @Override
+    public void writeTo(OutputStream out, Runnable pinned) throws IOException {
+        out.write(Json.MAPPER.writeValueAsBytes(rows.values()));
+    }
+
+    @Override
+    public void replaceFrom(InputStream in) throws IOException {
+        List<Row> theirs = List.of(Json.MAPPER.readValue(in.readAllBytes(), Row[].class));
+        wipe();
+        save(theirs, List.of());
+    }
+
+    @Override
+    public void replaceFromFormat1(InputStream in, Bookmark bookmark) throws IOException {
+        throw new IOException("no simulated machine runs an earlier release");
+    }
+
+    @Override
+    public Optional<Backlog> format1() {
+        return Optional.empty();
+    }
+}
