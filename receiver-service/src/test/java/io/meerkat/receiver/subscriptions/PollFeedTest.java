@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
+import io.meerkat.support.outbound.Network;
 import io.meerkat.support.testing.outbound.Target;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -226,8 +227,11 @@ class PollFeedTest {
 
     @Test
     void aNameWithALinkLocalAddressIsRefusedBeforeAnyConnection() {
-        rig.resolver = host -> InetAddress.getByAddress(new byte[] {(byte) 169, (byte) 254, 7, 7});
-        // Only the guard asks this resolver, so without the guard the request would go to the test's own server.
+        rig.resolver = host -> {
+            // Only the guard hears of the address, so that without it the request would go to the test's own server.
+            Network.permitted(host, InetAddress.getByName("169.254.7.7"));
+            return new InetAddress[] {InetAddress.getLoopbackAddress()};
+        };
         define("", "");
 
         rig.takeUp();

@@ -32,8 +32,8 @@ import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.definitions.Version;
 import io.meerkat.support.host.Host;
 import io.meerkat.support.host.Worker;
+import io.meerkat.support.http.Fetcher;
 import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.outbound.Fetcher;
 import io.meerkat.support.outbound.Network;
 import io.meerkat.support.testing.simulated.MemoryBookmarks;
 import io.meerkat.support.web.ApiException;
@@ -78,7 +78,7 @@ final class Rig implements AutoCloseable {
     volatile Storing storing = Storing.WORKS;
     volatile Runnable beforeStoring = () -> {};
     volatile Standing standing = Standing.SURE;
-    volatile Network.Resolver resolver = host -> InetAddress.getLoopbackAddress();
+    volatile Network.Resolver resolver = host -> new InetAddress[] {InetAddress.getLoopbackAddress()};
 
     private final String incarnation = Host.SYSTEM.newId();
     private final Bus bus;

@@ -49,8 +49,8 @@ public final class Urls {
 
     private static void checkOrigin(String origin, String authority) {
         if (authority.contains("@")) {
-            throw new BadInputException("a user and password in the URL are not sent; "
-                    + "use a header such as Authorization: \"Basic {secret.NAME}\"");
+            throw new BadInputException(
+                    "a user and password in the URL are not sent; give them as username and password, beside the URL");
         }
         origin(origin, authority);
     }

@@ -40,14 +40,18 @@ public record Access(
         if (node.get("ca").isPresent() && !tls) {
             throw node.get("ca").error("has no effect without TLS; " + forTls);
         }
+        return new Access(
+                tls,
+                username(node),
+                node.get("password").ifPresent(Access::secret),
+                node.get("ca").orElse(List.of(), pem -> pem.parse(Access::certificates)));
+    }
+
+    static @Nullable CallText username(Node node) {
         if (node.get("password").isPresent() && !node.get("username").isPresent()) {
             throw node.get("username").error("missing; a password needs one");
         }
-        return new Access(
-                tls,
-                node.get("username").ifPresent(name -> name.parse(CallText::ofSecrets)),
-                node.get("password").ifPresent(Access::secret),
-                node.get("ca").orElse(List.of(), pem -> pem.parse(Access::certificates)));
+        return node.get("username").ifPresent(name -> name.parse(CallText::ofSecrets));
     }
 
     /** No error quotes it, since it may be the password itself. */

@@ -22,6 +22,7 @@ public record HttpCall(
         CallText url,
         String method,
         Map<String, CallText> headers,
+        @Nullable HttpLogin login,
         @Nullable Body body,
         @Nullable CallText hmac,
         Duration timeout)
@@ -34,7 +35,7 @@ public record HttpCall(
     }
 
     static HttpCall read(Node node) {
-        node.allowing("url", "method", "headers", "body", "hmac", "timeout");
+        node.allowing("url", "method", "headers", "username", "password", "mechanism", "body", "hmac", "timeout");
         CallText url = node.get("url").parse(Urls::parse);
         String method = node.get("method").orElse("POST", HttpCall::method);
         Map<String, CallText> headers = Headers.read(node.get("headers"));
@@ -47,6 +48,7 @@ public record HttpCall(
                 url,
                 method,
                 headers,
+                HttpLogin.read(node, headers),
                 node.get("body").ifPresent(body -> Body.read(body, contentType)),
                 node.get("hmac").ifPresent(Access::secret),
                 CallReader.timeout(node));

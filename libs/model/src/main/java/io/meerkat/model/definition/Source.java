@@ -125,12 +125,17 @@ public sealed interface Source {
     }
 
     /** A document to get again and again. The timeout is for the whole exchange. */
-    record Poll(CallText url, Map<String, CallText> headers, Duration every, Duration timeout) implements Source {
+    record Poll(
+            CallText url,
+            Map<String, CallText> headers,
+            @Nullable HttpLogin login,
+            Duration every,
+            Duration timeout) implements Source {
         private static final Duration SHORTEST = Duration.ofMillis(100);
         private static final Duration LONGEST_TIMEOUT = Duration.ofMinutes(10);
 
         static Poll read(Node node) {
-            node.allowing("url", "every", "headers", "timeout");
+            node.allowing("url", "every", "headers", "username", "password", "mechanism", "timeout");
             CallText url = onlySecrets(node.get("url").parse(Urls::parse), node.get("url"));
             Map<String, CallText> headers = Headers.read(node.get("headers"));
             node.get("headers").entries(value -> value).forEach((name, value) -> {
@@ -144,7 +149,7 @@ public sealed interface Source {
             if (timeout.compareTo(LONGEST_TIMEOUT) > 0) {
                 throw node.get("timeout").error("must be at most " + Durations.format(LONGEST_TIMEOUT.toMillis()));
             }
-            return new Poll(url, headers, every, timeout);
+            return new Poll(url, headers, HttpLogin.read(node, headers), every, timeout);
         }
 
         private static CallText onlySecrets(CallText text, Node node) {

@@ -3,11 +3,10 @@ package io.meerkat.model.event;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.model.Times;
 import io.meerkat.model.value.Node;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +39,9 @@ public record CompositeEvent(
         @Nullable String reason) {
     public static final String TYPE_PREFIX = "rule.";
 
+    /** The document's properties in their order, each by itself so that a placeholder costs only what it names. */
+    private static final Map<String, Function<CompositeEvent, @Nullable Object>> PROPERTIES = properties();
+
     /** A pattern gives MATCHED; the others are the life of an alarm. */
     public enum State {
         MATCHED,
@@ -55,27 +57,12 @@ public record CompositeEvent(
     /** The public JSON form, as history, sinks and actions give it. */
     public Map<String, @Nullable Object> toDocument() {
         Map<String, @Nullable Object> document = new LinkedHashMap<>();
-        document.put("id", id);
-        document.put("type", type());
-        document.put("rule", rule);
-        document.put("ruleVersion", ruleVersion);
-        document.put("key", key);
-        document.put("keyFields", keyFields);
-        document.put("source", source);
-        document.put("state", Node.spelling(state));
-        document.put("alarmId", alarmId);
-        document.put("reason", reason);
-        document.put("time", Times.format(time));
-        document.put("detectedAt", Times.format(detectedAt));
-        document.put("severity", severity);
-        document.put("message", message);
-        document.put("data", data.toMap());
-        document.put("thresholds", thresholds);
-        Map<String, Object> bound = new LinkedHashMap<>();
-        steps.forEach((step, events) ->
-                bound.put(step, events.stream().map(Event::toDocument).toList()));
-        document.put("steps", bound);
-        document.values().removeIf(Objects::isNull);
+        PROPERTIES.forEach((name, property) -> {
+            Object value = property.apply(this);
+            if (value != null) {
+                document.put(name, value);
+            }
+        });
         return document;
     }
 
@@ -84,20 +71,7 @@ public record CompositeEvent(
      * properties, its {@code data} and then its last event's data, so that a device cannot pose as any of the others.
      */
     public @Nullable Object lookUp(FieldPath path) {
-        Map<String, @Nullable Object> visible = new HashMap<>();
-        steps.values().stream()
-                .reduce((earlier, later) -> later)
-                .ifPresent(events ->
-                        visible.putAll(events.get(events.size() - 1).data().toMap()));
-        Map<String, @Nullable Object> document = toDocument();
-        // A field literally named "data.x" would otherwise win over the path.
-        visible.keySet()
-                .removeIf(name -> name.contains(".")
-                        && document.containsKey(FieldPath.parse(name).head()));
-        visible.putAll(data.toMap());
-        visible.putAll(document);
-        visible.putAll(keyFields);
-        return path.read(visible::get);
+        return path.read(this::visible);
     }
 
     /** The event that other rules see: {@code data}, {@code state}, {@code severity} and the key's fields. */
@@ -108,5 +82,58 @@ public record CompositeEvent(
         fields.putAll(keyFields);
         fields.remove("source");
         return new Event(id, 0, id, type(), source, time, detectedAt, Fields.of(fields));
+    }
+
+    private @Nullable Object visible(String name) {
+        Object own = keyFields.containsKey(name) ? keyFields.get(name) : property(name);
+        if (own != null) {
+            return own;
+        }
+        if (data.names().contains(name)) {
+            return data.get(name);
+        }
+        Object last = steps.values().stream()
+                .reduce((earlier, later) -> later)
+                .map(events -> events.get(events.size() - 1).data().get(name))
+                .orElse(null);
+        // A field literally named "data.x" would otherwise win over the path.
+        boolean poses = last != null
+                && name.contains(".")
+                && property(FieldPath.parse(name).head()) != null;
+        return poses ? null : last;
+    }
+
+    private @Nullable Object property(String name) {
+        var property = PROPERTIES.get(name);
+        return property == null ? null : property.apply(this);
+    }
+
+    private Map<String, Object> stepsDocument() {
+        Map<String, Object> bound = new LinkedHashMap<>();
+        steps.forEach((step, events) ->
+                bound.put(step, events.stream().map(Event::toDocument).toList()));
+        return bound;
+    }
+
+    private static Map<String, Function<CompositeEvent, @Nullable Object>> properties() {
+        Map<String, Function<CompositeEvent, @Nullable Object>> properties = new LinkedHashMap<>();
+        properties.put("id", CompositeEvent::id);
+        properties.put("type", CompositeEvent::type);
+        properties.put("rule", CompositeEvent::rule);
+        properties.put("ruleVersion", CompositeEvent::ruleVersion);
+        properties.put("key", CompositeEvent::key);
+        properties.put("keyFields", CompositeEvent::keyFields);
+        properties.put("source", CompositeEvent::source);
+        properties.put("state", event -> Node.spelling(event.state()));
+        properties.put("alarmId", CompositeEvent::alarmId);
+        properties.put("reason", CompositeEvent::reason);
+        properties.put("time", event -> Times.format(event.time()));
+        properties.put("detectedAt", event -> Times.format(event.detectedAt()));
+        properties.put("severity", CompositeEvent::severity);
+        properties.put("message", CompositeEvent::message);
+        properties.put("data", event -> event.data().toMap());
+        properties.put("thresholds", CompositeEvent::thresholds);
+        properties.put("steps", CompositeEvent::stepsDocument);
+        return properties;
     }
 }

@@ -36,7 +36,7 @@ class HttpCallTest {
             http:///on                     | is not a host
             http://my_pump/on              | is not a host
             http://pump:70000/on           | the port must be
-            http://admin:pw@pump/on        | use a header
+            http://admin:pw@pump/on        | as username and password
             http://169.254.7.7/on          | link-local
             http://[fe80::1]/on            | link-local
             http://pump/on#now             | write %23
@@ -167,6 +167,18 @@ class HttpCallTest {
 
     private static String fill(CallText text, Object value) {
         return text.render(slot -> slot.place().escape(value));
+    }
+
+    @Test
+    void refusesALoginThatIsIncompleteOrShowsItsPassword() {
+        assertRefused(Map.of("url", URL, "password", "{secret.P}"), "http.username", "a password needs one");
+        assertRefused(Map.of("url", URL, "mechanism", "digest"), "http.username", "a mechanism needs one");
+        assertRefused(Map.of("url", URL, "username", "u", "password", "p"), "http.password", "{secret.NAME}");
+        assertRefused(Map.of("url", URL, "username", "u", "mechanism", "ntlm"), "http.mechanism", "digest");
+        assertRefused(
+                Map.of("url", URL, "username", "u", "headers", Map.of("authorization", "x")),
+                "http.username",
+                "cannot stand beside the header Authorization");
     }
 
     private static Body body(Object body) {

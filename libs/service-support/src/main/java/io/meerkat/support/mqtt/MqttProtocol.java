@@ -12,6 +12,7 @@ import io.meerkat.support.outbound.Filling;
 import io.meerkat.support.outbound.Network;
 import io.meerkat.support.outbound.Protocol;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
@@ -68,7 +69,8 @@ public final class MqttProtocol implements Protocol<MqttCall, MqttProtocol.Messa
             network.fill(broker.password(), "password");
         }
         var changes = new Semaphore(0);
-        MqttConnection connection = new NetworkDialer(new Network(network.environment(), host -> address))
+        MqttConnection connection = new NetworkDialer(
+                        new Network(network.environment(), host -> new InetAddress[] {address}))
                 .dial(broker, new MqttSession(owner + broker, null, 1), changes::release);
         while (!connection.isOpen()) {
             if (connection.ending().isPresent() || !changes.tryAcquire(CONNECT_PATIENCE.toMillis(), MILLISECONDS)) {

@@ -58,13 +58,17 @@ public record Filling(CompositeEvent composite, Network network) {
 
     private String field(CallText.Field field, String where) {
         Object value = composite.lookUp(field.path());
-        String placeholder = "{" + field.path().text() + "} in the " + where;
         if (value == null) {
-            throw InvalidCallException.aboutEvent(placeholder + " has no value in this composite event");
+            throw InvalidCallException.aboutEvent(placeholder(field, where) + " has no value in this composite event");
         }
         if (field.place().addresses() && value.equals("")) {
-            throw InvalidCallException.aboutEvent(placeholder + " is empty, which would make it another path");
+            throw InvalidCallException.aboutEvent(
+                    placeholder(field, where) + " is empty, which would make it another path");
         }
         return field.place().escape(value);
+    }
+
+    private static String placeholder(CallText.Field field, String where) {
+        return "{" + field.path().text() + "} in the " + where;
     }
 }

@@ -8,9 +8,11 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateEncodingException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
@@ -18,24 +20,41 @@ import org.jspecify.annotations.Nullable;
 /** What a client of any protocol needs before it connects: an address that it may call, its secrets, and whom to trust. */
 public record Network(Function<String, @Nullable String> environment, Resolver resolver) {
     /** The real one, with secrets from this process's environment. */
-    public static final Network SYSTEM = new Network(System::getenv, InetAddress::getByName);
+    public static final Network SYSTEM = new Network(System::getenv, InetAddress::getAllByName);
 
-    /** Looks a host up. */
+    /** Looks up a host's addresses, of which there is at least one. */
     public interface Resolver {
-        InetAddress resolve(String host) throws UnknownHostException;
+        InetAddress[] resolve(String host) throws UnknownHostException;
+    }
+
+    /** The first of {@link #addressesOf}. */
+    public InetAddress addressOf(String host) throws UnknownHostException {
+        return addressesOf(host).get(0);
+    }
+
+    /** The {@link #permitted} addresses, under the name that a certificate must have. Looking them up blocks. */
+    public List<InetAddress> addressesOf(String host) throws UnknownHostException {
+        List<InetAddress> named = new ArrayList<>();
+        for (InetAddress address : permitted(host, resolver.resolve(host))) {
+            named.add(InetAddress.getByAddress(host, address.getAddress()));
+        }
+        return named;
     }
 
     /**
-     * The address to connect to, under the name that a certificate must have. Looking it up blocks.
+     * Leaves out the link-local addresses, at which clouds have their metadata services. A device often has one beside its
+     * usual address.
      *
-     * @throws InvalidCallException if it is link-local, as the metadata services of clouds are
+     * @throws InvalidCallException if none is left
      */
-    public InetAddress addressOf(String host) throws UnknownHostException {
-        InetAddress address = resolver.resolve(host);
-        if (address.isLinkLocalAddress()) {
+    public static List<InetAddress> permitted(String host, InetAddress... addresses) {
+        List<InetAddress> permitted = Stream.of(addresses)
+                .filter(address -> !address.isLinkLocalAddress())
+                .toList();
+        if (permitted.isEmpty()) {
             throw new InvalidCallException(host + " has a link-local address, which Meerkat never calls");
         }
-        return InetAddress.getByAddress(host, address.getAddress());
+        return permitted;
     }
 
     /** Fills in text whose only placeholders are secrets. Throws {@link InvalidCallException} if one has no value. */

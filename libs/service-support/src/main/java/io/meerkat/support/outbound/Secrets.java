@@ -4,11 +4,13 @@ import io.meerkat.model.call.CallText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The values of {@code {secret.NAME}}. Nothing else of the environment can be read through it. */
 public final class Secrets {
     private static final String PREFIX = "MEERKAT_SECRET_";
+    private static final Pattern LAST_LINE_BREAK = Pattern.compile("\\r?\\n\\z");
 
     private Secrets() {}
 
@@ -21,7 +23,7 @@ public final class Secrets {
                     + " has no value; set the environment variable " + variable);
         }
         // A secret that was read from a file usually ends in a line break.
-        return secret.place().escapeSecret(value.replaceFirst("\\r?\\n\\z", ""));
+        return secret.place().escapeSecret(LAST_LINE_BREAK.matcher(value).replaceFirst(""));
     }
 
     /** Each of the text's secrets that has a value, as it is and as it is sent. */

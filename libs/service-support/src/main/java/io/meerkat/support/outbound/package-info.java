@@ -1,4 +1,4 @@
-/** What calls to the outside share, whatever their protocol, and the calls by HTTP. */
+/** What calls to the outside share, whatever their protocol. */
 @NullMarked
 package io.meerkat.support.outbound;
 

@@ -8,13 +8,13 @@ import io.meerkat.model.definition.KafkaCall;
 import io.meerkat.model.definition.MqttCall;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.support.amqp.AmqpProtocol;
+import io.meerkat.support.http.HttpCaller;
 import io.meerkat.support.jdbc.JdbcProtocol;
 import io.meerkat.support.kafka.KafkaProtocol;
 import io.meerkat.support.mqtt.MqttProtocol;
 import io.meerkat.support.outbound.CallResult;
 import io.meerkat.support.outbound.Caller;
 import io.meerkat.support.outbound.Filling;
-import io.meerkat.support.outbound.HttpCaller;
 import io.meerkat.support.outbound.Lanes;
 import io.meerkat.support.outbound.Network;
 import io.meerkat.support.settings.Settings;
@@ -22,7 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
-/** One service's clients. None has a thread or a connection before its first call, or once it has been idle. */
+/** One service's clients. None has a thread before its first call, or a connection once it has been idle. */
 public final class Outlets implements Caller, AutoCloseable {
     /** Longer than a sink's usual pauses, so that one which is failing keeps its client. */
     private static final Duration IDLE = Duration.ofMinutes(1);
@@ -41,7 +41,7 @@ public final class Outlets implements Caller, AutoCloseable {
     /** {@code folder} is the only one in which a sink can have an H2 file. */
     public Outlets(Network network, Path folder, Duration idle) {
         this.network = network;
-        this.http = new HttpCaller(network, idle);
+        this.http = new HttpCaller(network);
         this.mqtt = new Lanes<>(new MqttProtocol(network), idle);
         this.amqp = new Lanes<>(new AmqpProtocol(network), idle);
         this.kafka = new Lanes<>(new KafkaProtocol(network), idle);

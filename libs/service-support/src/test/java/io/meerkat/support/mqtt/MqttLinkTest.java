@@ -33,7 +33,7 @@ class MqttLinkTest {
 
     private final Map<String, String> environment = new ConcurrentHashMap<>();
     private final List<MqttLink> links = new ArrayList<>();
-    private Network.Resolver resolver = host -> InetAddress.getLoopbackAddress();
+    private Network.Resolver resolver = host -> new InetAddress[] {InetAddress.getLoopbackAddress()};
     private Mosquitto mosquitto;
 
     @BeforeEach
@@ -198,7 +198,7 @@ class MqttLinkTest {
 
     @Test
     void aNameWithALinkLocalAddressIsRefusedBeforeAnyConnection() {
-        resolver = host -> InetAddress.getByAddress(new byte[] {(byte) 169, (byte) 254, 7, 7});
+        resolver = host -> InetAddress.getAllByName("169.254.7.7");
 
         // The secret is missing too, so that even without the guard nothing would be dialled.
         MqttLink link = link(Map.of("url", "tcp://inner.test", "username", "{secret.UNSET}"));

@@ -45,7 +45,7 @@ class GuardTest extends OutletsFixture {
     @ParameterizedTest
     @ValueSource(strings = {"169.254.7.7", "fe80::7", "febf::7", "::ffff:169.254.7.7"})
     void theGuardRefusesANameWithALinkLocalAddress(String literal) {
-        var network = new Network(name -> null, host -> InetAddress.getByName(literal));
+        var network = new Network(name -> null, host -> InetAddress.getAllByName(literal));
 
         assertThatThrownBy(() -> network.addressOf("inner.test"))
                 .isInstanceOf(InvalidCallException.class)
@@ -79,9 +79,11 @@ class GuardTest extends OutletsFixture {
     }
 
     @Test
-    void anIdleHttpClientEnds() {
+    void theHttpClientHasNoThreadBeforeItsFirstCall() {
+        assertThat(clientThreads()).isEmpty();
         try (var target = new Target()) {
-            checkThatAnIdleClientEnds("url", target.url("/"));
+            succeed("url", target.url("/"));
         }
+        assertThat(clientThreads()).isNotEmpty();
     }
 }

@@ -119,7 +119,7 @@ class KafkaOutletTest extends OutletsFixture {
         var refusals = new AtomicInteger();
         resolver = host -> {
             if (host.equals("localhost")) {
-                return InetAddress.getLoopbackAddress();
+                return new InetAddress[] {InetAddress.getLoopbackAddress()};
             }
             refusals.incrementAndGet();
             throw new InvalidCallException("the guard refuses " + host);

@@ -37,7 +37,7 @@ abstract class OutletsFixture {
     private static final Map<String, String> ENVIRONMENT =
             Map.of("MEERKAT_SECRET_RIGHT", PASSWORD, "MEERKAT_SECRET_WRONG", "s3cr3t-of-another");
     private static final String CLIENT_THREAD =
-            "outbound-.*|HttpClient-.*|(mqtt|amqp)-client|(kafka|jdbc)-output|kafka-producer.*meerkat";
+            "outbound-.*|(mqtt|amqp)-client|(kafka|jdbc)-output|kafka-producer.*meerkat";
 
     private static SelfSigned identity;
 
@@ -45,7 +45,7 @@ abstract class OutletsFixture {
     Path folder;
 
     Outlets outlets;
-    Network.Resolver resolver = InetAddress::getByName;
+    Network.Resolver resolver = InetAddress::getAllByName;
     CompositeEvent event = composite("c1", "dry", "7");
     private Set<Thread> before;
 
@@ -136,7 +136,7 @@ abstract class OutletsFixture {
                 .toList();
     }
 
-    /** What holds for every protocol: nothing runs before the first call or after the idle time, and calls go on. */
+    /** What holds for every protocol but HTTP: nothing runs before the first call or after the idle time, and calls go on. */
     void checkThatAnIdleClientEnds(Object... properties) {
         idleAfter(Duration.ofMillis(50));
         assertThat(clientThreads()).isEmpty();

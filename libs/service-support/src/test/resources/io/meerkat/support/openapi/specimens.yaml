@@ -17,7 +17,7 @@
     - {name: a, type: t, times: {min: 1}}
     - {name: b, type: t}
   haltOn: [{type: u}]
-- {kind: action, name: http, http: &http {url: "http://127.0.0.1:1/", headers: {x: y}}, retry: {}}
+- {kind: action, name: http, http: &http {url: "http://127.0.0.1:1/", headers: {x: y}, username: u}, retry: {}}
 - {kind: action, name: mqtt, mqtt: &mqtt {url: "tcp://127.0.0.1:1", topic: t, payload: p, username: u}}
 - {kind: action, name: amqp, amqp: &amqp {url: "amqp://127.0.0.1:1", exchange: e, payload: p, username: u}}
 - {kind: action, name: steps, steps: &steps [{wait: 1s}, {http: *http}, {mqtt: *mqtt}, {amqp: *amqp}], finally: *steps}

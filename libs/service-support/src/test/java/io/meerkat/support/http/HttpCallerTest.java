@@ -1,44 +1,27 @@
-package io.meerkat.support.outbound;
+package io.meerkat.support.http;
 
 import static io.meerkat.support.testing.outbound.Composites.composite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.model.definition.ActionDefinition;
-import io.meerkat.model.definition.Definition;
-import io.meerkat.model.definition.HttpCall;
-import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
+import io.meerkat.support.outbound.Backoff;
+import io.meerkat.support.outbound.CallResult;
 import io.meerkat.support.outbound.CallResult.Verdict;
 import io.meerkat.support.testing.outbound.Target;
-import java.net.InetAddress;
+import java.io.IOException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Timeout(120)
-class HttpCallerTest {
-    private static final Map<String, String> ENVIRONMENT = Map.of("MEERKAT_SECRET_PAGER", "T0/s3cr3t\n", "HOME", "/h");
-
-    private final Target target = new Target();
-    private HttpCaller caller = callerWith(InetAddress::getByName);
-    private CompositeEvent event = composite("c1", "dry", "7");
-
-    @AfterEach
-    void stop() {
-        caller.close();
-        target.close();
-    }
-
+class HttpCallerTest extends CallerFixture {
     @Test
     void postsTheCompositeEventByDefault() {
         assertThat(call(target.url("/hook"), Map.of())).isEqualTo(CallResult.answered(200));
@@ -176,24 +159,50 @@ class HttpCallerTest {
         assertThat(target.received("/toggle")).hasSize(1);
     }
 
-    /** Only the guard hears of the link-local address, so a broken guard would reach nothing but the loopback target. */
+    @Test
+    void keepsNoCookieAndAsksForNothingThatWasNotWritten() {
+        target.replies("/hook", exchange -> {
+            exchange.getResponseHeaders().add("Set-Cookie", "session=1");
+            exchange.sendResponseHeaders(200, -1);
+        });
+
+        succeed(target.url("/hook"));
+        call(target.url("/hook"), Map.of("method", "GET"));
+
+        assertThat(target.received("/hook").get(1).headers().keySet())
+                .containsExactlyInAnyOrder("Host", "Connection", "User-agent", "Idempotency-key");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"169.254.7.7", "fe80::7", "::ffff:169.254.7.7"})
-    void refusesAHostWithALinkLocalAddress(String address) {
-        caller = callerWith(host -> InetAddress.getByName(address));
+    @CsvSource({"'', /", "?on=1, /?on=1", "//a/../b/./%2f?x=%20+&, //a/../b/./%2f?x=%20+&"})
+    void sendsThePathAsItWasWritten(String written, String sent) throws IOException {
+        var head = new CompletableFuture<String>();
+        try (var server = new SocketServer(socket -> head.complete(SocketServer.read(socket)))) {
+            call("http://127.0.0.1:" + server.port() + written, Map.of("body", ""));
+        }
 
-        CallResult result = call(target.url("/hook"), Map.of());
+        assertThat(head.join()).startsWith("POST " + sent + " HTTP/1.1").contains("Content-Length: 0");
+    }
 
-        assertThat(result.verdict()).isEqualTo(Verdict.INVALID);
-        assertThat(result.reason()).contains("link-local");
-        assertThat(target.received("/")).isEmpty();
+    @ParameterizedTest
+    @ValueSource(ints = {307, 413})
+    void anAnswerCountsThatComesBeforeTheBodyIsRead(int status) throws IOException {
+        event = composite("c1", "dry", "7", 0, Map.of("long", "x".repeat(15 << 20)));
+        try (var server = new SocketServer(socket -> {
+            socket.getInputStream().skipNBytes(1);
+            SocketServer.write(socket, "HTTP/1.1 " + status + " No\r\nContent-Length: 0\r\n\r\n");
+            new CountDownLatch(1).await();
+        })) {
+            assertThat(call(server.url(), Map.of("body", "{long}", "timeout", "10m")))
+                    .isEqualTo(CallResult.answered(status));
+        }
     }
 
     @Test
     void anUnknownHostSurelyGotNothing() {
-        caller = callerWith(host -> {
+        resolver = host -> {
             throw new UnknownHostException(host);
-        });
+        };
 
         CallResult result = call(target.url("/hook"), Map.of());
 
@@ -234,18 +243,5 @@ class HttpCallerTest {
     void aSignatureIsThatOfStandardWebhooks(String secret) {
         assertThat(Signature.headers(secret, "key-1", Instant.ofEpochSecond(1767607200), "ON".getBytes(UTF_8)))
                 .containsEntry("Webhook-Signature", "v1,pnE0sTQevLR3BHn3LDCpTbl6S/CsUgVDoZwkCRNN+IA=");
-    }
-
-    private static HttpCaller callerWith(Network.Resolver resolver) {
-        return new HttpCaller(new Network(ENVIRONMENT::get, resolver), Duration.ofMinutes(1));
-    }
-
-    private CallResult call(String url, Map<String, ?> properties) {
-        Map<String, Object> http = new HashMap<>(properties);
-        http.put("url", url);
-        http.putIfAbsent("timeout", "1m");
-        var action = (ActionDefinition) Definition.parse(Map.of("kind", "action", "name", "a", "http", http));
-        return caller.call((HttpCall) ((ActionDefinition.Send) action.steps().get(0)).call(), event, "key-1")
-                .join();
     }
 }

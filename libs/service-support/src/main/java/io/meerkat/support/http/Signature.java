@@ -1,7 +1,8 @@
-package io.meerkat.support.outbound;
+package io.meerkat.support.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.meerkat.support.outbound.InvalidCallException;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.Base64;

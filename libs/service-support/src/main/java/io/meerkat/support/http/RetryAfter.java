@@ -1,6 +1,5 @@
-package io.meerkat.support.outbound;
+package io.meerkat.support.http;
 
-import java.net.http.HttpHeaders;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,6 +8,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the Retry-After header, in seconds or as a date. */
 final class RetryAfter {
@@ -23,14 +23,15 @@ final class RetryAfter {
 
     private RetryAfter() {}
 
-    /** From 0, also for a header that is absent or unreadable, to a day. A date is held against the target's own clock. */
-    static long millis(HttpHeaders headers, Instant now) {
-        String value = headers.firstValue("Retry-After").orElse("").strip();
+    /** From 0, also for a header that is unreadable, to a day. A date is held against the target's own clock. */
+    static long millis(String header, @Nullable String dateHeader, Instant now) {
+        String value = header.strip();
         double seconds;
         if (value.matches("[0-9]+")) {
             seconds = Double.parseDouble(value);
         } else {
-            Instant sent = headers.firstValue("Date").flatMap(RetryAfter::date).orElse(now);
+            Instant sent =
+                    Optional.ofNullable(dateHeader).flatMap(RetryAfter::date).orElse(now);
             seconds = date(value).orElse(sent).getEpochSecond() - (double) sent.getEpochSecond();
         }
         return 1000 * (long) Math.max(0, Math.min(seconds, (double) LONGEST_SECONDS));
