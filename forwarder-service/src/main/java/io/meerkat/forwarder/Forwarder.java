@@ -124,6 +124,15 @@ public final class Forwarder {
         receipts.stop();
     }
 
+    /** The store has lost its last writes. The stream still has them, so it is read again from the stored bookmark. */
+    void rewind() {
+        follower.rewind(() -> history.replace(ledger::load));
+    }
+
+    Follower follower() {
+        return follower;
+    }
+
     ReadBack readBack() {
         return readBack;
     }

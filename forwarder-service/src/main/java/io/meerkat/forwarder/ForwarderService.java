@@ -6,6 +6,7 @@ import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.SinkSettings;
 import io.meerkat.forwarder.sinks.Sinks;
+import io.meerkat.forwarder.sinks.StuckSinks;
 import io.meerkat.forwarder.store.ForwarderStore;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.support.MeerkatService;
@@ -15,8 +16,11 @@ import io.meerkat.support.definitions.Definitions;
 import io.meerkat.support.messaging.AfterFollowers;
 import io.meerkat.support.messaging.Followers;
 import io.meerkat.support.outlets.Outlets;
+import io.meerkat.support.recovery.RebuildReport;
 import io.meerkat.support.settings.Settings;
+import io.meerkat.support.storage.Reopening;
 import io.meerkat.support.storage.Schema;
+import io.meerkat.support.trouble.TroubleReporter;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -50,8 +54,16 @@ public class ForwarderService {
             @Qualifier("forwarderOutlets") Outlets outlets,
             ForwarderStore store,
             SinkSettings sinks,
-            Retention.Settings history) {
-        return new Forwarder(followers, replica, bus, definitions, store, outlets, sinks, history);
+            Retention.Settings history,
+            Reopening reopening,
+            RebuildReport rebuild,
+            TroubleReporter troubles) {
+        var forwarder = new Forwarder(followers, replica, bus, definitions, store, outlets, sinks, history);
+        reopening.reloadWith(forwarder::rewind);
+        rebuild.mayLose(forwarder.follower(), "older composite events, with any that a sink had yet to get");
+        var stuck = new StuckSinks(forwarder.sinks(), replica.host(), troubles);
+        followers.runBeside(replica.host().worker("forwarder-stuck-sinks", stuck::review));
+        return forwarder;
     }
 
     @Bean

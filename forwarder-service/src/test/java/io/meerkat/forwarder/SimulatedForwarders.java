@@ -7,6 +7,7 @@ import io.meerkat.bus.Topic;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.SinkSettings;
 import io.meerkat.forwarder.sinks.SinkStatus;
+import io.meerkat.forwarder.sinks.StuckSinks;
 import io.meerkat.forwarder.testing.MemoryStore;
 import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.Definition;
@@ -25,6 +26,7 @@ import io.meerkat.support.outbound.CallResult;
 import io.meerkat.support.testing.simulated.Life;
 import io.meerkat.support.testing.simulated.Machine;
 import io.meerkat.support.testing.simulated.SimulatedSite;
+import io.meerkat.support.trouble.TroubleReporter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -182,6 +184,9 @@ final class SimulatedForwarders implements AutoCloseable {
                 (call, composite, key) -> call(parts.life(), composite.id()),
                 new SinkSettings(Duration.ofMillis(500), Duration.ofSeconds(2), Duration.ZERO),
                 new Retention.Settings(retention));
+        var stuck =
+                new StuckSinks(forwarder.sinks(), parts.life(), new TroubleReporter(parts.replica(), bus, followers));
+        followers.runBeside(parts.life().worker("stuck-sinks", stuck::review));
         running.put(machine, new Running(forwarder, definitions, followers, bus, applied));
         followers.start();
         forwarder.start();

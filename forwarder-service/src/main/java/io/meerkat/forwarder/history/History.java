@@ -6,7 +6,6 @@ import io.meerkat.forwarder.store.Notes;
 import io.meerkat.model.message.Mark;
 import io.meerkat.model.message.Message;
 import io.meerkat.support.host.Host;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,9 +30,9 @@ public final class History {
     /** What one read found, and the place to read on from, which is past whatever did not match. */
     public record Stretch(List<Message.Composite> found, Mark passed) {}
 
-    /** Puts another replica's state into the store. */
-    public interface Replacement {
-        void run() throws IOException;
+    /** Changes what the store holds, as by putting another replica's state into it. */
+    public interface Replacement<E extends Exception> {
+        void run() throws E;
     }
 
     /** The newest row, which is remembered even when retention has removed it. */
@@ -75,7 +74,7 @@ public final class History {
     }
 
     /** Keeps readers out while the rows are renumbered. */
-    public void replace(Replacement replacement) throws IOException {
+    public <E extends Exception> void replace(Replacement<E> replacement) throws E {
         Lock lock = numbering.writeLock();
         lock.lock();
         try {

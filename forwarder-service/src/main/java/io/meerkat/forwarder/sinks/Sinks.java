@@ -133,10 +133,13 @@ public final class Sinks {
 
     /** The names of the sinks whose last delivery failed. */
     public List<String> failing() {
+        return failingStates().stream().map(SinkState::name).toList();
+    }
+
+    List<SinkState> failingStates() {
         return defined().stream()
                 .flatMap(entry -> ledger.find(Ledger.keyOf(entry)).stream())
                 .filter(state -> state.failures() > 0)
-                .map(SinkState::name)
                 .toList();
     }
 

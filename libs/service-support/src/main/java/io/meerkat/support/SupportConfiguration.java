@@ -5,10 +5,10 @@ import io.meerkat.support.definitions.DefinitionsConfiguration;
 import io.meerkat.support.messaging.MessagingConfiguration;
 import io.meerkat.support.metrics.MetricsConfiguration;
 import io.meerkat.support.openapi.OpenApiConfiguration;
+import io.meerkat.support.recovery.RecoveryConfiguration;
 import io.meerkat.support.security.AccessConfiguration;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.storage.StorageConfiguration;
-import io.meerkat.support.storage.WatchConfiguration;
 import io.meerkat.support.trouble.TroubleConfiguration;
 import io.meerkat.support.web.WebConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -22,7 +22,7 @@ import org.springframework.context.annotation.Import;
 @Import({
     AccessConfiguration.class,
     StorageConfiguration.class,
-    WatchConfiguration.class,
+    RecoveryConfiguration.class,
     MessagingConfiguration.class,
     TroubleConfiguration.class,
     RestoreConfiguration.class,

@@ -3,9 +3,12 @@ package io.meerkat.support.definitions;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.support.messaging.Followers;
 import io.meerkat.support.messaging.Publisher;
+import io.meerkat.support.recovery.RebuildReport;
+import io.meerkat.support.settings.Settings;
 import io.meerkat.support.storage.Bookmarks;
 import io.meerkat.support.storage.Database;
 import io.meerkat.support.storage.Tables;
+import java.nio.file.Path;
 import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -27,6 +30,8 @@ public final class DefinitionViews {
     private final Tables tables;
     private final Publisher publisher;
     private final Followers followers;
+    private final RebuildReport rebuild;
+    private final Path copies;
 
     DefinitionViews(
             Database database,
@@ -34,7 +39,9 @@ public final class DefinitionViews {
             JdbcClient jdbc,
             Tables tables,
             Publisher publisher,
-            Followers followers) {
+            Followers followers,
+            RebuildReport rebuild,
+            Settings settings) {
         this.jdbc = jdbc;
         this.tables = tables;
         this.database = database;
@@ -42,11 +49,23 @@ public final class DefinitionViews {
 
         this.publisher = publisher;
         this.followers = followers;
+        this.rebuild = rebuild;
+        this.copies = settings.dataDir().resolve("definitions");
     }
 
     /** The view holds what was stored as soon as this returns, and follows the log once the application starts. */
     public Definitions open(String service, Kind... kinds) {
-        return new Definitions(
-                new StoredDefinitions(service, database, bookmarks, jdbc, tables), Set.of(kinds), publisher, followers);
+        var store = new StoredDefinitions(service, database, bookmarks, jdbc, tables);
+        var backup = new DefinitionBackup(service, store, copies, followers.host());
+        boolean hasCopy = backup.restoreIfAhead();
+        var definitions = new Definitions(store, Set.of(kinds), publisher, followers);
+        definitions.onChange(applied -> backup.changed());
+        followers.runBeside(backup.worker());
+        followers.runAround(() -> {}, backup::finish);
+        if (!hasCopy) {
+            rebuild.mayLose(
+                    definitions.follower(), "older definitions of the " + service + ", which must be applied again");
+        }
+        return definitions;
     }
 }

@@ -161,6 +161,30 @@ final class StoredDefinitions implements DefinitionStore {
         });
     }
 
+    /** Of any definition or deletion, or empty if there has been none. Revisions sort by time. */
+    String newestRevision() {
+        String newest = """
+                select coalesce(max(revision), '') from (
+                    select revision from support_definition where service = ?
+                    union all select revision from support_deletion where service = ?)
+                """;
+        return jdbc.sql(newest).params(service, service).query(String.class).single();
+    }
+
+    /** Writes the definitions together with the place in the log that they are from. */
+    void backUp(OutputStream out) throws IOException {
+        tables.write(rowsWithBookmark(), out, () -> {});
+    }
+
+    void restore(InputStream in) throws IOException {
+        tables.replace(rowsWithBookmark(), in, () -> {});
+    }
+
+    private List<Tables.Rows> rowsWithBookmark() {
+        var bookmark = new Tables.Rows("support_bookmark", "reader = '" + reader() + "'");
+        return Stream.concat(rows.stream(), Stream.of(bookmark)).toList();
+    }
+
     private void commit(Bookmark bookmark, Runnable work) {
         database.writeDurably(() -> {
             work.run();

@@ -81,6 +81,7 @@ public final class Follower {
     private volatile @Nullable String lastGap;
     private volatile long lastGapAt;
     private volatile boolean startingOver;
+    private volatile boolean rewound;
     private volatile boolean beforeGap;
 
     /** The listener whose deliveries count. Guarded by turn. */
@@ -160,6 +161,26 @@ public final class Follower {
     public void startOver() {
         startingOver = true;
         chores.wake();
+    }
+
+    /**
+     * As {@link #startOver}, for a reader whose store has lost its last writes. Between two messages, {@code reload} brings
+     * its memory back to what is stored, and from then on nothing is handled or saved from the old place.
+     */
+    public void rewind(Runnable reload) {
+        inTurn(() -> {
+            current = null;
+            fallBehind();
+            reload.run();
+            handling.standAt(plan.start.get(), true);
+            rewound = true;
+        });
+    }
+
+    /** Whether its state lacks messages that were gone before it, or the peer that it was copied from, could read them. */
+    public boolean hasMissedMessages() {
+        Lineage lineage = progress.lineage();
+        return lineage != null && lineage.shortfall() > 0;
     }
 
     public Status status() {
@@ -328,6 +349,10 @@ public final class Follower {
             inTurn(() -> handling.standAt(plan.start.get(), true));
             startingOver = false;
             fallBehind();
+            subscribe(false);
+        } else if (rewound && wish == null) {
+            rewound = false;
+            unsubscribe();
             subscribe(false);
         } else if (sync != null && handover != null) {
             doSync(sync, handover);

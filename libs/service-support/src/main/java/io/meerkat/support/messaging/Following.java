@@ -100,7 +100,7 @@ public final class Following {
      * together with the bookmark.
      *
      * <p>It is called at most this often, only if the follower has moved, never while a message is half handled, and
-     * once more at a clean stop. If it throws, it is tried again at the next turn.
+     * once more at a clean stop. If it throws, it is tried again within seconds.
      */
     public Following checkpoint(Duration every, Consumer<Bookmark> checkpoint) {
         this.checkpointEvery = every;

@@ -84,6 +84,7 @@ final class Handling {
     void standAt(Bookmark bookmark, boolean saved) {
         reached = () -> bookmark;
         unsaved = !saved;
+        checkpointFailure = null;
         failuresRunning.set(0);
     }
 
@@ -147,7 +148,11 @@ final class Handling {
             urgent = false;
             checkpointFailure = null;
         } catch (RuntimeException | Error e) {
-            LOG.error("{} cannot save its place, and will try again", plan.name, e);
+            if (checkpointFailure == null) {
+                LOG.error("{} cannot save its place, and will try again", plan.name, e);
+            }
+            // The follower counts as failing until it succeeds, and the next regular one may be minutes away.
+            urgent = true;
             checkpointFailure = "cannot save its place: " + e;
             failures.increment();
         }

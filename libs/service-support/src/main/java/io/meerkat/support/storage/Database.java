@@ -2,16 +2,12 @@ package io.meerkat.support.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
-import org.h2.engine.SessionLocal;
-import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -22,14 +18,16 @@ import org.springframework.transaction.support.TransactionTemplate;
  *
  * <p>H2 writes a commit to its file a moment later, so a crash can undo the last few, each as a whole. That is harmless
  * for state that moves with its bookmark, as the messages are read again. Before doing something that cannot be taken
- * back, use {@link #writeDurably} or {@link #flush}.
+ * back, use {@link #writeDurably} or {@link #flush}. A failed write undoes them too, while the process lives on: see {@link
+ * Reopening}.
  */
 public final class Database {
     private final TransactionTemplate transactions;
     private final JdbcTemplate jdbc;
 
-    Database(PlatformTransactionManager manager, DataSource source) {
-        this.transactions = new TransactionTemplate(manager);
+    /** It has a transaction manager of its own, so that it works the same whether or not JPA's is in the context. */
+    Database(DataSource source) {
+        this.transactions = new TransactionTemplate(new JdbcTransactionManager(source));
         this.jdbc = new JdbcTemplate(source);
     }
 
@@ -69,19 +67,14 @@ public final class Database {
      */
     private void sync() {
         jdbc.execute((ConnectionCallback<Boolean>) connection -> {
-            MVStore store = storeOf(connection);
+            MVStore store = ConnectionPool.storeOf(connection);
             store.commit();
             store.executeFilestoreOperation(() -> {});
             store.sync();
+            if (store.getPanicException() != null) {
+                throw new DatabaseClosedException(store.getPanicException());
+            }
             return true;
         });
-    }
-
-    static MVStore storeOf(Connection connection) throws SQLException {
-        return sessionOf(connection).getDatabase().getStore().getMvStore();
-    }
-
-    static SessionLocal sessionOf(Connection connection) throws SQLException {
-        return (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
     }
 }

@@ -1,6 +1,5 @@
 package io.meerkat.support.storage;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.meerkat.support.settings.Settings;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
@@ -9,7 +8,7 @@ import org.springframework.context.annotation.Import;
 
 /** One database for the process, migrated before anything can reach it. */
 @Configuration(proxyBeanMethods = false)
-@Import({Database.class, StoredBookmarks.class, Tables.class})
+@Import({Database.class, Reopening.class, StoredBookmarks.class, Tables.class})
 public class StorageConfiguration {
     @Bean
     static Schema supportSchema() {
@@ -22,7 +21,7 @@ public class StorageConfiguration {
     }
 
     @Bean
-    HikariDataSource dataSource(DatabaseFile file, List<Schema> schemas) {
+    ConnectionPool dataSource(DatabaseFile file, List<Schema> schemas) {
         return file.open(schemas);
     }
 }

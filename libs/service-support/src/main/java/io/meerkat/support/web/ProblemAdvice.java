@@ -7,6 +7,7 @@ import io.meerkat.formats.LimitExceededException;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Problem;
 import io.meerkat.support.messaging.MessageTooLargeException;
+import io.meerkat.support.storage.DatabaseClosedException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -60,6 +61,8 @@ class ProblemAdvice {
             return new Answer(413, failure.getMessage());
         } else if (failure instanceof BusUnavailableException) {
             return new Answer(503, failure.getMessage());
+        } else if (closedDatabaseIn(failure) instanceof DatabaseClosedException closed) {
+            return new Answer(503, closed.getMessage());
         } else if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
             return new Answer(400, Problem.of(expected(mismatch)).under(mismatch.getName()));
         } else if (failure instanceof MissingServletRequestParameterException missing) {
@@ -80,6 +83,15 @@ class ProblemAdvice {
             LOG.error("{} {} failed", request.getMethod(), request.getRequestURI(), failure);
         }
         return new Answer(500, Problems.FAILED);
+    }
+
+    /** Spring and JPA each wrap it in exceptions of their own. */
+    private static @Nullable Throwable closedDatabaseIn(Throwable failure) {
+        Throwable cause = failure;
+        while (cause != null && !(cause instanceof DatabaseClosedException)) {
+            cause = cause.getCause();
+        }
+        return cause;
     }
 
     private static String expected(TypeMismatchException mismatch) {

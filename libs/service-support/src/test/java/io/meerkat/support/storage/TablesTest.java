@@ -18,7 +18,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.support.JdbcTransactionManager;
 
 class TablesTest {
     private static final List<Tables.Rows> SHARED =
@@ -61,7 +60,7 @@ class TablesTest {
         var jdbc = new JdbcTemplate(source);
         jdbc.execute(
                 "create table odd (id bigint primary key, words varchar, bytes varbinary, flag boolean, amount double precision)");
-        return new Side(jdbc, new Tables(source, new Database(new JdbcTransactionManager(source), source)));
+        return new Side(jdbc, new Tables(source, new Database(source)));
     }
 
     private byte[] copy(Runnable pinned) throws IOException {

@@ -1,0 +1,60 @@
+package io.meerkat.forwarder.sinks;
+
+import io.meerkat.model.message.Mark;
+import io.meerkat.model.message.SinkState;
+import io.meerkat.model.message.Trouble;
+import io.meerkat.support.host.Host;
+import io.meerkat.support.trouble.TroubleReporter;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Raises an alarm for each sink that has been failing at the same composite event for a minute. Not thread-safe. */
+public final class StuckSinks {
+    /** A target that restarts is back sooner, and is no cause for an alarm. */
+    private static final long PATIENCE_MILLIS = Duration.ofMinutes(1).toMillis();
+
+    private static final long EVERY_MILLIS = 1_000;
+
+    private record Failing(Mark at, long since) {}
+
+    private final Sinks sinks;
+    private final Host host;
+    private final TroubleReporter troubles;
+    private Map<String, Failing> failing = Map.of();
+
+    public StuckSinks(Sinks sinks, Host host, TroubleReporter troubles) {
+        this.sinks = sinks;
+        this.host = host;
+        this.troubles = troubles;
+    }
+
+    /** A worker's step. */
+    public long review() {
+        if (!sinks.isCurrent()) {
+            return EVERY_MILLIS;
+        }
+        Map<String, Failing> now = new HashMap<>();
+        for (SinkState sink : sinks.failingStates()) {
+            Failing before = failing.get(sink.name());
+            boolean moved = before == null || !before.at().equals(sink.passed());
+            now.put(sink.name(), moved ? new Failing(sink.passed(), host.elapsed()) : before);
+            if (!moved && host.elapsed() - before.since() >= PATIENCE_MILLIS) {
+                troubles.begin(Trouble.Kind.SINK_STUCK, sink.name(), describe(sink));
+            }
+        }
+        failing.forEach((name, before) -> {
+            if (!before.equals(now.get(name))) {
+                troubles.end(Trouble.Kind.SINK_STUCK, name);
+            }
+        });
+        failing = now;
+        return EVERY_MILLIS;
+    }
+
+    private static String describe(SinkState sink) {
+        SinkState.Failure last = sink.lastFailure();
+        return "the sink '" + sink.name() + "' has been stuck for a minute"
+                + (last == null ? "" : ": " + last.reason());
+    }
+}
