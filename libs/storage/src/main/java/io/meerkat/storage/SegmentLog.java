@@ -102,6 +102,7 @@ public final class SegmentLog implements Closeable {
                 newest.size = scanner.intactUntil();
             } else if (newest.size > scanner.intactUntil()) {
                 // This was once a whole record. It keeps its bytes and its offset, so that readers report the loss.
+                LOG.warn("{} is damaged from byte {} to its end", newest.file, scanner.intactUntil());
                 skipTo(endOffset + 1);
             }
         }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -66,11 +67,28 @@ public final class SnapshotStore {
                     return Optional.of(loader.readFrom(new BufferedInputStream(new Limited(in, contentBytes))));
                 }
             }
-            Path aside = file.resolveSibling(file.getFileName() + ".damaged");
+            Path aside = asideOf(file);
             LOG.error("The snapshot {} is damaged. It is kept as {}, and not used", file, aside);
             Files.move(file, aside, REPLACE_EXISTING);
         }
         return Optional.empty();
+    }
+
+    /** The snapshots that {@link #load} has ever set aside, and that nobody has removed since. */
+    public List<Path> damaged() {
+        return Stream.of(newest, previous)
+                .map(SnapshotStore::asideOf)
+                .filter(Files::exists)
+                .toList();
+    }
+
+    /** The size of the snapshot that was last saved or loaded. */
+    public long sizeBytes() throws IOException {
+        return Files.size(Files.exists(newest) ? newest : previous);
+    }
+
+    private static Path asideOf(Path file) {
+        return file.resolveSibling(file.getFileName() + ".damaged");
     }
 
     private static void writeWithChecksum(AtomicFile.Content content, OutputStream file) throws IOException {
