@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>storage</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
@@ -28,6 +32,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

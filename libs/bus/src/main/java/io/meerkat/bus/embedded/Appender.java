@@ -87,7 +87,7 @@ final class Appender implements AutoCloseable {
         for (long bytes = 0; bytes < groupBytes && !waiting.isEmpty(); ) {
             Outbox.Message message = waiting.remove();
             group.add(message);
-            bytes += Segment.RECORD_HEAD_BYTES + message.body().length;
+            bytes += TopicLog.OVERHEAD_BYTES + message.body().length;
         }
         return group.isEmpty() ? null : group;
     }

@@ -5,10 +5,10 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.protocol.Noticeboard;
 import io.meerkat.bus.protocol.Readers;
+import io.meerkat.storage.FolderLock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Locale;
@@ -26,7 +26,7 @@ import java.util.function.Consumer;
  * thread, so what is chained to them must not block.
  */
 public final class EmbeddedBus implements Bus {
-    private final DirectoryLock lock;
+    private final FolderLock lock;
     private final Map<Topic, LogSource> sources = new EnumMap<>(Topic.class);
     private final Map<Topic, Appender> appenders = new EnumMap<>(Topic.class);
     private final Readers readers = new Readers();
@@ -51,7 +51,7 @@ public final class EmbeddedBus implements Bus {
         }
     }
 
-    private EmbeddedBus(DirectoryLock lock) {
+    private EmbeddedBus(FolderLock lock) {
         this.lock = lock;
     }
 
@@ -67,14 +67,9 @@ public final class EmbeddedBus implements Bus {
      *     from a newer release
      */
     public static EmbeddedBus open(Path directory, Options options) {
-        return open(directory, options, Disk.REAL);
-    }
-
-    static EmbeddedBus open(Path directory, Options options, Disk disk) {
         try {
-            Files.createDirectories(directory);
-            var bus = new EmbeddedBus(DirectoryLock.acquire(directory));
-            bus.openTopics(directory, options, disk);
+            var bus = new EmbeddedBus(FolderLock.acquire(directory));
+            bus.openTopics(directory, options);
             return bus;
         } catch (IOException e) {
             // The message of a FileSystemException is often a bare path, and only its type gives the cause.
@@ -83,11 +78,11 @@ public final class EmbeddedBus implements Bus {
         }
     }
 
-    private void openTopics(Path directory, Options options, Disk disk) throws IOException {
+    private void openTopics(Path directory, Options options) throws IOException {
         try {
             for (Topic topic : Topic.values()) {
                 String name = topic.name().toLowerCase(Locale.ROOT);
-                var log = new TopicLog(directory.resolve(name), options, disk);
+                var log = new TopicLog(directory.resolve(name), options);
                 var appender = new Appender(name, log, options.segmentBytes());
                 appenders.put(topic, appender);
                 sources.put(topic, new LogSource(name, log, appender));

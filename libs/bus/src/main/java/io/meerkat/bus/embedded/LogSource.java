@@ -3,12 +3,14 @@ package io.meerkat.bus.embedded;
 import io.meerkat.bus.protocol.Entry;
 import io.meerkat.bus.protocol.Source;
 import io.meerkat.bus.protocol.Stamp;
+import io.meerkat.storage.SegmentLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a topic's files, from one segment into the next. */
+/** Reads a topic's files, and says what is missing from them. */
 record LogSource(String name, TopicLog log, Appender appender) implements Source {
     @Override
     public int stride() {
@@ -26,12 +28,12 @@ record LogSource(String name, TopicLog log, Appender appender) implements Source
     }
 
     @Override
-    public Feed from(long offset) throws IOException {
+    public Feed from(long offset) {
         return new LogFeed(log, offset);
     }
 
     @Override
-    public Feed nearEnd() throws IOException {
+    public Feed nearEnd() {
         return from(Math.max(0, log.endOffset() - 1));
     }
 
@@ -47,57 +49,49 @@ record LogSource(String name, TopicLog log, Appender appender) implements Source
 
     private static final class LogFeed implements Feed {
         private final TopicLog log;
-        private SegmentScanner scanner;
+        private final SegmentLog.Reader reader;
         private long wanted;
 
-        LogFeed(TopicLog log, long offset) throws IOException {
+        LogFeed(TopicLog log, long offset) {
             this.log = log;
             this.wanted = offset;
-            this.scanner = log.scan(log.segmentFor(offset));
+            this.reader = log.read(offset);
         }
 
         @Override
         public @Nullable Entry next(Duration timeout) throws IOException, InterruptedException {
             while (true) {
-                // Both are read before the scan: a segment that has a successor is complete, and a later append is
-                // not slept through.
+                // Taken before the read, so that a later append is not slept through.
                 long end = log.endOffset();
-                Segment following = log.segmentAfter(scanner.segment());
-                Entry entry = scanner.next();
-                if (entry != null) {
-                    if (entry.offset() >= wanted) {
-                        return take(entry);
-                    }
-                } else if (following != null) {
-                    close();
-                    scanner = log.scan(following);
-                } else if (!log.awaitGrowth(end, timeout)) {
+                SegmentLog.Entry record = reader.next();
+                if (record != null) {
+                    Entry entry = log.decode(record, lossBefore(record.offset()));
+                    wanted = record.offset() + 1;
+                    return entry;
+                }
+                if (!log.awaitGrowth(end, timeout)) {
                     return null;
                 }
             }
         }
 
-        private Entry take(Entry entry) {
-            // The cursor recognises retention by itself. Anything else that is missing, it would take for a hole.
-            long expected = wanted;
-            boolean missing = entry.offset() > expected && entry.loss() == null && !removedByRetention();
-            wanted = entry.offset() + 1;
-            if (!missing) {
-                return entry;
+        private @Nullable String lossBefore(long offset) {
+            List<SegmentLog.Damage> damage = reader.takeDamage();
+            if (!damage.isEmpty()) {
+                return damage.get(0) + ", and the messages there are lost";
             }
-            String loss = "Offsets " + expected + " to " + (entry.offset() - 1) + " are lost, because a file in "
-                    + log.directory() + " is missing or damaged";
-            return new Entry(entry.offset(), entry.stamp(), entry.body(), entry.epoch(), loss, entry.carriedEpoch());
-        }
-
-        private boolean removedByRetention() {
-            return log.segmentFor(wanted).firstOffset > wanted;
+            // The cursor recognises retention by itself. Anything else that is missing, it would take for a hole.
+            if (offset == wanted || log.startOffset() > wanted) {
+                return null;
+            }
+            return "Offsets " + wanted + " to " + (offset - 1) + " are lost, because a file in " + log.directory()
+                    + " is missing or damaged";
         }
 
         @Override
         public void close() {
             try {
-                scanner.close();
+                reader.close();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -8,6 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.jimfs.Configuration;
+import com.google.common.jimfs.Jimfs;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.BusUnavailableException;
@@ -15,10 +17,14 @@ import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Topic;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Locale;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,35 +37,47 @@ class EmbeddedBusFaultsTest {
     Path folder;
 
     @Test
-    void aFullDiskFailsThePublishAndIsAnOutageUntilThereIsRoom() {
-        var full = new AtomicBoolean();
-        Disk disk = path -> new RandomAccessFile(path.toFile(), "rw") {
-            @Override
-            public void write(byte[] bytes) throws IOException {
-                if (full.get()) {
-                    super.write(bytes, 0, bytes.length / 2);
-                    throw new IOException("No space left on device");
-                }
-                super.write(bytes);
+    void aFullDiskFailsThePublishAndIsAnOutageUntilThereIsRoom() throws IOException {
+        try (FileSystem disk = Jimfs.newFileSystem(
+                Configuration.unix().toBuilder().setMaxSize(4 << 20).build())) {
+            Path home = disk.getPath("/bus");
+            try (Bus bus = EmbeddedBus.open(home)) {
+                var reader = reading(bus, Bookmark.START);
+                publish(bus, "before");
+
+                // There is room for a part of the message.
+                Path ballast = Files.write(disk.getPath("/ballast"), new byte[3 << 20]);
+                assertThatThrownBy(() -> publish(bus, "refused".repeat(200_000)))
+                        .hasCauseInstanceOf(BusUnavailableException.class);
+                assertThat(bus.outage()).get().asString().contains("out of disk space", home.toString());
+
+                Files.delete(ballast);
+                eventually().until(() -> bus.outage().isEmpty());
+                publish(bus, "after");
+                assertThat(reader.textsOnceItHas("after")).containsExactly("before", "after");
             }
-        };
-        try (Bus bus = EmbeddedBus.open(folder, EmbeddedBus.Options.DEFAULT, disk)) {
-            var reader = reading(bus, Bookmark.START);
-            publish(bus, "before");
-
-            full.set(true);
-            assertThatThrownBy(() -> publish(bus, numbered("refused", 10)))
-                    .hasCauseInstanceOf(BusUnavailableException.class);
-            assertThat(bus.outage()).get().asString().contains("No space left", folder.toString());
-
-            full.set(false);
-            eventually().until(() -> bus.outage().isEmpty());
-            publish(bus, "after");
-            assertThat(reader.textsOnceItHas("after")).containsExactly("before", "after");
+            try (Bus bus = EmbeddedBus.open(home)) {
+                var reader = reading(bus, Bookmark.START);
+                assertThat(reader.textsOnceItHas("after")).containsExactly("before", "after");
+                assertThat(reader.gaps()).isEmpty();
+            }
         }
+    }
+
+    @Test
+    void theLogOfTheFirstReleaseIsReadWholeAndContinuedInTheSameEpoch() throws IOException {
+        Path releases = Path.of(System.getProperty("meerkat.root"), "verification/system-tests/src/test/releases");
+        try (FileSystem zip = FileSystems.newFileSystem(releases.resolve("0.1.0/up.zip"))) {
+            Files.createDirectory(segment(0).getParent());
+            Files.copy(zip.getPath("data/bus/log/0000000000000000000.segment"), segment(0));
+        }
+
         try (Bus bus = EmbeddedBus.open(folder)) {
+            publish(bus, "new");
             var reader = reading(bus, Bookmark.START);
-            assertThat(reader.textsOnceItHas("after")).containsExactly("before", "after");
+
+            assertThat(reader.textsOnceItHas("new").subList(0, 119)).allMatch(text -> text.startsWith("{\"format\":1"));
+            assertThat(reader.deliveries()).hasSize(120).allMatch(each -> each.epoch() == 1_798_228_525_945L);
             assertThat(reader.gaps()).isEmpty();
         }
     }
@@ -129,13 +147,16 @@ class EmbeddedBusFaultsTest {
     @Test
     void aFileFromANewerReleaseIsRefusedAndLeftAlone() throws IOException {
         storeOneToAFile("one");
-        overwrite(segment(0), 7, 2);
-        byte[] before = Files.readAllBytes(segment(0));
+        byte[] current = Files.readAllBytes(segment(0));
+        ByteBuffer newer = ByteBuffer.wrap(current.clone()).putInt(4, 3);
+        var crc = new CRC32C();
+        crc.update(newer.array(), 0, 16);
+        Files.write(segment(0), newer.putInt(16, (int) crc.getValue()).array());
 
-        assertThatThrownBy(() -> EmbeddedBus.open(folder)).hasMessageContainingAll("format 2", "newer Meerkat");
+        assertThatThrownBy(() -> EmbeddedBus.open(folder)).hasMessageContainingAll("format 3", "newer Meerkat");
 
-        assertThat(segment(0)).hasBinaryContent(before);
-        overwrite(segment(0), 7, 1);
+        assertThat(segment(0)).hasBinaryContent(newer.array());
+        Files.write(segment(0), current);
         EmbeddedBus.open(folder).close();
     }
 
@@ -180,7 +201,7 @@ class EmbeddedBusFaultsTest {
     }
 
     private Path segment(long firstOffset) {
-        return folder.resolve("log").resolve(Segment.name(firstOffset));
+        return folder.resolve("log").resolve(String.format(Locale.ROOT, "%019d.segment", firstOffset));
     }
 
     private static void overwrite(Path path, long position, int value) throws IOException {

@@ -2,6 +2,7 @@ package io.meerkat.bus.embedded;
 
 import static io.meerkat.bus.Recorder.publish;
 import static io.meerkat.bus.Recorder.reading;
+import static io.meerkat.storage.SegmentLog.SEGMENT_HEAD_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Bookmark;
@@ -33,7 +34,7 @@ class SegmentDamageTest {
     @BeforeTry
     void makeFolder() throws IOException {
         folder = Files.createTempDirectory("meerkat-log");
-        segment = folder.resolve("log").resolve(Segment.name(0));
+        segment = folder.resolve("log/0000000000000000000.segment");
     }
 
     @AfterTry
@@ -63,7 +64,7 @@ class SegmentDamageTest {
             @ForAll boolean zeroFilled)
             throws IOException {
         byte[] whole = store(messages);
-        int cut = Segment.FILE_HEAD_BYTES + place % (whole.length - Segment.FILE_HEAD_BYTES);
+        int cut = SEGMENT_HEAD_BYTES + place % (whole.length - SEGMENT_HEAD_BYTES);
         Files.write(segment, Arrays.copyOf(Arrays.copyOf(whole, cut), zeroFilled ? whole.length + 100 : cut));
 
         Recorder reader = reopenAndReadToTheEnd();
@@ -79,7 +80,7 @@ class SegmentDamageTest {
             @ForAll @IntRange(max = 7) int bit)
             throws IOException {
         byte[] bytes = store(messages);
-        int position = Segment.FILE_HEAD_BYTES + place % (bytes.length - Segment.FILE_HEAD_BYTES);
+        int position = SEGMENT_HEAD_BYTES + place % (bytes.length - SEGMENT_HEAD_BYTES);
         bytes[position] ^= (byte) (1 << bit);
         Files.write(segment, bytes);
 
@@ -109,8 +110,8 @@ class SegmentDamageTest {
 
     private static int recordAt(int position, List<String> messages) {
         int index = -1;
-        for (int start = Segment.FILE_HEAD_BYTES; start <= position; ) {
-            start += Segment.RECORD_HEAD_BYTES + messages.get(++index).length();
+        for (int start = SEGMENT_HEAD_BYTES; start <= position; ) {
+            start += TopicLog.OVERHEAD_BYTES + messages.get(++index).length();
         }
         return index;
     }
