@@ -1,16 +1,18 @@
 package io.meerkat.receiver.spool;
 
 import io.meerkat.model.value.Json;
+import io.meerkat.storage.NewerFormatException;
+import io.meerkat.storage.SnapshotStore;
+import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a life leaves for the next. It is never flushed, because losing it only means that more is sent again.
+ * What a life leaves for the next. Losing it, or finding an older one, only means that more is sent again.
  *
  * @param bookmark how far the log had been read
  * @param logged the position up to which the spool had been found in the log by then
@@ -19,26 +21,38 @@ import org.slf4j.LoggerFactory;
 public record Place(String bookmark, long logged, List<String> lives) {
     private static final Place NONE = new Place("", 0, List.of());
     private static final String FILE = "place";
+    private static final int FORMAT = 2;
 
     public static Place load(Path folder) {
         Path file = folder.resolve(FILE);
         try {
-            byte[] bytes = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
-            Frames.refuseNewer(bytes, file);
-            byte[] entry = Frames.entryAt(bytes, Frames.HEADER_BYTES);
-            return entry == null ? NONE : Json.MAPPER.readValue(entry, Place.class);
+            byte[] legacy = LegacySpool.placeIn(file);
+            return legacy != null
+                    ? Json.MAPPER.readValue(legacy, Place.class)
+                    : new SnapshotStore(folder, FILE).load(in -> read(in, file)).orElse(NONE);
+        } catch (NewerFormatException e) {
+            throw Spool.fromALaterRelease(e);
         } catch (IOException e) {
             LoggerFactory.getLogger(Place.class).warn("Cannot read {}, so the whole spool is sent again", file, e);
             return NONE;
         }
     }
 
-    public void save(Path folder) throws IOException {
-        Path next = Files.createDirectories(folder).resolve(FILE + ".next");
-        try (OutputStream out = Files.newOutputStream(next)) {
-            out.write(Frames.header().array());
-            out.write(Frames.frame(Json.MAPPER.writeValueAsBytes(this)).array());
+    private static Place read(InputStream in, Path file) throws IOException {
+        byte[] header = new byte[LegacySpool.HEADER_BYTES];
+        new DataInputStream(in).readFully(header);
+        int format = ByteBuffer.wrap(header).getInt(Integer.BYTES);
+        if (format > FORMAT) {
+            throw new NewerFormatException(file, format, FORMAT);
         }
-        Files.move(next, folder.resolve(FILE), StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+        return Json.MAPPER.readValue(in, Place.class);
+    }
+
+    public void save(Path folder) throws IOException {
+        new SnapshotStore(folder, FILE).save(out -> {
+            // It makes 0.1.0 refuse the folder. That release would overlook the segments, and the events in them.
+            out.write(LegacySpool.header(FORMAT));
+            out.write(Json.MAPPER.writeValueAsBytes(this));
+        });
     }
 }

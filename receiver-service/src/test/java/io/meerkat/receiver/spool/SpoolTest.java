@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.meerkat.storage.SegmentLog;
+import io.meerkat.storage.SnapshotStore;
 import io.meerkat.support.settings.CannotStartException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -72,7 +74,8 @@ class SpoolTest {
         // A power cut can leave the file short, or at full length with zeros.
         Files.write(last, Arrays.copyOf(Arrays.copyOf(whole, cut), random.nextBoolean() ? cut : whole.length));
         for (int end = whole.length; end > cut && entries.size() > 16; ) {
-            end -= Frames.FRAME_BYTES + entries.remove(entries.size() - 1).length();
+            end -= SegmentLog.RECORD_HEAD_BYTES
+                    + entries.remove(entries.size() - 1).length();
         }
         entries.add("next life");
 
@@ -95,7 +98,7 @@ class SpoolTest {
 
         try (Spool spool = open()) {
             List<String> read = readAll(spool, random);
-            assertThat(read).hasSize(at < Frames.HEADER_BYTES ? 20 : 19);
+            assertThat(read).hasSize(at < SegmentLog.SEGMENT_HEAD_BYTES ? 20 : 19);
             assertThat(entries).containsSubsequence(read);
         }
     }
@@ -106,7 +109,7 @@ class SpoolTest {
             spool.append("lost".getBytes(UTF_8), 0);
             Files.write(files().get(0), new byte[3]);
 
-            assertThat(spool.read(0, 100)).isEqualTo(new Spool.Chunk(List.of(), 16, 16));
+            assertThat(spool.read(0, 100)).isEqualTo(new Spool.Chunk(List.of(), 24, 24));
         }
     }
 
@@ -121,24 +124,59 @@ class SpoolTest {
             spool.dropBefore(end);
         }
 
-        assertThat(files()).isEmpty();
-        try (Spool spool = new Spool(folder, true, end)) {
+        assertThat(files()).singleElement().satisfies(file -> assertThat(file).hasSize(SegmentLog.SEGMENT_HEAD_BYTES));
+        try (Spool spool = open()) {
             spool.append(new byte[] {1}, 0);
             assertThat(spool.start()).isEqualTo(end);
         }
     }
 
     @Test
-    void aNewerFormatIsRefusedAndLeftAsItIs() throws IOException {
-        ByteBuffer header = ByteBuffer.allocate(40).put(Frames.header()).putInt(4, 2);
-        var crc = new CRC32C();
-        crc.update(header.array(), 0, 8);
-        byte[] newer = header.putInt(8, (int) crc.getValue()).array();
-        Path segment = Files.write(folder.resolve("000000000000000000.spool"), newer);
-        Files.write(folder.resolve("place"), newer);
+    void positionsCountBytesAcrossRestartsEvenIfTheLastEntryIsDamaged() throws IOException {
+        long bytes = fill(new Random(1)).stream()
+                .mapToLong(entry -> SegmentLog.RECORD_HEAD_BYTES + entry.length())
+                .sum();
+        try (Spool spool = open()) {
+            assertThat(spool.end()).isEqualTo(bytes);
+        }
+        byte[] last = Files.readAllBytes(files().get(2));
+        last[last.length - 1] ^= 1;
+        Files.write(files().get(2), last);
 
-        assertThatThrownBy(this::open).isInstanceOf(CannotStartException.class).hasMessageContaining("format 2");
-        assertThatThrownBy(() -> Place.load(folder)).hasMessageContaining("later release");
+        try (Spool spool = open()) {
+            assertThat(spool.end()).isEqualTo(bytes);
+            assertThat(spool.read(0, 1 << 20).damaged()).isPositive();
+        }
+    }
+
+    @Test
+    void aSpoolThatHasLostItsEndGoesOnAfterWhatTheLogIsKnownToHave() throws IOException {
+        fill(new Random(1));
+
+        try (Spool spool = new Spool(folder, true, 1_000_000)) {
+            spool.append(new byte[] {1}, 0);
+
+            Spool.Chunk chunk = spool.read(1_000_000, 100);
+            assertThat(chunk.entries()).containsExactly(new byte[] {1});
+            assertThat(chunk.damaged()).isZero();
+        }
+    }
+
+    @Test
+    void aNewerFormatIsRefusedAndLeftAsItIs() throws IOException {
+        fill(new Random(1));
+        Path segment = files().get(0);
+        ByteBuffer header = ByteBuffer.wrap(Files.readAllBytes(segment)).putInt(4, 3);
+        var crc = new CRC32C();
+        crc.update(header.array(), 0, 16);
+        byte[] newer = header.putInt(16, (int) crc.getValue()).array();
+        Files.write(segment, newer);
+        new SnapshotStore(folder, "place").save(out -> out.write(LegacySpool.header(3)));
+
+        assertThatThrownBy(this::open).isInstanceOf(CannotStartException.class).hasMessageContaining("format 3");
+        assertThatThrownBy(() -> Place.load(folder))
+                .isInstanceOf(CannotStartException.class)
+                .hasMessageContaining("newer Meerkat");
         assertThat(segment).hasBinaryContent(newer);
     }
 
