@@ -8,15 +8,13 @@ import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.Request;
 import io.meerkat.standalone.remote.SiteOptions;
+import io.meerkat.storage.AtomicFile;
 import io.meerkat.support.backup.Archive;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +78,7 @@ public final class BackupCommand implements Callable<Integer> {
             Path draft = Files.createTempFile(requireNonNull(target.getParent()), ".meerkat-", ".part");
             try {
                 Archive archive = download(draft);
-                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+                AtomicFile.commit(draft, target);
                 return archive;
             } finally {
                 Files.deleteIfExists(draft);
@@ -108,9 +106,8 @@ public final class BackupCommand implements Callable<Integer> {
                 .with("without", without.isEmpty() ? null : String.join(",", without))
                 .waiting(PATIENCE);
         try (InputStream body = options.site().open(request);
-                FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-            body.transferTo(Channels.newOutputStream(channel));
-            channel.force(true);
+                OutputStream out = Files.newOutputStream(draft)) {
+            body.transferTo(out);
         }
         try {
             return Archive.open(draft);
