@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.FileSystemUtils;
 
 /** The real service over HTTP, on the embedded log. Each test has a model of its own, and plays the receiver. */
 class ClusteringServiceTest extends ServiceFixture {
@@ -235,7 +236,7 @@ class ClusteringServiceTest extends ServiceFixture {
 
     @Test
     void aRestartOrACrashLosesNothingAndRepeatsNothing() throws IOException {
-        Path saved = folder.resolve("data/clustering/learning.gz");
+        Path saved = folder.resolve("data/clustering/snapshot");
         train("crash", PAPER);
         List<Map<String, Object>> trained = fits("crash");
 
@@ -250,7 +251,7 @@ class ClusteringServiceTest extends ServiceFixture {
         // A kill leaves the save from before. Meanwhile more readings come, whose fit was never published.
         service.stop();
         Files.copy(older, saved, REPLACE_EXISTING);
-        Files.deleteIfExists(saved.resolveSibling("learning.journal"));
+        FileSystemUtils.deleteRecursively(saved.resolveSibling("journal"));
         receive(readings("crash", "a", 109, 8, 58, 58));
         service.start();
 

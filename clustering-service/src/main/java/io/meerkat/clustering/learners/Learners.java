@@ -29,6 +29,8 @@ import io.meerkat.support.metrics.Sampler;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.web.ApiException;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.Closeable;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,7 @@ import org.springframework.stereotype.Component;
  * the same and can answer any request. Only the holder of the lease publishes thresholds. Thread-safe.
  */
 @Component
-public class Learners {
+public class Learners implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Learners.class);
 
     /** How long an answer waits for something that it can do without. */
@@ -224,6 +226,12 @@ public class Learners {
             Thread.currentThread().interrupt();
         }
         return false;
+    }
+
+    /** The follower has stopped by now, and made its last save. */
+    @Override
+    public void close() throws IOException {
+        store.close();
     }
 
     private void read(LogRecord record, Delivery delivery) {

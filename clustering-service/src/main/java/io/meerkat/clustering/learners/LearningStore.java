@@ -1,27 +1,25 @@
 package io.meerkat.clustering.learners;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import io.meerkat.bus.Bookmark;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.Wire;
+import io.meerkat.storage.SnapshotStore;
 import io.meerkat.support.host.Host;
 import io.meerkat.support.messaging.SharedState;
 import io.meerkat.support.settings.CannotStartException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -34,7 +32,7 @@ import org.springframework.util.StreamUtils;
  *
  * <p>Only {@link #learning} may be called beside the follower.
  */
-final class LearningStore implements SharedState {
+final class LearningStore implements SharedState, Closeable {
     private static final int FORMAT = 1;
     private static final int BUFFER_BYTES = 64 * 1024;
 
@@ -44,8 +42,9 @@ final class LearningStore implements SharedState {
     /** A start does the journal's work again, fits included. */
     private static final long MOST_REPLAY_MILLIS = 30_000;
 
-    private final Path file;
-    private final Path draft;
+    private final Path folder;
+    private final SnapshotStore snapshots;
+    private final LegacyFiles legacy;
     private final Journal journal;
     private final Host host;
     private final List<byte[]> unsaved = new ArrayList<>();
@@ -60,10 +59,15 @@ final class LearningStore implements SharedState {
     private long millisLeft;
 
     LearningStore(Path folder, Host host) {
-        file = folder.resolve("learning.gz");
-        draft = folder.resolve("learning.gz.new");
-        journal = new Journal(folder.resolve("learning.journal"));
+        this.folder = folder;
+        this.snapshots = new SnapshotStore(folder);
+        this.legacy = LegacyFiles.in(folder);
         this.host = host;
+        try {
+            this.journal = new Journal(folder.resolve("journal"));
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
     }
 
     Learning learning() {
@@ -72,28 +76,39 @@ final class LearningStore implements SharedState {
 
     /** Says where to read on from. */
     Bookmark load() {
-        if (Files.notExists(file)) {
-            return Bookmark.START;
-        }
         try {
-            // The checksum comes last, and damaged lengths must not be believed before it has been seen.
-            try (InputStream bytes = Files.newInputStream(file);
-                    InputStream whole = unzip(bytes)) {
-                whole.transferTo(OutputStream.nullOutputStream());
-            }
-            try (InputStream bytes = Files.newInputStream(file)) {
-                saved = read(bytes);
-            }
-            startJournal();
-            saved = journal.replay(saved, message -> spend((LogRecord) Wire.decode(message), message.length));
+            // With nothing to spend on the journal, the first save after an upgrade is a snapshot.
+            saved = legacy.exist() ? legacy.load(this::read, this::replay) : loadSnapshotAndJournal();
             return saved;
         } catch (IOException | Wire.NewerFormatException e) {
-            throw new CannotStartException(
-                    "The learned models in " + file + " cannot be read: " + e.getMessage(),
-                    "Run the release that wrote it, restore it from a backup, or move it away to learn again from"
-                            + " a peer or from what the log still holds.",
-                    e);
+            throw unreadable(e);
         }
+    }
+
+    private Bookmark loadSnapshotAndJournal() throws IOException {
+        Optional<Bookmark> snapshot = snapshots.load(this::read);
+        if (snapshot.isPresent()) {
+            startJournal();
+            return journal.replay(snapshot.get(), this::replay);
+        }
+        // Samples and pins are often older than the log, so it is for the operator to give them up.
+        List<Path> damaged = snapshots.damaged();
+        if (!damaged.isEmpty()) {
+            throw new IOException("every snapshot is damaged: " + damaged);
+        }
+        return Bookmark.START;
+    }
+
+    private void replay(byte[] message) {
+        spend((LogRecord) Wire.decode(message), message.length);
+    }
+
+    private CannotStartException unreadable(Exception cause) {
+        return new CannotStartException(
+                "The learned models in " + folder + " cannot be read: " + cause.getMessage(),
+                "Run the release that wrote them, restore them from a backup, or move that folder away to learn again"
+                        + " from a peer or from what the log still holds.",
+                cause);
     }
 
     /** Applies a record, which came as this message. */
@@ -120,7 +135,7 @@ final class LearningStore implements SharedState {
                 journal.append(saved, bookmark, unsaved);
             }
         } catch (IOException e) {
-            throw new UncheckedIOException("cannot write to " + file.getParent(), e);
+            throw new UncheckedIOException("cannot write to " + folder, e);
         }
         saved = bookmark;
         unsaved.clear();
@@ -138,6 +153,11 @@ final class LearningStore implements SharedState {
         snapshotNext();
     }
 
+    @Override
+    public void close() throws IOException {
+        journal.close();
+    }
+
     private void spend(LogRecord record, int bytes) {
         long start = host.elapsed();
         learning.apply(record);
@@ -150,20 +170,14 @@ final class LearningStore implements SharedState {
     }
 
     private void snapshot(Bookmark bookmark) throws IOException {
-        Files.createDirectories(file.getParent());
-        try (OutputStream out = Files.newOutputStream(draft)) {
-            write(out, bookmark);
-        }
-        try (FileChannel channel = FileChannel.open(draft, WRITE)) {
-            channel.force(true);
-        }
-        Files.move(draft, file, ATOMIC_MOVE);
+        snapshots.save(out -> write(out, bookmark));
+        legacy.delete();
         journal.clear();
         startJournal();
     }
 
     private void startJournal() throws IOException {
-        bytesLeft = Files.size(file);
+        bytesLeft = snapshots.sizeBytes();
         millisLeft = MOST_REPLAY_MILLIS;
     }
 
@@ -177,7 +191,7 @@ final class LearningStore implements SharedState {
 
     /** Replaces the state only once all of it has been read. */
     private Bookmark read(InputStream source) throws IOException {
-        DataInputStream in = unzip(source);
+        var in = new DataInputStream(new BufferedInputStream(new GZIPInputStream(source, BUFFER_BYTES)));
         int format = in.readInt();
         if (format != FORMAT) {
             throw new IOException("it has format " + format + ", which only a later release can read");
@@ -187,10 +201,6 @@ final class LearningStore implements SharedState {
         read.readFrom(in);
         learning = read;
         return bookmark;
-    }
-
-    private static DataInputStream unzip(InputStream in) throws IOException {
-        return new DataInputStream(new BufferedInputStream(new GZIPInputStream(in, BUFFER_BYTES)));
     }
 
     /** The log waits while a save is made, so speed matters more than the last few percent. It leaves its target open. */

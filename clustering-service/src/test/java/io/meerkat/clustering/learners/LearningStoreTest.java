@@ -5,17 +5,24 @@ import static io.meerkat.clustering.Roads.readings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.jimfs.Configuration;
+import com.google.common.jimfs.Jimfs;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.message.LogRecord.DefinitionChange;
 import io.meerkat.model.message.LogRecord.History;
 import io.meerkat.model.message.Wire;
+import io.meerkat.storage.SegmentLog;
+import io.meerkat.storage.SnapshotStore;
 import io.meerkat.support.host.Host;
 import io.meerkat.support.settings.CannotStartException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,8 +49,8 @@ class LearningStoreTest {
     @BeforeEach
     void learn() {
         store = new LearningStore(folder, Host.SYSTEM);
-        snapshot = folder.resolve("learning.gz");
-        journal = folder.resolve("learning.journal");
+        snapshot = folder.resolve("snapshot");
+        journal = folder.resolve("journal/0000000000000000000.segment");
         apply(DefinitionChange.put("r1", definition("road", "")));
         Random random = new Random(1);
         for (int road = 0; road < ROADS; road++) {
@@ -103,7 +110,7 @@ class LearningStoreTest {
             states.add(state());
         }
         byte[] whole = Files.readAllBytes(journal);
-        for (int at = 0; at < whole.length; at += 3) {
+        for (int at = SegmentLog.SEGMENT_HEAD_BYTES; at < whole.length; at += 3) {
             byte[] damaged = at % 2 == 0 ? Arrays.copyOf(whole, at) : whole.clone();
             if (at % 2 != 0) {
                 damaged[at] ^= (byte) 0x81;
@@ -148,17 +155,121 @@ class LearningStoreTest {
     }
 
     @Test
-    void aDamagedSnapshotOrOneFromALaterReleaseIsRefused() throws IOException {
-        byte[] bytes = Files.readAllBytes(snapshot);
-        bytes[bytes.length / 2] ^= 1;
-        Files.write(snapshot, bytes);
-        assertThatThrownBy(this::restart)
-                .isInstanceOf(CannotStartException.class)
-                .hasMessageContaining(snapshot.toString());
+    void savesAfterADamagedBatchAreFoundAgain() throws IOException {
+        addAndSave(1);
+        int second = (int) Files.size(journal);
+        addAndSave(2);
+        addAndSave(3);
+        flipABit(journal, second);
+        assertThat(restart()).isEqualTo(1);
 
-        try (var out = new DataOutputStream(new GZIPOutputStream(Files.newOutputStream(snapshot)))) {
-            out.writeInt(2);
+        addAndSave(2);
+        addAndSave(4);
+        byte[] before = state();
+
+        assertThat(restart()).isEqualTo(4);
+        assertThat(state()).isEqualTo(before);
+    }
+
+    @Test
+    void aDamagedSnapshotGivesWayToTheOneBefore() throws IOException {
+        byte[] first = state();
+        store.snapshotNext();
+        addAndSave(1);
+        addAndSave(2);
+
+        flipABit(snapshot, 100);
+
+        assertThat(restart()).isZero();
+        assertThat(state()).isEqualTo(first);
+    }
+
+    @Test
+    void withNoSoundSnapshotOrOneFromALaterReleaseEveryStartIsRefused() throws IOException {
+        flipABit(snapshot, 100);
+        for (int start = 0; start < 2; start++) {
+            assertThatThrownBy(this::restart)
+                    .isInstanceOf(CannotStartException.class)
+                    .hasMessageContaining(snapshot.toString());
         }
+
+        new SnapshotStore(folder).save(file -> {
+            try (var out = new DataOutputStream(new GZIPOutputStream(file))) {
+                out.writeInt(2);
+            }
+        });
         assertThatThrownBy(this::restart).hasMessageContaining("later release");
+    }
+
+    @Test
+    void aSaveThatAFullDiskRefusedIsMadeUpForByTheNext() throws IOException {
+        try (FileSystem disk = Jimfs.newFileSystem(Configuration.unix().toBuilder()
+                .setBlockSize(16)
+                .setMaxSize(1 << 18)
+                .build())) {
+            Path first = snapshot;
+            folder = Files.createDirectory(disk.getPath("/clustering"));
+            Files.copy(first, folder.resolve("snapshot"));
+            restart();
+            addAndSave(1);
+            for (int number : List.of(2, 4)) {
+                int room = (int) Files.getFileStore(folder).getUsableSpace();
+                Path ballast = Files.write(disk.getPath("/ballast"), new byte[room]);
+                assertThatThrownBy(() -> addAndSave(number)).isInstanceOf(UncheckedIOException.class);
+
+                Files.delete(ballast);
+                addAndSave(number + 1);
+                byte[] before = state();
+
+                assertThat(restart()).isEqualTo(number + 1);
+                assertThat(state()).isEqualTo(before);
+                // The first round has tried the journal.
+                store.snapshotNext();
+            }
+        }
+    }
+
+    @Test
+    void theFilesOfTheFirstReleaseAreReadAndThenReplacedByTheFirstSave() throws IOException {
+        useTheFirstReleasesFiles();
+
+        Bookmark reached = store.load();
+        assertThat(reached.text()).as("the end of the journal").startsWith("1 1798228682465 102 ");
+        addAndSave(1);
+        byte[] before = state();
+
+        assertThat(folder).isDirectoryNotContaining("glob:**/learning.*");
+        assertThat(restart()).isEqualTo(1);
+        assertThat(state()).isEqualTo(before);
+    }
+
+    @Test
+    void damageToTheFilesOfTheFirstReleaseIsNoticed() throws IOException {
+        useTheFirstReleasesFiles();
+        Path batches = folder.resolve("learning.journal");
+
+        flipABit(batches, (int) Files.size(batches) - 1);
+        assertThat(store.load().text()).startsWith("1 1798228682465 97 ");
+
+        flipABit(folder.resolve("learning.gz"), 500);
+        assertThatThrownBy(this::restart).isInstanceOf(CannotStartException.class);
+    }
+
+    private void useTheFirstReleasesFiles() throws IOException {
+        folder = Files.createDirectory(folder.resolve("upgraded"));
+        Path root = Path.of(System.getProperty("meerkat.root"));
+        try (FileSystem zip = FileSystems.newFileSystem(
+                root.resolve("verification/system-tests/src/test/releases/0.1.0/services.zip"))) {
+            for (String name : List.of("learning.gz", "learning.journal")) {
+                Files.copy(zip.getPath("clustering/clustering", name), folder.resolve(name));
+            }
+        }
+        store = new LearningStore(folder, Host.SYSTEM);
+    }
+
+    private static void flipABit(Path file, int at) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[at] ^= 1;
+        Files.write(file, bytes);
     }
 }

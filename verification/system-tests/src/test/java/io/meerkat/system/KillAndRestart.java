@@ -78,7 +78,7 @@ abstract class KillAndRestart {
         if (afterSnapshot) {
             deployment.awaitSaved(snapshot);
             Path learned = deployment.first(Service.CLUSTERING).dataDir().resolve("clustering");
-            deployment.awaitSaved(learned.resolve("learning.gz"), learned.resolve("learning.journal"));
+            deployment.awaitSaved(learned.resolve("snapshot"), learned.resolve("journal"));
         }
         site.post(List.of(
                 event(named("door"), "front", start, Map.of("open", true)),

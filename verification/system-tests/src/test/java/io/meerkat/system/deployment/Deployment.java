@@ -3,6 +3,7 @@ package io.meerkat.system.deployment;
 import static java.util.stream.Collectors.joining;
 
 import io.meerkat.support.testing.Response;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -137,7 +138,11 @@ public abstract class Deployment implements AutoCloseable {
     /** Waits for two writes, because the first may have begun before now. */
     public void awaitSaved(Path... files) {
         LongSupplier newest = () -> Stream.of(files)
-                .mapToLong(file -> file.toFile().lastModified())
+                .map(Path::toFile)
+                // An append to a file does not change the time of its folder.
+                .flatMap(file -> Stream.concat(
+                        Stream.of(file), Stream.ofNullable(file.listFiles()).flatMap(Stream::of)))
+                .mapToLong(File::lastModified)
                 .max()
                 .orElseThrow();
         for (int i = 0; i < 2; i++) {

@@ -92,7 +92,7 @@ public final class WriteRelease {
         deployment.start(Deployment.OFTEN);
         Story.tell(site::request, target);
         deployment.awaitSaved(deployment.first(Service.DECIDER).snapshot());
-        Path journal = deployment.first(Service.CLUSTERING).dataDir().resolve("clustering/learning.journal");
+        Path journal = deployment.first(Service.CLUSTERING).dataDir().resolve("clustering/journal");
         deployment.awaitSaved(journal);
         Answers.from(site::request).writeTo(folder);
         assertThat(deployment.output()).doesNotContain(" ERROR ");
