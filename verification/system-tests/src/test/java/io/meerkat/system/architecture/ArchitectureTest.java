@@ -31,6 +31,7 @@ class ArchitectureTest {
                 rule("no clock", Rules::theCoreReadsNoClock, "millis", "today", "clockByReference", "localZone"),
                 rule("no unseeded randomness", Rules::theCoreSeedsItsRandomness, "unseeded", "uuid", "shuffled"),
                 rule("no threads", Rules::theCoreHasNoThreads, "thread", "future", "parallel"),
+                rule("storage stands alone", Rules::storageUsesOnlyTheJdkAndLogging, "framework", "service"),
                 rule("services apart", Rules::onlyStandaloneDependsOnAService, "fromService", "fromLibrary"),
                 rule("standalone on top", Rules::nothingDependsOnStandalone, "upwards"),
                 rule("no cycles", Rules::packagesAreFreeOfCycles, "upwards", "downwards"));
@@ -59,7 +60,7 @@ class ArchitectureTest {
         assertThat(MEERKAT.getPackage(ROOT).getSubpackages())
                 .map(module -> module.getRelativeName())
                 .containsExactlyInAnyOrderElementsOf(
-                        Stream.of(Rules.CORE, Rules.SERVICES, List.of("bus", "support", "standalone"))
+                        Stream.of(Rules.CORE, Rules.SERVICES, List.of("storage", "bus", "support", "standalone"))
                                 .flatMap(List::stream)
                                 .toList());
     }

@@ -66,6 +66,16 @@ record Rules(String root) {
                 "java.lang.Object.(wait|notify|notifyAll)\\(.*");
     }
 
+    ArchRule storageUsesOnlyTheJdkAndLogging() {
+        return classes()
+                .that()
+                .resideInAPackage(root + ".storage..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(root + ".storage..", "java..", "org.jspecify..", "org.slf4j..")
+                .because("the bus and every service build on it");
+    }
+
     /** Holds for libraries too, which could otherwise join two services. */
     ArchRule onlyStandaloneDependsOnAService() {
         return CompositeArchRule.of(SERVICES.stream()
