@@ -30,9 +30,9 @@ public record ExecutionSettings(
             throw new IllegalArgumentException(
                     "meerkat.executions.max-calls and max-calls-per-action must be positive");
         }
-        if (maxBacklog.toKilobytes() < 64) {
+        if (maxBacklog.toKilobytes() < 16) {
             throw new IllegalArgumentException(
-                    "meerkat.executions.max-backlog must be at least 64KB; write it like 24MB");
+                    "meerkat.executions.max-backlog must be at least 16KB; write it like 24MB");
         }
     }
 }

@@ -2,12 +2,16 @@ package io.meerkat.producer.acting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.execution.Attempt;
 import io.meerkat.model.execution.Execution;
 import io.meerkat.model.execution.Status;
 import io.meerkat.producer.acting.Farm.Hit;
 import io.meerkat.support.testing.simulated.Machine;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -61,6 +65,51 @@ class RandomFaultsTest {
                 }
             }
         }
+    }
+
+    /** Each key has a relay that a raise switches on and a clear switches off, and a pump that a raise runs for a while. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void relaysThatComeAndGoEndInTheStateOfTheirAlarms(long seed) {
+        try (var farm = new Farm(seed, 1 + (int) (seed % 3))) {
+            farm.define("heat", "'steps': [/heat]");
+            farm.define("rest", "'steps': [/rest]");
+            farm.define("water", "'steps': [/on, {'wait': '40s'}], 'finally': [/off]");
+            var random = new SplittableRandom(seed);
+            List<String> paths = List.of("/heat", "/rest", "/on", "/off");
+            Map<String, Boolean> active = new TreeMap<>();
+            for (int round = 0; round < 2 * ROUNDS; round++) {
+                paths.forEach(path -> farm.answers(path, random.nextBoolean() ? Farm.OK : Farm.AWAY));
+                String key = "k" + random.nextInt(3);
+                if (active.merge(key, true, (was, unused) -> !was)) {
+                    farm.fire(CompositeEvent.State.RAISED, key, "heat", "water");
+                } else {
+                    farm.fire(CompositeEvent.State.CLEARED, key, "rest");
+                }
+                farm.world.runFor(random.nextLong(45_000));
+                if (random.nextInt(3) == 0) {
+                    harm(farm, random);
+                }
+            }
+            paths.forEach(path -> farm.answers(path, Farm.OK));
+            farm.producers().forEach(Machine::start);
+            farm.world.runFor(120_000);
+            List<Execution> executions = farm.settle();
+
+            active.forEach((key, raised) -> {
+                List<String> landed = farm.hits.stream().filter(hit -> hit.key().equals(key) && hit.answer().equals(Farm.OK)).map(Hit::path).toList();
+                assertThat(lastOf(landed, "/on", "/off")).as("the pump of %s", key).isEqualTo("/off");
+                Execution last = executions.stream().filter(one -> one.cause().key().equals(key) && !one.action().equals("water")).reduce((one, later) -> later).orElseThrow();
+                // A call that a fault has cut off may have worked, and so is not repeated for long.
+                if (last.attempts().stream().noneMatch(attempt -> attempt.endedAs(Attempt.Result.INTERRUPTED))) {
+                    assertThat(lastOf(landed, "/heat", "/rest")).as("the relay of %s", key).isEqualTo(raised ? "/heat" : "/rest");
+                }
+            });
+        }
+    }
+
+    private static String lastOf(List<String> paths, String on, String off) {
+        return paths.stream().filter(path -> path.equals(on) || path.equals(off)).reduce(off, (one, later) -> later);
     }
 
     private static void harm(Farm farm, SplittableRandom random) {

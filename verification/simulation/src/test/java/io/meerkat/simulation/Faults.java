@@ -1,6 +1,8 @@
 package io.meerkat.simulation;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.producer.testing.SimulatedProducer;
+import io.meerkat.support.messaging.Follower;
 import io.meerkat.support.testing.simulated.Connection;
 import io.meerkat.support.testing.simulated.Life;
 import io.meerkat.support.testing.simulated.Machine;
@@ -70,6 +72,9 @@ final class Faults {
             world.runFor(5_000);
             note("retention", "keeps little more than a second of each stream");
             Stream.of(Topic.values()).forEach(topic -> site.broker.retainSegments(topic, 1_000));
+            // A decider takes a snapshot before retention can drop what it would have to replay.
+            site.machines("decider").forEach(decider -> decider.parts().followers().all().forEach(Follower::checkpointSoon));
+            world.runFor(2_500);
         }
     }
 
@@ -79,7 +84,18 @@ final class Faults {
         long millis = random.nextLong(100, 9_000);
         troubles.add(new Trouble(victim, world.now(), world.now() + millis));
         // A receiver's disk may hold the only copy of an event.
-        switch (random.nextInt(victim.service().equals("receiver") ? 4 : 5)) {
+        switch (random.nextInt(victim.service().equals("receiver") ? 4 : victim.service().equals("producer") ? 7 : 5)) {
+            case 5 -> {
+                note("fill the disk", victim.name() + " for " + millis);
+                SimulatedProducer.on(victim).full(true);
+                heal(millis, () -> SimulatedProducer.on(victim).full(false));
+            }
+            case 6 -> {
+                note("lose the database", victim.name() + " for " + millis);
+                life.kill();
+                SimulatedProducer.on(victim).history().wipe();
+                heal(millis, victim::start);
+            }
             case 0 -> {
                 note("kill", victim.name() + " for " + millis);
                 life.kill();

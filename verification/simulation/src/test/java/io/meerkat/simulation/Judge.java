@@ -1,6 +1,9 @@
 package io.meerkat.simulation;
 
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.execution.Attempt;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.model.execution.Status;
 import io.meerkat.support.messaging.Lease;
 import io.meerkat.support.testing.simulated.Machine;
 import java.util.ArrayList;
@@ -78,7 +81,9 @@ final class Judge {
                     && TIMED_BY_THE_SITE.contains(ruleOf(lane))
                     && got.size() > wanted.size()
                     && wanted.containsAll(got);
-            if (!wanted.equals(got) && !decidedAgain) {
+            boolean toldOfFailure = run.executions().stream()
+                    .anyMatch(execution -> lane.equals("meerkat.action-failed/" + execution.action()) && execution.status() != Status.SUCCEEDED);
+            if (!wanted.equals(got) && !decidedAgain && !toldOfFailure) {
                 differs(lane, "the sink got " + got + " for " + wanted);
             }
         }
@@ -116,7 +121,7 @@ final class Judge {
     private boolean mayBeUnknown(String call) {
         return run.calls().stream()
                         .anyMatch(delivery ->
-                                run.unknown().contains(delivery.composite().id())
+                                hasExecution(delivery.composite(), execution -> execution.status() == Status.UNKNOWN)
                                         && call.equals("dose " + describe(delivery.composite())))
                 && run.faults().troubles.stream().anyMatch(Judge::touchesProducers);
     }
@@ -131,6 +136,9 @@ final class Judge {
             Stage.Call earlier = paths.test(call.path())
                     ? last.put(call.path() + call.composite().id(), call)
                     : null;
+            if (earlier != null && !earlier.key().equals(call.key()) && isOffOnceMore(call)) {
+                continue;
+            }
             if (earlier != null && !earlier.key().equals(call.key())) {
                 findings.add("a repeat of " + name(call) + " has another Idempotency-Key");
             } else if (earlier != null && !mayRepeat(earlier, call)) {
@@ -139,6 +147,16 @@ final class Judge {
                         + call.from().name());
             }
         }
+    }
+
+    /** After an ON that was cut off, {@code finally} runs a second time under a key of its own. */
+    private boolean isOffOnceMore(Stage.Call call) {
+        return call.path().equals("off") && hasExecution(call.composite(), execution -> execution.attempts().stream()
+                .anyMatch(attempt -> attempt.round() == null && attempt.endedAs(Attempt.Result.INTERRUPTED)));
+    }
+
+    private boolean hasExecution(CompositeEvent composite, Predicate<Execution> test) {
+        return run.executions().stream().anyMatch(execution -> execution.cause().compositeId().equals(composite.id()) && test.test(execution));
     }
 
     private boolean mayRepeat(Stage.Call earlier, Stage.Call again) {

@@ -1,6 +1,7 @@
 package io.meerkat.simulation;
 
 import io.meerkat.decider.deciding.Agreement;
+import io.meerkat.model.execution.Execution;
 import io.meerkat.support.testing.simulated.Machine;
 import io.meerkat.support.testing.simulated.SimulatedSite;
 import io.meerkat.support.testing.simulated.World;
@@ -14,13 +15,13 @@ import java.util.stream.Collectors;
 /**
  * What came of one schedule.
  *
- * @param unknown the ids of the composite events with an action that ended as {@code unknown}
+ * @param executions as any of the producers has them
  * @param complaints what was wrong with the site at the end, whatever its results
  */
 record Run(
         long seed,
         List<Stage.Call> calls,
-        Set<String> unknown,
+        List<Execution> executions,
         Faults faults,
         List<String> complaints,
         List<String> story) {
@@ -44,7 +45,7 @@ record Run(
             } catch (AssertionError | RuntimeException e) {
                 complaints.add(e + " at " + e.getStackTrace()[0]);
             }
-            return new Run(seed, stage.calls, stage.unknown(), faults, complaints, stage.world.story());
+            return new Run(seed, stage.calls, stage.executions(), faults, complaints, stage.world.story());
         }
     }
 
@@ -77,7 +78,8 @@ record Run(
     }
 
     private static void inspect(SimulatedSite site, Faults faults, List<String> complaints) {
-        site.faults().forEach(fault -> complaints.add("thrown: " + fault + " at " + fault.getStackTrace()[0]));
+        // A producer with a full disk gives no receipts, and says so by throwing.
+        site.faults().stream().filter(fault -> !String.valueOf(fault.getMessage()).endsWith("the disk is full")).forEach(fault -> complaints.add("thrown: " + fault + " at " + fault.getStackTrace()[0]));
         for (Machine machine : site.machines()) {
             if (!machine.isReady()) {
                 complaints.add(machine.name() + " is not ready");

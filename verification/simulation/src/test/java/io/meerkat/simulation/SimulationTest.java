@@ -11,11 +11,19 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 /** {@code -Dschedules=N} runs more, and {@code -Dseed=N} replays one and tells its story. */
 class SimulationTest {
     private static final int SCHEDULES = Integer.getInteger("schedules", 500);
+
+    /** While one thread sets logging up, the others would be given stand-ins for its loggers. */
+    @BeforeAll
+    static void setLoggingUp() {
+        var unused = LoggerFactory.getILoggerFactory();
+    }
 
     private static Run faulty(long seed) {
         return Run.of(seed, true, false);

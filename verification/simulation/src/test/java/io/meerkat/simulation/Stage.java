@@ -13,8 +13,9 @@ import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.execution.Status;
+import io.meerkat.model.execution.Execution;
 import io.meerkat.model.message.LogRecord;
+import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.testing.SimulatedProducer;
 import io.meerkat.receiver.clock.BackPressure;
 import io.meerkat.receiver.clock.Clock;
@@ -35,13 +36,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.springframework.util.unit.DataSize;
 
 /** The real logic of four services on simulated machines, and the target that all their calls go to. */
@@ -109,14 +108,11 @@ final class Stage implements AutoCloseable {
         return receivers.get(receiver).submit(submission);
     }
 
-    /** The ids of the composite events with an action that some producer reports as {@code unknown}. */
-    Set<String> unknown() {
+    /** As any of the producers has them. */
+    List<Execution> executions() {
         return site.machines("producer").stream()
                 .flatMap(producer -> SimulatedProducer.executionsAt(producer).stream())
-                .filter(execution ->
-                        execution.outcome() != null && execution.outcome().status() == Status.UNKNOWN)
-                .map(execution -> execution.cause().compositeId())
-                .collect(Collectors.toSet());
+                .toList();
     }
 
     private LogRecord.DefinitionChange put(Definition definition) {
@@ -151,7 +147,9 @@ final class Stage implements AutoCloseable {
         if (losingCommits) {
             SimulatedProducer.on(parts.machine()).loseCommits();
         }
-        SimulatedProducer.assemble(parts, caller(parts));
+        // Memory for a handful of executions, so that a burst is parked in the journal.
+        var settings = new ExecutionSettings(Duration.ofDays(7), 1024, 256, DataSize.ofKilobytes(16), Duration.ofSeconds(10));
+        SimulatedProducer.assemble(parts, caller(parts), settings);
     }
 
     private void forwarder(Machine.Parts parts) {

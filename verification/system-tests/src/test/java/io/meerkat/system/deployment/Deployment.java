@@ -40,6 +40,7 @@ public abstract class Deployment implements AutoCloseable {
     private Duration saveEvery = OFTEN;
     private boolean started;
     private boolean shipped;
+    private boolean flagless;
 
     Deployment(String name) {
         folder = empty(FOLDERS.resolve(name));
@@ -110,6 +111,12 @@ public abstract class Deployment implements AutoCloseable {
         shipped = true;
         launchAll(false);
         awaitReady(running());
+    }
+
+    /** As {@link #startAsShipped}, but with no JVM flags at all. */
+    public void startAsLaunched() {
+        flagless = true;
+        startAsShipped();
     }
 
     /** What {@code java} needs to run a jar. */
@@ -183,7 +190,7 @@ public abstract class Deployment implements AutoCloseable {
         List<String> command = new ArrayList<>();
         Map<String, String> variables = new HashMap<>(environment);
         if (shipped) {
-            command.addAll(Shipped.flags(instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
+            command.addAll(flagless ? List.of() : Shipped.flags(instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
             variables.putAll(Shipped.VARIABLES);
         } else {
             command.addAll(JavaProcess.SMALL);

@@ -54,6 +54,10 @@ record Outcome(
                 .orElseThrow());
     }
 
+    void checkPause(Duration promise) {
+        assertThat(pause()).as("the longest pause").isLessThanOrEqualTo(promise);
+    }
+
     /** The longest that an action came after the 202 for its last event. It shows a backlog, which a pause does not. */
     Duration slowestAction() {
         return Duration.ofNanos(actions.entrySet().stream()

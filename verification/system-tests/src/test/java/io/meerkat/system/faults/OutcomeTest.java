@@ -93,4 +93,11 @@ class OutcomeTest {
         assertThat(outcome(2 * SECOND).slowestAction()).hasSeconds(4);
         assertThat(outcome(6 * SECOND).pause()).isZero();
     }
+
+    @Test
+    void aPauseOverItsPromiseFails() {
+        actions.put(TWO, List.of(call("late", 5 * SECOND)));
+        outcome(2 * SECOND).checkPause(Duration.ofSeconds(4));
+        assertThatThrownBy(() -> outcome(2 * SECOND).checkPause(Duration.ofSeconds(3))).hasMessageContaining("pause");
+    }
 }

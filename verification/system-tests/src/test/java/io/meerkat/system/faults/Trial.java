@@ -51,12 +51,15 @@ public final class Trial {
         this.deliveries = new Calls(site.target(), "/sinks/" + name);
     }
 
-    /** Adds a row to the table, and throws if the scenario fails. Nothing in it fails for being slow. */
+    /** Adds a row to the table, and throws if the scenario fails. Unless it is brief, so it does for a pause over its promise. */
     public static void run(Scenario scenario, Site site, Table table) {
         var trial = new Trial(scenario.name(), site);
         try {
             scenario.script().accept(trial);
             assertThat(trial.outcome).as("the scenario has called finish").isNotNull();
+            if (!BRIEF) {
+                scenario.promise().ifPresent(trial.outcome::checkPause);
+            }
             table.add(scenario, trial.outcome, null);
         } catch (RuntimeException | AssertionError e) {
             table.add(scenario, trial.outcome, e);
@@ -73,8 +76,7 @@ public final class Trial {
         Map.of(RECEIVER, receivers, DECIDER, deciders, PRODUCER, producers, FORWARDER, forwarders)
                 .forEach(replicas::scale);
         replicas.awaitReady(replicas.running());
-        // On a slow machine, a backlog can outlast the default.
-        site.create("/actions/" + name, "{expiresAfter: 1h, %s}".formatted(actions.yaml()));
+        site.create("/actions/" + name, "{%s}".formatted(actions.yaml()));
         site.create("/sinks/" + name, "{rules: [%s], %s}".formatted(name, deliveries.yaml()));
         site.create("/rules/" + name, """
                 pattern: [{name: first, type: %1$s}, {name: second, type: %1$s}, {name: third, type: %1$s}]

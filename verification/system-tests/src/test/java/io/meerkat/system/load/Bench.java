@@ -11,7 +11,8 @@ public final class Bench {
                 case "batches" -> new Throughput().batches();
                 case "posts" -> new Throughput().posts();
                 case "actions" -> new Throughput().actions();
-                case "new-runs" -> PaperExperiments.newRuns();
+                case "flood" -> Flood.run();
+ case "new-runs" -> PaperExperiments.newRuns();
                 case "rules" -> PaperExperiments.rules();
                 case "site" -> Footprint.run();
                 case "hour" -> new Soak().run();

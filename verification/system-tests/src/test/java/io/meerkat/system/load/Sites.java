@@ -5,6 +5,7 @@ import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.OneProcess;
 import io.meerkat.system.deployment.Replicas;
 import io.meerkat.system.deployment.Site;
+import java.util.function.Consumer;
 
 /** New sites, on the shipped flags and settings, that are ready and whose leases are held. */
 final class Sites {
@@ -18,10 +19,19 @@ final class Sites {
         return start(new OneProcess("bench/" + name + "-standalone", settings));
     }
 
+    /** With Java's own choice of compiler and collector, as the launcher starts {@code up}. */
+    static Site launched(String name) {
+        return start(new OneProcess("bench/" + name + "-launched"), Deployment::startAsLaunched);
+    }
+
     private static Site start(Deployment deployment) {
+        return start(deployment, Deployment::startAsShipped);
+    }
+
+    private static Site start(Deployment deployment, Consumer<Deployment> starter) {
         var site = new Site(deployment);
         try {
-            deployment.startAsShipped();
+            starter.accept(deployment);
             site.settle();
             return site;
         } catch (RuntimeException | AssertionError e) {
