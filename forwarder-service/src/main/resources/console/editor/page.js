@@ -2,6 +2,7 @@
 import { request, verbatim } from "../api.js";
 import { fill, h, url } from "../dom.js";
 import { automaton } from "../drawing/automaton.js";
+import { askForToken } from "../token.js";
 import { action, ask, card, empty, field, heading, notify, problem, warnings } from "../widgets.js";
 import { codeArea } from "./code.js";
 import { Draft } from "./draft.js";
@@ -11,6 +12,8 @@ import { trial } from "./trial.js";
 import { toYaml } from "./yaml.js";
 
 const TYPING_MILLIS = 350;
+/** Stands for what the read token may not see. A definition that holds it cannot be saved. */
+const MASK = "__masked__";
 
 /** @param {import("../main.js").Place} place */
 export function editorPage({ query, signal }) {
@@ -90,6 +93,10 @@ export function editorPage({ query, signal }) {
   async function open() {
     const response = await request("GET", pathOf(edited));
     const { version, ...definition } = await verbatim(response);
+    const isMasked = JSON.stringify(definition.mqtt ?? null).includes(MASK);
+    if (isMasked && (await askForToken("Some of its values are masked. Editing it takes the admin token.", true))) {
+      return open();
+    }
     draft.tags[pathOf(edited)] = response.headers.get("ETag");
     begin(toYaml(definition));
   }

@@ -35,7 +35,9 @@ routes:
   GET /KINDs/{name}:
     operationId: getTITLE
     summary: Get one KIND
-    description: The answer can be sent back, given to `-f` or put in a backtest as it is.
+    description: >-
+      The answer can be sent back, given to `-f` or put in a backtest as it is. Without the admin token, values that could hold a key
+      are `__masked__`, here and in every list and version, and a definition with such a value cannot be registered.
     responses:
       200: {description: 'As it was written, with its version.', schema: {$ref: RegisteredTITLE}, headers: *etag}
       404: &missing There is no KIND of that name.

@@ -64,7 +64,18 @@ final class Serving implements AutoCloseable {
     }
 
     HttpResponse<String> get(String path) throws IOException, InterruptedException {
-        return client.send(request(path, token).build(), HttpResponse.BodyHandlers.ofString());
+        return get(path, token);
+    }
+
+    HttpResponse<String> get(String path, String as) throws IOException, InterruptedException {
+        return client.send(request(path, as).build(), HttpResponse.BodyHandlers.ofString());
+    }
+
+    HttpResponse<String> put(String path, String body) throws IOException, InterruptedException {
+        HttpRequest request = request(path, token)
+                .PUT(HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        return client.send(request, HttpResponse.BodyHandlers.ofString());
     }
 
     List<Node> list(String route) throws IOException, InterruptedException {

@@ -15,7 +15,6 @@ import io.meerkat.support.definitions.Version;
 import io.meerkat.support.host.Host;
 import io.meerkat.support.host.Worker;
 import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.outbound.Secrets;
 import io.meerkat.support.web.ApiException;
 import io.micrometer.core.instrument.Counter;
 import java.util.LinkedHashSet;
@@ -261,15 +260,10 @@ final class Subscription {
         }
     }
 
-    /** A server that is polled may echo what it was sent. */
     private List<String> secrets() {
-        if (!(source instanceof Source.Poll poll)) {
-            return List.of();
-        }
-        return Stream.concat(Stream.of(poll.url()), poll.headers().values().stream())
-                .flatMap(text ->
-                        Secrets.spellingsIn(text, context.feeds().network().environment()).stream())
-                .toList();
+        return source instanceof Source.Poll poll
+                ? PollSecrets.of(poll, context.feeds().network())
+                : List.of();
     }
 
     private void end(@Nullable Registered input) {

@@ -254,4 +254,16 @@ class PollFeedTest {
         until(() -> !rig.rejections.list().isEmpty());
         assertThat(rig.rejections.list().toString()).contains("wrong").doesNotContain("abc");
     }
+
+    @Test
+    void norIsAKeyThatTheDefinitionHolds() {
+        rig.define(
+                "from: {poll: {url: '%s?units=metric&appid=abc%%2B12345', every: 100ms, headers: {X-App: 'App abc-67890'}}}"
+                        .formatted(server.url(PATH)));
+        rig.takeUp();
+        serve("{metric is wrong for abc+12345 (abc%2B12345) and abc-67890");
+
+        until(() -> !rig.rejections.list().isEmpty());
+        assertThat(rig.rejections.list().toString()).contains("metric is wrong").doesNotContain("abc");
+    }
 }

@@ -1,6 +1,7 @@
 package io.meerkat.standalone.cli;
 
 import io.meerkat.engine.Warnings;
+import io.meerkat.formats.definition.MaskedDefinitions;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Outcome;
@@ -56,6 +57,7 @@ public record Plan(List<Step> steps) {
      * refused is tried again after the others, since one of them may undo the cycle that it would close.
      */
     public static Plan rehearse(List<Definition> definitions, Catalog catalog) {
+        definitions.forEach(Plan::refuseIfMasked);
         List<Step> steps = new ArrayList<>();
         List<Definition> waiting = inOrder(definitions);
         while (!waiting.isEmpty()) {
@@ -116,6 +118,15 @@ public record Plan(List<Step> steps) {
                 .filter(need -> catalog.find(need.kind(), need.name()).isEmpty())
                 .map(need -> "there is no " + need)
                 .toList();
+    }
+
+    private static void refuseIfMasked(Definition definition) {
+        try {
+            MaskedDefinitions.refuseIfMasked(definition.document());
+        } catch (BadInputException e) {
+            throw new BadInputException(
+                    Name.of(definition) + ": " + e.problem().describe() + ". Nothing was registered");
+        }
     }
 
     private static void place(Name name, Map<Name, Definition> unplaced, List<Definition> placed, int depth) {

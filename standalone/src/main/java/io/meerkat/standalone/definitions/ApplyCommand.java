@@ -2,6 +2,7 @@ package io.meerkat.standalone.definitions;
 
 import static io.meerkat.engine.rule.Words.count;
 
+import io.meerkat.formats.definition.MaskedDefinitions;
 import io.meerkat.model.catalog.Catalog;
 import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.catalog.Registered;
@@ -76,6 +77,9 @@ public final class ApplyCommand implements Callable<Integer> {
         // This also shows that every service which is needed is there, before anything is changed.
         var catalog = new Catalog();
         kindsToRead(definitions).forEach(kind -> site.copy(kind, catalog));
+        if (dryRun) {
+            definitions.forEach(definition -> lookPastMasks(definition, catalog));
+        }
         List<Plan.Step> steps = Plan.rehearse(definitions, catalog).steps();
         for (int done = 0; done < steps.size(); done++) {
             Plan.Step step = steps.get(done);
@@ -101,6 +105,18 @@ public final class ApplyCommand implements Callable<Integer> {
             }
         }
         return kinds;
+    }
+
+    /** The read token gets masked definitions. One that differs only in being masked is taken to be the same. */
+    private void lookPastMasks(Definition definition, Catalog catalog) {
+        Registered served = catalog.find(definition.kind(), definition.name()).orElse(null);
+        if (served != null
+                && MaskedDefinitions.isMasked(served.definition().document())
+                && served.definition().document().equals(MaskedDefinitions.mask(definition.document()))) {
+            catalog.restore(new Registered(definition, served.version(), served.revision(), served.incarnation()));
+            terminal.warn(
+                    Plan.Name.of(definition) + ": its masked values were not compared; that takes the admin token");
+        }
     }
 
     private Changes.Change foresee(Plan.Step step, Catalog catalog) {

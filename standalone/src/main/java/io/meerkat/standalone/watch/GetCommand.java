@@ -1,5 +1,6 @@
 package io.meerkat.standalone.watch;
 
+import io.meerkat.formats.definition.MaskedDefinitions;
 import io.meerkat.formats.definition.ServedDefinitions;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.Kind;
@@ -173,6 +174,10 @@ public final class GetCommand implements Callable<Integer> {
                         .lines()
                         .forEach(terminal::result);
             }
+        }
+        if (found.stream().anyMatch(served -> MaskedDefinitions.isMasked(served.object()))) {
+            terminal.warn("values that could hold a key are shown as " + MaskedDefinitions.MASK
+                    + ", so these definitions cannot be applied; the admin token gets them whole");
         }
         shown = found.size();
     }

@@ -1,5 +1,6 @@
 package io.meerkat.support.definitions;
 
+import io.meerkat.formats.definition.MaskedDefinitions;
 import io.meerkat.formats.definition.ServedDefinitions;
 import io.meerkat.model.DefinitionLimits;
 import io.meerkat.model.catalog.Outcome;
@@ -7,6 +8,7 @@ import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Node;
+import io.meerkat.support.security.CurrentCaller;
 import io.meerkat.support.web.ApiException;
 import io.meerkat.support.web.Body;
 import io.meerkat.support.web.Page;
@@ -143,6 +145,7 @@ public abstract class DefinitionController {
         document.keySet().removeAll(ServedDefinitions.READ_ONLY);
         document.keySet().removeAll(readOnly());
         DefinitionLimits limits = body.limits().forDefinitions();
+        MaskedDefinitions.refuseIfMasked(document);
         Definition definition = Definition.parse(document, limits);
         if (definitions.count(kind) >= limits.rules()
                 && definitions.find(kind, definition.name()).isEmpty()) {
@@ -195,8 +198,10 @@ public abstract class DefinitionController {
                         definitions.find(kind, name).map(Registered::revision).orElse(null));
     }
 
+    /** Every answer that holds a definition is made here. */
     private static Map<String, @Nullable Object> show(Map<String, @Nullable Object> document, int version) {
-        Map<String, @Nullable Object> shown = new LinkedHashMap<>(document);
+        Map<String, @Nullable Object> shown =
+                CurrentCaller.isAdmin() ? new LinkedHashMap<>(document) : MaskedDefinitions.mask(document);
         shown.put("version", version);
         return shown;
     }
