@@ -32,6 +32,15 @@ class RabbitMqIT extends WholeSystem {
     }
 
     @Nested
+    @Tag("long")
+    @Order(34)
+    class Damaged extends DamagedDatabases {
+        Damaged() {
+            super(site);
+        }
+    }
+
+    @Nested
     @Order(5)
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
     class Releases extends EarlierReleases {

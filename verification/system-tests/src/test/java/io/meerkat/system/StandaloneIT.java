@@ -25,4 +25,12 @@ class StandaloneIT extends WholeSystem {
             super(site, false);
         }
     }
+
+    @Nested
+    @Order(34)
+    class Damaged extends DamagedDatabases {
+        Damaged() {
+            super(site);
+        }
+    }
 }

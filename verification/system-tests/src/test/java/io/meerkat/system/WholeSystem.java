@@ -62,4 +62,12 @@ abstract class WholeSystem {
             super(site, true);
         }
     }
+
+    @Nested
+    @Order(32)
+    class DiskFilled extends FullDisk {
+        DiskFilled() {
+            super(site);
+        }
+    }
 }

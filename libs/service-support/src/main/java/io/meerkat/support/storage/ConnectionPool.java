@@ -9,13 +9,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
+import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
+import org.h2.jdbcx.JdbcDataSource;
 import org.h2.mvstore.MVStore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /**
  * The connections to one H2 file. H2 closes its file when a write fails, as on a full disk, and loses what it had not
@@ -45,11 +47,11 @@ final class ConnectionPool extends HikariDataSource {
         setMaximumPoolSize(16);
         setMinimumIdle(0);
         setMaxLifetime(0);
-        setDataSource(new DriverManagerDataSource() {
+        setDataSource(new DelegatingDataSource(sourceOf(database)) {
             @Override
             public Connection getConnection() throws SQLException {
                 requireSound();
-                return connect(database);
+                return super.getConnection();
             }
         });
         setExceptionOverride(new SQLExceptionOverride() {
@@ -65,8 +67,7 @@ final class ConnectionPool extends HikariDataSource {
 
     /** A connection outside any pool. */
     static Connection connect(Path database) throws SQLException {
-        // With "retry:", an interrupt of one thread does not close the file for all of them.
-        return new DriverManagerDataSource("jdbc:h2:retry:" + database + OPTIONS, "sa", "").getConnection();
+        return sourceOf(database).getConnection();
     }
 
     /** No SQL waits for H2's queue of writes, or reliably tells that one has failed, so its store is asked directly. */
@@ -148,6 +149,14 @@ final class ConnectionPool extends HikariDataSource {
         if (failure.isPresent()) {
             throw new DatabaseClosedException(failure.get());
         }
+    }
+
+    private static DataSource sourceOf(Path database) {
+        var source = new JdbcDataSource();
+        // With "retry:", an interrupt of one thread does not close the file for all of them.
+        source.setURL("jdbc:h2:retry:" + database + OPTIONS);
+        source.setUser("sa");
+        return source;
     }
 
     private static Opening open(Path database) throws SQLException {

@@ -1,8 +1,5 @@
 package io.meerkat.support.testing;
 
-import java.util.regex.Pattern;
-import java.util.regex.MatchResult;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +8,9 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** Does to the database in a data folder what a failing card does. No process may have it open. */
 public final class H2Files {
@@ -32,8 +32,10 @@ public final class H2Files {
 
     /** H2 has no checksum of a page's content, so it is the types and lengths before the value that must go. */
     public static byte[] withRowOverwritten(byte[] file, String value) {
-        List<MatchResult> places =
-                Pattern.compile(value).matcher(new String(file, ISO_8859_1)).results().toList();
+        List<MatchResult> places = Pattern.compile(value)
+                .matcher(new String(file, ISO_8859_1))
+                .results()
+                .toList();
         assertThat(places).as("the places of %s", value).isNotEmpty();
         byte[] damaged = file.clone();
         places.forEach(place -> Arrays.fill(damaged, place.start() - OVERWRITTEN_BYTES, place.start(), (byte) 0xFF));

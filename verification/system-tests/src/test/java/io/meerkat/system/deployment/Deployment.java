@@ -111,6 +111,11 @@ public abstract class Deployment implements AutoCloseable {
         awaitReady(running());
     }
 
+    /** Launches what is not running, for a test in which that may never be ready. */
+    public void launchWithoutWaiting() {
+        launchAll(false);
+    }
+
     /** What {@code java} needs to run a jar. */
     List<String> programOf(Path jar) {
         return shipped ? List.of("-jar", packaged(jar).toString()) : Unpacked.programOf(jar);

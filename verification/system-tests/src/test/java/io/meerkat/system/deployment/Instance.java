@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
 
 /** One process as an operator knows it: a name and a data folder, which it keeps from one start to the next. */
@@ -104,6 +105,22 @@ public final class Instance {
             instance.killedAt = System.nanoTime();
         }
         instances.forEach(instance -> instance.process.awaitExit());
+    }
+
+    /** Repeats a request until the process ends by itself, and gives its exit status. */
+    public int askUntilExit(String path) {
+        Awaitility.await()
+                .atMost(Deployment.PATIENCE)
+                .ignoreException(UncheckedIOException.class)
+                .until(() -> {
+                    if (!process.hasCrashed() && isListening()) {
+                        get(path);
+                    }
+                    return process.hasCrashed();
+                });
+        port = 0;
+        running = false;
+        return process.awaitExit();
     }
 
     /** Like a machine that has lost its power or its cable: it closes no socket, and answers nothing. */
