@@ -227,7 +227,7 @@ class ConnectionsTest extends CallerFixture {
 
     @Test
     void aHostsNextAddressIsTriedWhenTheFirstRefuses() {
-        resolver = host -> new InetAddress[] {InetAddress.getByName("::1"), InetAddress.getByName("127.0.0.1")};
+        resolver = host -> new InetAddress[] {InetAddress.getAllByName("::1")[0], InetAddress.getLoopbackAddress()};
 
         succeed(target.url("/hook").replace("127.0.0.1", "relay.test"));
 
