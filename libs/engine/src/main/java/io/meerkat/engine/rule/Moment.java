@@ -5,6 +5,7 @@ import io.meerkat.engine.context.Thresholds;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.message.Signal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The present as the handlers see it, and the place where they leave their conclusions. */
 public final class Moment {
@@ -178,6 +180,13 @@ public final class Moment {
         fired.clear();
         taken.sort(Comparator.comparing(each -> each.fired().composite().rule()));
         return taken;
+    }
+
+    /** A backtest runs no actions, so it has none to cancel. */
+    public void cancelActions(String rule, @Nullable String key, Signal.Cancel.Reason reason) {
+        if (live) {
+            decide(new Decision.Cancelled(rule, key, reason, detectedAt));
+        }
     }
 
     public void decide(Decision decision) {

@@ -12,6 +12,7 @@ import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.message.Signal;
 import java.util.List;
 
 /** What operators do to alarms and keys. Each returns how many alarms, rules or keys it has affected. */
@@ -43,6 +44,9 @@ public final class Commands {
         Handler<?> handler = rulebook.require(mute.rule()).orElse(null);
         if (handler == null) {
             return 0;
+        }
+        if (mute.millis() > 0) {
+            moment.cancelActions(mute.rule(), mute.key(), Signal.Cancel.Reason.MUTED);
         }
         handler.rule().mutes().set(mute.key(), moment.now() + mute.millis());
         partitions.of(handler).keys().forEach(handler::review);

@@ -3,6 +3,7 @@ package io.meerkat.system.deployment;
 import static java.util.stream.Collectors.joining;
 
 import io.meerkat.support.testing.Response;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -39,6 +40,7 @@ public abstract class Deployment implements AutoCloseable {
     private Duration saveEvery = OFTEN;
     private boolean started;
     private boolean shipped;
+    private boolean flagless;
 
     Deployment(String name) {
         folder = empty(FOLDERS.resolve(name));
@@ -116,6 +118,12 @@ public abstract class Deployment implements AutoCloseable {
         launchAll(false);
     }
 
+    /** As {@link #startAsShipped}, but with no JVM flags at all. */
+    public void startAsLaunched() {
+        flagless = true;
+        startAsShipped();
+    }
+
     /** What {@code java} needs to run a jar. */
     List<String> programOf(Path jar) {
         return shipped ? List.of("-jar", packaged(jar).toString()) : Unpacked.programOf(jar);
@@ -142,7 +150,11 @@ public abstract class Deployment implements AutoCloseable {
     /** Waits for two writes, because the first may have begun before now. */
     public void awaitSaved(Path... files) {
         LongSupplier newest = () -> Stream.of(files)
-                .mapToLong(file -> file.toFile().lastModified())
+                .map(Path::toFile)
+                // An append to a file does not change the time of its folder.
+                .flatMap(file -> Stream.concat(
+                        Stream.of(file), Stream.ofNullable(file.listFiles()).flatMap(Stream::of)))
+                .mapToLong(File::lastModified)
                 .max()
                 .orElseThrow();
         for (int i = 0; i < 2; i++) {
@@ -183,7 +195,7 @@ public abstract class Deployment implements AutoCloseable {
         List<String> command = new ArrayList<>();
         Map<String, String> variables = new HashMap<>(environment);
         if (shipped) {
-            command.addAll(Shipped.flags(instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
+            command.addAll(flagless ? List.of() : Shipped.flags(instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
             variables.putAll(Shipped.VARIABLES);
         } else {
             command.addAll(JavaProcess.SMALL);
