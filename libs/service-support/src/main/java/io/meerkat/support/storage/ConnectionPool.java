@@ -3,7 +3,6 @@ package io.meerkat.support.storage;
 import static java.util.Objects.requireNonNullElse;
 
 import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.SQLExceptionOverride;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -54,15 +53,7 @@ final class ConnectionPool extends HikariDataSource {
                 return super.getConnection();
             }
         });
-        setExceptionOverride(new SQLExceptionOverride() {
-            @java.lang.Override
-            public Override adjudicate(SQLException failure) {
-                if (Damage.isShownBy(failure)) {
-                    damage = failure;
-                }
-                return Override.CONTINUE_EVICT;
-            }
-        });
+        setExceptionOverride(new DamageListener(failure -> damage = failure));
     }
 
     /** A connection outside any pool. */

@@ -43,8 +43,11 @@ public final class Database {
 
     /** Runs the work in a transaction, and returns once that is on the disk. */
     public void writeDurably(Runnable work) {
-        write(work);
-        flush();
+        // On the transaction's own connection, which fails if the file has been reopened without the commit.
+        write(() -> {
+            work.run();
+            flush();
+        });
     }
 
     /** Forces everything committed so far to the disk. Inside a transaction, does so right after its commit. */
