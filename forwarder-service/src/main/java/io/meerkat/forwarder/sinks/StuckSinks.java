@@ -37,9 +37,11 @@ public final class StuckSinks {
         Map<String, Failing> now = new HashMap<>();
         for (SinkState sink : sinks.failingStates()) {
             Failing before = failing.get(sink.name());
-            boolean moved = before == null || !before.at().equals(sink.passed());
-            now.put(sink.name(), moved ? new Failing(sink.passed(), host.elapsed()) : before);
-            if (!moved && host.elapsed() - before.since() >= PATIENCE_MILLIS) {
+            Failing current = before != null && before.at().equals(sink.passed())
+                    ? before
+                    : new Failing(sink.passed(), host.elapsed());
+            now.put(sink.name(), current);
+            if (host.elapsed() - current.since() >= PATIENCE_MILLIS) {
                 troubles.begin(Trouble.Kind.SINK_STUCK, sink.name(), describe(sink));
             }
         }
