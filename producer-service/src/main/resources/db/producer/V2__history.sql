@@ -18,6 +18,11 @@ alter table producer_history rename to producer_execution;
 create index producer_execution_rule on producer_execution (rule_name, seq);
 create index producer_execution_action on producer_execution (action_name, seq);
 create index producer_execution_status on producer_execution (status, seq);
-create index producer_execution_key on producer_execution (key_digest, seq);
-create index producer_execution_composite on producer_execution (composite_id, seq);
 create index producer_execution_age on producer_execution (changed_at);
+
+-- Keys and ids are random, so in a plain index each new row would rewrite a page of its own. These indexes begin with the
+-- part of the table, which keeps the new rows together, and a search looks in each part in turn. The column is invisible
+-- so that a copy of the table has the same columns as in a backup from 0.1.0.
+alter table producer_execution add column part bigint invisible generated always as (seq / 32768);
+create index producer_execution_key on producer_execution (part, key_digest, seq);
+create index producer_execution_composite on producer_execution (part, composite_id, seq);

@@ -47,7 +47,9 @@ final class Archive {
     /** Whoever holds this knows that nothing moves between memory and the history. It is taken before the state's lock. */
     private final ReentrantLock moving = new ReentrantLock(true);
 
-    private long emptyAt;
+    private volatile boolean rebuilding;
+ private volatile boolean forgetful;
+ private long emptyAt;
     private long pruneAt;
 
     Archive(
@@ -70,12 +72,35 @@ final class Archive {
         this.bound = settings.maxBacklog().toBytes();
     }
 
+    /** The stream is to be read again. With {@code historyIsAhead}, the history may have executions whose FINALs seem new. */
+    void startRebuilding(boolean historyIsAhead) {
+        rebuilding = true;
+        forgetful = historyIsAhead;
+    }
+
+    /** Rebuilding is over once the stream has been read to its end, and nothing from it is still parked. */
+    void reviewRebuilding(boolean caughtUp) {
+        if (caughtUp && backlog.overflow().queues().isEmpty()) {
+            rebuilding = false;
+            forgetful = false;
+        }
+    }
+
+    boolean isForgetful() {
+        return forgetful;
+    }
+
+    /** Whether all that the history has is what this producer has run itself, in the order of its FINALs. */
+    boolean hasOnlyItsOwn() {
+        return standing.isAlone() && !rebuilding;
+    }
+
     ReentrantLock moving() {
         return moving;
     }
 
-    /** Runs the work under the state's lock, with the executions of these composite events in memory. */
-    void recalling(Supplier<List<String>> compositeIds, Runnable work) {
+    /** Runs the work under the state's lock, with the executions of these composite events in memory. Those numbered below {@code fromSeq} may be left out. */
+    void recalling(Supplier<List<String>> compositeIds, long fromSeq, Runnable work) {
         boolean done = state.call(() -> {
             boolean needsNone = compositeIds.get().isEmpty();
             if (needsNone) {
@@ -88,7 +113,7 @@ final class Archive {
         }
         moving.lock();
         try {
-            List<Row> rows = history.ofComposites(state.call(compositeIds));
+            List<Row> rows = history.ofComposites(state.call(compositeIds), fromSeq);
             state.run(() -> {
                 recall(rows);
                 work.run();
@@ -150,7 +175,14 @@ final class Archive {
         }
         history.save(rows, replaced);
         state.run(() -> rows.forEach(this::markArchived));
+        if (standing.isAlone()) {
+            records.keepInStream(rows.stream().map(Row::execution).filter(this::endedHere).toList());
+        }
         return rows.size() == BATCH;
+    }
+
+    private boolean endedHere(Execution execution) {
+        return execution.outcome() != null && standing.isMine(execution.outcome().replica());
     }
 
     private boolean isBatchDue() {
@@ -179,11 +211,6 @@ final class Archive {
         Task task = backlog.find(row.execution().id());
         if (task != null && !task.isOpen() && Row.of(task).equals(row)) {
             backlog.markArchived(task);
-            Execution.Ruling outcome = task.execution().outcome();
-            // A lone producer publishes only this record, from which a damaged database is rebuilt.
-            if (standing.isAlone() && outcome != null && standing.id().equals(outcome.replica())) {
-                records.repeat(task.id());
-            }
         }
     }
 
@@ -191,15 +218,15 @@ final class Archive {
     private void evict() {
         Collection<Task> kept = backlog.archived();
         long now = clock.now();
-        long latest = kept.stream().mapToLong(Task::changedAt).max().orElse(0);
+        long latest = backlog.lastArchivedChange();
         long from = Math.max(Math.min(latest, now) - Reports.RECENT_MILLIS, now - retention);
         List<Task> evicted = new ArrayList<>();
         for (Task task : kept) {
-            boolean needless = kept.size() - evicted.size() > MOST_KEPT || task.changedAt() < from;
-            if (needless
-                    && !records.isUnpublished(task.id())
-                    && (now - task.changedAt() > AWAITS_FINAL_MILLIS
-                            || backlog.seen().includes(task.execution().cause()))) {
+            if (kept.size() - evicted.size() <= MOST_KEPT && task.changedAt() >= from) {
+                break;
+            }
+            if ( !records.isUnpublished(task.id())
+                    && (standing.isAlone() || now - task.changedAt() > AWAITS_FINAL_MILLIS || backlog.seen().includes(task.execution().cause()))) {
                 evicted.add(task);
             }
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.execution.Cause;
+import io.meerkat.model.execution.Execution;
 import io.meerkat.model.message.Message;
 import io.meerkat.model.message.Position;
 import io.meerkat.model.message.Signal;
@@ -16,6 +17,8 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,21 +73,18 @@ final class Intake {
 
     /**
      * With neither memory nor a disk for them it throws, and so the stream is read no further.
-     *
-     * @param forgetful the journal has lost FINALs that the history may know
      */
-    void accept(Signal.Finals message, boolean forgetful) {
+    void accept(Signal.Finals message) {
         if (journal.failure().isPresent()
                 && state.call(() ->
                         backlog.bytes() >= bound || !backlog.overflow().queues().isEmpty())) {
             journal.commitOrThrow();
         }
-        List<String> ids = forgetful
-                ? message.finals().stream()
+        List<String> ids = archive.isForgetful() ? message.finals().stream()
                         .map(signal -> signal.composite().id())
                         .toList()
                 : List.of();
-        archive.recalling(() -> ids, () -> {
+        archive.recalling(() -> ids, 0,  () -> {
             for (Signal.Final signal : message.finals()) {
                 boolean first = backlog.seen().isNew(signal.composite().id(), signal.position(), message.engine());
                 if (first) {
@@ -93,6 +93,17 @@ final class Intake {
                 (first ? kept : repeated).increment();
             }
         });
+    }
+
+    /** A record for an execution that is not in memory is either ahead of its FINAL, or for one in the history. */
+    void accept(Signal.Actions message) {
+        Supplier<Stream<Cause>> absent = () -> message.executions().stream()
+                .filter(record -> backlog.find(record.id()) == null)
+                .map(Execution::cause)
+                .filter(cause -> archive.isForgetful() || backlog.seen().includes(cause));
+        // While its rule has a queue, it is for a FINAL that is still in there, and any earlier record came after that.
+        long fromSeq = archive.isForgetful() ? 0 : state.call(() -> absent.get().mapToLong(cause -> backlog.overflow().admittedOf(cause.rule())).min().orElse(0));
+        archive.recalling(() -> absent.get().map(Cause::compositeId).toList(), fromSeq, () -> message.executions().forEach(lifecycle::read));
     }
 
     /** Lets some parked FINALs in, for each rule that has room, and says whether there were any. */
@@ -118,12 +129,9 @@ final class Intake {
             return;
         }
         // A peer that had room sooner may have run them already.
-        archive.recalling(
-                () -> finals.stream()
-                        .map(one -> one.arrival().cause().compositeId())
-                        .toList(),
-                () -> {
-                    finals.forEach(one ->
+        List<String> ids = archive.hasOnlyItsOwn() ? List.of() : finals.stream().map(one -> one.arrival().cause().compositeId()).toList();
+        archive.recalling(() -> ids, archive.isForgetful() ? 0 : queue.admitted(), () -> {
+            finals.forEach(one ->
                             lifecycle.admit(one.arrival(), backlog.overflow().isClearedLater(one)));
                     long executions = finals.stream()
                             .mapToLong(one -> one.arrival().actions().size())

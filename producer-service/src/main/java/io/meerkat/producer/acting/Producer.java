@@ -164,9 +164,9 @@ public final class Producer {
                 .checkpoint(BOOKMARK_EVERY, bookmark -> save(receipts.mark(bookmark)))
                 .on(Signal.Finals.class, (message, delivery) -> accept(message))
                 .on(Signal.Cancel.class, (message, delivery) -> accept(message))
-                .on(Signal.Actions.class, (message, delivery) -> accept(message))
-                .onGap(this::meet)
-                .onCaughtUp(recovery::caughtUp)
+                // A lone producer's records tell it nothing new, unless it is reading the stream again.
+ .onWhile(() -> !replica.isAlone() || !isCaughtUp(), Signal.Actions.class, (message, delivery) -> accept(message))
+ .onGap(this::meet)
                 .sharing(receipts.with(recovery))
                 .register();
         followers.runAround(() -> {}, this::close);
@@ -274,7 +274,7 @@ public final class Producer {
 
     private void accept(Signal.Finals message) {
         receipts.receive(
-                message.waybill(), message.finals().size(), () -> intake.accept(message, recovery.isForgetful()));
+                message.waybill(), message.finals().size(), () -> intake.accept(message));
         worker.wake();
     }
 
@@ -283,14 +283,8 @@ public final class Producer {
         worker.wake();
     }
 
-    /** A record that is not for an execution in memory is either ahead of its FINAL, or for one in the history. */
     private void accept(Signal.Actions message) {
-        archive.recalling(
-                () -> message.executions().stream()
-                        .filter(record -> backlog.find(record.id()) == null)
-                        .map(record -> record.cause().compositeId())
-                        .toList(),
-                () -> message.executions().forEach(lifecycle::read));
+        intake.accept(message);
         worker.wake();
     }
 
@@ -418,6 +412,7 @@ public final class Producer {
     private long keepUp() {
         state.run(() -> {
             reports.reviewAlarms();
+ archive.reviewRebuilding(isCaughtUp());
             long now = standing.elapsed();
             if (now - progressAt >= PROGRESS_EVERY_MILLIS
                     && (hasRead

@@ -11,6 +11,7 @@ import io.meerkat.producer.backlog.Task;
 import io.meerkat.support.cluster.Replica;
 import io.meerkat.support.host.Host;
 import io.meerkat.support.messaging.Lease;
+import io.meerkat.support.messaging.Publisher;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -24,7 +25,8 @@ import java.util.Set;
  */
 final class Records {
     private static final int MESSAGE_BYTES = 256 << 10;
-    private static final long AGAIN_MILLIS = 3_000;
+    private static final int RECORDS_A_MESSAGE = 250;
+ private static final long AGAIN_MILLIS = 3_000;
     private static final long POLL_MILLIS = 250;
     private static final long PROPOSAL_MILLIS = 60_000;
 
@@ -81,6 +83,17 @@ final class Records {
     void repeat(String id) {
         sent.remove(id);
         unsent.add(id);
+    }
+
+    /**
+     * A lone producer publishes only the last record of each execution, from which a damaged history is rebuilt. Nothing
+     * else depends on those, so they are sent once. Any thread may call this.
+     */
+    void keepInStream(List<Execution> finished) {
+        for (int from = 0; from < finished.size(); from += RECORDS_A_MESSAGE) {
+            var some = new Signal.Actions(finished.subList(from, Math.min(finished.size(), from + RECORDS_A_MESSAGE)));
+            var unused = new Publisher(bus).publish(Topic.SIGNALS, some);
+        }
     }
 
     boolean isUnpublished(String id) {

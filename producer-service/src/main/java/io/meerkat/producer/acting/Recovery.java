@@ -46,7 +46,7 @@ final class Recovery implements SharedState {
     private final Timekeeper clock;
     private final Standing standing;
     private final long retention;
-    private volatile boolean forgetful;
+    
 
     Recovery(
             Backlog backlog,
@@ -88,7 +88,9 @@ final class Recovery implements SharedState {
         long lastSeq = history.lastSeq();
         boolean matching = history.generation().equals(journal.generation());
         boolean sound = earlier.isPresent() || (journal.wasWhole() && matching);
-        forgetful = !sound && lastSeq > 0;
+        if (!sound) {
+            archive.startRebuilding(lastSeq > 0);
+        }
         state.run(() -> {
             backlog.passNumber(lastSeq);
             if (!sound) {
@@ -106,15 +108,6 @@ final class Recovery implements SharedState {
         if (journal.commit() && !matching) {
             history.adopt(journal.generation());
         }
-    }
-
-    /** Whether the history may have executions whose FINALs the journal has lost. */
-    boolean isForgetful() {
-        return forgetful;
-    }
-
-    void caughtUp() {
-        forgetful = false;
     }
 
     /** For when the stream may have lost them. The caller holds the state's lock. */
@@ -170,8 +163,7 @@ final class Recovery implements SharedState {
     private void install(Journal.Copy copy, Bookmark bookmark) {
         long lastSeq = history.lastSeq();
         List<Row> theirs = history.ofComposites(state.call(() -> news().stream()
-                .map(task -> task.execution().cause().compositeId())
-                .toList()));
+                .map(task -> task.execution().cause().compositeId()).toList()), 0);
         List<Known> own = new ArrayList<>();
         List<Letters.Letter> composites = new ArrayList<>();
         List<Letters.Letter> outcomes = new ArrayList<>();
@@ -196,7 +188,7 @@ final class Recovery implements SharedState {
                     own.forEach(known -> lifecycle.keep(known.execution(), known.work(), known.event()));
                     repeatRecords();
                 });
-        forgetful = false;
+        
         if (saved) {
             history.adopt(copy.generation());
         }

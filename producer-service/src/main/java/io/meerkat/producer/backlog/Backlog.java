@@ -46,6 +46,7 @@ public final class Backlog {
     private long served;
     private long lastNumber;
     private long bytes;
+ private long lastArchivedChange;
     private boolean touched;
 
     public SeenFinals seen() {
@@ -149,6 +150,11 @@ public final class Backlog {
         return Collections.unmodifiableSet(archived);
     }
 
+    /** When the task that was archived last had changed. */
+    public long lastArchivedChange() {
+        return lastArchivedChange;
+    }
+
     /** An estimate of the memory that is taken by tasks which cannot be evicted. */
     public long bytes() {
         return bytes;
@@ -227,6 +233,7 @@ public final class Backlog {
         task.archived = true;
         file(task);
         pending.archived.add(task.seq());
+ lastArchivedChange = task.changedAt;
     }
 
     public void evict(Task task) {

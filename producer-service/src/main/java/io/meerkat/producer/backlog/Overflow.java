@@ -44,6 +44,12 @@ public final class Overflow {
         return queues.containsKey(rule);
     }
 
+    /** No FINAL in the rule's queue has a number below this. */
+    public long admittedOf(String rule) {
+        Queue queue = queues.get(rule);
+        return queue == null ? 0 : queue.admitted();
+    }
+
     public List<Queue> queues() {
         return List.copyOf(queues.values());
     }

@@ -1,5 +1,7 @@
 package io.meerkat.producer.history;
 
+import static io.meerkat.producer.history.ExecutionEntity.PART_SIZE;
+
 import io.meerkat.bus.Bookmark;
 import io.meerkat.model.execution.Status;
 import io.meerkat.producer.backlog.Backlog;
@@ -10,11 +12,11 @@ import io.meerkat.support.web.Order;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -88,39 +90,59 @@ class DatabaseHistory implements History {
     }
 
     @Override
-    public List<Row> ofComposites(Collection<String> compositeIds) {
-        return executions.findByCompositeIdIn(compositeIds).stream()
-                .map(ExecutionEntity::toRow)
-                .toList();
+    public List<Row> ofComposites(Collection<String> compositeIds, long fromSeq) {
+        long first = Math.max(firstSeq(), fromSeq) / PART_SIZE;
+        String[] ids = compositeIds.stream().distinct().toArray(String[]::new);
+        return ids.length == 0 ? List.of() : rowsOf(executions.findOfComposites(ids, first, lastSeq() / PART_SIZE));
     }
 
     @Override
     public List<Row> list(Filter filter, Order order, long seq, int atMost) {
-        // The one that is likely to leave the fewest rows comes first.
-        Map<String, @Nullable String> wanted = new LinkedHashMap<>();
+        // The columns that lead the index to use come first. That is the one which is likely to leave the fewest rows.
+        Map<String, @Nullable Object> wanted = new LinkedHashMap<>();
+        wanted.put("part", null);
         wanted.put("compositeId", filter.composite());
         wanted.put("keyDigest", filter.key() == null ? null : ExecutionEntity.digestOf(filter.key()));
         wanted.put("status", filter.status() == null ? null : filter.status().name());
         wanted.put("ruleName", filter.rule());
         wanted.put("actionName", filter.action());
-        wanted.values().removeIf(Objects::isNull);
         if (filter.status() == Status.SUCCEEDED) {
             wanted.put("status", wanted.remove("status"));
         }
+        if (filter.composite() == null && filter.key() == null) {
+            return find(wanted, 1, order, seq, atMost);
+        }
+        boolean oldest = order == Order.OLDEST;
+        long first = Math.max(firstSeq(), oldest ? seq : 0) / PART_SIZE;
+        long last = Math.min(lastSeq(), oldest ? Long.MAX_VALUE : seq) / PART_SIZE;
+        List<Row> rows = new ArrayList<>();
+        for (long i = 0; i <= last - first && rows.size() < atMost; i++) {
+            wanted.put("part", oldest ? first + i : last - i);
+            rows.addAll(find(wanted, 2, order, seq, atMost - rows.size()));
+        }
+        return rows;
+    }
+
+    /** So many of the columns that have a value come before {@code seq} in the index. */
+    private List<Row> find(Map<String, @Nullable Object> columns, int leading, Order order, long seq, int atMost) {
+        List<String> given = columns.keySet().stream().filter(column -> columns.get(column) != null).toList();
         boolean oldest = order == Order.OLDEST;
         Specification<ExecutionEntity> matching = (row, query, is) -> is.and(Stream.concat(
                         Stream.of(oldest ? is.gt(row.get("seq"), seq) : is.lt(row.get("seq"), seq)),
-                        wanted.entrySet().stream().map(each -> is.equal(row.get(each.getKey()), each.getValue())))
+                        given.stream().map(column -> is.equal(row.get(column), columns.get(column))))
                 .toList());
         // H2 reads in the order of an index, and stops at the limit, only if the order spells that index out.
-        String[] index = Stream.concat(wanted.keySet().stream().limit(1), Stream.of("seq"))
-                .toArray(String[]::new);
+        String[] index = Stream.concat(given.stream().limit(leading), Stream.of("seq")).toArray(String[]::new);
         Sort sort = Sort.by(oldest ? Sort.Direction.ASC : Sort.Direction.DESC, index);
-        return executions
-                .findBy(matching, query -> query.sortBy(sort).limit(atMost).all())
-                .stream()
-                .map(ExecutionEntity::toRow)
-                .toList();
+        return rowsOf(executions.findBy(matching, query -> query.sortBy(sort).limit(atMost).all()));
+    }
+
+    private long firstSeq() {
+        return jdbc.sql("select coalesce(min(seq), 0) from producer_execution").query(Long.class).single();
+    }
+
+    private static List<Row> rowsOf(List<ExecutionEntity> entities) {
+        return entities.stream().map(ExecutionEntity::toRow).toList();
     }
 
     @Override

@@ -16,8 +16,15 @@ import org.springframework.data.domain.Persistable;
 @Immutable
 @Table(name = "producer_execution")
 class ExecutionEntity implements Persistable<Long> {
+    /** How many numbers one part of the table has. The migration that made the parts says why. */
+    static final long PART_SIZE = 32_768;
+
     @Id
     private long seq;
+
+    /** The database works it out. */
+    @Column(insertable = false)
+    private long part;
 
     @Column(name = "id")
     private String executionId = "";

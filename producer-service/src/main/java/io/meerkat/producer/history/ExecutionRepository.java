@@ -1,6 +1,5 @@
 package io.meerkat.producer.history;
 
-import java.util.Collection;
 import java.util.List;
 import org.springframework.data.domain.Limit;
 import org.springframework.data.jpa.repository.JpaRepository;
@@ -9,7 +8,13 @@ import org.springframework.data.jpa.repository.Modifying;
 import org.springframework.data.jpa.repository.Query;
 
 interface ExecutionRepository extends JpaRepository<ExecutionEntity, Long>, JpaSpecificationExecutor<ExecutionEntity> {
-    List<ExecutionEntity> findByCompositeIdIn(Collection<String> compositeIds);
+    /** Spelt out as joins, so that H2 looks each id up in each part. */
+    @Query(value = """
+            select e.*, e.part from system_range(:firstPart, :lastPart) p
+            cross join unnest(cast(:ids as varchar array)) c (id)
+            left join producer_execution e use index (producer_execution_composite) on e.part = p.x and e.composite_id = c.id
+            where e.seq is not null""", nativeQuery = true)
+    List<ExecutionEntity> findOfComposites(String[] ids, long firstPart, long lastPart);
 
     @Query("select e.seq from ExecutionEntity e where e.changedAt < :time order by e.changedAt")
     List<Long> findChangedBefore(long time, Limit limit);

@@ -24,7 +24,8 @@ public interface History {
     /** Returns once the rows are on the disk. It may have the {@code replaced} numbers already, and no others. */
     void save(List<Row> rows, List<Long> replaced);
 
-    List<Row> ofComposites(Collection<String> compositeIds);
+    /** It need not look at the rows whose numbers are below {@code fromSeq}. */
+    List<Row> ofComposites(Collection<String> compositeIds, long fromSeq);
 
     /** The rows whose numbers come after {@code seq} in that order. */
     List<Row> list(Filter filter, Order order, long seq, int atMost);

@@ -8,6 +8,7 @@ import io.meerkat.model.message.Message;
 import io.meerkat.support.storage.Bookmarks;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,8 @@ public final class Following {
     Runnable onCaughtUp = () -> {};
     BooleanSupplier ready = () -> true;
 
-    private final Function<String, Lease> leasing;
+    private final Map<Class<?>, BooleanSupplier> conditions = new HashMap<>();
+ private final Function<String, Lease> leasing;
     private final Function<Following, Follower> registry;
 
     Following(
@@ -66,6 +68,12 @@ public final class Following {
     public <M extends Message> Following on(Class<M> type, BiConsumer<? super M, Delivery> handler) {
         handlers.put(type, (message, delivery) -> handler.accept(type.cast(message), delivery));
         return this;
+    }
+
+    /** As {@link #on}, but while the condition is false these messages are passed over without being decoded. */
+    public <M extends Message> Following onWhile(BooleanSupplier wanted, Class<M> type, BiConsumer<? super M, Delivery> handler) {
+        conditions.put(type, wanted);
+        return on(type, handler);
     }
 
     /** Gets the messages that have no handler, for a reader that needs only a glance at them. */
@@ -141,7 +149,7 @@ public final class Following {
     BiConsumer<Message, Delivery> handlerOf(Class<?> type) {
         for (var entry : handlers.entrySet()) {
             if (entry.getKey().isAssignableFrom(type)) {
-                return entry.getValue();
+                return conditions.getOrDefault(entry.getKey(), () -> true).getAsBoolean() ? entry.getValue() : null;
             }
         }
         return null;
