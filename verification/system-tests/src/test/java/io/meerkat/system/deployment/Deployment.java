@@ -113,15 +113,15 @@ public abstract class Deployment implements AutoCloseable {
         awaitReady(running());
     }
 
-    /** Launches what is not running, for a test in which that may never be ready. */
-    public void launchWithoutWaiting() {
-        launchAll(false);
-    }
-
     /** As {@link #startAsShipped}, but with no JVM flags at all. */
     public void startAsLaunched() {
         flagless = true;
         startAsShipped();
+    }
+
+    /** Launches what is not running, for a test in which that may never be ready. */
+    public void launchWithoutWaiting() {
+        launchAll(false);
     }
 
     /** What {@code java} needs to run a jar. */

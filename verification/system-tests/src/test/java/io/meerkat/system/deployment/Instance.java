@@ -123,6 +123,15 @@ public final class Instance {
         return process.awaitExit();
     }
 
+    /** SIGTERM, as systemd and Kubernetes send it. Returns once the process has ended. */
+    public void terminate() {
+        process.terminate();
+        process.awaitExit();
+        port = 0;
+        running = false;
+        killedAt = System.nanoTime();
+    }
+
     /** Like a machine that has lost its power or its cable: it closes no socket, and answers nothing. */
     public void freeze() {
         frozen = true;

@@ -71,6 +71,12 @@ final class JavaProcess {
         process.destroyForcibly();
     }
 
+    /** Sends SIGTERM, and does not wait. */
+    void terminate() {
+        killed = true;
+        process.destroy();
+    }
+
     /** Gives the exit code. */
     int awaitExit() {
         reaper.onExit().join();
