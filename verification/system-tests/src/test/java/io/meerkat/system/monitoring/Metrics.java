@@ -133,13 +133,10 @@ public abstract class Metrics {
                 entry("meerkat_receiver_rejected_total{input=\"(none)\"}", 1),
                 entry("meerkat_receiver_posts_refused_total", 0),
                 entry("meerkat_decider_events_total", 11 + CROWD),
-                // The sixth is the alarm that Meerkat raises about the shedding.
-                entry("meerkat_decider_finals_total", 6),
                 entry("meerkat_decider_late_events_total", 1),
                 entry("meerkat_decider_keyless_events_total", 2),
                 entry("meerkat_decider_suppressed_total", 1),
                 entry("meerkat_decider_limited_total{kind=\"shedKeys\"}", shed),
-                entry("meerkat_producer_finals_total{result=\"kept\"}", 6),
                 entry("meerkat_action_executions_total{action=\"metered-good\",status=\"succeeded\"}", 4),
                 entry("meerkat_action_executions_total{action=\"metered-bad\",status=\"failed\"}", 4),
                 entry("meerkat_action_executions_total{status=\"expired\"}", 0),
@@ -152,6 +149,14 @@ public abstract class Metrics {
             growth.forEach((selector, expected) -> assertThat(now.sum(selector) - before.sum(selector))
                     .as(selector)
                     .isEqualTo(expected.doubleValue()));
+            // Five matches, and Meerkat's own alarms: shedding, the failed action and, after a minute, the stuck sink.
+            double finals = 7 + site.composites("meerkat.sink-stuck").size();
+            for (String selector :
+                    List.of("meerkat_decider_finals_total", "meerkat_producer_finals_total{result=\"kept\"}")) {
+                assertThat(now.sum(selector) - before.sum(selector))
+                        .as(selector)
+                        .isEqualTo(finals);
+            }
         });
     }
 
