@@ -16,6 +16,7 @@ import io.meerkat.support.messaging.Followers;
 import io.meerkat.support.metrics.Gauges;
 import io.meerkat.support.metrics.Sampler;
 import io.meerkat.support.outlets.Outlets;
+import io.meerkat.support.recovery.RebuildReport;
 import io.meerkat.support.settings.Settings;
 import io.meerkat.support.storage.Schema;
 import io.meerkat.support.trouble.TroubleReporter;
@@ -52,7 +53,7 @@ public class ProducerService {
             Followers followers,
             @Qualifier("producerDefinitions") Definitions definitions,
             @Qualifier("producerOutlets") Outlets outlets,
-            TroubleReporter troubles,
+            TroubleReporter troubles, RebuildReport rebuild,
             History history,
             Settings shared,
             ExecutionSettings settings,
@@ -60,7 +61,8 @@ public class ProducerService {
         var storage = new Producer.Storage(shared.dataDir().resolve("producer"), Journal.Disk.REAL, history);
         var producer =
                 new Producer(replica, bus, clock, followers, definitions, outlets, troubles, storage, settings, meters);
-        var unfinished = new Gauges(
+        rebuild.mayLose(producer.follower(), "older finished executions");
+ var unfinished = new Gauges(
                 meters, "meerkat.producer.executions.unfinished", "Executions that are pending, running or retrying");
         Sampler.start("executions", followers, meters, () -> {
             unfinished.set((double) producer.unfinished());

@@ -115,6 +115,10 @@ final class Calls {
         return ofAction < limit && (group.guarded() || count() < (ofAction > 0 ? all - all / 8 : all));
     }
 
+    boolean isBusyWith(Schedule.Group group) {
+        return byGroup.containsKey(group);
+    }
+
     void add(Flight flight) {
         var progress = new Progress(flight);
         flights.put(flight.execution().id(), progress);

@@ -67,7 +67,8 @@ public final class Producer {
     private final ExecutionSettings settings;
     private final Backlog backlog = new Backlog();
     private final Schedule schedule = new Schedule();
-    private final Journal journal;
+    private final Burst burst;
+ private final Journal journal;
     private final StateLock state;
     private final Worker worker;
     private final Worker archiving;
@@ -120,6 +121,7 @@ public final class Producer {
 
         var lock = new ReentrantLock(true);
         var lanes = new Lanes(backlog);
+ burst = new Burst(host);
         journal = open(storage, backlog, lock, host);
         state = new StateLock(lock, this::tick);
         clock = new Timekeeper(siteClock, replica);
@@ -240,6 +242,11 @@ public final class Producer {
         });
     }
 
+    /** The follower that rebuilds the history from the stream. */
+    public Follower follower() {
+        return follower;
+    }
+
     private static Journal open(Storage storage, Backlog backlog, Lock lock, Host host) {
         try {
             return new Journal(storage.folder(), backlog, lock, host, storage.disk());
@@ -275,7 +282,8 @@ public final class Producer {
     private void accept(Signal.Finals message) {
         receipts.receive(
                 message.waybill(), message.finals().size(), () -> intake.accept(message));
-        worker.wake();
+ burst.read(message.finals().size());
+ worker.wake();
     }
 
     private void accept(Signal.Cancel cancel) {
@@ -323,7 +331,7 @@ public final class Producer {
             within(lastResort.step());
             repeatOutcomesAfterABreak();
             within(records.send(follower.isCaughtUp()));
-            within(outbox.conveyComposites());
+            within(burst.isUnderWay() ? Burst.GAP_MILLIS : outbox.conveyComposites());
             return records.takeUncommitted() || calls.awaitsCommit();
         });
         if (news) {
@@ -348,12 +356,13 @@ public final class Producer {
 
     /** An execution that ends without a call frees its lane at once, so this goes round until nothing moves. */
     private void dispatch() {
+ boolean sparing = burst.isUnderWay();
         for (int moves = 0; moves < MOVES_PER_STEP; ) {
             lifecycle.giveTurns();
             schedule.advanceTo(clock.now());
             int made = standing.holdsLease()
                     ? schedule.serve(
-                            MOVES_PER_STEP - moves, (group, task) -> calls.hasRoom(group) && lifecycle.advance(task))
+                            MOVES_PER_STEP - moves, (group, task) -> calls.hasRoom(group) && !(sparing && !group.guarded() && calls.isBusyWith(group)) && lifecycle.advance(task))
                     : 0;
             if (made == 0) {
                 return;
@@ -393,6 +402,9 @@ public final class Producer {
     }
 
     private long archive() {
+ if (burst.isUnderWay()) {
+ return Burst.GAP_MILLIS;
+}
         archive.moving().lock();
         try {
             boolean admitted = intake.unpark();
@@ -425,7 +437,9 @@ public final class Producer {
         });
         try {
             journal.commit();
-            journal.compactIfDue();
+            if (!burst.isUnderWay()) {
+ journal.compactIfDue();
+}
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

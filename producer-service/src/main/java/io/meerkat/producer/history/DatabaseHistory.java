@@ -85,8 +85,8 @@ class DatabaseHistory implements History {
         write(() -> {
             executions.deleteAllByIdInBatch(replaced);
             executions.saveAll(rows.stream().map(ExecutionEntity::new).toList());
-        });
-        database.flush();
+ database.flush();
+});
     }
 
     @Override
