@@ -204,6 +204,7 @@ tests:
     input_series:
       - {series: 'up{job="meerkat", instance="a"}', values: 1x30}
       - {series: 'meerkat_action_executions_total{job="meerkat", instance="a", action="page", status="succeeded"}', values: 0+5x30}
+      - {series: 'meerkat_action_executions_total{job="meerkat", instance="a", action="page", status="cancelled"}', values: 0+1x30}
       - {series: 'meerkat_action_executions_total{job="meerkat", instance="a", action="page", status="unknown"}', values: 4x30}
       - {series: 'meerkat_action_executions_total{job="meerkat", instance="a", action="page", status="failed"}', values: 0x19 1x10}
       - {series: 'meerkat_action_executions_total{job="meerkat", instance="a", action="pump", status="expired"}', values: _x20 1x10}

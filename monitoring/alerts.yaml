@@ -118,8 +118,8 @@ groups:
       # The second line is as for rejected messages.
       - alert: MeerkatActionFailed
         expr: |
-          sum by (job, action, status) (increase(meerkat_action_executions_total{status!="succeeded"}[15m]) > 0
-            or (meerkat_action_executions_total{status!="succeeded"} > 0 unless meerkat_action_executions_total offset 15m)
+          sum by (job, action, status) (increase(meerkat_action_executions_total{status!~"succeeded|cancelled"}[15m]) > 0
+            or (meerkat_action_executions_total{status!~"succeeded|cancelled"} > 0 unless meerkat_action_executions_total offset 15m)
               and on (job, instance) up offset 15m == 1)
         labels: {severity: critical}
         annotations: {summary: "The action {{ $labels.action }} has ended as {{ $labels.status }}."}

@@ -23,7 +23,7 @@ routes:
     description: |
       As `PUT`, but the name is in the body.
 
-      The example gives `start-fan` a second version, which also switches the fan off. `finally` runs whatever fails, even after a crash.
+      The example gives `start-fan` a second version, which also switches the fan off. `finally` is tried until it succeeds, even after a crash.
     requestBody:
       content:
         application/yaml:

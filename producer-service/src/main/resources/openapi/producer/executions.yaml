@@ -12,7 +12,7 @@ routes:
       rule: {description: Only those that this rule caused., example: freezer-warm}
       key: {description: Only those of this key.}
       action: {description: Only those of this action.}
-      status: {description: Only those with this status., schema: {enum: &statuses [succeeded, failed, expired, unknown, pending, running, retrying]}}
+      status: {description: Only those with this status., schema: {enum: &statuses [succeeded, failed, expired, unknown, cancelled, pending, running, retrying]}}
       composite: {description: Only those for the composite event with this id.}
     responses:
       200: {description: One page., schema: {$ref: ExecutionPage}}
@@ -26,7 +26,7 @@ schemas:
       rule: {type: string, description: The rule that fired.}
       key: {$ref: Key}
       compositeId: {type: string, description: The composite event that it is for.}
-      status: {type: string, enum: *statuses, description: The first four are final. After `unknown` the call may have worked.}
+      status: {type: string, enum: *statuses, description: The first five are final. After `unknown` the call may have worked.}
       reason?: {type: string, description: Why it has not succeeded.}
       fallbackOf?: {type: string, description: The action that it stands in for.}
       fallback?: {type: string, description: The action that runs in its place.}
@@ -34,7 +34,7 @@ schemas:
       waitingUntil?: {$ref: Time, description: The end of the `wait` that it is in.}
       nextAttemptAt?: {$ref: Time, description: While it is `retrying`.}
       finishedAt?: {$ref: Time, description: When its status became final.}
-      attempts: {type: array, description: 'Its calls, in order.', items: {$ref: Attempt}}
+      attempts: {type: array, description: 'Its calls, in order. Of those beyond a step''s usual attempts, only the last three are kept.', items: {$ref: Attempt}}
     examples:
       - {id: 5c1f7e02b9d4a863, action: start-fan, rule: freezer-warm, key: freezer-1, compositeId: 9ab0c4e17d52f386, status: running,
          causedAt: '2026-01-05T10:00:00Z', waitingUntil: '2026-01-05T10:00:01.040Z',

@@ -56,6 +56,25 @@ class DeciderApiTest {
     }
 
     @Test
+    void onlyMutingDisablingAndDeletingARuleCancelItsActions() {
+        String rule = "pattern: [{name: a, type: halted}]\n";
+        decider.put("/api/v1/rules/halted", rule).expect(201);
+        decider.put("/api/v1/rules/halted", rule + "severity: info").expect(200);
+        decider.post("/api/v1/rules/halted/mute?for=1h&key=x", "").expect(200);
+        decider.delete("/api/v1/rules/halted/mute?key=x");
+        decider.put("/api/v1/rules/halted", rule + "enabled: false").expect(200);
+        decider.put("/api/v1/rules/halted", rule + "enabled: false\nseverity: info")
+                .expect(200);
+        decider.delete("/api/v1/rules/halted").expect(204);
+
+        await().atMost(RunningService.PATIENCE)
+                .untilAsserted(() -> assertThat(decider.messages(Topic.SIGNALS, Signal.Cancel.class))
+                        .filteredOn(cancel -> cancel.rule().equals("halted"))
+                        .map(cancel -> cancel.reason() + " " + cancel.key())
+                        .containsExactly("MUTED x", "DISABLED null", "DELETED null"));
+    }
+
+    @Test
     void aWriteWarnsOfMisspellingsAndSaysWhatBecameOfTheState() {
         rig.receives("cold", "s", Map.of("temp", 9.0));
 

@@ -53,7 +53,8 @@ public class ProducerService {
             Followers followers,
             @Qualifier("producerDefinitions") Definitions definitions,
             @Qualifier("producerOutlets") Outlets outlets,
-            TroubleReporter troubles, RebuildReport rebuild,
+            TroubleReporter troubles,
+            RebuildReport rebuild,
             History history,
             Settings shared,
             ExecutionSettings settings,
@@ -62,7 +63,7 @@ public class ProducerService {
         var producer =
                 new Producer(replica, bus, clock, followers, definitions, outlets, troubles, storage, settings, meters);
         rebuild.mayLose(producer.follower(), "older finished executions");
- var unfinished = new Gauges(
+        var unfinished = new Gauges(
                 meters, "meerkat.producer.executions.unfinished", "Executions that are pending, running or retrying");
         Sampler.start("executions", followers, meters, () -> {
             unfinished.set((double) producer.unfinished());

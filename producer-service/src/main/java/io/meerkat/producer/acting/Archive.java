@@ -48,8 +48,8 @@ final class Archive {
     private final ReentrantLock moving = new ReentrantLock(true);
 
     private volatile boolean rebuilding;
- private volatile boolean forgetful;
- private long emptyAt;
+    private volatile boolean forgetful;
+    private long emptyAt;
     private long pruneAt;
 
     Archive(
@@ -176,13 +176,15 @@ final class Archive {
         history.save(rows, replaced);
         state.run(() -> rows.forEach(this::markArchived));
         if (standing.isAlone()) {
-            records.keepInStream(rows.stream().map(Row::execution).filter(this::endedHere).toList());
+            records.keepInStream(
+                    rows.stream().map(Row::execution).filter(this::endedHere).toList());
         }
         return rows.size() == BATCH;
     }
 
     private boolean endedHere(Execution execution) {
-        return execution.outcome() != null && standing.isMine(execution.outcome().replica());
+        return execution.outcome() != null
+                && standing.isMine(execution.outcome().replica());
     }
 
     private boolean isBatchDue() {
@@ -225,8 +227,10 @@ final class Archive {
             if (kept.size() - evicted.size() <= MOST_KEPT && task.changedAt() >= from) {
                 break;
             }
-            if ( !records.isUnpublished(task.id())
-                    && (standing.isAlone() || now - task.changedAt() > AWAITS_FINAL_MILLIS || backlog.seen().includes(task.execution().cause()))) {
+            if (!records.isUnpublished(task.id())
+                    && (standing.isAlone()
+                            || now - task.changedAt() > AWAITS_FINAL_MILLIS
+                            || backlog.seen().includes(task.execution().cause()))) {
                 evicted.add(task);
             }
         }

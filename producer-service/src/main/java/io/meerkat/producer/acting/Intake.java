@@ -80,11 +80,12 @@ final class Intake {
                         backlog.bytes() >= bound || !backlog.overflow().queues().isEmpty())) {
             journal.commitOrThrow();
         }
-        List<String> ids = archive.isForgetful() ? message.finals().stream()
+        List<String> ids = archive.isForgetful()
+                ? message.finals().stream()
                         .map(signal -> signal.composite().id())
                         .toList()
                 : List.of();
-        archive.recalling(() -> ids, 0,  () -> {
+        archive.recalling(() -> ids, 0, () -> {
             for (Signal.Final signal : message.finals()) {
                 boolean first = backlog.seen().isNew(signal.composite().id(), signal.position(), message.engine());
                 if (first) {
@@ -102,8 +103,16 @@ final class Intake {
                 .map(Execution::cause)
                 .filter(cause -> archive.isForgetful() || backlog.seen().includes(cause));
         // While its rule has a queue, it is for a FINAL that is still in there, and any earlier record came after that.
-        long fromSeq = archive.isForgetful() ? 0 : state.call(() -> absent.get().mapToLong(cause -> backlog.overflow().admittedOf(cause.rule())).min().orElse(0));
-        archive.recalling(() -> absent.get().map(Cause::compositeId).toList(), fromSeq, () -> message.executions().forEach(lifecycle::read));
+        long fromSeq = archive.isForgetful()
+                ? 0
+                : state.call(() -> absent.get()
+                        .mapToLong(cause -> backlog.overflow().admittedOf(cause.rule()))
+                        .min()
+                        .orElse(0));
+        archive.recalling(
+                () -> absent.get().map(Cause::compositeId).toList(),
+                fromSeq,
+                () -> message.executions().forEach(lifecycle::read));
     }
 
     /** Lets some parked FINALs in, for each rule that has room, and says whether there were any. */
@@ -129,17 +138,20 @@ final class Intake {
             return;
         }
         // A peer that had room sooner may have run them already.
-        List<String> ids = archive.hasOnlyItsOwn() ? List.of() : finals.stream().map(one -> one.arrival().cause().compositeId()).toList();
+        List<String> ids = archive.hasOnlyItsOwn()
+                ? List.of()
+                : finals.stream()
+                        .map(one -> one.arrival().cause().compositeId())
+                        .toList();
         archive.recalling(() -> ids, archive.isForgetful() ? 0 : queue.admitted(), () -> {
-            finals.forEach(one ->
-                            lifecycle.admit(one.arrival(), backlog.overflow().isClearedLater(one)));
-                    long executions = finals.stream()
-                            .mapToLong(one -> one.arrival().actions().size())
-                            .sum();
-                    backlog.overflow()
-                            .admitted(
-                                    queue.rule(), finals.get(finals.size() - 1).number(), executions, some.offset());
-                });
+            finals.forEach(
+                    one -> lifecycle.admit(one.arrival(), backlog.overflow().isClearedLater(one)));
+            long executions = finals.stream()
+                    .mapToLong(one -> one.arrival().actions().size())
+                    .sum();
+            backlog.overflow()
+                    .admitted(queue.rule(), finals.get(finals.size() - 1).number(), executions, some.offset());
+        });
     }
 
     private void keep(Signal.Final signal, String engine) {

@@ -68,7 +68,7 @@ public final class Producer {
     private final Backlog backlog = new Backlog();
     private final Schedule schedule = new Schedule();
     private final Burst burst;
- private final Journal journal;
+    private final Journal journal;
     private final StateLock state;
     private final Worker worker;
     private final Worker archiving;
@@ -121,7 +121,7 @@ public final class Producer {
 
         var lock = new ReentrantLock(true);
         var lanes = new Lanes(backlog);
- burst = new Burst(host);
+        burst = new Burst(host);
         journal = open(storage, backlog, lock, host);
         state = new StateLock(lock, this::tick);
         clock = new Timekeeper(siteClock, replica);
@@ -167,8 +167,11 @@ public final class Producer {
                 .on(Signal.Finals.class, (message, delivery) -> accept(message))
                 .on(Signal.Cancel.class, (message, delivery) -> accept(message))
                 // A lone producer's records tell it nothing new, unless it is reading the stream again.
- .onWhile(() -> !replica.isAlone() || !isCaughtUp(), Signal.Actions.class, (message, delivery) -> accept(message))
- .onGap(this::meet)
+                .onWhile(
+                        () -> !replica.isAlone() || !isCaughtUp(),
+                        Signal.Actions.class,
+                        (message, delivery) -> accept(message))
+                .onGap(this::meet)
                 .sharing(receipts.with(recovery))
                 .register();
         followers.runAround(() -> {}, this::close);
@@ -280,10 +283,9 @@ public final class Producer {
     }
 
     private void accept(Signal.Finals message) {
-        receipts.receive(
-                message.waybill(), message.finals().size(), () -> intake.accept(message));
- burst.read(message.finals().size());
- worker.wake();
+        receipts.receive(message.waybill(), message.finals().size(), () -> intake.accept(message));
+        burst.read(message.finals().size());
+        worker.wake();
     }
 
     private void accept(Signal.Cancel cancel) {
@@ -356,13 +358,16 @@ public final class Producer {
 
     /** An execution that ends without a call frees its lane at once, so this goes round until nothing moves. */
     private void dispatch() {
- boolean sparing = burst.isUnderWay();
+        boolean sparing = burst.isUnderWay();
         for (int moves = 0; moves < MOVES_PER_STEP; ) {
             lifecycle.giveTurns();
             schedule.advanceTo(clock.now());
             int made = standing.holdsLease()
                     ? schedule.serve(
-                            MOVES_PER_STEP - moves, (group, task) -> calls.hasRoom(group) && !(sparing && !group.guarded() && calls.isBusyWith(group)) && lifecycle.advance(task))
+                            MOVES_PER_STEP - moves,
+                            (group, task) -> calls.hasRoom(group)
+                                    && !(sparing && !group.guarded() && calls.isBusyWith(group))
+                                    && lifecycle.advance(task))
                     : 0;
             if (made == 0) {
                 return;
@@ -402,9 +407,9 @@ public final class Producer {
     }
 
     private long archive() {
- if (burst.isUnderWay()) {
- return Burst.GAP_MILLIS;
-}
+        if (burst.isUnderWay()) {
+            return Burst.GAP_MILLIS;
+        }
         archive.moving().lock();
         try {
             boolean admitted = intake.unpark();
@@ -424,7 +429,7 @@ public final class Producer {
     private long keepUp() {
         state.run(() -> {
             reports.reviewAlarms();
- archive.reviewRebuilding(isCaughtUp());
+            archive.reviewRebuilding(isCaughtUp());
             long now = standing.elapsed();
             if (now - progressAt >= PROGRESS_EVERY_MILLIS
                     && (hasRead
@@ -438,8 +443,8 @@ public final class Producer {
         try {
             journal.commit();
             if (!burst.isUnderWay()) {
- journal.compactIfDue();
-}
+                journal.compactIfDue();
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

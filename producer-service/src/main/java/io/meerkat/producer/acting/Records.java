@@ -26,7 +26,7 @@ import java.util.Set;
 final class Records {
     private static final int MESSAGE_BYTES = 256 << 10;
     private static final int RECORDS_A_MESSAGE = 250;
- private static final long AGAIN_MILLIS = 3_000;
+    private static final long AGAIN_MILLIS = 3_000;
     private static final long POLL_MILLIS = 250;
     private static final long PROPOSAL_MILLIS = 60_000;
 

@@ -46,7 +46,6 @@ final class Recovery implements SharedState {
     private final Timekeeper clock;
     private final Standing standing;
     private final long retention;
-    
 
     Recovery(
             Backlog backlog,
@@ -162,8 +161,11 @@ final class Recovery implements SharedState {
 
     private void install(Journal.Copy copy, Bookmark bookmark) {
         long lastSeq = history.lastSeq();
-        List<Row> theirs = history.ofComposites(state.call(() -> news().stream()
-                .map(task -> task.execution().cause().compositeId()).toList()), 0);
+        List<Row> theirs = history.ofComposites(
+                state.call(() -> news().stream()
+                        .map(task -> task.execution().cause().compositeId())
+                        .toList()),
+                0);
         List<Known> own = new ArrayList<>();
         List<Letters.Letter> composites = new ArrayList<>();
         List<Letters.Letter> outcomes = new ArrayList<>();
@@ -188,7 +190,7 @@ final class Recovery implements SharedState {
                     own.forEach(known -> lifecycle.keep(known.execution(), known.work(), known.event()));
                     repeatRecords();
                 });
-        
+
         if (saved) {
             history.adopt(copy.generation());
         }

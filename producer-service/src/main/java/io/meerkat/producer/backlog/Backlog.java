@@ -46,7 +46,7 @@ public final class Backlog {
     private long served;
     private long lastNumber;
     private long bytes;
- private long lastArchivedChange;
+    private long lastArchivedChange;
     private boolean touched;
 
     public SeenFinals seen() {
@@ -233,7 +233,7 @@ public final class Backlog {
         task.archived = true;
         file(task);
         pending.archived.add(task.seq());
- lastArchivedChange = task.changedAt;
+        lastArchivedChange = task.changedAt;
     }
 
     public void evict(Task task) {

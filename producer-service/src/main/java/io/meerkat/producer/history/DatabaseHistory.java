@@ -85,8 +85,8 @@ class DatabaseHistory implements History {
         write(() -> {
             executions.deleteAllByIdInBatch(replaced);
             executions.saveAll(rows.stream().map(ExecutionEntity::new).toList());
- database.flush();
-});
+            database.flush();
+        });
     }
 
     @Override
@@ -125,20 +125,26 @@ class DatabaseHistory implements History {
 
     /** So many of the columns that have a value come before {@code seq} in the index. */
     private List<Row> find(Map<String, @Nullable Object> columns, int leading, Order order, long seq, int atMost) {
-        List<String> given = columns.keySet().stream().filter(column -> columns.get(column) != null).toList();
+        List<String> given = columns.keySet().stream()
+                .filter(column -> columns.get(column) != null)
+                .toList();
         boolean oldest = order == Order.OLDEST;
         Specification<ExecutionEntity> matching = (row, query, is) -> is.and(Stream.concat(
                         Stream.of(oldest ? is.gt(row.get("seq"), seq) : is.lt(row.get("seq"), seq)),
                         given.stream().map(column -> is.equal(row.get(column), columns.get(column))))
                 .toList());
         // H2 reads in the order of an index, and stops at the limit, only if the order spells that index out.
-        String[] index = Stream.concat(given.stream().limit(leading), Stream.of("seq")).toArray(String[]::new);
+        String[] index =
+                Stream.concat(given.stream().limit(leading), Stream.of("seq")).toArray(String[]::new);
         Sort sort = Sort.by(oldest ? Sort.Direction.ASC : Sort.Direction.DESC, index);
-        return rowsOf(executions.findBy(matching, query -> query.sortBy(sort).limit(atMost).all()));
+        return rowsOf(executions.findBy(
+                matching, query -> query.sortBy(sort).limit(atMost).all()));
     }
 
     private long firstSeq() {
-        return jdbc.sql("select coalesce(min(seq), 0) from producer_execution").query(Long.class).single();
+        return jdbc.sql("select coalesce(min(seq), 0) from producer_execution")
+                .query(Long.class)
+                .single();
     }
 
     private static List<Row> rowsOf(List<ExecutionEntity> entities) {

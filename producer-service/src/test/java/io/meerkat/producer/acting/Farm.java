@@ -45,7 +45,8 @@ final class Farm implements AutoCloseable {
     static final CallResult SILENT = CallResult.of(CallResult.Verdict.UNANSWERED, "no answer");
 
     /** A request as its target got it. */
-    record Hit(String path, String key, String composite, String idempotencyKey, String by, long at, CallResult answer) {}
+    record Hit(
+            String path, String key, String composite, String idempotencyKey, String by, long at, CallResult answer) {}
 
     final SimulatedSite site;
     final World world;
@@ -243,7 +244,7 @@ final class Farm implements AutoCloseable {
 
     private CompletableFuture<CallResult> call(Life life, Call call, CompositeEvent event, String key) {
         String path = ((HttpCall) call).url().render(slot -> "").replace("http://pump", "");
-        
+
         Deque<CallResult> queued = answers.getOrDefault(path, new ArrayDeque<>(List.of(CallResult.answered(200))));
         CallResult answer = queued.size() > 1 ? queued.remove() : queued.element();
         hits.add(new Hit(path, event.key(), event.id(), key, life.name(), world.now(), answer));

@@ -97,19 +97,32 @@ class RandomFaultsTest {
             List<Execution> executions = farm.settle();
 
             active.forEach((key, raised) -> {
-                List<String> landed = farm.hits.stream().filter(hit -> hit.key().equals(key) && hit.answer().equals(Farm.OK)).map(Hit::path).toList();
-                assertThat(lastOf(landed, "/on", "/off")).as("the pump of %s", key).isEqualTo("/off");
-                Execution last = executions.stream().filter(one -> one.cause().key().equals(key) && !one.action().equals("water")).reduce((one, later) -> later).orElseThrow();
+                List<String> landed = farm.hits.stream()
+                        .filter(hit -> hit.key().equals(key) && hit.answer().equals(Farm.OK))
+                        .map(Hit::path)
+                        .toList();
+                assertThat(lastOf(landed, "/on", "/off"))
+                        .as("the pump of %s", key)
+                        .isEqualTo("/off");
+                Execution last = executions.stream()
+                        .filter(one ->
+                                one.cause().key().equals(key) && !one.action().equals("water"))
+                        .reduce((one, later) -> later)
+                        .orElseThrow();
                 // A call that a fault has cut off may have worked, and so is not repeated for long.
                 if (last.attempts().stream().noneMatch(attempt -> attempt.endedAs(Attempt.Result.INTERRUPTED))) {
-                    assertThat(lastOf(landed, "/heat", "/rest")).as("the relay of %s", key).isEqualTo(raised ? "/heat" : "/rest");
+                    assertThat(lastOf(landed, "/heat", "/rest"))
+                            .as("the relay of %s", key)
+                            .isEqualTo(raised ? "/heat" : "/rest");
                 }
             });
         }
     }
 
     private static String lastOf(List<String> paths, String on, String off) {
-        return paths.stream().filter(path -> path.equals(on) || path.equals(off)).reduce(off, (one, later) -> later);
+        return paths.stream()
+                .filter(path -> path.equals(on) || path.equals(off))
+                .reduce(off, (one, later) -> later);
     }
 
     private static void harm(Farm farm, SplittableRandom random) {

@@ -57,7 +57,8 @@ public final class MemoryHistory implements History {
     @Override
     public List<Row> ofComposites(Collection<String> compositeIds, long fromSeq) {
         Set<String> wanted = new HashSet<>(compositeIds);
-        return rows.tailMap(fromSeq).values().stream().filter(row -> wanted.contains(row.execution().cause().compositeId()))
+        return rows.tailMap(fromSeq).values().stream()
+                .filter(row -> wanted.contains(row.execution().cause().compositeId()))
                 .toList();
     }
 

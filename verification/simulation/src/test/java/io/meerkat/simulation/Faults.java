@@ -73,7 +73,8 @@ final class Faults {
             note("retention", "keeps little more than a second of each stream");
             Stream.of(Topic.values()).forEach(topic -> site.broker.retainSegments(topic, 1_000));
             // A decider takes a snapshot before retention can drop what it would have to replay.
-            site.machines("decider").forEach(decider -> decider.parts().followers().all().forEach(Follower::checkpointSoon));
+            site.machines("decider")
+                    .forEach(decider -> decider.parts().followers().all().forEach(Follower::checkpointSoon));
             world.runFor(2_500);
         }
     }
@@ -84,7 +85,8 @@ final class Faults {
         long millis = random.nextLong(100, 9_000);
         troubles.add(new Trouble(victim, world.now(), world.now() + millis));
         // A receiver's disk may hold the only copy of an event.
-        switch (random.nextInt(victim.service().equals("receiver") ? 4 : victim.service().equals("producer") ? 7 : 5)) {
+        switch (random.nextInt(
+                victim.service().equals("receiver") ? 4 : victim.service().equals("producer") ? 7 : 5)) {
             case 5 -> {
                 note("fill the disk", victim.name() + " for " + millis);
                 SimulatedProducer.on(victim).full(true);

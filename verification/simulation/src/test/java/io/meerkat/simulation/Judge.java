@@ -82,7 +82,8 @@ final class Judge {
                     && got.size() > wanted.size()
                     && wanted.containsAll(got);
             boolean toldOfFailure = run.executions().stream()
-                    .anyMatch(execution -> lane.equals("meerkat.action-failed/" + execution.action()) && execution.status() != Status.SUCCEEDED);
+                    .anyMatch(execution -> lane.equals("meerkat.action-failed/" + execution.action())
+                            && execution.status() != Status.SUCCEEDED);
             if (!wanted.equals(got) && !decidedAgain && !toldOfFailure) {
                 differs(lane, "the sink got " + got + " for " + wanted);
             }
@@ -151,12 +152,17 @@ final class Judge {
 
     /** After an ON that was cut off, {@code finally} runs a second time under a key of its own. */
     private boolean isOffOnceMore(Stage.Call call) {
-        return call.path().equals("off") && hasExecution(call.composite(), execution -> execution.attempts().stream()
-                .anyMatch(attempt -> attempt.round() == null && attempt.endedAs(Attempt.Result.INTERRUPTED)));
+        return call.path().equals("off")
+                && hasExecution(
+                        call.composite(),
+                        execution -> execution.attempts().stream()
+                                .anyMatch(attempt ->
+                                        attempt.round() == null && attempt.endedAs(Attempt.Result.INTERRUPTED)));
     }
 
     private boolean hasExecution(CompositeEvent composite, Predicate<Execution> test) {
-        return run.executions().stream().anyMatch(execution -> execution.cause().compositeId().equals(composite.id()) && test.test(execution));
+        return run.executions().stream()
+                .anyMatch(execution -> execution.cause().compositeId().equals(composite.id()) && test.test(execution));
     }
 
     private boolean mayRepeat(Stage.Call earlier, Stage.Call again) {

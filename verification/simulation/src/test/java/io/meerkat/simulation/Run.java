@@ -79,7 +79,9 @@ record Run(
 
     private static void inspect(SimulatedSite site, Faults faults, List<String> complaints) {
         // A producer with a full disk gives no receipts, and says so by throwing.
-        site.faults().stream().filter(fault -> !String.valueOf(fault.getMessage()).endsWith("the disk is full")).forEach(fault -> complaints.add("thrown: " + fault + " at " + fault.getStackTrace()[0]));
+        site.faults().stream()
+                .filter(fault -> !String.valueOf(fault.getMessage()).endsWith("the disk is full"))
+                .forEach(fault -> complaints.add("thrown: " + fault + " at " + fault.getStackTrace()[0]));
         for (Machine machine : site.machines()) {
             if (!machine.isReady()) {
                 complaints.add(machine.name() + " is not ready");

@@ -148,7 +148,8 @@ final class Stage implements AutoCloseable {
             SimulatedProducer.on(parts.machine()).loseCommits();
         }
         // Memory for a handful of executions, so that a burst is parked in the journal.
-        var settings = new ExecutionSettings(Duration.ofDays(7), 1024, 256, DataSize.ofKilobytes(16), Duration.ofSeconds(10));
+        var settings =
+                new ExecutionSettings(Duration.ofDays(7), 1024, 256, DataSize.ofKilobytes(16), Duration.ofSeconds(10));
         SimulatedProducer.assemble(parts, caller(parts), settings);
     }
 

@@ -57,9 +57,15 @@ class ActionsIT {
     void beginTheOutages() {
         site.deployment().start(Deployment.OFTEN);
         site.createCall("/actions/call-plumber");
-        site.create("/actions/far-pump", "{steps: [{http: {url: '%s'}}, {wait: 1s}], finally: [{http: {url: 'http://127.0.0.1:%d/off'}}], fallback: call-plumber}".formatted(site.target().url("/far/on/"), relayPort));
+        site.create(
+                "/actions/far-pump",
+                "{steps: [{http: {url: '%s'}}, {wait: 1s}], finally: [{http: {url: 'http://127.0.0.1:%d/off'}}], fallback: call-plumber}"
+                        .formatted(site.target().url("/far/on/"), relayPort));
         site.create("/actions/far-page", "http: {url: 'http://127.0.0.1:%d/page'}".formatted(pagerPort));
-        site.create("/actions/slow-pump", "{steps: [{http: {url: '%s', timeout: 2s}}], finally: [{http: {url: '%s'}}], delivery: at-most-once}".formatted(site.target().url("/slow/on"), site.target().url("/slow/off")));
+        site.create(
+                "/actions/slow-pump",
+                "{steps: [{http: {url: '%s', timeout: 2s}}], finally: [{http: {url: '%s'}}], delivery: at-most-once}"
+                        .formatted(site.target().url("/slow/on"), site.target().url("/slow/off")));
         var firstOff = new CountDownLatch(1);
         site.target().replies("/slow/on", exchange -> {
             firstOff.await();
@@ -85,15 +91,19 @@ class ActionsIT {
     @Order(1)
     void aClearEndsAWateringAndItsOtherActionsFollow() {
         watering("bed", "5m30s");
-        site.create("/actions/bed-page", "http: {url: '%s'}".formatted(site.target().url("/bed/page/")));
-        site.create("/actions/bed-stop", "http: {url: '%s'}".formatted(site.target().url("/bed/stop/")));
+        site.create(
+                "/actions/bed-page", "http: {url: '%s'}".formatted(site.target().url("/bed/page/")));
+        site.create(
+                "/actions/bed-stop", "http: {url: '%s'}".formatted(site.target().url("/bed/stop/")));
         alarmRule("bed", "actions: [bed, bed-page], onClear: [bed-stop]");
         reads("bed", "shelf", true);
         site.await(1, () -> site.calls("/bed"));
 
         reads("bed", "shelf", false);
 
-        assertThat(site.await(4, () -> site.calls("/bed"))).map(Target.Received::target).containsExactly("/bed/on/", "/bed/off/", "/bed/page/", "/bed/stop/");
+        assertThat(site.await(4, () -> site.calls("/bed")))
+                .map(Target.Received::target)
+                .containsExactly("/bed/on/", "/bed/off/", "/bed/page/", "/bed/stop/");
         awaitStatuses("bed", "cancelled", "succeeded", "succeeded");
     }
 
@@ -105,20 +115,26 @@ class ActionsIT {
         Runnable release = site.target().holds("/" + name + "/on/");
         String rule = "pattern: [{name: it, type: %1$s}], actions: [%1$s]".formatted(name);
         site.create("/rules/" + name, "{" + rule + "}");
-        site.post(Stream.of("a", "a", "b", "b").map(key -> Site.event(name, key, Map.of())).toList());
+        site.post(Stream.of("a", "a", "b", "b")
+                .map(key -> Site.event(name, key, Map.of()))
+                .toList());
         site.await(2, () -> site.calls("/" + name + "/on"));
 
         switch (name) {
             case "deleted" -> site.request("DELETE", "/rules/" + name, "").expect(204);
             case "disabled" -> site.change("/rules/" + name, "{enabled: false, " + rule + "}");
-            default -> site.request("POST", "/rules/" + name + "/mute?for=1h" + (name.equals("muted") ? "" : "&key=a"), "").expect(200);
+            default ->
+                site.request("POST", "/rules/" + name + "/mute?for=1h" + (name.equals("muted") ? "" : "&key=a"), "")
+                        .expect(200);
         }
 
         boolean onlyOneKey = name.equals("key-muted");
         awaitStatuses(name, "running", "cancelled", "running", onlyOneKey ? "pending" : "cancelled");
         release.run();
         awaitStatuses(name, "succeeded", "cancelled", "succeeded", onlyOneKey ? "succeeded" : "cancelled");
-        assertThat(site.calls("/" + name + "/on")).hasSize(onlyOneKey ? 3 : 2).hasSameSizeAs(site.calls("/" + name + "/off"));
+        assertThat(site.calls("/" + name + "/on"))
+                .hasSize(onlyOneKey ? 3 : 2)
+                .hasSameSizeAs(site.calls("/" + name + "/off"));
     }
 
     @Test
@@ -128,7 +144,13 @@ class ActionsIT {
         alarmRule("upload", "actions: [upload]");
         Instant lastWeek = Instant.now().minus(Duration.ofDays(7));
 
-        site.post(IntStream.range(0, 60).mapToObj(minute -> Site.event("upload", "shelf", lastWeek.plusSeconds(60L * minute), Map.of("dry", minute > 10 && minute < 40))).toList());
+        site.post(IntStream.range(0, 60)
+                .mapToObj(minute -> Site.event(
+                        "upload",
+                        "shelf",
+                        lastWeek.plusSeconds(60L * minute),
+                        Map.of("dry", minute > 10 && minute < 40)))
+                .toList());
 
         awaitStatuses("upload", "cancelled");
         assertThat(site.calls("/upload")).isEmpty();
@@ -140,7 +162,10 @@ class ActionsIT {
         var answered = new AtomicInteger();
         try (var server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
             new Thread(() -> answerAsHttp10(server, answered)).start();
-            site.create("/actions/old", "{http: {url: 'http://127.0.0.1:%d/', method: GET}, delivery: at-most-once}".formatted(server.getLocalPort()));
+            site.create(
+                    "/actions/old",
+                    "{http: {url: 'http://127.0.0.1:%d/', method: GET}, delivery: at-most-once}"
+                            .formatted(server.getLocalPort()));
             site.create("/rules/old", "{pattern: [{name: it, type: old}], actions: [old]}");
 
             site.post(Collections.nCopies(20, Site.event("old", "relay", Map.of())));
@@ -167,13 +192,18 @@ class ActionsIT {
             alarmRule("flood", "actions: [flood]");
             alarmRule("tank", "actions: [pump-off]");
 
-            site.post(IntStream.range(0, FLOOD).mapToObj(key -> Site.event("flood", "k" + key, Map.of("dry", true))).toList());
+            site.post(IntStream.range(0, FLOOD)
+                    .mapToObj(key -> Site.event("flood", "k" + key, Map.of("dry", true)))
+                    .toList());
             reads("tank", "tank", true);
 
             site.await(1, () -> site.calls("/actions/pump-off"));
             release.countDown();
             site.deployment().await().atMost(Duration.ofMinutes(3)).until(() -> pages.get() >= FLOOD);
-            site.deployment().await().until(() -> site.list("/executions?rule=flood&status=running").isEmpty());
+            site.deployment()
+                    .await()
+                    .until(() ->
+                            site.list("/executions?rule=flood&status=running").isEmpty());
             assertThat(site.list("/executions?rule=flood&status=succeeded")).hasSize(FLOOD);
             assertThat(pages).hasValue(FLOOD);
         }
@@ -188,13 +218,19 @@ class ActionsIT {
             awaitStatuses("far-page", "succeeded");
             assertThat(pager.received("/page")).hasSize(1);
         }
-        site.deployment().await().until(() -> site.list("/alarms?rule=meerkat.action-retrying").isEmpty());
+        site.deployment()
+                .await()
+                .until(() -> site.list("/alarms?rule=meerkat.action-retrying").isEmpty());
     }
 
     @Test
     @Order(7)
     void offIsSentOnceTheRelayIsBack() {
-        assertThat(site.await(1, () -> site.list("/alarms?rule=meerkat.finally-failing")).get(0).required("severity").asString()).isEqualTo("critical");
+        assertThat(site.await(1, () -> site.list("/alarms?rule=meerkat.finally-failing"))
+                        .get(0)
+                        .required("severity")
+                        .asString())
+                .isEqualTo("critical");
         awaitStatuses("far-pump", "retrying", "succeeded");
         assertThat(site.calls("/actions/call-plumber")).hasSize(1);
         assertThat(site.deployment().output()).containsPattern("WARN.*finally of the action 'far-pump'");
@@ -203,7 +239,9 @@ class ActionsIT {
             awaitStatuses("far-pump", "succeeded", "succeeded");
             assertThat(relay.received("/off")).hasSize(1);
         }
-        site.deployment().await().until(() -> site.list("/alarms?rule=meerkat.finally-failing").isEmpty());
+        site.deployment()
+                .await()
+                .until(() -> site.list("/alarms?rule=meerkat.finally-failing").isEmpty());
     }
 
     @Test
@@ -211,7 +249,8 @@ class ActionsIT {
     void anOnThatLandsAfterItsOffIsFollowedByAnother() {
         assertThat(site.await(3, () -> slowRelay)).containsExactly("off", "on", "off");
         awaitStatuses("slow-pump", "unknown");
-        assertThat(Site.each("key", site.list("/alarms?rule=meerkat.action-failed"))).contains("slow-pump");
+        assertThat(Site.each("key", site.list("/alarms?rule=meerkat.action-failed")))
+                .contains("slow-pump");
     }
 
     @Nested
@@ -222,8 +261,13 @@ class ActionsIT {
     }
 
     private void watering(String name, String wait) {
-        site.create("/actions/" + name, "{steps: [{http: {url: '%s', timeout: 5m}}, {wait: %s}], finally: [{http: {url: '%s'}}]}"
-                .formatted(site.target().url("/" + name + "/on/"), wait, site.target().url("/" + name + "/off/")));
+        site.create(
+                "/actions/" + name,
+                "{steps: [{http: {url: '%s', timeout: 5m}}, {wait: %s}], finally: [{http: {url: '%s'}}]}"
+                        .formatted(
+                                site.target().url("/" + name + "/on/"),
+                                wait,
+                                site.target().url("/" + name + "/off/")));
     }
 
     private void alarmRule(String name, String actions) {
@@ -235,7 +279,10 @@ class ActionsIT {
     }
 
     private void awaitStatuses(String rule, String... statuses) {
-        site.deployment().await().untilAsserted(() -> assertThat(Site.each("status", site.list("/executions?rule=" + rule))).containsExactly(statuses));
+        site.deployment()
+                .await()
+                .untilAsserted(() -> assertThat(Site.each("status", site.list("/executions?rule=" + rule)))
+                        .containsExactly(statuses));
     }
 
     private static void answerAsHttp10(ServerSocket server, AtomicInteger answered) {

@@ -21,8 +21,13 @@ abstract class CleanStop {
     void thePumpIsSwitchedOffBeforeItExitsAndALockoutGoesOn() {
         site.deployment().start(Deployment.OFTEN);
         for (String name : List.of("soak", "lockout")) {
-            site.create("/actions/" + name, "{steps: [{http: {url: '%s'}}, {wait: 1h}], finally: [{http: {url: '%s'}}], interruptible: %s}"
-                    .formatted(site.target().url("/" + name + "/begin/"), site.target().url("/" + name + "/end/"), name.equals("soak")));
+            site.create(
+                    "/actions/" + name,
+                    "{steps: [{http: {url: '%s'}}, {wait: 1h}], finally: [{http: {url: '%s'}}], interruptible: %s}"
+                            .formatted(
+                                    site.target().url("/" + name + "/begin/"),
+                                    site.target().url("/" + name + "/end/"),
+                                    name.equals("soak")));
             site.create("/rules/" + name, "{pattern: [{name: it, type: stopping}], actions: [%s]}".formatted(name));
         }
         site.post(Site.event("stopping", "shelf", Map.of()));
@@ -34,7 +39,11 @@ abstract class CleanStop {
         assertThat(site.calls("/soak/end")).hasSize(1);
         assertThat(site.calls("/lockout/end")).isEmpty();
         site.deployment().start(Deployment.OFTEN);
-        assertThat(site.await(1, () -> site.list("/executions?rule=soak&status=cancelled")).get(0).required("reason").asString()).contains("stopped");
+        assertThat(site.await(1, () -> site.list("/executions?rule=soak&status=cancelled"))
+                        .get(0)
+                        .required("reason")
+                        .asString())
+                .contains("stopped");
         assertThat(site.list("/executions?rule=lockout&status=running")).hasSize(1);
         assertThat(site.calls("/soak")).hasSize(2);
     }

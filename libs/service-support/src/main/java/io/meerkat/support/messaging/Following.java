@@ -42,7 +42,7 @@ public final class Following {
     BooleanSupplier ready = () -> true;
 
     private final Map<Class<?>, BooleanSupplier> conditions = new HashMap<>();
- private final Function<String, Lease> leasing;
+    private final Function<String, Lease> leasing;
     private final Function<Following, Follower> registry;
 
     Following(
@@ -71,7 +71,8 @@ public final class Following {
     }
 
     /** As {@link #on}, but while the condition is false these messages are passed over without being decoded. */
-    public <M extends Message> Following onWhile(BooleanSupplier wanted, Class<M> type, BiConsumer<? super M, Delivery> handler) {
+    public <M extends Message> Following onWhile(
+            BooleanSupplier wanted, Class<M> type, BiConsumer<? super M, Delivery> handler) {
         conditions.put(type, wanted);
         return on(type, handler);
     }

@@ -195,7 +195,10 @@ public abstract class Deployment implements AutoCloseable {
         List<String> command = new ArrayList<>();
         Map<String, String> variables = new HashMap<>(environment);
         if (shipped) {
-            command.addAll(flagless ? List.of() : Shipped.flags(instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
+            command.addAll(
+                    flagless
+                            ? List.of()
+                            : Shipped.flags(instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
             variables.putAll(Shipped.VARIABLES);
         } else {
             command.addAll(JavaProcess.SMALL);

@@ -98,6 +98,7 @@ class OutcomeTest {
     void aPauseOverItsPromiseFails() {
         actions.put(TWO, List.of(call("late", 5 * SECOND)));
         outcome(2 * SECOND).checkPause(Duration.ofSeconds(4));
-        assertThatThrownBy(() -> outcome(2 * SECOND).checkPause(Duration.ofSeconds(3))).hasMessageContaining("pause");
+        assertThatThrownBy(() -> outcome(2 * SECOND).checkPause(Duration.ofSeconds(3)))
+                .hasMessageContaining("pause");
     }
 }

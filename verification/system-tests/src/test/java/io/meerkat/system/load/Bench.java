@@ -12,7 +12,7 @@ public final class Bench {
                 case "posts" -> new Throughput().posts();
                 case "actions" -> new Throughput().actions();
                 case "flood" -> Flood.run();
- case "new-runs" -> PaperExperiments.newRuns();
+                case "new-runs" -> PaperExperiments.newRuns();
                 case "rules" -> PaperExperiments.rules();
                 case "site" -> Footprint.run();
                 case "hour" -> new Soak().run();

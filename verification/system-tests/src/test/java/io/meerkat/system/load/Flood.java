@@ -30,13 +30,23 @@ final class Flood {
     }
 
     static void run() {
-        try (var pager = new Pager(); var images = Sites.standalone("flood")) {
-            Report.table("Compiler", "Bare client, calls/s", "Actions/s", "Ratio", "KB for a match with its action", "With no action", "For the action", "Another rule's call behind 20,000 alarms, ms");
+        try (var pager = new Pager();
+                var images = Sites.standalone("flood")) {
+            Report.table(
+                    "Compiler",
+                    "Bare client, calls/s",
+                    "Actions/s",
+                    "Ratio",
+                    "KB for a match with its action",
+                    "With no action",
+                    "For the action",
+                    "Another rule's call behind 20,000 alarms, ms");
             new Flood(images, pager).measure("As in the images");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        try (var pager = new Pager(); var launcher = Sites.launched("flood")) {
+        try (var pager = new Pager();
+                var launcher = Sites.launched("flood")) {
             new Flood(launcher, pager).measure("As `meerkat up` starts it");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -76,7 +86,8 @@ final class Flood {
 
     /** From the 202 for the event that switches a pump off, which is posted right behind the alarms. */
     private double waitBehindAlarms() throws IOException {
-        try (var connection = new Connection(site.deployment().first(Service.RECEIVER).port())) {
+        try (var connection =
+                new Connection(site.deployment().first(Service.RECEIVER).port())) {
             post(connection, events("room", 0, KEYS));
             post(connection, events("full", 0, 1));
         }
@@ -86,7 +97,8 @@ final class Flood {
     }
 
     private void send(String type, int count) throws IOException {
-        try (var connection = new Connection(site.deployment().first(Service.RECEIVER).port())) {
+        try (var connection =
+                new Connection(site.deployment().first(Service.RECEIVER).port())) {
             for (int sent = 0; sent < count; sent += POST) {
                 post(connection, events(type, sent, POST));
             }
@@ -95,7 +107,10 @@ final class Flood {
 
     /** Nothing is listed until the calls have stopped, so that asking takes nothing from them. */
     private void finish() {
-        site.deployment().await().atMost(Duration.ofMinutes(10)).pollInterval(Duration.ofSeconds(1))
+        site.deployment()
+                .await()
+                .atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofSeconds(1))
                 .until(() -> pager.calls("/page") > 0 && System.nanoTime() - pager.lastAt("/page") > 2e9);
         site.settle();
     }
@@ -103,15 +118,17 @@ final class Flood {
     private double bareRate() {
         byte[] body = " ".repeat(600).getBytes(UTF_8);
         long start = System.nanoTime();
-        List<CompletableFuture<Void>> clients = Stream.generate(() -> CompletableFuture.runAsync(() -> {
-                    try (var connection = new Connection(pager.port())) {
-                        for (int i = 0; i < MEASURED / BARE_CONNECTIONS; i++) {
-                            connection.post(body);
-                        }
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                }, work -> new Thread(work).start()))
+        List<CompletableFuture<Void>> clients = Stream.generate(() -> CompletableFuture.runAsync(
+                        () -> {
+                            try (var connection = new Connection(pager.port())) {
+                                for (int i = 0; i < MEASURED / BARE_CONNECTIONS; i++) {
+                                    connection.post(body);
+                                }
+                            } catch (IOException e) {
+                                throw new UncheckedIOException(e);
+                            }
+                        },
+                        work -> new Thread(work).start()))
                 .limit(BARE_CONNECTIONS)
                 .toList();
         clients.forEach(CompletableFuture::join);
@@ -120,7 +137,8 @@ final class Flood {
 
     private static byte[] events(String type, int first, int count) {
         return IntStream.range(first, first + count)
-                .mapToObj(i -> "{\"type\":\"" + type + "\",\"source\":\"k" + i % KEYS + "\",\"celsius\":" + (9 + i % 20) + "}")
+                .mapToObj(i ->
+                        "{\"type\":\"" + type + "\",\"source\":\"k" + i % KEYS + "\",\"celsius\":" + (9 + i % 20) + "}")
                 .collect(joining("\n"))
                 .getBytes(UTF_8);
     }

@@ -53,7 +53,8 @@ final class Pager implements AutoCloseable {
     }
 
     private void serve() {
-        try (selector; server) {
+        try (selector;
+                server) {
             while (!closed) {
                 selector.select(this::handle);
             }
@@ -65,7 +66,9 @@ final class Pager implements AutoCloseable {
     private void handle(SelectionKey key) {
         try {
             if (key.isAcceptable()) {
-                server.accept().configureBlocking(false).register(selector, SelectionKey.OP_READ, ByteBuffer.allocate(16 << 10));
+                server.accept()
+                        .configureBlocking(false)
+                        .register(selector, SelectionKey.OP_READ, ByteBuffer.allocate(16 << 10));
             } else if (((SocketChannel) key.channel()).read((ByteBuffer) key.attachment()) < 0) {
                 key.channel().close();
             } else {

@@ -1,0 +1,138 @@
+package io.meerkat.producer.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.meerkat.model.execution.Cause;
+import io.meerkat.model.execution.Execution;
+import io.meerkat.model.execution.Status;
+import io.meerkat.producer.ProducerService;
+import io.meerkat.support.testing.RunningService;
+import io.meerkat.support.web.Order;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** The history on H2, with rows that lie in several parts of the table. */
+class DatabaseHistoryTest {
+    private static final int ROWS = 3_000;
+
+    private static RunningService service;
+    private static History history;
+    private static JdbcClient jdbc;
+    private static List<Row> rows;
+
+    @BeforeAll
+    static void fill(@TempDir Path folder) {
+        service = RunningService.start(folder, ProducerService.class);
+        history = service.bean(History.class);
+        jdbc = service.bean(JdbcClient.class);
+        rows = IntStream.rangeClosed(1, ROWS).mapToObj(DatabaseHistoryTest::row).toList();
+        history.save(rows, List.of());
+    }
+
+    @AfterAll
+    static void stop() {
+        service.close();
+    }
+
+    private static Row row(int number) {
+        var cause = new Cause(
+                "c" + number / 2, "rule" + number % 3, "key" + number % 5, Map.of(), "probe", 1, number, 0, null);
+        return new Row(
+                40L * number,
+                System.currentTimeMillis(),
+                number % 7 == 0 ? Status.FAILED : Status.SUCCEEDED,
+                Execution.of(cause, "action" + number % 2, 0));
+    }
+
+    static Stream<Filter> filters() {
+        return Stream.of(
+                Filter.ALL,
+                new Filter("rule1", null, null, null, null),
+                new Filter(null, "key2", null, null, null),
+                new Filter(null, null, "action1", null, null),
+                new Filter(null, null, null, Status.FAILED, null),
+                new Filter(null, null, null, Status.SUCCEEDED, null),
+                new Filter(null, null, null, null, "c700"),
+                new Filter("rule1", null, null, Status.SUCCEEDED, null),
+                new Filter("rule1", "key2", "action1", Status.FAILED, null));
+    }
+
+    @ParameterizedTest
+    @MethodSource("filters")
+    void pagesHoldEveryMatchingRowInEitherOrder(Filter filter) {
+        List<Row> expected = new ArrayList<>(rows.stream()
+                .filter(row -> filter.matches(row.execution(), row.status()))
+                .toList());
+
+        assertThat(allPages(filter, Order.OLDEST, 0)).isNotEmpty().isEqualTo(expected);
+        Collections.reverse(expected);
+        assertThat(allPages(filter, Order.NEWEST, Long.MAX_VALUE)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @MethodSource("filters")
+    void aPageIsReadInTheOrderOfAnIndex(Filter filter) {
+        for (Order order : Order.values()) {
+            List<String> plans = plansOf("%.state%", () -> history.list(filter, order, 60_000, 10));
+
+            assertThat(plans).isNotEmpty().allSatisfy(plan -> {
+                assertThat(plan).contains("index sorted").doesNotContain("tableScan");
+                assertThat(plan.contains("PRODUCER_EXECUTION_")).as(plan).isEqualTo(!filter.equals(Filter.ALL));
+            });
+        }
+    }
+
+    @Test
+    void theRowsOfCompositeEventsAreLookedUpById() {
+        assertThat(history.ofComposites(List.of("c1", "c1400", "c1", "absent"), 0))
+                .containsExactlyInAnyOrder(rows.get(1), rows.get(2), rows.get(2_799), rows.get(2_800));
+        assertThat(plansOf("%unnest%", () -> history.ofComposites(List.of("c1"), 0)))
+                .singleElement()
+                .asString()
+                .containsPattern("(?s)PRODUCER_EXECUTION_COMPOSITE: [^*]*COMPOSITE_ID =");
+    }
+
+    @Test
+    void aRowCanBeReplaced() {
+        history.save(rows.subList(0, 2), List.of(rows.get(0).seq(), rows.get(1).seq()));
+
+        assertThat(history.list(Filter.ALL, Order.OLDEST, 0, 3)).isEqualTo(rows.subList(0, 3));
+    }
+
+    private static List<Row> allPages(Filter filter, Order order, long start) {
+        List<Row> all = new ArrayList<>();
+        for (List<Row> page = history.list(filter, order, start, 250);
+                !page.isEmpty();
+                page = history.list(filter, order, page.get(page.size() - 1).seq(), 250)) {
+            all.addAll(page);
+        }
+        return all;
+    }
+
+    /** How H2 runs the statements that the query has caused, of those that look like this. */
+    private static List<String> plansOf(String like, Runnable query) {
+        jdbc.sql("set query_statistics true").update();
+        query.run();
+        List<String> statements = jdbc.sql(
+                        "select sql_statement from information_schema.query_statistics where sql_statement like ?")
+                .param(like)
+                .query(String.class)
+                .list();
+        jdbc.sql("set query_statistics false").update();
+        return statements.stream()
+                .map(sql -> jdbc.sql("explain " + sql).query(String.class).single())
+                .toList();
+    }
+}
