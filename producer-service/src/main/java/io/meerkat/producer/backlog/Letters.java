@@ -56,11 +56,10 @@ public final class Letters {
     }
 
     void writeAll(Consumer<Saved> target) {
-        long from = 0;
-        for (List<Letter> some;
-                !(some = after(from, Change.MOST_ITEMS)).isEmpty();
-                from = some.get(some.size() - 1).number()) {
+        List<Letter> some = after(0, Change.MOST_ITEMS);
+        while (!some.isEmpty()) {
             target.accept(new Saved(some, removedUpTo));
+            some = after(some.get(some.size() - 1).number(), Change.MOST_ITEMS);
         }
     }
 

@@ -12,6 +12,7 @@ import org.hibernate.annotations.Immutable;
 import org.springframework.data.domain.Persistable;
 
 /** A row of the history. {@code state} is the whole execution as JSON, and the other columns serve to find it. */
+@SuppressWarnings("UnusedVariable") // Hibernate reads the fields.
 @Entity
 @Immutable
 @Table(name = "producer_execution")
