@@ -90,6 +90,7 @@ public final class Decider {
     private final Publisher publisher;
     private final Snapshots snapshots;
     private final FinalOutbox outbox;
+    private final CancelOutbox cancels;
     private final Agreement agreement;
     private final Deciding deciding;
     private final Watchers watchers = new Watchers();
@@ -119,6 +120,7 @@ public final class Decider {
         this.publisher = new Publisher(bus);
         this.snapshots = new Snapshots(options.folder());
         this.outbox = new FinalOutbox(replica, bus, options.version());
+        this.cancels = new CancelOutbox(publisher);
         this.agreement = new Agreement(replica, publisher, options.version(), meters);
         this.deciding = new Deciding(host, outbox, agreement);
         this.events = Counter.builder("meerkat.decider.events")
@@ -220,6 +222,7 @@ public final class Decider {
     }
 
     private long review() {
+        cancels.repeatFailed();
         outbox.review(deciding.applied());
         agreement.step(follower);
         return REVIEW_MILLIS;
@@ -286,16 +289,13 @@ public final class Decider {
             var unused = publisher.publish(Topic.SIGNALS, traced.signal());
             watchers.tell(traced.signal());
         } else if (decision instanceof Decision.Cancelled cancelled) {
-            // It does not queue behind the FINALs, so that it reaches the producers before they start those.
-            var unused = publisher.publish(
-                    Topic.SIGNALS,
-                    new Signal.Cancel(
-                            cancelled.rule(),
-                            cancelled.key(),
-                            cancelled.reason(),
-                            place.epoch(),
-                            place.offset(),
-                            cancelled.at()));
+            cancels.add(new Signal.Cancel(
+                    cancelled.rule(),
+                    cancelled.key(),
+                    cancelled.reason(),
+                    place.epoch(),
+                    place.offset(),
+                    cancelled.at()));
         } else if (decision instanceof Decision.Answered answered) {
             answer(answered.command(), answered.affected());
         }

@@ -99,8 +99,11 @@ final class Finally {
             }
             Tries tries = Tries.at(made, step, of);
             if (!tries.any(Result.SUCCEEDED) && !tries.wasRefused() && tries.failures() < ATTEMPTS) {
-                pause = tries.isEmpty() ? pause : Math.min(tries.backoff(action.backoff()), Tries.LONGEST_PAUSE_MILLIS);
-                return new Move.Start(now.after(pause), step, of, ((Send) item).call());
+                long at = tries.isEmpty()
+                        ? now.after(pause)
+                        : now.againAfter(
+                                Math.min(tries.backoff(action.backoff()), Tries.LONGEST_PAUSE_MILLIS), tries.last());
+                return new Move.Start(at, step, of, ((Send) item).call());
             }
             pause = 0;
         }
@@ -121,7 +124,11 @@ final class Finally {
         long pause = next.equals(owed.get(0)) ? next.pauseInOvertime() : 0;
         int step = next.last().step();
         return new Move.Start(
-                now.after(pause), step, of, ((Send) action.cleanUp().get(step)).call(), next.overtime() + 1);
+                now.againAfter(pause, next.last()),
+                step,
+                of,
+                ((Send) action.cleanUp().get(step)).call(),
+                next.overtime() + 1);
     }
 
     private List<Tries> failing(String of) {

@@ -18,27 +18,24 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Turns the first of each FINAL into a composite event, and lets its executions into memory while the backlog is within its
  * bound. Past that they are parked in the journal, and let in as room is made. Thread-safe.
  */
 final class Intake {
-    private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
 
     /** Readings that are older than this when they are judged are an upload, or a device's own backlog. */
     private static final long BACKDATED_MILLIS = 60_000;
 
-    private static final int UNPARKED_AT_ONCE = 500;
+    private static final int UNPARKED_AT_ONCE = 256;
 
     private final Backlog backlog;
     private final Journal journal;
     private final StateLock state;
     private final Archive archive;
     private final Lifecycle lifecycle;
+    private final Reports reports;
     private final Timekeeper clock;
     private final long bound;
     private final Counter kept;
@@ -50,6 +47,7 @@ final class Intake {
             StateLock state,
             Archive archive,
             Lifecycle lifecycle,
+            Reports reports,
             Timekeeper clock,
             long bound,
             MeterRegistry meters) {
@@ -58,6 +56,7 @@ final class Intake {
         this.state = state;
         this.archive = archive;
         this.lifecycle = lifecycle;
+        this.reports = reports;
         this.clock = clock;
         this.bound = bound;
         this.kept = counter("kept", meters);
@@ -98,28 +97,20 @@ final class Intake {
 
     /** A record for an execution that is not in memory is either ahead of its FINAL, or for one in the history. */
     void accept(Signal.Actions message) {
-        Supplier<Stream<Cause>> absent = () -> message.executions().stream()
+        Supplier<List<String>> absent = () -> message.executions().stream()
                 .filter(record -> backlog.find(record.id()) == null)
                 .map(Execution::cause)
-                .filter(cause -> archive.isForgetful() || backlog.seen().includes(cause));
-        // While its rule has a queue, it is for a FINAL that is still in there, and any earlier record came after that.
-        long fromSeq = archive.isForgetful()
-                ? 0
-                : state.call(() -> absent.get()
-                        .mapToLong(cause -> backlog.overflow().admittedOf(cause.rule()))
-                        .min()
-                        .orElse(0));
-        archive.recalling(
-                () -> absent.get().map(Cause::compositeId).toList(),
-                fromSeq,
-                () -> message.executions().forEach(lifecycle::read));
+                .filter(cause -> archive.isForgetful() || backlog.seen().includes(cause))
+                .map(Cause::compositeId)
+                .toList();
+        archive.recalling(absent, 0, () -> message.executions().forEach(lifecycle::read));
     }
 
     /** Lets some parked FINALs in, for each rule that has room, and says whether there were any. */
     boolean unpark() throws IOException {
         boolean any = false;
         for (Overflow.Queue queue : state.call(() -> backlog.overflow().queues())) {
-            if (state.call(() -> hasRoom(queue.rule())) && journal.commit()) {
+            if (state.call(() -> backlog.bytes() + bound / 32 < limitFor(queue.rule())) && journal.commit()) {
                 admit(queue, journal.readParked(queue, UNPARKED_AT_ONCE));
                 any = true;
             }
@@ -129,14 +120,6 @@ final class Intake {
 
     private void admit(Overflow.Queue queue, Journal.Unparked some) {
         List<Overflow.Parked> finals = some.finals();
-        if (finals.isEmpty()) {
-            LOG.error(
-                    "The journal is damaged, and has lost {} queued actions of the rule '{}'",
-                    queue.executions(),
-                    queue.rule());
-            state.run(() -> backlog.overflow().admitted(queue.rule(), queue.last(), queue.executions(), some.offset()));
-            return;
-        }
         // A peer that had room sooner may have run them already.
         List<String> ids = archive.hasOnlyItsOwn()
                 ? List.of()
@@ -144,13 +127,19 @@ final class Intake {
                         .map(one -> one.arrival().cause().compositeId())
                         .toList();
         archive.recalling(() -> ids, archive.isForgetful() ? 0 : queue.admitted(), () -> {
-            finals.forEach(
-                    one -> lifecycle.admit(one.arrival(), backlog.overflow().isClearedLater(one)));
-            long executions = finals.stream()
-                    .mapToLong(one -> one.arrival().actions().size())
-                    .sum();
-            backlog.overflow()
-                    .admitted(queue.rule(), finals.get(finals.size() - 1).number(), executions, some.offset());
+            long last = finals.isEmpty() ? queue.last() : queue.admitted();
+            long executions = 0;
+            for (int i = 0; i < finals.size() && hasRoom(queue.rule()); i++) {
+                Overflow.Parked next = finals.get(i);
+                lifecycle.admit(next.arrival(), backlog.overflow().isClearedLater(next));
+                last = next.number();
+                executions += next.arrival().actions().size();
+            }
+            if (last == queue.last() && executions < queue.executions()) {
+                reports.tellLost(queue.rule(), queue.executions() - executions);
+                executions = queue.executions();
+            }
+            backlog.overflow().admitted(queue.rule(), last, executions, some.offset());
         });
     }
 
@@ -168,8 +157,12 @@ final class Intake {
                 event.detectedAt() - event.time() > BACKDATED_MILLIS,
                 backlog.served());
         boolean clears = event.state() == CompositeEvent.State.CLEARED;
-        boolean queued = backlog.overflow().has(event.rule());
-        if (signal.actions().isEmpty() ? !(queued && clears) : !queued && hasRoom(event.rule())) {
+        // A clear needs to be parked only behind its own key. It may be the one that switches a pump off.
+        boolean behind = clears
+                ? backlog.overflow().hasLaneOf(arrival.cause())
+                : backlog.overflow().has(event.rule());
+        boolean fits = hasRoom(event.rule()) || (clears && backlog.bytes() < bound - bound / 10);
+        if (signal.actions().isEmpty() ? !(behind && clears) : !behind && fits) {
             lifecycle.admit(arrival, false);
             return;
         }
@@ -179,8 +172,12 @@ final class Intake {
         backlog.overflow().park(new Overflow.Parked(backlog.nextNumber(), arrival), journal.endOffset());
     }
 
-    /** The last fifth is kept for rules that hold little, so that a flood from one rule parks no other's call. */
     private boolean hasRoom(String rule) {
-        return backlog.bytes() < (backlog.bytesOf(rule) < bound / 64 ? bound : bound - bound / 5);
+        return backlog.bytes() < limitFor(rule);
+    }
+
+    /** The last fifth is kept for clears, and for rules that hold little, so that a flood parks no other's call. */
+    private long limitFor(String rule) {
+        return backlog.bytesOf(rule) < bound / 64 ? bound : bound - bound / 5;
     }
 }

@@ -85,7 +85,7 @@ final class LastResort {
         Move move = plan.move();
         if (move instanceof Move.Conclude) {
             // Only a holder gives an outcome, so that there is only one. What finally still owes does not wait for it.
-            if (!standing.isCutOff()) {
+            if (!standing.isCutOff() && !isExiting()) {
                 return;
             }
             Move.Start owed = script.owed(plan.situation());
@@ -109,7 +109,7 @@ final class LastResort {
         } else if (start.round() == null) {
             lifecycle.make(plan.script(), new Move.Close(start.at(), Status.FAILED, SKIPPED));
         } else {
-            if (!lifecycle.isHeldUp(plan.task()) && calls.hasRoom(lifecycle.groupOf(plan.task(), false))) {
+            if (!lifecycle.isHeldUp(plan.task()) && calls.hasRoom(lifecycle.callerOf(plan.task()))) {
                 lifecycle.start(plan, start, true);
             }
             return;

@@ -135,6 +135,7 @@ final class Lifecycle {
             schedule.remove(task);
             return true;
         }
+        planner.excuseTimeInQueue(task);
         Planner.Plan plan = planner.plan(task);
         Move move = plan.move();
         long now = clock.now();
@@ -173,8 +174,9 @@ final class Lifecycle {
             postpone(task, clock.now() + 4 * POLL_MILLIS);
             return true;
         }
-        Schedule.Group group = groupOf(task, false);
+        Schedule.Group group = callerOf(task);
         if (!calls.hasRoom(group)) {
+            planner.queueForRoom(task);
             return schedule.move(task, group);
         }
         // A first start travels with the lease's renewal, so that an idle site pays for one round trip and not two.
@@ -227,7 +229,7 @@ final class Lifecycle {
                 attempt,
                 start.call(),
                 plan.task().event(),
-                groupOf(plan.task(), false),
+                callerOf(plan.task()),
                 solo,
                 script.needsDisk(start),
                 standing.elapsed()));
@@ -289,7 +291,9 @@ final class Lifecycle {
     /** Takes in something that this replica has done or decided. */
     private Task record(Execution news) {
         Task task = merge(news, null);
-        records.publish(news.id());
+        records.publish(
+                task.execution(),
+                standing.isAlone() && planner.scriptOf(task.execution()).mustNotBeForgotten());
         return task;
     }
 
@@ -314,7 +318,7 @@ final class Lifecycle {
                     task,
                     new Work(opening.place(), clock.arrive(merged), opening.notices(), opening.servedAtArrival(), null),
                     opening.event());
-            lanes.join(task, false);
+            lanes.join(task);
         }
         if (!task.isOpen()) {
             backlog.setStatus(task, planner.scriptOf(merged).finalStatus());
@@ -335,7 +339,8 @@ final class Lifecycle {
     private void overtake(Task task) {
         Execution later = task.execution();
         for (Task earlier : lanes.before(task)) {
-            if (earlier.execution().action().equals(later.action())) {
+            if (earlier.execution().verdict() != null
+                    && earlier.execution().action().equals(later.action())) {
                 notify(earlier, Notice.RUN_AGAIN);
             }
             if (later.cause().changesAlarm()
@@ -356,7 +361,10 @@ final class Lifecycle {
             long excused =
                     task.execution().made().isEmpty() ? planner.waitsOf(task).behindOthers() : 0;
             Set<Notice> notices =
-                    work.notices().stream().filter(Notice::isAboutCause).collect(Collectors.toCollection(TreeSet::new));
+                    work.notices().stream().filter(Notice::isInherited).collect(Collectors.toCollection(TreeSet::new));
+            if (planner.scriptOf(task.execution()).mayHaveLeftSomethingOn()) {
+                notices.add(Notice.CLEANS_UP);
+            }
             merge(fallback, new Opening(task.event(), work.place(), notices, backlog.served() - excused));
         }
     }
@@ -411,7 +419,7 @@ final class Lifecycle {
         lanes.clear();
         schedule.clear();
         List<Task> open = backlog.tasks().values().stream().filter(Task::isOpen).toList();
-        open.forEach(task -> lanes.join(task, true));
+        open.forEach(lanes::join);
         open.forEach(this::replan);
     }
 
@@ -423,19 +431,24 @@ final class Lifecycle {
         }
     }
 
+    /** Only a task that is sure to need a call queues for room without being looked at first. */
     void postpone(Task task, long until) {
-        schedule.put(task, groupOf(task, false), until);
+        boolean needsCall =
+                !task.execution().hasBegun() && task.work().notices().isEmpty();
+        schedule.put(task, groupOf(task, needsCall ? Schedule.Need.FIRST_CALL : Schedule.Need.NO_CALL), until);
     }
 
     private void lookAt(Task task) {
-        schedule.put(task, groupOf(task, !task.work().notices().isEmpty()), clock.now());
+        postpone(task, clock.now());
     }
 
-    Schedule.Group groupOf(Task task, boolean mayBeCancelled) {
+    Schedule.Group callerOf(Task task) {
+        Schedule.Need next = task.isAside() ? Schedule.Need.CALL_IN_OVERTIME : Schedule.Need.NEXT_CALL;
+        return groupOf(task, task.execution().hasBegun() ? next : Schedule.Need.FIRST_CALL);
+    }
+
+    private Schedule.Group groupOf(Task task, Schedule.Need need) {
         Execution execution = task.execution();
-        Schedule.Need need = mayBeCancelled
-                ? Schedule.Need.NO_CALL
-                : task.isAside() ? Schedule.Need.CALL_IN_OVERTIME : Schedule.Need.CALL;
         return new Schedule.Group(
                 execution.cause().rule(),
                 execution.action(),

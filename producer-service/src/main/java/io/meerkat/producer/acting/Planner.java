@@ -8,7 +8,9 @@ import io.meerkat.producer.backlog.Task;
 import io.meerkat.producer.backlog.Timing;
 import io.meerkat.producer.backlog.Work;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.WeakHashMap;
 
 /** Gathers what a task's {@link Script} needs to know, and asks it for the next move. Not thread-safe. */
 final class Planner {
@@ -26,6 +28,7 @@ final class Planner {
     private final Scripts scripts;
     private final Timekeeper clock;
     private final Standing standing;
+    private final Map<Task, Long> queuedAt = new WeakHashMap<>();
 
     Planner(Backlog backlog, Lanes lanes, Scripts scripts, Timekeeper clock, Standing standing) {
         this.backlog = backlog;
@@ -79,6 +82,25 @@ final class Planner {
                 && Objects.equals(start.round(), attempt.round());
     }
 
+    /** A task that has started before is due, but there is no room for its call. */
+    void queueForRoom(Task task) {
+        if (task.work().waits() != null) {
+            queuedAt.put(task, backlog.served());
+        }
+    }
+
+    void excuseTimeInQueue(Task task) {
+        Long since = queuedAt.remove(task);
+        Work.Waits waits = task.work().waits();
+        if (since != null && waits != null) {
+            backlog.setWork(
+                    task,
+                    task.work()
+                            .after(new Work.Waits(
+                                    waits.behindOthers() + backlog.served() - since, waits.behindOwnAction())));
+        }
+    }
+
     /** How long it has waited so far for other keys and other actions, and for its own action. */
     Work.Waits waitsOf(Task task) {
         Work work = task.work();
@@ -101,6 +123,7 @@ final class Planner {
                 waits.behindOwnAction(),
                 task.isBehindOwed(),
                 task.work().notices(),
-                standing.exit());
+                standing.exit(),
+                clock.now() - standing.stoppingFor());
     }
 }

@@ -141,6 +141,7 @@ public final class Producer {
                 state,
                 archive,
                 lifecycle,
+                reports,
                 clock,
                 settings.maxBacklog().toBytes(),
                 meters);
@@ -316,7 +317,13 @@ public final class Producer {
             return requireNonNull(plan.script().definition()).interruptible()
                     && plan.script().mayHaveHadEffect();
         }
-        return execution.outcome() == null && (!(plan.move() instanceof Move.Conclude) || standing.isAlone());
+        if (execution.outcome() == null && (!(plan.move() instanceof Move.Conclude) || standing.isAlone())) {
+            return true;
+        }
+        Move.Start owed = plan.script().owed(plan.situation());
+        return owed != null
+                && (standing.exit() == Situation.Exit.NONE
+                        || owed.at() <= plan.situation().now());
     }
 
     /** One commit serves all the results and starts of a step, and runs while the starts are on their way to the peers. */

@@ -44,6 +44,7 @@ final class Records {
     /** The earliest first. */
     private final Map<String, Proposal> proposals = new LinkedHashMap<>();
 
+    private final List<Execution> copies = new ArrayList<>();
     private boolean uncommitted;
 
     Records(Backlog backlog, Bus bus, Replica replica) {
@@ -53,11 +54,14 @@ final class Records {
         this.alone = replica.isAlone();
     }
 
-    /** This replica has done or decided something. With no peers, there is nobody to tell. */
-    void publish(String id) {
+    /** This replica has done or decided something. With no peers, only what is {@code vital} is published at once, as a second copy.
+     */
+    void publish(Execution execution, boolean vital) {
         uncommitted = true;
         if (!alone) {
-            repeat(id);
+            repeat(execution.id());
+        } else if (vital) {
+            copies.add(execution);
         }
     }
 
@@ -86,12 +90,13 @@ final class Records {
     }
 
     /**
-     * A lone producer publishes only the last record of each execution, from which a damaged history is rebuilt. Nothing
-     * else depends on those, so they are sent once. Any thread may call this.
+     * For a lone producer, which needs its records only to rebuild a damaged journal or history. They are sent once, and not
+     * read back. Any thread may call this.
      */
-    void keepInStream(List<Execution> finished) {
-        for (int from = 0; from < finished.size(); from += RECORDS_A_MESSAGE) {
-            var some = new Signal.Actions(finished.subList(from, Math.min(finished.size(), from + RECORDS_A_MESSAGE)));
+    void keepInStream(List<Execution> executions) {
+        for (int from = 0; from < executions.size(); from += RECORDS_A_MESSAGE) {
+            var some =
+                    new Signal.Actions(executions.subList(from, Math.min(executions.size(), from + RECORDS_A_MESSAGE)));
             var unused = new Publisher(bus).publish(Topic.SIGNALS, some);
         }
     }
@@ -112,6 +117,8 @@ final class Records {
 
     /** Sends one message at most. Only a replica that is {@code following} can tell that one has not come back. */
     long send(boolean following) {
+        keepInStream(List.copyOf(copies));
+        copies.clear();
         boolean away = bus.outage().isPresent();
         long now = host.elapsed();
         for (var each = sent.entrySet().iterator(); each.hasNext(); each.remove()) {

@@ -91,6 +91,14 @@ final class Reports {
         }
     }
 
+    void tellLost(String rule, long executions) {
+        troubles.note(
+                Trouble.Kind.ACTION_FAILED,
+                "(lost)",
+                "the producer's journal is damaged, and has lost " + executions + " queued actions of the rule '" + rule
+                        + "'");
+    }
+
     /** For when the log may have lost them. */
     void repeatRecentOutcomes() {
         for (Task task : backlog.tasks().values()) {

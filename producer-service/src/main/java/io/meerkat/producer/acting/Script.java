@@ -80,10 +80,19 @@ final class Script {
         return made.isEmpty() || made.stream().anyMatch(Finally::mayHaveLanded);
     }
 
+    /** For one that has not succeeded: its {@code finally} has failed, or with none it has stopped half-way. */
+    boolean mayHaveLeftSomethingOn() {
+        return isGuarded() ? cleanUp().failure() != null : new Tries(made).any(Result.SUCCEEDED);
+    }
+
     /** Whether a crash could do harm if this start were not on the disk, by a second dose or a forgotten pump. */
     boolean needsDisk(Move.Start start) {
         return start.round() == null
                 && (requireNonNull(definition).delivery() == Delivery.AT_MOST_ONCE || (hasFinally() && !isGuarded()));
+    }
+
+    boolean mustNotBeForgotten() {
+        return hasFinally() || (definition != null && definition.delivery() == Delivery.AT_MOST_ONCE);
     }
 
     /** {@code finally} can be owed even after the outcome. */
@@ -257,7 +266,7 @@ final class Script {
         Tries first = Tries.at(made, 0, null);
         if (beginsWithWait() ? execution.pin() == null : !first.any(Result.SUCCEEDED)) {
             for (Map.Entry<Notice, String> withdrawal : WITHDRAWALS.entrySet()) {
-                if (now.has(withdrawal.getKey()) && first.surelyHadNoEffect()) {
+                if (now.has(withdrawal.getKey()) && first.surelyHadNoEffect() && !now.has(Notice.CLEANS_UP)) {
                     return withdrawal.getValue();
                 }
             }

@@ -1,5 +1,6 @@
 package io.meerkat.producer.acting;
 
+import io.meerkat.model.execution.Attempt;
 import io.meerkat.producer.backlog.Notice;
 import java.util.Set;
 
@@ -20,7 +21,8 @@ record Situation(
         long behindOwnAction,
         boolean behindOwed,
         Set<Notice> notices,
-        Exit exit) {
+        Exit exit,
+        long stoppingSince) {
     /** Whether the process is stopping with no peer to take its runs over. */
     enum Exit {
         NONE,
@@ -31,11 +33,16 @@ record Situation(
 
     /** For questions that do not depend on the time. */
     static Situation timeless(Set<Notice> notices) {
-        return new Situation(0, 0, 0, 0, 0, 0, false, notices, Exit.NONE);
+        return new Situation(0, 0, 0, 0, 0, 0, false, notices, Exit.NONE, 0);
     }
 
     long after(long pause) {
         return pause == 0 ? now : movedAt + pause;
+    }
+
+    /** When a call of {@code finally} is tried again. A process that is exiting gives it one try without a pause. */
+    long againAfter(long pause, Attempt last) {
+        return exit != Exit.NONE && last.startedAt() < stoppingSince ? now : after(pause);
     }
 
     boolean has(Notice notice) {
@@ -44,6 +51,15 @@ record Situation(
 
     Situation withPausesOver() {
         return new Situation(
-                now, causedAt, Long.MIN_VALUE / 2, now, excused, behindOwnAction, behindOwed, notices, exit);
+                now,
+                causedAt,
+                Long.MIN_VALUE / 2,
+                now,
+                excused,
+                behindOwnAction,
+                behindOwed,
+                notices,
+                exit,
+                stoppingSince);
     }
 }

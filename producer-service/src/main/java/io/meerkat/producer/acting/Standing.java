@@ -113,6 +113,11 @@ final class Standing {
         replica.announce();
     }
 
+    /** For how many milliseconds it has been stopping, or 0. */
+    long stoppingFor() {
+        return isStopping() ? elapsed() - stoppingSince : 0;
+    }
+
     boolean isStopping() {
         return stoppingSince != NEVER;
     }

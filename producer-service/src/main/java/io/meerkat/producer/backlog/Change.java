@@ -48,5 +48,5 @@ final class Change {
     Letters.@Nullable Saved composites;
     Letters.@Nullable Saved outcomes;
     List<Overflow.Queue> queues = new ArrayList<>();
-    List<Overflow.Clear> clears = new ArrayList<>();
+    List<Overflow.Mark> marks = new ArrayList<>();
 }

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  *
  * <pre>
  * snapshot = format:4 generation offset:8 change* end
- * record   = generation parked change
+ * record   = generation (lastNumber:8 parked)* 0:8 change
  * </pre>
  *
  * The parts are {@link Frames}. A state that is put in from outside begins a new generation, and records of another
@@ -54,7 +54,7 @@ public final class Journal implements AutoCloseable {
         void write(SegmentLog log, byte[] record) throws IOException;
     }
 
-    /** Some of a rule's parked FINALs, and the offset at which to look for the next ones. */
+    /** Some of a rule's parked FINALs, and the offset of the record that has the first of them. */
     public record Unparked(List<Overflow.Parked> finals, long offset) {}
 
     /** A peer's state that has been read, but is not in force yet. */
@@ -186,25 +186,28 @@ public final class Journal implements AutoCloseable {
         }
     }
 
-    /** Reads whole records of a queue's FINALs, until it has so many or the log ends. Commit first. */
+    /** Reads a queue's FINALs, until it has at least so many or the log ends. Commit first. */
     public Unparked readParked(Overflow.Queue queue, int enough) throws IOException {
         List<Overflow.Parked> found = new ArrayList<>();
-        long next = queue.offset();
-        try (SegmentLog.Reader reader = log.read(next)) {
-            for (SegmentLog.Entry entry;
-                    found.size() < enough && (entry = reader.next()) != null;
-                    next = entry.offset() + 1) {
+        long from = queue.offset();
+        try (SegmentLog.Reader reader = log.read(from)) {
+            for (SegmentLog.Entry entry; found.size() < enough && (entry = reader.next()) != null; ) {
                 var in = new DataInputStream(new ByteArrayInputStream(entry.body()));
-                Overflow.Parked[] all =
-                        in.readUTF().equals(generation) ? Frames.read(in, Overflow.Parked[].class) : null;
-                Stream.ofNullable(all)
-                        .flatMap(Stream::of)
-                        .filter(one -> one.number() > queue.admitted()
-                                && one.arrival().cause().rule().equals(queue.rule()))
-                        .forEach(found::add);
+                from = found.isEmpty() ? entry.offset() : from;
+                boolean ours = in.readUTF().equals(generation);
+                for (long last; ours && found.size() < enough && (last = in.readLong()) != 0; ) {
+                    if (last <= queue.admitted()) {
+                        Frames.skip(in);
+                    } else {
+                        Stream.of(requireNonNull(Frames.read(in, Overflow.Parked[].class)))
+                                .filter(one -> one.number() > queue.admitted()
+                                        && one.arrival().cause().rule().equals(queue.rule()))
+                                .forEach(found::add);
+                    }
+                }
             }
         }
-        return new Unparked(found, next);
+        return new Unparked(found, from);
     }
 
     /** Writes the state for a peer, without what is this data folder's own. Nothing may be parked or admitted meanwhile. */
@@ -214,10 +217,10 @@ public final class Journal implements AutoCloseable {
             capture.changes().forEach(change -> change.lives.clear());
             Frames.writeSeries(out, capture.changes());
             for (Overflow.Queue queue : capture.queues()) {
-                for (Unparked some = readParked(queue, Change.MOST_ITEMS);
-                        !some.finals().isEmpty();
-                        some = readParked(queue.from(some.offset()), Change.MOST_ITEMS)) {
+                Unparked some = readParked(queue, Change.MOST_ITEMS);
+                while (!some.finals().isEmpty()) {
                     Frames.write(out, some.finals());
+                    some = readParked(queue.after(some), Change.MOST_ITEMS);
                 }
             }
             Frames.writeNothing(out);
@@ -296,11 +299,14 @@ public final class Journal implements AutoCloseable {
         var record = new ByteArrayOutputStream();
         var out = new DataOutputStream(record);
         out.writeUTF(commit.generation());
-        if (commit.parked().isEmpty()) {
-            Frames.writeNothing(out);
-        } else {
-            Frames.write(out, commit.parked());
+        // In small frames, so that reading a few of them does not inflate them all.
+        List<Overflow.Parked> parked = commit.parked();
+        for (int from = 0; from < parked.size(); from += Change.MOST_ITEMS) {
+            List<Overflow.Parked> some = parked.subList(from, Math.min(parked.size(), from + Change.MOST_ITEMS));
+            out.writeLong(some.get(some.size() - 1).number());
+            Frames.write(out, some);
         }
+        out.writeLong(0);
         long size = Frames.write(out, commit.change());
         disk.write(log, record.toByteArray());
         replayBytes += size;
@@ -352,17 +358,20 @@ public final class Journal implements AutoCloseable {
     private boolean replay(long from) throws IOException {
         boolean complete = log.endOffset() >= from;
         log.skipTo(from);
-        long expected = from;
-        try (SegmentLog.Reader reader = log.read(from)) {
+        // Parked FINALs lie further back, and those records must be whole too.
+        long expected = Math.min(from, previousNeededFrom);
+        try (SegmentLog.Reader reader = log.read(expected)) {
             for (SegmentLog.Entry entry; (entry = reader.next()) != null; expected = entry.offset() + 1) {
                 complete &= entry.offset() == expected;
                 var in = new DataInputStream(new ByteArrayInputStream(entry.body()));
-                if (in.readUTF().equals(generation)) {
-                    Frames.skip(in);
+                if (entry.offset() >= from && in.readUTF().equals(generation)) {
+                    while (in.readLong() != 0) {
+                        Frames.skip(in);
+                    }
                     backlog.apply(requireNonNull(Frames.read(in, Change.class)));
                 }
                 // JSON of this kind deflates to about a quarter.
-                replayBytes += 4L * entry.body().length;
+                replayBytes += entry.offset() >= from ? 4L * entry.body().length : 0;
             }
         }
         if (complete && expected == log.endOffset()) {

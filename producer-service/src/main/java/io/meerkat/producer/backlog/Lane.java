@@ -19,6 +19,10 @@ final class Lane {
             return total + (running > 0 ? served - since : 0);
         }
 
+        void raiseTo(long millis) {
+            total = Math.max(total, millis);
+        }
+
         void count(int runs, long served) {
             total = read(served);
             since = served;
@@ -39,7 +43,7 @@ final class Lane {
         return stopwatches.computeIfAbsent(action, unused -> new Stopwatch());
     }
 
-    boolean hasSeen(String action) {
-        return stopwatches.containsKey(action);
+    boolean hasRunForLong() {
+        return stopwatches.values().stream().anyMatch(stopwatch -> stopwatch.total >= 1_000);
     }
 }

@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 public final class Lanes {
     private final Backlog backlog;
     private final Map<String, Lane> lanes = new HashMap<>();
+    private final Set<Lane> empty = new HashSet<>();
     private final Set<Lane> changed = new LinkedHashSet<>();
 
     public Lanes(Backlog backlog) {
@@ -27,18 +28,22 @@ public final class Lanes {
     }
 
     /**
-     * Puts a task that has just been opened in its lane. For how long a {@code restored} one has waited behind its own
-     * action is not known, so if it follows a run of that action, all of its wait counts as such.
+     * Puts an open task in its lane. One that has waited elsewhere, on disk or in an earlier process, is taken to have
+     * waited behind all the runs of its action that the lane knows of.
      */
-    public void join(Task task, boolean restored) {
+    public void join(Task task) {
         Lane lane = lanes.computeIfAbsent(task.execution.cause().lane(), Lane::new);
-        String action = task.execution.action();
-        long waited = restored && lane.hasSeen(action)
-                ? backlog.served() - task.work().servedAtArrival()
-                : 0;
+        Lane.Stopwatch stopwatch = lane.stopwatch(task.execution.action());
+        Work work = task.work();
+        long waited = backlog.served() - work.servedAtArrival();
+        if (work.waits() != null
+                && task.execution.outcome() == null
+                && task.execution.attempts().stream().allMatch(attempt -> attempt.overtime() == null)) {
+            stopwatch.raiseTo(waited - work.waits().behindOthers());
+        }
         task.lane = lane;
-        task.place = task.work().place();
-        task.stopwatchAtArrival = lane.stopwatch(action).read(backlog.served()) - waited;
+        task.place = work.place();
+        task.stopwatchAtArrival = Math.max(0, stopwatch.read(backlog.served()) - waited);
         lane.tasks.add(task);
         changed.add(lane);
     }
@@ -50,9 +55,9 @@ public final class Lanes {
             lane.begun.add(task);
         }
         task.hasTurn = true;
-        task.behindOwed = false;
+        setBehindOwed(task, false);
         task.aside = aside;
-        time(task, task.execution.outcome() == null);
+        time(task, !aside);
         changed.add(lane);
     }
 
@@ -65,8 +70,14 @@ public final class Lanes {
             task.lane = null;
             task.hasTurn = false;
             if (lane.tasks.isEmpty()) {
-                lanes.remove(lane.id);
                 changed.remove(lane);
+                // More of the key's runs may be parked, and have been waiting behind these.
+                if (lane.hasRunForLong()
+                        && backlog.overflow().has(task.execution.cause().rule())) {
+                    empty.add(lane);
+                } else {
+                    lanes.remove(lane.id);
+                }
             } else {
                 changed.add(lane);
             }
@@ -80,6 +91,10 @@ public final class Lanes {
 
     /** Tells of each task that has got its turn since the last time, or whose wait for an owed run has begun or ended. */
     public void giveTurns(Consumer<Task> listener) {
+        if (!empty.isEmpty() && backlog.overflow().queues().isEmpty()) {
+            empty.stream().filter(lane -> lane.tasks.isEmpty()).forEach(lane -> lanes.remove(lane.id, lane));
+            empty.clear();
+        }
         for (Lane lane : changed) {
             Set<String> owed = new HashSet<>();
             for (Task task : lane.tasks) {
@@ -95,7 +110,7 @@ public final class Lanes {
                         && !execution.cause().changesAlarm();
                 if (!task.hasTurn || task.behindOwed != behindOwed) {
                     task.hasTurn = true;
-                    task.behindOwed = behindOwed;
+                    setBehindOwed(task, behindOwed);
                     listener.accept(task);
                 }
                 if (!behindOwed) {
@@ -108,8 +123,9 @@ public final class Lanes {
 
     /** For how long it has waited behind earlier runs of its own action. */
     public long timeBehindOwnAction(Task task) {
-        return requireNonNull(task.lane).stopwatch(task.execution.action()).read(backlog.served())
-                - task.stopwatchAtArrival;
+        long running =
+                requireNonNull(task.lane).stopwatch(task.execution.action()).read(backlog.served());
+        return running - task.stopwatchAtArrival + (task.behindOwed ? backlog.served() - task.behindOwedSince : 0);
     }
 
     /** Whether a call that the task made now could cross one of another task, or undo what that is doing. */
@@ -142,6 +158,7 @@ public final class Lanes {
 
     public void clear() {
         lanes.clear();
+        empty.clear();
         changed.clear();
     }
 
@@ -156,6 +173,15 @@ public final class Lanes {
         Cause earlier = (otherIsEarlier ? other : task).execution.cause();
         boolean supersedes = later.changesAlarm() && !later.compositeId().equals(earlier.compositeId());
         return last != null && last.ending() == null && (sameAction || supersedes);
+    }
+
+    /** A run that stands aside holds up only the tasks that wait for it, so its time is counted for each of those. */
+    private void setBehindOwed(Task task, boolean behind) {
+        if (task.behindOwed) {
+            task.stopwatchAtArrival -= backlog.served() - task.behindOwedSince;
+        }
+        task.behindOwed = behind;
+        task.behindOwedSince = backlog.served();
     }
 
     private void time(Task task, boolean running) {

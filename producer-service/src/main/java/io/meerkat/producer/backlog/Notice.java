@@ -14,6 +14,8 @@ public enum Notice {
     ALARM_CLEARED,
     /** The clear of its alarm has actions of its own, which are waiting. */
     CLEAR_HAS_ACTIONS,
+    /** It is the fallback of a run that may have left something on, so no change to its rule cancels it. */
+    CLEANS_UP,
     RULE_DELETED,
     RULE_DISABLED,
     MUTED,
@@ -22,9 +24,9 @@ public enum Notice {
     /** Its key's next run of the same action has started. */
     RUN_AGAIN;
 
-    /** Whether it holds for a fallback too. */
-    public boolean isAboutCause() {
-        return this == NOT_OWED || this == ALARM_CLEARED || this == CLEAR_HAS_ACTIONS;
+    /** Whether it holds for the execution's fallback too. */
+    public boolean isInherited() {
+        return this != OVERTAKEN && this != RUN_AGAIN;
     }
 
     public static Notice of(Signal.Cancel.Reason reason) {

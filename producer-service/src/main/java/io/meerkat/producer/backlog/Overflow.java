@@ -26,28 +26,31 @@ public final class Overflow {
      * @param executions how many those that wait ask for
      */
     public record Queue(String rule, long offset, long admitted, long last, long executions) {
+        Queue after(Journal.Unparked read) {
+            return new Queue(
+                    rule,
+                    read.offset(),
+                    read.finals().get(read.finals().size() - 1).number(),
+                    last,
+                    executions);
+        }
+
         Queue from(long other) {
             return new Queue(rule, other, admitted, last, executions);
         }
     }
 
-    /** The last clear that was parked for a lane. */
-    record Clear(String rule, String lane, long number) {}
+    /** The numbers of the last FINAL, and of the last clear or else 0, that were parked for a lane. */
+    record Mark(String rule, String lane, long last, long lastClear) {}
 
     private final Map<String, Queue> queues = new LinkedHashMap<>();
-    private final Map<String, Map<String, Long>> clears = new HashMap<>();
+    private final Map<String, Map<String, Mark>> marks = new HashMap<>();
     private final Map<String, Queue> unsavedQueues = new LinkedHashMap<>();
-    private final List<Clear> unsavedClears = new ArrayList<>();
+    private final List<Mark> unsavedMarks = new ArrayList<>();
     private List<Parked> unsaved = new ArrayList<>();
 
     public boolean has(String rule) {
         return queues.containsKey(rule);
-    }
-
-    /** No FINAL in the rule's queue has a number below this. */
-    public long admittedOf(String rule) {
-        Queue queue = queues.get(rule);
-        return queue == null ? 0 : queue.admitted();
     }
 
     public List<Queue> queues() {
@@ -69,17 +72,25 @@ public final class Overflow {
                 parked.number(),
                 queue.executions() + parked.arrival().actions().size()));
         unsaved.add(parked);
-        if (cause.state() == CompositeEvent.State.CLEARED) {
-            var clear = new Clear(cause.rule(), cause.lane(), parked.number());
-            put(clear);
-            unsavedClears.add(clear);
-        }
+        Mark before = markOf(cause);
+        var mark = new Mark(
+                cause.rule(),
+                before.lane(),
+                parked.number(),
+                cause.state() == CompositeEvent.State.CLEARED ? parked.number() : before.lastClear());
+        put(mark);
+        unsavedMarks.add(mark);
+    }
+
+    /** Whether a FINAL of the same rule and key is parked. */
+    public boolean hasLaneOf(Cause cause) {
+        Queue queue = queues.get(cause.rule());
+        return queue != null && markOf(cause).last() > queue.admitted();
     }
 
     /** Whether a clear of the same key is parked behind it. */
     public boolean isClearedLater(Parked parked) {
-        Cause cause = parked.arrival().cause();
-        return clears.getOrDefault(cause.rule(), Map.of()).getOrDefault(cause.lane(), 0L) > parked.number();
+        return markOf(parked.arrival().cause()).lastClear() > parked.number();
     }
 
     /** A rule's FINALs up to this number have left its queue. The rest are in the record at the offset, or later. */
@@ -100,9 +111,9 @@ public final class Overflow {
     /** Returns the FINALs themselves, which go beside the change so that a replay need not read them. */
     List<Parked> writeUnsaved(Change change) {
         change.queues.addAll(unsavedQueues.values());
-        change.clears.addAll(unsavedClears);
+        change.marks.addAll(unsavedMarks);
         unsavedQueues.clear();
-        unsavedClears.clear();
+        unsavedMarks.clear();
         List<Parked> parked = unsaved;
         unsaved = new ArrayList<>();
         return parked;
@@ -110,12 +121,11 @@ public final class Overflow {
 
     void writeAll(Change change) {
         change.queues.addAll(queues.values());
-        clears.forEach(
-                (rule, lanes) -> lanes.forEach((lane, number) -> change.clears.add(new Clear(rule, lane, number))));
+        marks.values().forEach(ofRule -> change.marks.addAll(ofRule.values()));
     }
 
     void apply(Change change) {
-        change.clears.forEach(this::put);
+        change.marks.forEach(this::put);
         change.queues.forEach(this::put);
     }
 
@@ -129,11 +139,16 @@ public final class Overflow {
             queues.put(queue.rule(), queue);
         } else {
             queues.remove(queue.rule());
-            clears.remove(queue.rule());
+            marks.remove(queue.rule());
         }
     }
 
-    private void put(Clear clear) {
-        clears.computeIfAbsent(clear.rule(), unused -> new HashMap<>()).put(clear.lane(), clear.number());
+    private void put(Mark mark) {
+        marks.computeIfAbsent(mark.rule(), unused -> new HashMap<>()).put(mark.lane(), mark);
+    }
+
+    private Mark markOf(Cause cause) {
+        String lane = cause.lane();
+        return marks.getOrDefault(cause.rule(), Map.of()).getOrDefault(lane, new Mark(cause.rule(), lane, 0, 0));
     }
 }

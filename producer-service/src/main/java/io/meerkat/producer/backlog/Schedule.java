@@ -29,10 +29,12 @@ public final class Schedule {
 
     /** What the tasks of a group are likely to need. */
     public enum Need {
-        CALL,
+        FIRST_CALL,
+        /** A call of a run that has begun, which should not queue behind all those that have not. */
+        NEXT_CALL,
         /** A call to a target that has been failing, which must leave room for the others. */
         CALL_IN_OVERTIME,
-        /** They may only have to be cancelled, which should not wait for room. */
+        /** They may only have to be ended or cancelled, which should not wait for room. */
         NO_CALL
     }
 

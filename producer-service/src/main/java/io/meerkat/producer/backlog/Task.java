@@ -47,6 +47,7 @@ public final class Task {
     boolean aside;
     boolean timed;
     long stopwatchAtArrival;
+    long behindOwedSince;
 
     // These belong to Schedule.
     long dueAt;

@@ -10,7 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** Where finished executions are kept. No call waits for it, so it may be slow or away. Thread-safe. */
+/** Where finished executions are kept. Calls go on while it is slow or away, until those fill the backlog. Thread-safe. */
 public interface History {
     /** The generation of the journal that it was last marked with, or nothing if it is new. */
     String generation();

@@ -40,6 +40,9 @@ final class Farm implements AutoCloseable {
     /** On for 30 seconds. */
     static final String WATERING = "'steps': [/on, {'wait': '30s'}], 'finally': [/off]";
 
+    /** As a number of producers: one, as in {@code meerkat up}, that can have no peer. */
+    static final int ALONE = 0;
+
     static final CallResult OK = CallResult.answered(200);
     static final CallResult AWAY = CallResult.of(CallResult.Verdict.UNREACHABLE, "refused");
     static final CallResult SILENT = CallResult.of(CallResult.Verdict.UNANSWERED, "no answer");
@@ -64,7 +67,10 @@ final class Farm implements AutoCloseable {
         this.settings = settings;
         site = new SimulatedSite(seed);
         world = site.world;
-        for (int i = 0; i < producers; i++) {
+        if (producers == ALONE) {
+            site.broker.serveOneProcess();
+        }
+        for (int i = 0; i < Math.max(1, producers); i++) {
             addProducer();
         }
         site.awaitReady();

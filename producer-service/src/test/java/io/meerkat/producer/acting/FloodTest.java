@@ -170,6 +170,27 @@ class FloodTest {
         assertThat(farm.paths()).hasSize(22).endsWith("/on", "/off");
     }
 
+    @Test
+    void aLoneProducerThatLosesItsJournalSwitchesOffAndDosesNoMore() throws IOException {
+        try (var lone = new Farm(5, Farm.ALONE)) {
+            lone.define("water", WATERING);
+            lone.define("dose", "'steps': [/dose], 'delivery': 'at-most-once'");
+            lone.fire("7", "dose", "water");
+            lone.awaitHit("/on");
+            lone.world.runFor(1_000);
+            Machine machine = lone.holder();
+            machine.life().kill();
+            FileSystemUtils.deleteRecursively(machine.parts().folder().resolve("producer"));
+            lone.runFor(Duration.ofMinutes(10));
+
+            machine.start();
+
+            lone.awaitHit("/off");
+            assertThat(lone.outcomes()).containsExactly("dose succeeded", "water succeeded");
+            assertThat(lone.paths()).containsExactly("/dose", "/on", "/off");
+        }
+    }
+
     private void flood(CompositeEvent.State state, int keys, String... actions) {
         farm.send(
                 "1",

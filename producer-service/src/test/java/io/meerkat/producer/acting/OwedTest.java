@@ -19,13 +19,20 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How long an action goes on trying. All times are simulated. */
+@ParameterizedClass
+@ValueSource(ints = {Farm.ALONE, 2})
 class OwedTest {
-    private final Farm farm = new Farm(3, 2);
+    private final Farm farm;
+
+    OwedTest(int producers) {
+        farm = new Farm(3, producers);
+    }
 
     @BeforeEach
     void define() {

@@ -27,7 +27,7 @@ class RandomFaultsTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void thePromisesHold(long seed) {
-        try (var farm = new Farm(seed, 1 + (int) (seed % 3))) {
+        try (var farm = new Farm(seed, (int) (seed % 4))) {
             farm.define(
                     "water",
                     "'steps': [/on, {'wait': '4s'}, /half, {'wait': '1s'}], 'finally': [/off], 'expiresAfter': '1h'");
@@ -71,7 +71,7 @@ class RandomFaultsTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void relaysThatComeAndGoEndInTheStateOfTheirAlarms(long seed) {
-        try (var farm = new Farm(seed, 1 + (int) (seed % 3))) {
+        try (var farm = new Farm(seed, (int) (seed % 4))) {
             farm.define("heat", "'steps': [/heat]");
             farm.define("rest", "'steps': [/rest]");
             farm.define("water", "'steps': [/on, {'wait': '40s'}], 'finally': [/off]");

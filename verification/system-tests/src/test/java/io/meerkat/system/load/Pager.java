@@ -81,7 +81,7 @@ final class Pager implements AutoCloseable {
 
     /** No client here sends a request before it has the answer to the last. */
     private void answer(SocketChannel client, ByteBuffer request) throws IOException {
-        String text = new String(request.array(), 0, request.position(), ISO_8859_1);
+        String text = ISO_8859_1.decode(request.duplicate().flip()).toString();
         int headEnd = text.indexOf("\r\n\r\n");
         Matcher length = LENGTH.matcher(text);
         if (headEnd >= 0 && text.length() >= headEnd + 4 + (length.find() ? Integer.parseInt(length.group(1)) : 0)) {

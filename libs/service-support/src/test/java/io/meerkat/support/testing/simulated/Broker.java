@@ -23,6 +23,7 @@ public final class Broker {
     private final IdentityHashMap<byte[], Message> decoded = new IdentityHashMap<>();
     private boolean running = true;
     private boolean unruly;
+    private boolean oneProcess;
     private byte[] lastHeartbeat;
     private Optional<Presence> lastPresence;
     private Consumer<Entry> watcher = entry -> {};
@@ -39,6 +40,15 @@ public final class Broker {
         connections.add(connection);
         life.onDeath(() -> world.after(0, () -> connections.remove(connection)));
         return connection;
+    }
+
+    /** Has it stand for the embedded log, which no other process can reach. Call it before a machine starts. */
+    public void serveOneProcess() {
+        oneProcess = true;
+    }
+
+    boolean hasOneProcess() {
+        return oneProcess;
     }
 
     /** While true, some messages are stored twice or take long, and some notes are lost. */

@@ -97,7 +97,7 @@ public final class Machine {
         var life = new Life(world, name);
         life.skew(skew);
         Connection bus = broker.connect(life);
-        var replica = new Replica(life, bus, name, List.of(service), false, broker::read);
+        var replica = new Replica(life, bus, name, List.of(service), broker.hasOneProcess(), broker::read);
         var meters = new SimpleMeterRegistry();
         Path folder = root.resolve("disk" + wipes);
         parts = new Parts(
