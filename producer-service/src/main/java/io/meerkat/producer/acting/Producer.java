@@ -1,7 +1,5 @@
 package io.meerkat.producer.acting;
 
-import static java.util.Objects.requireNonNull;
-
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Gap;
@@ -42,7 +40,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -55,7 +52,6 @@ public final class Producer {
     private static final Duration BOOKMARK_EVERY = Duration.ofSeconds(2);
     private static final long IDLE_MILLIS = 1_000;
     private static final long POLL_MILLIS = 250;
-    private static final int MOVES_PER_STEP = 512;
 
     /** A bookmark, or the time that an action has waited, is not worth a write of its own more often than this. */
     private static final long PROGRESS_EVERY_MILLIS = 30_000;
@@ -66,7 +62,7 @@ public final class Producer {
     private final Definitions definitions;
     private final ExecutionSettings settings;
     private final Backlog backlog = new Backlog();
-    private final Schedule schedule = new Schedule();
+
     private final Burst burst;
     private final Journal journal;
     private final StateLock state;
@@ -79,21 +75,20 @@ public final class Producer {
     private final Scripts scripts;
     private final Standing standing;
     private final Planner planner;
-    private final Outbox outbox;
-    private final Records records;
+
     private final Reports reports;
-    private final Calls calls;
+
     private final Lifecycle lifecycle;
-    private final LastResort lastResort;
+    private final Dispatcher dispatcher;
     private final Archive archive;
     private final Intake intake;
     private final Recovery recovery;
     private final Follower follower;
 
     // These are guarded by the state's lock.
-    private long pause;
+
     private long logBreaks = -1;
-    private long servedAt;
+
     private long progressAt;
     private boolean hasRead;
 
@@ -120,6 +115,7 @@ public final class Producer {
         Lease lease = signals.lease(Standing.LEASE);
 
         var lock = new ReentrantLock(true);
+        var schedule = new Schedule();
         var lanes = new Lanes(backlog);
         burst = new Burst(host);
         journal = open(storage, backlog, lock, host);
@@ -128,12 +124,13 @@ public final class Producer {
         scripts = new Scripts(definitions);
         standing = new Standing(replica, bus, lease, journal, settings.drain());
         planner = new Planner(backlog, lanes, scripts, clock, standing);
-        outbox = new Outbox(backlog, bus, conveyor, worker);
-        records = new Records(backlog, bus, replica);
+        var outbox = new Outbox(backlog, bus, conveyor, worker);
+        var records = new Records(backlog, bus, replica);
         reports = new Reports(backlog, clock, standing, troubles, definitions, meters);
-        calls = new Calls(backlog, planner, clock, standing, caller, worker, settings);
+        var calls = new Calls(backlog, planner, clock, standing, caller, worker, settings);
         lifecycle = new Lifecycle(backlog, lanes, schedule, planner, calls, records, reports, clock, standing);
-        lastResort = new LastResort(schedule, planner, lifecycle, calls, standing);
+        dispatcher = new Dispatcher(
+                backlog, journal, state, schedule, planner, lifecycle, calls, records, outbox, burst, clock, standing);
         archive = new Archive(backlog, journal, storage.history(), state, records, clock, standing, settings);
         intake = new Intake(
                 backlog,
@@ -193,8 +190,7 @@ public final class Producer {
 
     /** Whether a producer that has begun to stop has nothing left to wait for. */
     public boolean isDrained() {
-        return state.call(() -> calls.count() == 0
-                && (standing.mayHandOver() || backlog.open().stream().noneMatch(this::wouldBeLeftOn)));
+        return dispatcher.isDrained();
     }
 
     /** Lets the calls under way finish, so that an ordinary restart repeats none and leaves none unknown. */
@@ -307,101 +303,8 @@ public final class Producer {
         }
     }
 
-    private boolean wouldBeLeftOn(Task task) {
-        Execution execution = task.execution();
-        if (execution.pin() == null || !planner.scriptOf(execution).isGuarded()) {
-            return false;
-        }
-        Planner.Plan plan = planner.plan(task);
-        if (execution.verdict() == null) {
-            return requireNonNull(plan.script().definition()).interruptible()
-                    && plan.script().mayHaveHadEffect();
-        }
-        if (execution.outcome() == null && (!(plan.move() instanceof Move.Conclude) || standing.isAlone())) {
-            return true;
-        }
-        Move.Start owed = plan.script().owed(plan.situation());
-        return owed != null
-                && (standing.exit() == Situation.Exit.NONE
-                        || owed.at() <= plan.situation().now());
-    }
-
-    /** One commit serves all the results and starts of a step, and runs while the starts are on their way to the peers. */
     private long step() {
-        launch();
-        boolean news = state.call(() -> {
-            pause = IDLE_MILLIS;
-            countServedTime();
-            if (standing.reviewExit()) {
-                prepareExit();
-            }
-            lifecycle.collectResults();
-            dispatch();
-            within(lastResort.step());
-            repeatOutcomesAfterABreak();
-            within(records.send(follower.isCaughtUp()));
-            within(burst.isUnderWay() ? Burst.GAP_MILLIS : outbox.conveyComposites());
-            return records.takeUncommitted() || calls.awaitsCommit();
-        });
-        if (news) {
-            boolean onDisk = journal.commit();
-            state.run(() -> calls.committed(onDisk));
-            launch();
-        }
-        return state.call(() -> {
-            within(outbox.publishOutcomes());
-            within(schedule.advanceTo(clock.now()));
-            within(
-                    calls.count() > 0 || standing.isStopping() || (schedule.hasQueued() && standing.holdsLease())
-                            ? POLL_MILLIS
-                            : IDLE_MILLIS);
-            return pause;
-        });
-    }
-
-    private void launch() {
-        state.call(calls::takeReady).forEach(Runnable::run);
-    }
-
-    /** An execution that ends without a call frees its lane at once, so this goes round until nothing moves. */
-    private void dispatch() {
-        boolean sparing = burst.isUnderWay();
-        for (int moves = 0; moves < MOVES_PER_STEP; ) {
-            lifecycle.giveTurns();
-            schedule.advanceTo(clock.now());
-            int made = standing.holdsLease()
-                    ? schedule.serve(
-                            MOVES_PER_STEP - moves,
-                            (group, task) -> calls.hasRoom(group)
-                                    && !(sparing && !group.guarded() && calls.isBusyWith(group))
-                                    && lifecycle.advance(task))
-                    : 0;
-            if (made == 0) {
-                return;
-            }
-            moves += made;
-        }
-        within(0);
-    }
-
-    private void prepareExit() {
-        if (standing.exit() == Situation.Exit.IMMINENT) {
-            calls.giveUpOnSteps();
-        }
-        lifecycle.review(UnaryOperator.identity());
-    }
-
-    /** A step comes every second at least, so a longer gap means that the process stood still. */
-    private void countServedTime() {
-        long now = standing.elapsed();
-        if (now > servedAt && standing.isSiteServed()) {
-            backlog.serve(Math.min(now - servedAt, 2 * IDLE_MILLIS));
-        }
-        servedAt = now;
-    }
-
-    private void within(long millis) {
-        pause = Math.min(pause, millis);
+        return dispatcher.step(isCaughtUp());
     }
 
     /** The view of the definitions reads the log, and so knows when that has lost its tail. A start counts as a break. */
@@ -409,6 +312,7 @@ public final class Producer {
         Follower.Status log = definitions.follower().status();
         if (log.gaps() + log.syncs() != logBreaks && definitions.follower().isCaughtUp() && !standing.isCutOff()) {
             reports.repeatRecentOutcomes();
+            worker.wake();
             logBreaks = log.gaps() + log.syncs();
         }
     }
@@ -435,6 +339,7 @@ public final class Producer {
     /** Commits what no call has waited for, and tries a failed disk again. */
     private long keepUp() {
         state.run(() -> {
+            repeatOutcomesAfterABreak();
             reports.reviewAlarms();
             archive.reviewRebuilding(isCaughtUp());
             long now = standing.elapsed();

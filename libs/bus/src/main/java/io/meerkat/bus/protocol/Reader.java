@@ -67,12 +67,15 @@ final class Reader implements Bus.Subscription {
     }
 
     private void insist(Runnable call) {
-        for (long pause = FIRST_RETRY_MILLIS; !attempt(call); pause = Math.min(2 * pause, LONGEST_RETRY_MILLIS)) {
+        for (long pause = FIRST_RETRY_MILLIS;
+                !attempt(call, pause == FIRST_RETRY_MILLIS);
+                pause = Math.min(2 * pause, LONGEST_RETRY_MILLIS)) {
             pause(pause);
         }
     }
 
-    private boolean attempt(Runnable call) {
+    /** Only the {@code first} failure is logged, since the cause may be a disk that the log would fill further. */
+    private boolean attempt(Runnable call, boolean first) {
         listening.lock();
         try {
             if (closed) {
@@ -82,7 +85,9 @@ final class Reader implements Bus.Subscription {
                 call.run();
                 return true;
             } catch (Throwable e) {
-                LOG.error("A listener of {} failed, and will be offered the same again", name, e);
+                if (first) {
+                    LOG.error("A listener of {} failed, and will be offered the same again", name, e);
+                }
                 return false;
             }
         } finally {
