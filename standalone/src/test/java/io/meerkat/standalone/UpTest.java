@@ -49,7 +49,7 @@ class UpTest {
             await().atMost(Serving.PATIENCE)
                     .untilAsserted(() -> assertThat(second.list("/composites"))
                             .extracting(composite -> composite.get("rule").text())
-                            .containsExactly("twice", "echo"));
+                            .containsExactly("twice", "echo", "meerkat.action-failed"));
         }
 
         // The first of these closes a cycle until the second has been changed.

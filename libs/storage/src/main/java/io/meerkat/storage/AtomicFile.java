@@ -12,7 +12,6 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -22,7 +21,6 @@ import org.slf4j.LoggerFactory;
 public final class AtomicFile {
     static final String DRAFT_SUFFIX = ".draft";
 
-    private static final Logger LOG = LoggerFactory.getLogger(AtomicFile.class);
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** Writes what a file is to hold. The stream is buffered, and may be closed or left open. */
@@ -81,7 +79,8 @@ public final class AtomicFile {
         try (var entries = new UninterruptibleFile(folder, READ)) {
             entries.flush();
         } catch (IOException e) {
-            LOG.debug("This file system cannot flush the folder {}", folder, e);
+            // Asked for only here, so that a command which saves a file need not set logging up.
+            LoggerFactory.getLogger(AtomicFile.class).debug("This file system cannot flush the folder {}", folder, e);
         }
     }
 }

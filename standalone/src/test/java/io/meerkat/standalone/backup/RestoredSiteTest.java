@@ -74,8 +74,8 @@ class RestoredSiteTest {
 
         try (SimulatedFarm farm = restored(backup, Duration.ofDays(1))) {
             assertThat(farm.callsAfter(ofSeconds(60)))
-                    .as("the pump is switched off, and the hold that ended a day ago is told but pages nobody")
-                    .containsExactlyInAnyOrder("off dry tank", "sink ajar store");
+                    .as("the pump is switched off, and the alarm from a day ago is paged because it is still active")
+                    .containsExactlyInAnyOrder("off dry tank", "sink ajar store", "page ajar store");
             farm.post("knock", "barn");
             assertThat(farm.callsAfter(ofSeconds(10))).containsExactlyInAnyOrder("page twice barn", "sink twice barn");
             assertThat(farm.callsAfter(ofSeconds(60)))

@@ -73,6 +73,9 @@ public final class SiteClock {
         if (Math.abs(next - offset) >= ClockVote.AGREEMENT_MILLIS) {
             stepped += next - offset;
             lastStep = new Step(elapsed + next, next - offset);
+        } else if (overruled) {
+            // Heartbeats are delayed by varying amounts, and following that would end some waits early.
+            next = offset;
         }
         offset = next;
         return new Time(elapsed + offset, stepped);
