@@ -24,12 +24,19 @@
 
   <modules>
     <module>libs/model</module>
+    <module>libs/messages</module>
+    <module>libs/sequencer</module>
     <module>libs/engine</module>
     <module>libs/learning</module>
     <module>libs/formats</module>
+    <module>libs/backtest</module>
+    <module>libs/host</module>
     <module>libs/storage</module>
     <module>libs/bus</module>
-    <module>libs/service-support</module>
+    <module>libs/replication</module>
+    <module>libs/web</module>
+    <module>libs/service</module>
+    <module>libs/connectors</module>
     <module>receiver-service</module>
     <module>decider-service</module>
     <module>producer-service</module>
@@ -55,66 +62,6 @@
 
   <dependencyManagement>
     <dependencies>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>model</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>engine</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>learning</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>formats</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>storage</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>bus</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>service-support</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>receiver-service</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>decider-service</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>producer-service</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>forwarder-service</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.meerkat</groupId>
-        <artifactId>clustering-service</artifactId>
-        <version>${project.version}</version>
-      </dependency>
       <dependency>
         <groupId>org.springdoc</groupId>
         <artifactId>springdoc-openapi-starter-webmvc-ui</artifactId>
@@ -190,6 +137,21 @@
             <!-- Other modules compile against the plain jar, which leaves target/NAME.jar free for the runnable one. -->
             <outputDirectory>${project.build.directory}/lib</outputDirectory>
           </configuration>
+          <executions>
+            <!-- A module shares its test helpers by keeping them in a package named `testing`. -->
+            <execution>
+              <goals>
+                <goal>test-jar</goal>
+              </goals>
+              <configuration>
+                <!-- Other modules depend on this jar, so it must exist even when tests are not compiled. -->
+                <skip>false</skip>
+                <includes>
+                  <include>**/testing/**</include>
+                </includes>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>org.springframework.boot</groupId>

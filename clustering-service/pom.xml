@@ -15,14 +15,42 @@
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>learning</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>service</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>connectors</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>host</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>replication</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>service</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connectors</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -14,15 +14,31 @@
   <dependencies>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>engine</artifactId>
+      <artifactId>backtest</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>service</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>host</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>replication</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>service</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

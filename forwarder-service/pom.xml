@@ -14,7 +14,13 @@
   <dependencies>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>service</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connectors</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>
@@ -23,7 +29,28 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>host</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>replication</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>service</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connectors</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
@@ -47,23 +74,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-            <configuration>
-              <!-- The simulation depends on this jar, so it must exist even when tests are not compiled. -->
-              <skip>false</skip>
-              <includes>
-                <include>io/meerkat/forwarder/testing/**</include>
-              </includes>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>

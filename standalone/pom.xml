@@ -15,22 +15,27 @@
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>receiver-service</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>decider-service</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>producer-service</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>forwarder-service</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>clustering-service</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -58,7 +63,28 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>host</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>replication</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>service</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connectors</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -14,7 +14,13 @@
   <dependencies>
     <dependency>
       <groupId>io.meerkat</groupId>
+      <artifactId>host</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
       <artifactId>storage</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -50,27 +56,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <!-- TestBroker, for the tests of other modules. They also need testcontainers-rabbitmq. -->
-          <execution>
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-            <configuration>
-              <!-- Maven resolves a dependency on this jar even in a build that compiles no tests. -->
-              <skip>false</skip>
-              <includes>
-                <include>io/meerkat/bus/testing/**</include>
-              </includes>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -14,15 +14,14 @@
   <dependencies>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>model</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.meerkat</groupId>
-      <artifactId>learning</artifactId>
+      <artifactId>sequencer</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>formats</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>

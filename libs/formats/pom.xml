@@ -15,6 +15,7 @@
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>model</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>de.siegmar</groupId>

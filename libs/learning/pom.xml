@@ -14,7 +14,8 @@
   <dependencies>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>model</artifactId>
+      <artifactId>messages</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>

@@ -25,7 +25,8 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>engine</artifactId>
+      <artifactId>backtest</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 

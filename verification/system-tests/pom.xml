@@ -42,7 +42,28 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>service-support</artifactId>
+      <artifactId>host</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>replication</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>service</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connectors</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
@@ -80,6 +101,9 @@
             <configuration>
               <skip>false</skip>
               <skipIfEmpty>false</skipIfEmpty>
+              <includes>
+                <include>**</include>
+              </includes>
             </configuration>
           </execution>
         </executions>

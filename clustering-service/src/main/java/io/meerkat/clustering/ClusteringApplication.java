@@ -1,6 +1,6 @@
 package io.meerkat.clustering;
 
-import io.meerkat.support.Launcher;
+import io.meerkat.service.Launcher;
 
 /** Runs the clustering service in a process of its own. */
 public final class ClusteringApplication {

@@ -2,16 +2,16 @@ package io.meerkat.clustering;
 
 import static io.meerkat.clustering.Roads.jsonLines;
 import static io.meerkat.clustering.Roads.readings;
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.LogRecord;
+import io.meerkat.connectors.testing.mqtt.Mosquitto;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.testing.RunningService;
-import io.meerkat.support.testing.mqtt.Mosquitto;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.service.testing.RunningService;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

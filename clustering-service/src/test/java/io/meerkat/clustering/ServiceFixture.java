@@ -5,12 +5,12 @@ import static io.meerkat.clustering.Roads.jsonLines;
 import static io.meerkat.clustering.Roads.readings;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.messages.LogRecord.EventBatch;
+import io.meerkat.messages.LogRecord.Thresholds;
+import io.meerkat.messages.Stamp;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord.EventBatch;
-import io.meerkat.model.message.LogRecord.Thresholds;
-import io.meerkat.model.message.Stamp;
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.service.testing.Response;
+import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.meerkat.decider;
 
-import io.meerkat.support.Launcher;
+import io.meerkat.service.Launcher;
 
 /** Runs the decider in a process of its own. */
 public final class DeciderApplication {

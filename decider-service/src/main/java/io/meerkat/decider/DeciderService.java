@@ -1,9 +1,9 @@
 package io.meerkat.decider;
 
 import io.meerkat.model.definition.Kind;
-import io.meerkat.support.MeerkatService;
-import io.meerkat.support.definitions.DefinitionViews;
-import io.meerkat.support.definitions.Definitions;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.MeerkatService;
+import io.meerkat.service.definitions.DefinitionViews;
 import org.springframework.context.annotation.Bean;
 
 /** Runs the engine over the log, and owns rules, alarms and backtests. */

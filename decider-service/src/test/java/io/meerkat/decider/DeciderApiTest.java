@@ -5,15 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.host.testing.Waiting;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Signal;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Signal;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.service.testing.Response;
+import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Collections;
@@ -67,7 +68,7 @@ class DeciderApiTest {
                 .expect(200);
         decider.delete("/api/v1/rules/halted").expect(204);
 
-        await().atMost(RunningService.PATIENCE)
+        await().atMost(Waiting.PATIENCE)
                 .untilAsserted(() -> assertThat(decider.messages(Topic.SIGNALS, Signal.Cancel.class))
                         .filteredOn(cancel -> cancel.rule().equals("halted"))
                         .map(cancel -> cancel.reason() + " " + cancel.key())
@@ -306,7 +307,7 @@ class DeciderApiTest {
 
         decider.publish(Topic.LOG, new LogRecord.Thresholds("road", "first", false, List.of(entry)));
 
-        await().atMost(RunningService.PATIENCE)
+        await().atMost(Waiting.PATIENCE)
                 .untilAsserted(() -> assertThat(
                                 decider.get("/api/v1/thresholds?model=road").text())
                         .contains("\"key\":\"6890\"", "\"thresholds\":{\"speed\":48.5}"));

@@ -3,8 +3,9 @@ package io.meerkat.decider;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.meerkat.model.message.Signal;
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.host.testing.Waiting;
+import io.meerkat.messages.Signal;
+import io.meerkat.service.testing.RunningService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +71,7 @@ class DeciderRecoveryTest {
 
             decider.brokerAway(true);
             rig.receives("a", "x", Map.of());
-            await().atMost(RunningService.PATIENCE)
+            await().atMost(Waiting.PATIENCE)
                     .until(() ->
                             decider.get("/actuator/prometheus").text().contains("meerkat_decider_finals_total 1.0"));
             decider.brokerAway(false);

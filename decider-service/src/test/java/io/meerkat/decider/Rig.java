@@ -3,13 +3,14 @@ package io.meerkat.decider;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.host.testing.Waiting;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Stamp;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Stamp;
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ record Rig(RunningService decider, AtomicLong sequence) implements AutoCloseable
 
     /** Waits until the signals hold at least this many of the rule's FINALs, and returns them all. */
     List<Signal.Final> finals(String rule, int count) {
-        return await().atMost(RunningService.PATIENCE)
+        return await().atMost(Waiting.PATIENCE)
                 .until(
                         () -> decider.messages(Topic.SIGNALS, Signal.Finals.class).stream()
                                 .flatMap(batch -> batch.finals().stream())

@@ -4,30 +4,30 @@ import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
-import io.meerkat.forwarder.history.History;
+import io.meerkat.connectors.core.Caller;
+import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.Deliveries;
-import io.meerkat.forwarder.sinks.Ledger;
 import io.meerkat.forwarder.sinks.SinkSettings;
+import io.meerkat.forwarder.sinks.SinkStates;
 import io.meerkat.forwarder.sinks.Sinks;
 import io.meerkat.forwarder.store.ForwarderStore;
-import io.meerkat.forwarder.store.Notes;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.SinkMessage;
-import io.meerkat.support.cluster.Presence;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.conveyor.Receipts;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.host.Worker;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.messaging.Following;
-import io.meerkat.support.messaging.Lease;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.messaging.SharedState;
-import io.meerkat.support.outbound.Caller;
+import io.meerkat.forwarder.store.StoredNotes;
+import io.meerkat.host.Host;
+import io.meerkat.host.Worker;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.SinkMessage;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.FollowerBuilder;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.following.SharedState;
+import io.meerkat.replication.outbox.Acknowledgements;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -46,9 +46,9 @@ public final class Forwarder {
     private static final Duration CHECKPOINT_EVERY = Duration.ofSeconds(30);
 
     private final ForwarderStore store;
-    private final History history;
-    private final Ledger ledger;
-    private final Receipts receipts;
+    private final CompositeHistory history;
+    private final SinkStates ledger;
+    private final Acknowledgements receipts;
 
     private final Follower follower;
     private final ReadBack readBack;
@@ -67,12 +67,12 @@ public final class Forwarder {
             Retention.Settings historySettings) {
         Host host = replica.host();
         var publisher = new Publisher(bus);
-        Following plan = followers.of(ForwarderStore.READER, Topic.COMPOSITES);
+        FollowerBuilder plan = followers.of(ForwarderStore.READER, Topic.COMPOSITES);
         Lease lease = plan.lease(LEASE);
         this.store = store;
-        this.history = new History(store, host);
-        this.ledger = new Ledger(store, history);
-        this.receipts = new Receipts(replica, Topic.COMPOSITES, this::isCaughtUp, store::flush);
+        this.history = new CompositeHistory(store, host);
+        this.ledger = new SinkStates(store, history);
+        this.receipts = new Acknowledgements(replica, Topic.COMPOSITES, this::isCaughtUp, store::flush);
 
         this.follower = plan.from(() -> receipts.resume(store.bookmark()))
                 .checkpoint(CHECKPOINT_EVERY, bookmark -> store.save(receipts.mark(bookmark)))
@@ -94,7 +94,7 @@ public final class Forwarder {
         this.pruning = host.worker("forwarder-prune", new Retention(host, history, sinks, historySettings)::prune);
 
         Worker worker = deliveries.worker();
-        lease.onlyWhile(() -> definitions.follower().status().state() == Presence.State.FOLLOWING);
+        lease.onlyWhile(() -> definitions.follower().status().state() == Heartbeat.State.FOLLOWING);
         lease.onChange(worker::wake);
         history.watch(worker::wake);
         definitions.onChange(applied -> worker.wake());
@@ -104,7 +104,7 @@ public final class Forwarder {
         replica.watch(() -> pruning.failure().map(reason -> "the forwarder cannot remove old history: " + reason));
     }
 
-    public History history() {
+    public CompositeHistory history() {
         return history;
     }
 
@@ -181,7 +181,7 @@ public final class Forwarder {
         @Override
         public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
             history.replace(() -> {
-                store.replaceFrom(in, bookmark, Notes::check);
+                store.replaceFrom(in, bookmark, StoredNotes::check);
                 ledger.load();
             });
 

@@ -1,6 +1,6 @@
 package io.meerkat.forwarder;
 
-import io.meerkat.support.Launcher;
+import io.meerkat.service.Launcher;
 
 /** Runs the forwarder in a process of its own. */
 public final class ForwarderApplication {

@@ -1,7 +1,8 @@
 package io.meerkat.forwarder;
 
 import io.meerkat.bus.Bus;
-import io.meerkat.forwarder.history.History;
+import io.meerkat.connectors.outlets.Outlets;
+import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.SinkSettings;
@@ -9,18 +10,17 @@ import io.meerkat.forwarder.sinks.Sinks;
 import io.meerkat.forwarder.sinks.StuckSinks;
 import io.meerkat.forwarder.store.ForwarderStore;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.support.MeerkatService;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.DefinitionViews;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.AfterFollowers;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.outlets.Outlets;
-import io.meerkat.support.recovery.RebuildReport;
-import io.meerkat.support.settings.Settings;
-import io.meerkat.support.storage.Reopening;
-import io.meerkat.support.storage.Schema;
-import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.trouble.TroubleReporter;
+import io.meerkat.service.MeerkatService;
+import io.meerkat.service.database.Reopening;
+import io.meerkat.service.database.Schema;
+import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.recovery.RebuildReport;
+import io.meerkat.service.replication.PhasedLifecycle;
+import io.meerkat.service.settings.Settings;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -42,7 +42,7 @@ public class ForwarderService {
 
     @Bean
     Outlets forwarderOutlets(Settings settings) {
-        return new Outlets(settings);
+        return new Outlets(settings.dataDir());
     }
 
     @Bean
@@ -67,7 +67,7 @@ public class ForwarderService {
     }
 
     @Bean
-    History forwarderHistory(Forwarder forwarder) {
+    CompositeHistory forwarderHistory(Forwarder forwarder) {
         return forwarder.history();
     }
 
@@ -84,7 +84,7 @@ public class ForwarderService {
     /** Its last report must be in the stream when a peer takes over. */
     @Bean
     SmartLifecycle forwarderLifecycle(Forwarder forwarder) {
-        return new AfterFollowers(forwarder::start, forwarder::stop);
+        return PhasedLifecycle.afterFollowers(forwarder::start, forwarder::stop);
     }
 
     /** A failing sink is named but is no fault of this service, which a restart would not help. */

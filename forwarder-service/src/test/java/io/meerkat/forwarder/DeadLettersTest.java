@@ -2,10 +2,10 @@ package io.meerkat.forwarder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.connectors.core.CallResult;
 import io.meerkat.forwarder.sinks.Sinks;
-import io.meerkat.model.message.DeadLetter;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.messages.DeadLetter;
+import io.meerkat.replication.testing.Machine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

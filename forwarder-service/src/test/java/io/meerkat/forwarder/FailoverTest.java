@@ -4,13 +4,13 @@ import static io.meerkat.forwarder.SimulatedForwarders.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.core.CallResult;
 import io.meerkat.forwarder.SimulatedForwarders.Call;
 import io.meerkat.forwarder.sinks.Sinks;
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.SinkMessage;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
-import io.meerkat.model.message.SinkMessage;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.testing.Machine;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;

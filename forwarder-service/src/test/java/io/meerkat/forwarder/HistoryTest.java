@@ -1,14 +1,14 @@
 package io.meerkat.forwarder;
 
-import static io.meerkat.support.testing.outbound.Composites.composite;
+import static io.meerkat.connectors.testing.Composites.composite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.model.Times;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.service.testing.Response;
+import io.meerkat.service.testing.RunningService;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
-import io.meerkat.support.testing.PassingBus;
+import io.meerkat.service.testing.PassingBus;
 import java.util.ArrayList;
 import java.util.List;
 

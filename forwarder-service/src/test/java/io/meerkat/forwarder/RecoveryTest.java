@@ -1,16 +1,16 @@
 package io.meerkat.forwarder;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.embedded.EmbeddedBus;
-import io.meerkat.model.message.Message;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.testing.H2Files;
-import io.meerkat.support.testing.outbound.Target;
-import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.connectors.testing.Target;
+import io.meerkat.messages.Message;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.trouble.TroubleReporter;
+import io.meerkat.service.testing.H2Files;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package io.meerkat.forwarder;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.testing.Composites;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
-import io.meerkat.support.testing.RunningService;
-import io.meerkat.support.testing.outbound.Composites;
+import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,32 +1,32 @@
 package io.meerkat.forwarder;
 
-import static io.meerkat.support.testing.outbound.Composites.composite;
+import static io.meerkat.connectors.testing.Composites.composite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.core.CallResult;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.SinkSettings;
 import io.meerkat.forwarder.sinks.SinkStatus;
 import io.meerkat.forwarder.sinks.StuckSinks;
 import io.meerkat.forwarder.testing.MemoryStore;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.conveyor.Conveyor;
-import io.meerkat.support.definitions.Applied;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.messaging.Lease;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.testing.simulated.Life;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.SimulatedSite;
-import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.replication.definitions.AppliedChange;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.outbox.Outbox;
+import io.meerkat.replication.testing.Life;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.SimulatedSite;
+import io.meerkat.replication.trouble.TroubleReporter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +42,11 @@ final class SimulatedForwarders implements AutoCloseable {
 
     /** One life of one forwarder. */
     record Running(
-            Forwarder forwarder, Definitions definitions, Followers followers, LaggingBus bus, List<Applied> applied) {}
+            Forwarder forwarder,
+            Definitions definitions,
+            Followers followers,
+            LaggingBus bus,
+            List<AppliedChange> applied) {}
 
     final SimulatedSite site;
     final List<Call> calls = new ArrayList<>();
@@ -56,14 +60,14 @@ final class SimulatedForwarders implements AutoCloseable {
     Duration retention = Duration.ofDays(30);
 
     private final Map<Machine, Running> running = new HashMap<>();
-    private final List<Conveyor> producers = new ArrayList<>();
+    private final List<Outbox> producers = new ArrayList<>();
     private int revisions;
 
     SimulatedForwarders(long seed) {
         site = new SimulatedSite(seed);
         for (int i = 0; i < 2; i++) {
             site.start("producer", parts -> {
-                var conveyor = new Conveyor(
+                var conveyor = new Outbox(
                         parts.replica(),
                         parts.bus(),
                         Topic.COMPOSITES,
@@ -173,7 +177,7 @@ final class SimulatedForwarders implements AutoCloseable {
         Definitions definitions = new Machine.Parts(
                         parts.life(), parts.bus(), parts.replica(), followers, parts.folder(), parts.meters(), machine)
                 .definitions(Kind.SINK);
-        List<Applied> applied = new ArrayList<>();
+        List<AppliedChange> applied = new ArrayList<>();
         definitions.onChange(applied::add);
         var forwarder = new Forwarder(
                 followers,

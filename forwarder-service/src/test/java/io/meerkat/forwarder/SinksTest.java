@@ -1,16 +1,17 @@
 package io.meerkat.forwarder;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.testing.Target;
+import io.meerkat.host.testing.Waiting;
+import io.meerkat.messages.LogRecord.DefinitionChange;
 import io.meerkat.model.definition.Definition;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.testing.RunningService;
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -165,7 +166,7 @@ class SinksTest {
         service.restart();
 
         assertThat(status("fussy")).containsEntry("state", "idle").containsEntry("deadLetters", 2.0);
-        await().atMost(RunningService.PATIENCE)
+        await().atMost(Waiting.PATIENCE)
                 .untilAsserted(
                         () -> assertThat(service.get("/actuator/prometheus").text())
                                 .contains(

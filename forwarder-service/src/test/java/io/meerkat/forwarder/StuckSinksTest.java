@@ -3,8 +3,8 @@ package io.meerkat.forwarder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.Trouble;
-import io.meerkat.support.outbound.CallResult;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.messages.Trouble;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

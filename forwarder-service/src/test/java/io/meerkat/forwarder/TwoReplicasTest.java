@@ -1,12 +1,12 @@
 package io.meerkat.forwarder;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.replication.following.Followers;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;

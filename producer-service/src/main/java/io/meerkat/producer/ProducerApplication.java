@@ -1,6 +1,6 @@
 package io.meerkat.producer;
 
-import io.meerkat.support.Launcher;
+import io.meerkat.service.Launcher;
 
 /** Runs the producer in a process of its own. */
 public final class ProducerApplication {

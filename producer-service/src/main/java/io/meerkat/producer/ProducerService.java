@@ -1,25 +1,25 @@
 package io.meerkat.producer;
 
 import io.meerkat.bus.Bus;
+import io.meerkat.connectors.outlets.Outlets;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.acting.Producer;
-import io.meerkat.producer.backlog.Journal;
-import io.meerkat.producer.history.History;
-import io.meerkat.support.MeerkatService;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.cluster.SiteClock;
-import io.meerkat.support.definitions.DefinitionViews;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.AfterFollowers;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.metrics.Gauges;
-import io.meerkat.support.metrics.Sampler;
-import io.meerkat.support.outlets.Outlets;
-import io.meerkat.support.recovery.RebuildReport;
-import io.meerkat.support.settings.Settings;
-import io.meerkat.support.storage.Schema;
-import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.producer.backlog.BacklogJournal;
+import io.meerkat.producer.history.ExecutionHistory;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.cluster.SiteClock;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.trouble.TroubleReporter;
+import io.meerkat.service.MeerkatService;
+import io.meerkat.service.database.Schema;
+import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.metrics.Gauges;
+import io.meerkat.service.metrics.Sampler;
+import io.meerkat.service.recovery.RebuildReport;
+import io.meerkat.service.replication.PhasedLifecycle;
+import io.meerkat.service.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.health.contributor.Health;
@@ -42,7 +42,7 @@ public class ProducerService {
 
     @Bean
     Outlets producerOutlets(Settings settings) {
-        return new Outlets(settings);
+        return new Outlets(settings.dataDir());
     }
 
     @Bean
@@ -55,11 +55,11 @@ public class ProducerService {
             @Qualifier("producerOutlets") Outlets outlets,
             TroubleReporter troubles,
             RebuildReport rebuild,
-            History history,
+            ExecutionHistory history,
             Settings shared,
             ExecutionSettings settings,
             MeterRegistry meters) {
-        var storage = new Producer.Storage(shared.dataDir().resolve("producer"), Journal.Disk.REAL, history);
+        var storage = new Producer.Storage(shared.dataDir().resolve("producer"), BacklogJournal.Disk.REAL, history);
         var producer =
                 new Producer(replica, bus, clock, followers, definitions, outlets, troubles, storage, settings, meters);
         rebuild.mayLose(producer.follower(), "older finished executions");
@@ -74,7 +74,7 @@ public class ProducerService {
 
     @Bean
     SmartLifecycle producerLifecycle(Producer producer) {
-        return new AfterFollowers(producer::start, producer::stop);
+        return PhasedLifecycle.afterFollowers(producer::start, producer::stop);
     }
 
     @Bean

@@ -1,9 +1,9 @@
 package io.meerkat.producer;
 
-import static io.meerkat.support.testing.outbound.Composites.composite;
+import static io.meerkat.connectors.testing.Composites.composite;
 
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Signal;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 

@@ -1,20 +1,20 @@
 package io.meerkat.producer;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.embedded.EmbeddedBus;
+import io.meerkat.connectors.testing.Target;
+import io.meerkat.messages.BatchHeader;
+import io.meerkat.messages.LogRecord.ActionOutcome;
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Signal;
 import io.meerkat.model.definition.Definition;
-import io.meerkat.model.message.LogRecord.ActionOutcome;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Waybill;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.testing.RunningService;
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.service.testing.RunningService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,10 +43,12 @@ class KilledProducerTest {
                 publisher.publishAndConfirm(
                         Topic.SIGNALS,
                         new Signal.Finals(
-                                new Waybill("", 0, 0), "", List.of(Finals.next("dry", "a", "page", "pump", "page"))));
+                                new BatchHeader("", 0, 0),
+                                "",
+                                List.of(Finals.next("dry", "a", "page", "pump", "page"))));
                 publisher.publishAndConfirm(
                         Topic.SIGNALS,
-                        new Signal.Finals(new Waybill("", 0, 0), "", List.of(Finals.next("dry", "b", "dose"))));
+                        new Signal.Finals(new BatchHeader("", 0, 0), "", List.of(Finals.next("dry", "b", "dose"))));
             }
 
             killOnceCalled(target);

@@ -1,25 +1,25 @@
 package io.meerkat.producer;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.testing.Target;
+import io.meerkat.connectors.testing.mqtt.Mosquitto;
+import io.meerkat.messages.BatchHeader;
+import io.meerkat.messages.LogRecord.ActionOutcome;
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
 import io.meerkat.model.definition.Definition;
-import io.meerkat.model.message.LogRecord.ActionOutcome;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Waybill;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.RunningService;
-import io.meerkat.support.testing.mqtt.Mosquitto;
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.service.testing.Response;
+import io.meerkat.service.testing.RunningService;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
@@ -368,7 +368,7 @@ class ProducerServiceTest {
     }
 
     private static void publish(Signal.Final signal) {
-        producer.publish(Topic.SIGNALS, new Signal.Finals(new Waybill("", 0, 0), "", List.of(signal)));
+        producer.publish(Topic.SIGNALS, new Signal.Finals(new BatchHeader("", 0, 0), "", List.of(signal)));
     }
 
     private static List<Map<String, Object>> executions(String query) {

@@ -1,6 +1,6 @@
 package io.meerkat.receiver;
 
-import io.meerkat.support.Launcher;
+import io.meerkat.service.Launcher;
 import java.util.Map;
 
 /** Runs the receiver in a process of its own. */

@@ -1,21 +1,21 @@
 package io.meerkat.receiver;
 
 import io.meerkat.bus.Bus;
-import io.meerkat.model.catalog.Outcome;
+import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.receiver.clock.BackPressure;
-import io.meerkat.receiver.clock.Clock;
-import io.meerkat.receiver.clock.ClockSettings;
-import io.meerkat.receiver.clock.Readiness;
+import io.meerkat.receiver.appending.BackPressure;
+import io.meerkat.receiver.appending.LogAppender;
+import io.meerkat.receiver.appending.Readiness;
+import io.meerkat.receiver.appending.ReceiverSettings;
 import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejections;
-import io.meerkat.support.MeerkatService;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.DefinitionViews;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.metrics.Names;
-import io.meerkat.support.settings.Settings;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.service.MeerkatService;
+import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.metrics.Names;
+import io.meerkat.service.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -30,12 +30,12 @@ public class ReceiverService {
     }
 
     @Bean
-    Clock receiverClock(
+    LogAppender receiverClock(
             Followers followers,
             Replica replica,
             Bus bus,
             Settings settings,
-            ClockSettings clockSettings,
+            ReceiverSettings clockSettings,
             @Qualifier("receiverDefinitions") Definitions definitions,
             MeterRegistry meters) {
         Path spool = settings.dataDir().resolve("receiver").resolve("spool");
@@ -43,7 +43,7 @@ public class ReceiverService {
                 new BackPressure(replica, followers, settings.retention().toBytes());
         // That follower passes over the events without decoding them, so it is at the end of the log.
         definitions.follower().watch(backPressure::onLogged);
-        return new Clock(replica.host(), followers, replica, bus, spool, clockSettings, backPressure, meters);
+        return new LogAppender(replica.host(), followers, replica, bus, spool, clockSettings, backPressure, meters);
     }
 
     @Bean
@@ -55,7 +55,8 @@ public class ReceiverService {
     }
 
     @Bean
-    RejectingInputs receiverRejectingInputs(@Qualifier("receiverDefinitions") Definitions definitions, Clock clock) {
+    RejectingInputs receiverRejectingInputs(
+            @Qualifier("receiverDefinitions") Definitions definitions, LogAppender clock) {
         var rejecting = new RejectingInputs(
                 input -> definitions
                         .find(Kind.INPUT, input.name())
@@ -71,7 +72,7 @@ public class ReceiverService {
     }
 
     @Bean
-    Readiness receiverHealthIndicator(Clock clock, Followers followers, Bus bus) {
+    Readiness receiverHealthIndicator(LogAppender clock, Followers followers, Bus bus) {
         return new Readiness(clock, followers, bus);
     }
 }

@@ -1,14 +1,14 @@
 package io.meerkat.receiver;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.LogRecord.EventBatch;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.messages.LogRecord.EventBatch;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.service.testing.Response;
+import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;

@@ -4,15 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.host.testing.Waiting;
+import io.meerkat.messages.LogRecord.EventBatch;
+import io.meerkat.messages.LogRecord.Spooled;
+import io.meerkat.messages.LogRecord.Stamped;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.message.LogRecord.EventBatch;
-import io.meerkat.model.message.LogRecord.Spooled;
-import io.meerkat.model.message.LogRecord.Stamped;
 import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.service.testing.Response;
+import io.meerkat.service.testing.RunningService;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -351,7 +352,7 @@ class ReceiverServiceTest {
         }
         receiver.post(EVENTS, event("outage", 2)).expect(202);
 
-        await().atMost(RunningService.PATIENCE)
+        await().atMost(Waiting.PATIENCE)
                 .untilAsserted(() -> assertThat(eventsFrom("outage"))
                         .extracting(event -> event.data().get("level"))
                         .containsExactly(1.0, 2.0));

@@ -3,7 +3,8 @@ package io.meerkat.receiver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.meerkat.support.testing.RunningService;
+import io.meerkat.host.testing.Waiting;
+import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,7 +24,7 @@ class RefusedPostsTest {
             receiver.post("/api/v1/events", "{\"type\": \"water\", \"source\": \"a\"}")
                     .expect(503);
 
-            await().atMost(RunningService.PATIENCE)
+            await().atMost(Waiting.PATIENCE)
                     .untilAsserted(() -> assertThat(
                                     receiver.get("/actuator/prometheus").text())
                             .contains(REFUSED + "{status=\"503\"} 1.0", REFUSED + "{status=\"429\"} 0.0")

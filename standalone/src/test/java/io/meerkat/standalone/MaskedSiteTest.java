@@ -5,9 +5,9 @@ import static io.meerkat.standalone.Call.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.testing.outbound.Target;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;

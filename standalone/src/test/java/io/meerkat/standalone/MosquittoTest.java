@@ -4,7 +4,7 @@ import static io.meerkat.standalone.Call.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.meerkat.support.testing.mqtt.Mosquitto;
+import io.meerkat.connectors.testing.mqtt.Mosquitto;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.meerkat.clustering.learners;
 
-import io.meerkat.model.message.LogRecord.ModelCommand.Target;
-import io.meerkat.model.message.LogRecord.ModelCommand.Verb;
+import io.meerkat.messages.LogRecord.ModelCommand.Target;
+import io.meerkat.messages.LogRecord.ModelCommand.Verb;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

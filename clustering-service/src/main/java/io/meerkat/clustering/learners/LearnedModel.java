@@ -1,17 +1,17 @@
 package io.meerkat.clustering.learners;
 
+import io.meerkat.learning.ClusterPlot;
 import io.meerkat.learning.Fit;
 import io.meerkat.learning.Learner;
-import io.meerkat.learning.Portrait;
 import io.meerkat.learning.ThresholdBook;
 import io.meerkat.learning.ThresholdVersion;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.LogRecord.History;
+import io.meerkat.messages.LogRecord.ModelCommand;
+import io.meerkat.messages.LogRecord.Thresholds;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.message.LogRecord.History;
-import io.meerkat.model.message.LogRecord.ModelCommand;
-import io.meerkat.model.message.LogRecord.Thresholds;
 import io.meerkat.model.value.Json;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class LearnedModel {
     private final ThresholdBook book;
     private final Uploads uploads;
-    private final Commands commands;
-    private final Ledger ledger;
+    private final CommandResults commands;
+    private final PublishedThresholds ledger;
     private Registered registered;
 
     /** Stored as JSON, so the components keep their names. */
@@ -38,25 +38,25 @@ final class LearnedModel {
             int version,
             String revision,
             String incarnation,
-            Ledger.Saved ledger,
+            PublishedThresholds.Saved ledger,
             List<String> uploads,
             Map<String, String> commands,
-            List<Rejected> rejected) {}
+            List<RejectedMessage> rejected) {}
 
     LearnedModel(Registered registered) {
         this(
                 registered,
                 new ThresholdBook(new Learner((ModelDefinition) registered.definition())),
                 List.of(),
-                new Commands(Map.of(), List.of()));
+                new CommandResults(Map.of(), List.of()));
     }
 
-    private LearnedModel(Registered registered, ThresholdBook book, List<String> uploads, Commands commands) {
+    private LearnedModel(Registered registered, ThresholdBook book, List<String> uploads, CommandResults commands) {
         this.registered = registered;
         this.book = book;
         this.uploads = new Uploads(uploads);
         this.commands = commands;
-        this.ledger = new Ledger(book);
+        this.ledger = new PublishedThresholds(book);
     }
 
     Registered registered() {
@@ -67,7 +67,7 @@ final class LearnedModel {
         return (ModelDefinition) registered.definition();
     }
 
-    Ledger ledger() {
+    PublishedThresholds ledger() {
         return ledger;
     }
 
@@ -118,7 +118,7 @@ final class LearnedModel {
         }
     }
 
-    Due due() {
+    PendingThresholds due() {
         return ledger.due(definition().name(), registered.revision());
     }
 
@@ -150,7 +150,7 @@ final class LearnedModel {
         return book.history(key, context);
     }
 
-    Portrait portrait(String key, String context) {
+    ClusterPlot portrait(String key, String context) {
         return book.learner().portrait(key, context);
     }
 
@@ -162,7 +162,7 @@ final class LearnedModel {
         return book.current(key);
     }
 
-    List<Rejected> rejected() {
+    List<RejectedMessage> rejected() {
         return commands.rejected();
     }
 
@@ -196,7 +196,7 @@ final class LearnedModel {
                 new Registered(definition, saved.version(), saved.revision(), saved.incarnation()),
                 ThresholdBook.readFrom(definition, in),
                 saved.uploads(),
-                new Commands(saved.commands(), saved.rejected()));
+                new CommandResults(saved.commands(), saved.rejected()));
         model.ledger.restore(saved.ledger());
         return model;
     }

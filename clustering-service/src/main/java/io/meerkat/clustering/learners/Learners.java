@@ -3,31 +3,31 @@ package io.meerkat.clustering.learners;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Topic;
-import io.meerkat.learning.Portrait;
+import io.meerkat.host.Host;
+import io.meerkat.learning.ClusterPlot;
 import io.meerkat.learning.ThresholdVersion;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.LogRecord.ModelCommand;
+import io.meerkat.messages.LogRecord.ModelCommand.Target;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.RecordValidation;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.LogRecord.ModelCommand;
-import io.meerkat.model.message.LogRecord.ModelCommand.Target;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Soundness;
-import io.meerkat.support.cluster.Presence;
-import io.meerkat.support.cluster.SiteClock;
-import io.meerkat.support.definitions.Applied;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.messaging.Following;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.metrics.Sampler;
-import io.meerkat.support.settings.Settings;
-import io.meerkat.support.web.ApiException;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.SiteClock;
+import io.meerkat.replication.definitions.AppliedChange;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.FollowerBuilder;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.service.metrics.Sampler;
+import io.meerkat.service.settings.Settings;
+import io.meerkat.web.ApiException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
@@ -67,7 +67,7 @@ public class Learners implements Closeable {
     private final Host host;
     private final LearningStore store;
     private final Markers markers;
-    private final Holder holder;
+    private final LeaseHolder holder;
     private final Follower follower;
 
     /** Only the follower touches it. */
@@ -88,8 +88,8 @@ public class Learners implements Closeable {
         markers = new Markers(publisher, host);
         store = new LearningStore(settings.dataDir().resolve("clustering"), host);
         Bookmark start = store.load();
-        Following plan = followers.of("clustering.learners", Topic.LOG);
-        holder = new Holder(store::learning, plan.lease("clustering"), publisher, markers, host, clock);
+        FollowerBuilder plan = followers.of("clustering.learners", Topic.LOG);
+        holder = new LeaseHolder(store::learning, plan.lease("clustering"), publisher, markers, host, clock);
         followers.runBeside(holder.worker());
         follower = plan.from(() -> start)
                 .on(LogRecord.class, this::read)
@@ -110,12 +110,12 @@ public class Learners implements Closeable {
         holder.onUpdate(listener);
     }
 
-    public Holder holder() {
+    public LeaseHolder holder() {
         return holder;
     }
 
     /** The latest MQTT messages that were set aside, oldest first. */
-    public List<Rejected> rejected(String model) {
+    public List<RejectedMessage> rejected(String model) {
         requireCaughtUp();
         return store.learning().rejected(model);
     }
@@ -142,7 +142,7 @@ public class Learners implements Closeable {
         return store.learning().history(model, key, context);
     }
 
-    public Portrait portrait(String model, String key, String context) {
+    public ClusterPlot portrait(String model, String key, String context) {
         return store.learning().portrait(model, key, context);
     }
 
@@ -201,7 +201,7 @@ public class Learners implements Closeable {
     }
 
     /** Waits briefly for the learners to reach a change, so that its writer is not shown the fits from before it. */
-    public void awaitChange(Applied change) {
+    public void awaitChange(AppliedChange change) {
         follower.awaitPosition(change.epoch(), change.offset(), COURTESY);
     }
 
@@ -235,7 +235,7 @@ public class Learners implements Closeable {
     }
 
     private void read(LogRecord record, Delivery delivery) {
-        Optional<String> fault = Soundness.fault(record);
+        Optional<String> fault = RecordValidation.fault(record);
         if (fault.isPresent()) {
             LOG.warn("Learning passes over offset {}: {}", delivery.offset(), fault.get());
             return;
@@ -274,7 +274,7 @@ public class Learners implements Closeable {
 
     private void requireCaughtUp() {
         Follower.Status status = follower.status();
-        if (status.state() == Presence.State.STOPPED) {
+        if (status.state() == Heartbeat.State.STOPPED) {
             throw ApiException.unavailable("this replica has stopped learning: " + status.reason());
         }
         if (!follower.awaitCaughtUp(COURTESY)) {

@@ -1,22 +1,22 @@
 package io.meerkat.clustering.learners;
 
+import io.meerkat.learning.ClusterPlot;
 import io.meerkat.learning.Fit;
-import io.meerkat.learning.Portrait;
 import io.meerkat.learning.ThresholdVersion;
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Outcome;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.LogRecord.EventBatch;
+import io.meerkat.messages.LogRecord.History;
+import io.meerkat.messages.LogRecord.ModelCommand;
+import io.meerkat.messages.LogRecord.Thresholds;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Outcome;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Kind;
+import io.meerkat.model.event.DuplicateEvents;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.event.Retries;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
-import io.meerkat.model.message.LogRecord.EventBatch;
-import io.meerkat.model.message.LogRecord.History;
-import io.meerkat.model.message.LogRecord.ModelCommand;
-import io.meerkat.model.message.LogRecord.Thresholds;
-import io.meerkat.model.sequence.Release;
-import io.meerkat.model.sequence.Sequencer;
+import io.meerkat.sequencer.Release;
+import io.meerkat.sequencer.Sequencer;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class Learning {
     private final Catalog catalog = new Catalog();
     private final Map<String, LearnedModel> models = new TreeMap<>();
     private final Sequencer sequencer = new Sequencer();
-    private final Retries retries = new Retries();
+    private final DuplicateEvents retries = new DuplicateEvents();
     private Map<String, List<LearnedModel>> byType = Map.of();
     private volatile List<Registered> registered = List.of();
 
@@ -85,7 +85,7 @@ final class Learning {
     }
 
     /** What the deciders have not been told. It stays due until it is read back from the log. */
-    synchronized List<Due> due() {
+    synchronized List<PendingThresholds> due() {
         return models.values().stream()
                 .filter(model -> model.ledger().owes())
                 .map(LearnedModel::due)
@@ -123,8 +123,8 @@ final class Learning {
         return find(name).map(model -> model.history(key, context)).orElse(List.of());
     }
 
-    synchronized Portrait portrait(String name, String key, String context) {
-        return find(name).map(model -> model.portrait(key, context)).orElse(Portrait.EMPTY);
+    synchronized ClusterPlot portrait(String name, String key, String context) {
+        return find(name).map(model -> model.portrait(key, context)).orElse(ClusterPlot.EMPTY);
     }
 
     /** Never waits, even during a fit. */
@@ -140,7 +140,7 @@ final class Learning {
         return find(name).map(model -> model.versions(key)).orElse(List.of());
     }
 
-    synchronized List<Rejected> rejected(String name) {
+    synchronized List<RejectedMessage> rejected(String name) {
         return find(name).map(LearnedModel::rejected).orElse(List.of());
     }
 

@@ -1,12 +1,12 @@
 package io.meerkat.clustering.learners;
 
 import io.meerkat.bus.Bookmark;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Wire;
+import io.meerkat.host.CannotStartException;
+import io.meerkat.host.Host;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Wire;
+import io.meerkat.replication.following.SharedState;
 import io.meerkat.storage.SnapshotStore;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.messaging.SharedState;
-import io.meerkat.support.settings.CannotStartException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -26,7 +26,7 @@ import java.util.zip.GZIPOutputStream;
 import org.springframework.util.StreamUtils;
 
 /**
- * Keeps {@link Learning} and its place in the log on disk, as a snapshot and a {@link Journal} of the records since. Every
+ * Keeps {@link Learning} and its place in the log on disk, as a snapshot and a {@link LearningJournal} of the records since. Every
  * sensor's samples change all the time, so a save appends its records, and the snapshot is rewritten only when that has
  * become the cheaper way. A crash leaves some earlier save, and the log leads from each to the same state.
  *
@@ -45,7 +45,7 @@ final class LearningStore implements SharedState, Closeable {
     private final Path folder;
     private final SnapshotStore snapshots;
     private final LegacyFiles legacy;
-    private final Journal journal;
+    private final LearningJournal journal;
     private final Host host;
     private final List<byte[]> unsaved = new ArrayList<>();
 
@@ -64,7 +64,7 @@ final class LearningStore implements SharedState, Closeable {
         this.legacy = LegacyFiles.in(folder);
         this.host = host;
         try {
-            this.journal = new Journal(folder.resolve("journal"));
+            this.journal = new LearningJournal(folder.resolve("journal"));
         } catch (IOException e) {
             throw unreadable(e);
         }

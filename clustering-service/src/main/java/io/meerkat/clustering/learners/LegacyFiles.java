@@ -52,7 +52,7 @@ record LegacyFiles(Path snapshot, Path journal) {
                 if (length <= 0 || batch.length < length || (int) checksum.getValue() != expected) {
                     break;
                 }
-                reached = Journal.replayBatch(batch, reached, messages);
+                reached = LearningJournal.replayBatch(batch, reached, messages);
                 left -= 2 * Integer.BYTES + length;
             }
         }

@@ -2,8 +2,8 @@ package io.meerkat.clustering.learners;
 
 import io.meerkat.learning.Clusters;
 import io.meerkat.learning.Fit;
-import io.meerkat.support.metrics.Gauges;
-import io.meerkat.support.metrics.Names;
+import io.meerkat.service.metrics.Gauges;
+import io.meerkat.service.metrics.Names;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -21,7 +21,7 @@ final class ModelMeters {
     private final Gauges leastSilhouette;
     private final Gauges turnedAway;
 
-    ModelMeters(Supplier<Learning> source, Holder holder, MeterRegistry meters) {
+    ModelMeters(Supplier<Learning> source, LeaseHolder holder, MeterRegistry meters) {
         this.source = source;
         fits = new Gauges(meters, "meerkat.model.fits", "Keys and contexts, by the status of their latest fit");
         meanSilhouette = new Gauges(

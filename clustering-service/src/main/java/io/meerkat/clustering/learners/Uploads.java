@@ -1,10 +1,10 @@
 package io.meerkat.clustering.learners;
 
+import io.meerkat.messages.LogRecord.History;
 import io.meerkat.model.Digest;
+import io.meerkat.model.event.DuplicateEvents;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.event.Retries;
-import io.meerkat.model.message.LogRecord.History;
 import io.meerkat.model.value.Json;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -58,7 +58,7 @@ final class Uploads {
         if (seen.size() > REMEMBERED) {
             seen.remove(seen.iterator().next());
         }
-        Retries retries = new Retries();
+        DuplicateEvents retries = new DuplicateEvents();
         List<Event> events = new ArrayList<>();
         for (Reading reading : record.readings()) {
             Long time = reading.time();

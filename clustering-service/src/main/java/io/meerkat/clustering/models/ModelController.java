@@ -10,13 +10,13 @@ import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.event.Reading;
-import io.meerkat.support.cluster.SiteClock;
-import io.meerkat.support.definitions.Applied;
-import io.meerkat.support.definitions.DefinitionController;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.web.Body;
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
+import io.meerkat.replication.cluster.SiteClock;
+import io.meerkat.replication.definitions.AppliedChange;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.definitions.DefinitionController;
+import io.meerkat.web.Body;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,7 @@ class ModelController extends DefinitionController {
     }
 
     @Override
-    protected Map<String, ?> describeWrite(Applied applied) {
+    protected Map<String, ?> describeWrite(AppliedChange applied) {
         learners.awaitChange(applied);
         return Map.of();
     }

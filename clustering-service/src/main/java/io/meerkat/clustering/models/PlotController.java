@@ -2,11 +2,11 @@ package io.meerkat.clustering.models;
 
 import io.meerkat.clustering.learners.CurrentThresholds;
 import io.meerkat.clustering.learners.Learners;
+import io.meerkat.learning.ClusterPlot;
 import io.meerkat.learning.PastFit;
-import io.meerkat.learning.Portrait;
 import io.meerkat.model.definition.ModelDefinition;
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
 import java.util.List;
 import java.util.Map;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -25,7 +25,7 @@ class PlotController {
      * @param samples how many it holds
      * @param points up to 1,000 of those
      */
-    record Scatter(String key, String context, List<String> features, int samples, List<Portrait.Dot> points) {}
+    record Scatter(String key, String context, List<String> features, int samples, List<ClusterPlot.Dot> points) {}
 
     /** One context's fits, oldest first. */
     record Fits(String key, String context, List<Map<String, Object>> fits) {}
@@ -40,7 +40,7 @@ class PlotController {
     Page<Scatter> listSamples(@PathVariable String name, @RequestParam String key, Paging paging) {
         ModelDefinition model = learners.definition(name);
         return contexts(model, key, paging).map(current -> {
-            Portrait portrait = learners.portrait(name, current.key(), current.context());
+            ClusterPlot portrait = learners.portrait(name, current.key(), current.context());
             return new Scatter(key, current.context(), model.featureNames(), portrait.samples(), portrait.dots());
         });
     }

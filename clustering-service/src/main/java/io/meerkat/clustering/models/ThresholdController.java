@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.clustering.learners.Instruction;
 import io.meerkat.clustering.learners.Learners;
-import io.meerkat.clustering.learners.Rejected;
+import io.meerkat.clustering.learners.RejectedMessage;
 import io.meerkat.learning.ThresholdVersion;
+import io.meerkat.messages.LogRecord.ModelCommand.Verb;
 import io.meerkat.model.definition.ModelDefinition;
-import io.meerkat.model.message.LogRecord.ModelCommand.Verb;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.web.Body;
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
+import io.meerkat.web.Body;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
@@ -74,7 +74,7 @@ class ThresholdController {
         ModelDefinition model = learners.definition(name);
         return paging.slice(
                         learners.rejected(model.name()), message -> Long.toString(Long.MAX_VALUE - message.number()))
-                .map(Rejected::toDocument);
+                .map(RejectedMessage::toDocument);
     }
 
     @PostMapping("/thresholds")

@@ -1,11 +1,11 @@
 package io.meerkat.clustering.models;
 
 import io.meerkat.clustering.learners.Instruction;
+import io.meerkat.messages.LogRecord.ModelCommand.Target;
+import io.meerkat.messages.LogRecord.ModelCommand.Verb;
 import io.meerkat.model.Times;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.ModelDefinition.Bounds;
-import io.meerkat.model.message.LogRecord.ModelCommand.Target;
-import io.meerkat.model.message.LogRecord.ModelCommand.Verb;
 import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
 import java.util.ArrayList;

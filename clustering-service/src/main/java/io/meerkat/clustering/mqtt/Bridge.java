@@ -2,16 +2,16 @@ package io.meerkat.clustering.mqtt;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.clustering.learners.Holder;
+import io.meerkat.clustering.learners.LeaseHolder;
+import io.meerkat.connectors.mqtt.MqttConnection;
+import io.meerkat.connectors.mqtt.MqttLink;
+import io.meerkat.connectors.mqtt.MqttSession;
+import io.meerkat.host.Host;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.call.Topics;
-import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.ModelMqtt;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.mqtt.MqttConnection;
-import io.meerkat.support.mqtt.MqttLink;
-import io.meerkat.support.mqtt.MqttSession;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -31,16 +31,16 @@ final class Bridge {
 
     private final String name;
     private final ModelMqtt mqtt;
-    private final Holder holder;
+    private final LeaseHolder holder;
     private final Host host;
     private final MqttLink link;
-    private final Outlet outlet;
-    private final Inlet inlet;
+    private final BridgePublisher outlet;
+    private final BridgeSubscriber inlet;
     private Registered entry;
     private long retiredAt = NEVER;
 
     /** @param published the keys that an earlier bridge left at the same topics */
-    Bridge(Registered entry, Set<String> published, Holder holder, MqttConnection.Dialer dialer, Host host) {
+    Bridge(Registered entry, Set<String> published, LeaseHolder holder, MqttConnection.Dialer dialer, Host host) {
         this.entry = entry;
         this.holder = holder;
         this.host = host;
@@ -51,8 +51,8 @@ final class Bridge {
         // unacknowledged.
         var session = new MqttSession(String.join(" ", "model", name, entry.incarnation(), filter), filter, WINDOW);
         link = new MqttLink(dialer, mqtt.broker(), session, host, holder.worker()::wake);
-        outlet = new Outlet(mqtt.topic(), published, holder, host);
-        inlet = new Inlet(holder, host);
+        outlet = new BridgePublisher(mqtt.topic(), published, holder, host);
+        inlet = new BridgeSubscriber(holder, host);
     }
 
     /** Carries on under the model as it now is, unless that needs another bridge. */

@@ -1,11 +1,11 @@
 package io.meerkat.clustering.mqtt;
 
-import io.meerkat.clustering.learners.Holder;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.clustering.learners.LeaseHolder;
+import io.meerkat.connectors.mqtt.MqttConnection;
+import io.meerkat.host.Host;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.ModelDefinition;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.mqtt.MqttConnection;
+import io.meerkat.replication.cluster.Replica;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a {@link Bridge} for each model with {@code mqtt}, while this replica holds the lease. */
 public final class Bridges {
-    private final Holder holder;
+    private final LeaseHolder holder;
     private final MqttConnection.Dialer dialer;
     private final Host host;
 
     /** Only the holder's worker changes it. */
     private final Map<String, Bridge> bridges = new ConcurrentSkipListMap<>();
 
-    public Bridges(Holder holder, MqttConnection.Dialer dialer, Replica replica) {
+    public Bridges(LeaseHolder holder, MqttConnection.Dialer dialer, Replica replica) {
         this.holder = holder;
         this.dialer = dialer;
         this.host = replica.host();

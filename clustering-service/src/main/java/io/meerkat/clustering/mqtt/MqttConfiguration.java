@@ -1,9 +1,9 @@
 package io.meerkat.clustering.mqtt;
 
 import io.meerkat.clustering.learners.Learners;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.mqtt.MqttConnection;
+import io.meerkat.connectors.mqtt.MqttConnection;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.following.Followers;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.clustering.learners.Instruction;
 import io.meerkat.clustering.models.ThresholdRequests;
+import io.meerkat.connectors.mqtt.MqttMessage;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.call.CallText;
@@ -13,7 +14,6 @@ import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.ModelMqtt;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.mqtt.MqttMessage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package io.meerkat.decider.backtests;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.meerkat.engine.backtest.RuleCase;
-import io.meerkat.engine.backtest.Scenario;
-import io.meerkat.engine.backtest.Summary;
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.backtest.BacktestSummary;
+import io.meerkat.backtest.RuleCase;
+import io.meerkat.backtest.Scenario;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.settings.Settings;
-import io.meerkat.support.web.ApiException;
-import io.meerkat.support.web.Body;
+import io.meerkat.web.ApiException;
+import io.meerkat.web.Body;
+import io.meerkat.web.RequestLimits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -69,7 +69,7 @@ class BacktestController {
         }
     }
 
-    private static Map<String, Object> run(Node request, Settings.Limits limits) {
+    private static Map<String, Object> run(Node request, RequestLimits limits) {
         // A rule case is a backtest too, so what it expects is let through.
         request.allowing(Stream.concat(RuleCase.PROPERTIES.stream(), Stream.of("file", "series"))
                 .toList());
@@ -96,10 +96,12 @@ class BacktestController {
         List<Listed> composites = new ArrayList<>();
         long room = Runtime.getRuntime().maxMemory() / PARTS_OF_HEAP;
         long[] listed = {0, 0};
-        Summary summary = scenario.runWithin(room, composite -> {
+        BacktestSummary summary = scenario.runWithin(room, composite -> {
             listed[0] +=
                     1 + composite.steps().values().stream().mapToInt(List::size).sum();
-            listed[1] += COMPOSITE_BYTES + Weights.ofText(composite.message()) + Weights.ofValues(composite.data());
+            listed[1] += COMPOSITE_BYTES
+                    + SizeEstimates.ofText(composite.message())
+                    + SizeEstimates.ofValues(composite.data());
             if (listed[0] > MOST_EVENTS_LISTED) {
                 throw new BadInputException(
                         "the answer would list more than " + MOST_EVENTS_LISTED + " events" + USE_THE_COMMAND);
@@ -118,7 +120,7 @@ class BacktestController {
                         .toList());
         Map<String, Object> answer = new TreeMap<>(Map.of("composites", composites, "summary", summed));
         if (charted) {
-            answer.put("series", Outlines.of(scenario.events(), involved));
+            answer.put("series", ChartReadings.of(scenario.events(), involved));
         }
         return answer;
     }

@@ -8,7 +8,7 @@ import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.web.ApiException;
+import io.meerkat.web.ApiException;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.Base64;

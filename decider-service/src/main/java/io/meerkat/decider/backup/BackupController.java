@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.bus.Bus;
-import io.meerkat.support.backup.Backups;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.cluster.SiteClock;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.settings.Settings;
+import io.meerkat.replication.backup.Backups;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.cluster.SiteClock;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.service.settings.Settings;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.channels.Channels;

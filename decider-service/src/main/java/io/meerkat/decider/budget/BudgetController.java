@@ -2,10 +2,10 @@ package io.meerkat.decider.budget;
 
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
-import io.meerkat.engine.memory.Usage;
-import io.meerkat.model.message.LogRecord.Budget;
+import io.meerkat.engine.memory.MemoryUsage;
+import io.meerkat.messages.LogRecord.Budget;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.web.Body;
+import io.meerkat.web.Body;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -30,7 +30,7 @@ class BudgetController {
 
     @GetMapping
     Map<String, Object> budget() {
-        Usage usage = decider.inspect(Inspector::usage);
+        MemoryUsage usage = decider.inspect(Inspector::usage);
         Map<String, Long> rules = new LinkedHashMap<>();
         usage.rules().entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())

@@ -4,19 +4,19 @@ import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.Warnings;
 import io.meerkat.engine.rule.Diagram;
-import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.formats.definition.DefinitionFiles;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.model.BadInputException;
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Outcome;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.web.Body;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.web.Body;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -92,8 +92,8 @@ class CheckController {
                         .filter(status -> status.openRuns() + status.activeAlarms() > 0)
                         .map(status -> "this change would "
                                 + (status.openRuns() > 0
-                                        ? "halt " + Words.count(status.openRuns(), "open run")
-                                        : "clear " + Words.count(status.activeAlarms(), "active alarm"))
+                                        ? "halt " + ValueText.count(status.openRuns(), "open run")
+                                        : "clear " + ValueText.count(status.activeAlarms(), "active alarm"))
                                 + ", because " + reason))
                 .stream()
                 .toList());

@@ -1,12 +1,12 @@
 package io.meerkat.decider.cluster;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.meerkat.decider.deciding.Agreement;
+import io.meerkat.decider.deciding.PeerAgreement;
 import io.meerkat.model.Durations;
 import io.meerkat.model.Times;
 import io.meerkat.model.value.Node;
-import io.meerkat.support.cluster.Presence;
-import io.meerkat.support.cluster.Replica;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.Replica;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -55,7 +55,7 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
     record Reader(String name, String stream, String state, long epoch, long offset, long lag) {}
 
     static Cluster of(String site, List<Replica.Sighting> sightings, Optional<String> outage) {
-        List<Presence> live = sightings.stream()
+        List<Heartbeat> live = sightings.stream()
                 .filter(Replica.Sighting::isLive)
                 .map(Replica.Sighting::presence)
                 .toList();
@@ -84,21 +84,22 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
                         && other.presence().name().equals(gone.presence().name()));
     }
 
-    private static Member member(String service, Replica.Sighting seen, List<Presence> live) {
-        Presence process = seen.presence();
-        Map<String, Presence.Reader> own = new TreeMap<>(process.readers());
+    private static Member member(String service, Replica.Sighting seen, List<Heartbeat> live) {
+        Heartbeat process = seen.presence();
+        Map<String, Heartbeat.Reader> own = new TreeMap<>(process.readers());
         own.keySet().removeIf(name -> !name.startsWith(service + "."));
         List<Reader> readers = own.entrySet().stream()
                 .map(entry -> reader(entry.getKey(), entry.getValue(), live))
                 .toList();
         String state = own.values().stream()
-                .map(Presence.Reader::state)
-                .filter(each -> each != Presence.State.FOLLOWING)
+                .map(Heartbeat.Reader::state)
+                .filter(each -> each != Heartbeat.State.FOLLOWING)
                 .max(Comparator.naturalOrder())
                 .map(Node::spelling)
                 .orElse(READY);
         boolean decides = service.equals("decider");
-        Optional<Agreement.Verdict> verdict = Agreement.Verdict.of(process).filter(unused -> decides);
+        Optional<PeerAgreement.Verdict> verdict =
+                PeerAgreement.Verdict.of(process).filter(unused -> decides);
         return new Member(
                 service,
                 process.replica(),
@@ -107,15 +108,15 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
                 wholeSeconds(process.uptime()),
                 Times.format(process.wall() + seen.age()),
                 readers.stream().mapToLong(Reader::lag).max().orElse(0),
-                decides ? process.facts().get(Agreement.VERSION) : null,
-                verdict.map(Agreement.Verdict::check).orElse(null),
-                verdict.map(Agreement.Verdict::digest).orElse(null),
+                decides ? process.facts().get(PeerAgreement.VERSION) : null,
+                verdict.map(PeerAgreement.Verdict::check).orElse(null),
+                verdict.map(PeerAgreement.Verdict::digest).orElse(null),
                 seen.isLive() && process.leases().getOrDefault(service, false) ? List.of(service) : List.of(),
                 readers,
                 process.problems());
     }
 
-    private static Reader reader(String name, Presence.Reader reader, List<Presence> live) {
+    private static Reader reader(String name, Heartbeat.Reader reader, List<Heartbeat> live) {
 
         return new Reader(
                 name,
@@ -126,7 +127,7 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
                 reader.lagAmong(live));
     }
 
-    private static List<String> problems(List<Replica.Sighting> shown, List<Member> members, List<Presence> live) {
+    private static List<String> problems(List<Replica.Sighting> shown, List<Member> members, List<Heartbeat> live) {
         List<String> problems = new ArrayList<>();
         for (String service : SERVICES) {
             if (members.stream()

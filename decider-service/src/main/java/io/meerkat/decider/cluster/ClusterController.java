@@ -1,8 +1,8 @@
 package io.meerkat.decider.cluster;
 
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.settings.Settings;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.service.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.web.bind.annotation.GetMapping;

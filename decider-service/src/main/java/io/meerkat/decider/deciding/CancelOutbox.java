@@ -1,8 +1,8 @@
 package io.meerkat.decider.deciding;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.Signal;
-import io.meerkat.support.messaging.Publisher;
+import io.meerkat.messages.Signal;
+import io.meerkat.replication.following.Publisher;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

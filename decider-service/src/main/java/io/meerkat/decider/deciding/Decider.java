@@ -5,24 +5,24 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Topic;
-import io.meerkat.decider.recent.Sources;
+import io.meerkat.decider.recent.RecentSources;
 import io.meerkat.engine.Engine;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.Decision;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Soundness;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.Applied;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.messaging.Following;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.web.ApiException;
-import io.meerkat.support.web.EventStream;
+import io.meerkat.host.Host;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.RecordValidation;
+import io.meerkat.messages.Signal;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.AppliedChange;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.FollowerBuilder;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.web.ApiException;
+import io.meerkat.web.EventStream;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
@@ -88,13 +88,13 @@ public final class Decider {
     private final Duration patienceForRoom;
     private final long snapshotAfter;
     private final Publisher publisher;
-    private final Snapshots snapshots;
+    private final DeciderSnapshots snapshots;
     private final FinalOutbox outbox;
     private final CancelOutbox cancels;
-    private final Agreement agreement;
-    private final Deciding deciding;
-    private final Watchers watchers = new Watchers();
-    private final Sources sources = new Sources();
+    private final PeerAgreement agreement;
+    private final DeciderState deciding;
+    private final SignalSubscribers watchers = new SignalSubscribers();
+    private final RecentSources sources = new RecentSources();
     private final Map<String, CompletableFuture<Integer>> awaited = new ConcurrentHashMap<>();
     private final Counter events;
     private final Counter finals;
@@ -118,11 +118,11 @@ public final class Decider {
         this.patienceForRoom = options.patience();
         this.snapshotAfter = options.snapshotAfter();
         this.publisher = new Publisher(bus);
-        this.snapshots = new Snapshots(options.folder());
+        this.snapshots = new DeciderSnapshots(options.folder());
         this.outbox = new FinalOutbox(replica, bus, options.version());
         this.cancels = new CancelOutbox(publisher);
-        this.agreement = new Agreement(replica, publisher, options.version(), meters);
-        this.deciding = new Deciding(host, outbox, agreement);
+        this.agreement = new PeerAgreement(replica, publisher, options.version(), meters);
+        this.deciding = new DeciderState(host, outbox, agreement);
         this.events = Counter.builder("meerkat.decider.events")
                 .description("Events read from the log, including those that a receiver sent again")
                 .register(meters);
@@ -132,7 +132,7 @@ public final class Decider {
         this.restoredAt = restore();
         replica.contribute(draft -> draft.problems().addAll(deciding.problems()));
 
-        Following plan = followers
+        FollowerBuilder plan = followers
                 .of(FOLLOWER, Topic.LOG)
                 .from(() -> deciding.isSound() ? restoredAt : restore())
                 .on(Message.Marker.class, (marker, place) -> answer(marker.id(), 0))
@@ -176,12 +176,12 @@ public final class Decider {
     }
 
     /** The sources that it has heard, up to the end of the log if that is in reach. */
-    public Sources sources() {
+    public RecentSources sources() {
         return inspect(engine -> sources);
     }
 
     /** Looks at the engine once it has applied a change of definition. */
-    public <T> T inspectAfter(Applied change, Function<Inspector, T> question) {
+    public <T> T inspectAfter(AppliedChange change, Function<Inspector, T> question) {
         follower.awaitPosition(change.epoch(), change.offset(), READ_PATIENCE);
         return deciding.look(question);
     }
@@ -211,9 +211,9 @@ public final class Decider {
 
     private Bookmark restore() {
         deciding.discard();
-        Optional<Snapshots.Saved> saved = snapshots.load();
-        deciding.restore(saved.map(Snapshots.Saved::snapshot).orElseGet(Snapshot::empty));
-        return saved.map(Snapshots.Saved::bookmark).orElse(Bookmark.START);
+        Optional<DeciderSnapshots.Saved> saved = snapshots.load();
+        deciding.restore(saved.map(DeciderSnapshots.Saved::snapshot).orElseGet(DeciderSnapshot::empty));
+        return saved.map(DeciderSnapshots.Saved::bookmark).orElse(Bookmark.START);
     }
 
     private void save(Bookmark bookmark) {
@@ -260,7 +260,7 @@ public final class Decider {
 
     private void heard(LogRecord.EventBatch batch) {
         events.increment(batch.readings().size());
-        if (Soundness.fault(batch).isEmpty()) {
+        if (RecordValidation.fault(batch).isEmpty()) {
             sources.hear(batch);
         }
     }

@@ -1,11 +1,11 @@
 package io.meerkat.decider.deciding;
 
 import io.meerkat.bus.Bus;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.metrics.Sampler;
-import io.meerkat.support.settings.Settings;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.service.metrics.Sampler;
+import io.meerkat.service.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;

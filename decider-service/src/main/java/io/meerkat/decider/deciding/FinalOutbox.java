@@ -2,14 +2,14 @@ package io.meerkat.decider.deciding;
 
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Signal;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.cluster.Presence;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.conveyor.Conveyor;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.outbox.Outbox;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -40,7 +40,7 @@ final class FinalOutbox {
 
     private final Replica replica;
     private final String version;
-    private final Conveyor conveyor;
+    private final Outbox conveyor;
     private final long startedAt;
     private final Deque<Held> held = new ArrayDeque<>();
     private final Deque<Sent> sent = new ArrayDeque<>();
@@ -58,12 +58,12 @@ final class FinalOutbox {
         this.startedAt = replica.host().elapsed();
         this.standingBy = !replica.isAlone();
         this.conveyor =
-                new Conveyor(replica, bus, Topic.SIGNALS, waybill -> new Signal.Finals(waybill, version, List.of()));
+                new Outbox(replica, bus, Topic.SIGNALS, waybill -> new Signal.Finals(waybill, version, List.of()));
         replica.contribute(draft ->
                 Optional.ofNullable(recorded).ifPresent(place -> draft.facts().put(RECORDED, place)));
     }
 
-    Conveyor conveyor() {
+    Outbox conveyor() {
         return conveyor;
     }
 
@@ -90,7 +90,7 @@ final class FinalOutbox {
         byte[] json = Json.MAPPER.writeValueAsBytes(signal);
         add(new Held(
                 signal.position(),
-                json.length > Conveyor.MAX_ITEM_BYTES ? Json.MAPPER.writeValueAsBytes(abridged(signal)) : json));
+                json.length > Outbox.MAX_ITEM_BYTES ? Json.MAPPER.writeValueAsBytes(abridged(signal)) : json));
     }
 
     /** The FINALs of one record travel together, so that no pump starts for a raise whose clear is right behind it. */
@@ -112,15 +112,15 @@ final class FinalOutbox {
 
     /** Looks at who else is alive. {@code applied} is the last record whose FINALs have all been added. */
     synchronized void review(Position applied) {
-        List<Presence> leaders = replica.peers().stream()
-                .filter(peer ->
-                        Agreement.isDeciding(peer) && Agreement.versionOf(peer).compareTo(version) < 0)
+        List<Heartbeat> leaders = replica.peers().stream()
+                .filter(peer -> PeerAgreement.isDeciding(peer)
+                        && PeerAgreement.versionOf(peer).compareTo(version) < 0)
                 .toList();
         if (replica.isSettled() || replica.host().elapsed() - startedAt > MOST_UNSETTLED_MILLIS) {
             standingBy = !leaders.isEmpty();
         }
         led = false;
-        for (Presence leader : leaders) {
+        for (Heartbeat leader : leaders) {
             String place = leader.facts().get(RECORDED);
             if (place != null) {
                 led = true;

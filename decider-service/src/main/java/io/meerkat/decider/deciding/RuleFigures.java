@@ -1,7 +1,7 @@
 package io.meerkat.decider.deciding;
 
 import io.meerkat.engine.Inspector;
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.RuleCounts;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -11,11 +11,11 @@ import java.util.Map;
  * @param restores how often the engine has been replaced, by a snapshot's or a peer's
  */
 record RuleFigures(int restores, Map<String, Rule> rules) {
-    private static final Counts.Of[] COUNTED = Counts.Of.values();
+    private static final RuleCounts.Of[] COUNTED = RuleCounts.Of.values();
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and the engine waits while ten thousand are made.
     record Rule(String name, int keys, int openRuns, int activeAlarms, boolean suspended, long[] counts) {
-        long count(Counts.Of what) {
+        long count(RuleCounts.Of what) {
             return counts[indexOf(what)];
         }
     }
@@ -24,7 +24,7 @@ record RuleFigures(int restores, Map<String, Rule> rules) {
         Map<String, Rule> rules = new HashMap<>();
         for (Inspector.Status status : engine.allStatuses()) {
             long[] counts = new long[COUNTED.length];
-            for (Counts.Of what : COUNTED) {
+            for (RuleCounts.Of what : COUNTED) {
                 counts[indexOf(what)] = status.counts().get(what);
             }
             rules.put(
@@ -41,7 +41,7 @@ record RuleFigures(int restores, Map<String, Rule> rules) {
     }
 
     /** What a rule has counted since earlier figures. Another engine's counts say nothing of that. */
-    long growth(Rule rule, Counts.Of what, RuleFigures earlier) {
+    long growth(Rule rule, RuleCounts.Of what, RuleFigures earlier) {
         if (restores != earlier.restores) {
             return 0;
         }
@@ -52,7 +52,7 @@ record RuleFigures(int restores, Map<String, Rule> rules) {
     }
 
     @SuppressWarnings("EnumOrdinal") // Never stored.
-    private static int indexOf(Counts.Of what) {
+    private static int indexOf(RuleCounts.Of what) {
         return what.ordinal();
     }
 }

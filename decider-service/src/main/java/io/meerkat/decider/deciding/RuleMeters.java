@@ -1,10 +1,10 @@
 package io.meerkat.decider.deciding;
 
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rulebook.OwnAlarms;
-import io.meerkat.support.metrics.Gauges;
-import io.meerkat.support.metrics.NamedCounters;
-import io.meerkat.support.metrics.Names;
+import io.meerkat.service.metrics.Gauges;
+import io.meerkat.service.metrics.NamedCounters;
+import io.meerkat.service.metrics.Names;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -21,17 +21,17 @@ import java.util.function.Supplier;
  */
 final class RuleMeters {
     /** Under the names that a rule's status gives them. */
-    private static final Map<Counts.Of, String> LIMITS = Map.of(
-            Counts.Of.SHED_RUNS, "shedRuns",
-            Counts.Of.SHED_MATCHES, "shedMatches",
-            Counts.Of.SHED_KEYS, "shedKeys",
-            Counts.Of.SHED_VALUES, "shedValues",
-            Counts.Of.SHED_FOR_BUDGET, "shedForBudget",
-            Counts.Of.REFUSED_ALARMS, "refusedAlarms",
-            Counts.Of.POSTPONED, "postponed");
+    private static final Map<RuleCounts.Of, String> LIMITS = Map.of(
+            RuleCounts.Of.SHED_RUNS, "shedRuns",
+            RuleCounts.Of.SHED_MATCHES, "shedMatches",
+            RuleCounts.Of.SHED_KEYS, "shedKeys",
+            RuleCounts.Of.SHED_VALUES, "shedValues",
+            RuleCounts.Of.SHED_FOR_BUDGET, "shedForBudget",
+            RuleCounts.Of.REFUSED_ALARMS, "refusedAlarms",
+            RuleCounts.Of.POSTPONED, "postponed");
 
     private final Supplier<Optional<RuleFigures>> engine;
-    private final Map<Counts.Of, Counter> totals = new EnumMap<>(Counts.Of.class);
+    private final Map<RuleCounts.Of, Counter> totals = new EnumMap<>(RuleCounts.Of.class);
     private final NamedCounters fired;
     private final Gauges rules;
     private final Gauges suspended;
@@ -44,9 +44,13 @@ final class RuleMeters {
     RuleMeters(Supplier<Optional<RuleFigures>> engine, MeterRegistry meters) {
         this.engine = engine;
         this.last = engine.get().orElseThrow();
-        count(Counts.Of.LATE, "late.events", "Events that were late, once for each rule", meters);
-        count(Counts.Of.WITHOUT_KEY, "keyless.events", "Events that lacked a field of per, once for each rule", meters);
-        count(Counts.Of.SUPPRESSED, "suppressed", "Matches that a cooldown or a mute dropped", meters);
+        count(RuleCounts.Of.LATE, "late.events", "Events that were late, once for each rule", meters);
+        count(
+                RuleCounts.Of.WITHOUT_KEY,
+                "keyless.events",
+                "Events that lacked a field of per, once for each rule",
+                meters);
+        count(RuleCounts.Of.SUPPRESSED, "suppressed", "Matches that a cooldown or a mute dropped", meters);
         LIMITS.forEach((what, kind) ->
                 count(what, "limited", "What the limits have shed, refused or postponed", meters, "kind", kind));
         fired = new NamedCounters(meters, "meerkat.rule.fired", "Composite events that the rule gave", "rule");
@@ -58,7 +62,7 @@ final class RuleMeters {
         activeAlarms = new Gauges(meters, "meerkat.rule.active.alarms", "Alarms that are raised and not cleared");
     }
 
-    private void count(Counts.Of what, String name, String description, MeterRegistry meters, String... tags) {
+    private void count(RuleCounts.Of what, String name, String description, MeterRegistry meters, String... tags) {
         totals.put(
                 what,
                 Counter.builder("meerkat.decider." + name)
@@ -77,7 +81,7 @@ final class RuleMeters {
         var names = new Names(now.rules().keySet());
         Collection<RuleFigures.Rule> all = now.rules().values();
         fired.follow(names);
-        all.forEach(rule -> fired.add(rule.name(), now.growth(rule, Counts.Of.FIRED, last)));
+        all.forEach(rule -> fired.add(rule.name(), now.growth(rule, RuleCounts.Of.FIRED, last)));
         totals.forEach((what, total) -> total.increment((double)
                 all.stream().mapToLong(rule -> now.growth(rule, what, last)).sum()));
         last = now;

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Warnings;
-import io.meerkat.model.catalog.Outcome;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.catalog.Outcome;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.support.definitions.Applied;
-import io.meerkat.support.definitions.DefinitionController;
-import io.meerkat.support.definitions.Definitions;
+import io.meerkat.model.definition.RuleForm;
+import io.meerkat.replication.definitions.AppliedChange;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.definitions.DefinitionController;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ class RuleController extends DefinitionController {
         Map<String, @Nullable Object> document =
                 getDefinitionVersion(name, version != null ? version : current.version() - 1);
         document.remove("version");
-        Applied applied = definitions.put(Definition.parseAccepted(document), null);
+        AppliedChange applied = definitions.put(Definition.parseAccepted(document), null);
         if (applied.outcome() instanceof Outcome.Refused refused) {
             throw refused.problem().toException();
         }
@@ -56,7 +56,7 @@ class RuleController extends DefinitionController {
     }
 
     @Override
-    protected Map<String, ?> describeWrite(Applied applied) {
+    protected Map<String, ?> describeWrite(AppliedChange applied) {
         RuleDefinition rule =
                 (RuleDefinition) Definition.parseAccepted(applied.change().document());
         List<String> warnings = new ArrayList<>(decider.inspectAfter(applied, engine -> engine.warnings(rule)));
@@ -75,7 +75,7 @@ class RuleController extends DefinitionController {
                     .orElse(change(
                             "kept",
                             "runs, timers and alarms were kept"
-                                    + (rule.form() instanceof Form.Condition
+                                    + (rule.form() instanceof RuleForm.Condition
                                             ? ", and the last values were judged again"
                                             : "; the change applies from the next evaluation")));
         }

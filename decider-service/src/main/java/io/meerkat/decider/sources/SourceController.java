@@ -1,10 +1,10 @@
 package io.meerkat.decider.sources;
 
 import io.meerkat.decider.deciding.Decider;
-import io.meerkat.decider.recent.Series;
+import io.meerkat.decider.recent.FieldSeries;
 import io.meerkat.model.event.Event;
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,7 +41,7 @@ class SourceController {
     }
 
     @GetMapping("/readings")
-    Page<Series> listReadings(
+    Page<FieldSeries> listReadings(
             @RequestParam String source, @RequestParam(required = false) @Nullable String type, Paging paging) {
         return paging.slice(
                 decider.sources().series(source, type == null || type.isEmpty() ? null : type),

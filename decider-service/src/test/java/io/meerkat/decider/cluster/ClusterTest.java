@@ -3,10 +3,10 @@ package io.meerkat.decider.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.decider.deciding.Agreement;
+import io.meerkat.decider.deciding.PeerAgreement;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.cluster.Presence;
-import io.meerkat.support.cluster.Replica;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.Replica;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,13 +19,13 @@ class ClusterTest {
             String id,
             String name,
             long age,
-            Presence.State state,
+            Heartbeat.State state,
             long offset,
             Map<String, String> facts) {
-        var reader = new Presence.Reader(Topic.LOG, state, 1, offset, null);
+        var reader = new Heartbeat.Reader(Topic.LOG, state, 1, offset, null);
         Map<String, Boolean> leases = service.equals("producer") ? Map.of(service, id.equals("p1")) : Map.of();
         return new Replica.Sighting(
-                new Presence(
+                new Heartbeat(
                         1,
                         id,
                         name,
@@ -42,7 +42,7 @@ class ClusterTest {
     }
 
     private static Replica.Sighting ready(String service, String id) {
-        return seen(service, id, id, 0, Presence.State.FOLLOWING, 100, Map.of());
+        return seen(service, id, id, 0, Heartbeat.State.FOLLOWING, 100, Map.of());
     }
 
     private static Replica.Sighting decider(String id, String check, String digest) {
@@ -51,9 +51,13 @@ class ClusterTest {
                 id,
                 id,
                 0,
-                Presence.State.FOLLOWING,
+                Heartbeat.State.FOLLOWING,
                 100,
-                Map.of(Agreement.VERSION, "1", "decider.verdict", Json.write(new Agreement.Verdict(check, digest, 0))));
+                Map.of(
+                        PeerAgreement.VERSION,
+                        "1",
+                        "decider.verdict",
+                        Json.write(new PeerAgreement.Verdict(check, digest, 0))));
     }
 
     private static Cluster with(Replica.Sighting... more) {
@@ -69,7 +73,7 @@ class ClusterTest {
     void aWholeSiteShowsItsLeasesDigestsAndLagAndNoProblem() {
         Cluster cluster = with(
                 ready("producer", "p1"),
-                seen("producer", "p2", "p2", 0, Presence.State.CATCHING_UP, 40, Map.of()),
+                seen("producer", "p2", "p2", 0, Heartbeat.State.CATCHING_UP, 40, Map.of()),
                 decider("d2", "k0", "bb"));
 
         assertThat(cluster.problems()).isEmpty();
@@ -89,7 +93,7 @@ class ClusterTest {
     @Test
     void itNamesWhatIsWrong() {
         Cluster cluster = with(
-                seen("producer", "p1", "pi1", 9_000, Presence.State.FOLLOWING, 1, Map.of()),
+                seen("producer", "p1", "pi1", 9_000, Heartbeat.State.FOLLOWING, 1, Map.of()),
                 ready("producer", "p2"),
                 decider("d2", "k1", "bb"));
 
@@ -104,7 +108,7 @@ class ClusterTest {
     @Test
     void aProcessThatWasStartedAgainIsNotMissed() {
         Cluster cluster = with(
-                seen("producer", "p0", "p1", 9_000, Presence.State.FOLLOWING, 1, Map.of()), ready("producer", "p1"));
+                seen("producer", "p0", "p1", 9_000, Heartbeat.State.FOLLOWING, 1, Map.of()), ready("producer", "p1"));
 
         assertThat(cluster.problems()).isEmpty();
         assertThat(cluster.replicas()).extracting(Cluster.Member::id).doesNotContain("p0");

@@ -6,26 +6,26 @@ import static org.awaitility.Awaitility.await;
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.embedded.EmbeddedBus;
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.host.Host;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Stamp;
+import io.meerkat.messages.Wire;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Stamp;
-import io.meerkat.model.message.Wire;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.testing.PassingBus;
-import io.meerkat.support.testing.simulated.MemoryBookmarks;
-import io.meerkat.support.testing.simulated.MemoryDefinitions;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.testing.MemoryBookmarks;
+import io.meerkat.replication.testing.MemoryDefinitions;
+import io.meerkat.replication.testing.World;
+import io.meerkat.service.testing.PassingBus;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -193,7 +193,7 @@ class BackPressureTest {
         await().atMost(Duration.ofMinutes(2))
                 .ignoreExceptions()
                 .until(() -> decider.inspect(engine ->
-                                engine.status("r0").orElseThrow().counts().get(Counts.Of.FIRED))
+                                engine.status("r0").orElseThrow().counts().get(RuleCounts.Of.FIRED))
                         == EVENTS);
     }
 }

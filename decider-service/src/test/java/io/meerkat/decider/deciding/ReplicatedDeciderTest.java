@@ -3,18 +3,18 @@ package io.meerkat.decider.deciding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Stamp;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Stamp;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.conveyor.Receipts;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.SimulatedSite;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.outbox.Acknowledgements;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.SimulatedSite;
+import io.meerkat.replication.testing.World;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -46,7 +46,7 @@ class ReplicatedDeciderTest {
     /** Gives receipts, as a producer would. */
     private void producer() {
         site.start("producer", parts -> {
-            var receipts = new Receipts(parts.replica(), Topic.SIGNALS, () -> true, () -> {});
+            var receipts = new Acknowledgements(parts.replica(), Topic.SIGNALS, () -> true, () -> {});
             parts.followers()
                     .of("producer.signals", Topic.SIGNALS)
                     .on(
@@ -84,9 +84,9 @@ class ReplicatedDeciderTest {
 
     /** Leaves the decider with a snapshot that is sound, but lacks the run that opened in between. */
     private void makeDiverge(Machine decider, Runnable inBetween) {
-        var snapshots = new Snapshots(decider.parts().folder());
+        var snapshots = new DeciderSnapshots(decider.parts().folder());
         site.world.runFor(2_000);
-        Snapshot before = snapshots.load().orElseThrow().snapshot();
+        DeciderSnapshot before = snapshots.load().orElseThrow().snapshot();
         inBetween.run();
         site.world.runFor(2_000);
         decider.life().kill();

@@ -3,7 +3,7 @@ package io.meerkat.decider.deciding;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.RuleCounts;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.Arrays;
@@ -19,7 +19,7 @@ class RuleMetersTest {
 
     /** It has one open run, and this for every count. */
     private static RuleFigures.Rule rule(String name, long count) {
-        long[] counts = new long[Counts.Of.values().length];
+        long[] counts = new long[RuleCounts.Of.values().length];
         Arrays.fill(counts, count);
         return new RuleFigures.Rule(name, 1, 1, 0, name.equals("suspended"), counts);
     }

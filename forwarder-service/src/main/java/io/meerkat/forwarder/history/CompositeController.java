@@ -3,18 +3,18 @@ package io.meerkat.forwarder.history;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.forwarder.readback.ReadBack;
-import io.meerkat.forwarder.store.Filter;
+import io.meerkat.forwarder.store.CompositeFilter;
+import io.meerkat.messages.HistoryPosition;
+import io.meerkat.messages.Message;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
-import io.meerkat.model.message.Mark;
-import io.meerkat.model.message.Message;
-import io.meerkat.support.web.ApiException;
-import io.meerkat.support.web.EventStream;
-import io.meerkat.support.web.EventStreams;
-import io.meerkat.support.web.Order;
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
-import io.meerkat.support.web.ServerEvent;
+import io.meerkat.web.ApiException;
+import io.meerkat.web.EventStream;
+import io.meerkat.web.EventStreams;
+import io.meerkat.web.Order;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
+import io.meerkat.web.ServerEvent;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import java.util.Map;
@@ -33,11 +33,11 @@ import org.springframework.web.bind.annotation.RestController;
 class CompositeController {
     private static final int STREAMED_AT_ONCE = 50;
 
-    private final History history;
+    private final CompositeHistory history;
     private final EventStreams streams;
     private final ReadBack readBack;
 
-    CompositeController(History history, EventStreams streams, ReadBack readBack) {
+    CompositeController(CompositeHistory history, EventStreams streams, ReadBack readBack) {
         this.readBack = readBack;
         this.history = history;
         this.streams = streams;
@@ -50,7 +50,7 @@ class CompositeController {
             @RequestParam(required = false) @Nullable String since,
             @RequestParam(required = false) @Nullable String order,
             Paging paging) {
-        Filter filter = filter(rule, key, since);
+        CompositeFilter filter = filter(rule, key, since);
         List<Message.Composite> found = Order.of(order) == Order.OLDEST
                 ? history.read(filter, Cursors.markOf(paging.after()), paging.fetch())
                         .found()
@@ -76,11 +76,13 @@ class CompositeController {
             @RequestParam(required = false) @Nullable String after,
             @RequestHeader(name = "Last-Event-ID", required = false) @Nullable String lastEventId,
             HttpServletResponse response) {
-        Filter filter = filter(rule, key, since);
+        CompositeFilter filter = filter(rule, key, since);
         try (EventStream stream = streams.open(response)) {
             String last = given(lastEventId).or(() -> given(after)).orElse(null);
-            var passed = new AtomicReference<Mark>(
-                    last != null ? resume(last, stream) : filter.since() != null ? Mark.START : history.end());
+            var passed = new AtomicReference<HistoryPosition>(
+                    last != null
+                            ? resume(last, stream)
+                            : filter.since() != null ? HistoryPosition.START : history.end());
             Runnable watcher = stream::wake;
             history.watch(watcher);
             try {
@@ -92,16 +94,16 @@ class CompositeController {
     }
 
     /** History loses only its oldest, so whatever followed an event that has gone is at its start. */
-    private Mark resume(String lastId, EventStream stream) {
-        return find(lastId, readBack::awaitPeers).map(Mark::after).orElseGet(() -> {
+    private HistoryPosition resume(String lastId, EventStream stream) {
+        return find(lastId, readBack::awaitPeers).map(HistoryPosition::after).orElseGet(() -> {
             String reason =
                     "the composite event '" + lastId + "' is not in the history, so some after it may be gone too";
             stream.offer(new ServerEvent(null, "gap", Map.of("reason", reason)));
-            return Mark.START;
+            return HistoryPosition.START;
         });
     }
 
-    private List<ServerEvent> next(Filter filter, AtomicReference<Mark> passed) {
+    private List<ServerEvent> next(CompositeFilter filter, AtomicReference<HistoryPosition> passed) {
         var stretch = history.read(filter, requireNonNull(passed.get()), STREAMED_AT_ONCE);
         passed.set(stretch.passed());
         return stretch.found().stream()
@@ -118,13 +120,13 @@ class CompositeController {
         });
     }
 
-    private static Filter filter(@Nullable String rule, @Nullable String key, @Nullable String since) {
+    private static CompositeFilter filter(@Nullable String rule, @Nullable String key, @Nullable String since) {
         // In a query, the + of an offset arrives as a space unless it was escaped.
         Long from = given(since)
                 .map(text -> BadInputException.under(
                         "since", () -> Times.parse(text.strip().replaceFirst(" (\\d\\d:\\d\\d)$", "+$1"))))
                 .orElse(null);
-        return new Filter(given(rule).stream().toList(), given(key).orElse(null), from);
+        return new CompositeFilter(given(rule).stream().toList(), given(key).orElse(null), from);
     }
 
     /** A form sends its empty fields too. */

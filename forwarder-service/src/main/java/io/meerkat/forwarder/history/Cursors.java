@@ -1,14 +1,14 @@
 package io.meerkat.forwarder.history;
 
-import io.meerkat.model.message.Mark;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
-import io.meerkat.support.web.Paging;
+import io.meerkat.messages.HistoryPosition;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
+import io.meerkat.web.Paging;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Mark} as the key in a list's cursor, so that the next page may come from any replica. */
+/** A {@link HistoryPosition} as the key in a list's cursor, so that the next page may come from any replica. */
 final class Cursors {
     private static final Pattern KEY = Pattern.compile("(-?[0-9]+):(-?[0-9]+):(-?[0-9]+):(.+)", Pattern.DOTALL);
 
@@ -20,16 +20,16 @@ final class Cursors {
                 + composite.event().id();
     }
 
-    static Mark markOf(@Nullable String key) {
+    static HistoryPosition markOf(@Nullable String key) {
         if (key == null) {
-            return Mark.START;
+            return HistoryPosition.START;
         }
         Matcher parts = KEY.matcher(key);
         if (!parts.matches()) {
             throw Paging.badCursor();
         }
         try {
-            return new Mark(
+            return new HistoryPosition(
                     new Position(
                             Long.parseLong(parts.group(1)),
                             Long.parseLong(parts.group(2)),

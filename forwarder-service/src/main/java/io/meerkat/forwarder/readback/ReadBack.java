@@ -1,11 +1,11 @@
 package io.meerkat.forwarder.readback;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.SinkMessage;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.web.ApiException;
+import io.meerkat.messages.SinkMessage;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.web.ApiException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

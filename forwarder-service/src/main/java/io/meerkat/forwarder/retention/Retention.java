@@ -1,8 +1,8 @@
 package io.meerkat.forwarder.retention;
 
-import io.meerkat.forwarder.history.History;
+import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.sinks.Sinks;
-import io.meerkat.support.host.Host;
+import io.meerkat.host.Host;
 import java.time.Duration;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -13,7 +13,7 @@ public final class Retention {
     private static final Duration EVERY = Duration.ofMinutes(1);
 
     private final Host host;
-    private final History history;
+    private final CompositeHistory history;
     private final Sinks sinks;
     private final long keptMillis;
 
@@ -27,7 +27,7 @@ public final class Retention {
         }
     }
 
-    public Retention(Host host, History history, Sinks sinks, Settings settings) {
+    public Retention(Host host, CompositeHistory history, Sinks sinks, Settings settings) {
         this.host = host;
         this.history = history;
         this.sinks = sinks;

@@ -1,8 +1,8 @@
 package io.meerkat.forwarder.sinks;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.meerkat.messages.DeadLetter;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.DeadLetter;
 import io.meerkat.model.value.Node;
 import java.util.Map;
 import java.util.Optional;

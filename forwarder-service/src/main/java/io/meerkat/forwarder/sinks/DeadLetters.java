@@ -1,11 +1,11 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.forwarder.history.History;
+import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.store.ForwarderStore;
-import io.meerkat.forwarder.store.Notes;
+import io.meerkat.forwarder.store.StoredNotes;
+import io.meerkat.messages.DeadLetter;
+import io.meerkat.messages.Message;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.DeadLetter;
-import io.meerkat.model.message.Message;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Every sink's dead letters, as the stream has told them. Each has a copy of its composite event, so that it outlasts
- * history without holding that back. Sinks are named by their keys in the {@link Ledger}. Thread-safe.
+ * history without holding that back. Sinks are named by their keys in the {@link SinkStates}. Thread-safe.
  */
 final class DeadLetters {
     /** A sink with this many waits instead, since by then the fault is hardly in its composite events. */
@@ -28,17 +28,17 @@ final class DeadLetters {
             .thenComparing(letter -> letter.mark().id());
 
     private final ForwarderStore store;
-    private final History history;
+    private final CompositeHistory history;
     private volatile Map<String, Map<String, DeadLetter>> bySink = new ConcurrentHashMap<>();
 
-    DeadLetters(ForwarderStore store, History history) {
+    DeadLetters(ForwarderStore store, CompositeHistory history) {
         this.store = store;
         this.history = history;
     }
 
     void load() {
         Map<String, Map<String, DeadLetter>> stored = new ConcurrentHashMap<>();
-        store.notes(LETTER).values().forEach(note -> remember(stored, Notes.decode(note, DeadLetter.class)));
+        store.notes(LETTER).values().forEach(note -> remember(stored, StoredNotes.decode(note, DeadLetter.class)));
         bySink = stored;
     }
 
@@ -61,7 +61,7 @@ final class DeadLetters {
     /** Empty only if this replica never had it. */
     Optional<CompositeEvent> eventOf(DeadLetter letter) {
         return store.note(COPY + nameOf(letter))
-                .map(note -> Notes.decode(note, Message.Composite.class))
+                .map(note -> StoredNotes.decode(note, Message.Composite.class))
                 .or(() -> history.find(letter.mark().id()))
                 .map(Message.Composite::event);
     }
@@ -81,9 +81,9 @@ final class DeadLetters {
             known.ifPresent(this::remove);
             return;
         }
-        Map<String, byte[]> notes = new HashMap<>(Map.of(LETTER + nameOf(told), Notes.encode(told)));
+        Map<String, byte[]> notes = new HashMap<>(Map.of(LETTER + nameOf(told), StoredNotes.encode(told)));
         if (known.isEmpty()) {
-            history.find(told.mark().id()).ifPresent(copy -> notes.put(COPY + nameOf(told), Notes.encode(copy)));
+            history.find(told.mark().id()).ifPresent(copy -> notes.put(COPY + nameOf(told), StoredNotes.encode(copy)));
         }
         store.putNotes(notes);
         remember(bySink, told);
@@ -95,7 +95,7 @@ final class DeadLetters {
     }
 
     static String sinkOf(DeadLetter letter) {
-        return Ledger.keyOf(letter.sink(), letter.incarnation());
+        return SinkStates.keyOf(letter.sink(), letter.incarnation());
     }
 
     private void remove(DeadLetter letter) {

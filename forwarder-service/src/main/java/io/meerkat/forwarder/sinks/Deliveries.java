@@ -1,16 +1,16 @@
 package io.meerkat.forwarder.sinks;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.forwarder.history.History;
-import io.meerkat.model.catalog.Registered;
-import io.meerkat.model.message.DeadLetter;
-import io.meerkat.model.message.SinkMessage;
-import io.meerkat.model.message.SinkState;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.host.Worker;
-import io.meerkat.support.messaging.Lease;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.outbound.Caller;
+import io.meerkat.connectors.core.Caller;
+import io.meerkat.forwarder.history.CompositeHistory;
+import io.meerkat.host.Host;
+import io.meerkat.host.Worker;
+import io.meerkat.messages.DeadLetter;
+import io.meerkat.messages.SinkMessage;
+import io.meerkat.messages.SinkState;
+import io.meerkat.messages.catalog.Registered;
+import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.following.Publisher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a {@link Courier} for each sink, lets them call while this replica holds the lease, and reports for them. */
+/** Keeps a {@link SinkWorker} for each sink, lets them call while this replica holds the lease, and reports for them. */
 public final class Deliveries {
     private static final long IDLE_MILLIS = 1_000;
 
@@ -32,12 +32,12 @@ public final class Deliveries {
     private final Publisher publisher;
     private final Lease lease;
     private final Sinks sinks;
-    private final Ledger ledger;
-    private final History history;
+    private final SinkStates ledger;
+    private final CompositeHistory history;
     private final SinkSettings settings;
     private final Worker worker;
     private final Caller caller;
-    private Map<String, Courier> couriers = Map.of();
+    private Map<String, SinkWorker> couriers = Map.of();
     private long reportedAt = -REPORT_MILLIS;
     private @Nullable CompletableFuture<Void> lastReport;
 
@@ -46,8 +46,8 @@ public final class Deliveries {
             Publisher publisher,
             Lease lease,
             Sinks sinks,
-            Ledger ledger,
-            History history,
+            SinkStates ledger,
+            CompositeHistory history,
             Caller caller,
             SinkSettings settings) {
         this.host = host;
@@ -80,7 +80,7 @@ public final class Deliveries {
         follow(acting);
         long pause = IDLE_MILLIS;
         if (acting) {
-            for (Courier courier : couriers.values()) {
+            for (SinkWorker courier : couriers.values()) {
                 pause = Math.min(
                         pause, courier.deliver(() -> sinks.isNewEnough(courier.entry()), lease::mayAct, caller));
             }
@@ -94,13 +94,14 @@ public final class Deliveries {
     }
 
     private void follow(boolean acting) {
-        Map<String, Courier> now = new LinkedHashMap<>();
+        Map<String, SinkWorker> now = new LinkedHashMap<>();
         for (Registered entry : sinks.defined()) {
-            String key = Ledger.keyOf(entry);
+            String key = SinkStates.keyOf(entry);
             ledger.find(key).ifPresent(recorded -> {
-                Courier known = couriers.get(key);
-                Courier courier =
-                        known != null ? known : new Courier(entry, recorded, history, ledger.letters(), host, settings);
+                SinkWorker known = couriers.get(key);
+                SinkWorker courier = known != null
+                        ? known
+                        : new SinkWorker(entry, recorded, history, ledger.letters(), host, settings);
                 courier.collect();
                 courier.follow(entry, recorded, acting);
                 now.put(key, courier);
@@ -114,8 +115,9 @@ public final class Deliveries {
         Map<String, SinkState> states = new LinkedHashMap<>();
         Map<String, List<DeadLetter>> letters = new HashMap<>();
         for (SinkState state : ledger.takeRestatements()) {
-            states.put(Ledger.keyOf(state), state);
-            letters.put(Ledger.keyOf(state), new ArrayList<>(ledger.letters().of(Ledger.keyOf(state))));
+            states.put(SinkStates.keyOf(state), state);
+            letters.put(
+                    SinkStates.keyOf(state), new ArrayList<>(ledger.letters().of(SinkStates.keyOf(state))));
         }
         couriers.forEach((key, courier) -> courier.news().ifPresent(news -> {
             states.put(key, news.state());
@@ -137,8 +139,8 @@ public final class Deliveries {
     }
 
     private boolean drain() {
-        couriers.values().forEach(Courier::collect);
-        if (couriers.values().stream().anyMatch(Courier::isCalling)) {
+        couriers.values().forEach(SinkWorker::collect);
+        if (couriers.values().stream().anyMatch(SinkWorker::isCalling)) {
             // One slow target must not cost the others their last report.
             if (host.elapsed() - reportedAt >= REPORT_MILLIS) {
                 var unused = report();

@@ -1,16 +1,16 @@
 package io.meerkat.forwarder.sinks;
 
 import io.meerkat.forwarder.readback.ReadBack;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.DeadLetter;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.model.message.DeadLetter;
-import io.meerkat.model.message.Position;
-import io.meerkat.support.definitions.Applied;
-import io.meerkat.support.definitions.DefinitionController;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.web.ApiException;
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
+import io.meerkat.replication.definitions.AppliedChange;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.definitions.DefinitionController;
+import io.meerkat.web.ApiException;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ class SinkController extends DefinitionController {
     }
 
     @Override
-    protected Map<String, ?> describeWrite(Applied applied) {
+    protected Map<String, ?> describeWrite(AppliedChange applied) {
         readBack.await(() -> sinks.announce(applied));
         return Map.of();
     }

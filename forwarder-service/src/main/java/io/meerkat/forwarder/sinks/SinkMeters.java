@@ -1,10 +1,10 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.metrics.Gauges;
-import io.meerkat.support.metrics.NamedCounters;
-import io.meerkat.support.metrics.Names;
-import io.meerkat.support.metrics.Sampler;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.service.metrics.Gauges;
+import io.meerkat.service.metrics.NamedCounters;
+import io.meerkat.service.metrics.Names;
+import io.meerkat.service.metrics.Sampler;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.Collection;
@@ -38,7 +38,7 @@ final class SinkMeters {
     private boolean look() {
         boolean current = sinks.isCurrent();
         Map<String, SinkStatus> now = new HashMap<>();
-        sinks.defined().forEach(entry -> now.put(Ledger.keyOf(entry), sinks.status(entry)));
+        sinks.defined().forEach(entry -> now.put(SinkStates.keyOf(entry), sinks.status(entry)));
         Collection<SinkStatus> all = now.values();
         var names = new Names(all.stream().map(SinkStatus::name).toList());
         Function<SinkStatus, Tags> label = sink -> Tags.of("sink", names.label(sink.name()));

@@ -1,9 +1,9 @@
 package io.meerkat.forwarder.sinks;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.messages.SinkState;
 import io.meerkat.model.Times;
-import io.meerkat.model.message.SinkState;
-import io.meerkat.support.outbound.CallResult;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

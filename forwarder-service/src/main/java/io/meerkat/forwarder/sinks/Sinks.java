@@ -3,23 +3,23 @@ package io.meerkat.forwarder.sinks;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.forwarder.history.History;
+import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.readback.ReadBack;
-import io.meerkat.forwarder.store.Filter;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.forwarder.store.CompositeFilter;
+import io.meerkat.messages.DeadLetter;
+import io.meerkat.messages.HistoryPosition;
+import io.meerkat.messages.SinkMessage;
+import io.meerkat.messages.SinkState;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.SinkDefinition;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.DeadLetter;
-import io.meerkat.model.message.Mark;
-import io.meerkat.model.message.SinkMessage;
-import io.meerkat.model.message.SinkState;
-import io.meerkat.support.cluster.Presence;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.Applied;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.messaging.Publisher;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.AppliedChange;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.Publisher;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,23 +45,23 @@ public final class Sinks {
     private final Replica replica;
     private final Definitions definitions;
     private final Follower composites;
-    private final History history;
-    private final Ledger ledger;
+    private final CompositeHistory history;
+    private final SinkStates ledger;
     private final ReadBack readBack;
     private final Publisher publisher;
     private Map<String, Long> unannouncedSince = Map.of();
     private Set<String> orphans = Set.of();
 
     /** The end of the history when every sink that was defined last had a start. */
-    private volatile Mark baseline;
+    private volatile HistoryPosition baseline;
 
     public Sinks(
             Replica replica,
             Publisher publisher,
             Definitions definitions,
             Follower composites,
-            History history,
-            Ledger ledger,
+            CompositeHistory history,
+            SinkStates ledger,
             ReadBack readBack) {
         this.replica = replica;
         this.publisher = publisher;
@@ -77,7 +77,7 @@ public final class Sinks {
      * Puts a registration or change into the stream of composite events. Answer its writer only once this completes:
      * whatever is caused after the answer then lies beyond it, at every replica.
      */
-    public CompletableFuture<Void> announce(Applied applied) {
+    public CompletableFuture<Void> announce(AppliedChange applied) {
         return definitions
                 .find(Kind.SINK, applied.change().name())
                 .map(entry -> readBack.send(defined(entry, applied.epoch(), applied.offset(), null)))
@@ -86,28 +86,31 @@ public final class Sinks {
 
     /** How the sink stands, as far as this replica has been told. */
     public SinkStatus status(Registered entry) {
-        SinkState state = ledger.find(Ledger.keyOf(entry))
+        SinkState state = ledger.find(SinkStates.keyOf(entry))
                 .orElseGet(() -> SinkState.starting(defined(entry, 0, 0, null), history.end()));
-        Filter filter = Filter.ofRules(((SinkDefinition) entry.definition()).rules());
+        CompositeFilter filter = CompositeFilter.ofRules(((SinkDefinition) entry.definition()).rules());
         return SinkStatus.of(
-                state, history.count(filter, state.passed()), ledger.letters().count(Ledger.keyOf(entry)));
+                state, history.count(filter, state.passed()), ledger.letters().count(SinkStates.keyOf(entry)));
     }
 
     /** Makes a dead letter of a composite event, but only of the one that the sink keeps failing to deliver. */
     public Optional<CompletableFuture<Void>> skip(Registered entry, String compositeId) {
-        return ledger.find(Ledger.keyOf(entry))
+        return ledger.find(SinkStates.keyOf(entry))
                 .filter(state -> state.isFailingAt(compositeId))
-                .flatMap(state -> history.find(compositeId).map(Mark::after).map(stuck -> {
-                    LOG.warn("The sink '{}' was told to skip the composite event {}", state.name(), compositeId);
-                    var letter = DeadLetter.of(state, stuck, requireNonNull(state.lastFailure()));
-                    return readBack.send(new SinkMessage.Progress(
-                            replica.host().newId(), List.of(state.skipping(stuck)), List.of(letter)));
-                }));
+                .flatMap(state -> history.find(compositeId)
+                        .map(HistoryPosition::after)
+                        .map(stuck -> {
+                            LOG.warn(
+                                    "The sink '{}' was told to skip the composite event {}", state.name(), compositeId);
+                            var letter = DeadLetter.of(state, stuck, requireNonNull(state.lastFailure()));
+                            return readBack.send(new SinkMessage.Progress(
+                                    replica.host().newId(), List.of(state.skipping(stuck)), List.of(letter)));
+                        }));
     }
 
     /** Oldest first. */
     public List<DeadLetter> deadLetters(Registered entry) {
-        return ledger.letters().of(Ledger.keyOf(entry));
+        return ledger.letters().of(SinkStates.keyOf(entry));
     }
 
     /** Has dead letters sent again or discarded, by whichever replica delivers. */
@@ -122,7 +125,7 @@ public final class Sinks {
     /** The names of the sinks that have any. */
     public List<String> withDeadLetters() {
         return defined().stream()
-                .filter(entry -> ledger.letters().count(Ledger.keyOf(entry)) > 0)
+                .filter(entry -> ledger.letters().count(SinkStates.keyOf(entry)) > 0)
                 .map(entry -> entry.definition().name())
                 .toList();
     }
@@ -138,15 +141,15 @@ public final class Sinks {
 
     List<SinkState> failingStates() {
         return defined().stream()
-                .flatMap(entry -> ledger.find(Ledger.keyOf(entry)).stream())
+                .flatMap(entry -> ledger.find(SinkStates.keyOf(entry)).stream())
                 .filter(state -> state.failures() > 0)
                 .toList();
     }
 
     /** What lies after any of these may yet be needed. */
-    public List<Mark> needs() {
+    public List<HistoryPosition> needs() {
         // Read first, since a sink that starts from it is in the ledger before it moves.
-        Mark unannounced = isCurrent() ? baseline : Mark.START;
+        HistoryPosition unannounced = isCurrent() ? baseline : HistoryPosition.START;
         return Stream.concat(Stream.of(unannounced), ledger.all().stream().map(SinkState::passed))
                 .toList();
     }
@@ -159,7 +162,7 @@ public final class Sinks {
         Set<String> now = new TreeSet<>();
         for (SinkState state : ledger.all()) {
             if (isCurrent() && hasReached(state.source()) && !isDefined(state)) {
-                now.add(Ledger.keyOf(state));
+                now.add(SinkStates.keyOf(state));
             }
         }
         now.stream().filter(orphans::contains).forEach(ledger::remove);
@@ -182,7 +185,7 @@ public final class Sinks {
 
     /** False while the stream has told of a change that this definition lacks, and that may widen its rules. */
     boolean isNewEnough(Registered entry) {
-        return ledger.find(Ledger.keyOf(entry))
+        return ledger.find(SinkStates.keyOf(entry))
                 .map(SinkState::source)
                 .filter(source -> source.version() <= entry.version()
                         || (hasReached(source)
@@ -194,11 +197,11 @@ public final class Sinks {
 
     /** Gives a start to each sink whose registration went unanswered, or whose start the stream has lost. */
     synchronized void startUnannounced() {
-        Mark end = history.end();
+        HistoryPosition end = history.end();
         long now = replica.host().elapsed();
         Map<String, Long> since = new TreeMap<>();
         for (Registered entry : defined()) {
-            String key = Ledger.keyOf(entry);
+            String key = SinkStates.keyOf(entry);
             if (ledger.find(key).isEmpty()) {
                 long first = unannouncedSince.getOrDefault(key, now);
                 boolean due = now - first >= START_PATIENCE_MILLIS;
@@ -215,13 +218,13 @@ public final class Sinks {
     }
 
     private void startAtBaseline(Registered entry) {
-        Presence.Reader view = requireNonNull(
+        Heartbeat.Reader view = requireNonNull(
                 replica.self().readers().get(definitions.follower().name()));
         // It is sent again until it has come back, so its confirm says nothing more.
         var unused = publisher.publish(Topic.COMPOSITES, defined(entry, view.epoch(), view.offset(), baseline));
     }
 
-    private SinkMessage.Defined defined(Registered entry, long epoch, long offset, @Nullable Mark after) {
+    private SinkMessage.Defined defined(Registered entry, long epoch, long offset, @Nullable HistoryPosition after) {
         return new SinkMessage.Defined(
                 replica.host().newId(),
                 entry.definition().name(),

@@ -1,10 +1,10 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.model.message.Mark;
-import io.meerkat.model.message.SinkState;
-import io.meerkat.model.message.Trouble;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.host.Host;
+import io.meerkat.messages.HistoryPosition;
+import io.meerkat.messages.SinkState;
+import io.meerkat.messages.Trouble;
+import io.meerkat.replication.trouble.TroubleReporter;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,7 +16,7 @@ public final class StuckSinks {
 
     private static final long EVERY_MILLIS = 1_000;
 
-    private record Failing(Mark at, long since) {}
+    private record Failing(HistoryPosition at, long since) {}
 
     private final Sinks sinks;
     private final Host host;

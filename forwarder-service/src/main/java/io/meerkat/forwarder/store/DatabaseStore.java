@@ -3,14 +3,14 @@ package io.meerkat.forwarder.store;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Wire;
 import io.meerkat.model.Digest;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Wire;
-import io.meerkat.support.storage.Bookmarks;
-import io.meerkat.support.storage.Database;
-import io.meerkat.support.storage.Tables;
+import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Database;
+import io.meerkat.service.database.Tables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -101,12 +101,12 @@ public final class DatabaseStore implements ForwarderStore {
     }
 
     @Override
-    public List<Message.Composite> read(Filter filter, long after, long upTo, int atMost) {
+    public List<Message.Composite> read(CompositeFilter filter, long after, long upTo, int atMost) {
         return read(matching(filter, after, upTo), "seq", atMost);
     }
 
     @Override
-    public List<Message.Composite> readBack(Filter filter, long upTo, int atMost) {
+    public List<Message.Composite> readBack(CompositeFilter filter, long upTo, int atMost) {
         return read(matching(filter, 0, upTo), "seq desc", atMost);
     }
 
@@ -119,7 +119,7 @@ public final class DatabaseStore implements ForwarderStore {
     }
 
     @Override
-    public long count(Filter filter, long after) {
+    public long count(CompositeFilter filter, long after) {
         Condition where = matching(filter, after, Long.MAX_VALUE);
         return requireNonNull(jdbc.queryForObject(
                 "select count(*)" + where.sql(), Long.class, where.values().toArray()));
@@ -203,7 +203,7 @@ public final class DatabaseStore implements ForwarderStore {
         });
     }
 
-    private static Condition matching(Filter filter, long after, long upTo) {
+    private static Condition matching(CompositeFilter filter, long after, long upTo) {
         var sql = new StringBuilder(" from forwarder_composite where seq > ? and seq <= ?");
         List<Object> values = new ArrayList<>(List.of(after, upTo));
         if (!filter.rules().isEmpty()) {

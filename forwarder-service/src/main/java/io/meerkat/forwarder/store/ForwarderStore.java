@@ -1,8 +1,8 @@
 package io.meerkat.forwarder.store;
 
 import io.meerkat.bus.Bookmark;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,12 +32,12 @@ public interface ForwarderStore {
     OptionalLong firstFrom(Position position);
 
     /** In order, from rows above {@code after} and not above {@code upTo}. */
-    List<Message.Composite> read(Filter filter, long after, long upTo, int atMost);
+    List<Message.Composite> read(CompositeFilter filter, long after, long upTo, int atMost);
 
     /** Newest first, from rows not above {@code upTo}. */
-    List<Message.Composite> readBack(Filter filter, long upTo, int atMost);
+    List<Message.Composite> readBack(CompositeFilter filter, long upTo, int atMost);
 
-    long count(Filter filter, long after);
+    long count(CompositeFilter filter, long after);
 
     /** When each of the first rows was stored, by number. */
     NavigableMap<Long, Long> oldest(int atMost);

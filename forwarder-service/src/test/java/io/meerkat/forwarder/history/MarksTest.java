@@ -1,18 +1,18 @@
 package io.meerkat.forwarder.history;
 
-import static io.meerkat.support.testing.outbound.Composites.composite;
+import static io.meerkat.connectors.testing.Composites.composite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.bus.Bookmark;
-import io.meerkat.forwarder.store.Filter;
-import io.meerkat.forwarder.store.Notes;
+import io.meerkat.forwarder.store.CompositeFilter;
+import io.meerkat.forwarder.store.StoredNotes;
 import io.meerkat.forwarder.testing.MemoryStore;
+import io.meerkat.host.Host;
+import io.meerkat.messages.HistoryPosition;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
 import io.meerkat.model.BadInputException;
-import io.meerkat.model.message.Mark;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
-import io.meerkat.support.host.Host;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -26,18 +26,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MarksTest {
     private final MemoryStore store = new MemoryStore();
-    private final History history = new History(store, Host.SYSTEM);
+    private final CompositeHistory history = new CompositeHistory(store, Host.SYSTEM);
 
     private static Message.Composite at(int offset) {
         return new Message.Composite(new Position(1, offset, 0), composite("c:" + offset, "dry", "7"));
     }
 
-    private static void add(History to, int... offsets) {
+    private static void add(CompositeHistory to, int... offsets) {
         to.add(IntStream.of(offsets).mapToObj(MarksTest::at).toList());
     }
 
-    private List<Long> after(Mark mark) {
-        return history.read(Filter.ofRules(List.of()), mark, 9).found().stream()
+    private List<Long> after(HistoryPosition mark) {
+        return history.read(CompositeFilter.ofRules(List.of()), mark, 9).found().stream()
                 .map(composite -> composite.position().offset())
                 .toList();
     }
@@ -46,26 +46,26 @@ class MarksTest {
     void aMarkHoldsWhetherItsEventIsGoneLostOrYetToCome() {
         add(history, 1, 2, 2, 3);
         add(history, 3, 5);
-        history.prune(Long.MAX_VALUE, () -> List.of(Mark.after(at(2))), 9);
+        history.prune(Long.MAX_VALUE, () -> List.of(HistoryPosition.after(at(2))), 9);
 
-        assertThat(after(Mark.after(at(1)))).containsExactly(3L, 5L);
-        assertThat(after(Mark.after(at(4)))).containsExactly(5L);
-        assertThat(after(Mark.after(at(7)))).isEmpty();
+        assertThat(after(HistoryPosition.after(at(1)))).containsExactly(3L, 5L);
+        assertThat(after(HistoryPosition.after(at(4)))).containsExactly(5L);
+        assertThat(after(HistoryPosition.after(at(7)))).isEmpty();
         add(history, 6, 7, 8);
-        assertThat(after(Mark.after(at(7)))).containsExactly(8L);
+        assertThat(after(HistoryPosition.after(at(7)))).containsExactly(8L);
     }
 
     @Test
     void aReaderKeepsItsPlaceWhenASyncRenumbersTheRows() throws IOException {
         add(history, 4, 5);
-        Mark place = history.end();
+        HistoryPosition place = history.end();
         var donor = new MemoryStore();
-        add(new History(donor, Host.SYSTEM), 1, 2, 3, 4, 5, 6);
+        add(new CompositeHistory(donor, Host.SYSTEM), 1, 2, 3, 4, 5, 6);
         var copy = new ByteArrayOutputStream();
         donor.writeTo(copy, () -> {});
 
-        history.replace(
-                () -> store.replaceFrom(new ByteArrayInputStream(copy.toByteArray()), Bookmark.START, Notes::check));
+        history.replace(() ->
+                store.replaceFrom(new ByteArrayInputStream(copy.toByteArray()), Bookmark.START, StoredNotes::check));
         add(history, 6, 7);
 
         assertThat(after(place)).containsExactly(6L, 7L);
@@ -74,7 +74,7 @@ class MarksTest {
     @Property(seed = "1", tries = 200)
     void aCursorGivesBackItsMark(@ForAll long epoch, @ForAll long offset, @ForAll int index, @ForAll String id) {
         var composite = new Message.Composite(new Position(epoch, offset, index), composite("c" + id, "dry", "7"));
-        assertThat(Cursors.markOf(Cursors.keyOf(composite))).isEqualTo(Mark.after(composite));
+        assertThat(Cursors.markOf(Cursors.keyOf(composite))).isEqualTo(HistoryPosition.after(composite));
     }
 
     @ParameterizedTest

@@ -1,8 +1,8 @@
 package io.meerkat.forwarder.store;
 
-import io.meerkat.support.settings.Settings;
-import io.meerkat.support.storage.Schema;
-import io.meerkat.support.storage.StorageConfiguration;
+import io.meerkat.service.database.Schema;
+import io.meerkat.service.database.StorageConfiguration;
+import io.meerkat.service.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

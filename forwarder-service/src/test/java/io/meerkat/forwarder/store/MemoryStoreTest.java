@@ -16,9 +16,9 @@ class MemoryStoreTest extends StoreContract {
     @Test
     void aCrashUndoesWhatWasNotFlushed() {
         var store = new MemoryStore();
-        store.putNotes(Map.of("kept", Notes.encode(1)));
+        store.putNotes(Map.of("kept", StoredNotes.encode(1)));
         store.flush();
-        store.putNotes(Map.of("lost", Notes.encode(2)));
+        store.putNotes(Map.of("lost", StoredNotes.encode(2)));
         store.save(new Bookmark("lost"));
 
         store.crash();

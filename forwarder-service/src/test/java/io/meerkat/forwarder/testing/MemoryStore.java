@@ -1,11 +1,11 @@
 package io.meerkat.forwarder.testing;
 
 import io.meerkat.bus.Bookmark;
-import io.meerkat.forwarder.store.Filter;
+import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.forwarder.store.ForwarderStore;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
 import io.meerkat.model.value.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -70,12 +70,12 @@ public final class MemoryStore implements ForwarderStore {
     }
 
     @Override
-    public synchronized List<Message.Composite> read(Filter filter, long after, long upTo, int atMost) {
+    public synchronized List<Message.Composite> read(CompositeFilter filter, long after, long upTo, int atMost) {
         return matching(filter, after, upTo).limit(atMost).toList();
     }
 
     @Override
-    public synchronized List<Message.Composite> readBack(Filter filter, long upTo, int atMost) {
+    public synchronized List<Message.Composite> readBack(CompositeFilter filter, long upTo, int atMost) {
         List<Message.Composite> found =
                 new ArrayList<>(matching(filter, 0, upTo).toList());
         Collections.reverse(found);
@@ -83,7 +83,7 @@ public final class MemoryStore implements ForwarderStore {
     }
 
     @Override
-    public synchronized long count(Filter filter, long after) {
+    public synchronized long count(CompositeFilter filter, long after) {
         return matching(filter, after, Long.MAX_VALUE).count();
     }
 
@@ -172,14 +172,14 @@ public final class MemoryStore implements ForwarderStore {
         }
     }
 
-    private Stream<Message.Composite> matching(Filter filter, long after, long upTo) {
+    private Stream<Message.Composite> matching(CompositeFilter filter, long after, long upTo) {
         return rows.tailMap(after, false).values().stream()
                 .takeWhile(row -> row.seq() <= upTo)
                 .map(Row::composite)
                 .filter(composite -> matches(filter, composite.event()));
     }
 
-    private static boolean matches(Filter filter, CompositeEvent event) {
+    private static boolean matches(CompositeFilter filter, CompositeEvent event) {
         return (filter.rules().isEmpty() || filter.rules().contains(event.rule()))
                 && (filter.key() == null || filter.key().equals(event.key()))
                 && (filter.since() == null || event.time() >= filter.since());

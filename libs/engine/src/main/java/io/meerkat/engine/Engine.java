@@ -1,21 +1,21 @@
 package io.meerkat.engine;
 
-import io.meerkat.engine.budget.Meter;
-import io.meerkat.engine.dispatch.Dispatcher;
-import io.meerkat.engine.memory.Governor;
+import io.meerkat.engine.budget.BudgetMeter;
+import io.meerkat.engine.dispatch.EventDispatcher;
+import io.meerkat.engine.memory.BudgetEnforcer;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Key;
-import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.RecordValidation;
+import io.meerkat.messages.Trouble;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Soundness;
-import io.meerkat.model.message.Trouble;
-import io.meerkat.model.sequence.Release;
+import io.meerkat.sequencer.Release;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -37,13 +37,13 @@ public final class Engine {
 
     private static final long STEPS_BESIDES = 50_000_000;
 
-    private final Parts parts;
-    private final Moment moment;
+    private final EngineState parts;
+    private final EvaluationContext moment;
     private final Timeline timeline;
     private final Traffic traffic;
-    private final Dispatcher dispatcher;
-    private final Governor governor;
-    private final Intake intake;
+    private final EventDispatcher dispatcher;
+    private final BudgetEnforcer governor;
+    private final EventIntake intake;
     private Consumer<Decision> sink;
 
     /** The work that a bounded replay may have done by now. */
@@ -71,13 +71,13 @@ public final class Engine {
 
     private Engine(boolean live, Consumer<Decision> sink) {
         this.sink = sink;
-        moment = new Moment(decision -> this.sink.accept(decision), live);
-        parts = new Parts(moment);
+        moment = new EvaluationContext(decision -> this.sink.accept(decision), live);
+        parts = new EngineState(moment);
         timeline = parts.timeline;
         traffic = parts.traffic;
         dispatcher = parts.dispatcher;
         governor = parts.governor;
-        intake = new Intake(parts);
+        intake = new EventIntake(parts);
     }
 
     /** An engine that takes its time from the stamps in the log. */
@@ -97,7 +97,7 @@ public final class Engine {
 
     public static Engine restore(InputStream source) throws IOException {
         Engine engine = live();
-        Snapshots.read(engine.parts, new SnapshotReader(source));
+        EngineSnapshots.read(engine.parts, new SnapshotReader(source));
         return engine;
     }
 
@@ -106,13 +106,13 @@ public final class Engine {
      * throws a {@link BadInputException} when its state passes so many bytes or its work is absurd.
      */
     public void bound(long bytes) {
-        moment.meter().limit(new LogRecord.Budget("", bytes, Meter.UNLIMITED.steps()));
+        moment.meter().limit(new LogRecord.Budget("", bytes, BudgetMeter.UNLIMITED.steps()));
         mostSteps = STEPS_BESIDES;
     }
 
     /** An engine restored from the result decides every later record exactly as this one does. */
     public void snapshot(OutputStream target) throws IOException {
-        Snapshots.write(parts, new SnapshotWriter(target));
+        EngineSnapshots.write(parts, new SnapshotWriter(target));
     }
 
     /** Returns all that the record caused. That can be more than a heap holds, so a service gives a sink instead. */
@@ -138,7 +138,7 @@ public final class Engine {
         try {
             moment.allowActions(true);
             attempt(record, () -> {
-                Soundness.fault(record)
+                RecordValidation.fault(record)
                         .or(() -> governor.admit(record))
                         .ifPresentOrElse(reason -> passOver(record, reason), () -> take(record));
                 // A change can put a deadline in the past, and an event can come with one behind its key's clock.

@@ -9,14 +9,14 @@ import io.meerkat.engine.dispatch.ClockedKey;
 import io.meerkat.engine.dispatch.Partition;
 import io.meerkat.engine.pattern.PatternHandler;
 import io.meerkat.engine.pattern.RunsView;
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Explanation;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
-import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.RuleHandler;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.Times;
@@ -35,12 +35,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers "why did it not fire?" for one rule, from the most basic cause to the state of the key. */
 final class Explainer {
-    private final Parts parts;
-    private final Handler<?> handler;
+    private final EngineState parts;
+    private final RuleHandler<?> handler;
     private final Rule rule;
     private final Partition partition;
 
-    Explainer(Parts parts, Handler<?> handler) {
+    Explainer(EngineState parts, RuleHandler<?> handler) {
         this.parts = parts;
         this.handler = handler;
         this.rule = handler.rule();
@@ -142,7 +142,7 @@ final class Explainer {
     }
 
     private void sayWhatKeepsItQuiet(@Nullable ClockedKey key, @Nullable String shown, Explanation explanation) {
-        Moment moment = parts.moment;
+        EvaluationContext moment = parts.moment;
         long clock = key != null ? key.clock() : moment.causedAt();
         Schedule schedule = rule.definition().active();
         if (schedule != null && !schedule.isOpen(clock)) {
@@ -159,7 +159,7 @@ final class Explainer {
                             : handler instanceof PatternHandler ? ", so absences wait" : ""));
         }
         if (key != null && key.held() > 0) {
-            explanation.say("lateness is holding back " + Words.count(key.held(), "event"));
+            explanation.say("lateness is holding back " + ValueText.count(key.held(), "event"));
         }
     }
 
@@ -185,7 +185,7 @@ final class Explainer {
         if (key != null && key.hadWrongClock()) {
             explanation.say("its last event had a wrong device clock, and took its time from the receiver's");
         }
-        Warnings.losses(rule.definition(), rule.counts(), what -> what != Counts.Of.WRONG_CLOCK)
+        Warnings.losses(rule.definition(), rule.counts(), what -> what != RuleCounts.Of.WRONG_CLOCK)
                 .forEach(explanation::say);
     }
 }

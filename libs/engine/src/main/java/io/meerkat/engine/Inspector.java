@@ -6,29 +6,29 @@ import io.meerkat.engine.alarm.AlarmHandler;
 import io.meerkat.engine.context.HistoryPlan;
 import io.meerkat.engine.dispatch.ClockedKey;
 import io.meerkat.engine.dispatch.Partition;
-import io.meerkat.engine.memory.Usage;
+import io.meerkat.engine.memory.MemoryUsage;
 import io.meerkat.engine.pattern.PatternDiagram;
 import io.meerkat.engine.pattern.PatternHandler;
 import io.meerkat.engine.pattern.RunsView;
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Diagram;
-import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Key;
-import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Mutes;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.Troubles;
 import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.rulebook.Rulebook;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Digest;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.Times;
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Registered;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.message.LogRecord;
+import io.meerkat.model.definition.RuleForm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -51,7 +51,7 @@ public final class Inspector {
             int openRuns,
             int activeAlarms,
             @Nullable String suspended,
-            Counts counts) {
+            RuleCounts counts) {
         public Map<String, @Nullable Object> toDocument() {
             Map<String, @Nullable Object> document = new LinkedHashMap<>();
             document.put("keys", keys);
@@ -68,11 +68,11 @@ public final class Inspector {
 
     private static final int MOST_PROBLEMS = 10;
 
-    private final Parts parts;
+    private final EngineState parts;
     private final Rulebook rulebook;
-    private final Moment moment;
+    private final EvaluationContext moment;
 
-    Inspector(Parts parts) {
+    Inspector(EngineState parts) {
         this.parts = parts;
         this.rulebook = parts.rulebook;
         this.moment = parts.moment;
@@ -92,7 +92,7 @@ public final class Inspector {
         return statuses(rulebook.allHandlers());
     }
 
-    private List<Status> statuses(Stream<Handler<?>> handlers) {
+    private List<Status> statuses(Stream<RuleHandler<?>> handlers) {
         Map<Partition, KeyCounts> counts = new HashMap<>();
         return handlers.map(handler -> status(handler, counts)).toList();
     }
@@ -131,16 +131,16 @@ public final class Inspector {
 
     /** The automaton of a rule that need not be registered. */
     public static Diagram diagram(RuleDefinition definition) {
-        Moment moment = new Moment(decision -> {}, false);
+        EvaluationContext moment = new EvaluationContext(decision -> {}, false);
         HistoryPlan plan = new HistoryPlan(moment.meter());
         plan.count(definition, 1);
         var rule = new Rule(new Registered(definition, 1, "", ""), 0, moment, plan, null);
         return diagram(rule, null, Stream.empty());
     }
 
-    private static Diagram diagram(Rule rule, @Nullable Handler<?> handler, Stream<? extends Key> keys) {
-        Form form = rule.definition().form();
-        return form instanceof Form.Pattern pattern
+    private static Diagram diagram(Rule rule, @Nullable RuleHandler<?> handler, Stream<? extends Key> keys) {
+        RuleForm form = rule.definition().form();
+        return form instanceof RuleForm.Pattern pattern
                 ? PatternDiagram.of(rule, pattern, handler, keys)
                 : AlarmDiagram.of(form, handler, keys);
     }
@@ -148,7 +148,7 @@ public final class Inspector {
     /** The mutes in force, with their ends on the receiver's clock. */
     public List<Map<String, @Nullable Object>> mutes() {
         List<Map<String, @Nullable Object>> documents = new ArrayList<>();
-        for (Rule rule : rulebook.allHandlers().map(Handler::rule).toList()) {
+        for (Rule rule : rulebook.allHandlers().map(RuleHandler::rule).toList()) {
             for (Mutes.Mute mute : rule.mutes().list()) {
                 Map<String, @Nullable Object> document = new LinkedHashMap<>();
                 document.put("rule", rule.name());
@@ -179,7 +179,7 @@ public final class Inspector {
 
     /** Why a rule has or has not fired for a key as displayed. With no key, it takes the one that was heard last. */
     public Optional<Map<String, @Nullable Object>> explain(String rule, @Nullable String key) {
-        Parts holder = holderOf(rule).parts;
+        EngineState holder = holderOf(rule).parts;
         return holder.rulebook
                 .find(rule)
                 .map(handler -> new Explainer(holder, handler)
@@ -222,7 +222,7 @@ public final class Inspector {
             digest.add(status.keys())
                     .add(status.openRuns())
                     .add(status.activeAlarms())
-                    .add(status.counts().get(Counts.Of.FIRED));
+                    .add(status.counts().get(RuleCounts.Of.FIRED));
         }
         return digest.toLong();
     }
@@ -243,7 +243,7 @@ public final class Inspector {
     }
 
     /** Weighs the state, which takes a walk over all of it. */
-    public Usage usage() {
+    public MemoryUsage usage() {
         return parts.governor.usage(parts.screening.passedOver());
     }
 
@@ -252,19 +252,19 @@ public final class Inspector {
         if (rulebook.find(rule).isPresent() || !OwnAlarms.isRule(rule)) {
             return this;
         }
-        Parts empty = new Parts(new Moment(decision -> {}, true));
+        EngineState empty = new EngineState(new EvaluationContext(decision -> {}, true));
         var unused = empty.rulebook.require(rule);
         return new Inspector(empty);
     }
 
-    private Stream<ClockedKey> keysOf(Handler<?> handler, @Nullable String shown) {
+    private Stream<ClockedKey> keysOf(RuleHandler<?> handler, @Nullable String shown) {
         return parts.partitions.of(handler).keys().stream()
                 .filter(key -> handler.rule().definition().enabled()
                         && handler.knows(key)
                         && (shown == null || shown.equals(handler.rule().display(key))));
     }
 
-    private Status status(Handler<?> handler, Map<Partition, KeyCounts> counts) {
+    private Status status(RuleHandler<?> handler, Map<Partition, KeyCounts> counts) {
         Rule rule = handler.rule();
         return new Status(
                 rule.name(),

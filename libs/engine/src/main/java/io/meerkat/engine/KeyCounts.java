@@ -1,8 +1,8 @@
 package io.meerkat.engine;
 
 import io.meerkat.engine.dispatch.Partition;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.RuleHandler;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,13 +13,13 @@ final class KeyCounts {
     private final long[] heard;
 
     /** By how many a rule's states change its count: up for expected keys, and down for retired ones. */
-    private final Map<Handler<?>, Integer> corrections = new HashMap<>();
+    private final Map<RuleHandler<?>, Integer> corrections = new HashMap<>();
 
     KeyCounts(Partition partition) {
         heard = partition.keys().stream().mapToLong(Key::heard).sorted().toArray();
         for (Key key : partition.keys()) {
             for (int i = 0; i < key.stateCount(); i++) {
-                Handler<?> handler = key.stateAt(i).handler();
+                RuleHandler<?> handler = key.stateAt(i).handler();
                 if (handler.knows(key) != (key.heard() >= handler.rule().since())) {
                     corrections.merge(handler, handler.knows(key) ? 1 : -1, Integer::sum);
                 }
@@ -27,7 +27,7 @@ final class KeyCounts {
         }
     }
 
-    int knownTo(Handler<?> handler) {
+    int knownTo(RuleHandler<?> handler) {
         // No event has the ordinal at which a rule was created, so the search gives a place between two keys.
         int before = -1 - Arrays.binarySearch(heard, handler.rule().since());
         return heard.length - before + corrections.getOrDefault(handler, 0);

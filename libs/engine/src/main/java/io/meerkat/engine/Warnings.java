@@ -1,17 +1,17 @@
 package io.meerkat.engine;
 
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Suggestions;
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Registered;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Step;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.event.Reading;
@@ -79,39 +79,42 @@ public final class Warnings {
     }
 
     /** What a rule has had to pass over or drop, in words. */
-    public static List<String> losses(RuleDefinition rule, Counts counts) {
+    public static List<String> losses(RuleDefinition rule, RuleCounts counts) {
         return losses(rule, counts, what -> true);
     }
 
-    static List<String> losses(RuleDefinition rule, Counts counts, Predicate<Counts.Of> wanted) {
+    static List<String> losses(RuleDefinition rule, RuleCounts counts, Predicate<RuleCounts.Of> wanted) {
         String per = rule.per().paths().stream().map(FieldPath::text).collect(Collectors.joining(" or "));
         List<String> losses = new ArrayList<>();
-        BiConsumer<Counts.Of, Function<Long, String>> say = (what, words) -> {
+        BiConsumer<RuleCounts.Of, Function<Long, String>> say = (what, words) -> {
             if (counts.get(what) > 0 && wanted.test(what)) {
                 losses.add(words.apply(counts.get(what)));
             }
         };
-        say.accept(Counts.Of.WITHOUT_KEY, n -> "the rule skipped " + Words.count(n, "event") + " without " + per);
         say.accept(
-                Counts.Of.WRONG_CLOCK,
-                n -> Words.count(n, "event") + " had a wrong device clock, and took the receiver's time");
+                RuleCounts.Of.WITHOUT_KEY, n -> "the rule skipped " + ValueText.count(n, "event") + " without " + per);
         say.accept(
-                Counts.Of.SHED_RUNS,
-                n -> "the rule shed " + Words.count(n, "run") + " at its maxRuns of " + rule.maxRuns());
+                RuleCounts.Of.WRONG_CLOCK,
+                n -> ValueText.count(n, "event") + " had a wrong device clock, and took the receiver's time");
         say.accept(
-                Counts.Of.SHED_KEYS,
-                n -> "the rule shed or turned away " + Words.count(n, "key") + " at its maxKeys of " + rule.maxKeys());
-        say.accept(Counts.Of.SHED_MATCHES, n -> "so many matches completed at once that the rule dropped " + n);
-        say.accept(Counts.Of.SHED_VALUES, n -> "full windows dropped " + Words.count(n, "value") + " early");
+                RuleCounts.Of.SHED_RUNS,
+                n -> "the rule shed " + ValueText.count(n, "run") + " at its maxRuns of " + rule.maxRuns());
         say.accept(
-                Counts.Of.SHED_FOR_BUDGET, n -> "the site's budget made the rule shed state " + Words.count(n, "time"));
+                RuleCounts.Of.SHED_KEYS,
+                n -> "the rule shed or turned away " + ValueText.count(n, "key") + " at its maxKeys of "
+                        + rule.maxKeys());
+        say.accept(RuleCounts.Of.SHED_MATCHES, n -> "so many matches completed at once that the rule dropped " + n);
+        say.accept(RuleCounts.Of.SHED_VALUES, n -> "full windows dropped " + ValueText.count(n, "value") + " early");
         say.accept(
-                Counts.Of.REFUSED_ALARMS,
+                RuleCounts.Of.SHED_FOR_BUDGET,
+                n -> "the site's budget made the rule shed state " + ValueText.count(n, "time"));
+        say.accept(
+                RuleCounts.Of.REFUSED_ALARMS,
                 n -> "holds and alarms fill the rule's part of the site's budget, which put off "
-                        + Words.count(n, "raise"));
+                        + ValueText.count(n, "raise"));
         say.accept(
-                Counts.Of.POSTPONED,
-                n -> "so many reminders were due at once that missed ones became one, " + Words.count(n, "time"));
+                RuleCounts.Of.POSTPONED,
+                n -> "so many reminders were due at once that missed ones became one, " + ValueText.count(n, "time"));
 
         return losses;
     }
@@ -134,7 +137,7 @@ public final class Warnings {
         rule.types().forEach(type -> rule.per().paths().forEach(path -> check(List.of(type), path)));
         rule.find(Expr.Latest.class).forEach(latest -> check(List.of(latest.eventType()), latest.path()));
         rule.find(Expr.Previous.class).forEach(previous -> check(matched, previous.path()));
-        if (rule.form() instanceof Form.Pattern pattern) {
+        if (rule.form() instanceof RuleForm.Pattern pattern) {
             checkSteps(pattern.steps());
         }
         rule.form()

@@ -2,11 +2,12 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.LogRecord;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -314,6 +315,6 @@ class AlarmTest {
         IntStream.range(0, 10).forEach(i -> site.receives("t", "key-" + i, "v: 9"));
 
         assertThat(site.status("r").activeAlarms()).isEqualTo(3);
-        assertThat(site.status("r").counts().get(Counts.Of.SHED_KEYS)).isEqualTo(7);
+        assertThat(site.status("r").counts().get(RuleCounts.Of.SHED_KEYS)).isEqualTo(7);
     }
 }

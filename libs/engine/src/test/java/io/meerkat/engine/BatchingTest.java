@@ -1,15 +1,16 @@
 package io.meerkat.engine;
 
-import static io.meerkat.engine.rule.Counts.Of.FIRED;
+import static io.meerkat.engine.rule.RuleCounts.Of.FIRED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Stamp;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Stamp;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,13 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.testing.Dice;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Stamp;
+import io.meerkat.messages.Wire;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Stamp;
-import io.meerkat.model.message.Wire;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import java.util.ArrayList;

@@ -1,18 +1,19 @@
 package io.meerkat.engine;
 
-import static io.meerkat.engine.rule.Counts.Of.FIRED;
-import static io.meerkat.engine.rule.Counts.Of.REFUSED_ALARMS;
-import static io.meerkat.engine.rule.Counts.Of.SHED_FOR_BUDGET;
+import static io.meerkat.engine.rule.RuleCounts.Of.FIRED;
+import static io.meerkat.engine.rule.RuleCounts.Of.REFUSED_ALARMS;
+import static io.meerkat.engine.rule.RuleCounts.Of.SHED_FOR_BUDGET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.alarm.Alarm;
-import io.meerkat.engine.memory.Usage;
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.memory.MemoryUsage;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -323,11 +324,11 @@ class BudgetTest {
         assertThat(count("door", FIRED)).isOne();
     }
 
-    private long count(String rule, Counts.Of what) {
+    private long count(String rule, RuleCounts.Of what) {
         return site.status(rule).counts().get(what);
     }
 
-    private Usage usage() {
+    private MemoryUsage usage() {
         return site.engine().inspect().usage();
     }
 

@@ -2,8 +2,9 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.testing.Site;
 import io.meerkat.model.Durations;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.Reading;
@@ -78,7 +79,7 @@ class DeviceClockTest {
         }
 
         assertThat(site.story()).containsExactly("r s raised 10:02");
-        assertThat(site.status("r").counts().get(Counts.Of.LATE)).isEqualTo(2);
+        assertThat(site.status("r").counts().get(RuleCounts.Of.LATE)).isEqualTo(2);
     }
 
     @Test
@@ -132,7 +133,7 @@ class DeviceClockTest {
         }
 
         assertThat(actions()).containsExactly("cool");
-        assertThat(site.status("r").counts().get(Counts.Of.LATE)).isEqualTo(20);
+        assertThat(site.status("r").counts().get(RuleCounts.Of.LATE)).isEqualTo(20);
     }
 
     @Test

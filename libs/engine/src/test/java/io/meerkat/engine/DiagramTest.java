@@ -3,6 +3,8 @@ package io.meerkat.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.rule.Diagram;
+import io.meerkat.engine.testing.Dice;
+import io.meerkat.engine.testing.Site;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -2,6 +2,7 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.engine.testing.Site;
 import io.meerkat.model.Times;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,8 +2,9 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.message.LogRecord;
 import io.meerkat.model.value.Json;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

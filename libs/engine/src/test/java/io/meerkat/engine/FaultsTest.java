@@ -2,12 +2,13 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -164,7 +165,7 @@ class FaultsTest {
         site.receives("t", "a", "10:00", "v: 30");
 
         assertThat(site.story()).containsExactly("warm b raised 10:00", "warm a raised 10:00");
-        assertThat(site.status("warm").counts().get(Counts.Of.WRONG_CLOCK)).isEqualTo(1);
+        assertThat(site.status("warm").counts().get(RuleCounts.Of.WRONG_CLOCK)).isEqualTo(1);
     }
 
     @Test
@@ -235,7 +236,7 @@ class FaultsTest {
             site.engine().snapshot(OutputStream.nullOutputStream());
             Inspector.Status status = site.status("warm");
             System.out.println("alarms " + status.activeAlarms() + ", keys kept or shed "
-                    + (status.keys() + status.counts().get(Counts.Of.SHED_FOR_BUDGET)) + ", within the limit "
+                    + (status.keys() + status.counts().get(RuleCounts.Of.SHED_FOR_BUDGET)) + ", within the limit "
                     + (site.engine().inspect().usage().bytes() <= LogRecord.Budget.DEFAULT.bytes()));
         }
     }

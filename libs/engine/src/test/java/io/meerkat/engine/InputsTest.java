@@ -2,13 +2,14 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.BatchOrigin;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.LogRecord.EventBatch;
+import io.meerkat.messages.LogRecord.Tick;
+import io.meerkat.messages.Stamp;
 import io.meerkat.model.Durations;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.LogRecord.EventBatch;
-import io.meerkat.model.message.LogRecord.Tick;
-import io.meerkat.model.message.Stamp;
-import io.meerkat.model.message.Via;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,10 @@ class InputsTest {
                 sequences.merge(receiver, 1L, Long::sum),
                 List.of(Site.reading(null, type, source, null, "v: 9")),
                 true,
-                input == null ? null : new Via(input, false, List.of(new Via.Part(Via.UNMARKED, 1, false)))));
+                input == null
+                        ? null
+                        : new BatchOrigin(
+                                input, false, List.of(new BatchOrigin.Part(BatchOrigin.UNMARKED, 1, false)))));
     }
 
     @Test

@@ -3,9 +3,10 @@ package io.meerkat.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.FieldPath;
-import io.meerkat.model.message.LogRecord;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

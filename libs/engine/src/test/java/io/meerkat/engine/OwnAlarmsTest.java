@@ -3,14 +3,13 @@ package io.meerkat.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.engine.alarm.Alarm;
-import io.meerkat.engine.backtest.Scenario;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Trouble;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Trouble;
 import io.meerkat.model.value.Node;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -181,19 +180,6 @@ class OwnAlarmsTest {
 
     private static Trouble stuckSink(String reporter, long millis) {
         return new Trouble(reporter, Trouble.Kind.SINK_STUCK, "archive", "it is failing", millis);
-    }
-
-    @Test
-    void aBacktestGivesAWarningInstead() {
-        List<Reading> readings = IntStream.range(0, 5)
-                .mapToObj(i -> Site.reading(null, "t", "s", Site.START + i * 600_000L, "v: null"))
-                .toList();
-        List<CompositeEvent> composites = new ArrayList<>();
-
-        var summary = new Scenario(List.of(Site.definition(WARM)), List.of(), readings, null).run(composites::add);
-
-        assertThat(composites).isEmpty();
-        assertThat(summary.warnings()).singleElement().asString().contains("unknown for every reading of 's'");
     }
 
     @Test

@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
 import java.io.ByteArrayInputStream;
 import java.util.Collections;
 import java.util.List;
@@ -59,7 +60,7 @@ class PatternTest {
                 .singleElement()
                 .extracting(CompositeEvent::keyFields)
                 .isEqualTo(Map.of("x", "a/b", "y", "c"));
-        assertThat(site.status("r").counts().get(Counts.Of.WITHOUT_KEY)).isEqualTo(1);
+        assertThat(site.status("r").counts().get(RuleCounts.Of.WITHOUT_KEY)).isEqualTo(1);
     }
 
     @Test
@@ -237,7 +238,7 @@ class PatternTest {
 
         IntStream.range(0, 100).forEach(i -> site.receives("a", "flood", ""));
         assertThat(site.status("r").openRuns()).isLessThanOrEqualTo(10);
-        assertThat(site.status("r").openRuns() + site.status("r").counts().get(Counts.Of.SHED_RUNS))
+        assertThat(site.status("r").openRuns() + site.status("r").counts().get(RuleCounts.Of.SHED_RUNS))
                 .isEqualTo(101);
         site.receives("b", "quiet", "");
 
@@ -286,11 +287,11 @@ class PatternTest {
 
         IntStream.range(0, 8).forEach(i -> site.receives("t", "s", ""));
 
-        Counts counts = site.status("three").counts();
-        assertThat(counts.get(Counts.Of.SHED_MATCHES)).isPositive();
-        assertThat(counts.get(Counts.Of.FIRED)).isLessThan(378 * 377 / 2);
+        RuleCounts counts = site.status("three").counts();
+        assertThat(counts.get(RuleCounts.Of.SHED_MATCHES)).isPositive();
+        assertThat(counts.get(RuleCounts.Of.FIRED)).isLessThan(378 * 377 / 2);
         assertThat(site.status("three").suspended()).contains("cost far more than its events pay for");
-        assertThat(site.status("two").counts().get(Counts.Of.FIRED)).isEqualTo(378);
+        assertThat(site.status("two").counts().get(RuleCounts.Of.FIRED)).isEqualTo(378);
     }
 
     @Test

@@ -2,12 +2,13 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.testing.Site;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.LogRecord.EventBatch;
+import io.meerkat.messages.LogRecord.Spooled;
+import io.meerkat.messages.Stamp;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.LogRecord.EventBatch;
-import io.meerkat.model.message.LogRecord.Spooled;
-import io.meerkat.model.message.Stamp;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +72,7 @@ class ReceiversTest {
         site.applies(backlog("y", 61_000, batch("y", 30_000, 1, "t", "v: 1")));
 
         assertThat(site.story()).hasSize(1);
-        assertThat(site.status("warm").counts().get(Counts.Of.LATE)).isEqualTo(1);
+        assertThat(site.status("warm").counts().get(RuleCounts.Of.LATE)).isEqualTo(1);
     }
 
     @Test

@@ -2,7 +2,8 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.memory.Usage;
+import io.meerkat.engine.memory.MemoryUsage;
+import io.meerkat.engine.testing.Site;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
@@ -188,7 +189,7 @@ class ScaleTest {
     }
 
     private long stateBytes() {
-        Usage usage = site.engine().inspect().usage();
+        MemoryUsage usage = site.engine().inspect().usage();
         return usage.bytes() - usage.other().get("definitions");
     }
 

@@ -2,8 +2,9 @@ package io.meerkat.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Decision;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.testing.Site;
 import io.meerkat.model.event.Reading;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -132,7 +133,7 @@ class TimeTest {
         site.receives("t", "s", "09:00:05", "v: 2");
 
         assertThat(site.story()).isEmpty();
-        assertThat(site.status("r").counts().get(Counts.Of.LATE)).isEqualTo(1);
+        assertThat(site.status("r").counts().get(RuleCounts.Of.LATE)).isEqualTo(1);
         assertThat(site.why("r", "s")).contains("an event of 09:00:05 was late");
     }
 
@@ -160,7 +161,7 @@ class TimeTest {
         site.receives("t", "s", "09:00:07", "v: 9");
 
         assertThat(site.story()).containsExactly("r s matched 09:00:10");
-        assertThat(site.status("r").counts().get(Counts.Of.LATE)).isEqualTo(1);
+        assertThat(site.status("r").counts().get(RuleCounts.Of.LATE)).isEqualTo(1);
     }
 
     @Test

@@ -45,8 +45,8 @@ record Assessment(
             // Adding 0 turns -0 into 0, which is how it comes back from JSON.
             thresholds.put(name, threshold + 0.0);
             if (threshold != midpoint) {
-                remarks.add(
-                        "bounds moved " + name + " from " + Words.number(midpoint) + " to " + Words.number(threshold));
+                remarks.add("bounds moved " + name + " from " + NumberText.number(midpoint) + " to "
+                        + NumberText.number(threshold));
             }
             if (clusters.deviations().get(feature) == 0 && !clusters.hasOnePoint()) {
                 remarks.add(name + " is constant");
@@ -54,8 +54,8 @@ record Assessment(
         }
         String oneState = whyOneState(model, clusters);
         boolean weak = clusters.simplifiedSilhouette() < model.acceptAbove();
-        String score = "the simplified silhouette, " + Words.number(clusters.simplifiedSilhouette()) + ", is "
-                + (weak ? "under " : "at least ") + Words.number(model.acceptAbove());
+        String score = "the simplified silhouette, " + NumberText.number(clusters.simplifiedSilhouette()) + ", is "
+                + (weak ? "under " : "at least ") + NumberText.number(model.acceptAbove());
         remarks.add(0, oneState != null ? oneState : score);
         Status status = oneState != null ? Status.ONE_STATE : weak ? Status.WEAK : Status.ACCEPTED;
         return new Assessment(
@@ -75,8 +75,8 @@ record Assessment(
             double needed = model.separation().getOrDefault(features.get(feature), 0.0);
             double separation = clusters.separation(feature);
             if (separation < needed) {
-                return "the lower centroid of " + features.get(feature) + " is " + Words.percent(separation)
-                        + " under the higher, and " + Words.percent(needed) + " is needed";
+                return "the lower centroid of " + features.get(feature) + " is " + NumberText.percent(separation)
+                        + " under the higher, and " + NumberText.percent(needed) + " is needed";
             }
         }
         return null;
@@ -93,8 +93,8 @@ record Assessment(
             String name = features.get(feature);
             if (clusters.separation(feature) < BARELY_APART
                     && !model.separation().containsKey(name)) {
-                warnings.add("the centroids of " + name + " barely differ (" + Words.number(clusters.low(feature))
-                        + " and " + Words.number(clusters.high(feature))
+                warnings.add("the centroids of " + name + " barely differ (" + NumberText.number(clusters.low(feature))
+                        + " and " + NumberText.number(clusters.high(feature))
                         + "), so its threshold may cut ordinary readings in two; separation refuses such a fit");
             }
         }

@@ -21,7 +21,7 @@ public record Clusters(
     /** {@code columns} holds one array of equal, non-zero length for each feature. */
     static Clusters of(double[][] columns) {
         Points points = new Points(columns);
-        Partition partition = KMeans.split(points);
+        ClusterAssignment partition = KMeans.split(points);
         List<Double> deviations = new ArrayList<>();
         for (int feature = 0; feature < columns.length; feature++) {
             deviations.add(points.deviation(feature));
@@ -81,7 +81,7 @@ public record Clusters(
         return Math.sqrt(sum);
     }
 
-    private static List<Double> centroid(double[][] columns, Partition partition, int cluster) {
+    private static List<Double> centroid(double[][] columns, ClusterAssignment partition, int cluster) {
         List<Double> centroid = new ArrayList<>();
         int size = partition.size(cluster);
         for (double[] column : columns) {

@@ -1,7 +1,7 @@
 package io.meerkat.learning;
 
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.Times;
-import io.meerkat.model.message.LogRecord;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -32,15 +32,15 @@ final class KMeans {
     }
 
     /** The split of least inertia found. Cluster 1 is empty only if all the points are equal. */
-    static Partition split(Points points) {
+    static ClusterAssignment split(Points points) {
         return new KMeans(points).best();
     }
 
-    private Partition best() {
-        Partition best = new Partition(points);
+    private ClusterAssignment best() {
+        ClusterAssignment best = new ClusterAssignment(points);
         double least = best.inertia();
         for (int start = 0; start < STARTS && least > 0; start++) {
-            Partition partition = new Partition(points);
+            ClusterAssignment partition = new ClusterAssignment(points);
             if (lloyd(partition, seeds())) {
                 hartigan(partition);
                 double inertia = partition.inertia();
@@ -71,7 +71,7 @@ final class KMeans {
     }
 
     /** False if it met a split that was visited before, and so was given up. */
-    private boolean lloyd(Partition partition, double[][] seeds) {
+    private boolean lloyd(ClusterAssignment partition, double[][] seeds) {
         double[][] centroids = seeds;
         for (int round = 0; round < MAX_ROUNDS; round++) {
             points.leanings(centroids[0], centroids[1], scratch);
@@ -87,7 +87,7 @@ final class KMeans {
     }
 
     /** Lloyd's method stops where a move would still lower the inertia once the centroids had followed it. */
-    private void hartigan(Partition partition) {
+    private void hartigan(ClusterAssignment partition) {
         double[][] centroids = partition.centroids();
         boolean moved = true;
         for (int round = 0; moved && round < MAX_ROUNDS; round++) {

@@ -83,7 +83,7 @@ public final class Learner {
         if (name == null) {
             return fits;
         }
-        Key key = tracks.keys.get(name);
+        ModelKey key = tracks.keys.get(name);
         if (key != null) {
             key.clock = Math.max(key.clock, event.time());
             for (Track track : key.tracks.values()) {
@@ -161,10 +161,10 @@ public final class Learner {
     }
 
     /** For a key as {@code KeyFields.keyOf} gives it. */
-    public Portrait portrait(String key, String context) {
-        Key known = tracks.keys.get(key);
+    public ClusterPlot portrait(String key, String context) {
+        ModelKey known = tracks.keys.get(key);
         Track track = known == null ? null : known.tracks.get(context);
-        return track == null ? Portrait.EMPTY : track.portrait();
+        return track == null ? ClusterPlot.EMPTY : track.portrait();
     }
 
     ModelDefinition model() {
@@ -172,7 +172,7 @@ public final class Learner {
     }
 
     Set<String> contextsOf(String key) {
-        Key known = tracks.keys.get(key);
+        ModelKey known = tracks.keys.get(key);
         return known == null ? Set.of() : known.tracks.keySet();
     }
 

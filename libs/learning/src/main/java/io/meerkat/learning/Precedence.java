@@ -1,8 +1,8 @@
 package io.meerkat.learning;
 
+import io.meerkat.messages.LogRecord.ModelCommand;
 import io.meerkat.model.Digest;
 import io.meerkat.model.Times;
-import io.meerkat.model.message.LogRecord.ModelCommand;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
@@ -21,7 +21,7 @@ record Precedence(long decidedAt, long lastMessage) {
     private static final long LEEWAY_MILLIS = 60_000;
 
     /** Why a change that a message asks for is passed over, if it is. */
-    Optional<String> objection(Changes.Change change, ModelCommand command) {
+    Optional<String> objection(ThresholdChanges.Change change, ModelCommand command) {
         ModelCommand.Heard heard = command.heard();
         if (heard == null || equals(NONE)) {
             return Optional.empty();
@@ -39,15 +39,15 @@ record Precedence(long decidedAt, long lastMessage) {
                 : Optional.empty();
     }
 
-    Precedence after(Changes.Change change, ModelCommand command) {
+    Precedence after(ThresholdChanges.Change change, ModelCommand command) {
         return new Precedence(timeOf(change, command), command.heard() == null ? lastMessage : digest(change));
     }
 
-    private static long timeOf(Changes.Change change, ModelCommand command) {
+    private static long timeOf(ThresholdChanges.Change change, ModelCommand command) {
         return Math.min(Objects.requireNonNullElse(change.time(), command.time()), command.time());
     }
 
-    private static long digest(Changes.Change change) {
+    private static long digest(ThresholdChanges.Change change) {
         var digest = new Digest().add(String.valueOf(change.time()));
         Arrays.stream(change.values()).forEach(value -> digest.add(Double.doubleToLongBits(value)));
         return digest.toLong();

@@ -23,7 +23,7 @@ final class Samples {
 
     private static final int FIRST_FEATURE = 3;
 
-    private final Column[] columns;
+    private final PackedLongs[] columns;
 
     /** By feature: whether its column holds the bits of doubles, because some value was no whole number of millionths. */
     private final boolean[] raw;
@@ -35,8 +35,8 @@ final class Samples {
     private int halvings;
 
     Samples(int features) {
-        columns = new Column[FIRST_FEATURE + features];
-        Arrays.setAll(columns, unused -> new Column());
+        columns = new PackedLongs[FIRST_FEATURE + features];
+        Arrays.setAll(columns, unused -> new PackedLongs());
         raw = new boolean[features];
     }
 
@@ -47,7 +47,7 @@ final class Samples {
     /** What one sample takes, as things stand. */
     int bytesEach() {
         int bytes = 0;
-        for (Column column : columns) {
+        for (PackedLongs column : columns) {
             bytes += column.width();
         }
         return Math.max(1, bytes);
@@ -147,7 +147,7 @@ final class Samples {
         }
         if (size == room || room > capacity) {
             room = Math.min(capacity, size + Math.max(8, size / 8));
-            for (Column column : columns) {
+            for (PackedLongs column : columns) {
                 column.resize(room, size);
             }
         }
@@ -170,7 +170,7 @@ final class Samples {
     private void setValue(int index, int feature, double value) {
         long millionths = Math.round(value * MILLIONTHS);
         if (!raw[feature] && millionths / MILLIONTHS != value) {
-            var bits = new Column();
+            var bits = new PackedLongs();
             bits.resize(room, 0);
             for (int i = 0; i < size; i++) {
                 bits.set(i, Double.doubleToLongBits(value(i, feature)));
@@ -197,13 +197,13 @@ final class Samples {
     }
 
     private void copy(int from, int to, int count) {
-        for (Column column : columns) {
+        for (PackedLongs column : columns) {
             column.copy(from, to, count);
         }
     }
 
     private void truncate(int kept) {
-        for (Column column : columns) {
+        for (PackedLongs column : columns) {
             column.clear(kept, size);
         }
         size = kept;
@@ -215,7 +215,7 @@ final class Samples {
         for (boolean bits : raw) {
             out.writeBoolean(bits);
         }
-        for (Column column : columns) {
+        for (PackedLongs column : columns) {
             column.writeTo(out, size);
         }
     }
@@ -227,7 +227,7 @@ final class Samples {
         for (int feature = 0; feature < raw.length; feature++) {
             raw[feature] = in.readBoolean();
         }
-        for (Column column : columns) {
+        for (PackedLongs column : columns) {
             column.readFrom(in, size);
         }
     }

@@ -20,7 +20,7 @@ final class Silhouettes {
     }
 
     /** The mean simplified silhouette, which measures against centroids. This is the paper's index. */
-    static double simplified(Partition partition) {
+    static double simplified(ClusterAssignment partition) {
         Points points = partition.points();
         double[][] centroids = partition.centroids();
         double sum = 0;
@@ -33,11 +33,11 @@ final class Silhouettes {
     }
 
     /** Rousseeuw's mean silhouette, which measures against every other point. */
-    static double exact(Partition partition) {
+    static double exact(ClusterAssignment partition) {
         return partition.points().size() <= EXACT_UP_TO ? overAllPairs(partition) : estimate(partition);
     }
 
-    static double overAllPairs(Partition partition) {
+    static double overAllPairs(ClusterAssignment partition) {
         Points points = partition.points();
         int size = points.size();
         double[] inSecond = new double[size];
@@ -67,7 +67,7 @@ final class Silhouettes {
      * Gives every point a rough score, and corrects their mean by exact scores at even steps through their order. The two
      * rise together, so this is far closer than a random choice of as many points.
      */
-    private static double estimate(Partition partition) {
+    private static double estimate(ClusterAssignment partition) {
         Points points = partition.points();
         double[] rough = roughScores(partition);
         int[] ranked = IntStream.range(0, points.size())
@@ -93,7 +93,7 @@ final class Silhouettes {
     }
 
     /** Uses root-mean-square distances, which follow from a cluster's centroid and variance with no need for pairs. */
-    private static double[] roughScores(Partition partition) {
+    private static double[] roughScores(ClusterAssignment partition) {
         Points points = partition.points();
         double[][] centroids = partition.centroids();
         double[] variances = new double[2];
@@ -112,7 +112,7 @@ final class Silhouettes {
     }
 
     /** {@code totals} holds the point's summed distances to each cluster. A point alone in its cluster scores 0. */
-    private static double score(Partition partition, int point, double[] totals) {
+    private static double score(ClusterAssignment partition, int point, double[] totals) {
         int own = partition.clusterOf(point);
         if (partition.size(own) == 1) {
             return 0;

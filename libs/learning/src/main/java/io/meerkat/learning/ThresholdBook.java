@@ -1,12 +1,12 @@
 package io.meerkat.learning;
 
-import io.meerkat.learning.Changes.Change;
-import io.meerkat.learning.Standing.Version;
+import io.meerkat.learning.KeyThresholds.Version;
+import io.meerkat.learning.ThresholdChanges.Change;
 import io.meerkat.learning.ThresholdVersion.Origin;
+import io.meerkat.messages.LogRecord.ModelCommand;
+import io.meerkat.messages.LogRecord.ModelCommand.Target;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.ModelDefinition;
-import io.meerkat.model.message.LogRecord.ModelCommand;
-import io.meerkat.model.message.LogRecord.ModelCommand.Target;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -38,7 +38,7 @@ public final class ThresholdBook {
 
     private static final int FIRST_SWEEP = 1_000;
 
-    private final Standings standings = new Standings();
+    private final ThresholdTable standings = new ThresholdTable();
     private final Learner learner;
     private ModelDefinition model;
 
@@ -55,7 +55,7 @@ public final class ThresholdBook {
             return List.of();
         }
         List<ThresholdVersion> versions = new ArrayList<>();
-        var changes = new Changes(learner, standings);
+        var changes = new ThresholdChanges(learner, standings);
         for (Fit fit : fits) {
             var change = new Change(fit.key(), fit.context(), changes.inOrder(fit.inForce()));
             offer(change, Origin.LEARNED, fit.time(), fit.reason(), versions);
@@ -80,7 +80,7 @@ public final class ThresholdBook {
             return fitted(keys.isEmpty() ? learner.fitAll() : learner.fit(keys::contains, "history was given"));
         }
         Origin origin = command.verb() == ModelCommand.Verb.SET ? Origin.OUTSIDE : Origin.PINNED;
-        List<Change> changes = new Changes(learner, standings).of(command);
+        List<Change> changes = new ThresholdChanges(learner, standings).of(command);
         long added = changes.stream()
                 .filter(change ->
                         needsStanding(change, origin) && standings.find(change.key(), change.context()) == null)
@@ -123,7 +123,7 @@ public final class ThresholdBook {
     /** The versions that are kept, newest first. */
     public List<ThresholdVersion> history(String key, String context) {
         List<ThresholdVersion> history = new ArrayList<>();
-        Standing standing = standings.find(key, context);
+        KeyThresholds standing = standings.find(key, context);
         if (standing != null) {
             standing.versions().forEach(version -> history.add(show(standing, version)));
         }
@@ -144,7 +144,7 @@ public final class ThresholdBook {
 
     private boolean takesPrecedence(
             Change change, ModelCommand command, Consumer<String> objections, List<ThresholdVersion> versions) {
-        Standing standing = standingFor(change, command.time(), versions);
+        KeyThresholds standing = standingFor(change, command.time(), versions);
         Optional<String> objection = standing.precedence.objection(change, command);
         if (objection.isEmpty()) {
             standing.precedence = standing.precedence.after(change, command);
@@ -157,7 +157,7 @@ public final class ThresholdBook {
 
     private void offer(Change change, Origin origin, long time, String reason, List<ThresholdVersion> versions) {
         if (needsStanding(change, origin) || standings.find(change.key(), change.context()) != null) {
-            Standing standing = standingFor(change, time, versions);
+            KeyThresholds standing = standingFor(change, time, versions);
             note(standing, standing.offer(origin, change.values(), time, reason, change.restored()), versions);
         }
     }
@@ -168,18 +168,18 @@ public final class ThresholdBook {
     }
 
     /** A value of {@code contextBy} that is new starts with what was decided for every value. */
-    private Standing standingFor(Change change, long time, List<ThresholdVersion> versions) {
-        Standing standing = standings.find(change.key(), change.context());
+    private KeyThresholds standingFor(Change change, long time, List<ThresholdVersion> versions) {
+        KeyThresholds standing = standings.find(change.key(), change.context());
         if (standing == null) {
-            Standing cover = standings.coverOf(change.key(), change.context());
-            standing = new Standing(change.key(), change.context());
+            KeyThresholds cover = standings.coverOf(change.key(), change.context());
+            standing = new KeyThresholds(change.key(), change.context());
             standings.add(standing);
             note(standing, cover == null ? null : standing.inherit(cover, time), versions);
         }
         return standing;
     }
 
-    private void note(Standing standing, @Nullable Version version, List<ThresholdVersion> versions) {
+    private void note(KeyThresholds standing, @Nullable Version version, List<ThresholdVersion> versions) {
         if (version != null) {
             standing.keepNewest(Math.max(FEWEST_VERSIONS, Math.min(MOST_VERSIONS, VERSION_BUDGET / standings.size())));
             versions.add(show(standing, version));
@@ -196,11 +196,11 @@ public final class ThresholdBook {
         }
     }
 
-    private Optional<ThresholdVersion> current(Standing standing) {
+    private Optional<ThresholdVersion> current(KeyThresholds standing) {
         return Optional.ofNullable(standing.current()).map(version -> show(standing, version));
     }
 
-    private ThresholdVersion show(Standing standing, Version version) {
+    private ThresholdVersion show(KeyThresholds standing, Version version) {
         List<String> features = model.featureNames();
         Map<String, Double> thresholds = new LinkedHashMap<>();
         for (int feature = 0; feature < version.values().length; feature++) {
@@ -223,7 +223,7 @@ public final class ThresholdBook {
         learner.writeTo(out);
         out.writeInt(nextSweep);
         out.writeInt(standings.size());
-        for (Standing standing : standings.all().toList()) {
+        for (KeyThresholds standing : standings.all().toList()) {
             standing.writeTo(out);
         }
     }
@@ -232,7 +232,7 @@ public final class ThresholdBook {
         var book = new ThresholdBook(Learner.readFrom(model, in));
         book.nextSweep = in.readInt();
         for (int left = in.readInt(); left > 0; left--) {
-            book.standings.add(Standing.readFrom(in));
+            book.standings.add(KeyThresholds.readFrom(in));
         }
         return book;
     }

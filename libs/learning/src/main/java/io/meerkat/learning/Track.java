@@ -22,7 +22,7 @@ final class Track {
     /** A fit that is itself under {@code refitBelow} is made again only for readings under this share of its score. */
     private static final double CLEARLY_WORSE = 0.8;
 
-    final Key key;
+    final ModelKey key;
     final String context;
     final Samples samples;
 
@@ -38,7 +38,7 @@ final class Track {
     private double scoreSum;
     private long scored;
 
-    Track(Key key, String context, int features) {
+    Track(ModelKey key, String context, int features) {
         this.key = key;
         this.context = context;
         samples = new Samples(features);
@@ -49,8 +49,8 @@ final class Track {
         return fit;
     }
 
-    Portrait portrait() {
-        return Portrait.of(samples, fit == null ? null : fit.clusters(), past.list());
+    ClusterPlot portrait() {
+        return ClusterPlot.of(samples, fit == null ? null : fit.clusters(), past.list());
     }
 
     Map<String, Double> inForce() {
@@ -75,7 +75,7 @@ final class Track {
     /** Judges the new readings, and fits again if they call for it. */
     Optional<Fit> check(ModelDefinition model, long time, long now) {
         samples.dropBefore(key.horizon(model));
-        Optional<Shift> shift = findShift(model, time);
+        Optional<LevelShift> shift = findShift(model, time);
         if (shift.isPresent()) {
             samples.dropBefore(shift.get().since());
             return Optional.of(fit(model, time, now, shift.get().description(), Map.of()));
@@ -134,7 +134,7 @@ final class Track {
         return fit;
     }
 
-    private Optional<Shift> findShift(ModelDefinition model, long time) {
+    private Optional<LevelShift> findShift(ModelDefinition model, long time) {
         Double tolerance = model.refitOnShift();
         Period period = model.contexts().get(model.periodIndexOf(context)).period();
         long today = period.lastEnd(time, model.zone());
@@ -142,7 +142,7 @@ final class Track {
             return Optional.empty();
         }
         searchedDay = today;
-        return Shift.find(model, period, tolerance, samples, today);
+        return LevelShift.find(model, period, tolerance, samples, today);
     }
 
     /** The reason to fit again, if the readings give one. Each reading is judged once, so none causes two fits. */
@@ -160,8 +160,8 @@ final class Track {
         double own = clusters.simplifiedSilhouette();
         double limit = own < model.refitBelow() ? own * CLEARLY_WORSE : model.refitBelow();
         return mean < limit
-                ? "the mean simplified silhouette of " + count + " new readings, " + Words.number(mean) + ", is under "
-                        + Words.number(limit)
+                ? "the mean simplified silhouette of " + count + " new readings, " + NumberText.number(mean)
+                        + ", is under " + NumberText.number(limit)
                 : null;
     }
 

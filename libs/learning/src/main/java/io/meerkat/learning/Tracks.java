@@ -20,7 +20,7 @@ final class Tracks {
     /** Shared evenly among the tracks, once there are too many for each to have the most samples. */
     private static final int BUDGET_BYTES = 128 << 20;
 
-    final Keys keys = new Keys();
+    final ModelKeys keys = new ModelKeys();
 
     /** Tracks with unchecked readings. All wait equally long, so the first is the next due. */
     final Set<Track> waiting = new LinkedHashSet<>();
@@ -69,12 +69,12 @@ final class Tracks {
      * {@code contextBy}. Those for which there is no room are left out.
      */
     List<Track> admit(String name, String period, Event event, long now) {
-        Key key = keys.get(name);
+        ModelKey key = keys.get(name);
         if (key == null && keys.size() >= maxKeys) {
             turnedAway++;
             return List.of();
         }
-        key = key == null ? new Key(name) : key;
+        key = key == null ? new ModelKey(name) : key;
         keys.heard(key, now);
         key.newest = Math.max(key.newest, event.time());
         Track own = trackOf(key, period);
@@ -100,7 +100,7 @@ final class Tracks {
     }
 
     /** Stray values must not keep a real one out for ever, so one whose samples have all aged gives up its place. */
-    private boolean makeRoomForValue(Key key, String period) {
+    private boolean makeRoomForValue(ModelKey key, String period) {
         List<Track> rivals = key.tracks.values().stream()
                 .filter(track -> track.context.startsWith(Context.name(period, "")))
                 .toList();
@@ -119,7 +119,7 @@ final class Tracks {
         return spent.isPresent();
     }
 
-    private Track trackOf(Key key, String context) {
+    private Track trackOf(ModelKey key, String context) {
         Track track = key.tracks.get(context);
         if (track == null) {
             track = new Track(key, context, model.features().size());
@@ -129,7 +129,7 @@ final class Tracks {
         return track;
     }
 
-    private List<Fit> forget(Key key) {
+    private List<Fit> forget(ModelKey key) {
         keys.remove(key);
         count -= key.tracks.size();
         key.tracks.values().forEach(waiting::remove);
@@ -139,7 +139,7 @@ final class Tracks {
                 .toList();
     }
 
-    private void sortIntoContexts(Key key, ModelDefinition earlier) {
+    private void sortIntoContexts(ModelKey key, ModelDefinition earlier) {
         List<Track> before = List.copyOf(key.tracks.values());
         count -= before.size();
         key.tracks.clear();
@@ -163,7 +163,7 @@ final class Tracks {
     void writeTo(DataOutputStream out) throws IOException {
         out.writeLong(turnedAway);
         out.writeInt(keys.size());
-        for (Key key : keys.longestSilentFirst()) {
+        for (ModelKey key : keys.longestSilentFirst()) {
             StoredText.write(out, key.name);
             out.writeLong(key.heard);
             out.writeLong(key.newest);
@@ -184,7 +184,7 @@ final class Tracks {
     void readFrom(DataInputStream in) throws IOException {
         turnedAway = in.readLong();
         for (int keysLeft = in.readInt(); keysLeft > 0; keysLeft--) {
-            Key key = new Key(StoredText.read(in));
+            ModelKey key = new ModelKey(StoredText.read(in));
             keys.heard(key, in.readLong());
             key.newest = in.readLong();
             key.clock = in.readLong();
@@ -193,7 +193,7 @@ final class Tracks {
             }
         }
         for (int left = in.readInt(); left > 0; left--) {
-            Key key = requireNonNull(keys.get(StoredText.read(in)));
+            ModelKey key = requireNonNull(keys.get(StoredText.read(in)));
             waiting.add(trackOf(key, StoredText.read(in)));
         }
     }

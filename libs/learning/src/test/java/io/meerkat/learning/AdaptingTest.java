@@ -14,8 +14,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.meerkat.learning.Fit.Status;
+import io.meerkat.messages.LogRecord.Thresholds.Entry;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.message.LogRecord.Thresholds.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -17,10 +17,10 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import io.meerkat.learning.Fit.Status;
+import io.meerkat.messages.LogRecord.Thresholds.Entry;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
-import io.meerkat.model.message.LogRecord.Thresholds.Entry;
 import io.meerkat.model.value.Json;
 import java.io.IOException;
 import java.util.ArrayList;

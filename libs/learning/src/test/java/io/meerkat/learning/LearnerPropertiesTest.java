@@ -136,7 +136,7 @@ class LearnerPropertiesTest {
         Points points = new Points(columns);
         double least = Double.MAX_VALUE;
         for (int members = 0; members < 1 << (size - 1); members++) {
-            Partition partition = new Partition(points);
+            ClusterAssignment partition = new ClusterAssignment(points);
             for (int point = 0; point < size; point++) {
                 if ((members >> point & 1) == 1) {
                     partition.move(point);
@@ -157,7 +157,7 @@ class LearnerPropertiesTest {
             columns[0][i] = random.nextGaussian() + (i % 6 == 0 ? gap : 0);
             columns[1][i] = random.nextGaussian();
         }
-        Partition partition = KMeans.split(new Points(columns));
+        ClusterAssignment partition = KMeans.split(new Points(columns));
 
         assertThat(Silhouettes.exact(partition)).isCloseTo(Silhouettes.overAllPairs(partition), within(0.001));
     }

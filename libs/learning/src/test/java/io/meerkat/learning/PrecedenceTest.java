@@ -5,10 +5,10 @@ import static io.meerkat.learning.Sensors.MONDAY;
 import static io.meerkat.learning.Sensors.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.model.message.LogRecord.ModelCommand;
-import io.meerkat.model.message.LogRecord.ModelCommand.Heard;
-import io.meerkat.model.message.LogRecord.ModelCommand.Target;
-import io.meerkat.model.message.LogRecord.ModelCommand.Verb;
+import io.meerkat.messages.LogRecord.ModelCommand;
+import io.meerkat.messages.LogRecord.ModelCommand.Heard;
+import io.meerkat.messages.LogRecord.ModelCommand.Target;
+import io.meerkat.messages.LogRecord.ModelCommand.Verb;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

@@ -12,9 +12,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.meerkat.learning.ThresholdVersion.Origin;
-import io.meerkat.model.message.LogRecord.ModelCommand;
-import io.meerkat.model.message.LogRecord.ModelCommand.Target;
-import io.meerkat.model.message.LogRecord.ModelCommand.Verb;
+import io.meerkat.messages.LogRecord.ModelCommand;
+import io.meerkat.messages.LogRecord.ModelCommand.Target;
+import io.meerkat.messages.LogRecord.ModelCommand.Verb;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

@@ -1,17 +1,17 @@
 package io.meerkat.producer.acting;
 
+import io.meerkat.connectors.core.Caller;
+import io.meerkat.host.Worker;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Attempt.Result;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.definition.Call;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Attempt.Result;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.Message;
 import io.meerkat.model.value.Json;
 import io.meerkat.producer.backlog.Backlog;
-import io.meerkat.producer.backlog.Schedule;
+import io.meerkat.producer.backlog.Scheduler;
 import io.meerkat.producer.backlog.Task;
-import io.meerkat.support.host.Worker;
-import io.meerkat.support.outbound.Caller;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,7 +38,7 @@ final class Calls {
             Attempt attempt,
             Call call,
             String event,
-            Schedule.Group group,
+            Scheduler.Group group,
             boolean solo,
             boolean needsDisk,
             long since) {}
@@ -60,15 +60,15 @@ final class Calls {
 
     private final Backlog backlog;
     private final Planner planner;
-    private final Timekeeper clock;
-    private final Standing standing;
+    private final ClockAdjuster clock;
+    private final ReplicaRole standing;
     private final Caller caller;
     private final Worker worker;
     private final ExecutionSettings settings;
     private final Map<String, Progress> flights = new LinkedHashMap<>();
     private final List<Progress> announced = new ArrayList<>();
     private final Map<Share, Integer> byShare = new HashMap<>();
-    private final Map<Schedule.Group, Integer> byGroup = new HashMap<>();
+    private final Map<Scheduler.Group, Integer> byGroup = new HashMap<>();
 
     /** The one thing here that other threads touch. */
     private final Queue<Ended> ended = new ConcurrentLinkedQueue<>();
@@ -76,8 +76,8 @@ final class Calls {
     Calls(
             Backlog backlog,
             Planner planner,
-            Timekeeper clock,
-            Standing standing,
+            ClockAdjuster clock,
+            ReplicaRole standing,
             Caller caller,
             Worker worker,
             ExecutionSettings settings) {
@@ -102,20 +102,20 @@ final class Calls {
      * Those who have calls under way already may not take the last eighth of a limit, so a target that hangs leaves room
      * for a newcomer. Nothing but its own share holds up a {@code finally}.
      */
-    boolean hasRoom(Schedule.Group group) {
-        if (group.need() == Schedule.Need.NO_CALL) {
+    boolean hasRoom(Scheduler.Group group) {
+        if (group.need() == Scheduler.Need.NO_CALL) {
             return true;
         }
         int ofAction = byShare.getOrDefault(shareOf(group), 0);
         int share = settings.maxCallsPerAction();
-        int limit = group.need() == Schedule.Need.CALL_IN_OVERTIME
+        int limit = group.need() == Scheduler.Need.CALL_IN_OVERTIME
                 ? (share + 1) / 2
                 : byGroup.containsKey(group) ? share - share / 8 : share;
         int all = settings.maxCalls();
         return ofAction < limit && (group.guarded() || count() < (ofAction > 0 ? all - all / 8 : all));
     }
 
-    boolean isBusyWith(Schedule.Group group) {
+    boolean isBusyWith(Scheduler.Group group) {
         return byGroup.containsKey(group);
     }
 
@@ -217,12 +217,12 @@ final class Calls {
         return wanted ? null : "it had expired or been cancelled, or another replica had taken over";
     }
 
-    private void tally(Schedule.Group group, int change) {
+    private void tally(Scheduler.Group group, int change) {
         byShare.merge(shareOf(group), change, (had, more) -> had + more == 0 ? null : had + more);
         byGroup.merge(group, change, (had, more) -> had + more == 0 ? null : had + more);
     }
 
-    private static Share shareOf(Schedule.Group group) {
+    private static Share shareOf(Scheduler.Group group) {
         return new Share(group.action(), group.guarded());
     }
 }

@@ -1,13 +1,13 @@
 package io.meerkat.producer.acting;
 
+import io.meerkat.messages.execution.Cause;
 import io.meerkat.model.definition.ActionDefinition;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Cause;
 import io.meerkat.producer.backlog.Notice;
 import java.time.Duration;
 
 /** Until when an execution's steps may be tried: for {@code expiresAfter}, and beyond that for as long as it is owed. */
-record Deadline(ActionDefinition action, Cause cause, Situation situation) {
+record Deadline(ActionDefinition action, Cause cause, ScriptContext situation) {
     private static final long CLEAR_OWED_MILLIS = Duration.ofDays(1).toMillis();
 
     long limit() {

@@ -2,14 +2,14 @@ package io.meerkat.producer.acting;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Attempt.Result;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.ActionDefinition;
 import io.meerkat.model.definition.ActionDefinition.ActionStep;
 import io.meerkat.model.definition.ActionDefinition.Send;
 import io.meerkat.model.definition.ActionDefinition.Wait;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Attempt.Result;
-import io.meerkat.model.execution.Execution;
 import io.meerkat.producer.backlog.Notice;
 import java.util.Collections;
 import java.util.Comparator;
@@ -49,12 +49,12 @@ final class Finally {
     }
 
     /** The next call of the first pass, or null once that is over. */
-    Move.@Nullable Start firstPass(Situation now) {
+    Move.@Nullable Start firstPass(ScriptContext now) {
         return pass(round, 0, now);
     }
 
     /** The next call that is owed after the first pass, or null if none is. */
-    Move.@Nullable Start debt(Situation now) {
+    Move.@Nullable Start debt(ScriptContext now) {
         if (!failing(round).isEmpty()) {
             return again(round, now);
         }
@@ -79,30 +79,31 @@ final class Finally {
     /** The last attempt at the first of its calls that has not succeeded, once the first pass is over. */
     @Nullable
     Attempt failure() {
-        List<Tries> failing = failing(round);
+        List<StepAttempts> failing = failing(round);
         return failing.isEmpty() ? null : failing.get(0).last();
     }
 
     boolean hasSucceeded() {
-        return firstPass(Situation.timeless(Set.of())) == null && failure() == null;
+        return firstPass(ScriptContext.timeless(Set.of())) == null && failure() == null;
     }
 
-    private Move.@Nullable Start pass(String of, long firstPause, Situation now) {
+    private Move.@Nullable Start pass(String of, long firstPause, ScriptContext now) {
         long pause = firstPause;
         for (int step = 0; step < action.cleanUp().size(); step++) {
             ActionStep item = action.cleanUp().get(step);
             if (item instanceof Wait wait) {
-                pause += now.exit() == Situation.Exit.IMMINENT
+                pause += now.exit() == ScriptContext.Exit.IMMINENT
                         ? 0
                         : wait.duration().toMillis();
                 continue;
             }
-            Tries tries = Tries.at(made, step, of);
+            StepAttempts tries = StepAttempts.at(made, step, of);
             if (!tries.any(Result.SUCCEEDED) && !tries.wasRefused() && tries.failures() < ATTEMPTS) {
                 long at = tries.isEmpty()
                         ? now.after(pause)
                         : now.againAfter(
-                                Math.min(tries.backoff(action.backoff()), Tries.LONGEST_PAUSE_MILLIS), tries.last());
+                                Math.min(tries.backoff(action.backoff()), StepAttempts.LONGEST_PAUSE_MILLIS),
+                                tries.last());
                 return new Move.Start(at, step, of, ((Send) item).call());
             }
             pause = 0;
@@ -111,16 +112,16 @@ final class Finally {
     }
 
     /** Tries the failing calls one after the other, and pauses before it begins with the first of them again. */
-    private Move.@Nullable Start again(String of, Situation now) {
+    private Move.@Nullable Start again(String of, ScriptContext now) {
         boolean anythingOn =
                 made.stream().anyMatch(Finally::mayHaveLanded) || action.steps().get(0) instanceof Wait;
-        List<Tries> owed = failing(of).stream()
+        List<StepAttempts> owed = failing(of).stream()
                 .filter(tries -> anythingOn || !tries.last().endedAs(Result.INVALID))
                 .toList();
         if (owed.isEmpty() || now.has(Notice.RUN_AGAIN)) {
             return null;
         }
-        Tries next = Collections.min(owed, Comparator.comparingInt(Tries::overtime));
+        StepAttempts next = Collections.min(owed, Comparator.comparingInt(StepAttempts::overtime));
         long pause = next.equals(owed.get(0)) ? next.pauseInOvertime() : 0;
         int step = next.last().step();
         return new Move.Start(
@@ -131,9 +132,9 @@ final class Finally {
                 next.overtime() + 1);
     }
 
-    private List<Tries> failing(String of) {
+    private List<StepAttempts> failing(String of) {
         return IntStream.range(0, action.cleanUp().size())
-                .mapToObj(step -> Tries.at(made, step, of))
+                .mapToObj(step -> StepAttempts.at(made, step, of))
                 .filter(tries -> !tries.isEmpty() && !tries.any(Result.SUCCEEDED))
                 .toList();
     }

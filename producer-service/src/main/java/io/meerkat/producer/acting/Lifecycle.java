@@ -2,23 +2,23 @@ package io.meerkat.producer.acting;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.definition.ActionDefinition;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
-import io.meerkat.model.message.Signal;
 import io.meerkat.model.value.Json;
 import io.meerkat.producer.backlog.Arrival;
 import io.meerkat.producer.backlog.Backlog;
 import io.meerkat.producer.backlog.Cancels;
 import io.meerkat.producer.backlog.Lanes;
 import io.meerkat.producer.backlog.Notice;
-import io.meerkat.producer.backlog.Schedule;
+import io.meerkat.producer.backlog.Scheduler;
 import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.backlog.TaskState;
 import io.meerkat.producer.backlog.Timing;
-import io.meerkat.producer.backlog.Work;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link #collectResults} records the answer, and the execution is advanced again.
  *   <li>{@link #make} ends the steps, and at last gives the outcome.
  *   <li>{@link #merge} takes in each of these facts, at every replica alike. It reports the outcome, adds the fallback, and
- *       closes the execution once nothing is owed. {@link Archive} then moves it to the history.
+ *       closes the execution once nothing is owed. {@link Archiver} then moves it to the history.
  * </ol>
  *
  * Not thread-safe: all of it runs under the {@link StateLock}.
@@ -53,24 +53,24 @@ final class Lifecycle {
 
     private final Backlog backlog;
     private final Lanes lanes;
-    private final Schedule schedule;
+    private final Scheduler schedule;
     private final Planner planner;
     private final Calls calls;
-    private final Records records;
+    private final ActionRecords records;
     private final Reports reports;
-    private final Timekeeper clock;
-    private final Standing standing;
+    private final ClockAdjuster clock;
+    private final ReplicaRole standing;
 
     Lifecycle(
             Backlog backlog,
             Lanes lanes,
-            Schedule schedule,
+            Scheduler schedule,
             Planner planner,
             Calls calls,
-            Records records,
+            ActionRecords records,
             Reports reports,
-            Timekeeper clock,
-            Standing standing) {
+            ClockAdjuster clock,
+            ReplicaRole standing) {
         this.backlog = backlog;
         this.lanes = lanes;
         this.schedule = schedule;
@@ -139,7 +139,7 @@ final class Lifecycle {
         Planner.Plan plan = planner.plan(task);
         Move move = plan.move();
         long now = clock.now();
-        if (!task.hasTurn() && !(move instanceof Move.Conclude end && end.status() == Status.CANCELLED)) {
+        if (!task.hasTurn() && !(move instanceof Move.Conclude end && end.status() == ExecutionStatus.CANCELLED)) {
             schedule.remove(task);
         } else if (move instanceof Move.Interrupt interrupt
                 && move.at() > now
@@ -174,7 +174,7 @@ final class Lifecycle {
             postpone(task, clock.now() + 4 * POLL_MILLIS);
             return true;
         }
-        Schedule.Group group = callerOf(task);
+        Scheduler.Group group = callerOf(task);
         if (!calls.hasRoom(group)) {
             planner.queueForRoom(task);
             return schedule.move(task, group);
@@ -280,7 +280,7 @@ final class Lifecycle {
     }
 
     /** Takes in what this replica knew before its state was replaced. {@code event} is null if that had no work left. */
-    void keep(Execution execution, @Nullable Work work, @Nullable String event) {
+    void keep(Execution execution, @Nullable TaskState work, @Nullable String event) {
         merge(
                 execution,
                 work == null || event == null
@@ -316,7 +316,8 @@ final class Lifecycle {
         if (opening != null && opens) {
             backlog.open(
                     task,
-                    new Work(opening.place(), clock.arrive(merged), opening.notices(), opening.servedAtArrival(), null),
+                    new TaskState(
+                            opening.place(), clock.arrive(merged), opening.notices(), opening.servedAtArrival(), null),
                     opening.event());
             lanes.join(task);
         }
@@ -355,7 +356,7 @@ final class Lifecycle {
     private void addFallbackOf(Task task) {
         Execution fallback = task.execution().fallback();
         if (fallback != null) {
-            Work work = task.work();
+            TaskState work = task.work();
             // One that stands in for an action that made no call counts from the same cause, and is excused as that
             // was.
             long excused =
@@ -387,14 +388,14 @@ final class Lifecycle {
             backlog.setStatus(task, script.finalStatus());
             return;
         }
-        Work work = task.work().timed(clock.follow(task.work().timing(), execution));
+        TaskState work = task.work().timed(clock.follow(task.work().timing(), execution));
         backlog.setWork(task, execution.hasBegun() && work.waits() == null ? work.after(planner.waitsOf(task)) : work);
         boolean overtime = false;
         if (execution.hasBegun()) {
             overtime = isInOvertime(task);
             lanes.update(task, overtime || execution.outcome() != null);
         }
-        backlog.setStatus(task, overtime ? Status.RETRYING : script.finalStatus());
+        backlog.setStatus(task, overtime ? ExecutionStatus.RETRYING : script.finalStatus());
         if (calls.has(task.id())) {
             schedule.remove(task);
         } else if (task.hasTurn() || !work.notices().isEmpty()) {
@@ -435,21 +436,21 @@ final class Lifecycle {
     void postpone(Task task, long until) {
         boolean needsCall =
                 !task.execution().hasBegun() && task.work().notices().isEmpty();
-        schedule.put(task, groupOf(task, needsCall ? Schedule.Need.FIRST_CALL : Schedule.Need.NO_CALL), until);
+        schedule.put(task, groupOf(task, needsCall ? Scheduler.Need.FIRST_CALL : Scheduler.Need.NO_CALL), until);
     }
 
     private void lookAt(Task task) {
         postpone(task, clock.now());
     }
 
-    Schedule.Group callerOf(Task task) {
-        Schedule.Need next = task.isAside() ? Schedule.Need.CALL_IN_OVERTIME : Schedule.Need.NEXT_CALL;
-        return groupOf(task, task.execution().hasBegun() ? next : Schedule.Need.FIRST_CALL);
+    Scheduler.Group callerOf(Task task) {
+        Scheduler.Need next = task.isAside() ? Scheduler.Need.CALL_IN_OVERTIME : Scheduler.Need.NEXT_CALL;
+        return groupOf(task, task.execution().hasBegun() ? next : Scheduler.Need.FIRST_CALL);
     }
 
-    private Schedule.Group groupOf(Task task, Schedule.Need need) {
+    private Scheduler.Group groupOf(Task task, Scheduler.Need need) {
         Execution execution = task.execution();
-        return new Schedule.Group(
+        return new Scheduler.Group(
                 execution.cause().rule(),
                 execution.action(),
                 execution.pin() != null && planner.scriptOf(execution).isGuarded(),
@@ -465,7 +466,7 @@ final class Lifecycle {
                 : execution.with(new Execution.Pin(clock.now(), standing.id(), Json.write(definition.document())));
     }
 
-    private Execution.Ruling ruling(Status status, @Nullable String reason, @Nullable String fallback) {
+    private Execution.Ruling ruling(ExecutionStatus status, @Nullable String reason, @Nullable String fallback) {
         return new Execution.Ruling(clock.now(), standing.id(), status, reason, fallback);
     }
 }

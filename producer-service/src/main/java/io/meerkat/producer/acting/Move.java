@@ -1,8 +1,8 @@
 package io.meerkat.producer.acting;
 
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.definition.Call;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Status;
 import org.jspecify.annotations.Nullable;
 
 /** What an execution needs next. */
@@ -29,10 +29,11 @@ sealed interface Move {
     record Interrupt(long at, Attempt attempt) implements Move {}
 
     /** End the steps, so that {@code finally} can begin. */
-    record Close(long at, Status status, @Nullable String reason) implements Move {}
+    record Close(long at, ExecutionStatus status, @Nullable String reason) implements Move {}
 
     /** End the execution. */
-    record Conclude(long at, Status status, @Nullable String reason) implements Move {}
+    record Conclude(
+            long at, ExecutionStatus status, @Nullable String reason) implements Move {}
 
     /** Nothing can be done before then. */
     record Rest(long at) implements Move {}

@@ -1,12 +1,12 @@
 package io.meerkat.producer.acting;
 
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Execution;
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.producer.backlog.Backlog;
 import io.meerkat.producer.backlog.Lanes;
 import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.backlog.TaskState;
 import io.meerkat.producer.backlog.Timing;
-import io.meerkat.producer.backlog.Work;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,16 +21,16 @@ final class Planner {
     private static final long UNREADABLE_MILLIS = 60_000;
 
     /** What a task needs next. */
-    record Plan(Task task, Script script, Situation situation, Move move) {}
+    record Plan(Task task, Script script, ScriptContext situation, Move move) {}
 
     private final Backlog backlog;
     private final Lanes lanes;
     private final Scripts scripts;
-    private final Timekeeper clock;
-    private final Standing standing;
+    private final ClockAdjuster clock;
+    private final ReplicaRole standing;
     private final Map<Task, Long> queuedAt = new WeakHashMap<>();
 
-    Planner(Backlog backlog, Lanes lanes, Scripts scripts, Timekeeper clock, Standing standing) {
+    Planner(Backlog backlog, Lanes lanes, Scripts scripts, ClockAdjuster clock, ReplicaRole standing) {
         this.backlog = backlog;
         this.lanes = lanes;
         this.scripts = scripts;
@@ -48,7 +48,7 @@ final class Planner {
         // Asked first, so that a definition that arrives between the two questions is not overlooked.
         boolean viewIsCurrent = scripts.hasRead(execution.cause());
         Script script = scripts.of(execution);
-        Situation situation = situationOf(task);
+        ScriptContext situation = situationOf(task);
         Move move = script.next(situation);
         long now = situation.now();
         if (script.definition() == null && execution.pin() != null) {
@@ -72,7 +72,7 @@ final class Planner {
             return false;
         }
         Script script = scripts.of(known.with(attempt.end(new Attempt.Ending(0, Attempt.Result.WITHDRAWN, 0, "", 0))));
-        Situation situation = situationOf(task).withPausesOver();
+        ScriptContext situation = situationOf(task).withPausesOver();
         Move move = script.next(situation);
         if (move instanceof Move.Conclude && attempt.round() != null) {
             move = script.owed(situation);
@@ -91,30 +91,30 @@ final class Planner {
 
     void excuseTimeInQueue(Task task) {
         Long since = queuedAt.remove(task);
-        Work.Waits waits = task.work().waits();
+        TaskState.Waits waits = task.work().waits();
         if (since != null && waits != null) {
             backlog.setWork(
                     task,
                     task.work()
-                            .after(new Work.Waits(
+                            .after(new TaskState.Waits(
                                     waits.behindOthers() + backlog.served() - since, waits.behindOwnAction())));
         }
     }
 
     /** How long it has waited so far for other keys and other actions, and for its own action. */
-    Work.Waits waitsOf(Task task) {
-        Work work = task.work();
+    TaskState.Waits waitsOf(Task task) {
+        TaskState work = task.work();
         if (work.waits() != null) {
             return work.waits();
         }
         long own = lanes.timeBehindOwnAction(task);
-        return new Work.Waits(Math.max(0, backlog.served() - work.servedAtArrival() - own), own);
+        return new TaskState.Waits(Math.max(0, backlog.served() - work.servedAtArrival() - own), own);
     }
 
-    private Situation situationOf(Task task) {
+    private ScriptContext situationOf(Task task) {
         Timing timing = task.work().timing();
-        Work.Waits waits = waitsOf(task);
-        return new Situation(
+        TaskState.Waits waits = waitsOf(task);
+        return new ScriptContext(
                 clock.now(),
                 timing.caused().at(),
                 timing.moved().at(),

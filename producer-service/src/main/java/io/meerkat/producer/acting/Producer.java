@@ -4,32 +4,32 @@ import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Signal;
+import io.meerkat.connectors.core.Caller;
+import io.meerkat.host.CannotStartException;
+import io.meerkat.host.Host;
+import io.meerkat.host.Worker;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.producer.backlog.Backlog;
-import io.meerkat.producer.backlog.Journal;
+import io.meerkat.producer.backlog.BacklogJournal;
 import io.meerkat.producer.backlog.Lanes;
-import io.meerkat.producer.backlog.Schedule;
+import io.meerkat.producer.backlog.Scheduler;
 import io.meerkat.producer.backlog.Task;
-import io.meerkat.producer.history.Filter;
-import io.meerkat.producer.history.History;
-import io.meerkat.producer.history.Row;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.cluster.SiteClock;
-import io.meerkat.support.conveyor.Conveyor;
-import io.meerkat.support.conveyor.Receipts;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.host.Worker;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.messaging.Following;
-import io.meerkat.support.messaging.Lease;
-import io.meerkat.support.outbound.Caller;
-import io.meerkat.support.settings.CannotStartException;
-import io.meerkat.support.trouble.TroubleReporter;
-import io.meerkat.support.web.Order;
+import io.meerkat.producer.history.ExecutionFilter;
+import io.meerkat.producer.history.ExecutionHistory;
+import io.meerkat.producer.history.HistoryRow;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.cluster.SiteClock;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.FollowerBuilder;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.outbox.Acknowledgements;
+import io.meerkat.replication.outbox.Outbox;
+import io.meerkat.replication.trouble.TroubleReporter;
+import io.meerkat.web.Order;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,31 +57,31 @@ public final class Producer {
     private static final long PROGRESS_EVERY_MILLIS = 30_000;
 
     /** Where a producer keeps things. {@code folder} is for its journal. */
-    public record Storage(Path folder, Journal.Disk disk, History history) {}
+    public record Storage(Path folder, BacklogJournal.Disk disk, ExecutionHistory history) {}
 
     private final Definitions definitions;
     private final ExecutionSettings settings;
     private final Backlog backlog = new Backlog();
 
-    private final Burst burst;
-    private final Journal journal;
+    private final BurstDetector burst;
+    private final BacklogJournal journal;
     private final StateLock state;
     private final Worker worker;
     private final Worker archiving;
     private final Worker upkeep;
-    private final Conveyor conveyor;
-    private final Receipts receipts;
-    private final Timekeeper clock;
+    private final Outbox conveyor;
+    private final Acknowledgements receipts;
+    private final ClockAdjuster clock;
     private final Scripts scripts;
-    private final Standing standing;
+    private final ReplicaRole standing;
     private final Planner planner;
 
     private final Reports reports;
 
     private final Lifecycle lifecycle;
-    private final Dispatcher dispatcher;
-    private final Archive archive;
-    private final Intake intake;
+    private final CallDispatcher dispatcher;
+    private final Archiver archive;
+    private final FinalIntake intake;
     private final Recovery recovery;
     private final Follower follower;
 
@@ -110,29 +110,29 @@ public final class Producer {
         worker = host.worker("producer", this::step);
         archiving = host.worker("producer-archive", this::archive);
         upkeep = host.worker("producer-upkeep", this::keepUp);
-        conveyor = new Conveyor(replica, bus, Topic.COMPOSITES, waybill -> new Message.Composites(waybill, List.of()));
-        Following signals = followers.of(FOLLOWER, Topic.SIGNALS);
-        Lease lease = signals.lease(Standing.LEASE);
+        conveyor = new Outbox(replica, bus, Topic.COMPOSITES, waybill -> new Message.Composites(waybill, List.of()));
+        FollowerBuilder signals = followers.of(FOLLOWER, Topic.SIGNALS);
+        Lease lease = signals.lease(ReplicaRole.LEASE);
 
         var lock = new ReentrantLock(true);
-        var schedule = new Schedule();
+        var schedule = new Scheduler();
         var lanes = new Lanes(backlog);
-        burst = new Burst(host);
+        burst = new BurstDetector(host);
         journal = open(storage, backlog, lock, host);
         state = new StateLock(lock, this::tick);
-        clock = new Timekeeper(siteClock, replica);
+        clock = new ClockAdjuster(siteClock, replica);
         scripts = new Scripts(definitions);
-        standing = new Standing(replica, bus, lease, journal, settings.drain());
+        standing = new ReplicaRole(replica, bus, lease, journal, settings.drain());
         planner = new Planner(backlog, lanes, scripts, clock, standing);
-        var outbox = new Outbox(backlog, bus, conveyor, worker);
-        var records = new Records(backlog, bus, replica);
+        var outbox = new ResultPublisher(backlog, bus, conveyor, worker);
+        var records = new ActionRecords(backlog, bus, replica);
         reports = new Reports(backlog, clock, standing, troubles, definitions, meters);
         var calls = new Calls(backlog, planner, clock, standing, caller, worker, settings);
         lifecycle = new Lifecycle(backlog, lanes, schedule, planner, calls, records, reports, clock, standing);
-        dispatcher = new Dispatcher(
+        dispatcher = new CallDispatcher(
                 backlog, journal, state, schedule, planner, lifecycle, calls, records, outbox, burst, clock, standing);
-        archive = new Archive(backlog, journal, storage.history(), state, records, clock, standing, settings);
-        intake = new Intake(
+        archive = new Archiver(backlog, journal, storage.history(), state, records, clock, standing, settings);
+        intake = new FinalIntake(
                 backlog,
                 journal,
                 state,
@@ -159,7 +159,7 @@ public final class Producer {
         // Until the view has caught up, it may lack an action or hold one that has since been changed.
         lease.onlyWhile(() -> definitions.follower().isCaughtUp() && standing.isFitForLease());
         lease.onChange(worker::wake);
-        receipts = new Receipts(replica, Topic.SIGNALS, this::isCaughtUp, journal::commitOrThrow);
+        receipts = new Acknowledgements(replica, Topic.SIGNALS, this::isCaughtUp, journal::commitOrThrow);
         follower = signals.from(() -> receipts.resume(state.call(backlog::bookmark)))
                 .checkpoint(BOOKMARK_EVERY, bookmark -> save(receipts.mark(bookmark)))
                 .on(Signal.Finals.class, (message, delivery) -> accept(message))
@@ -216,8 +216,8 @@ public final class Producer {
     }
 
     /** The executions whose numbers come after {@code seq} in that order. It shows nothing that a crash could still undo. */
-    public List<Row> executions(Filter filter, Order order, long seq, int atMost) {
-        List<Row> rows = archive.list(filter, order, seq, atMost);
+    public List<HistoryRow> executions(ExecutionFilter filter, Order order, long seq, int atMost) {
+        List<HistoryRow> rows = archive.list(filter, order, seq, atMost);
         journal.commit();
         return rows;
     }
@@ -247,9 +247,9 @@ public final class Producer {
         return follower;
     }
 
-    private static Journal open(Storage storage, Backlog backlog, Lock lock, Host host) {
+    private static BacklogJournal open(Storage storage, Backlog backlog, Lock lock, Host host) {
         try {
-            return new Journal(storage.folder(), backlog, lock, host, storage.disk());
+            return new BacklogJournal(storage.folder(), backlog, lock, host, storage.disk());
         } catch (IOException e) {
             throw new CannotStartException(
                     "Cannot open the producer's journal in " + storage.folder() + ": " + e,
@@ -319,7 +319,7 @@ public final class Producer {
 
     private long archive() {
         if (burst.isUnderWay()) {
-            return Burst.GAP_MILLIS;
+            return BurstDetector.GAP_MILLIS;
         }
         archive.moving().lock();
         try {

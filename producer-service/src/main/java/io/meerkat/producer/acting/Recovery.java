@@ -1,16 +1,16 @@
 package io.meerkat.producer.acting;
 
 import io.meerkat.bus.Bookmark;
-import io.meerkat.model.execution.Execution;
+import io.meerkat.host.CannotStartException;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.producer.backlog.Backlog;
-import io.meerkat.producer.backlog.Journal;
-import io.meerkat.producer.backlog.Letters;
+import io.meerkat.producer.backlog.BacklogJournal;
+import io.meerkat.producer.backlog.PendingMessages;
 import io.meerkat.producer.backlog.Task;
-import io.meerkat.producer.backlog.Work;
-import io.meerkat.producer.history.History;
-import io.meerkat.producer.history.Row;
-import io.meerkat.support.messaging.SharedState;
-import io.meerkat.support.settings.CannotStartException;
+import io.meerkat.producer.backlog.TaskState;
+import io.meerkat.producer.history.ExecutionHistory;
+import io.meerkat.producer.history.HistoryRow;
+import io.meerkat.replication.following.SharedState;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -32,32 +32,32 @@ final class Recovery implements SharedState {
     /** Something that this replica knows, and that a peer's state must not make it forget. */
     private record Known(
             Execution execution,
-            @Nullable Work work,
+            @Nullable TaskState work,
             @Nullable String event) {}
 
     private final Backlog backlog;
-    private final Journal journal;
-    private final History history;
+    private final BacklogJournal journal;
+    private final ExecutionHistory history;
     private final StateLock state;
-    private final Archive archive;
+    private final Archiver archive;
     private final Lifecycle lifecycle;
-    private final Records records;
-    private final Outbox outbox;
-    private final Timekeeper clock;
-    private final Standing standing;
+    private final ActionRecords records;
+    private final ResultPublisher outbox;
+    private final ClockAdjuster clock;
+    private final ReplicaRole standing;
     private final long retention;
 
     Recovery(
             Backlog backlog,
-            Journal journal,
-            History history,
+            BacklogJournal journal,
+            ExecutionHistory history,
             StateLock state,
-            Archive archive,
+            Archiver archive,
             Lifecycle lifecycle,
-            Records records,
-            Outbox outbox,
-            Timekeeper clock,
-            Standing standing,
+            ActionRecords records,
+            ResultPublisher outbox,
+            ClockAdjuster clock,
+            ReplicaRole standing,
             Duration retention) {
         this.backlog = backlog;
         this.journal = journal;
@@ -128,7 +128,7 @@ final class Recovery implements SharedState {
         moving.lock();
         try {
             var out = new DataOutputStream(target);
-            out.writeInt(Journal.FORMAT);
+            out.writeInt(BacklogJournal.FORMAT);
             journal.writeTo(out);
             history.writeTo(out, release);
         } finally {
@@ -141,11 +141,11 @@ final class Recovery implements SharedState {
         var in = new DataInputStream(new BufferedInputStream(source));
         in.mark(Integer.BYTES);
         int format = in.readInt();
-        Journal.requireKnown(format);
+        BacklogJournal.requireKnown(format);
         archive.moving().lock();
         try {
-            Journal.Copy copy;
-            if (format == Journal.FORMAT) {
+            BacklogJournal.Copy copy;
+            if (format == BacklogJournal.FORMAT) {
                 copy = journal.readFrom(in);
                 history.replaceFrom(in);
             } else {
@@ -159,16 +159,16 @@ final class Recovery implements SharedState {
         }
     }
 
-    private void install(Journal.Copy copy, Bookmark bookmark) {
+    private void install(BacklogJournal.Copy copy, Bookmark bookmark) {
         long lastSeq = history.lastSeq();
-        List<Row> theirs = history.ofComposites(
+        List<HistoryRow> theirs = history.ofComposites(
                 state.call(() -> news().stream()
                         .map(task -> task.execution().cause().compositeId())
                         .toList()),
                 0);
         List<Known> own = new ArrayList<>();
-        List<Letters.Letter> composites = new ArrayList<>();
-        List<Letters.Letter> outcomes = new ArrayList<>();
+        List<PendingMessages.Letter> composites = new ArrayList<>();
+        List<PendingMessages.Letter> outcomes = new ArrayList<>();
         boolean saved = journal.install(
                 copy,
                 () -> {

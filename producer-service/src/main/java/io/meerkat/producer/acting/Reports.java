@@ -3,21 +3,21 @@ package io.meerkat.producer.acting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Trouble;
+import io.meerkat.messages.Wire;
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Trouble;
-import io.meerkat.model.message.Wire;
 import io.meerkat.model.value.Node;
 import io.meerkat.producer.backlog.Backlog;
 import io.meerkat.producer.backlog.Task;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.metrics.NamedCounters;
-import io.meerkat.support.metrics.Names;
-import io.meerkat.support.trouble.TroubleReporter;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.trouble.TroubleReporter;
+import io.meerkat.service.metrics.NamedCounters;
+import io.meerkat.service.metrics.Names;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -33,21 +33,22 @@ final class Reports {
     /** Well within the ten minutes for which the engine knows an outcome again. */
     static final long RECENT_MILLIS = Duration.ofMinutes(5).toMillis();
 
-    private static final Set<Status> BAD = EnumSet.of(Status.FAILED, Status.EXPIRED, Status.UNKNOWN);
+    private static final Set<ExecutionStatus> BAD =
+            EnumSet.of(ExecutionStatus.FAILED, ExecutionStatus.EXPIRED, ExecutionStatus.UNKNOWN);
 
     private record Alarm(Trouble.Kind kind, String action) {}
 
     private final Backlog backlog;
-    private final Timekeeper clock;
-    private final Standing standing;
+    private final ClockAdjuster clock;
+    private final ReplicaRole standing;
     private final TroubleReporter troubles;
-    private final Map<Status, NamedCounters> counters = new EnumMap<>(Status.class);
+    private final Map<ExecutionStatus, NamedCounters> counters = new EnumMap<>(ExecutionStatus.class);
     private Set<Alarm> raised = Set.of();
 
     Reports(
             Backlog backlog,
-            Timekeeper clock,
-            Standing standing,
+            ClockAdjuster clock,
+            ReplicaRole standing,
             TroubleReporter troubles,
             Definitions definitions,
             MeterRegistry meters) {
@@ -55,7 +56,8 @@ final class Reports {
         this.clock = clock;
         this.standing = standing;
         this.troubles = troubles;
-        for (Status status : EnumSet.complementOf(EnumSet.of(Status.PENDING, Status.RUNNING, Status.RETRYING))) {
+        for (ExecutionStatus status : EnumSet.complementOf(
+                EnumSet.of(ExecutionStatus.PENDING, ExecutionStatus.RUNNING, ExecutionStatus.RETRYING))) {
             counters.put(
                     status,
                     new NamedCounters(
@@ -113,7 +115,7 @@ final class Reports {
     void reviewAlarms() {
         Set<Alarm> due = new LinkedHashSet<>();
         for (Task task : standing.holdsLease() || standing.isCutOff() ? backlog.open() : List.<Task>of()) {
-            Attempt failure = task.status() == Status.PENDING ? null : lastingFailure(task);
+            Attempt failure = task.status() == ExecutionStatus.PENDING ? null : lastingFailure(task);
             if (failure != null) {
                 boolean inFinally = failure.round() != null;
                 var alarm = new Alarm(
@@ -138,14 +140,14 @@ final class Reports {
     /** The latest attempt at a step that is in overtime, or has failed more often than the default would allow. */
     private static @Nullable Attempt lastingFailure(Task task) {
         Execution execution = task.execution();
-        boolean overtime = task.isAside() && task.status() == Status.RETRYING;
+        boolean overtime = task.isAside() && task.status() == ExecutionStatus.RETRYING;
         if (!overtime && (execution.outcome() != null || execution.attempts().size() <= Finally.ATTEMPTS)) {
             return null;
         }
         List<Attempt> made = execution.made();
         for (int i = made.size() - 1; i >= 0; i--) {
             Attempt attempt = made.get(i);
-            Tries tries = Tries.at(made, attempt.step(), attempt.round());
+            StepAttempts tries = StepAttempts.at(made, attempt.step(), attempt.round());
             boolean goesOn = attempt.round() != null || execution.verdict() == null;
             if (goesOn
                     && !tries.isEmpty()

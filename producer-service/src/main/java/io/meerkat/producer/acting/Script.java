@@ -3,6 +3,10 @@ package io.meerkat.producer.acting;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Attempt.Result;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.Durations;
 import io.meerkat.model.definition.ActionDefinition;
 import io.meerkat.model.definition.ActionDefinition.ActionStep;
@@ -10,10 +14,6 @@ import io.meerkat.model.definition.ActionDefinition.Delivery;
 import io.meerkat.model.definition.ActionDefinition.Send;
 import io.meerkat.model.definition.ActionDefinition.Wait;
 import io.meerkat.model.definition.Call;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Attempt.Result;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
 import io.meerkat.producer.backlog.Notice;
 import java.util.EnumMap;
 import java.util.List;
@@ -82,7 +82,7 @@ final class Script {
 
     /** For one that has not succeeded: its {@code finally} has failed, or with none it has stopped half-way. */
     boolean mayHaveLeftSomethingOn() {
-        return isGuarded() ? cleanUp().failure() != null : new Tries(made).any(Result.SUCCEEDED);
+        return isGuarded() ? cleanUp().failure() != null : new StepAttempts(made).any(Result.SUCCEEDED);
     }
 
     /** Whether a crash could do harm if this start were not on the disk, by a second dose or a forgotten pump. */
@@ -97,20 +97,20 @@ final class Script {
 
     /** {@code finally} can be owed even after the outcome. */
     boolean hasWorkLeft(Set<Notice> notices) {
-        return execution.outcome() == null || (isGuarded() && owed(Situation.timeless(notices)) != null);
+        return execution.outcome() == null || (isGuarded() && owed(ScriptContext.timeless(notices)) != null);
     }
 
     /** Once no work is left. A {@code finally} that has succeeded in overtime takes its failure back. */
-    Status finalStatus() {
+    ExecutionStatus finalStatus() {
         Execution.Ruling verdict = execution.verdict();
-        boolean mended = execution.status() == Status.FAILED
+        boolean mended = execution.status() == ExecutionStatus.FAILED
                 && verdict != null
                 && isGuarded()
                 && cleanUp().hasSucceeded();
         return mended ? requireNonNull(verdict).status() : execution.status();
     }
 
-    Move next(Situation now) {
+    Move next(ScriptContext now) {
         for (Attempt attempt : made) {
             if (attempt.ending() == null) {
                 long patience = START_PATIENCE_MILLIS + attempt.timeoutMillis() + REPORT_PATIENCE_MILLIS;
@@ -129,7 +129,7 @@ final class Script {
     }
 
     /** The next call of {@code finally}, whether or not the execution has its outcome yet. */
-    Move.@Nullable Start owed(Situation now) {
+    Move.@Nullable Start owed(ScriptContext now) {
         Finally cleanUp = cleanUp();
         Move.Start start = cleanUp.firstPass(now);
         return start != null ? start : cleanUp.debt(now);
@@ -152,8 +152,8 @@ final class Script {
 
     /** The action to run in place of this one, unless that would lead in a circle or on and on. */
     @Nullable
-    String fallback(Status status) {
-        String name = definition == null || status == Status.SUCCEEDED || status == Status.CANCELLED
+    String fallback(ExecutionStatus status) {
+        String name = definition == null || status == ExecutionStatus.SUCCEEDED || status == ExecutionStatus.CANCELLED
                 ? null
                 : definition.fallback();
         List<String> earlier = execution.fallbackOf();
@@ -162,16 +162,16 @@ final class Script {
                 : name;
     }
 
-    private Move steps(Situation now) {
+    private Move steps(ScriptContext now) {
         // An action of one call is not pinned, and may have been edited or deleted since that call.
-        if (execution.pin() == null && new Tries(made).any(Result.SUCCEEDED)) {
-            return end(now.now(), Status.SUCCEEDED, null);
+        if (execution.pin() == null && new StepAttempts(made).any(Result.SUCCEEDED)) {
+            return end(now.now(), ExecutionStatus.SUCCEEDED, null);
         }
         if (definition == null) {
             Attempt doubtful = doubtful(made);
             return doubtful != null
-                    ? end(now.now(), Status.UNKNOWN, reason(doubtful))
-                    : end(now.now(), Status.FAILED, "the action '" + execution.action() + "' is not defined");
+                    ? end(now.now(), ExecutionStatus.UNKNOWN, reason(doubtful))
+                    : end(now.now(), ExecutionStatus.FAILED, "the action '" + execution.action() + "' is not defined");
         }
         List<ActionStep> steps = definition.steps();
         if (execution.pin() == null && beginsWithWait()) {
@@ -184,7 +184,7 @@ final class Script {
                 continue;
             }
             Call call = ((Send) steps.get(step)).call();
-            Tries tries = Tries.at(made, step, null);
+            StepAttempts tries = StepAttempts.at(made, step, null);
             if (tries.isEmpty()) {
                 return step == 0
                         ? first(new Move.Start(firstStartAt(now), 0, null, call), now)
@@ -194,17 +194,17 @@ final class Script {
             }
             pause = 0;
         }
-        return end(now.after(pause), Status.SUCCEEDED, null);
+        return end(now.after(pause), ExecutionStatus.SUCCEEDED, null);
     }
 
     /** A pump does not start for old readings until the rest of their upload has had time to clear the alarm. */
-    private long firstStartAt(Situation now) {
+    private long firstStartAt(ScriptContext now) {
         boolean holds =
                 now.has(Notice.BACKDATED) && hasFinally() && deadline(now).limit() >= LEAST_TO_SPARE_MILLIS;
         return holds ? Math.max(now.now(), now.sureAt()) : now.now();
     }
 
-    private Move first(Move start, Situation now) {
+    private Move first(Move start, ScriptContext now) {
         Deadline deadline = deadline(now);
         if (!deadline.allows(start.at())) {
             return expire("it could not start", now);
@@ -212,19 +212,19 @@ final class Script {
         return now.behindOwed() ? new Move.Rest(Math.max(deadline.expiresAt(), now.now() + 1_000)) : start;
     }
 
-    private Move retry(int step, Call call, Tries tries, Situation now) {
+    private Move retry(int step, Call call, StepAttempts tries, ScriptContext now) {
         ActionDefinition action = requireNonNull(definition);
         Attempt last = tries.last();
         Attempt doubtful = doubtful(tries.all());
         if (doubtful != null) {
-            return end(now.now(), Status.UNKNOWN, reason(doubtful));
+            return end(now.now(), ExecutionStatus.UNKNOWN, reason(doubtful));
         }
         // It was begun in time, and at-least-once promises to see it through.
         if (last.endedAs(Result.INTERRUPTED)) {
             return new Move.Start(now.now(), step, null, call, last.overtime() == null ? null : last.overtime() + 1);
         }
         if (tries.wasRefused() || (last.endedAs(Result.UNAVAILABLE) && !mayRepeat(last))) {
-            return end(now.now(), Status.FAILED, reason(last));
+            return end(now.now(), ExecutionStatus.FAILED, reason(last));
         }
         Deadline deadline = deadline(now);
         boolean spent = tries.failures() >= action.attempts();
@@ -246,24 +246,27 @@ final class Script {
             return new Move.Start(later, step, null, call, tries.overtime() + 1);
         }
         if (spent || tries.overtime() > 0) {
-            return end(mayGoOn ? Math.max(now.now(), now.sureAt()) : now.now(), Status.FAILED, reason(last));
+            return end(mayGoOn ? Math.max(now.now(), now.sureAt()) : now.now(), ExecutionStatus.FAILED, reason(last));
         }
         return step == 0
                 ? expire(reason(last) + "; no further attempt could start", now)
-                : end(now.now(), Status.FAILED, reason(last) + ", with a Retry-After longer than expiresAfter");
+                : end(
+                        now.now(),
+                        ExecutionStatus.FAILED,
+                        reason(last) + ", with a Retry-After longer than expiresAfter");
     }
 
-    private Move unlessCancelled(Move move, Situation now) {
+    private Move unlessCancelled(Move move, ScriptContext now) {
         boolean over = (move instanceof Move.Close || move instanceof Move.Conclude) && move.at() <= now.now();
         String reason = over && hasStarted() ? null : whyCancelled(move, now);
-        return reason == null ? move : end(now.now(), Status.CANCELLED, reason);
+        return reason == null ? move : end(now.now(), ExecutionStatus.CANCELLED, reason);
     }
 
-    private @Nullable String whyCancelled(Move move, Situation now) {
-        if (now.notices().isEmpty() && now.exit() == Situation.Exit.NONE) {
+    private @Nullable String whyCancelled(Move move, ScriptContext now) {
+        if (now.notices().isEmpty() && now.exit() == ScriptContext.Exit.NONE) {
             return null;
         }
-        Tries first = Tries.at(made, 0, null);
+        StepAttempts first = StepAttempts.at(made, 0, null);
         if (beginsWithWait() ? execution.pin() == null : !first.any(Result.SUCCEEDED)) {
             for (Map.Entry<Notice, String> withdrawal : WITHDRAWALS.entrySet()) {
                 if (now.has(withdrawal.getKey()) && first.surelyHadNoEffect() && !now.has(Notice.CLEANS_UP)) {
@@ -284,28 +287,31 @@ final class Script {
         if (now.has(Notice.CLEAR_HAS_ACTIONS) && (move.at() > now.now() || waitsAfter(move) > 0)) {
             return "its alarm cleared";
         }
-        return now.exit() != Situation.Exit.NONE && mayHaveHadEffect()
+        return now.exit() != ScriptContext.Exit.NONE && mayHaveHadEffect()
                 ? "its producer was stopped, with no other to take over"
                 : null;
     }
 
-    private Move conclude(Execution.Ruling verdict, Situation now) {
+    private Move conclude(Execution.Ruling verdict, ScriptContext now) {
         Attempt failure = isGuarded() ? cleanUp().failure() : null;
         String also = failure == null ? null : reason(failure);
         // A replica that was cut off may have given up on calls that another made.
-        if (verdict.status() != Status.CANCELLED && everyCallSucceeded()) {
-            return new Move.Conclude(now.now(), failure == null ? Status.SUCCEEDED : Status.FAILED, also);
+        if (verdict.status() != ExecutionStatus.CANCELLED && everyCallSucceeded()) {
+            return new Move.Conclude(
+                    now.now(), failure == null ? ExecutionStatus.SUCCEEDED : ExecutionStatus.FAILED, also);
         }
-        Status status = verdict.status() == Status.CANCELLED && failure != null ? Status.FAILED : verdict.status();
+        ExecutionStatus status = verdict.status() == ExecutionStatus.CANCELLED && failure != null
+                ? ExecutionStatus.FAILED
+                : verdict.status();
         return new Move.Conclude(now.now(), status, verdict.reason() + (also == null ? "" : "; " + also));
     }
 
-    private Move expire(String what, Situation now) {
+    private Move expire(String what, ScriptContext now) {
         String limit = Durations.format(deadline(now).limit());
-        return end(now.sureAt(), Status.EXPIRED, what + " within expiresAfter (" + limit + ") of its cause");
+        return end(now.sureAt(), ExecutionStatus.EXPIRED, what + " within expiresAfter (" + limit + ") of its cause");
     }
 
-    private Move end(long at, Status status, @Nullable String reason) {
+    private Move end(long at, ExecutionStatus status, @Nullable String reason) {
         return isGuarded() ? new Move.Close(at, status, reason) : new Move.Conclude(at, status, reason);
     }
 
@@ -314,7 +320,7 @@ final class Script {
         return !steps.isEmpty()
                 && IntStream.range(0, steps.size())
                         .allMatch(step -> steps.get(step) instanceof Wait
-                                || Tries.at(made, step, null).any(Result.SUCCEEDED));
+                                || StepAttempts.at(made, step, null).any(Result.SUCCEEDED));
     }
 
     /** One that may have taken effect, and must not be repeated. */
@@ -348,7 +354,7 @@ final class Script {
         return new Finally(execution, requireNonNull(definition));
     }
 
-    private Deadline deadline(Situation now) {
+    private Deadline deadline(ScriptContext now) {
         return new Deadline(requireNonNull(definition), execution.cause(), now);
     }
 }

@@ -1,13 +1,13 @@
 package io.meerkat.producer.acting;
 
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.ActionDefinition;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.execution.Execution;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.definitions.Definitions;
+import io.meerkat.replication.definitions.Definitions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

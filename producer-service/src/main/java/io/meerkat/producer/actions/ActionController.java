@@ -1,8 +1,8 @@
 package io.meerkat.producer.actions;
 
 import io.meerkat.model.definition.Kind;
-import io.meerkat.support.definitions.DefinitionController;
-import io.meerkat.support.definitions.Definitions;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.definitions.DefinitionController;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;

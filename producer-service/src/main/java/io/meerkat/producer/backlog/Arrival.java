@@ -1,6 +1,6 @@
 package io.meerkat.producer.backlog;
 
-import io.meerkat.model.execution.Cause;
+import io.meerkat.messages.execution.Cause;
 import java.util.List;
 
 /**

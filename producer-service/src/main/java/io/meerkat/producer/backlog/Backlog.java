@@ -1,9 +1,9 @@
 package io.meerkat.producer.backlog;
 
 import io.meerkat.bus.Bookmark;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
-import io.meerkat.model.message.Signal;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a producer works from. It decides nothing, and notes each change for the next commit of the {@link Journal}.
+ * All that a producer works from. It decides nothing, and notes each change for the next commit of the {@link BacklogJournal}.
  * Not thread-safe.
  */
 public final class Backlog {
@@ -38,10 +38,10 @@ public final class Backlog {
     private final Set<Task> changed = new LinkedHashSet<>();
     private SeenFinals seen = new SeenFinals();
     private Cancels cancels = new Cancels();
-    private Letters composites = new Letters();
-    private Letters outcomes = new Letters();
+    private PendingMessages composites = new PendingMessages();
+    private PendingMessages outcomes = new PendingMessages();
     private Overflow overflow = new Overflow();
-    private Change pending = new Change();
+    private JournalCommit pending = new JournalCommit();
     private Bookmark bookmark = Bookmark.START;
     private long served;
     private long lastNumber;
@@ -57,11 +57,11 @@ public final class Backlog {
         return cancels;
     }
 
-    public Letters composites() {
+    public PendingMessages composites() {
         return composites;
     }
 
-    public Letters outcomes() {
+    public PendingMessages outcomes() {
         return outcomes;
     }
 
@@ -173,7 +173,7 @@ public final class Backlog {
     }
 
     /** Adds a task that the history has under this number, unless it is here already. */
-    public Task recall(long seq, Execution execution, Status status, long changedAt) {
+    public Task recall(long seq, Execution execution, ExecutionStatus status, long changedAt) {
         Task known = byId.get(execution.id());
         if (known != null) {
             return known;
@@ -193,14 +193,14 @@ public final class Backlog {
         });
     }
 
-    public void setStatus(Task task, Status status) {
+    public void setStatus(Task task, ExecutionStatus status) {
         if (task.status != status) {
             task.status = status;
             noteChange(task);
         }
     }
 
-    public void open(Task task, Work work, String event) {
+    public void open(Task task, TaskState work, String event) {
         change(task, () -> {
             task.work = work;
             task.event = event;
@@ -208,7 +208,7 @@ public final class Backlog {
         });
     }
 
-    public void setWork(Task task, Work work) {
+    public void setWork(Task task, TaskState work) {
         if (!work.equals(task.work)) {
             task.work = work;
             noteChange(task);
@@ -273,9 +273,9 @@ public final class Backlog {
     }
 
     /** What has changed since the last time, apart from the overflow. */
-    Change takeUnsaved() {
-        Change change = pending;
-        pending = new Change();
+    JournalCommit takeUnsaved() {
+        JournalCommit change = pending;
+        pending = new JournalCommit();
         change.progress = progress();
         for (Task task : changed) {
             change.entries.add(entryOf(task, !task.eventInJournal));
@@ -290,20 +290,20 @@ public final class Backlog {
     }
 
     /** The whole state. It shares nothing that can change, so it can be written without the lock. */
-    List<Change> copy() {
-        List<Change> changes = new ArrayList<>();
-        Supplier<Change> another = () -> {
-            changes.add(new Change());
+    List<JournalCommit> copy() {
+        List<JournalCommit> changes = new ArrayList<>();
+        Supplier<JournalCommit> another = () -> {
+            changes.add(new JournalCommit());
             return changes.get(changes.size() - 1);
         };
-        Change change = another.get();
+        JournalCommit change = another.get();
         change.progress = progress();
         change.lives.addAll(lives);
         change.cancels.addAll(cancels.all());
         overflow.writeAll(change);
         for (Collection<Task> tasks : List.of(archived, unarchived, open)) {
             for (Task task : tasks) {
-                change = change.entries.size() < Change.MOST_ITEMS ? change : another.get();
+                change = change.entries.size() < JournalCommit.MOST_ITEMS ? change : another.get();
                 change.entries.add(entryOf(task, true));
                 if (task.archived) {
                     change.archived.add(task.seq());
@@ -322,14 +322,14 @@ public final class Backlog {
         Stream.of(byId, bySeq, bytesByRule).forEach(Map::clear);
         seen = new SeenFinals();
         cancels = new Cancels();
-        composites = new Letters();
-        outcomes = new Letters();
+        composites = new PendingMessages();
+        outcomes = new PendingMessages();
         overflow = new Overflow();
-        pending = new Change();
+        pending = new JournalCommit();
         bytes = 0;
     }
 
-    void apply(Change change) {
+    void apply(JournalCommit change) {
         if (change.progress != null) {
             bookmark = new Bookmark(change.progress.bookmark());
             served = change.progress.served();
@@ -344,10 +344,10 @@ public final class Backlog {
         composites.apply(change.composites);
         outcomes.apply(change.outcomes);
         overflow.apply(change);
-        pending = new Change();
+        pending = new JournalCommit();
     }
 
-    private void apply(Change.Entry entry) {
+    private void apply(JournalCommit.Entry entry) {
         Task earlier = bySeq.get(entry.seq());
         var task = new Task(entry.seq(), entry.execution(), entry.status(), entry.changedAt());
         String event = entry.event() != null || earlier == null ? entry.event() : earlier.event;
@@ -368,12 +368,12 @@ public final class Backlog {
         return numbers.stream().flatMap(seq -> Stream.ofNullable(bySeq.get(seq)));
     }
 
-    private Change.Progress progress() {
-        return new Change.Progress(bookmark.text(), served, lastNumber);
+    private JournalCommit.Progress progress() {
+        return new JournalCommit.Progress(bookmark.text(), served, lastNumber);
     }
 
-    private static Change.Entry entryOf(Task task, boolean withEvent) {
-        return new Change.Entry(
+    private static JournalCommit.Entry entryOf(Task task, boolean withEvent) {
+        return new JournalCommit.Entry(
                 task.seq(), task.changedAt, task.status, task.execution, task.work, withEvent ? task.event : null);
     }
 

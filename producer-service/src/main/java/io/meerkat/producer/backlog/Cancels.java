@@ -1,8 +1,8 @@
 package io.meerkat.producer.backlog;
 
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Cause;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.message.Signal;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;

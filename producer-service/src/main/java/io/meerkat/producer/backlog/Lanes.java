@@ -2,9 +2,9 @@ package io.meerkat.producer.backlog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.execution.Execution;
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -34,7 +34,7 @@ public final class Lanes {
     public void join(Task task) {
         Lane lane = lanes.computeIfAbsent(task.execution.cause().lane(), Lane::new);
         Lane.Stopwatch stopwatch = lane.stopwatch(task.execution.action());
-        Work work = task.work();
+        TaskState work = task.work();
         long waited = backlog.served() - work.servedAtArrival();
         if (work.waits() != null
                 && task.execution.outcome() == null

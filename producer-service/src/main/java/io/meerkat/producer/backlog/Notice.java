@@ -1,6 +1,6 @@
 package io.meerkat.producer.backlog;
 
-import io.meerkat.model.message.Signal;
+import io.meerkat.messages.Signal;
 
 /**
  * Something that has happened around an execution, and that may change what it should do. Every replica draws these from

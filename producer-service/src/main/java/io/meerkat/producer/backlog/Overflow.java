@@ -2,8 +2,8 @@ package io.meerkat.producer.backlog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.messages.execution.Cause;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Cause;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ public final class Overflow {
      * @param executions how many those that wait ask for
      */
     public record Queue(String rule, long offset, long admitted, long last, long executions) {
-        Queue after(Journal.Unparked read) {
+        Queue after(BacklogJournal.Unparked read) {
             return new Queue(
                     rule,
                     read.offset(),
@@ -109,7 +109,7 @@ public final class Overflow {
     }
 
     /** Returns the FINALs themselves, which go beside the change so that a replay need not read them. */
-    List<Parked> writeUnsaved(Change change) {
+    List<Parked> writeUnsaved(JournalCommit change) {
         change.queues.addAll(unsavedQueues.values());
         change.marks.addAll(unsavedMarks);
         unsavedQueues.clear();
@@ -119,12 +119,12 @@ public final class Overflow {
         return parked;
     }
 
-    void writeAll(Change change) {
+    void writeAll(JournalCommit change) {
         change.queues.addAll(queues.values());
         marks.values().forEach(ofRule -> change.marks.addAll(ofRule.values()));
     }
 
-    void apply(Change change) {
+    void apply(JournalCommit change) {
         change.marks.forEach(this::put);
         change.queues.forEach(this::put);
     }

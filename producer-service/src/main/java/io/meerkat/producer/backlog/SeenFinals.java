@@ -1,9 +1,9 @@
 package io.meerkat.producer.backlog;
 
+import io.meerkat.messages.Position;
+import io.meerkat.messages.execution.Cause;
 import io.meerkat.model.Digest;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.message.Position;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -114,7 +114,7 @@ public final class SeenFinals {
         }
     }
 
-    void apply(Change change) {
+    void apply(JournalCommit change) {
         raiseFloors(change.floors);
         for (Batch batch : change.seen) {
             engines.addAll(batch.engines());
@@ -122,7 +122,7 @@ public final class SeenFinals {
         }
     }
 
-    void writeUnsaved(Change change) {
+    void writeUnsaved(JournalCommit change) {
         if (!unsaved.fingerprints.isEmpty()) {
             change.seen.add(unsaved.finish(engines));
             unsaved = new Draft();
@@ -133,7 +133,7 @@ public final class SeenFinals {
         return !unsaved.fingerprints.isEmpty();
     }
 
-    void writeAll(Supplier<Change> changes) {
+    void writeAll(Supplier<JournalCommit> changes) {
         changes.get().floors.addAll(floors.values());
         batches.forEach(batch -> changes.get().seen.add(batch));
         changes.get().seen.add(current.finish(engines));

@@ -2,8 +2,8 @@ package io.meerkat.producer.backlog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +20,11 @@ public final class Task {
 
     private final long seq;
     Execution execution;
-    Status status;
+    ExecutionStatus status;
     long changedAt;
 
     @Nullable
-    Work work;
+    TaskState work;
 
     @Nullable
     String event;
@@ -51,10 +51,10 @@ public final class Task {
 
     // These belong to Schedule.
     long dueAt;
-    Schedule.@Nullable Group group;
+    Scheduler.@Nullable Group group;
     boolean ready;
 
-    Task(long seq, Execution execution, Status status, long changedAt) {
+    Task(long seq, Execution execution, ExecutionStatus status, long changedAt) {
         this.seq = seq;
         this.execution = execution;
         this.status = status;
@@ -74,7 +74,7 @@ public final class Task {
         return execution;
     }
 
-    public Status status() {
+    public ExecutionStatus status() {
         return status;
     }
 
@@ -87,7 +87,7 @@ public final class Task {
     }
 
     /** Only for one that is open. */
-    public Work work() {
+    public TaskState work() {
         return requireNonNull(work);
     }
 

@@ -1,13 +1,13 @@
 package io.meerkat.producer.executions;
 
-import io.meerkat.model.execution.Status;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.value.Node;
 import io.meerkat.producer.acting.Producer;
-import io.meerkat.producer.history.Filter;
-import io.meerkat.producer.history.Row;
-import io.meerkat.support.web.Order;
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
+import io.meerkat.producer.history.ExecutionFilter;
+import io.meerkat.producer.history.HistoryRow;
+import io.meerkat.web.Order;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -30,11 +30,11 @@ class ExecutionController {
             @RequestParam(required = false) @Nullable String composite,
             @RequestParam(required = false) @Nullable String order,
             Paging paging) {
-        Status wanted = new Node(given(status), "status").ifPresent(node -> node.oneOf(Status.class));
-        var filter = new Filter(given(rule), given(key), given(action), wanted, given(composite));
+        ExecutionStatus wanted = new Node(given(status), "status").ifPresent(node -> node.oneOf(ExecutionStatus.class));
+        var filter = new ExecutionFilter(given(rule), given(key), given(action), wanted, given(composite));
         Order direction = Order.of(order);
         long after = paging.afterNumber(direction == Order.OLDEST ? 0 : Long.MAX_VALUE);
-        return paging.page(producer.executions(filter, direction, after, paging.fetch()), Row::seq)
+        return paging.page(producer.executions(filter, direction, after, paging.fetch()), HistoryRow::seq)
                 .map(row -> ExecutionView.of(row.execution(), row.status(), producer.resumesAt(row.execution())));
     }
 

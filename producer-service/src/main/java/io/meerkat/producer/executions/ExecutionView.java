@@ -1,10 +1,10 @@
 package io.meerkat.producer.executions;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.Times;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
 import io.meerkat.model.value.Node;
 import java.util.List;
 import java.util.OptionalLong;
@@ -66,7 +66,7 @@ record ExecutionView(
         }
     }
 
-    static ExecutionView of(Execution execution, Status status, OptionalLong resumesAt) {
+    static ExecutionView of(Execution execution, ExecutionStatus status, OptionalLong resumesAt) {
         Execution.Ruling outcome = execution.outcome();
         List<String> earlier = execution.fallbackOf();
         String resumes = resumesAt.isPresent() ? Times.format(resumesAt.getAsLong()) : null;
@@ -77,13 +77,15 @@ record ExecutionView(
                 execution.cause().key(),
                 execution.cause().compositeId(),
                 Node.spelling(status),
-                status == Status.SUCCEEDED ? null : reason(execution, status),
+                status == ExecutionStatus.SUCCEEDED ? null : reason(execution, status),
                 earlier.isEmpty() ? null : earlier.get(earlier.size() - 1),
                 outcome == null ? null : outcome.fallback(),
                 Times.format(execution.cause().at()),
-                status == Status.RUNNING ? resumes : null,
-                status == Status.RETRYING ? resumes : null,
-                outcome == null || status == Status.RETRYING ? null : Times.format(finishedAt(execution, outcome)),
+                status == ExecutionStatus.RUNNING ? resumes : null,
+                status == ExecutionStatus.RETRYING ? resumes : null,
+                outcome == null || status == ExecutionStatus.RETRYING
+                        ? null
+                        : Times.format(finishedAt(execution, outcome)),
                 execution.attempts().stream()
                         .map(attempt -> AttemptView.of(execution, attempt))
                         .toList());
@@ -95,9 +97,9 @@ record ExecutionView(
         return last == null || last.overtime() == null ? outcome.at() : Math.max(outcome.at(), execution.movedAt());
     }
 
-    private static @Nullable String reason(Execution execution, Status status) {
+    private static @Nullable String reason(Execution execution, ExecutionStatus status) {
         Execution.Ruling ruling = execution.outcome() != null ? execution.outcome() : execution.verdict();
-        if (ruling != null || status != Status.RETRYING) {
+        if (ruling != null || status != ExecutionStatus.RETRYING) {
             return ruling == null ? null : ruling.reason();
         }
         List<Attempt> made = execution.made();

@@ -3,12 +3,12 @@ package io.meerkat.producer.history;
 import static io.meerkat.producer.history.ExecutionEntity.PART_SIZE;
 
 import io.meerkat.bus.Bookmark;
-import io.meerkat.model.execution.Status;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.producer.backlog.Backlog;
-import io.meerkat.support.storage.Bookmarks;
-import io.meerkat.support.storage.Database;
-import io.meerkat.support.storage.Tables;
-import io.meerkat.support.web.Order;
+import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Database;
+import io.meerkat.service.database.Tables;
+import io.meerkat.web.Order;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,7 +32,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The history in H2. What a start needs of it is plain SQL, so that calls can begin before Hibernate is up. */
 @Component
-class DatabaseHistory implements History {
+class DatabaseHistory implements ExecutionHistory {
     private static final String MARK = "producer.history";
     private static final List<Tables.Rows> TABLE = List.of(Tables.Rows.of("producer_execution"));
 
@@ -81,7 +81,7 @@ class DatabaseHistory implements History {
     }
 
     @Override
-    public void save(List<Row> rows, List<Long> replaced) {
+    public void save(List<HistoryRow> rows, List<Long> replaced) {
         write(() -> {
             executions.deleteAllByIdInBatch(replaced);
             executions.saveAll(rows.stream().map(ExecutionEntity::new).toList());
@@ -90,14 +90,14 @@ class DatabaseHistory implements History {
     }
 
     @Override
-    public List<Row> ofComposites(Collection<String> compositeIds, long fromSeq) {
+    public List<HistoryRow> ofComposites(Collection<String> compositeIds, long fromSeq) {
         long first = Math.max(firstSeq(), fromSeq) / PART_SIZE;
         String[] ids = compositeIds.stream().distinct().toArray(String[]::new);
         return ids.length == 0 ? List.of() : rowsOf(executions.findOfComposites(ids, first, lastSeq() / PART_SIZE));
     }
 
     @Override
-    public List<Row> list(Filter filter, Order order, long seq, int atMost) {
+    public List<HistoryRow> list(ExecutionFilter filter, Order order, long seq, int atMost) {
         // The columns that lead the index to use come first. That is the one which is likely to leave the fewest rows.
         Map<String, @Nullable Object> wanted = new LinkedHashMap<>();
         wanted.put("part", null);
@@ -106,7 +106,7 @@ class DatabaseHistory implements History {
         wanted.put("status", filter.status() == null ? null : filter.status().name());
         wanted.put("ruleName", filter.rule());
         wanted.put("actionName", filter.action());
-        if (filter.status() == Status.SUCCEEDED) {
+        if (filter.status() == ExecutionStatus.SUCCEEDED) {
             wanted.put("status", wanted.remove("status"));
         }
         if (filter.composite() == null && filter.key() == null) {
@@ -115,7 +115,7 @@ class DatabaseHistory implements History {
         boolean oldest = order == Order.OLDEST;
         long first = Math.max(firstSeq(), oldest ? seq : 0) / PART_SIZE;
         long last = Math.min(lastSeq(), oldest ? Long.MAX_VALUE : seq) / PART_SIZE;
-        List<Row> rows = new ArrayList<>();
+        List<HistoryRow> rows = new ArrayList<>();
         for (long i = 0; i <= last - first && rows.size() < atMost; i++) {
             wanted.put("part", oldest ? first + i : last - i);
             rows.addAll(find(wanted, 2, order, seq, atMost - rows.size()));
@@ -124,7 +124,8 @@ class DatabaseHistory implements History {
     }
 
     /** So many of the columns that have a value come before {@code seq} in the index. */
-    private List<Row> find(Map<String, @Nullable Object> columns, int leading, Order order, long seq, int atMost) {
+    private List<HistoryRow> find(
+            Map<String, @Nullable Object> columns, int leading, Order order, long seq, int atMost) {
         List<String> given = columns.keySet().stream()
                 .filter(column -> columns.get(column) != null)
                 .toList();
@@ -147,7 +148,7 @@ class DatabaseHistory implements History {
                 .single();
     }
 
-    private static List<Row> rowsOf(List<ExecutionEntity> entities) {
+    private static List<HistoryRow> rowsOf(List<ExecutionEntity> entities) {
         return entities.stream().map(ExecutionEntity::toRow).toList();
     }
 

@@ -1,8 +1,8 @@
 package io.meerkat.producer.history;
 
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.Digest;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
 import io.meerkat.model.value.Json;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
@@ -44,7 +44,7 @@ class ExecutionEntity implements Persistable<Long> {
     /** For Hibernate. */
     protected ExecutionEntity() {}
 
-    ExecutionEntity(Row row) {
+    ExecutionEntity(HistoryRow row) {
         Execution execution = row.execution();
         seq = row.seq();
         executionId = execution.id();
@@ -62,8 +62,9 @@ class ExecutionEntity implements Persistable<Long> {
         return new Digest().add(key).toId();
     }
 
-    Row toRow() {
-        return new Row(seq, changedAt, Status.valueOf(status), Json.MAPPER.readValue(state, Execution.class));
+    HistoryRow toRow() {
+        return new HistoryRow(
+                seq, changedAt, ExecutionStatus.valueOf(status), Json.MAPPER.readValue(state, Execution.class));
     }
 
     @Override

@@ -3,19 +3,19 @@ package io.meerkat.producer.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
 import io.meerkat.model.value.Json;
 import io.meerkat.producer.backlog.Backlog;
 import io.meerkat.producer.backlog.Notice;
 import io.meerkat.producer.backlog.Task;
+import io.meerkat.producer.backlog.TaskState;
 import io.meerkat.producer.backlog.Timing;
-import io.meerkat.producer.backlog.Work;
-import io.meerkat.support.storage.Bookmarks;
-import io.meerkat.support.storage.Tables;
+import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Tables;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -106,7 +106,7 @@ final class Format1 {
                 stored.outcome());
         // Whether its alarm has cleared since was not recorded, so it is owed for no longer than it was in that
         // release.
-        var work = new Work(
+        var work = new TaskState(
                 row.getLong(4), Json.MAPPER.readValue(row.getBytes(5), Timing.class), Set.of(Notice.NOT_OWED), 0, null);
         backlog.open(
                 recall(backlog, row, execution),

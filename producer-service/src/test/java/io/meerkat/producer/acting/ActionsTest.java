@@ -1,19 +1,19 @@
 package io.meerkat.producer.acting;
 
+import static io.meerkat.connectors.core.CallResult.answered;
 import static io.meerkat.producer.acting.Farm.WATERING;
-import static io.meerkat.support.outbound.CallResult.answered;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Signal;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.producer.acting.Farm.Hit;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.testing.World;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

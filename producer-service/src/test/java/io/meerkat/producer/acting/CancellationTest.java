@@ -9,10 +9,10 @@ import static io.meerkat.producer.acting.Farm.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Signal.Cancel.Reason;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Signal.Cancel.Reason;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.testing.Machine;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;

@@ -4,15 +4,15 @@ import static io.meerkat.producer.acting.Farm.WATERING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Waybill;
-import io.meerkat.model.message.Wire;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.messages.BatchHeader;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Wire;
+import io.meerkat.messages.execution.Attempt;
 import io.meerkat.producer.acting.Farm.Hit;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.World;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -129,7 +129,9 @@ class FailoverTest {
         Signal.Final signal = farm.signal("7", World.EPOCH + farm.world.now(), "dose");
         var unused = first.parts()
                 .bus()
-                .publish(Topic.SIGNALS, Wire.encode(new Signal.Finals(new Waybill("d", 0, 0), "1", List.of(signal))));
+                .publish(
+                        Topic.SIGNALS,
+                        Wire.encode(new Signal.Finals(new BatchHeader("d", 0, 0), "1", List.of(signal))));
         while (farm.site.broker.messages(Topic.SIGNALS, Signal.Actions.class).isEmpty()) {
             farm.world.runFor(1);
         }

@@ -1,30 +1,30 @@
 package io.meerkat.producer.acting;
 
-import static io.meerkat.support.testing.outbound.Composites.composite;
+import static io.meerkat.connectors.testing.Composites.composite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.messages.BatchHeader;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Trouble;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.definition.Call;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.HttpCall;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Fields;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.LogRecord.DefinitionChange;
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Trouble;
-import io.meerkat.model.message.Waybill;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.testing.simulated.Life;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.SimulatedSite;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.testing.Life;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.SimulatedSite;
+import io.meerkat.replication.testing.World;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -199,7 +199,7 @@ final class Farm implements AutoCloseable {
 
     void send(String engine, Signal.Final... signals) {
         site.publish(
-                Topic.SIGNALS, new Signal.Finals(new Waybill("decider" + ++count, 0, 0), engine, List.of(signals)));
+                Topic.SIGNALS, new Signal.Finals(new BatchHeader("decider" + ++count, 0, 0), engine, List.of(signals)));
     }
 
     List<String> paths() {

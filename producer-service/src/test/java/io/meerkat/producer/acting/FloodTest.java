@@ -7,13 +7,13 @@ import static io.meerkat.producer.acting.Farm.WATERING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Signal.Cancel.Reason;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Signal.Cancel.Reason;
 import io.meerkat.producer.acting.Farm.Hit;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.testing.Machine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

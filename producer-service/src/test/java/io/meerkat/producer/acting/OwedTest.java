@@ -1,5 +1,6 @@
 package io.meerkat.producer.acting;
 
+import static io.meerkat.connectors.core.CallResult.answered;
 import static io.meerkat.model.event.CompositeEvent.State.CLEARED;
 import static io.meerkat.model.event.CompositeEvent.State.RAISED;
 import static io.meerkat.model.event.CompositeEvent.State.REMINDER;
@@ -7,12 +8,11 @@ import static io.meerkat.producer.acting.Farm.AWAY;
 import static io.meerkat.producer.acting.Farm.OK;
 import static io.meerkat.producer.acting.Farm.SILENT;
 import static io.meerkat.producer.acting.Farm.WATERING;
-import static io.meerkat.support.outbound.CallResult.answered;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.producer.acting.Farm.Hit;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.testing.Machine;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

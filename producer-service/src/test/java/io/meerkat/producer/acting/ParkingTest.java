@@ -7,11 +7,11 @@ import static io.meerkat.producer.acting.Farm.AWAY;
 import static io.meerkat.producer.acting.Farm.WATERING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.Signal;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.testing.Machine;
 import java.time.Duration;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;

@@ -1,15 +1,15 @@
 package io.meerkat.producer.acting;
 
+import static io.meerkat.connectors.core.CallResult.answered;
 import static io.meerkat.model.event.CompositeEvent.State.CLEARED;
 import static io.meerkat.model.event.CompositeEvent.State.RAISED;
 import static io.meerkat.producer.acting.Farm.AWAY;
 import static io.meerkat.producer.acting.Farm.OK;
 import static io.meerkat.producer.acting.Farm.WATERING;
-import static io.meerkat.support.outbound.CallResult.answered;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.Signal.Cancel.Reason;
+import io.meerkat.messages.Signal.Cancel.Reason;
 import io.meerkat.producer.acting.Farm.Hit;
 import io.meerkat.producer.testing.SimulatedProducer;
 import java.time.Duration;

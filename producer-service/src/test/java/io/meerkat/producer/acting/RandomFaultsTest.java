@@ -2,12 +2,12 @@ package io.meerkat.producer.acting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
 import io.meerkat.producer.acting.Farm.Hit;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.testing.Machine;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -49,7 +49,7 @@ class RandomFaultsTest {
             assertThat(executions)
                     .hasSize(3 * ROUNDS)
                     .extracting(Execution::status)
-                    .doesNotContain(Status.EXPIRED);
+                    .doesNotContain(ExecutionStatus.EXPIRED);
             assertThat(farm.outcomes())
                     .hasSize(3 * ROUNDS)
                     .filteredOn("page succeeded"::equals)

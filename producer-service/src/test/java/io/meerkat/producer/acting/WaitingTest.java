@@ -1,16 +1,16 @@
 package io.meerkat.producer.acting;
 
+import static io.meerkat.connectors.core.CallResult.answered;
 import static io.meerkat.model.event.CompositeEvent.State.CLEARED;
 import static io.meerkat.model.event.CompositeEvent.State.MATCHED;
 import static io.meerkat.model.event.CompositeEvent.State.RAISED;
 import static io.meerkat.producer.acting.Farm.AWAY;
 import static io.meerkat.producer.acting.Farm.OK;
-import static io.meerkat.support.outbound.CallResult.answered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.model.message.Signal;
+import io.meerkat.messages.Signal;
 import io.meerkat.producer.acting.Farm.Hit;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.testing.Machine;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
 import io.meerkat.bus.Bookmark;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.event.CompositeEvent.State;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
-import io.meerkat.model.message.Position;
-import io.meerkat.model.message.Signal;
-import io.meerkat.support.testing.simulated.Life;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.testing.Life;
+import io.meerkat.replication.testing.World;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.Files;
@@ -40,7 +40,7 @@ final class JournalDriver implements AutoCloseable {
     final SplittableRandom random;
     final Path folder;
     Backlog backlog;
-    Journal journal;
+    BacklogJournal journal;
     boolean diskIsFull;
 
     /** The FINALs that should be waiting in each rule's queue. */
@@ -64,12 +64,13 @@ final class JournalDriver implements AutoCloseable {
             journal.close();
         }
         backlog = new Backlog();
-        journal = new Journal(folder, backlog, new ReentrantLock(), new Life(world, "producer"), (log, record) -> {
-            if (diskIsFull) {
-                throw new IOException("the disk is full");
-            }
-            Journal.Disk.REAL.write(log, record);
-        });
+        journal =
+                new BacklogJournal(folder, backlog, new ReentrantLock(), new Life(world, "producer"), (log, record) -> {
+                    if (diskIsFull) {
+                        throw new IOException("the disk is full");
+                    }
+                    BacklogJournal.Disk.REAL.write(log, record);
+                });
     }
 
     /** Also writes what would otherwise wait for a later commit. */
@@ -86,7 +87,7 @@ final class JournalDriver implements AutoCloseable {
         }
         backlog.outcomes().add(Base64.getEncoder().encodeToString(padding));
         commit();
-        List<Letters.Letter> letters = backlog.outcomes().after(0, Integer.MAX_VALUE);
+        List<PendingMessages.Letter> letters = backlog.outcomes().after(0, Integer.MAX_VALUE);
         backlog.outcomes().removeUpTo(letters.get(letters.size() - 1).number());
         commit();
         world.runFor(Duration.ofMinutes(11).toMillis());
@@ -94,7 +95,7 @@ final class JournalDriver implements AutoCloseable {
     }
 
     void changeSomething() {
-        Letters letters = random.nextBoolean() ? backlog.composites() : backlog.outcomes();
+        PendingMessages letters = random.nextBoolean() ? backlog.composites() : backlog.outcomes();
         switch (random.nextInt(14)) {
             case 0, 1, 2 -> admit();
             case 3 -> anyOf(backlog.tasks().values(), this::attempt);
@@ -126,7 +127,7 @@ final class JournalDriver implements AutoCloseable {
     /** Takes the first few FINALs out of each queue. Commit first. */
     void unpark() throws IOException {
         for (Overflow.Queue queue : backlog.overflow().queues()) {
-            Journal.Unparked some = journal.readParked(queue, 1 + random.nextInt(2));
+            BacklogJournal.Unparked some = journal.readParked(queue, 1 + random.nextInt(2));
             int count = some.finals().size();
             List<Overflow.Parked> expected = parked.get(queue.rule()).subList(0, count);
             assertThat(some.finals()).isNotEmpty().isEqualTo(expected);
@@ -192,7 +193,8 @@ final class JournalDriver implements AutoCloseable {
         var mark = new Timing.Mark(finals, "life");
         backlog.open(
                 task,
-                new Work(backlog.nextNumber(), new Timing(mark, mark, mark, finals), Set.of(), backlog.served(), null),
+                new TaskState(
+                        backlog.nextNumber(), new Timing(mark, mark, mark, finals), Set.of(), backlog.served(), null),
                 "{\"event\":\"é" + finals + "\"}");
     }
 
@@ -204,10 +206,10 @@ final class JournalDriver implements AutoCloseable {
     }
 
     private void finish(Task task) {
-        var outcome = new Execution.Ruling(finals, "life", Status.SUCCEEDED, null, null);
+        var outcome = new Execution.Ruling(finals, "life", ExecutionStatus.SUCCEEDED, null, null);
         backlog.update(task, task.execution().withOutcome(outcome), finals);
         backlog.close(task);
-        backlog.setStatus(task, Status.SUCCEEDED);
+        backlog.setStatus(task, ExecutionStatus.SUCCEEDED);
     }
 
     private void archive(Task task) {
@@ -241,9 +243,9 @@ final class JournalDriver implements AutoCloseable {
         }
     }
 
-    private static List<String> textsOf(Letters letters) {
+    private static List<String> textsOf(PendingMessages letters) {
         return letters.after(0, Integer.MAX_VALUE).stream()
-                .map(Letters.Letter::json)
+                .map(PendingMessages.Letter::json)
                 .toList();
     }
 }

@@ -2,8 +2,8 @@ package io.meerkat.producer.backlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.message.Position;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.execution.Cause;
 import io.meerkat.model.value.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +30,7 @@ class SeenFinalsTest {
     }
 
     private SeenFinals seen = new SeenFinals();
-    private final List<Change> disk = new ArrayList<>();
+    private final List<JournalCommit> disk = new ArrayList<>();
     private long now = START;
 
     static LongStream seeds() {
@@ -145,8 +145,8 @@ class SeenFinalsTest {
         seen.add(one.id(), one.position(), ENGINE, now);
     }
 
-    private Change nextChange() {
-        var change = new Change();
+    private JournalCommit nextChange() {
+        var change = new JournalCommit();
         disk.add(change);
         return change;
     }
@@ -164,6 +164,7 @@ class SeenFinalsTest {
     private void restart() {
         commit();
         seen = new SeenFinals();
-        disk.forEach(change -> seen.apply(Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(change), Change.class)));
+        disk.forEach(change ->
+                seen.apply(Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(change), JournalCommit.class)));
     }
 }

@@ -2,12 +2,12 @@ package io.meerkat.producer.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.model.execution.Cause;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.producer.ProducerService;
-import io.meerkat.support.testing.RunningService;
-import io.meerkat.support.web.Order;
+import io.meerkat.service.testing.RunningService;
+import io.meerkat.web.Order;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,14 +28,14 @@ class DatabaseHistoryTest {
     private static final int ROWS = 3_000;
 
     private static RunningService service;
-    private static History history;
+    private static ExecutionHistory history;
     private static JdbcClient jdbc;
-    private static List<Row> rows;
+    private static List<HistoryRow> rows;
 
     @BeforeAll
     static void fill(@TempDir Path folder) {
         service = RunningService.start(folder, ProducerService.class);
-        history = service.bean(History.class);
+        history = service.bean(ExecutionHistory.class);
         jdbc = service.bean(JdbcClient.class);
         rows = IntStream.rangeClosed(1, ROWS).mapToObj(DatabaseHistoryTest::row).toList();
         history.save(rows, List.of());
@@ -46,33 +46,33 @@ class DatabaseHistoryTest {
         service.close();
     }
 
-    private static Row row(int number) {
+    private static HistoryRow row(int number) {
         var cause = new Cause(
                 "c" + number / 2, "rule" + number % 3, "key" + number % 5, Map.of(), "probe", 1, number, 0, null);
-        return new Row(
+        return new HistoryRow(
                 40L * number,
                 System.currentTimeMillis(),
-                number % 7 == 0 ? Status.FAILED : Status.SUCCEEDED,
+                number % 7 == 0 ? ExecutionStatus.FAILED : ExecutionStatus.SUCCEEDED,
                 Execution.of(cause, "action" + number % 2, 0));
     }
 
-    static Stream<Filter> filters() {
+    static Stream<ExecutionFilter> filters() {
         return Stream.of(
-                Filter.ALL,
-                new Filter("rule1", null, null, null, null),
-                new Filter(null, "key2", null, null, null),
-                new Filter(null, null, "action1", null, null),
-                new Filter(null, null, null, Status.FAILED, null),
-                new Filter(null, null, null, Status.SUCCEEDED, null),
-                new Filter(null, null, null, null, "c700"),
-                new Filter("rule1", null, null, Status.SUCCEEDED, null),
-                new Filter("rule1", "key2", "action1", Status.FAILED, null));
+                ExecutionFilter.ALL,
+                new ExecutionFilter("rule1", null, null, null, null),
+                new ExecutionFilter(null, "key2", null, null, null),
+                new ExecutionFilter(null, null, "action1", null, null),
+                new ExecutionFilter(null, null, null, ExecutionStatus.FAILED, null),
+                new ExecutionFilter(null, null, null, ExecutionStatus.SUCCEEDED, null),
+                new ExecutionFilter(null, null, null, null, "c700"),
+                new ExecutionFilter("rule1", null, null, ExecutionStatus.SUCCEEDED, null),
+                new ExecutionFilter("rule1", "key2", "action1", ExecutionStatus.FAILED, null));
     }
 
     @ParameterizedTest
     @MethodSource("filters")
-    void pagesHoldEveryMatchingRowInEitherOrder(Filter filter) {
-        List<Row> expected = new ArrayList<>(rows.stream()
+    void pagesHoldEveryMatchingRowInEitherOrder(ExecutionFilter filter) {
+        List<HistoryRow> expected = new ArrayList<>(rows.stream()
                 .filter(row -> filter.matches(row.execution(), row.status()))
                 .toList());
 
@@ -83,13 +83,15 @@ class DatabaseHistoryTest {
 
     @ParameterizedTest
     @MethodSource("filters")
-    void aPageIsReadInTheOrderOfAnIndex(Filter filter) {
+    void aPageIsReadInTheOrderOfAnIndex(ExecutionFilter filter) {
         for (Order order : Order.values()) {
             List<String> plans = plansOf("%.state%", () -> history.list(filter, order, 60_000, 10));
 
             assertThat(plans).isNotEmpty().allSatisfy(plan -> {
                 assertThat(plan).contains("index sorted").doesNotContain("tableScan");
-                assertThat(plan.contains("PRODUCER_EXECUTION_")).as(plan).isEqualTo(!filter.equals(Filter.ALL));
+                assertThat(plan.contains("PRODUCER_EXECUTION_"))
+                        .as(plan)
+                        .isEqualTo(!filter.equals(ExecutionFilter.ALL));
             });
         }
     }
@@ -108,12 +110,12 @@ class DatabaseHistoryTest {
     void aRowCanBeReplaced() {
         history.save(rows.subList(0, 2), List.of(rows.get(0).seq(), rows.get(1).seq()));
 
-        assertThat(history.list(Filter.ALL, Order.OLDEST, 0, 3)).isEqualTo(rows.subList(0, 3));
+        assertThat(history.list(ExecutionFilter.ALL, Order.OLDEST, 0, 3)).isEqualTo(rows.subList(0, 3));
     }
 
-    private static List<Row> allPages(Filter filter, Order order, long start) {
-        List<Row> all = new ArrayList<>();
-        for (List<Row> page = history.list(filter, order, start, 250);
+    private static List<HistoryRow> allPages(ExecutionFilter filter, Order order, long start) {
+        List<HistoryRow> all = new ArrayList<>();
+        for (List<HistoryRow> page = history.list(filter, order, start, 250);
                 !page.isEmpty();
                 page = history.list(filter, order, page.get(page.size() - 1).seq(), 250)) {
             all.addAll(page);

@@ -3,10 +3,10 @@ package io.meerkat.producer.testing;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.model.value.Json;
 import io.meerkat.producer.backlog.Backlog;
-import io.meerkat.producer.history.Filter;
-import io.meerkat.producer.history.History;
-import io.meerkat.producer.history.Row;
-import io.meerkat.support.web.Order;
+import io.meerkat.producer.history.ExecutionFilter;
+import io.meerkat.producer.history.ExecutionHistory;
+import io.meerkat.producer.history.HistoryRow;
+import io.meerkat.web.Order;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,8 +19,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** A history for simulated machines, in which everything is durable at once. */
-public final class MemoryHistory implements History {
-    private final NavigableMap<Long, Row> rows = new TreeMap<>();
+public final class MemoryHistory implements ExecutionHistory {
+    private final NavigableMap<Long, HistoryRow> rows = new TreeMap<>();
     private String generation = "";
 
     /** As when its database is found damaged and set aside. */
@@ -45,9 +45,9 @@ public final class MemoryHistory implements History {
     }
 
     @Override
-    public void save(List<Row> more, List<Long> replaced) {
+    public void save(List<HistoryRow> more, List<Long> replaced) {
         replaced.forEach(rows::remove);
-        for (Row row : more) {
+        for (HistoryRow row : more) {
             if (rows.put(row.seq(), row) != null) {
                 throw new IllegalStateException("the history has a row " + row.seq() + " already");
             }
@@ -55,7 +55,7 @@ public final class MemoryHistory implements History {
     }
 
     @Override
-    public List<Row> ofComposites(Collection<String> compositeIds, long fromSeq) {
+    public List<HistoryRow> ofComposites(Collection<String> compositeIds, long fromSeq) {
         Set<String> wanted = new HashSet<>(compositeIds);
         return rows.tailMap(fromSeq).values().stream()
                 .filter(row -> wanted.contains(row.execution().cause().compositeId()))
@@ -63,7 +63,7 @@ public final class MemoryHistory implements History {
     }
 
     @Override
-    public List<Row> list(Filter filter, Order order, long seq, int atMost) {
+    public List<HistoryRow> list(ExecutionFilter filter, Order order, long seq, int atMost) {
         return (order == Order.OLDEST ? rows : rows.descendingMap())
                 .tailMap(seq, false).values().stream()
                         .filter(row -> filter.matches(row.execution(), row.status()))
@@ -73,7 +73,7 @@ public final class MemoryHistory implements History {
 
     @Override
     public int removeBefore(long time, int atMost) {
-        List<Row> old = rows.values().stream()
+        List<HistoryRow> old = rows.values().stream()
                 .filter(row -> row.changedAt() < time)
                 .limit(atMost)
                 .toList();
@@ -84,7 +84,7 @@ public final class MemoryHistory implements History {
     @Override
     public void redate(long before, long now) {
         rows.replaceAll(
-                (seq, row) -> row.changedAt() < before ? new Row(seq, now, row.status(), row.execution()) : row);
+                (seq, row) -> row.changedAt() < before ? new HistoryRow(seq, now, row.status(), row.execution()) : row);
     }
 
     @Override
@@ -94,7 +94,7 @@ public final class MemoryHistory implements History {
 
     @Override
     public void replaceFrom(InputStream in) throws IOException {
-        List<Row> theirs = List.of(Json.MAPPER.readValue(in.readAllBytes(), Row[].class));
+        List<HistoryRow> theirs = List.of(Json.MAPPER.readValue(in.readAllBytes(), HistoryRow[].class));
         wipe();
         save(theirs, List.of());
     }

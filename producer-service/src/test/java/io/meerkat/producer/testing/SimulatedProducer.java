@@ -1,23 +1,23 @@
 package io.meerkat.producer.testing;
 
+import io.meerkat.connectors.core.Caller;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.model.execution.Execution;
 import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.acting.Producer;
-import io.meerkat.producer.backlog.Journal;
-import io.meerkat.producer.history.Filter;
-import io.meerkat.producer.history.Row;
+import io.meerkat.producer.backlog.BacklogJournal;
+import io.meerkat.producer.history.ExecutionFilter;
+import io.meerkat.producer.history.HistoryRow;
+import io.meerkat.replication.cluster.SiteClock;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.trouble.TroubleReporter;
 import io.meerkat.storage.SegmentLog;
-import io.meerkat.support.cluster.SiteClock;
-import io.meerkat.support.outbound.Caller;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.trouble.TroubleReporter;
-import io.meerkat.support.web.Order;
+import io.meerkat.web.Order;
 import java.io.IOException;
 import java.util.List;
 
 /** Puts a producer on a simulated machine. Its journal is the real one, on the machine's file system. */
-public final class SimulatedProducer implements Journal.Disk {
+public final class SimulatedProducer implements BacklogJournal.Disk {
     private final MemoryHistory history = new MemoryHistory();
     private Producer latest;
     private boolean full;
@@ -55,11 +55,11 @@ public final class SimulatedProducer implements Journal.Disk {
 
     /** In the order of their arrival there. */
     public static List<Execution> executionsAt(Machine machine) {
-        return on(machine).rows().stream().map(Row::execution).toList();
+        return on(machine).rows().stream().map(HistoryRow::execution).toList();
     }
 
-    public List<Row> rows() {
-        return latest == null ? List.of() : latest.executions(Filter.ALL, Order.OLDEST, 0, Integer.MAX_VALUE);
+    public List<HistoryRow> rows() {
+        return latest == null ? List.of() : latest.executions(ExecutionFilter.ALL, Order.OLDEST, 0, Integer.MAX_VALUE);
     }
 
     /** That of the machine's latest life. */
@@ -91,7 +91,7 @@ public final class SimulatedProducer implements Journal.Disk {
         }
         commits++;
         if (!lying) {
-            Journal.Disk.REAL.write(log, record);
+            BacklogJournal.Disk.REAL.write(log, record);
         }
     }
 }

@@ -5,21 +5,21 @@ import io.meerkat.formats.event.BinaryCloudEvent;
 import io.meerkat.formats.event.EventDecoder;
 import io.meerkat.formats.input.InputDecoder;
 import io.meerkat.formats.input.InputReport;
+import io.meerkat.host.Host;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
-import io.meerkat.receiver.clock.Clock;
-import io.meerkat.receiver.clock.Submission;
+import io.meerkat.receiver.appending.LogAppender;
+import io.meerkat.receiver.appending.Submission;
 import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejection;
 import io.meerkat.receiver.rejections.Rejections;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.settings.Settings;
-import io.meerkat.support.web.ApiException;
-import io.meerkat.support.web.Body;
-import io.meerkat.support.web.TakesAnyQuery;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.web.ApiException;
+import io.meerkat.web.Body;
+import io.meerkat.web.RequestLimits;
+import io.meerkat.web.TakesAnyQuery;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -50,7 +50,7 @@ class EventController {
     private static final Pattern OTHER_CLOUD_EVENTS =
             Pattern.compile("(?i)application/cloudevents(?:-batch)?\\+(?!json).*");
 
-    private final Clock clock;
+    private final LogAppender clock;
     private final Host host;
     private final Inputs inputs;
     private final Rejections rejections;
@@ -58,18 +58,18 @@ class EventController {
     private final Limits limits;
 
     EventController(
-            Clock clock,
+            LogAppender clock,
             Replica replica,
             Inputs inputs,
             Rejections rejections,
             RejectingInputs rejecting,
-            Settings settings) {
+            RequestLimits limits) {
         this.clock = clock;
         this.host = replica.host();
         this.inputs = inputs;
         this.rejections = rejections;
         this.rejecting = rejecting;
-        this.limits = settings.limits().forReaders().withMemoryAtMost(MOST_MEMORY);
+        this.limits = limits.forReaders().withMemoryAtMost(MOST_MEMORY);
     }
 
     @TakesAnyQuery

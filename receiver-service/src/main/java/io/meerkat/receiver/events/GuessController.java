@@ -1,7 +1,7 @@
 package io.meerkat.receiver.events;
 
 import io.meerkat.formats.input.InputGuess;
-import io.meerkat.support.web.Body;
+import io.meerkat.web.Body;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -2,9 +2,9 @@ package io.meerkat.receiver.events;
 
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.receiver.clock.Readiness;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.web.ApiException;
+import io.meerkat.receiver.appending.Readiness;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.web.ApiException;
 import java.time.Duration;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.stereotype.Component;

@@ -1,7 +1,7 @@
 package io.meerkat.receiver.rejections;
 
-import io.meerkat.support.web.Page;
-import io.meerkat.support.web.Paging;
+import io.meerkat.web.Page;
+import io.meerkat.web.Paging;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Reads the spool of release 0.1.0. A file of entries is named after the position of its first, and the file of the
- * {@link Place} has one entry.
+ * {@link SpoolPosition} has one entry.
  *
  * <pre>
  * file  = magic:4 format:4 crc:4 entry*

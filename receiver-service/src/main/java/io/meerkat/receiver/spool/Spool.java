@@ -1,8 +1,8 @@
 package io.meerkat.receiver.spool;
 
+import io.meerkat.host.CannotStartException;
 import io.meerkat.storage.NewerFormatException;
 import io.meerkat.storage.SegmentLog;
-import io.meerkat.support.settings.CannotStartException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,15 +4,15 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.ShutdownSignalException;
+import io.meerkat.connectors.amqp.AmqpConnection;
+import io.meerkat.connectors.core.Causes;
+import io.meerkat.connectors.core.Network;
 import io.meerkat.formats.input.Payload;
+import io.meerkat.host.Host;
+import io.meerkat.messages.BatchOrigin;
 import io.meerkat.model.Digest;
-import io.meerkat.model.definition.Source;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.Via;
-import io.meerkat.support.amqp.AmqpConnection;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.outbound.Causes;
-import io.meerkat.support.outbound.Network;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Consumes one queue. A queue of Meerkat's own has an exclusive consumer, so a successor cannot overtake a holder. */
-final class AmqpFeed extends Redialing {
+final class AmqpFeed extends ReconnectingFeed {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpFeed.class);
 
     /** RabbitMQ's own limit, unless it is told otherwise. */
@@ -40,8 +40,8 @@ final class AmqpFeed extends Redialing {
     private static final Map<String, Object> OWN_QUEUE =
             Map.of("x-queue-type", "classic", "x-expires", Duration.ofDays(7).toMillis());
 
-    private final Source.Amqp source;
-    private final List<Source> earlier;
+    private final SubscriptionDefinition.Amqp source;
+    private final List<SubscriptionDefinition> earlier;
     private final String name;
     private final String queue;
     private final Network network;
@@ -52,7 +52,13 @@ final class AmqpFeed extends Redialing {
     private @Nullable AmqpConnection connection;
     private @Nullable Consumer consumer;
 
-    AmqpFeed(Source.Amqp source, List<Source> earlier, String name, Network network, Host host, Runnable wake) {
+    AmqpFeed(
+            SubscriptionDefinition.Amqp source,
+            List<SubscriptionDefinition> earlier,
+            String name,
+            Network network,
+            Host host,
+            Runnable wake) {
         super("the AMQP broker " + source.broker().address(), host);
         this.source = source;
         this.name = name;
@@ -101,9 +107,9 @@ final class AmqpFeed extends Redialing {
         for (String key : source.routingKeys()) {
             channel.queueBind(queue, source.exchange(), key);
         }
-        for (Source old : source.queue() == null ? earlier : List.<Source>of()) {
+        for (SubscriptionDefinition old : source.queue() == null ? earlier : List.<SubscriptionDefinition>of()) {
             // The input may have been changed while it was not connected.
-            if (old instanceof Source.Amqp amqp && sharesQueueWith(amqp)) {
+            if (old instanceof SubscriptionDefinition.Amqp amqp && sharesQueueWith(amqp)) {
                 unbind(channel, amqp, source);
             }
         }
@@ -122,14 +128,14 @@ final class AmqpFeed extends Redialing {
     }
 
     @Override
-    long attend(Standing standing) throws IOException {
+    long attend(Ownership standing) throws IOException {
         Consumer current = Objects.requireNonNull(consumer);
         ShutdownSignalException ending = current.channel.getCloseReason();
         if (ending != null) {
             throw ending;
         } else if (current.cancelled) {
             throw new Refusal("no longer has the queue '" + queue + "'");
-        } else if (standing == Standing.CUT_OFF) {
+        } else if (standing == Ownership.CUT_OFF) {
             throw new Refusal("is left to the other receivers while this one is cut off from the log");
         } else if (current.overflowed && current.waiting.isEmpty()) {
             prefetch = Math.max(1, prefetch / 8);
@@ -150,7 +156,7 @@ final class AmqpFeed extends Redialing {
     }
 
     @Override
-    public Optional<Incoming> poll() {
+    public Optional<IncomingMessage> poll() {
         Consumer current = consumer;
         Delivery delivery = current == null ? null : current.waiting.poll();
         if (current == null || delivery == null) {
@@ -191,8 +197,9 @@ final class AmqpFeed extends Redialing {
     }
 
     @Override
-    public void retire(@Nullable Source next) {
-        Source.Amqp heir = next instanceof Source.Amqp amqp && sharesQueueWith(amqp) ? amqp : null;
+    public void retire(@Nullable SubscriptionDefinition next) {
+        SubscriptionDefinition.Amqp heir =
+                next instanceof SubscriptionDefinition.Amqp amqp && sharesQueueWith(amqp) ? amqp : null;
         try {
             if (consumer != null && heir == null && source.queue() == null) {
                 consumer.channel.queueDelete(queue);
@@ -205,7 +212,8 @@ final class AmqpFeed extends Redialing {
         close();
     }
 
-    private void unbind(Channel channel, Source.Amqp old, Source.Amqp next) throws IOException {
+    private void unbind(Channel channel, SubscriptionDefinition.Amqp old, SubscriptionDefinition.Amqp next)
+            throws IOException {
         for (String key : old.routingKeys()) {
             if (!Objects.equals(next.exchange(), old.exchange())
                     || !next.routingKeys().contains(key)) {
@@ -214,13 +222,13 @@ final class AmqpFeed extends Redialing {
         }
     }
 
-    private boolean sharesQueueWith(Source.Amqp heir) {
+    private boolean sharesQueueWith(SubscriptionDefinition.Amqp heir) {
         return heir.broker().address().equals(source.broker().address())
                 && heir.broker().virtualHost().equals(source.broker().virtualHost())
                 && Objects.equals(heir.queue(), source.queue());
     }
 
-    private final class Message implements Incoming {
+    private final class Message implements IncomingMessage {
         private final Delivery delivery;
         private final String key;
         private final String id;
@@ -245,8 +253,8 @@ final class AmqpFeed extends Redialing {
         @Override
         public long mark(boolean timed) {
             return id.isEmpty() && !timed
-                    ? Via.UNMARKED
-                    : Incoming.markOf(new Digest().add(id).add(key).add(delivery.getBody()));
+                    ? BatchOrigin.UNMARKED
+                    : IncomingMessage.markOf(new Digest().add(id).add(key).add(delivery.getBody()));
         }
 
         @Override
@@ -256,7 +264,7 @@ final class AmqpFeed extends Redialing {
 
         @Override
         public Optional<Reading> admit(Reading reading, int index) {
-            return id.isEmpty() ? Optional.of(reading) : Incoming.named(reading, id, index);
+            return id.isEmpty() ? Optional.of(reading) : IncomingMessage.named(reading, id, index);
         }
 
         @Override

@@ -1,6 +1,6 @@
 package io.meerkat.receiver.subscriptions;
 
-import io.meerkat.model.definition.Source;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +10,10 @@ interface Feed {
     int WINDOW = 500;
 
     /** Called only when all that was polled is settled. Returns how many milliseconds may pass before the next call. */
-    long step(Standing standing);
+    long step(Ownership standing);
 
     /** The oldest message that has come. Never blocks. */
-    Optional<Incoming> poll();
+    Optional<IncomingMessage> poll();
 
     /** True once for each time that it has fetched the last unreadable message again, and not handed that over. */
     default boolean pollRepeatedRejection() {
@@ -32,7 +32,7 @@ interface Feed {
     void close();
 
     /** Closes, having taken from the server what the input's {@code next} source, if any, does not need. */
-    default void retire(@Nullable Source next) {
+    default void retire(@Nullable SubscriptionDefinition next) {
         close();
     }
 }

@@ -1,14 +1,14 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.http.Fetcher;
+import io.meerkat.connectors.mqtt.NetworkDialer;
+import io.meerkat.host.Host;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Digest;
-import io.meerkat.model.catalog.Registered;
-import io.meerkat.model.definition.Source;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import io.meerkat.model.value.Json;
-import io.meerkat.support.definitions.Revisions;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.http.Fetcher;
-import io.meerkat.support.mqtt.NetworkDialer;
-import io.meerkat.support.outbound.Network;
+import io.meerkat.replication.definitions.Revisions;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,19 +17,19 @@ import org.jspecify.annotations.Nullable;
 /** Makes the feed for each kind of source. None connects before its first step. */
 record Feeds(String site, Network network, Fetcher fetcher, Host host) {
     /** {@code earlier} are the sources of the input's versions, which may have left something at the server. */
-    Feed of(Registered input, Source source, List<Source> earlier, Runnable wake) {
+    Feed of(Registered input, SubscriptionDefinition source, List<SubscriptionDefinition> earlier, Runnable wake) {
         String name = nameAtServer(input);
-        if (source instanceof Source.Mqtt mqtt) {
+        if (source instanceof SubscriptionDefinition.Mqtt mqtt) {
             return new MqttFeed(mqtt, earlier, name, new NetworkDialer(network), host, wake);
-        } else if (source instanceof Source.Amqp amqp) {
+        } else if (source instanceof SubscriptionDefinition.Amqp amqp) {
             return new AmqpFeed(amqp, earlier, name, network, host, wake);
-        } else if (source instanceof Source.Kafka kafka) {
+        } else if (source instanceof SubscriptionDefinition.Kafka kafka) {
             return new KafkaFeed(kafka, name, Revisions.timeOf(input.revision()), network, host);
         }
         Map<String, @Nullable Object> reading = new TreeMap<>(input.definition().document());
         reading.remove("from");
         reading.remove("description");
-        return new PollFeed((Source.Poll) source, name + Json.write(reading), fetcher, host, wake);
+        return new PollFeed((SubscriptionDefinition.Poll) source, name + Json.write(reading), fetcher, host, wake);
     }
 
     /**

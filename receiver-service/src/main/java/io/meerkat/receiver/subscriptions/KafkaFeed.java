@@ -1,13 +1,13 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.core.Causes;
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.kafka.KafkaClients;
 import io.meerkat.formats.input.Payload;
+import io.meerkat.host.Host;
 import io.meerkat.model.Digest;
-import io.meerkat.model.definition.Source;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import io.meerkat.model.event.Reading;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.kafka.KafkaClients;
-import io.meerkat.support.outbound.Causes;
-import io.meerkat.support.outbound.Network;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * Every receiver is the same static member of the group. So one that joins fences the last and has all partitions at once,
  * where an ordinary member would wait for a dead one's session to time out.
  */
-final class KafkaFeed extends Redialing {
+final class KafkaFeed extends ReconnectingFeed {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaFeed.class);
     private static final Duration POLL = Duration.ofMillis(200);
     private static final long PROBE_EVERY_MILLIS = 500;
@@ -63,7 +63,7 @@ final class KafkaFeed extends Redialing {
             "default.api.timeout.ms",
             5_000);
 
-    private final Source.Kafka source;
+    private final SubscriptionDefinition.Kafka source;
     private final String name;
     private final long changedAt;
     private final Network network;
@@ -78,7 +78,7 @@ final class KafkaFeed extends Redialing {
     private long heardAt;
 
     /** {@code changedAt} is when the input was last changed, by the wall clock. */
-    KafkaFeed(Source.Kafka source, String name, long changedAt, Network network, Host host) {
+    KafkaFeed(SubscriptionDefinition.Kafka source, String name, long changedAt, Network network, Host host) {
         super("the Kafka cluster " + source.cluster().address(), host);
         this.source = source;
         this.name = name;
@@ -108,7 +108,7 @@ final class KafkaFeed extends Redialing {
 
             @Override
             public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-                if (source.start() == Source.Kafka.Start.LATEST) {
+                if (source.start() == SubscriptionDefinition.Kafka.Start.LATEST) {
                     skipHistory(client, new HashSet<>(partitions));
                 }
                 joined = true;
@@ -140,7 +140,7 @@ final class KafkaFeed extends Redialing {
 
     /** The client never says that the cluster has gone, so it is asked a question whenever it is quiet. */
     @Override
-    long attend(Standing standing) throws IOException {
+    long attend(Ownership standing) throws IOException {
         Consumer<byte[], byte[]> client = Objects.requireNonNull(consumer);
         if (!fetched.hasNext()) {
             fetched = client.poll(POLL).iterator();
@@ -172,7 +172,7 @@ final class KafkaFeed extends Redialing {
     }
 
     @Override
-    public Optional<Incoming> poll() {
+    public Optional<IncomingMessage> poll() {
         return fetched.hasNext() ? Optional.of(new Message(fetched.next())) : Optional.empty();
     }
 
@@ -198,7 +198,7 @@ final class KafkaFeed extends Redialing {
     }
 
     @Override
-    public void retire(@Nullable Source next) {
+    public void retire(@Nullable SubscriptionDefinition next) {
         close(GroupMembershipOperation.LEAVE_GROUP, Duration.ofSeconds(3));
     }
 
@@ -216,7 +216,7 @@ final class KafkaFeed extends Redialing {
         joined = false;
     }
 
-    private final class Message implements Incoming {
+    private final class Message implements IncomingMessage {
         private final ConsumerRecord<byte[], byte[]> record;
         private final TopicPartition partition;
 
@@ -244,7 +244,7 @@ final class KafkaFeed extends Redialing {
         /** A topic that is made anew gives the same offsets to other messages, and a new input or group may read them again. */
         @Override
         public long mark(boolean timed) {
-            return Incoming.markOf(new Digest()
+            return IncomingMessage.markOf(new Digest()
                     .add(name)
                     .add(String.valueOf(source.group()))
                     .add(origin())
@@ -259,7 +259,7 @@ final class KafkaFeed extends Redialing {
 
         @Override
         public Optional<Reading> admit(Reading reading, int index) {
-            return Incoming.named(reading, origin(), index);
+            return IncomingMessage.named(reading, origin(), index);
         }
 
         @Override

@@ -1,15 +1,15 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.mqtt.MqttConnection;
+import io.meerkat.connectors.mqtt.MqttLink;
+import io.meerkat.connectors.mqtt.MqttMessage;
+import io.meerkat.connectors.mqtt.MqttSession;
 import io.meerkat.formats.input.Payload;
+import io.meerkat.host.Host;
+import io.meerkat.messages.BatchOrigin;
 import io.meerkat.model.Digest;
 import io.meerkat.model.call.Topics;
-import io.meerkat.model.definition.Source;
-import io.meerkat.model.message.Via;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.mqtt.MqttConnection;
-import io.meerkat.support.mqtt.MqttLink;
-import io.meerkat.support.mqtt.MqttMessage;
-import io.meerkat.support.mqtt.MqttSession;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 final class MqttFeed implements Feed {
     private static final long FAREWELL_SECONDS = 3;
 
-    private final Source.Mqtt source;
+    private final SubscriptionDefinition.Mqtt source;
     private final MqttConnection.Dialer dialer;
     private final String clientId;
     private final MqttLink link;
 
     MqttFeed(
-            Source.Mqtt source,
-            List<Source> earlier,
+            SubscriptionDefinition.Mqtt source,
+            List<SubscriptionDefinition> earlier,
             String name,
             MqttConnection.Dialer dialer,
             Host host,
@@ -41,7 +41,7 @@ final class MqttFeed implements Feed {
         this.dialer = dialer;
         this.clientId = Objects.requireNonNullElse(source.clientId(), MqttSession.idOf(name));
         List<String> outdated = earlier.stream()
-                .flatMap(old -> old instanceof Source.Mqtt mqtt && sharesSessionWith(mqtt)
+                .flatMap(old -> old instanceof SubscriptionDefinition.Mqtt mqtt && sharesSessionWith(mqtt)
                         ? mqtt.topics().stream()
                         : Stream.empty())
                 .filter(topic -> !source.topics().contains(topic))
@@ -53,12 +53,12 @@ final class MqttFeed implements Feed {
 
     /** Messages of QoS 0 will not come again, so a connection that has ended is kept until it is empty. */
     @Override
-    public long step(Standing standing) {
-        return link.hasMessages() ? 0 : link.step(() -> standing == Standing.SURE);
+    public long step(Ownership standing) {
+        return link.hasMessages() ? 0 : link.step(() -> standing == Ownership.SURE);
     }
 
     @Override
-    public Optional<Incoming> poll() {
+    public Optional<IncomingMessage> poll() {
         return link.poll().map(Message::new);
     }
 
@@ -78,8 +78,8 @@ final class MqttFeed implements Feed {
     }
 
     @Override
-    public void retire(@Nullable Source next) {
-        boolean inherited = next instanceof Source.Mqtt heir && sharesSessionWith(heir);
+    public void retire(@Nullable SubscriptionDefinition next) {
+        boolean inherited = next instanceof SubscriptionDefinition.Mqtt heir && sharesSessionWith(heir);
         if (link.open().isPresent() && !inherited && source.qos() > 0) {
             close();
             var answered = new CompletableFuture<Boolean>();
@@ -91,7 +91,7 @@ final class MqttFeed implements Feed {
         close();
     }
 
-    private boolean sharesSessionWith(Source.Mqtt other) {
+    private boolean sharesSessionWith(SubscriptionDefinition.Mqtt other) {
         return other.broker().address().equals(source.broker().address())
                 && Objects.equals(other.clientId(), source.clientId());
     }
@@ -102,7 +102,7 @@ final class MqttFeed implements Feed {
                 .join();
     }
 
-    private final class Message implements Incoming {
+    private final class Message implements IncomingMessage {
         private final MqttMessage message;
 
         Message(MqttMessage message) {
@@ -130,8 +130,8 @@ final class MqttFeed implements Feed {
         @Override
         public long mark(boolean timed) {
             return message.packet() == 0
-                    ? Via.UNMARKED
-                    : Incoming.markOf(new Digest()
+                    ? BatchOrigin.UNMARKED
+                    : IncomingMessage.markOf(new Digest()
                             .add(message.packet())
                             .add(message.topic())
                             .add(message.payload()));

@@ -1,13 +1,13 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.core.Backoff;
+import io.meerkat.connectors.http.Fetcher;
 import io.meerkat.formats.input.Payload;
+import io.meerkat.host.Host;
+import io.meerkat.messages.BatchOrigin;
 import io.meerkat.model.Digest;
-import io.meerkat.model.definition.Source;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.Via;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.http.Fetcher;
-import io.meerkat.support.outbound.Backoff;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashSet;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class PollFeed implements Feed {
     private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
 
-    private final Source.Poll source;
+    private final SubscriptionDefinition.Poll source;
     private final String reading;
     private final Fetcher fetcher;
     private final Host host;
@@ -39,7 +39,7 @@ final class PollFeed implements Feed {
     private @Nullable String failure;
 
     private Map<String, String> conditions = Map.of();
-    private long lastMark = Via.UNMARKED;
+    private long lastMark = BatchOrigin.UNMARKED;
     private boolean lastWasEmpty;
     private boolean lastWasRejected;
     private boolean rejectionRepeated;
@@ -48,7 +48,7 @@ final class PollFeed implements Feed {
     private Set<Long> lastRecords = Set.of();
 
     /** {@code reading} stands for how the input reads a document, since the same one read in another way is news. */
-    PollFeed(Source.Poll source, String reading, Fetcher fetcher, Host host, Runnable wake) {
+    PollFeed(SubscriptionDefinition.Poll source, String reading, Fetcher fetcher, Host host, Runnable wake) {
         this.source = source;
         this.reading = reading;
         this.fetcher = fetcher;
@@ -61,7 +61,7 @@ final class PollFeed implements Feed {
     /** It goes on while it is cut off, since nobody keeps a document's versions for later. */
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The step reads the result itself.
-    public long step(Standing standing) {
+    public long step(Ownership standing) {
         long now = host.elapsed();
         if (request == null && now >= dueAt) {
             long every = source.every().toMillis();
@@ -92,7 +92,7 @@ final class PollFeed implements Feed {
         failures = 0;
         if (result instanceof Fetcher.Document document) {
             conditions = document.conditions();
-            long mark = Incoming.markOf(new Digest().add(reading).add(document.body()));
+            long mark = IncomingMessage.markOf(new Digest().add(reading).add(document.body()));
             fresh = mark == lastMark ? null : new Version(document, mark);
             lastMark = mark;
         }
@@ -100,8 +100,8 @@ final class PollFeed implements Feed {
     }
 
     @Override
-    public Optional<Incoming> poll() {
-        Optional<Incoming> version = Optional.ofNullable(fresh);
+    public Optional<IncomingMessage> poll() {
+        Optional<IncomingMessage> version = Optional.ofNullable(fresh);
         fresh = null;
         return version;
     }
@@ -127,7 +127,7 @@ final class PollFeed implements Feed {
     @Override
     public void close() {}
 
-    private final class Version implements Incoming {
+    private final class Version implements IncomingMessage {
         private final Fetcher.Document document;
         private final long mark;
         private final Set<Long> records = new HashSet<>();
@@ -177,7 +177,7 @@ final class PollFeed implements Feed {
                 return Optional.empty();
             }
             empty = false;
-            return Incoming.named(event, Long.toHexString(record), 0);
+            return IncomingMessage.named(event, Long.toHexString(record), 0);
         }
 
         @Override

@@ -2,11 +2,11 @@ package io.meerkat.receiver.subscriptions;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.core.Secrets;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.definition.HttpLogin;
-import io.meerkat.model.definition.Source;
-import io.meerkat.support.outbound.Network;
-import io.meerkat.support.outbound.Secrets;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,7 +25,7 @@ final class PollSecrets {
     private PollSecrets() {}
 
     /** Longest first, so that none is left half shown by the masking of another. */
-    static List<String> of(Source.Poll poll, Network network) {
+    static List<String> of(SubscriptionDefinition.Poll poll, Network network) {
         List<CallText> texts = new ArrayList<>(poll.headers().values());
         texts.add(poll.url());
         HttpLogin login = poll.login();

@@ -1,9 +1,9 @@
 package io.meerkat.receiver.subscriptions;
 
 import io.meerkat.model.value.Json;
-import io.meerkat.receiver.clock.Clock;
-import io.meerkat.support.cluster.Presence;
-import io.meerkat.support.cluster.Replica;
+import io.meerkat.receiver.appending.LogAppender;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.Replica;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -30,44 +30,44 @@ final class StatusBoard {
         replica.contribute(this::tell);
     }
 
-    Status of(String input) {
+    SubscriptionStatus of(String input) {
         return subscriptions
                 .tally(input)
                 .map(tally -> tally.status(name))
                 .or(() -> heard(input))
-                .orElseGet(() -> Status.unheld(
+                .orElseGet(() -> SubscriptionStatus.unheld(
                         input,
                         isVacant() ? "no receiver holds the subscriptions, which takes the site's broker" : null));
     }
 
     /** Those with something wrong, in order of name. */
-    List<Status> troubled() {
+    List<SubscriptionStatus> troubled() {
         return subscriptions.inputs().stream()
                 .map(this::of)
                 .filter(status -> status.problem() != null)
                 .toList();
     }
 
-    private Optional<Status> heard(String input) {
+    private Optional<SubscriptionStatus> heard(String input) {
         return replica.peers().stream()
                 .map(peer -> peer.facts().get(FACT + input))
                 .filter(Objects::nonNull)
                 .findFirst()
-                .map(json -> Json.MAPPER.readValue(json, Status.class));
+                .map(json -> Json.MAPPER.readValue(json, SubscriptionStatus.class));
     }
 
     private boolean isVacant() {
         return !replica.isAlone() && replica.host().elapsed() - heldAt > VACANT_MILLIS;
     }
 
-    private void tell(Presence.Draft draft) {
-        List<Status> own = subscriptions.tallies().values().stream()
+    private void tell(Heartbeat.Draft draft) {
+        List<SubscriptionStatus> own = subscriptions.tallies().values().stream()
                 .map(tally -> tally.status(name))
-                .sorted(Comparator.comparing((Status status) -> status.problem() == null)
-                        .thenComparing(Status::input))
+                .sorted(Comparator.comparing((SubscriptionStatus status) -> status.problem() == null)
+                        .thenComparing(SubscriptionStatus::input))
                 .limit(MOST_TOLD)
                 .toList();
-        for (Status status : own) {
+        for (SubscriptionStatus status : own) {
             draft.facts().put(FACT + status.input(), Json.MAPPER.writeValueAsString(status));
             if (status.problem() != null) {
                 draft.problems().add("input '" + status.input() + "': " + status.problem());
@@ -75,7 +75,7 @@ final class StatusBoard {
         }
         if (!own.isEmpty()
                 || subscriptions.inputs().isEmpty()
-                || replica.peers().stream().anyMatch(peer -> peer.leases().getOrDefault(Clock.LEASE, false))) {
+                || replica.peers().stream().anyMatch(peer -> peer.leases().getOrDefault(LogAppender.LEASE, false))) {
             heldAt = replica.host().elapsed();
         }
     }

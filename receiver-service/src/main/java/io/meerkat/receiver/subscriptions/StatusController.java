@@ -1,8 +1,8 @@
 package io.meerkat.receiver.subscriptions;
 
 import io.meerkat.model.definition.Kind;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.web.ApiException;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.web.ApiException;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -19,7 +19,7 @@ class StatusController {
     }
 
     @GetMapping("/api/v1/inputs/{name}/status")
-    Status getSubscriptionStatus(@PathVariable String name) {
+    SubscriptionStatus getSubscriptionStatus(@PathVariable String name) {
         if (Subscription.sourceOf(definitions.get(Kind.INPUT, name)) == null) {
             throw ApiException.notFound("the input '" + name + "' has no from, and so no subscription");
         }

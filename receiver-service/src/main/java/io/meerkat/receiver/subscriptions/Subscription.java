@@ -2,20 +2,20 @@ package io.meerkat.receiver.subscriptions;
 
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.input.InputDecoder;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.host.Host;
+import io.meerkat.host.Worker;
+import io.meerkat.messages.BatchOrigin;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.InputDefinition;
-import io.meerkat.model.definition.Source;
-import io.meerkat.model.message.Via;
-import io.meerkat.receiver.clock.Submission;
+import io.meerkat.model.definition.SubscriptionDefinition;
+import io.meerkat.receiver.appending.Submission;
 import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejection;
 import io.meerkat.receiver.rejections.Rejections;
-import io.meerkat.support.definitions.Version;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.host.Worker;
-import io.meerkat.support.messaging.Publisher;
-import io.meerkat.support.web.ApiException;
+import io.meerkat.replication.definitions.DefinitionVersion;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.web.ApiException;
 import io.micrometer.core.instrument.Counter;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,20 +43,20 @@ final class Subscription {
     record Context(
             Feeds feeds,
             Function<String, Optional<Registered>> inputs,
-            Function<String, List<Version>> versions,
+            Function<String, List<DefinitionVersion>> versions,
             Function<Submission, CompletableFuture<Void>> clock,
             Limits limits,
             Rejections rejections,
             RejectingInputs rejecting,
             Counter invalidValues) {}
 
-    final Tally tally;
+    final SubscriptionStats tally;
 
     private final Registered opened;
     private final String name;
-    private final Source source;
+    private final SubscriptionDefinition source;
     private final Context context;
-    private final Supplier<Standing> standing;
+    private final Supplier<Ownership> standing;
     private final Runnable onChange;
     private final Host host;
     private final Worker worker;
@@ -67,14 +67,14 @@ final class Subscription {
     private final Set<Long> setAside = new LinkedHashSet<>();
 
     private volatile boolean leaving;
-    private @Nullable Parcel parcel;
+    private @Nullable MessageBatch parcel;
     private @Nullable CompletableFuture<Void> stored;
     private @Nullable String refusal;
     private long retryAt;
     private long awakeAt;
 
     /** {@code onChange} is run when it connects, loses its connection or ends. */
-    Subscription(Registered input, Context context, Supplier<Standing> standing, Runnable onChange) {
+    Subscription(Registered input, Context context, Supplier<Ownership> standing, Runnable onChange) {
         this.opened = input;
         this.name = input.definition().name();
         this.source = Objects.requireNonNull(sourceOf(input));
@@ -83,12 +83,12 @@ final class Subscription {
         this.onChange = onChange;
         this.host = context.feeds().host();
         this.awakeAt = host.elapsed();
-        this.tally = new Tally(name, host);
+        this.tally = new SubscriptionStats(name, host);
         this.worker = host.worker("input-" + name, this::step);
         this.feed = context.feeds().of(input, source, earlierSources(), worker::wake);
     }
 
-    static @Nullable Source sourceOf(Registered input) {
+    static @Nullable SubscriptionDefinition sourceOf(Registered input) {
         return ((InputDefinition) input.definition()).from();
     }
 
@@ -124,10 +124,11 @@ final class Subscription {
         return input != null
                 && input.incarnation().equals(opened.incarnation())
                 && source.equals(sourceOf(input))
-                && (!(source instanceof Source.Poll) || input.revision().equals(opened.revision()));
+                && (!(source instanceof SubscriptionDefinition.Poll)
+                        || input.revision().equals(opened.revision()));
     }
 
-    private List<Source> earlierSources() {
+    private List<SubscriptionDefinition> earlierSources() {
         return context.versions().apply(name).stream()
                 .flatMap(version ->
                         Stream.ofNullable(((InputDefinition) Definition.parseAccepted(version.document())).from()))
@@ -183,9 +184,10 @@ final class Subscription {
         }
         var definition = (InputDefinition) input.definition();
         var decoder = new InputDecoder(definition, context.limits());
-        var next = new Parcel(definition, Submission.through(name, source instanceof Source.Poll));
+        var next =
+                new MessageBatch(definition, Submission.through(name, source instanceof SubscriptionDefinition.Poll));
         while (!next.isFull()) {
-            Incoming message = feed.poll().orElse(null);
+            IncomingMessage message = feed.poll().orElse(null);
             if (message == null) {
                 break;
             }
@@ -198,13 +200,13 @@ final class Subscription {
     /** What it held during a freeze has gone to a successor, perhaps too long ago for the log's readers to tell. */
     private void leaveIfThawed() {
         long now = host.elapsed();
-        if (now - awakeAt >= FROZEN_MILLIS && standing.get() != Standing.SURE) {
+        if (now - awakeAt >= FROZEN_MILLIS && standing.get() != Ownership.SURE) {
             leaving = true;
         }
         awakeAt = now;
     }
 
-    private void deliver(Parcel sent) {
+    private void deliver(MessageBatch sent) {
         if (stored == null && host.elapsed() >= retryAt) {
             stored = worker.wokenBy(context.clock().apply(refusal == null ? sent.submission : sent.submission.again()));
         }
@@ -226,7 +228,7 @@ final class Subscription {
         }
         refusal = null;
         parcel = null;
-        for (Parcel.Outcome outcome : sent.outcomes) {
+        for (MessageBatch.Outcome outcome : sent.outcomes) {
             if (outcome.reason() == null) {
                 context.rejecting().read(name, outcome.readings());
             } else {
@@ -240,14 +242,14 @@ final class Subscription {
         context.invalidValues().increment((double) sent.invalidValues);
     }
 
-    private void setAside(InputDefinition input, Incoming message, String reason) {
+    private void setAside(InputDefinition input, IncomingMessage message, String reason) {
         // Equal messages that cannot be read have nothing to tell them apart, and one entry says all about them.
         long mark = message.mark(/* timed= */ true);
-        boolean known = mark != Via.UNMARKED && !setAside.add(mark);
-        if (setAside.size() > Via.REMEMBERED) {
+        boolean known = mark != BatchOrigin.UNMARKED && !setAside.add(mark);
+        if (setAside.size() > BatchOrigin.REMEMBERED) {
             setAside.remove(setAside.iterator().next());
         }
-        if (!known || !message.isAgain() || source instanceof Source.Poll) {
+        if (!known || !message.isAgain() || source instanceof SubscriptionDefinition.Poll) {
             Rejection rejection = context.rejections()
                     .add(
                             name,
@@ -261,7 +263,7 @@ final class Subscription {
     }
 
     private List<String> secrets() {
-        return source instanceof Source.Poll poll
+        return source instanceof SubscriptionDefinition.Poll poll
                 ? PollSecrets.of(poll, context.feeds().network())
                 : List.of();
     }

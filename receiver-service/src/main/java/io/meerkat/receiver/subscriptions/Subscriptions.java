@@ -1,14 +1,14 @@
 package io.meerkat.receiver.subscriptions;
 
 import io.meerkat.bus.Bus;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.host.Worker;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.receiver.clock.Clock;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.host.Worker;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.messaging.Lease;
+import io.meerkat.receiver.appending.LogAppender;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Lease;
+import io.meerkat.service.replication.PhasedLifecycle;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +29,7 @@ final class Subscriptions implements SmartLifecycle {
 
     private final Subscription.Context context;
     private final Definitions definitions;
-    private final Clock clock;
+    private final LogAppender clock;
     private final Replica replica;
     private final Bus bus;
     private final @Nullable Lease lease;
@@ -42,7 +42,7 @@ final class Subscriptions implements SmartLifecycle {
     private volatile boolean started;
     private volatile boolean hadPeers;
 
-    Subscriptions(Subscription.Context context, Definitions definitions, Clock clock, Replica replica, Bus bus) {
+    Subscriptions(Subscription.Context context, Definitions definitions, LogAppender clock, Replica replica, Bus bus) {
         this.context = context;
         this.definitions = definitions;
         this.clock = clock;
@@ -70,7 +70,7 @@ final class Subscriptions implements SmartLifecycle {
     }
 
     /** Empty unless this receiver has it, as the input now stands. */
-    Optional<Tally> tally(String input) {
+    Optional<SubscriptionStats> tally(String input) {
         return Optional.ofNullable(running.get(input))
                 .filter(subscription ->
                         subscription.suits(context.inputs().apply(input).orElse(null)))
@@ -78,7 +78,7 @@ final class Subscriptions implements SmartLifecycle {
     }
 
     /** The inputs that this receiver has, without waiting for the definitions. */
-    Map<String, Tally> tallies() {
+    Map<String, SubscriptionStats> tallies() {
         return running.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().tally));
     }
 
@@ -119,11 +119,11 @@ final class Subscriptions implements SmartLifecycle {
         }
     }
 
-    private Standing standing() {
+    private Ownership standing() {
         if (!hadPeers || replica.isSettled()) {
-            return Standing.SURE;
+            return Ownership.SURE;
         }
-        return bus.outage().isPresent() ? Standing.CUT_OFF : Standing.DOUBTFUL;
+        return bus.outage().isPresent() ? Ownership.CUT_OFF : Ownership.DOUBTFUL;
     }
 
     @Override
@@ -153,6 +153,6 @@ final class Subscriptions implements SmartLifecycle {
     /** It stops while the clock can still store what is on its way. */
     @Override
     public int getPhase() {
-        return Followers.PHASE + 1;
+        return PhasedLifecycle.AFTER_FOLLOWERS;
     }
 }

@@ -1,18 +1,19 @@
 package io.meerkat.receiver.subscriptions;
 
 import io.meerkat.bus.Bus;
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.http.Fetcher;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.receiver.clock.Clock;
+import io.meerkat.receiver.appending.LogAppender;
 import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejections;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.http.Fetcher;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.metrics.Gauges;
-import io.meerkat.support.metrics.Sampler;
-import io.meerkat.support.outbound.Network;
-import io.meerkat.support.settings.Settings;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.service.metrics.Gauges;
+import io.meerkat.service.metrics.Sampler;
+import io.meerkat.service.settings.Settings;
+import io.meerkat.web.RequestLimits;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -26,14 +27,14 @@ class SubscriptionsConfiguration {
     @Bean
     Subscriptions receiverSubscriptions(
             @Qualifier("receiverDefinitions") Definitions definitions,
-            Clock clock,
+            LogAppender clock,
             Rejections rejections,
             RejectingInputs rejecting,
             Replica replica,
             Bus bus,
-            Settings settings) {
-        var fetcher =
-                new Fetcher(Network.SYSTEM, settings.limits().requestSize().toBytes());
+            Settings settings,
+            RequestLimits limits) {
+        var fetcher = new Fetcher(Network.SYSTEM, limits.requestSize().toBytes());
         var context = new Subscription.Context(
                 new Feeds(settings.site(), Network.SYSTEM, fetcher, replica.host()),
                 name -> definitions.find(Kind.INPUT, name),
@@ -41,7 +42,7 @@ class SubscriptionsConfiguration {
                         ? definitions.versions(Kind.INPUT, name)
                         : List.of(),
                 clock::submit,
-                settings.limits().forReaders(),
+                limits.forReaders(),
                 rejections,
                 rejecting,
                 rejections.invalidValues());
@@ -64,16 +65,16 @@ class SubscriptionsConfiguration {
     @Bean
     HealthIndicator subscriptionsHealthIndicator(StatusBoard board) {
         return () -> {
-            List<Status> troubled = board.troubled();
+            List<SubscriptionStatus> troubled = board.troubled();
             Health.Builder health = down(troubled) > 0 ? Health.down() : Health.up();
             troubled.forEach(status -> health.withDetail(status.input(), String.valueOf(status.problem())));
             return health.build();
         };
     }
 
-    private static long down(List<Status> statuses) {
+    private static long down(List<SubscriptionStatus> statuses) {
         return statuses.stream()
-                .filter(status -> status.state() == Status.State.DOWN)
+                .filter(status -> status.state() == SubscriptionStatus.State.DOWN)
                 .count();
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
-import io.meerkat.support.settings.CannotStartException;
+import io.meerkat.host.CannotStartException;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -47,7 +47,7 @@ class LegacySpoolTest {
     }
 
     private Spool open() {
-        return new Spool(folder, true, Place.load(folder).logged());
+        return new Spool(folder, true, SpoolPosition.load(folder).logged());
     }
 
     private List<String> entriesFrom(long position) throws IOException {
@@ -62,14 +62,14 @@ class LegacySpoolTest {
 
     @Test
     void everyEntryIsKeptAndThePlaceStillSaysWhichTheLogLacks() throws IOException {
-        Place place = Place.load(folder);
+        SpoolPosition place = SpoolPosition.load(folder);
         try (Spool spool = open()) {
             spool.append("new".getBytes(UTF_8), 0);
         }
         place.save(folder);
 
         assertThat(place.lives()).containsExactly("0d54059658aadef3", "f0acf6eea534b1a8");
-        assertThat(Place.load(folder)).isEqualTo(place);
+        assertThat(SpoolPosition.load(folder)).isEqualTo(place);
         assertThat(entriesFrom(0)).hasSize(25);
         List<String> lacking = entriesFrom(place.logged());
         assertThat(lacking).hasSize(6).endsWith("new");
@@ -100,7 +100,7 @@ class LegacySpoolTest {
         Files.delete(ballast);
 
         assertThat(entriesFrom(0)).hasSize(24).doesNotHaveDuplicates();
-        assertThat(entriesFrom(Place.load(folder).logged())).hasSize(5);
+        assertThat(entriesFrom(SpoolPosition.load(folder).logged())).hasSize(5);
     }
 
     @Test

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.meerkat.host.CannotStartException;
 import io.meerkat.storage.SegmentLog;
 import io.meerkat.storage.SnapshotStore;
-import io.meerkat.support.settings.CannotStartException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -174,7 +174,7 @@ class SpoolTest {
         new SnapshotStore(folder, "place").save(out -> out.write(LegacySpool.header(3)));
 
         assertThatThrownBy(this::open).isInstanceOf(CannotStartException.class).hasMessageContaining("format 3");
-        assertThatThrownBy(() -> Place.load(folder))
+        assertThatThrownBy(() -> SpoolPosition.load(folder))
                 .isInstanceOf(CannotStartException.class)
                 .hasMessageContaining("newer Meerkat");
         assertThat(segment).hasBinaryContent(newer);
@@ -182,14 +182,14 @@ class SpoolTest {
 
     @Test
     void aPlaceThatIsCutShortMeansStartingOver() throws IOException {
-        var place = new Place("somewhere", 7, List.of("a"));
+        var place = new SpoolPosition("somewhere", 7, List.of("a"));
         place.save(folder);
-        assertThat(Place.load(folder)).isEqualTo(place);
+        assertThat(SpoolPosition.load(folder)).isEqualTo(place);
 
         byte[] whole = Files.readAllBytes(folder.resolve("place"));
         for (int length = 0; length < whole.length; length++) {
             Files.write(folder.resolve("place"), Arrays.copyOf(whole, length));
-            assertThat(Place.load(folder)).isEqualTo(new Place("", 0, List.of()));
+            assertThat(SpoolPosition.load(folder)).isEqualTo(new SpoolPosition("", 0, List.of()));
         }
     }
 }

@@ -11,7 +11,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import io.meerkat.bus.testing.TestBroker;
-import io.meerkat.support.amqp.AmqpConnection;
+import io.meerkat.connectors.amqp.AmqpConnection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -152,9 +152,9 @@ class AmqpFeedTest extends BrokerContract {
         rig.connect();
         String queue = rig.nameAtServer();
 
-        rig.standing = Standing.CUT_OFF;
+        rig.standing = Ownership.CUT_OFF;
         with(channel -> until(() -> channel.consumerCount(queue) == 0));
-        rig.standing = Standing.SURE;
+        rig.standing = Ownership.SURE;
         with(channel -> until(() -> channel.consumerCount(queue) == 1));
         rig.awaitConnected();
         rig.delete();

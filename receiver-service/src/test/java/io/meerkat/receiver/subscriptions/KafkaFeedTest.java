@@ -2,8 +2,8 @@ package io.meerkat.receiver.subscriptions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.connectors.testing.kafka.KafkaBroker;
 import io.meerkat.model.event.Event;
-import io.meerkat.support.testing.kafka.KafkaBroker;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
-import io.meerkat.support.outbound.Network;
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.testing.Target;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;

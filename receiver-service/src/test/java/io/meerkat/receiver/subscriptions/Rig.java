@@ -1,6 +1,6 @@
 package io.meerkat.receiver.subscriptions;
 
-import static io.meerkat.support.testing.RunningService.PATIENCE;
+import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -11,32 +11,32 @@ import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.embedded.EmbeddedBus;
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.http.Fetcher;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.Documents;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.host.Host;
+import io.meerkat.host.Worker;
+import io.meerkat.messages.LogRecord.EventBatch;
+import io.meerkat.messages.LogRecord.Stamped;
+import io.meerkat.messages.Wire;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.message.LogRecord.EventBatch;
-import io.meerkat.model.message.LogRecord.Stamped;
-import io.meerkat.model.message.Wire;
-import io.meerkat.model.sequence.Release;
-import io.meerkat.model.sequence.Sequencer;
 import io.meerkat.model.value.Values;
-import io.meerkat.receiver.clock.BackPressure;
-import io.meerkat.receiver.clock.Clock;
-import io.meerkat.receiver.clock.ClockSettings;
-import io.meerkat.receiver.clock.Submission;
+import io.meerkat.receiver.appending.BackPressure;
+import io.meerkat.receiver.appending.LogAppender;
+import io.meerkat.receiver.appending.ReceiverSettings;
+import io.meerkat.receiver.appending.Submission;
 import io.meerkat.receiver.rejections.RejectingInputs;
 import io.meerkat.receiver.rejections.Rejections;
-import io.meerkat.support.cluster.Replica;
-import io.meerkat.support.definitions.Version;
-import io.meerkat.support.host.Host;
-import io.meerkat.support.host.Worker;
-import io.meerkat.support.http.Fetcher;
-import io.meerkat.support.messaging.Followers;
-import io.meerkat.support.outbound.Network;
-import io.meerkat.support.testing.simulated.MemoryBookmarks;
-import io.meerkat.support.web.ApiException;
+import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.definitions.DefinitionVersion;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.testing.MemoryBookmarks;
+import io.meerkat.sequencer.Release;
+import io.meerkat.sequencer.Sequencer;
+import io.meerkat.web.ApiException;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -77,15 +77,15 @@ final class Rig implements AutoCloseable {
     volatile Map<String, String> rejecting = Map.of();
     volatile Storing storing = Storing.WORKS;
     volatile Runnable beforeStoring = () -> {};
-    volatile Standing standing = Standing.SURE;
+    volatile Ownership standing = Ownership.SURE;
     volatile Network.Resolver resolver = host -> new InetAddress[] {InetAddress.getLoopbackAddress()};
 
     private final String incarnation = Host.SYSTEM.newId();
     private final Bus bus;
-    private final List<Version> versions = new CopyOnWriteArrayList<>();
+    private final List<DefinitionVersion> versions = new CopyOnWriteArrayList<>();
     private final Bus.Subscription reader;
     private final Followers followers;
-    private final Clock clock;
+    private final LogAppender clock;
     private final Subscription.Context context;
     private volatile Registered input;
     private volatile long frozenFor;
@@ -119,9 +119,9 @@ final class Rig implements AutoCloseable {
         var replica = new Replica(Host.SYSTEM, bus, "rig", List.of("receiver"), true);
         followers = new Followers(replica, bus, new MemoryBookmarks(), folder, meters);
         var settings =
-                new ClockSettings(Duration.ofSeconds(1), DataSize.ofMegabytes(32), DataSize.ofMegabytes(1), true);
+                new ReceiverSettings(Duration.ofSeconds(1), DataSize.ofMegabytes(32), DataSize.ofMegabytes(1), true);
         var backPressure = new BackPressure(replica, followers, Long.MAX_VALUE);
-        clock = new Clock(Host.SYSTEM, followers, replica, bus, folder, settings, backPressure, meters);
+        clock = new LogAppender(Host.SYSTEM, followers, replica, bus, folder, settings, backPressure, meters);
         rejections = new Rejections(Host.SYSTEM::wall, meters);
         var network = new Network(environment::get, host -> resolver.resolve(host));
         context = new Subscription.Context(
@@ -174,7 +174,7 @@ final class Rig implements AutoCloseable {
                 Definition.parse(Documents.parse(yaml.getBytes(UTF_8)).get(0));
         input = new Registered(
                 definition, 1, "%012x-%s".formatted(Host.SYSTEM.wall(), Host.SYSTEM.newId()), incarnation);
-        versions.add(new Version(versions.size() + 1, input.revision(), definition.document()));
+        versions.add(new DefinitionVersion(versions.size() + 1, input.revision(), definition.document()));
         if (subscription != null && !subscription.suits(input)) {
             awaitEnd();
         }
@@ -203,29 +203,29 @@ final class Rig implements AutoCloseable {
 
     /** Returns once the subscription has ended by itself. */
     void thawAmongOthers() {
-        standing = Standing.DOUBTFUL;
+        standing = Ownership.DOUBTFUL;
         frozenFor = 60_000;
         awaitEnd();
-        standing = Standing.SURE;
+        standing = Ownership.SURE;
     }
 
     String nameAtServer() {
         return context.feeds().nameAtServer(input);
     }
 
-    Status status() {
+    SubscriptionStatus status() {
         return subscription.tally.status("rig");
     }
 
     void awaitConnected() {
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(10))
-                .untilAsserted(
-                        () -> assertThat(status().state()).as("%s", status()).isEqualTo(Status.State.CONNECTED));
+                .untilAsserted(() ->
+                        assertThat(status().state()).as("%s", status()).isEqualTo(SubscriptionStatus.State.CONNECTED));
     }
 
     String awaitProblem() {
-        until(() -> status().state() == Status.State.DOWN);
+        until(() -> status().state() == SubscriptionStatus.State.DOWN);
         return status().lastError().reason();
     }
 

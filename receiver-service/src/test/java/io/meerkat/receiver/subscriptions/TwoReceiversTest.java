@@ -5,13 +5,13 @@ import static io.meerkat.receiver.subscriptions.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.model.message.LogRecord.Stamped;
-import io.meerkat.model.sequence.Sequencer;
+import io.meerkat.connectors.mqtt.NetworkDialer;
+import io.meerkat.connectors.testing.mqtt.Mosquitto;
+import io.meerkat.messages.LogRecord.Stamped;
 import io.meerkat.model.value.Values;
 import io.meerkat.receiver.ReceiverService;
-import io.meerkat.support.mqtt.NetworkDialer;
-import io.meerkat.support.testing.RunningService;
-import io.meerkat.support.testing.mqtt.Mosquitto;
+import io.meerkat.sequencer.Sequencer;
+import io.meerkat.service.testing.RunningService;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

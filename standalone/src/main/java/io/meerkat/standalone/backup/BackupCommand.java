@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
+import io.meerkat.replication.backup.BackupFile;
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.ApiRequest;
 import io.meerkat.standalone.remote.SiteOptions;
 import io.meerkat.storage.AtomicFile;
-import io.meerkat.support.backup.Archive;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -65,19 +65,19 @@ public final class BackupCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Archive archive = check ? Archive.open(file) : save();
+        BackupFile archive = check ? BackupFile.open(file) : save();
         terminal.result(file + ": a sound backup of the site '" + archive.site() + "' at "
                 + Times.format(archive.takenAt()) + ", with " + String.join(", ", archive.services()));
         return ExitCode.OK;
     }
 
-    private Archive save() {
+    private BackupFile save() {
         try {
             Path target = target();
             // Only its owner can read a temporary file, which suits one that may hold the passwords of actions.
             Path draft = Files.createTempFile(requireNonNull(target.getParent()), ".meerkat-", ".part");
             try {
-                Archive archive = download(draft);
+                BackupFile archive = download(draft);
                 AtomicFile.commit(draft, target);
                 return archive;
             } finally {
@@ -95,14 +95,14 @@ public final class BackupCommand implements Callable<Integer> {
             }
             return file.toAbsolutePath();
         }
-        if (!Files.isRegularFile(file) || !Archive.mayBeOne(file)) {
+        if (!Files.isRegularFile(file) || !BackupFile.mayBeOne(file)) {
             throw new BadInputException(file.toString(), "exists and is not a backup; name another file");
         }
         return file.toRealPath();
     }
 
-    private Archive download(Path draft) throws IOException {
-        Request request = Request.get("/backup")
+    private BackupFile download(Path draft) throws IOException {
+        ApiRequest request = ApiRequest.get("/backup")
                 .with("without", without.isEmpty() ? null : String.join(",", without))
                 .waiting(PATIENCE);
         try (InputStream body = options.site().open(request);
@@ -110,7 +110,7 @@ public final class BackupCommand implements Callable<Integer> {
             body.transferTo(out);
         }
         try {
-            return Archive.open(draft);
+            return BackupFile.open(draft);
         } catch (BadInputException e) {
             throw new CommandFailedException(
                     "no backup was saved: what the server sent " + e.problem().cause(), e);

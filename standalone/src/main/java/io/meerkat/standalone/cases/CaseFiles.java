@@ -1,6 +1,6 @@
 package io.meerkat.standalone.cases;
 
-import io.meerkat.engine.backtest.RuleCase;
+import io.meerkat.backtest.RuleCase;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.Item;

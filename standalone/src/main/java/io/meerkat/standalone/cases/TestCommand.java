@@ -1,8 +1,8 @@
 package io.meerkat.standalone.cases;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 
-import io.meerkat.engine.backtest.RuleCase;
+import io.meerkat.backtest.RuleCase;
 import io.meerkat.model.BadInputException;
 import io.meerkat.standalone.cli.DefinitionPaths;
 import io.meerkat.standalone.cli.Terminal;

@@ -1,11 +1,11 @@
 package io.meerkat.standalone.definitions;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 
 import io.meerkat.formats.definition.MaskedDefinitions;
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Outcome;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Outcome;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
@@ -16,9 +16,9 @@ import io.meerkat.standalone.cli.DefinitionPaths;
 import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Plan;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.standalone.remote.Patience;
-import io.meerkat.standalone.remote.Request;
-import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.RetryDelays;
+import io.meerkat.standalone.remote.SiteClient;
 import io.meerkat.standalone.remote.SiteException;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.nio.file.Path;
@@ -70,8 +70,8 @@ public final class ApplyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        var changes = new Changes(terminal, format.chosen());
-        Site site = options.site();
+        var changes = new ChangePrinter(terminal, format.chosen());
+        SiteClient site = options.site();
         List<Definition> definitions = DefinitionPaths.read(paths);
         Plan.rehearse(definitions, new Catalog());
         // This also shows that every service which is needed is there, before anything is changed.
@@ -119,17 +119,17 @@ public final class ApplyCommand implements Callable<Integer> {
         }
     }
 
-    private Changes.Change foresee(Plan.Step step, Catalog catalog) {
+    private ChangePrinter.Change foresee(Plan.Step step, Catalog catalog) {
         Definition definition = step.definition();
         Registered now = catalog.find(definition.kind(), definition.name()).orElseThrow();
         return change(step, now.version(), Plan.missing(definition, catalog));
     }
 
-    private Changes.Change register(Plan.Step step, Catalog catalog, Site site) {
+    private ChangePrinter.Change register(Plan.Step step, Catalog catalog, SiteClient site) {
         Definition definition = step.definition();
-        Request put = Request.of(
-                "PUT", Request.routeOf(definition.kind(), definition.name()), Json.write(definition.document()));
-        var patience = new Patience(terminal, Patience.USUAL);
+        ApiRequest put = ApiRequest.of(
+                "PUT", ApiRequest.routeOf(definition.kind(), definition.name()), Json.write(definition.document()));
+        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
         while (true) {
             try {
                 Node answer = site.call(put);
@@ -144,14 +144,14 @@ public final class ApplyCommand implements Callable<Integer> {
     }
 
     /** Goes by the versions, since the answer to a repeated request says "same" of what the first one changed. */
-    private Changes.Change change(Plan.Step step, int version, List<String> warnings) {
+    private ChangePrinter.Change change(Plan.Step step, int version, List<String> warnings) {
         Definition definition = step.definition();
         Plan.Name name = Plan.Name.of(definition);
         if (step.outcome() instanceof Outcome.Created) {
-            return new Changes.Change(name, "new", version, null, null, warnings);
+            return new ChangePrinter.Change(name, "new", version, null, null, warnings);
         }
         if (step.outcome() instanceof Outcome.Unchanged same && same.now().version() == version) {
-            return new Changes.Change(name, "same", version, null, null, warnings);
+            return new ChangePrinter.Change(name, "same", version, null, null, warnings);
         }
         String loss = step.loss(dryRun ? "would be" : "were").orElse(null);
         String state = null;
@@ -161,7 +161,7 @@ public final class ApplyCommand implements Callable<Integer> {
             boolean wasOff = changed.before().definition() instanceof RuleDefinition rule && !rule.enabled();
             state = loss != null ? "reset" : wasOff ? "new" : "kept";
         }
-        return new Changes.Change(name, "changed", version, state, loss, warnings);
+        return new ChangePrinter.Change(name, "changed", version, state, loss, warnings);
     }
 
     private static CommandFailedException stopped(SiteException cause, Plan.Step step, int done, int all) {

@@ -1,9 +1,9 @@
 package io.meerkat.standalone.definitions;
 
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Suggestions;
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.standalone.cli.CommandFailedException;
@@ -12,9 +12,9 @@ import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Nouns;
 import io.meerkat.standalone.cli.Plan;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.standalone.remote.Patience;
-import io.meerkat.standalone.remote.Request;
-import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.RetryDelays;
+import io.meerkat.standalone.remote.SiteClient;
 import io.meerkat.standalone.remote.SiteException;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.net.HttpURLConnection;
@@ -93,8 +93,8 @@ public final class DeleteCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        var changes = new Changes(terminal, format.chosen());
-        Site site = options.site();
+        var changes = new ChangePrinter(terminal, format.chosen());
+        SiteClient site = options.site();
         Set<Plan.Name> wanted = wanted();
         var catalog = new Catalog();
         kindsToRead(wanted).forEach(kind -> site.copy(kind, catalog));
@@ -106,7 +106,7 @@ public final class DeleteCommand implements Callable<Integer> {
             } else if (paths.isEmpty()) {
                 throw missing(name, catalog);
             } else {
-                changes.add(new Changes.Change(name, "absent", null, null, null, List.of()));
+                changes.add(new ChangePrinter.Change(name, "absent", null, null, null, List.of()));
             }
         }
         if (!force) {
@@ -122,7 +122,7 @@ public final class DeleteCommand implements Callable<Integer> {
                 }
                 int version =
                         catalog.find(name.kind(), name.name()).orElseThrow().version();
-                changes.add(new Changes.Change(name, "deleted", version, null, lossOf(name.kind()), List.of()));
+                changes.add(new ChangePrinter.Change(name, "deleted", version, null, lossOf(name.kind()), List.of()));
             }
         } finally {
             changes.flush();
@@ -176,12 +176,12 @@ public final class DeleteCommand implements Callable<Integer> {
         }
     }
 
-    private void delete(Plan.Name name, Site site) {
-        var patience = new Patience(terminal, Patience.USUAL);
+    private void delete(Plan.Name name, SiteClient site) {
+        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
         try {
             while (true) {
                 try {
-                    site.call(Request.of("DELETE", Request.routeOf(name.kind(), name.name()), null));
+                    site.call(ApiRequest.of("DELETE", ApiRequest.routeOf(name.kind(), name.name()), null));
                     return;
                 } catch (SiteException e) {
                     // An attempt whose answer was lost has deleted it, or somebody else has.

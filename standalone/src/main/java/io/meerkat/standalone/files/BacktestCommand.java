@@ -1,10 +1,10 @@
 package io.meerkat.standalone.files;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 
-import io.meerkat.engine.backtest.Backtest;
-import io.meerkat.engine.backtest.Summary;
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.backtest.Backtest;
+import io.meerkat.backtest.BacktestSummary;
+import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
 import io.meerkat.model.definition.ModelDefinition;
@@ -125,7 +125,7 @@ public final class BacktestCommand implements Callable<Integer> {
                     && work.all(ModelDefinition.class).isEmpty();
             Backtest backtest = mayRehearse ? rehearse(run) : learnAndRun(run);
             if (isWanted(run)) {
-                Summary summary = backtest.finish(end);
+                BacktestSummary summary = backtest.finish(end);
                 table.flush();
                 summarize(summary);
                 if (report != null) {
@@ -140,7 +140,7 @@ public final class BacktestCommand implements Callable<Integer> {
     /** Runs the rules while the files are checked. Only if that shows them to be out of order does it start afresh. */
     private Backtest rehearse(Run run) {
         try (var held = new HeldRows(run.print(), MOST_HELD_BYTES)) {
-            var rehearsal = new Rehearsal(run.start(held::add), held, run.last());
+            var rehearsal = new FirstPassBacktest(run.start(held::add), held, run.last());
             try (TimeOrder events = survey(run, rehearsal)) {
                 return rehearsal.adopt().orElseGet(() -> feed(run, run.start(run.print()), events));
             }
@@ -191,7 +191,7 @@ public final class BacktestCommand implements Callable<Integer> {
         if (models.isEmpty()) {
             throw new BadInputException("--history", "only models learn from history, and the definitions have none");
         }
-        List<SampleCensus> censuses = models.stream().map(SampleCensus::new).toList();
+        List<SampleCounts> censuses = models.stream().map(SampleCounts::new).toList();
         long[] latest = {Long.MIN_VALUE};
         work.reader()
                 .distinct(history)
@@ -206,7 +206,7 @@ public final class BacktestCommand implements Callable<Integer> {
         }
     }
 
-    private void summarize(Summary summary) {
+    private void summarize(BacktestSummary summary) {
         Long from = summary.from();
         Long to = summary.to();
         String span = from == null || to == null ? "" : " from " + Times.format(from) + " to " + Times.format(to);
@@ -215,7 +215,7 @@ public final class BacktestCommand implements Callable<Integer> {
         if (summary.rules().size() > 1) {
             summary.rules()
                     .forEach(rule -> terminal.note(
-                            "  " + rule.rule() + ": " + rule.counts().get(Counts.Of.FIRED)));
+                            "  " + rule.rule() + ": " + rule.counts().get(RuleCounts.Of.FIRED)));
         }
         if (!summary.fits().isEmpty()) {
             terminal.note("Fits: "

@@ -3,7 +3,7 @@ package io.meerkat.standalone.files;
 import io.meerkat.formats.input.EventFiles;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
-import io.meerkat.standalone.cli.Progress;
+import io.meerkat.standalone.cli.ProgressLine;
 import io.meerkat.standalone.cli.Terminal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ public record DataFiles(@Nullable InputDefinition input, boolean skipBadRows, Te
         EventFiles.read(file, input, new EventFiles.Options(skipBadRows, /* needsTimes= */ true, progress), consumer);
     }
 
-    Progress progress(String verb, Path file) {
-        return new Progress(terminal, verb + " " + file, file.toFile().length());
+    ProgressLine progress(String verb, Path file) {
+        return new ProgressLine(terminal, verb + " " + file, file.toFile().length());
     }
 }

@@ -1,16 +1,16 @@
 package io.meerkat.standalone.files;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 
-import io.meerkat.engine.backtest.Backtest;
+import io.meerkat.backtest.Backtest;
 import io.meerkat.learning.Clusters;
 import io.meerkat.learning.Fit;
 import io.meerkat.learning.Learner;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.model.event.DuplicateEvents;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.event.Retries;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Values;
 import io.meerkat.standalone.cli.Format;
@@ -38,14 +38,14 @@ import picocli.CommandLine.Mixin;
         })
 public final class LearnCommand implements Callable<Integer> {
     private final Terminal terminal;
-    private final Retries retries = new Retries();
+    private final DuplicateEvents retries = new DuplicateEvents();
     private long rows;
     private long retried;
 
     @Mixin
     private FileOptions options = new FileOptions();
 
-    private record Study(String model, Learner learner, SampleCensus census) {}
+    private record Study(String model, Learner learner, SampleCounts census) {}
 
     public LearnCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -56,7 +56,7 @@ public final class LearnCommand implements Callable<Integer> {
         Format format = options.format();
         FileOptions.Work work = options.resolve(terminal);
         List<Study> studies = work.all(ModelDefinition.class).stream()
-                .map(model -> new Study(model.name(), new Learner(model), new SampleCensus(model)))
+                .map(model -> new Study(model.name(), new Learner(model), new SampleCounts(model)))
                 .toList();
         if (studies.isEmpty()) {
             throw new BadInputException("the definitions have no model to fit");

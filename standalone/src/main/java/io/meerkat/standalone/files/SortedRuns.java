@@ -1,6 +1,6 @@
 package io.meerkat.standalone.files;
 
-import io.meerkat.formats.Tally;
+import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.formats.text.Spill;
 import io.meerkat.model.event.Reading;
 import io.meerkat.standalone.cli.ReadingCodec;
@@ -42,7 +42,7 @@ final class SortedRuns {
 
     void add(Reading reading) {
         unsorted.add(reading);
-        weight += Tally.weigh(reading);
+        weight += ReadingsMeter.weigh(reading);
         if (weight >= room) {
             flush();
         }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.formats.text.Spill;
 import io.meerkat.formats.text.TextFiles;
 import io.meerkat.model.event.Reading;
-import io.meerkat.standalone.cli.Progress;
+import io.meerkat.standalone.cli.ProgressLine;
 import io.meerkat.standalone.cli.ReadingCodec;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,7 +74,7 @@ final class TimeOrder implements AutoCloseable {
         var due = new PriorityQueue<>(
                 Comparator.<Source>comparingLong(source -> source.nextTime).thenComparingInt(source -> source.index));
         due.addAll(sources);
-        var progress = new Progress(
+        var progress = new ProgressLine(
                 reader.terminal(),
                 "Running",
                 sources.stream().mapToLong(source -> source.rows).sum());

@@ -1,6 +1,6 @@
 package io.meerkat.standalone.files;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 

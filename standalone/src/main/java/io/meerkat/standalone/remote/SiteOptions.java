@@ -35,14 +35,14 @@ public final class SiteOptions {
     private @Nullable Path tokenFile;
 
     /** Checks the options. Nothing is connected yet. */
-    public Site site() {
+    public SiteClient site() {
         String variable = requireNonNullElse(System.getenv(URL_VARIABLE), "");
         String given = !urls.isEmpty() ? String.join(",", urls) : variable.isBlank() ? DEFAULT_URL : variable;
         List<String> addresses = new ArrayList<>();
         for (String url : given.strip().split("\\s*[,\\s]\\s*", -1)) {
             addresses.add(address(url, urls.isEmpty() ? URL_VARIABLE : "--url"));
         }
-        return new Site(addresses.stream().distinct().toList(), token());
+        return new SiteClient(addresses.stream().distinct().toList(), token());
     }
 
     /** The error does not repeat the address, which may hold a password. */

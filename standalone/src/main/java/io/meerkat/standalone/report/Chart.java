@@ -20,9 +20,9 @@ final class Chart {
     private static final int MOST_FOLLOWED = 8;
 
     /** One field's values, and the learned threshold that each of them met. */
-    record Panel(Subject subject, Series values, Series learned) {
-        Panel(Subject subject) {
-            this(subject, new Series(), new Series());
+    record Panel(ChartedField subject, ChartSeries values, ChartSeries learned) {
+        Panel(ChartedField subject) {
+            this(subject, new ChartSeries(), new ChartSeries());
         }
     }
 
@@ -30,15 +30,15 @@ final class Chart {
     final BitSet arrivals = new BitSet();
     final BitSet hits = new BitSet();
 
-    private final Period period;
+    private final TimeAxis period;
     private final List<Panel> panels = new ArrayList<>();
     private final BitSet alarmed = new BitSet();
-    private final Set<Series> numeric = new HashSet<>();
+    private final Set<ChartSeries> numeric = new HashSet<>();
     private boolean choosesField;
     private int raisedAt = -1;
     private long events;
 
-    Chart(String key, List<Subject> subjects, Period period) {
+    Chart(String key, List<ChartedField> subjects, TimeAxis period) {
         this.key = key;
         this.period = period;
         subjects.stream().limit(MOST_FOLLOWED).forEach(subject -> panels.add(new Panel(subject)));
@@ -53,12 +53,12 @@ final class Chart {
         for (int slot = 0; choosesField && slot < event.data().names().size(); slot++) {
             if (event.data().valueAt(slot) instanceof Number) {
                 String name = event.data().names().get(slot);
-                panels.add(new Panel(new Subject(event.type(), new FieldPath(name, List.of(name)))));
+                panels.add(new Panel(new ChartedField(event.type(), new FieldPath(name, List.of(name)))));
                 choosesField = false;
             }
         }
         for (Panel panel : panels) {
-            Subject subject = panel.subject();
+            ChartedField subject = panel.subject();
             if (subject.type().equals(event.type())) {
                 Object value = subject.path().read(event);
                 double number = Values.toNumber(value);
@@ -95,7 +95,7 @@ final class Chart {
     BitSet alarmed() {
         var columns = (BitSet) alarmed.clone();
         if (raisedAt >= 0) {
-            columns.set(raisedAt, Period.COLUMNS);
+            columns.set(raisedAt, TimeAxis.COLUMNS);
         }
         return columns;
     }

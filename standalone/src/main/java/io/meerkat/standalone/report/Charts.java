@@ -1,14 +1,14 @@
 package io.meerkat.standalone.report;
 
-import io.meerkat.engine.backtest.Backtest;
+import io.meerkat.backtest.Backtest;
 import io.meerkat.engine.context.Thresholds;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.CompositeEvent.State;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Chooses the keys to chart, and fills their charts from the journal. */
-final class Charts implements Journal.Listener {
+final class Charts implements BacktestRecording.Listener {
     static final int MOST = 24;
 
     private static final int MOST_OF_A_RULE = 6;
@@ -28,20 +28,21 @@ final class Charts implements Journal.Listener {
 
     private final Map<String, Gallery> galleries = new HashMap<>();
     private final Thresholds thresholds = new Thresholds();
-    private final Period period;
+    private final TimeAxis period;
     private final int fewest;
 
-    private record Gallery(RuleDefinition rule, Set<String> types, List<Subject> subjects, Map<String, Chart> charts) {}
+    private record Gallery(
+            RuleDefinition rule, Set<String> types, List<ChartedField> subjects, Map<String, Chart> charts) {}
 
     /** For up to {@link #MOST} rules. */
-    Charts(List<Findings> rules, List<ModelDefinition> models, Period period) {
+    Charts(List<Findings> rules, List<ModelDefinition> models, TimeAxis period) {
         int most = Math.min(MOST_OF_A_RULE, MOST / rules.size());
         this.period = period;
         this.fewest = Math.min(FEWEST_OF_A_RULE, most);
         models.forEach(model -> thresholds.define(new Registered(model, 1, model.name(), model.name())));
         for (Findings findings : rules) {
             RuleDefinition rule = findings.rule;
-            var gallery = new Gallery(rule, rule.types(), Subject.of(rule), new LinkedHashMap<>());
+            var gallery = new Gallery(rule, rule.types(), ChartedField.of(rule), new LinkedHashMap<>());
             findings.busiest(most).forEach(key -> open(gallery, key.getKey()));
             galleries.put(rule.name(), gallery);
         }

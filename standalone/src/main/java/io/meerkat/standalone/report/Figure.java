@@ -12,19 +12,19 @@ import java.util.stream.Collectors;
  * A chart as SVG. Text and rules are placed by percentages, and only the lines are stretched, so that it fills any width
  * with letters of one size.
  */
-record Figure(Html html, Period period, Chart chart) {
+record Figure(Html html, TimeAxis period, Chart chart) {
     private static final int MOST_LEVELS = 6;
 
     /** More lines down from the matches would hide the readings. */
     private static final int MOST_STEMS = 40;
 
-    private static final String STRETCHED = "<svg viewBox=\"-0.5 0 " + Period.COLUMNS + " " + Scale.HEIGHT
+    private static final String STRETCHED = "<svg viewBox=\"-0.5 0 " + TimeAxis.COLUMNS + " " + ValueAxis.HEIGHT
             + "\" preserveAspectRatio=\"none\" overflow=\"visible\">";
 
     void draw(long hits) {
         html.add(
                 "<figure><figcaption><b>{}</b> <span>{}</span></figcaption>\n",
-                Page.keyName(chart.key),
+                ReportPage.keyName(chart.key),
                 (hits == 0 ? "never fired" : hits == 1 ? "fired once" : "fired " + Html.count(hits, "time"))
                         + (chart.events() == 0 ? "" : ", " + Html.count(chart.events(), "event")));
         List<Chart.Panel> panels = chart.panels();
@@ -47,7 +47,7 @@ record Figure(Html html, Period period, Chart chart) {
     }
 
     private void draw(Chart.Panel panel) {
-        Subject subject = panel.subject();
+        ChartedField subject = panel.subject();
         DoubleSummaryStatistics values = panel.values().all();
         List<Double> levels = subject.levels().stream().limit(MOST_LEVELS).toList();
         var range = new DoubleSummaryStatistics();
@@ -55,7 +55,7 @@ record Figure(Html html, Period period, Chart chart) {
         range.combine(panel.learned().all());
         levels.forEach(range::accept);
         boolean isSwitch = !chart.hasNumbers(panel);
-        var scale = isSwitch ? new Scale(0, 1) : new Scale(range.getMin(), range.getMax());
+        var scale = isSwitch ? new ValueAxis(0, 1) : new ValueAxis(range.getMin(), range.getMax());
 
         html.add(
                 "<p class=\"legend\"><span><i class=\"values\"></i><b>{}</b> of {}{}</span>",
@@ -65,7 +65,7 @@ record Figure(Html html, Period period, Chart chart) {
         if (!levels.isEmpty()) {
             html.add(
                     "<span><i class=\"level\"></i>compared with {}</span>",
-                    levels.stream().map(Scale::label).collect(Collectors.joining(", ")));
+                    levels.stream().map(ValueAxis::label).collect(Collectors.joining(", ")));
         }
         if (panel.learned().all().getCount() > 0) {
             html.add(
@@ -79,7 +79,7 @@ record Figure(Html html, Period period, Chart chart) {
         path(
                 "level",
                 levels.stream()
-                        .map(level -> "M0 " + scale.y(level) + "H" + (Period.COLUMNS - 1))
+                        .map(level -> "M0 " + scale.y(level) + "H" + (TimeAxis.COLUMNS - 1))
                         .collect(Collectors.joining()));
         html.add("</svg>");
         for (double tick : isSwitch ? List.of(0.0, 1.0) : scale.ticks()) {
@@ -88,7 +88,7 @@ record Figure(Html html, Period period, Chart chart) {
             html.add(
                     "<text class=\"y\" x=\"-6\" y=\"{}\">{}</text>",
                     y,
-                    isSwitch ? String.valueOf(tick > 0) : Scale.label(tick));
+                    isSwitch ? String.valueOf(tick > 0) : ValueAxis.label(tick));
         }
         html.add(STRETCHED);
         close();
@@ -100,7 +100,7 @@ record Figure(Html html, Period period, Chart chart) {
                 "<svg class=\"{}\" role=\"img\" aria-label=\"{} of {} over time\">",
                 style,
                 label,
-                Page.keyName(chart.key));
+                ReportPage.keyName(chart.key));
         for (long tick : period.ticks().keySet()) {
             String x = percent(period.share(tick));
             html.add("<line class=\"grid\" y2=\"100%\" x1=\"{}\" x2=\"{}\"/>", x, x);
@@ -110,13 +110,13 @@ record Figure(Html html, Period period, Chart chart) {
         var spans = new StringBuilder();
         for (int from = alarmed.nextSetBit(0); from >= 0; from = alarmed.nextSetBit(alarmed.nextClearBit(from))) {
             int width = alarmed.nextClearBit(from) - from;
-            spans.append("M" + (from - 0.5) + " 0h" + width + "V" + Scale.HEIGHT + "h-" + width + "z");
+            spans.append("M" + (from - 0.5) + " 0h" + width + "V" + ValueAxis.HEIGHT + "h-" + width + "z");
         }
         path("alarm", spans.toString());
         path(
                 "stems",
                 alarmed.isEmpty() && chart.hits.cardinality() <= MOST_STEMS
-                        ? marks(chart.hits, " 0V" + Scale.HEIGHT)
+                        ? marks(chart.hits, " 0V" + ValueAxis.HEIGHT)
                         : "");
     }
 
@@ -152,7 +152,7 @@ record Figure(Html html, Period period, Chart chart) {
     }
 
     private static String brief(double value) {
-        return Scale.label(Double.parseDouble(Numbers.brief(value)));
+        return ValueAxis.label(Double.parseDouble(Numbers.brief(value)));
     }
 
     private static String percent(double share) {

@@ -92,7 +92,7 @@ final class Findings {
         }
         if (listed.size() < LISTED) {
             CompositeRow row = CompositeRow.of(composite);
-            listed.add(List.of(Period.format(composite.time()), key, row.state(), Html.cut(row.details(), 200)));
+            listed.add(List.of(TimeAxis.format(composite.time()), key, row.state(), Html.cut(row.details(), 200)));
         }
     }
 

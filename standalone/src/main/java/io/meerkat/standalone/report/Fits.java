@@ -57,9 +57,9 @@ final class Fits {
     private static List<String> row(Fit fit) {
 
         return List.of(
-                Page.keyName(Findings.shorten(fit.displayKey())),
+                ReportPage.keyName(Findings.shorten(fit.displayKey())),
                 fit.context(),
-                Period.format(fit.time()),
+                TimeAxis.format(fit.time()),
                 Html.number(fit.samples()),
                 fit.inForce().isEmpty() ? "none" : Numbers.byName(fit.inForce()).replaceAll("(?<!,) ", "\u00A0"),
                 fit.status().spelling() + ": " + fit.verdict()

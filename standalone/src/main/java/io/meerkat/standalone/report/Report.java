@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.meerkat.engine.backtest.Summary;
+import io.meerkat.backtest.BacktestSummary;
 import io.meerkat.learning.Fit;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
 import java.io.IOException;
@@ -33,7 +33,7 @@ public final class Report implements AutoCloseable {
     private static final int MOST_KEYS = 50_000;
 
     private final Path file;
-    private final Journal journal = new Journal();
+    private final BacktestRecording journal = new BacktestRecording();
     private final Map<String, Findings> rules = new LinkedHashMap<>();
     private final Map<String, Fits> models = new LinkedHashMap<>();
     private long keys;
@@ -69,10 +69,10 @@ public final class Report implements AutoCloseable {
                         journal.add(new LogRecord.Thresholds(fit.model(), fit.model(), false, List.of(entry))));
     }
 
-    public void write(List<Path> files, Summary summary, @Nullable Long until, Terminal.Warned warned) {
+    public void write(List<Path> files, BacktestSummary summary, @Nullable Long until, Terminal.Warned warned) {
         long last = requireNonNullElse(summary.to(), 0L);
         var period =
-                new Period(requireNonNullElse(summary.from(), 0L), Math.max(last, requireNonNullElse(until, last)));
+                new TimeAxis(requireNonNullElse(summary.from(), 0L), Math.max(last, requireNonNullElse(until, last)));
         List<Findings> all = new ArrayList<>(rules.values());
         if (all.size() > Charts.MOST) {
             all.sort(Comparator.comparingLong(rule -> -rule.total.hits));
@@ -82,7 +82,7 @@ public final class Report implements AutoCloseable {
                 detailed, models.values().stream().map(fits -> fits.model).toList(), period);
         journal.replay(charts);
 
-        var page = new Page(period);
+        var page = new ReportPage(period);
         page.head(files, summary, all);
         page.warnings(warned);
         page.overview(all, detailed.size());
@@ -122,7 +122,7 @@ public final class Report implements AutoCloseable {
         if (!Files.isRegularFile(file)) {
             return false;
         }
-        byte[] start = Page.START.getBytes(UTF_8);
+        byte[] start = ReportPage.START.getBytes(UTF_8);
         try (InputStream in = Files.newInputStream(file)) {
             return Arrays.equals(in.readNBytes(start.length), start);
         } catch (IOException e) {

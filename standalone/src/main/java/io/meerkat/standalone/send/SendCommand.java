@@ -1,6 +1,6 @@
 package io.meerkat.standalone.send;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 
 import io.meerkat.formats.Limits;
 import io.meerkat.model.BadInputException;
@@ -12,9 +12,9 @@ import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.files.DataFiles;
 import io.meerkat.standalone.files.FileOptions;
 import io.meerkat.standalone.files.SortedReadings;
-import io.meerkat.standalone.remote.Patience;
-import io.meerkat.standalone.remote.Request;
-import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.RetryDelays;
+import io.meerkat.standalone.remote.SiteClient;
 import io.meerkat.standalone.remote.SiteException;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.net.HttpURLConnection;
@@ -43,7 +43,7 @@ import picocli.CommandLine.Parameters;
         })
 public final class SendCommand implements Callable<Integer> {
     /** As long as any id that an upload gives. */
-    private static final String LONGEST_ID = Bookmark.start(0).idOf(Long.MAX_VALUE);
+    private static final String LONGEST_ID = UploadPosition.start(0).idOf(Long.MAX_VALUE);
 
     private final Terminal terminal;
 
@@ -86,12 +86,12 @@ public final class SendCommand implements Callable<Integer> {
         if (act && noActions) {
             throw new BadInputException("--act", "cannot be combined with --no-actions");
         }
-        Bookmark resumed = resume == null ? null : Bookmark.parse(resume);
-        Site site = options.site();
+        UploadPosition resumed = resume == null ? null : UploadPosition.parse(resume);
+        SiteClient site = options.site();
         probe(site);
         FileOptions.Work work = work(site);
         try (var readings = new SortedReadings()) {
-            Survey survey = read(work, readings);
+            EventTimes survey = read(work, readings);
             if (!act && !noActions) {
                 survey.refuseOld();
             }
@@ -102,7 +102,7 @@ public final class SendCommand implements Callable<Integer> {
                                 + survey.events());
             }
             survey.warnings().forEach(terminal::warn);
-            Bookmark start = resumed != null ? resumed : Bookmark.start(survey.events());
+            UploadPosition start = resumed != null ? resumed : UploadPosition.start(survey.events());
             new Upload(site, !noActions, start, terminal).send(readings);
             terminal.result("Sent " + (resumed == null ? "" : "the last " + (start.total() - start.accepted()) + " of ")
                     + count(start.total(), "event") + survey.span() + (noActions ? ", with no actions." : "."));
@@ -111,8 +111,8 @@ public final class SendCommand implements Callable<Integer> {
     }
 
     /** An empty list tries the address and the token before a long file is read. Only a busy site is waited for. */
-    private void probe(Site site) {
-        var patience = new Patience(terminal, Patience.USUAL);
+    private void probe(SiteClient site) {
+        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
         while (true) {
             try {
                 Upload.post(site, "[]", 0, !noActions);
@@ -126,7 +126,7 @@ public final class SendCommand implements Callable<Integer> {
         }
     }
 
-    private FileOptions.Work work(Site site) {
+    private FileOptions.Work work(SiteClient site) {
         if (!definitions.isEmpty()) {
             return FileOptions.resolve(
                     definitions,
@@ -137,9 +137,10 @@ public final class SendCommand implements Callable<Integer> {
         return new FileOptions.Work(List.of(), reader.distinct(operands), reader);
     }
 
-    private static InputDefinition registered(String name, Site site) {
+    private static InputDefinition registered(String name, SiteClient site) {
         try {
-            return (InputDefinition) Site.definitionIn(site.call(Request.get(Request.routeOf(Kind.INPUT, name))));
+            return (InputDefinition)
+                    SiteClient.definitionIn(site.call(ApiRequest.get(ApiRequest.routeOf(Kind.INPUT, name))));
         } catch (SiteException e) {
             throw e.status() == HttpURLConnection.HTTP_FORBIDDEN
                     ? new CommandFailedException(
@@ -148,8 +149,8 @@ public final class SendCommand implements Callable<Integer> {
         }
     }
 
-    private Survey read(FileOptions.Work work, SortedReadings readings) {
-        var survey = new Survey();
+    private EventTimes read(FileOptions.Work work, SortedReadings readings) {
+        var survey = new EventTimes();
         try {
             for (Path file : work.files()) {
                 work.reader()

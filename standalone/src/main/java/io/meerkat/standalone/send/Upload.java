@@ -1,6 +1,6 @@
 package io.meerkat.standalone.send;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 
 import io.meerkat.model.Times;
 import io.meerkat.model.event.Reading;
@@ -8,12 +8,12 @@ import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
 import io.meerkat.standalone.cli.CommandFailedException;
-import io.meerkat.standalone.cli.Progress;
+import io.meerkat.standalone.cli.ProgressLine;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.files.SortedReadings;
-import io.meerkat.standalone.remote.Patience;
-import io.meerkat.standalone.remote.Request;
-import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.RetryDelays;
+import io.meerkat.standalone.remote.SiteClient;
 import io.meerkat.standalone.remote.SiteException;
 import io.meerkat.standalone.remote.SiteException.Reason;
 import java.net.HttpURLConnection;
@@ -34,12 +34,12 @@ final class Upload {
     /** Far under a site's own limit, and under that of a usual proxy. */
     private static final int MOST_CHARACTERS = 256 << 10;
 
-    private final Site site;
+    private final SiteClient site;
     private final boolean actions;
     private final Terminal terminal;
-    private final Progress progress;
+    private final ProgressLine progress;
     private final List<Encoded> waiting = new ArrayList<>();
-    private Bookmark bookmark;
+    private UploadPosition bookmark;
     private long offered;
     private long characters;
     private int mostEvents = MOST_EVENTS;
@@ -54,17 +54,17 @@ final class Upload {
 
     private record Encoded(String json, @Nullable Long time, boolean repeatable) {}
 
-    Upload(Site site, boolean actions, Bookmark start, Terminal terminal) {
+    Upload(SiteClient site, boolean actions, UploadPosition start, Terminal terminal) {
         this.site = site;
         this.actions = actions;
         this.terminal = terminal;
         this.bookmark = start;
-        this.progress = new Progress(terminal, "Sending", start.total());
+        this.progress = new ProgressLine(terminal, "Sending", start.total());
     }
 
     /** Refuses an answer that is not a receiver's, as anything at a wrong address might give. */
-    static void post(Site site, String events, int count, boolean actions) {
-        Node answer = site.call(Request.of("POST", "/events", events).with("actions", actions ? null : "false"));
+    static void post(SiteClient site, String events, int count, boolean actions) {
+        Node answer = site.call(ApiRequest.of("POST", "/events", events).with("actions", actions ? null : "false"));
         if (Values.toNumber(answer.get("accepted").value()) != count) {
             throw new CommandFailedException(
                     "what answers there is not Meerkat: it does not say that it accepted the events");
@@ -123,13 +123,13 @@ final class Upload {
     }
 
     private void postSome() {
-        var patience = new Patience(terminal, Patience.USUAL);
+        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
         while (true) {
             List<Encoded> batch = waiting.subList(0, Math.min(mostEvents, waiting.size()));
             try {
                 accountIfStopped = account(Math.max(inDoubt, batch.size()));
                 if (stopped) {
-                    Patience.pause(Patience.USUAL);
+                    RetryDelays.pause(RetryDelays.USUAL);
                 }
                 post(site, batch.stream().map(Encoded::json).collect(Collectors.joining("\n")), batch.size(), actions);
                 accept(batch);

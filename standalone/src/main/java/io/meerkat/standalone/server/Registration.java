@@ -2,15 +2,15 @@ package io.meerkat.standalone.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Outcome;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Plan;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.Follower;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

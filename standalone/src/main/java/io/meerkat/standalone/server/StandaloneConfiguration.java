@@ -1,8 +1,8 @@
 package io.meerkat.standalone.server;
 
 import io.meerkat.model.definition.Kind;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.Followers;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.replication.PhasedLifecycle;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -72,7 +72,7 @@ class StandaloneConfiguration {
 
             @Override
             public int getPhase() {
-                return Followers.PHASE + 1;
+                return PhasedLifecycle.AFTER_FOLLOWERS;
             }
         };
     }

@@ -1,8 +1,8 @@
 package io.meerkat.standalone.server;
 
+import io.meerkat.replication.backup.BackupFile;
 import io.meerkat.standalone.cli.DefinitionPaths;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.support.backup.Archive;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +73,7 @@ public final class UpCommand implements Callable<Integer> {
         }
         if (restore != null) {
             // Checked here too, so that a bad file leaves no data folder behind.
-            Archive.open(restore);
+            BackupFile.open(restore);
             rest.add("--meerkat.restore=" + restore);
         }
         Map<String, String> properties = options.properties(spec.commandLine(), rest);

@@ -1,12 +1,12 @@
 package io.meerkat.standalone.watch;
 
-import static io.meerkat.engine.rule.Words.count;
+import static io.meerkat.engine.rule.ValueText.count;
 
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.standalone.remote.Request;
+import io.meerkat.standalone.remote.ApiRequest;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -49,7 +49,8 @@ public final class ExplainCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Node answer = options.site()
-                .call(Request.get(Request.routeOf(Kind.RULE, rule) + "/explain").with("key", key));
+                .call(ApiRequest.get(ApiRequest.routeOf(Kind.RULE, rule) + "/explain")
+                        .with("key", key));
         if (json) {
             terminal.result(Json.write(answer.value()));
         } else {

@@ -11,8 +11,8 @@ import io.meerkat.standalone.cli.Nouns;
 import io.meerkat.standalone.cli.Table;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.cli.YamlText;
-import io.meerkat.standalone.remote.Request;
-import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.SiteClient;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ public final class GetCommand implements Callable<Integer> {
     private List<String> names = new ArrayList<>();
 
     @Mixin
-    private Filters filters = new Filters();
+    private FilterOptions filters = new FilterOptions();
 
     @Option(names = "--action", paramLabel = "NAME", description = "Only the executions of this action.")
     private @Nullable String action;
@@ -155,13 +155,15 @@ public final class GetCommand implements Callable<Integer> {
         if (format == Format.CSV) {
             throw new BadInputException("--csv", "definitions come as YAML, or with --json as JSON");
         }
-        Site site = options.site();
+        SiteClient site = options.site();
         List<Node> found = new ArrayList<>();
         for (Kind kind : kinds) {
             if (names.isEmpty()) {
-                found.addAll(site.list(Request.get(Request.routeOf(kind))));
+                found.addAll(site.list(ApiRequest.get(ApiRequest.routeOf(kind))));
             }
-            names.stream().distinct().forEach(name -> found.add(site.call(Request.get(Request.routeOf(kind, name)))));
+            names.stream()
+                    .distinct()
+                    .forEach(name -> found.add(site.call(ApiRequest.get(ApiRequest.routeOf(kind, name)))));
         }
         for (Node served : found) {
             if (format == Format.JSON) {
@@ -183,7 +185,7 @@ public final class GetCommand implements Callable<Integer> {
     }
 
     private void show(Listing listing, Format format) {
-        Site site = options.site();
+        SiteClient site = options.site();
         var table = new Table(terminal, format, listing.headings(format));
         Predicate<Node> print = item -> {
             shown++;
@@ -197,19 +199,19 @@ public final class GetCommand implements Callable<Integer> {
         List<String> problems = List.of();
         boolean more = false;
         if (listing == Listing.CLUSTER) {
-            Node cluster = site.call(Request.get("/cluster"));
+            Node cluster = site.call(ApiRequest.get("/cluster"));
             more = !cluster.get("replicas").items().stream().allMatch(print);
             problems = cluster.get("problems").items(Node::text);
         } else {
             boolean brief = listing.isHistory() && format == Format.TABLE && !all;
             long most = filters.limitOr(brief ? NEWEST_SHOWN : Long.MAX_VALUE);
-            for (Request list : requests(listing, site)) {
+            for (ApiRequest list : requests(listing, site)) {
                 more |= shown >= most || read(list, listing.isHistory(), most - shown, site, print);
             }
         }
         if (shown == 0) {
-            Filters.whyUnknown(Kind.RULE, filters.rule, site)
-                    .or(() -> Filters.whyUnknown(Kind.ACTION, action, site))
+            FilterOptions.whyUnknown(Kind.RULE, filters.rule, site)
+                    .or(() -> FilterOptions.whyUnknown(Kind.ACTION, action, site))
                     .ifPresent(reason -> {
                         throw new BadInputException(reason);
                     });
@@ -225,7 +227,7 @@ public final class GetCommand implements Callable<Integer> {
     }
 
     /** Says whether some were left out. Of a history those are the oldest, though it is printed oldest first. */
-    private static boolean read(Request list, boolean isHistory, long most, Site site, Predicate<Node> print) {
+    private static boolean read(ApiRequest list, boolean isHistory, long most, SiteClient site, Predicate<Node> print) {
         if (!isHistory || most == Long.MAX_VALUE) {
             return site.forEachWhile(list, most, print);
         }
@@ -234,17 +236,17 @@ public final class GetCommand implements Callable<Integer> {
         return newest.stream().allMatch(print) && more;
     }
 
-    private List<Request> requests(Listing listing, Site site) {
+    private List<ApiRequest> requests(Listing listing, SiteClient site) {
         Stream<String> routes = Stream.of("/" + Node.spelling(listing));
         if (listing == Listing.THRESHOLDS) {
             List<String> models = names.isEmpty()
-                    ? site.list(Request.get("/models")).stream()
+                    ? site.list(ApiRequest.get("/models")).stream()
                             .map(model -> model.get("name").text())
                             .toList()
                     : names;
-            routes = models.stream().distinct().map(model -> Request.routeOf(Kind.MODEL, model) + "/thresholds");
+            routes = models.stream().distinct().map(model -> ApiRequest.routeOf(Kind.MODEL, model) + "/thresholds");
         }
-        return routes.map(route -> Request.get(route)
+        return routes.map(route -> ApiRequest.get(route)
                         .with("rule", filters.rule)
                         .with("key", filters.key)
                         .with("since", filters.since())

@@ -10,9 +10,9 @@ import io.meerkat.standalone.cli.CompositeRow;
 import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Table;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.standalone.remote.Patience;
-import io.meerkat.standalone.remote.Request;
-import io.meerkat.standalone.remote.Site;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.RetryDelays;
+import io.meerkat.standalone.remote.SiteClient;
 import io.meerkat.standalone.remote.SiteException;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.io.BufferedReader;
@@ -53,7 +53,7 @@ public final class TailCommand implements Callable<Integer> {
     private long left;
 
     @Mixin
-    private Filters filters = new Filters();
+    private FilterOptions filters = new FilterOptions();
 
     @Mixin
     private Format.Options formats = new Format.Options();
@@ -70,20 +70,20 @@ public final class TailCommand implements Callable<Integer> {
         Format format = formats.chosen();
         left = filters.limitOr(Long.MAX_VALUE);
         String since = filters.since();
-        Site site = options.site();
+        SiteClient site = options.site();
         // "Now" would be a later moment at each connection, so it is fixed here: after the newest, or before the first.
-        List<Node> newest = site.call(Request.get("/composites?order=newest&limit=1"))
+        List<Node> newest = site.call(ApiRequest.get("/composites?order=newest&limit=1"))
                 .get("items")
                 .items();
         lastId = since != null || newest.isEmpty()
                 ? null
                 : newest.get(0).get("id").text();
-        Request stream = Request.get("/composites/stream")
+        ApiRequest stream = ApiRequest.get("/composites/stream")
                 .with("rule", filters.rule)
                 .with("key", filters.key)
                 .with("since", since != null ? since : Times.format(0))
                 .waiting(LONGEST_SILENCE);
-        Filters.whyUnknown(Kind.RULE, filters.rule, site).ifPresent(terminal::warn);
+        FilterOptions.whyUnknown(Kind.RULE, filters.rule, site).ifPresent(terminal::warn);
         var table = new Table(terminal, format, CompositeRow.headings(format));
         table.reserve(USUAL_WIDTHS);
         table.flush();
@@ -102,8 +102,8 @@ public final class TailCommand implements Callable<Integer> {
         return left > 0 && !terminal.isClosed() && !Thread.currentThread().isInterrupted();
     }
 
-    private InputStream connect(Site site, Request stream) {
-        var patience = new Patience(terminal, ChronoUnit.MILLENNIA.getDuration());
+    private InputStream connect(SiteClient site, ApiRequest stream) {
+        var patience = new RetryDelays(terminal, ChronoUnit.MILLENNIA.getDuration());
         while (true) {
             try {
                 return site.open(lastId == null ? stream : stream.withHeaders(Map.of("Last-Event-ID", lastId)));
@@ -127,7 +127,7 @@ public final class TailCommand implements Callable<Integer> {
         }
         terminal.note("The connection was lost: " + ending + ".");
         // Something that hangs up at once each time must not be called in a tight loop.
-        Patience.pause(Duration.ofMillis(250));
+        RetryDelays.pause(Duration.ofMillis(250));
     }
 
     private void show(ServerEvents.Event event, Format format, Table table) {

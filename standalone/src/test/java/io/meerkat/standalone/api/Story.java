@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.meerkat.host.testing.Waiting;
 import io.meerkat.model.value.Json;
+import io.meerkat.service.testing.Response;
+import io.meerkat.service.testing.RunningService;
 import io.meerkat.standalone.api.ApiDocument.Operation;
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.RunningService;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +58,7 @@ final class Story {
                 listen(example, stream);
             } else if (operation.method().equals("GET")) {
                 // What an earlier example set off may still be under way.
-                await().atMost(RunningService.PATIENCE)
+                await().atMost(Waiting.PATIENCE)
                         .pollDelay(Duration.ZERO)
                         .pollInSameThread()
                         .until(() -> send(example), answer -> answer.status() != 200 || hasArrived(operation, answer));

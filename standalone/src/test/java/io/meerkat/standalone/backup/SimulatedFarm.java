@@ -4,27 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.connectors.core.Caller;
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.forwarder.Forwarder;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.SinkSettings;
 import io.meerkat.forwarder.testing.MemoryStore;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.receiver.clock.BackPressure;
-import io.meerkat.receiver.clock.Clock;
-import io.meerkat.receiver.clock.ClockSettings;
-import io.meerkat.receiver.clock.Submission;
-import io.meerkat.support.backup.Backups;
-import io.meerkat.support.backup.Restore;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.outbound.Caller;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.SimulatedSite;
+import io.meerkat.receiver.appending.BackPressure;
+import io.meerkat.receiver.appending.LogAppender;
+import io.meerkat.receiver.appending.ReceiverSettings;
+import io.meerkat.receiver.appending.Submission;
+import io.meerkat.replication.backup.Backups;
+import io.meerkat.replication.backup.Restore;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.SimulatedSite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ final class SimulatedFarm implements AutoCloseable {
     boolean hanging;
 
     private Path restore;
-    private Clock receiver;
+    private LogAppender receiver;
     private Backups backups;
 
     SimulatedFarm(long seed) {
@@ -115,13 +115,13 @@ final class SimulatedFarm implements AutoCloseable {
     private void receiver(Machine.Parts parts) {
         parts.definitions(Kind.INPUT);
         DataSize room = DataSize.ofMegabytes(16);
-        receiver = new Clock(
+        receiver = new LogAppender(
                 parts.life(),
                 parts.followers(),
                 parts.replica(),
                 parts.bus(),
                 parts.folder().resolve("spool"),
-                new ClockSettings(Duration.ofSeconds(1), room, room, true),
+                new ReceiverSettings(Duration.ofSeconds(1), room, room, true),
                 new BackPressure(parts.replica(), parts.followers(), Long.MAX_VALUE),
                 parts.meters());
     }

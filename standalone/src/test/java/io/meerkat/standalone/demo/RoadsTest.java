@@ -2,7 +2,7 @@ package io.meerkat.standalone.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.engine.backtest.Backtest;
+import io.meerkat.backtest.Backtest;
 import io.meerkat.formats.event.EventDecoder;
 import io.meerkat.learning.Fit;
 import io.meerkat.model.event.CompositeEvent;

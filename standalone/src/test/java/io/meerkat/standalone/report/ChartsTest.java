@@ -11,8 +11,8 @@ import net.jqwik.api.constraints.LongRange;
 class ChartsTest {
     @Example
     void lonePeaksSurviveAmongAMillionValuesAndAPauseBreaksTheLine() {
-        var period = new Period(0, 1_000_000);
-        var series = new Series();
+        var period = new TimeAxis(0, 1_000_000);
+        var series = new ChartSeries();
         for (int time = 0; time <= 1_000_000; time++) {
             double value = time == 123_456 ? 99 : time == 123_457 ? -99 : time / 100_000 == 7 ? Double.NaN : 0;
             series.add(period.column(time), value);
@@ -28,7 +28,7 @@ class ChartsTest {
             @ForAll double one, @ForAll double other, @ForAll @IntRange(min = -320, max = 0) int power) {
         double small = other * Math.pow(10, power);
         for (double end : new double[] {small, one + small / 1e3, one}) {
-            var scale = new Scale(Math.min(one, end), Math.max(one, end));
+            var scale = new ValueAxis(Math.min(one, end), Math.max(one, end));
 
             assertThat(scale.ticks())
                     .hasSizeBetween(1, 7)
@@ -42,7 +42,7 @@ class ChartsTest {
             @ForAll @IntRange(min = 11, max = 47) int bits) {
         long to = from + (1L << bits);
 
-        assertThat(new Period(from, to).ticks().keySet())
+        assertThat(new TimeAxis(from, to).ticks().keySet())
                 .hasSizeBetween(2, 9)
                 .allMatch(time -> time >= from && time <= to);
     }

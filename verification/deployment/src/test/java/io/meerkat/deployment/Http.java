@@ -1,6 +1,6 @@
 package io.meerkat.deployment;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -2,7 +2,7 @@ package io.meerkat.deployment;
 
 import static io.meerkat.deployment.Manifests.nameOf;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

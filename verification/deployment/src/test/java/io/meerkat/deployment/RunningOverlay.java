@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import io.meerkat.system.SystemTest;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.FrontDoor;

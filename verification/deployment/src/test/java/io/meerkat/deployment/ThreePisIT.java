@@ -2,7 +2,7 @@ package io.meerkat.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.Road;
 import io.meerkat.system.monitoring.MonitoringFiles;
 import java.net.URI;

@@ -2,7 +2,7 @@ package io.meerkat.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import io.meerkat.system.deployment.Site;
 import java.net.URI;
 import java.net.http.HttpRequest;

@@ -2,8 +2,8 @@ package io.meerkat.simulation;
 
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.World;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;

@@ -2,12 +2,12 @@ package io.meerkat.simulation;
 
 import io.meerkat.bus.Topic;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.support.messaging.Follower;
-import io.meerkat.support.testing.simulated.Connection;
-import io.meerkat.support.testing.simulated.Life;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.SimulatedSite;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.testing.Connection;
+import io.meerkat.replication.testing.Life;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.SimulatedSite;
+import io.meerkat.replication.testing.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.meerkat.simulation;
 
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.execution.Attempt;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.execution.Status;
-import io.meerkat.support.messaging.Lease;
-import io.meerkat.support.testing.simulated.Machine;
+import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.testing.Machine;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -83,7 +83,7 @@ final class Judge {
                     && wanted.containsAll(got);
             boolean toldOfFailure = run.executions().stream()
                     .anyMatch(execution -> lane.equals("meerkat.action-failed/" + execution.action())
-                            && execution.status() != Status.SUCCEEDED);
+                            && execution.status() != ExecutionStatus.SUCCEEDED);
             if (!wanted.equals(got) && !decidedAgain && !toldOfFailure) {
                 differs(lane, "the sink got " + got + " for " + wanted);
             }
@@ -121,9 +121,10 @@ final class Judge {
     /** An at-most-once call is given up if its producer was lost between recording the start and calling. */
     private boolean mayBeUnknown(String call) {
         return run.calls().stream()
-                        .anyMatch(delivery ->
-                                hasExecution(delivery.composite(), execution -> execution.status() == Status.UNKNOWN)
-                                        && call.equals("dose " + describe(delivery.composite())))
+                        .anyMatch(delivery -> hasExecution(
+                                        delivery.composite(),
+                                        execution -> execution.status() == ExecutionStatus.UNKNOWN)
+                                && call.equals("dose " + describe(delivery.composite())))
                 && run.faults().troubles.stream().anyMatch(Judge::touchesProducers);
     }
 

@@ -2,12 +2,12 @@ package io.meerkat.simulation;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Wire;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Message;
-import io.meerkat.model.message.Wire;
-import io.meerkat.support.testing.simulated.SimulatedSite;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.testing.SimulatedSite;
+import io.meerkat.replication.testing.World;
 import org.slf4j.LoggerFactory;
 
 /** When one seed is replayed, puts the services' logs and the receivers' records into its story, at simulated times. */

@@ -1,10 +1,10 @@
 package io.meerkat.simulation;
 
-import io.meerkat.decider.deciding.Agreement;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.SimulatedSite;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.decider.deciding.PeerAgreement;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.SimulatedSite;
+import io.meerkat.replication.testing.World;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -97,9 +97,10 @@ record Run(
         }
         Map<String, Set<String>> digests = site.machines("decider").stream()
                 .flatMap(decider ->
-                        Agreement.Verdict.of(decider.parts().replica().self()).stream())
+                        PeerAgreement.Verdict.of(decider.parts().replica().self()).stream())
                 .collect(Collectors.groupingBy(
-                        Agreement.Verdict::check, Collectors.mapping(Agreement.Verdict::digest, Collectors.toSet())));
+                        PeerAgreement.Verdict::check,
+                        Collectors.mapping(PeerAgreement.Verdict::digest, Collectors.toSet())));
         if (digests.values().stream().anyMatch(atOneCheck -> atOneCheck.size() > 1)) {
             complaints.add("the deciders still disagree: " + digests);
         }

@@ -2,7 +2,7 @@ package io.meerkat.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.replication.testing.World;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

@@ -3,31 +3,31 @@ package io.meerkat.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.connectors.core.Caller;
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.forwarder.Forwarder;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.SinkSettings;
 import io.meerkat.forwarder.testing.MemoryStore;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Reading;
-import io.meerkat.model.execution.Execution;
-import io.meerkat.model.message.LogRecord;
 import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.testing.SimulatedProducer;
-import io.meerkat.receiver.clock.BackPressure;
-import io.meerkat.receiver.clock.Clock;
-import io.meerkat.receiver.clock.ClockSettings;
-import io.meerkat.receiver.clock.Submission;
-import io.meerkat.support.definitions.Definitions;
-import io.meerkat.support.messaging.Lease;
-import io.meerkat.support.outbound.CallResult;
-import io.meerkat.support.outbound.Caller;
-import io.meerkat.support.testing.simulated.Machine;
-import io.meerkat.support.testing.simulated.SimulatedSite;
-import io.meerkat.support.testing.simulated.World;
+import io.meerkat.receiver.appending.BackPressure;
+import io.meerkat.receiver.appending.LogAppender;
+import io.meerkat.receiver.appending.ReceiverSettings;
+import io.meerkat.receiver.appending.Submission;
+import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.SimulatedSite;
+import io.meerkat.replication.testing.World;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -60,7 +60,7 @@ final class Stage implements AutoCloseable {
     final List<Call> calls = new ArrayList<>();
     boolean targetIsFlaky;
 
-    private final Map<Machine, Clock> receivers = new HashMap<>();
+    private final Map<Machine, LogAppender> receivers = new HashMap<>();
     private final Map<Machine, Definitions> rules = new HashMap<>();
 
     private final boolean losingCommits;
@@ -121,10 +121,10 @@ final class Stage implements AutoCloseable {
 
     private void receiver(Machine.Parts parts) {
         var settings =
-                new ClockSettings(Duration.ofSeconds(1), DataSize.ofMegabytes(1), DataSize.ofMegabytes(16), true);
+                new ReceiverSettings(Duration.ofSeconds(1), DataSize.ofMegabytes(1), DataSize.ofMegabytes(16), true);
         receivers.put(
                 parts.machine(),
-                new Clock(
+                new LogAppender(
                         parts.life(),
                         parts.followers(),
                         parts.replica(),

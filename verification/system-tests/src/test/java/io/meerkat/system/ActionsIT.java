@@ -3,7 +3,7 @@ package io.meerkat.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.LogsOnFailure;
 import io.meerkat.system.deployment.OneProcess;

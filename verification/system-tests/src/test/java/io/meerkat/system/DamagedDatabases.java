@@ -4,7 +4,7 @@ import static io.meerkat.system.deployment.Site.each;
 import static io.meerkat.system.deployment.Site.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.H2Files;
+import io.meerkat.service.testing.H2Files;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Instance;
 import io.meerkat.system.deployment.Service;

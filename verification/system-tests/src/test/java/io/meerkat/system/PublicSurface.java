@@ -5,7 +5,7 @@ import static io.meerkat.system.deployment.Site.event;
 import static io.meerkat.system.deployment.Site.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Service;
 import io.meerkat.system.deployment.Site;

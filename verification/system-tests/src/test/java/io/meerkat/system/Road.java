@@ -5,7 +5,7 @@ import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Site;
 import java.util.List;
 import java.util.Map;

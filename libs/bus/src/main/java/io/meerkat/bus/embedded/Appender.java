@@ -1,7 +1,7 @@
 package io.meerkat.bus.embedded;
 
-import io.meerkat.bus.protocol.Outbox;
-import io.meerkat.bus.protocol.Stamp;
+import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.protocol.SendBuffer;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,8 +22,8 @@ final class Appender implements AutoCloseable {
 
     private final TopicLog log;
     private final long groupBytes;
-    private final Outbox outbox = new Outbox();
-    private final Queue<Outbox.Message> waiting = new ArrayDeque<>();
+    private final SendBuffer outbox = new SendBuffer();
+    private final Queue<SendBuffer.Message> waiting = new ArrayDeque<>();
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
     private final Thread thread;
     private volatile @Nullable String outage;
@@ -40,13 +40,13 @@ final class Appender implements AutoCloseable {
 
     synchronized CompletableFuture<Void> publish(byte[] body) {
         if (closed) {
-            return Outbox.unavailable("The bus is closed");
+            return SendBuffer.unavailable("The bus is closed");
         }
         notifyAll();
         return outbox.add(body, waiting::add);
     }
 
-    synchronized Stamp probe() {
+    synchronized MessageId probe() {
         notifyAll();
         return outbox.addProbe(waiting::add);
     }
@@ -61,7 +61,7 @@ final class Appender implements AutoCloseable {
 
     private void run() {
         try (log) {
-            for (List<Outbox.Message> group; (group = nextGroup()) != null; ) {
+            for (List<SendBuffer.Message> group; (group = nextGroup()) != null; ) {
                 commit(group);
             }
         } catch (IOException e) {
@@ -72,7 +72,7 @@ final class Appender implements AutoCloseable {
     }
 
     /** Null once closed and drained, and empty when it is time to see whether a failed disk works again. */
-    private synchronized @Nullable List<Outbox.Message> nextGroup() {
+    private synchronized @Nullable List<SendBuffer.Message> nextGroup() {
         while (waiting.isEmpty() && !closed) {
             try {
                 wait(outage == null ? 0 : PROBE_EVERY_MILLIS);
@@ -83,16 +83,16 @@ final class Appender implements AutoCloseable {
                 return List.of();
             }
         }
-        var group = new ArrayList<Outbox.Message>();
+        var group = new ArrayList<SendBuffer.Message>();
         for (long bytes = 0; bytes < groupBytes && !waiting.isEmpty(); ) {
-            Outbox.Message message = waiting.remove();
+            SendBuffer.Message message = waiting.remove();
             group.add(message);
             bytes += TopicLog.OVERHEAD_BYTES + message.body().length;
         }
         return group.isEmpty() ? null : group;
     }
 
-    private void commit(List<Outbox.Message> group) {
+    private void commit(List<SendBuffer.Message> group) {
         try {
             if (group.isEmpty()) {
                 log.probe(Math.max(MIN_PROBE_BYTES, refusedBytes));
@@ -113,7 +113,7 @@ final class Appender implements AutoCloseable {
             LOG.info("{} can be written again", log.directory());
             outage = null;
         }
-        group.forEach(Outbox.Message::stored);
+        group.forEach(SendBuffer.Message::stored);
     }
 
     /** Stores what is waiting first. */

@@ -3,7 +3,7 @@ package io.meerkat.bus.embedded;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
-import io.meerkat.bus.protocol.Noticeboard;
+import io.meerkat.bus.protocol.LocalNotes;
 import io.meerkat.bus.protocol.Readers;
 import io.meerkat.storage.FolderLock;
 import java.io.IOException;
@@ -30,7 +30,7 @@ public final class EmbeddedBus implements Bus {
     private final Map<Topic, LogSource> sources = new EnumMap<>(Topic.class);
     private final Map<Topic, Appender> appenders = new EnumMap<>(Topic.class);
     private final Readers readers = new Readers();
-    private final Noticeboard notes = new Noticeboard();
+    private final LocalNotes notes = new LocalNotes();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /**
@@ -105,7 +105,7 @@ public final class EmbeddedBus implements Bus {
 
     @Override
     public void tell(String address, byte[] note) {
-        Noticeboard.check(address, note);
+        LocalNotes.check(address, note);
         notes.pass(address, note);
     }
 

@@ -1,8 +1,8 @@
 package io.meerkat.bus.embedded;
 
-import io.meerkat.bus.protocol.Entry;
-import io.meerkat.bus.protocol.Source;
-import io.meerkat.bus.protocol.Stamp;
+import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.protocol.RawStream;
+import io.meerkat.bus.protocol.StoredMessage;
 import io.meerkat.storage.SegmentLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a topic's files, and says what is missing from them. */
-record LogSource(String name, TopicLog log, Appender appender) implements Source {
+record LogSource(String name, TopicLog log, Appender appender) implements RawStream {
     @Override
     public int stride() {
         return 1;
@@ -43,7 +43,7 @@ record LogSource(String name, TopicLog log, Appender appender) implements Source
     }
 
     @Override
-    public Stamp probe() {
+    public MessageId probe() {
         return appender.probe();
     }
 
@@ -59,13 +59,13 @@ record LogSource(String name, TopicLog log, Appender appender) implements Source
         }
 
         @Override
-        public @Nullable Entry next(Duration timeout) throws IOException, InterruptedException {
+        public @Nullable StoredMessage next(Duration timeout) throws IOException, InterruptedException {
             while (true) {
                 // Taken before the read, so that a later append is not slept through.
                 long end = log.endOffset();
                 SegmentLog.Entry record = reader.next();
                 if (record != null) {
-                    Entry entry = log.decode(record, lossBefore(record.offset()));
+                    StoredMessage entry = log.decode(record, lossBefore(record.offset()));
                     wanted = record.offset() + 1;
                     return entry;
                 }

@@ -1,8 +1,8 @@
 package io.meerkat.bus.embedded;
 
-import io.meerkat.bus.protocol.Entry;
-import io.meerkat.bus.protocol.Outbox;
-import io.meerkat.bus.protocol.Stamp;
+import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.protocol.SendBuffer;
+import io.meerkat.bus.protocol.StoredMessage;
 import io.meerkat.storage.SegmentLog;
 import java.io.Closeable;
 import java.io.IOException;
@@ -47,7 +47,7 @@ final class TopicLog implements Closeable {
     }
 
     /** Stores all of the messages or, if it throws, none. */
-    void append(List<Outbox.Message> messages) throws IOException {
+    void append(List<SendBuffer.Message> messages) throws IOException {
         // Retention goes first, since on a full disk it may make the room.
         records.retain(options.retentionBytes());
         List<byte[]> encoded = messages.stream().map(TopicLog::encode).toList();
@@ -61,7 +61,7 @@ final class TopicLog implements Closeable {
         }
     }
 
-    private static byte[] encode(Outbox.Message message) {
+    private static byte[] encode(SendBuffer.Message message) {
         return ByteBuffer.allocate(ENVELOPE_BYTES + message.body().length)
                 .putLong(message.stamp().publisher())
                 .putLong(message.stamp().sequence())
@@ -71,11 +71,11 @@ final class TopicLog implements Closeable {
                 .array();
     }
 
-    Entry decode(SegmentLog.Entry record, @Nullable String loss) {
+    StoredMessage decode(SegmentLog.Entry record, @Nullable String loss) {
         var envelope = ByteBuffer.wrap(record.body());
-        var stamp = new Stamp(envelope.getLong(), envelope.getLong(), envelope.getLong());
+        var stamp = new MessageId(envelope.getLong(), envelope.getLong(), envelope.getLong());
         byte[] body = Arrays.copyOfRange(record.body(), ENVELOPE_BYTES, record.body().length);
-        return new Entry(record.offset(), stamp, body, records.createdAtMillis(), loss, envelope.getLong());
+        return new StoredMessage(record.offset(), stamp, body, records.createdAtMillis(), loss, envelope.getLong());
     }
 
     /** Throws unless the disk would take this many bytes. */

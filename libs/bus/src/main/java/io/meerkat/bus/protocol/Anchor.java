@@ -1,8 +1,8 @@
 package io.meerkat.bus.protocol;
 
 /** A message at an offset. If it is still there, so is all that came before it, unless retention took that. */
-record Anchor(long offset, Stamp stamp) {
-    static Anchor of(Entry entry) {
+record Anchor(long offset, MessageId stamp) {
+    static Anchor of(StoredMessage entry) {
         return new Anchor(entry.offset(), entry.stamp());
     }
 
@@ -11,7 +11,7 @@ record Anchor(long offset, Stamp stamp) {
         if (parts.length != 2) {
             throw new IllegalArgumentException("an anchor has two parts, not " + parts.length);
         }
-        return new Anchor(Long.parseLong(parts[1]), Stamp.parse(parts[0]));
+        return new Anchor(Long.parseLong(parts[1]), MessageId.parse(parts[0]));
     }
 
     String text() {

@@ -5,7 +5,7 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Lineage;
-import io.meerkat.bus.protocol.Source.Feed;
+import io.meerkat.bus.protocol.RawStream.Feed;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -13,23 +13,23 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns what a {@link Source} yields into each message once, with every loss reported.
+ * Turns what a {@link RawStream} yields into each message once, with every loss reported.
  *
  * <p>Each feed starts <em>at</em> the message last read, the anchor. If that is not there, the cursor goes back along
- * its {@link Trail} to a message that is, and searches from there, skipping what it has delivered. The first new message
+ * its {@link ReadTrail} to a message that is, and searches from there, skipping what it has delivered. The first new message
  * shows what happened; on an idle topic, a probe of its own does. So a gap is only ever reported on evidence, never
  * because the broker was slow or a replica was behind. Not thread-safe.
  */
 public final class Cursor {
-    private final Source source;
+    private final RawStream source;
     private final Bus.Listener listener;
     /** Those sent since the place was last known to be in the stream, so that they must come after it. */
-    private final Set<Stamp> probes = new HashSet<>();
+    private final Set<MessageId> probes = new HashSet<>();
 
-    private @Nullable Place place;
+    private @Nullable ReadPosition place;
     private @Nullable Anchor anchor;
     /** For a reader that has no place yet: the stream's first entry. */
-    private @Nullable Entry origin;
+    private @Nullable StoredMessage origin;
 
     private boolean searching;
     private boolean cutReported;
@@ -40,12 +40,12 @@ public final class Cursor {
     private long doubtedOffset = -1;
     private Duration patience;
 
-    public Cursor(Source source, Bookmark after, Bus.Listener listener) {
+    public Cursor(RawStream source, Bookmark after, Bus.Listener listener) {
         this.source = source;
         this.listener = listener;
         this.patience = source.patience();
         if (!after.equals(Bookmark.START)) {
-            place = Place.of(after);
+            place = ReadPosition.of(after);
             anchor = place.anchor();
             source.reached(place.epoch());
         }
@@ -66,7 +66,7 @@ public final class Cursor {
     }
 
     private boolean resumes(Feed feed, Anchor start) throws IOException, InterruptedException {
-        Entry first = feed.next(patience);
+        StoredMessage first = feed.next(patience);
         if (first == null) {
             lookAtTheEnd(start);
         } else if (start.equals(Anchor.of(first))) {
@@ -88,7 +88,7 @@ public final class Cursor {
     /** Tells a stream that has become too short from one that is slow to answer. */
     private void lookAtTheEnd(Anchor missed) throws IOException, InterruptedException {
         try (Feed feed = source.nearEnd()) {
-            Entry recent = nextOrProbe(feed);
+            StoredMessage recent = nextOrProbe(feed);
             if (recent != null && recent.offset() < missed.offset()) {
                 goBackBefore(recent.offset() + 1);
             } else if (recent != null && patience.compareTo(source.silence()) < 0) {
@@ -98,7 +98,7 @@ public final class Cursor {
     }
 
     private void goBackBefore(long offset) {
-        Place known = place;
+        ReadPosition known = place;
         if (known == null) {
             anchor = null;
             origin = null;
@@ -112,12 +112,12 @@ public final class Cursor {
         }
     }
 
-    private @Nullable Entry nextOrProbe(Feed feed) throws IOException, InterruptedException {
-        Entry entry = feed.next(source.patience());
+    private @Nullable StoredMessage nextOrProbe(Feed feed) throws IOException, InterruptedException {
+        StoredMessage entry = feed.next(source.patience());
         if (entry != null) {
             return entry;
         }
-        Stamp probe = source.probe();
+        MessageId probe = source.probe();
         if (probe != null) {
             probes.add(probe);
         }
@@ -126,7 +126,7 @@ public final class Cursor {
 
     private void drain(Feed feed) throws IOException, InterruptedException {
         while (true) {
-            Entry entry = searching && !cutReported ? nextOrProbe(feed) : feed.next(source.silence());
+            StoredMessage entry = searching && !cutReported ? nextOrProbe(feed) : feed.next(source.silence());
             if (entry == null) {
                 return;
             }
@@ -141,10 +141,10 @@ public final class Cursor {
         }
     }
 
-    private void accept(Entry entry) {
+    private void accept(StoredMessage entry) {
         boolean oldest = anchor == null;
         anchor = Anchor.of(entry);
-        Place known = place;
+        ReadPosition known = place;
         if (known == null) {
             begin(entry);
         } else if (searching) {
@@ -155,8 +155,8 @@ public final class Cursor {
         }
     }
 
-    private void begin(Entry entry) {
-        Entry oldest = origin == null || entry.loss() != null ? entry : origin;
+    private void begin(StoredMessage entry) {
+        StoredMessage oldest = origin == null || entry.loss() != null ? entry : origin;
         origin = oldest;
         if (entry.stamp().isProbe()) {
             return;
@@ -171,13 +171,13 @@ public final class Cursor {
         // Only a stream's very first message tells when its epoch began. Any other is a guess, for want of better.
         boolean told = late && entry.carriedEpoch() != 0;
         long epoch = told ? entry.carriedEpoch() : Math.max(entry.epoch(), entry.carriedEpoch());
-        deliver(entry, Place.at(entry, epoch, lineage));
+        deliver(entry, ReadPosition.at(entry, epoch, lineage));
         if (late && !told) {
             announceEpoch();
         }
     }
 
-    private void goOn(Entry entry, Place known) {
+    private void goOn(StoredMessage entry, ReadPosition known) {
         long epoch = Math.max(known.epoch(), entry.carriedEpoch());
         if (entry.stamp().isProbe()) {
             place = known.inEpoch(epoch);
@@ -187,14 +187,14 @@ public final class Cursor {
         }
     }
 
-    private Place miss(Place from, Entry to, String reason) {
-        Place leaping = from.goingOnAfter(to.offset() - 1);
+    private ReadPosition miss(ReadPosition from, StoredMessage to, String reason) {
+        ReadPosition leaping = from.goingOnAfter(to.offset() - 1);
         listener.onGap(new Gap(Gap.Kind.MISSED, reason, leaping.lineage()));
         place = leaping;
         return leaping;
     }
 
-    private void search(Entry entry, Place known, boolean oldest) {
+    private void search(StoredMessage entry, ReadPosition known, boolean oldest) {
         if (oldest) {
             mayBeSameStream = entry.offset() > 0;
             sharedUntil = entry.offset() - 1;
@@ -212,7 +212,7 @@ public final class Cursor {
             }
         } else if (!wasDelivered(entry, known)) {
             reportCut(known);
-            Place cut = known.goingOnAfter(sharedUntil);
+            ReadPosition cut = known.goingOnAfter(sharedUntil);
             endSearch();
             cut = sharedUntil < 0 ? cut.foundedBy(entry.stamp().publisher()) : cut;
             deliver(entry, cut.advance(entry, nextEpoch(known, entry)));
@@ -222,7 +222,7 @@ public final class Cursor {
         }
     }
 
-    private void reportCut(Place known) {
+    private void reportCut(ReadPosition known) {
         if (!cutReported) {
             String reason = source.name() + " was shortened or replaced: it had reached offset " + known.offset()
                     + ", and has lost what it held from offset " + (sharedUntil + 1);
@@ -238,13 +238,13 @@ public final class Cursor {
         probes.clear();
     }
 
-    private boolean wasDelivered(Entry entry, Place known) {
+    private boolean wasDelivered(StoredMessage entry, ReadPosition known) {
         return known.hasSeen(entry.stamp())
                 || (mayBeSameStream && entry.offset() < known.offset() && known.mayHaveForgotten(entry.stamp()));
     }
 
     /** Taken from the stream, not from this reader's clock, so that all who lost their place agree on it. */
-    private static long nextEpoch(Place known, Entry firstNew) {
+    private static long nextEpoch(ReadPosition known, StoredMessage firstNew) {
         return Math.max(known.epoch() + 1, Math.max(firstNew.epoch(), firstNew.carriedEpoch()));
     }
 
@@ -253,7 +253,7 @@ public final class Cursor {
         source.probe();
     }
 
-    private void deliver(Entry entry, Place reached) {
+    private void deliver(StoredMessage entry, ReadPosition reached) {
         place = reached;
         source.reached(reached.epoch());
         listener.onDelivery(new Delivered(entry, reached));
@@ -264,7 +264,7 @@ public final class Cursor {
                 + oldest;
     }
 
-    private record Delivered(Entry entry, Place place) implements Delivery {
+    private record Delivered(StoredMessage entry, ReadPosition place) implements Delivery {
         @Override
         public byte[] body() {
             return entry.body();

@@ -25,7 +25,7 @@ final class Reader implements Bus.Subscription {
     private final ReentrantLock listening = new ReentrantLock();
     private volatile boolean closed;
 
-    Reader(Source source, Bookmark after, Bus.Listener listener, Consumer<Reader> onClose) {
+    Reader(RawStream source, Bookmark after, Bus.Listener listener, Consumer<Reader> onClose) {
         this.name = source.name();
         this.onClose = onClose;
         this.cursor = new Cursor(source, after, new Bus.Listener() {

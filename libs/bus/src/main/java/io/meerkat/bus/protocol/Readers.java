@@ -11,12 +11,13 @@ public final class Readers implements AutoCloseable {
     private boolean closed;
 
     /** Throws {@link IllegalArgumentException} if the bookmark is damaged or comes from a newer release. */
-    public Bus.Subscription start(Source source, Bookmark after, Bus.Listener listener) {
+    public Bus.Subscription start(RawStream source, Bookmark after, Bus.Listener listener) {
         return start(source, after, listener, () -> {});
     }
 
     /** The same, for a source that has something to release when the subscription is closed. */
-    public synchronized Bus.Subscription start(Source source, Bookmark after, Bus.Listener listener, Runnable release) {
+    public synchronized Bus.Subscription start(
+            RawStream source, Bookmark after, Bus.Listener listener, Runnable release) {
         if (closed) {
             throw new IllegalStateException("The bus is closed");
         }

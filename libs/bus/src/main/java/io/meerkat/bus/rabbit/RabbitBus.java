@@ -30,13 +30,13 @@ public final class RabbitBus implements Bus {
     private static final long EXPIRE_EVERY_MILLIS = 250;
 
     private final Options options;
-    private final Link writing;
+    private final BrokerConnection writing;
     private final ConnectionFactory settings;
     private final Nodes nodes;
-    private final Notes notes;
+    private final RabbitNotes notes;
     private final ScheduledExecutorService results =
-            Executors.newSingleThreadScheduledExecutor(Link.daemons("bus-results"));
-    private final Map<Topic, Sender> senders = new EnumMap<>(Topic.class);
+            Executors.newSingleThreadScheduledExecutor(BrokerConnection.daemons("bus-results"));
+    private final Map<Topic, TopicPublisher> senders = new EnumMap<>(Topic.class);
     private final Readers readers = new Readers();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final Future<?> expiry;
@@ -87,18 +87,18 @@ public final class RabbitBus implements Bus {
                         new Address(node.getHost(), ConnectionFactory.portOrDefault(node.getPort(), settings.isSSL())))
                 .toList());
         this.writing = link("writing");
-        this.notes = new Notes(link("notes"), options.site());
+        this.notes = new RabbitNotes(link("notes"), options.site());
         for (Topic topic : Topic.values()) {
             var stream = new Topology(topic, options, nodes);
-            senders.put(topic, new Sender(writing, stream, options.confirmTimeout(), results));
+            senders.put(topic, new TopicPublisher(writing, stream, options.confirmTimeout(), results));
         }
-        senders.values().forEach(Sender::start);
+        senders.values().forEach(TopicPublisher::start);
         this.expiry = results.scheduleWithFixedDelay(
-                () -> senders.values().forEach(Sender::expire), 0, EXPIRE_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+                () -> senders.values().forEach(TopicPublisher::expire), 0, EXPIRE_EVERY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    private Link link(String purpose) {
-        return new Link(settings, nodes, "bus-" + options.site() + "-" + purpose);
+    private BrokerConnection link(String purpose) {
+        return new BrokerConnection(settings, nodes, "bus-" + options.site() + "-" + purpose);
     }
 
     /**
@@ -122,7 +122,7 @@ public final class RabbitBus implements Bus {
 
     @Override
     public Subscription subscribe(Topic topic, Bookmark after, Listener listener) {
-        Link link = link("reading");
+        BrokerConnection link = link("reading");
         var source = new StreamSource(link, Objects.requireNonNull(senders.get(topic)), options);
         return readers.start(source, after, listener, link::close);
     }

@@ -2,9 +2,9 @@ package io.meerkat.bus.rabbit;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
-import io.meerkat.bus.protocol.Entry;
-import io.meerkat.bus.protocol.Outbox;
-import io.meerkat.bus.protocol.Source;
+import io.meerkat.bus.protocol.RawStream;
+import io.meerkat.bus.protocol.SendBuffer;
+import io.meerkat.bus.protocol.StoredMessage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -17,17 +17,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One consumer of a stream, on a channel of its own. */
-final class StreamFeed implements Source.Feed {
+final class StreamFeed implements RawStream.Feed {
     private static final Logger LOG = LoggerFactory.getLogger(StreamFeed.class);
     private static final int PREFETCH = 200;
     private static final int ACK_EVERY = PREFETCH / 4;
     private static final long ACK_AFTER_NANOS = Duration.ofSeconds(1).toNanos();
     private static final long LOOK_UP_NANOS = Duration.ofMillis(250).toNanos();
     // Room for the message that the cursor knows already and one more, so that every feed makes progress.
-    private static final long MAX_BUFFERED_BYTES = Outbox.MAX_BODY_BYTES + 1L;
+    private static final long MAX_BUFFERED_BYTES = SendBuffer.MAX_BODY_BYTES + 1L;
 
     private final String name;
-    private final Link link;
+    private final BrokerConnection link;
     private final Channel channel;
     private final Watchdog watchdog;
     private final Queue<Delivery> arrived = new ArrayDeque<>();
@@ -39,7 +39,7 @@ final class StreamFeed implements Source.Feed {
     private long ackedTag;
     private long ackedAtNanos = System.nanoTime();
 
-    private StreamFeed(String name, Link link, Channel channel, Watchdog watchdog) {
+    private StreamFeed(String name, BrokerConnection link, Channel channel, Watchdog watchdog) {
         this.name = name;
         this.link = link;
         this.channel = channel;
@@ -47,17 +47,17 @@ final class StreamFeed implements Source.Feed {
     }
 
     /** Starts at a numeric offset, or at {@code "last"}. */
-    static StreamFeed open(Link link, Topology stream, Object start, Watchdog watchdog) throws IOException {
+    static StreamFeed open(BrokerConnection link, Topology stream, Object start, Watchdog watchdog) throws IOException {
         var feed = new StreamFeed(stream.name(), link, stream.open(link), watchdog);
         try {
             feed.channel.basicQos(PREFETCH);
             feed.channel.basicConsume(
                     stream.name(),
                     false,
-                    Map.of(Wire.OFFSET, start),
+                    Map.of(AmqpEncoding.OFFSET, start),
                     (tag, delivery) -> feed.arrive(delivery),
                     tag -> feed.end("the stream was deleted or has moved"),
-                    (tag, signal) -> feed.end(Link.describe(signal)));
+                    (tag, signal) -> feed.end(BrokerConnection.describe(signal)));
             // The broker agrees first and subscribes afterwards, which takes seconds while a node is frozen. It answers
             // this call only once it is done, so that from here on silence means something.
             feed.channel.basicQos(PREFETCH);
@@ -90,13 +90,13 @@ final class StreamFeed implements Source.Feed {
     }
 
     @Override
-    public @Nullable Entry next(Duration timeout) throws IOException, InterruptedException {
+    public @Nullable StoredMessage next(Duration timeout) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + timeout.toNanos();
         while (true) {
             Delivery delivery = take(Math.min(deadline - System.nanoTime(), LOOK_UP_NANOS));
             acknowledge();
             if (delivery != null) {
-                Optional<Entry> entry = Wire.entry(delivery.getProperties(), delivery.getBody());
+                Optional<StoredMessage> entry = AmqpEncoding.entry(delivery.getProperties(), delivery.getBody());
                 if (entry.isPresent()) {
                     return entry.get();
                 }
@@ -150,6 +150,6 @@ final class StreamFeed implements Source.Feed {
 
     @Override
     public void close() {
-        Link.discard(channel);
+        BrokerConnection.discard(channel);
     }
 }

@@ -2,25 +2,25 @@ package io.meerkat.bus.rabbit;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.ChannelContinuationTimeoutException;
-import io.meerkat.bus.protocol.Source;
-import io.meerkat.bus.protocol.Stamp;
+import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.protocol.RawStream;
 import java.io.IOException;
 import java.time.Duration;
 
 /** Reads one topic's stream for one subscription. */
-final class StreamSource implements Source {
+final class StreamSource implements RawStream {
     private static final Duration PATIENCE = Duration.ofMillis(250);
     // A replica is also away for a moment whenever its stream elects a leader.
     private static final int REFUSALS_BEFORE_MOVING = 4;
 
-    private final Link link;
-    private final Sender sender;
+    private final BrokerConnection link;
+    private final TopicPublisher sender;
     private final Topology stream;
     private final Duration silence;
     private final Duration grace;
     private int refusals;
 
-    StreamSource(Link link, Sender sender, RabbitBus.Options options) {
+    StreamSource(BrokerConnection link, TopicPublisher sender, RabbitBus.Options options) {
         this.link = link;
         this.sender = sender;
         this.stream = sender.stream();
@@ -65,7 +65,7 @@ final class StreamSource implements Source {
     }
 
     @Override
-    public Stamp probe() {
+    public MessageId probe() {
         return sender.probe();
     }
 
@@ -76,8 +76,8 @@ final class StreamSource implements Source {
             refusals = 0;
             return feed;
         } catch (IOException e) {
-            String reason = Link.describe(e);
-            if (Link.refusal(e) == AMQP.NOT_FOUND) {
+            String reason = BrokerConnection.describe(e);
+            if (BrokerConnection.refusal(e) == AMQP.NOT_FOUND) {
                 stream.doubt();
             } else if (++refusals >= REFUSALS_BEFORE_MOVING || e instanceof ChannelContinuationTimeoutException) {
                 refusals = 0;

@@ -43,7 +43,7 @@ final class Topology {
      * Declares only at first and when in doubt, because a declaration asks the stream's leader for its length, and waits
      * if that is frozen.
      */
-    Channel open(Link link) throws IOException {
+    Channel open(BrokerConnection link) throws IOException {
         Channel channel = link.openChannel();
         if (declared) {
             return channel;
@@ -56,7 +56,7 @@ final class Topology {
             if (!declareStream(channel)) {
                 channel = link.openChannel();
                 requireStream(channel);
-                Link.discard(channel);
+                BrokerConnection.discard(channel);
                 channel = link.openChannel();
             }
             channel.exchangeDeclare(name, BuiltinExchangeType.FANOUT, true);
@@ -64,7 +64,7 @@ final class Topology {
             declared = true;
             return channel;
         } catch (IOException | RuntimeException e) {
-            Link.discard(channel);
+            BrokerConnection.discard(channel);
             throw e;
         }
     }
@@ -72,7 +72,7 @@ final class Topology {
     /** The broker names only the first setting that differs, which may hide that the queue is of another type. */
     private void requireStream(Channel channel) throws IOException {
         channel.basicQos(1);
-        channel.basicConsume(name, false, Map.of(Wire.OFFSET, "next"), new DefaultConsumer(channel));
+        channel.basicConsume(name, false, Map.of(AmqpEncoding.OFFSET, "next"), new DefaultConsumer(channel));
     }
 
     /** False if the stream exists with other settings, which the broker answers by closing the channel. */
@@ -81,7 +81,7 @@ final class Topology {
             channel.queueDeclare(name, true, false, false, arguments);
             return true;
         } catch (IOException e) {
-            if (Link.refusal(e) != AMQP.PRECONDITION_FAILED) {
+            if (BrokerConnection.refusal(e) != AMQP.PRECONDITION_FAILED) {
                 throw e;
             }
             if (!warned) {
@@ -89,7 +89,7 @@ final class Topology {
                 LOG.warn(
                         "The stream {} keeps the settings that it was made with. A RabbitMQ policy can change them. ({})",
                         name,
-                        Link.describe(e));
+                        BrokerConnection.describe(e));
             }
             return false;
         }

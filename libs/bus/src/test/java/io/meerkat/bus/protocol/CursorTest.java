@@ -232,7 +232,7 @@ class CursorTest {
     }
 
     /** A reader in a process of its own, which publishes nothing but its probes. */
-    private final class Running extends Recorder implements Source {
+    private final class Running extends Recorder implements RawStream {
         private final Cursor cursor;
         private long epoch;
 
@@ -279,7 +279,7 @@ class CursorTest {
         @Override
         public Feed nearEnd() {
             return from(stream.entries.stream()
-                    .mapToLong(Entry::offset)
+                    .mapToLong(StoredMessage::offset)
                     .filter(offset -> offset < stream.visibleUntil)
                     .max()
                     .orElse(0));
@@ -291,14 +291,14 @@ class CursorTest {
         }
 
         @Override
-        public Stamp probe() {
-            return stream.store(new Stamp(0, - ++stream.sequence, stream.nowMillis), "", epoch);
+        public MessageId probe() {
+            return stream.store(new MessageId(0, - ++stream.sequence, stream.nowMillis), "", epoch);
         }
     }
 
     /** A stream in memory that never waits. */
     private static final class Stream {
-        final List<Entry> entries = new ArrayList<>();
+        final List<StoredMessage> entries = new ArrayList<>();
         long nextOffset;
         long nowMillis = 1_800_000_000_000L;
         long visibleUntil = Long.MAX_VALUE;
@@ -307,11 +307,11 @@ class CursorTest {
         int served;
 
         void append(long publisher, String text) {
-            store(new Stamp(publisher * 0x9e3779b97f4a7c15L, ++sequence, ++nowMillis), text, 0);
+            store(new MessageId(publisher * 0x9e3779b97f4a7c15L, ++sequence, ++nowMillis), text, 0);
         }
 
-        Stamp store(Stamp stamp, String text, long carriedEpoch) {
-            entries.add(new Entry(nextOffset++, stamp, text.getBytes(UTF_8), nowMillis, null, carriedEpoch));
+        MessageId store(MessageId stamp, String text, long carriedEpoch) {
+            entries.add(new StoredMessage(nextOffset++, stamp, text.getBytes(UTF_8), nowMillis, null, carriedEpoch));
             return stamp;
         }
 
@@ -320,17 +320,17 @@ class CursorTest {
             nextOffset = endOffset;
         }
 
-        Source.Feed from(long offset) {
+        RawStream.Feed from(long offset) {
             boolean silent = silentFeeds-- > 0;
-            return new Source.Feed() {
+            return new RawStream.Feed() {
                 private int index;
 
                 @Override
-                public Entry next(Duration timeout) {
+                public StoredMessage next(Duration timeout) {
                     while (!silent
                             && index < entries.size()
                             && entries.get(index).offset() < visibleUntil) {
-                        Entry entry = entries.get(index++);
+                        StoredMessage entry = entries.get(index++);
                         if (entry.offset() >= offset) {
                             served++;
                             return entry;

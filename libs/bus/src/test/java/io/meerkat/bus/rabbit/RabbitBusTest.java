@@ -22,7 +22,7 @@ import io.meerkat.bus.Ear;
 import io.meerkat.bus.Lineage;
 import io.meerkat.bus.Recorder;
 import io.meerkat.bus.Topic;
-import io.meerkat.bus.protocol.Stamp;
+import io.meerkat.bus.protocol.MessageId;
 import io.meerkat.bus.testing.TestBroker;
 import java.io.IOException;
 import java.time.Duration;
@@ -344,10 +344,16 @@ class RabbitBusTest extends BusContract {
     @Test
     void aMessageFromANewerReleaseIsRefusedRatherThanSkipped() {
         var properties = new AMQP.BasicProperties.Builder()
-                .headers(Map.of(Wire.OFFSET, 7L, Wire.FORMAT, 2, Wire.STAMP, new Stamp(1, 1, 1).text()))
+                .headers(Map.of(
+                        AmqpEncoding.OFFSET,
+                        7L,
+                        AmqpEncoding.FORMAT,
+                        2,
+                        AmqpEncoding.STAMP,
+                        new MessageId(1, 1, 1).text()))
                 .build();
 
-        assertThatThrownBy(() -> Wire.entry(properties, new byte[0]))
+        assertThatThrownBy(() -> AmqpEncoding.entry(properties, new byte[0]))
                 .isInstanceOf(IOException.class)
                 .hasMessageContainingAll("offset 7", "newer Meerkat");
     }

@@ -66,7 +66,7 @@ final class Relay implements AutoCloseable {
     }
 
     private static void inBackground(Work work) {
-        Link.daemons("relay")
+        BrokerConnection.daemons("relay")
                 .newThread(() -> {
                     try {
                         work.run();

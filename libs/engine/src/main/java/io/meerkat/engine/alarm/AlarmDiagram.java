@@ -1,10 +1,10 @@
 package io.meerkat.engine.alarm;
 
 import io.meerkat.engine.rule.Diagram;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.model.Durations;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,36 +14,38 @@ import org.jspecify.annotations.Nullable;
 
 /** Draws the life of an alarm, with the keys at each stage. A hold of no length has no state. */
 public final class AlarmDiagram {
-    private final List<Watch> watches;
+    private final List<AlarmState> watches;
     private final List<Diagram.State> states = new ArrayList<>();
     private final List<Diagram.Edge> edges = new ArrayList<>();
 
-    private AlarmDiagram(List<Watch> watches) {
+    private AlarmDiagram(List<AlarmState> watches) {
         this.watches = watches;
     }
 
     /** Counts the keys, if the rule has a handler. */
-    public static Diagram of(Form form, @Nullable Handler<?> handler, Stream<? extends Key> keys) {
+    public static Diagram of(RuleForm form, @Nullable RuleHandler<?> handler, Stream<? extends Key> keys) {
         var diagram = new AlarmDiagram(
                 handler instanceof AlarmHandler running
                         ? keys.map(key -> new AlarmView(running, key).watch()).toList()
                         : List.of());
-        return form instanceof Form.Condition condition ? diagram.draw(condition) : diagram.draw((Form.Silence) form);
+        return form instanceof RuleForm.Condition condition
+                ? diagram.draw(condition)
+                : diagram.draw((RuleForm.Silence) form);
     }
 
-    private Diagram draw(Form.Silence silence) {
+    private Diagram draw(RuleForm.Silence silence) {
         int heard = state("reporting", "start", watch -> !watch.isActive());
-        int raised = state("alarm", "alarm", Watch::isActive);
+        int raised = state("alarm", "alarm", AlarmState::isActive);
         edge(heard, raised, "no " + silence.type() + " " + lasting(silence.silentFor()));
         edge(raised, heard, "the next " + silence.type());
         return new Diagram("silence", states, edges);
     }
 
-    private Diagram draw(Form.Condition condition) {
+    private Diagram draw(RuleForm.Condition condition) {
         boolean holds = !condition.holdFor().isZero();
         boolean lingers = !condition.clearFor().isZero();
-        Predicate<Watch> holding = watch -> holds && !watch.isActive() && watch.holdingSince != Key.NEVER;
-        Predicate<Watch> clearing = watch -> lingers && watch.isActive() && watch.clearingSince != Key.NEVER;
+        Predicate<AlarmState> holding = watch -> holds && !watch.isActive() && watch.holdingSince != Key.NEVER;
+        Predicate<AlarmState> clearing = watch -> lingers && watch.isActive() && watch.clearingSince != Key.NEVER;
         String cause = condition.type() + " where " + condition.when().text();
         String remedy =
                 condition.clear() == null ? "no longer so" : condition.clear().text();
@@ -65,7 +67,7 @@ public final class AlarmDiagram {
         return new Diagram("condition", states, edges);
     }
 
-    private int state(String name, String kind, Predicate<Watch> isIn) {
+    private int state(String name, String kind, Predicate<AlarmState> isIn) {
         states.add(new Diagram.State(
                 name, kind, (int) watches.stream().filter(isIn).count()));
         return states.size() - 1;

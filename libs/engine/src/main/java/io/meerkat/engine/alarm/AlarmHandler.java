@@ -2,16 +2,16 @@ package io.meerkat.engine.alarm;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.Sample;
 import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Conclusion;
-import io.meerkat.engine.rule.Counts;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.RuleHandler;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.definition.Schedule;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The life of an alarm. A subclass says since when its cause, or its remedy, has held; this class does the rest. */
-public abstract class AlarmHandler extends Handler<Watch> {
+public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     static final long KEPT_AFTER_CLEAR = Duration.ofMinutes(10).toMillis();
 
     /** A key's clock can leap years when its device is set. Of what repeats in such a leap, only the end is given. */
@@ -67,21 +67,21 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     @Override
-    public final Watch newState() {
-        return new Watch();
+    public final AlarmState newState() {
+        return new AlarmState();
     }
 
     /** Sets {@code holdingSince} and {@code clearingSince} for a time at which the schedule is open. */
-    abstract void judge(Watch watch, RuleFrame frame, long time);
+    abstract void judge(AlarmState watch, RuleFrame frame, long time);
 
     /** Sets {@code holdingSince} and {@code closed} for a time at which it is closed, before any alarm is cleared. */
-    abstract void judgeClosed(Watch watch, RuleFrame frame, long time);
+    abstract void judgeClosed(AlarmState watch, RuleFrame frame, long time);
 
     /** For how long the cause must hold. */
     abstract long holdMillis(Key key);
 
     /** The event that the key's alarm is about, if it has sent any. */
-    abstract @Nullable Sample reading(Key key, long time);
+    abstract @Nullable KeptEvent reading(Key key, long time);
 
     /** The reading as a composite event lists it. */
     Event shown(Event reading, Key key, long time) {
@@ -95,9 +95,9 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     /** A state for a key that has none, or null if the site's budget has no room for one. */
-    final @Nullable Watch begin(Key key) {
+    final @Nullable AlarmState begin(Key key) {
         if (rule.hasRoom()) {
-            return attach(key, new Watch());
+            return attach(key, new AlarmState());
         }
         rule.refuse();
         key.noteRefusal();
@@ -105,7 +105,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     /** Judges the key on a frame, and gives whatever is then due. */
-    final void evaluate(Key key, Watch watch, RuleFrame frame, long time) {
+    final void evaluate(Key key, AlarmState watch, RuleFrame frame, long time) {
         // An event from just before a closing that has already fired must not raise the alarm again.
         long at = Math.max(time, watch.lastOutput);
         Schedule schedule = rule.definition().active();
@@ -128,11 +128,11 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     /** Points the rule's frame at a reading, or at a stand-in that lets a message name the key's fields. */
-    final RuleFrame frameOn(@Nullable Sample reading, Key key, long time) {
-        return rule.frame().on(reading != null ? reading : new Sample(standIn(key), key.clock(), true), key, time);
+    final RuleFrame frameOn(@Nullable KeptEvent reading, Key key, long time) {
+        return rule.frame().on(reading != null ? reading : new KeptEvent(standIn(key), key.clock(), true), key, time);
     }
 
-    final void clear(Key key, Watch watch, long time, @Nullable String reason) {
+    final void clear(Key key, AlarmState watch, long time, @Nullable String reason) {
         if (watch.isActive()) {
             give(key, watch, State.CLEARED, time, reason);
             count(key, watch, -1);
@@ -144,7 +144,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     @Override
-    protected void onAdjustment(Key key, Watch watch, Adjustment adjustment) {
+    protected void onAdjustment(Key key, AlarmState watch, Adjustment adjustment) {
         RuleDefinition before = adjustment instanceof Adjustment.Revised revised ? revised.before() : rule.definition();
         if (adjustment instanceof Adjustment.Unmuted) {
             // What was due during the mute is due now.
@@ -165,7 +165,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     @Override
-    protected final KeyState.Interest interest(Watch watch) {
+    protected final KeyState.Interest interest(AlarmState watch) {
         if (watch.pinsKey()) {
             return KeyState.Interest.EVERY_EVENT;
         }
@@ -173,7 +173,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     @Override
-    protected final long deadline(Key key, Watch watch) {
+    protected final long deadline(Key key, AlarmState watch) {
         if (!watch.pinsKey()) {
             return watch.neededUntil();
         }
@@ -182,7 +182,7 @@ public abstract class AlarmHandler extends Handler<Watch> {
     }
 
     @Override
-    protected final void onDeadline(Key key, Watch watch, long time, long horizon) {
+    protected final void onDeadline(Key key, AlarmState watch, long time, long horizon) {
         if (!watch.pinsKey()) {
             watch.forgetPast();
             return;
@@ -200,38 +200,38 @@ public abstract class AlarmHandler extends Handler<Watch> {
                 give(key, watch, State.REMINDER, time, null);
             } else {
                 watch.remindedAt = time + (missed - 1) * remindMillis;
-                rule.counts().add(Counts.Of.POSTPONED, 1);
+                rule.counts().add(RuleCounts.Of.POSTPONED, 1);
             }
         }
     }
 
     @Override
-    protected final void end(Key key, Watch watch, String reason) {
+    protected final void end(Key key, AlarmState watch, String reason) {
         clear(key, watch, key.clock(), reason);
     }
 
     @Override
-    protected final void count(Key key, Watch watch, int change) {
+    protected final void count(Key key, AlarmState watch, int change) {
         if (watch.alarmId != null) {
             active.compute(watch.alarmId, (id, known) -> change > 0 ? key : null);
         }
     }
 
-    final long raisesAt(Key key, Watch watch) {
+    final long raisesAt(Key key, AlarmState watch) {
         boolean waits = watch.isActive() || watch.closed || watch.holdingSince == Key.NEVER || rule.isMuted(key);
         return waits ? Key.NEVER : Math.max(watch.holdingSince + holdMillis(key), watch.quietUntil());
     }
 
-    final long clearsAt(Watch watch) {
+    final long clearsAt(AlarmState watch) {
         return watch.clearingSince == Key.NEVER ? Key.NEVER : watch.clearingSince + clearMillis;
     }
 
-    final long remindsAt(Key key, Watch watch) {
+    final long remindsAt(Key key, AlarmState watch) {
         boolean reminds = remindMillis > 0 && watch.isActive() && !watch.acknowledged && !rule.isMuted(key);
         return reminds ? watch.remindedAt + remindMillis : Key.NEVER;
     }
 
-    final Alarm alarm(Key key, Watch watch) {
+    final Alarm alarm(Key key, AlarmState watch) {
         return new Alarm(
                 requireNonNull(watch.alarmId),
                 rule.name(),
@@ -243,12 +243,12 @@ public abstract class AlarmHandler extends Handler<Watch> {
                 rule.isMuted(key));
     }
 
-    private void raise(Key key, Watch watch, long time) {
+    private void raise(Key key, AlarmState watch, long time) {
         watch.raises++;
         CompositeEvent raised = give(key, watch, State.RAISED, time, circumstance(key));
         watch.alarmId = raised.id();
         // A hold that has begun is always raised, so when memory is short its list entry must be small.
-        watch.message = rule.hasRoom() ? raised.message() : Words.cut(raised.message(), SHORT_MESSAGE);
+        watch.message = rule.hasRoom() ? raised.message() : ValueText.cut(raised.message(), SHORT_MESSAGE);
         watch.raisedAt = watch.lastOutput;
         watch.remindedAt = watch.lastOutput;
         watch.acknowledged = false;
@@ -260,9 +260,9 @@ public abstract class AlarmHandler extends Handler<Watch> {
         rule.moment().meter().grew(watch.alarmBytes());
     }
 
-    private CompositeEvent give(Key key, Watch watch, State state, long time, @Nullable String reason) {
+    private CompositeEvent give(Key key, AlarmState watch, State state, long time, @Nullable String reason) {
         watch.lastOutput = Math.max(watch.lastOutput, time);
-        Sample reading = reading(key, time);
+        KeptEvent reading = reading(key, time);
         Digest digest = rule.identify(key, state, watch.lastOutput).add(watch.raises);
         Map<String, List<Event>> steps = Map.of();
         if (reading != null) {

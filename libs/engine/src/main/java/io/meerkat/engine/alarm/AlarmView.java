@@ -1,9 +1,9 @@
 package io.meerkat.engine.alarm;
 
-import io.meerkat.engine.context.Sample;
+import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Key;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Schedule;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Truth;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class AlarmView {
     private final AlarmHandler handler;
     private final Key key;
-    private final Watch watch;
+    private final AlarmState watch;
 
     public AlarmView(AlarmHandler handler, Key key) {
         this.handler = handler;
@@ -28,7 +28,7 @@ public final class AlarmView {
     }
 
     public void explain(Explanation explanation) {
-        Sample reading = handler.reading(key, key.clock());
+        KeptEvent reading = handler.reading(key, key.clock());
         handler.frameOn(reading, key, key.clock());
         boolean causeHolds = handler instanceof ConditionHandler conditions
                 ? explainCondition(conditions.condition, reading, explanation)
@@ -53,13 +53,13 @@ public final class AlarmView {
         }
     }
 
-    Watch watch() {
+    AlarmState watch() {
         return watch;
     }
 
     /** What a state would hold, for a key that needs none. */
-    private static Watch implied(AlarmHandler handler, Key key) {
-        Watch watch = new Watch();
+    private static AlarmState implied(AlarmHandler handler, Key key) {
+        AlarmState watch = new AlarmState();
         Schedule schedule = handler.rule().definition().active();
         if (handler instanceof SilenceHandler) {
             watch.holdingSince = key.silentSince();
@@ -69,7 +69,8 @@ public final class AlarmView {
         return watch;
     }
 
-    private boolean explainCondition(Form.Condition condition, @Nullable Sample reading, Explanation explanation) {
+    private boolean explainCondition(
+            RuleForm.Condition condition, @Nullable KeptEvent reading, Explanation explanation) {
         if (reading == null) {
             explanation.say("no event of type " + condition.type() + " has arrived for this key");
             return false;
@@ -92,7 +93,8 @@ public final class AlarmView {
         return truth != Truth.FALSE;
     }
 
-    private static boolean explainSilence(Form.Silence silence, @Nullable Sample reading, Explanation explanation) {
+    private static boolean explainSilence(
+            RuleForm.Silence silence, @Nullable KeptEvent reading, Explanation explanation) {
         explanation.say(
                 reading == null
                         ? "this key is expected, and has never sent an event of type " + silence.type()

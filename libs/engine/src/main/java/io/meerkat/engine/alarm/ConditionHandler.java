@@ -2,14 +2,14 @@ package io.meerkat.engine.alarm;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.context.Carrying;
 import io.meerkat.engine.context.HistoryPlan;
+import io.meerkat.engine.context.KeptEvent;
+import io.meerkat.engine.context.LastValueTerms;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.Sample;
 import io.meerkat.engine.guard.Guard;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.event.Fields;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a condition rule: an alarm while {@code when} holds. An unknown result changes nothing. */
 public final class ConditionHandler extends AlarmHandler {
-    final Form.Condition condition;
+    final RuleForm.Condition condition;
     private final long holdMillis;
     private final long carryMillis;
     private final List<Guard> guards;
@@ -45,7 +45,7 @@ public final class ConditionHandler extends AlarmHandler {
     /** The windows and uses of {@code latest} that can change a result, and the types that those name. */
     private final Set<String> context = new HashSet<>();
 
-    public ConditionHandler(Rule rule, Form.Condition condition) {
+    public ConditionHandler(Rule rule, RuleForm.Condition condition) {
         super(rule, condition.clearFor());
         this.condition = condition;
         this.holdMillis = condition.holdFor().toMillis();
@@ -99,11 +99,11 @@ public final class ConditionHandler extends AlarmHandler {
         long time = key.clock();
         // A window that the change has made shorter still has its old values.
         Optional.ofNullable(key.history()).ifPresent(history -> history.advanceTo(time));
-        Sample reading = knows(key) ? reading(key, time) : null;
+        KeptEvent reading = knows(key) ? reading(key, time) : null;
         if (reading != null && carryMillis > 0 && time - reading.time() <= carryMillis) {
             rule.moment().allowActions(rule.moment().actionsAllowed() && reading.actionsAllowed());
             boolean wasQuiet =
-                    Optional.ofNullable(state(key)).filter(Watch::pinsKey).isEmpty();
+                    Optional.ofNullable(state(key)).filter(AlarmState::pinsKey).isEmpty();
             judgeAgain(key, reading, Math.max(time, reading.time()));
             change(key, watch -> watch.imported |= wasQuiet && !reading.actionsAllowed());
         }
@@ -111,7 +111,7 @@ public final class ConditionHandler extends AlarmHandler {
 
     /** Whether an event that came too late would have started a hold. */
     public boolean wouldHold(Key key, Event late) {
-        Watch watch = state(key);
+        AlarmState watch = state(key);
         return (watch == null || !watch.pinsKey())
                 && isReading(late)
                 && rule.isActiveAt(late.time())
@@ -127,7 +127,7 @@ public final class ConditionHandler extends AlarmHandler {
 
     /** A battery report says nothing about the temperature, so it is not judged unless the rule minds it. */
     @Override
-    protected @Nullable Watch onEvent(Key key, @Nullable Watch watch, RuleFrame frame) {
+    protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState watch, RuleFrame frame) {
         if (!minds
                 && !isReading(requireNonNull(frame.event()))
                 && key.newest(condition.type(), this::isReading) != null) {
@@ -140,7 +140,7 @@ public final class ConditionHandler extends AlarmHandler {
     }
 
     @Override
-    void judge(Watch watch, RuleFrame frame, long time) {
+    void judge(AlarmState watch, RuleFrame frame, long time) {
         Truth cause = when.truth(frame);
         if (!watch.isActive()) {
             watch.holdingSince = since(watch.holdingSince, cause, time);
@@ -152,7 +152,7 @@ public final class ConditionHandler extends AlarmHandler {
 
     /** A hold counts from the opening. */
     @Override
-    void judgeClosed(Watch watch, RuleFrame frame, long time) {
+    void judgeClosed(AlarmState watch, RuleFrame frame, long time) {
         watch.holdingSince = Key.NEVER;
         watch.closed = when.truth(frame) == Truth.TRUE;
     }
@@ -165,9 +165,10 @@ public final class ConditionHandler extends AlarmHandler {
     /** The newest event with any of its fields, unless a later one without them has changed a result. */
     @Override
     @Nullable
-    Sample reading(Key key, long time) {
-        Sample last = key.lastSample();
-        Sample reading = last == null || isReading(last.event()) ? null : key.newest(condition.type(), this::isReading);
+    KeptEvent reading(Key key, long time) {
+        KeptEvent last = key.lastSample();
+        KeptEvent reading =
+                last == null || isReading(last.event()) ? null : key.newest(condition.type(), this::isReading);
         if (last == null || reading == null) {
             return last;
         }
@@ -184,7 +185,7 @@ public final class ConditionHandler extends AlarmHandler {
     Event shown(Event reading, Key key, long time) {
         Map<String, @Nullable Object> data = null;
         for (FieldPath path : carryMillis == 0 ? List.<FieldPath>of() : rule.carriedFields()) {
-            Sample last =
+            KeptEvent last =
                     path.isIn(reading.data()) ? null : key.newest(condition.type(), event -> path.isIn(event.data()));
             if (last != null && time - last.time() <= carryMillis) {
                 data = data == null ? reading.data().toMap() : data;
@@ -195,14 +196,14 @@ public final class ConditionHandler extends AlarmHandler {
         return data == null ? reading : reading.withData(Fields.of(data));
     }
 
-    private void judgeAgain(Key key, @Nullable Sample reading, long time) {
+    private void judgeAgain(Key key, @Nullable KeptEvent reading, long time) {
         if (reading != null) {
             review(key, judge(key, state(key), frameOn(reading, key, time), time));
         }
     }
 
-    private @Nullable Watch judge(Key key, @Nullable Watch known, RuleFrame frame, long time) {
-        Watch watch = known != null || !when.holds(frame) ? known : begin(key);
+    private @Nullable AlarmState judge(Key key, @Nullable AlarmState known, RuleFrame frame, long time) {
+        AlarmState watch = known != null || !when.holds(frame) ? known : begin(key);
         if (watch != null) {
             evaluate(key, watch, frame, time);
         }
@@ -230,7 +231,7 @@ public final class ConditionHandler extends AlarmHandler {
     }
 
     private static boolean changesWithAnyEvent(Expr part) {
-        boolean asksOfTheEvent = Carrying.asksForAbsence(part)
+        boolean asksOfTheEvent = LastValueTerms.asksForAbsence(part)
                 && part.walk().anyMatch(inner -> pathOf(inner).findAny().isPresent());
         return asksOfTheEvent || pathOf(part).anyMatch(path -> path.is("time") || path.is("received"));
     }

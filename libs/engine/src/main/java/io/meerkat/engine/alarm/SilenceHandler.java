@@ -1,12 +1,12 @@
 package io.meerkat.engine.alarm;
 
+import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.Sample;
 import io.meerkat.engine.guard.Guard;
 import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +19,10 @@ public final class SilenceHandler extends AlarmHandler {
     /** An input's outage may put a silence off by this much, however short the rule's is. */
     private static final long LEAST_PATIENCE = Duration.ofSeconds(30).toMillis();
 
-    final Form.Silence silence;
+    final RuleForm.Silence silence;
     final long silentMillis;
 
-    public SilenceHandler(Rule rule, Form.Silence silence) {
+    public SilenceHandler(Rule rule, RuleForm.Silence silence) {
         super(rule, Duration.ZERO);
         this.silence = silence;
         this.silentMillis = silence.silentFor().toMillis();
@@ -56,14 +56,14 @@ public final class SilenceHandler extends AlarmHandler {
     }
 
     void onSilent(Key key, long time) {
-        Watch watch = begin(key);
+        AlarmState watch = begin(key);
         if (watch != null) {
             start(key, watch, key.silentSince(), time);
         }
     }
 
     @Override
-    protected @Nullable Watch onEvent(Key key, @Nullable Watch watch, RuleFrame frame) {
+    protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState watch, RuleFrame frame) {
         if (watch != null) {
             clear(key, watch, frame.time(), null);
             if (watch.neededUntil() > frame.time()) {
@@ -79,7 +79,7 @@ public final class SilenceHandler extends AlarmHandler {
     }
 
     @Override
-    protected void onAdjustment(Key key, Watch watch, Adjustment adjustment) {
+    protected void onAdjustment(Key key, AlarmState watch, Adjustment adjustment) {
         super.onAdjustment(key, watch, adjustment);
         if (adjustment instanceof Adjustment.Gap gap) {
             watch.holdingSince = Key.shifted(watch.holdingSince, gap.millis());
@@ -101,24 +101,24 @@ public final class SilenceHandler extends AlarmHandler {
 
     @Override
     @Nullable
-    Sample reading(Key key, long time) {
+    KeptEvent reading(Key key, long time) {
         return key.lastSample();
     }
 
     /** Only an event ends a silence. */
     @Override
-    void judge(Watch watch, RuleFrame frame, long time) {}
+    void judge(AlarmState watch, RuleFrame frame, long time) {}
 
     /** Silence goes on while the schedule is closed, or one longer than the opening hours could never be raised. */
     @Override
-    void judgeClosed(Watch watch, RuleFrame frame, long time) {
+    void judgeClosed(AlarmState watch, RuleFrame frame, long time) {
         watch.closed = true;
         if (watch.isActive()) {
             watch.holdingSince = time - silentMillis;
         }
     }
 
-    private void start(Key key, Watch watch, long since, long time) {
+    private void start(Key key, AlarmState watch, long since, long time) {
         watch.holdingSince = since;
         evaluate(key, watch, rule.frame(), time);
         review(key, watch);

@@ -1,7 +1,7 @@
 package io.meerkat.engine.alarm;
 
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.RuleHandler;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.function.BiConsumer;
@@ -10,7 +10,7 @@ import java.util.function.BiConsumer;
 public final class Silences {
     private final SilenceHandler[] rules;
 
-    public Silences(Collection<Handler<?>> handlers) {
+    public Silences(Collection<RuleHandler<?>> handlers) {
         rules = handlers.stream()
                 .filter(handler ->
                         handler instanceof SilenceHandler && handler.rule().isRunning())
@@ -35,7 +35,7 @@ public final class Silences {
     }
 
     /** Tells each rule for which that time has come. {@code guarded} runs a rule's work. */
-    public void fire(Key key, long time, BiConsumer<Handler<?>, Runnable> guarded) {
+    public void fire(Key key, long time, BiConsumer<RuleHandler<?>, Runnable> guarded) {
         for (int i = 0; i < rules.length && key.silentSince() + rules[i].holdMillis(key) <= time; i++) {
             SilenceHandler rule = rules[i];
             if (rule.awaits(key)) {

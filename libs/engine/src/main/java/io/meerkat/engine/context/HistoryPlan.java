@@ -2,10 +2,10 @@ package io.meerkat.engine.context;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Meter;
+import io.meerkat.engine.budget.BudgetMeter;
 import io.meerkat.engine.window.Window;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Expr;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which past values the rules of one partition need. Equal windows and {@code prev}s have one slot, whichever rules name
- * them, so each key's {@link History} holds and updates them once.
+ * them, so each key's {@link KeyHistory} holds and updates them once.
  */
 public final class HistoryPlan {
     /** One {@code prev} or window. Its index changes as rules come and go. */
@@ -53,7 +53,7 @@ public final class HistoryPlan {
     private record Timed(
             String name, Expr.Contextual expr, @Nullable Slot slot) {}
 
-    final Meter meter;
+    final BudgetMeter meter;
 
     /** The paths below the top level, which a list of field names does not show. */
     FieldPath[] nested = {};
@@ -71,7 +71,7 @@ public final class HistoryPlan {
     private int thresholds;
     private int mixedComparisons;
 
-    public HistoryPlan(Meter meter) {
+    public HistoryPlan(BudgetMeter meter) {
         this.meter = meter;
     }
 
@@ -96,10 +96,10 @@ public final class HistoryPlan {
                 .forEach(expr -> timedByName.compute(
                         nameOf(expr), (name, known) -> count(timedUsers, name, change) ? expr : null));
         thresholds += change * (int) rule.find(Expr.Threshold.class).count();
-        mixedComparisons += rule.form() instanceof Form.Condition
+        mixedComparisons += rule.form() instanceof RuleForm.Condition
                 ? change
                         * (int) rule.find(Expr.class)
-                                .filter(Carrying::comparesPreviousWithOthers)
+                                .filter(LastValueTerms::comparesPreviousWithOthers)
                                 .count()
                 : 0;
         int pathsBefore = paths.size();
@@ -150,12 +150,12 @@ public final class HistoryPlan {
     }
 
     /** Names the windows and age limits that expire by a time, and returns when the first of them all does. */
-    public long expiries(LastValues values, History history, long time, Consumer<String> expired) {
+    public long expiries(LastValues values, KeyHistory history, long time, Consumer<String> expired) {
         long first = Long.MAX_VALUE;
         for (int i = 0; i < timed.size(); i++) {
             long expiry = Long.MAX_VALUE;
             if (timed.get(i).expr() instanceof Expr.Latest latest) {
-                Sample sample = values.newest(latest.eventType(), event -> true);
+                KeptEvent sample = values.newest(latest.eventType(), event -> true);
                 if (sample != null && sample.time() + latest.maxAgeMillis() > history.advancedTo) {
                     expiry = sample.time() + latest.maxAgeMillis();
                 }
@@ -199,9 +199,9 @@ public final class HistoryPlan {
             FieldReader reader = new FieldReader(latest.path());
             long maxAge = latest.maxAgeMillis() == 0 ? Long.MAX_VALUE : latest.maxAgeMillis();
             return frame -> {
-                Sample sample = frame.values == null ? null : frame.values.newest(latest.eventType(), event -> true);
+                KeptEvent sample = frame.values == null ? null : frame.values.newest(latest.eventType(), event -> true);
                 // An expiry that has fired stays fired, even for an event from just before it.
-                History history = frame.values == null ? null : frame.values.history;
+                KeyHistory history = frame.values == null ? null : frame.values.history;
                 long now = history == null ? frame.now : Math.max(frame.now, history.advancedTo);
                 return sample == null || now - sample.time() >= maxAge
                         ? null
@@ -212,7 +212,7 @@ public final class HistoryPlan {
         if (expr instanceof Expr.Window window) {
             double ofNothing = new Window(window).result();
             return (Term.Numeric<RuleFrame>) frame -> {
-                History history = frame.values == null ? null : frame.values.history;
+                KeyHistory history = frame.values == null ? null : frame.values.history;
                 Window kept = history == null ? null : history.windows[slot.index];
                 return kept == null ? ofNothing : kept.result();
             };
@@ -249,7 +249,7 @@ public final class HistoryPlan {
     }
 
     private static Stream<Expr.Contextual> timedIn(RuleDefinition rule) {
-        return (rule.form() instanceof Form.Condition ? rule.form().conditions() : Stream.<Expr>empty())
+        return (rule.form() instanceof RuleForm.Condition ? rule.form().conditions() : Stream.<Expr>empty())
                 .flatMap(Expr::walk)
                 .filter(part -> (part instanceof Expr.Window window && window.millis() > 0)
                         || (part instanceof Expr.Latest latest && latest.maxAgeMillis() > 0))

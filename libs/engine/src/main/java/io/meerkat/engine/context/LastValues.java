@@ -2,9 +2,9 @@ package io.meerkat.engine.context;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Census;
-import io.meerkat.engine.budget.Weights;
-import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.budget.MemoryEstimate;
+import io.meerkat.engine.budget.SizeEstimates;
+import io.meerkat.engine.keys.KeyColumn;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.event.Event;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * them: the newest, and each older one that still has the last value of some field. A device that always sends the same
  * fields therefore costs one event.
  */
-public abstract class LastValues extends Column.Entry {
-    private static final Sample[] NO_SAMPLES = {};
+public abstract class LastValues extends KeyColumn.Entry {
+    private static final KeptEvent[] NO_SAMPLES = {};
 
     /** Past so many older events, only those are kept that a rule needs. */
     private static final int FEW = 8;
@@ -44,11 +44,11 @@ public abstract class LastValues extends Column.Entry {
     private @Nullable Object lastLayout;
 
     /** Newest first. The newest event of each type that only {@code latest} names is among them. */
-    private Sample[] older = NO_SAMPLES;
+    private KeptEvent[] older = NO_SAMPLES;
 
     /** Null while no rule has {@code prev}, a window or an age limit. */
     @Nullable
-    History history;
+    KeyHistory history;
 
     public final @Nullable Event lastEvent() {
         return last;
@@ -64,7 +64,7 @@ public abstract class LastValues extends Column.Entry {
      */
     @SuppressWarnings("ReferenceEquality")
     public final void remember(Event event, long time, boolean actionsAllowed, Object layout, HistoryPlan plan) {
-        if (layout != lastLayout || plan.nested.length > 0 || !Weights.isPlain(event)) {
+        if (layout != lastLayout || plan.nested.length > 0 || !SizeEstimates.isPlain(event)) {
             makeRoomFor(event, plan);
             lastLayout = layout;
         }
@@ -77,26 +77,26 @@ public abstract class LastValues extends Column.Entry {
         Event before = last;
         if (before == null || !hasSameFields(event, before, plan)) {
             displace(event, plan);
-        } else if (!Weights.isPlain(event)) {
-            plan.meter.grew(Math.max(0, Weights.ofEvent(event) - Weights.ofEvent(before)));
+        } else if (!SizeEstimates.isPlain(event)) {
+            plan.meter.grew(Math.max(0, SizeEstimates.ofEvent(event) - SizeEstimates.ofEvent(before)));
         }
     }
 
     /** Keeps an event of a type that only {@code latest} names. */
-    public final void note(Sample sample, HistoryPlan plan) {
+    public final void note(KeptEvent sample, HistoryPlan plan) {
         long before = bytes();
         older = Stream.concat(
                         Stream.of(sample), Stream.of(older).filter(each -> !isOfSameType(each.event(), sample.event())))
-                .toArray(Sample[]::new);
+                .toArray(KeptEvent[]::new);
         plan.meter.grew(Math.max(0, bytes() - before));
     }
 
     /** The newest kept event of a type that fits. */
-    public final @Nullable Sample newest(String type, Predicate<Event> fits) {
+    public final @Nullable KeptEvent newest(String type, Predicate<Event> fits) {
         if (last != null && last.type().equals(type) && fits.test(last)) {
             return lastSample();
         }
-        for (Sample sample : older) {
+        for (KeptEvent sample : older) {
             if (sample.event().type().equals(type) && fits.test(sample.event())) {
                 return sample;
             }
@@ -104,31 +104,35 @@ public abstract class LastValues extends Column.Entry {
         return null;
     }
 
-    public final @Nullable Sample lastSample() {
+    public final @Nullable KeptEvent lastSample() {
         return last == null
                 ? null
-                : new Sample(
-                        last, lastTime, lastAllowedActions, history == null ? Sample.NO_VALUES : history.before, null);
+                : new KeptEvent(
+                        last,
+                        lastTime,
+                        lastAllowedActions,
+                        history == null ? KeptEvent.NO_VALUES : history.before,
+                        null);
     }
 
     /** All that are kept, oldest first. */
-    public final List<Sample> samples() {
-        List<Sample> samples = new ArrayList<>(List.of(older));
+    public final List<KeptEvent> samples() {
+        List<KeptEvent> samples = new ArrayList<>(List.of(older));
         Collections.reverse(samples);
         Optional.ofNullable(lastToKeep(false)).ifPresent(samples::add);
         return samples;
     }
 
     /** One of its samples, with the values of {@code prev} laid out for another plan. */
-    public final Sample rearrange(Sample sample, HistoryPlan plan) {
-        History own = history;
+    public final KeptEvent rearrange(KeptEvent sample, HistoryPlan plan) {
+        KeyHistory own = history;
         return sample.with(
-                event -> event, 0, values -> own == null ? Sample.NO_VALUES : own.rearrange(values, plan.layout()));
+                event -> event, 0, values -> own == null ? KeptEvent.NO_VALUES : own.rearrange(values, plan.layout()));
     }
 
     /** Takes in an event that was kept elsewhere, in its place in time. {@code matched} has the types that the rules match. */
-    public final void merge(Sample other, Set<String> matched, HistoryPlan plan) {
-        List<Sample> all = samples();
+    public final void merge(KeptEvent other, Set<String> matched, HistoryPlan plan) {
+        List<KeptEvent> all = samples();
         if (all.stream().anyMatch(own -> own.event().equals(other.event()))) {
             return;
         }
@@ -137,8 +141,8 @@ public abstract class LastValues extends Column.Entry {
         last = null;
         lastLayout = null;
         older = NO_SAMPLES;
-        Sample previous = null;
-        for (Sample sample : all) {
+        KeptEvent previous = null;
+        for (KeptEvent sample : all) {
             if (!matched.contains(sample.event().type())) {
                 note(sample, plan);
                 continue;
@@ -150,7 +154,7 @@ public abstract class LastValues extends Column.Entry {
             last = previous.event();
             lastTime = previous.time();
             lastAllowedActions = previous.actionsAllowed();
-            History own = ensureHistory(plan);
+            KeyHistory own = ensureHistory(plan);
             if (own != null && previous.previous().length == own.before.length) {
                 System.arraycopy(previous.previous(), 0, own.before, 0, own.before.length);
             }
@@ -160,31 +164,31 @@ public abstract class LastValues extends Column.Entry {
 
     /** Lays its history out as the plan now says. What is new in that starts from what it has, or another key has. */
     public final void replan(HistoryPlan plan, @Nullable LastValues donor) {
-        History before = history;
-        history = plan.isEmpty() ? null : History.from(plan, before, donor == null ? null : donor.history, this);
+        KeyHistory before = history;
+        history = plan.isEmpty() ? null : KeyHistory.from(plan, before, donor == null ? null : donor.history, this);
         changeOlder(
                 event -> event,
                 0,
-                values -> before == null ? Sample.NO_VALUES : before.rearrange(values, plan.layout()));
+                values -> before == null ? KeptEvent.NO_VALUES : before.rearrange(values, plan.layout()));
     }
 
     /** Takes over the windows and values of {@code prev} that the key has elsewhere, for some slots, where they hold more. */
     public final void absorbHistory(LastValues donor, HistoryPlan plan, Predicate<String> slots) {
-        History own = ensureHistory(plan);
+        KeyHistory own = ensureHistory(plan);
         if (own != null && donor.history != null) {
             own.absorb(donor.history, slots);
             plan.meter.grew(own.bytes());
         }
     }
 
-    public final @Nullable History history() {
+    public final @Nullable KeyHistory history() {
         return history;
     }
 
     /** Its history, which is made when the plan first needs one. */
-    public final @Nullable History ensureHistory(HistoryPlan plan) {
+    public final @Nullable KeyHistory ensureHistory(HistoryPlan plan) {
         if (history == null && !plan.isEmpty()) {
-            history = new History(plan.layout());
+            history = new KeyHistory(plan.layout());
             plan.meter.grew(history.bytes());
         }
         return history;
@@ -203,9 +207,9 @@ public abstract class LastValues extends Column.Entry {
         }
     }
 
-    public final void weighValues(Census.Account account) {
+    public final void weighValues(MemoryEstimate.Account account) {
         account.add(last);
-        for (Sample sample : older) {
+        for (KeptEvent sample : older) {
             sample.weigh(account);
         }
         account.add(history == null ? 0 : history.bytes());
@@ -220,7 +224,7 @@ public abstract class LastValues extends Column.Entry {
                 .filter(sample -> last == null
                         || !isOfSameType(last, sample.event())
                         || !sample.event().data().names().isEmpty())
-                .toArray(Sample[]::new);
+                .toArray(KeptEvent[]::new);
     }
 
     /** Forgets bulky values of {@code prev}, and the older half of each window. */
@@ -245,20 +249,20 @@ public abstract class LastValues extends Column.Entry {
         last = in.readEventOrNull();
         lastTime = in.readLong();
         lastAllowedActions = in.readBoolean();
-        older = Sample.readAll(in).toArray(NO_SAMPLES);
+        older = KeptEvent.readAll(in).toArray(NO_SAMPLES);
         if (in.readBoolean()) {
             requireNonNull(ensureHistory(plan)).read(in);
         }
     }
 
     /** With its own copy of what {@code prev} gave, which the next event changes. */
-    private @Nullable Sample lastToKeep(boolean withEarlier) {
+    private @Nullable KeptEvent lastToKeep(boolean withEarlier) {
         if (last == null || history == null || history.before.length == 0) {
             return lastSample();
         }
-        List<Sample> earlier =
-                withEarlier ? Stream.of(older).map(Sample::withoutEarlier).toList() : null;
-        return new Sample(last, lastTime, lastAllowedActions, history.before.clone(), earlier);
+        List<KeptEvent> earlier =
+                withEarlier ? Stream.of(older).map(KeptEvent::withoutEarlier).toList() : null;
+        return new KeptEvent(last, lastTime, lastAllowedActions, history.before.clone(), earlier);
     }
 
     private void displace(Event event, HistoryPlan plan) {
@@ -269,19 +273,19 @@ public abstract class LastValues extends Column.Entry {
     }
 
     /** The older events that are worth keeping once an event has taken the place of {@code displaced}. */
-    private Sample[] olderAfter(Event event, @Nullable Sample displaced, HistoryPlan plan) {
-        List<Sample> kept = new ArrayList<>(older.length + 1);
+    private KeptEvent[] olderAfter(Event event, @Nullable KeptEvent displaced, HistoryPlan plan) {
+        List<KeptEvent> kept = new ArrayList<>(older.length + 1);
         for (int i = -1; i < older.length; i++) {
-            Sample sample = i < 0 ? displaced : older[i];
+            KeptEvent sample = i < 0 ? displaced : older[i];
             if (sample != null && !covers(event, sample.event(), plan)) {
                 kept.add(sample);
             }
         }
         if (kept.size() > Math.max(FEW, older.length)) {
             Set<List<Object>> seen = new HashSet<>(plan.needsIn(event));
-            List<Sample> all = List.copyOf(kept);
+            List<KeptEvent> all = List.copyOf(kept);
             kept.clear();
-            for (Sample sample : all) {
+            for (KeptEvent sample : all) {
                 if (seen.addAll(plan.needsIn(sample.event())) || kept.size() < FEW) {
                     kept.add(sample);
                 }
@@ -295,8 +299,8 @@ public abstract class LastValues extends Column.Entry {
     }
 
     private long bytes() {
-        long bytes = last == null ? 0 : Weights.withNames(last);
-        for (Sample sample : older) {
+        long bytes = last == null ? 0 : SizeEstimates.withNames(last);
+        for (KeptEvent sample : older) {
             bytes += sample.bytes();
         }
         return bytes;

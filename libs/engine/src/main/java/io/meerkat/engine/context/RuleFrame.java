@@ -22,7 +22,7 @@ public final class RuleFrame implements Frame {
 
     /** What each {@code prev} gives at the event. */
     @Nullable
-    Object[] previous = Sample.NO_VALUES;
+    Object[] previous = KeptEvent.NO_VALUES;
 
     @Nullable
     Binding bound;
@@ -31,22 +31,22 @@ public final class RuleFrame implements Frame {
     long oldestCarried;
 
     /** Set if last values are taken as they were at an event that has been kept. */
-    private @Nullable Sample then;
+    private @Nullable KeptEvent then;
 
     /** Looks at the key's newest event. */
     public RuleFrame onLast(LastValues key, long at) {
-        return on(key.last, key.lastTime, key, key.history == null ? Sample.NO_VALUES : key.history.before, at);
+        return on(key.last, key.lastTime, key, key.history == null ? KeptEvent.NO_VALUES : key.history.before, at);
     }
 
     /** Looks at an event that the key has kept. */
-    public RuleFrame on(Sample sample, LastValues key, long at) {
+    public RuleFrame on(KeptEvent sample, LastValues key, long at) {
         return on(sample.event(), sample.time(), key, sample.previous(), at);
     }
 
     /** Looks at an event that is not among the key's past, as a filter does. */
     public RuleFrame onNext(Event next, @Nullable LastValues key) {
-        History history = key == null ? null : key.history;
-        return on(next, next.time(), key, history == null ? Sample.NO_VALUES : history.last, next.time());
+        KeyHistory history = key == null ? null : key.history;
+        return on(next, next.time(), key, history == null ? KeptEvent.NO_VALUES : history.last, next.time());
     }
 
     /** Looks at a match, whose bare fields are those of its last event. */
@@ -88,12 +88,12 @@ public final class RuleFrame implements Frame {
 
     /** The newest event of the current one's type that fits, however old. */
     @Nullable
-    Sample newest(Predicate<Event> fits) {
+    KeptEvent newest(Predicate<Event> fits) {
         if (values == null || event == null) {
             return null;
         }
         String type = event.type();
-        List<Sample> earlier = then == null ? null : then.earlier();
+        List<KeptEvent> earlier = then == null ? null : then.earlier();
         return earlier == null
                 ? values.newest(type, fits)
                 : earlier.stream()
@@ -103,14 +103,14 @@ public final class RuleFrame implements Frame {
     }
 
     /** Looks back from another frame at an event that its key has kept, with the last values that stood then. */
-    RuleFrame asOf(Sample sample, RuleFrame present) {
+    RuleFrame asOf(KeptEvent sample, RuleFrame present) {
         on(sample, requireNonNull(present.values), present.now);
         then = sample;
         return this;
     }
 
     /** Whether a last value is young enough to stand in. */
-    boolean carries(Sample sample, long carryMillis) {
+    boolean carries(KeptEvent sample, long carryMillis) {
         long age = (then == null ? now : time) - sample.time();
         oldestCarried = Math.max(oldestCarried, age);
         return age <= carryMillis;

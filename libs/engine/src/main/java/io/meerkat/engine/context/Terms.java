@@ -1,6 +1,6 @@
 package io.meerkat.engine.context;
 
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Aggregate;
@@ -25,13 +25,13 @@ public final class Terms {
     }
 
     /** Whether the first step always binds exactly a match's first event. */
-    public static boolean startsWithOneEvent(Form.Pattern pattern) {
+    public static boolean startsWithOneEvent(RuleForm.Pattern pattern) {
         return pattern.steps().get(0).isRequired() && pattern.steps().get(0).max() == 1;
     }
 
     /** For expressions that see one event at a time, and no steps unless a pattern is given. */
-    public static Lowering<RuleFrame> lowering(Thresholds thresholds, HistoryPlan history, @Nullable Form form) {
-        boolean firstStepIsSingle = form instanceof Form.Pattern pattern && startsWithOneEvent(pattern);
+    public static Lowering<RuleFrame> lowering(Thresholds thresholds, HistoryPlan history, @Nullable RuleForm form) {
+        boolean firstStepIsSingle = form instanceof RuleForm.Pattern pattern && startsWithOneEvent(pattern);
         return new Lowering<>(new Terms(thresholds, history, firstStepIsSingle)::lower);
     }
 

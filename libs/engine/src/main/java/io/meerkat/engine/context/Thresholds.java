@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.event.Event;
-import io.meerkat.model.message.LogRecord;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package io.meerkat.engine.dispatch;
 
-import io.meerkat.engine.budget.Census;
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.MemoryEstimate;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Key;
@@ -77,7 +77,7 @@ public final class ClockedKey extends Key {
     boolean firstHeard;
 
     /** What its last event came through, and how much of the time that was down its deadlines have moved by. */
-    Line line = Line.NONE;
+    SubscriptionUptime line = SubscriptionUptime.NONE;
 
     private long credited;
 
@@ -221,12 +221,12 @@ public final class ClockedKey extends Key {
 
     /** Whether {@link #useLine} would change nothing. Every event asks. */
     @SuppressWarnings("ReferenceEquality") // A line is only ever itself.
-    boolean isOn(Line other) {
+    boolean isOn(SubscriptionUptime other) {
         return line == other && credited == other.unheard;
     }
 
     /** Moves its deadlines by the time that its line was down, and goes on with that line or another. */
-    void useLine(Line next) {
+    void useLine(SubscriptionUptime next) {
         long owed = line.unheard - credited;
         line = next;
         credited = next.unheard;
@@ -242,7 +242,7 @@ public final class ClockedKey extends Key {
 
     void hold(Held event) {
         unusual().held.add(event);
-        partition.moment.meter().grew(UNUSUAL_BYTES + HELD_BYTES + Weights.withNames(event.event()));
+        partition.moment.meter().grew(UNUSUAL_BYTES + HELD_BYTES + SizeEstimates.withNames(event.event()));
     }
 
     void noteLate(Event event) {
@@ -251,7 +251,9 @@ public final class ClockedKey extends Key {
                 .moment
                 .meter()
                 .grew(Math.max(
-                        0, Weights.withNames(event) - (before == null ? -UNUSUAL_BYTES : Weights.withNames(before))));
+                        0,
+                        SizeEstimates.withNames(event)
+                                - (before == null ? -UNUSUAL_BYTES : SizeEstimates.withNames(before))));
         unusual().late = event;
     }
 
@@ -292,7 +294,7 @@ public final class ClockedKey extends Key {
     }
 
     /** Enters what it holds apart from its rules' states. */
-    public void weigh(Census.Account account) {
+    public void weigh(MemoryEstimate.Account account) {
         account.add(BYTES + partition.keys.table().bytes(number()));
         weighValues(account);
         if (unusual != null && !unusual.isEmpty()) {
@@ -326,7 +328,7 @@ public final class ClockedKey extends Key {
         writeValues(out);
     }
 
-    void read(SnapshotReader in, Lines lines) throws IOException {
+    void read(SnapshotReader in, InputHealth lines) throws IOException {
         readClock(in, lines);
         refused = in.readBoolean();
         if (in.readBoolean()) {
@@ -342,7 +344,7 @@ public final class ClockedKey extends Key {
     }
 
     /** Format 1 has the same first part, but for the last flag, and with the time of the last event as {@code silentSince}. */
-    void readClock(SnapshotReader in, Lines lines) throws IOException {
+    void readClock(SnapshotReader in, InputHealth lines) throws IOException {
         newest = in.readLong();
         arrivedAt = in.readLong();
         settled = in.readLong();

@@ -2,20 +2,20 @@ package io.meerkat.engine.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.engine.alarm.AlarmState;
 import io.meerkat.engine.alarm.SilenceHandler;
-import io.meerkat.engine.alarm.Watch;
 import io.meerkat.engine.context.HistoryPlan;
-import io.meerkat.engine.context.Sample;
-import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.context.KeptEvent;
+import io.meerkat.engine.keys.KeyColumn;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.pattern.PatternHandler;
 import io.meerkat.engine.pattern.Runs;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.window.Window;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Expr;
 import java.io.IOException;
@@ -40,23 +40,23 @@ public final class Format1Keys {
 
     private final SnapshotReader in;
     private final Partitions partitions;
-    private final Lines lines;
+    private final InputHealth lines;
 
-    public Format1Keys(SnapshotReader in, Partitions partitions, Dispatcher dispatcher) {
+    public Format1Keys(SnapshotReader in, Partitions partitions, EventDispatcher dispatcher) {
         this.in = in;
         this.partitions = partitions;
         this.lines = dispatcher.lines;
     }
 
     /** {@code cohorts} has a number for each enabled rule, in order of name. Rules shared keys only if those were equal. */
-    public void read(Map<Handler<?>, Integer> cohorts) throws IOException {
+    public void read(Map<RuleHandler<?>, Integer> cohorts) throws IOException {
         lines.read(in, 1);
-        Map<List<Object>, List<Handler<?>>> groups = new LinkedHashMap<>();
+        Map<List<Object>, List<RuleHandler<?>>> groups = new LinkedHashMap<>();
         cohorts.forEach((handler, cohort) -> groups.computeIfAbsent(
                         groupOf(handler.rule().definition(), cohort), unused -> new ArrayList<>())
                 .add(handler));
-        Map<Handler<?>, Set<String>> known = new LinkedHashMap<>();
-        for (List<Handler<?>> group : groups.values()) {
+        Map<RuleHandler<?>, Set<String>> known = new LinkedHashMap<>();
+        for (List<RuleHandler<?>> group : groups.values()) {
             Set<String> ids = readGroup(group);
             group.forEach(handler -> known.put(handler, ids));
         }
@@ -68,8 +68,8 @@ public final class Format1Keys {
         partitions.all().forEach(partition -> partition.keys().forEach(key -> key.useLine(key.line)));
     }
 
-    private Set<String> readGroup(List<Handler<?>> group) throws IOException {
-        for (Handler<?> handler : group) {
+    private Set<String> readGroup(List<RuleHandler<?>> group) throws IOException {
+        for (RuleHandler<?> handler : group) {
             if (handler instanceof PatternHandler) {
                 // How many nodes were made since they were last counted, which only times the next count.
                 in.readLong();
@@ -79,12 +79,12 @@ public final class Format1Keys {
         Set<String> ids = new HashSet<>();
         in.readEach(() -> {
             String id = in.readText();
-            ClockedKey old = new Column<ClockedKey>(new KeyTable()).add(id, new ClockedKey(target, in.readLong()));
+            ClockedKey old = new KeyColumn<ClockedKey>(new KeyTable()).add(id, new ClockedKey(target, in.readLong()));
             old.readClock(in, lines);
             Event last = in.readEventOrNull();
             old.readHeld(in);
             keep(old, last, old.silentSince());
-            for (Handler<?> handler : group) {
+            for (RuleHandler<?> handler : group) {
                 readState(handler, old);
             }
             ids.add(id);
@@ -92,20 +92,20 @@ public final class Format1Keys {
         return ids;
     }
 
-    private void readState(Handler<?> handler, ClockedKey old) throws IOException {
+    private void readState(RuleHandler<?> handler, ClockedKey old) throws IOException {
         Partition target = partitions.of(handler);
         KeyState state = in.readBoolean() ? handler.newState() : null;
         if (state != null) {
             state.keepQuietUntil(in.readLong());
             readHistory(handler.rule().definition(), old, target.plan);
         }
-        if (state instanceof Watch watch) {
+        if (state instanceof AlarmState watch) {
             Event reading = in.readEventOrNull();
             keep(old, reading, watch.readFormat1(in, old.clock()));
         } else if (state instanceof Runs runs) {
             runs.readRuns(in);
         }
-        ClockedKey key = Handover.adopt(target, old);
+        ClockedKey key = KeyMigration.adopt(target, old);
 
         if (state != null) {
             handler.restore(key, state);
@@ -130,10 +130,10 @@ public final class Format1Keys {
     /** Events are read newest first, and of two with one time the one that was read first must stay the last. */
     private static void keep(ClockedKey key, @Nullable Event event, long time) {
         if (event != null) {
-            Sample last = key.lastSample();
+            KeptEvent last = key.lastSample();
             Set<String> matched = Set.copyOf(key.partition.shape.matched());
             long at = last != null && last.time() == time && matched.contains(event.type()) ? time - 1 : time;
-            key.merge(new Sample(event, at, key.actionsAllowed), matched, key.partition.plan);
+            key.merge(new KeptEvent(event, at, key.actionsAllowed), matched, key.partition.plan);
         }
     }
 
@@ -143,9 +143,9 @@ public final class Format1Keys {
     }
 
     private static List<Object> groupOf(RuleDefinition rule, int cohort) {
-        Shape shape = Shape.of(rule, true);
+        PartitionSignature shape = PartitionSignature.of(rule, true);
         boolean shared = shape.lateness() == 0
-                && rule.form() instanceof Form.Pattern
+                && rule.form() instanceof RuleForm.Pattern
                 && Stream.ofNullable(rule.filter())
                         .flatMap(Expr::walk)
                         .noneMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);

@@ -1,6 +1,6 @@
 package io.meerkat.engine.dispatch;
 
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.Troubles;
 import java.time.Duration;
 import java.util.Comparator;
@@ -68,9 +68,9 @@ public final class KeyLimit {
         return key.held() > 0 || key.states().stream().anyMatch(state -> !state.isSpent(key));
     }
 
-    void addTo(Counts counts) {
-        counts.follow(Counts.Of.SHED_KEYS, () -> overMaxKeys);
-        counts.follow(Counts.Of.SHED_FOR_BUDGET, () -> overBudget);
+    void addTo(RuleCounts counts) {
+        counts.follow(RuleCounts.Of.SHED_KEYS, () -> overMaxKeys);
+        counts.follow(RuleCounts.Of.SHED_FOR_BUDGET, () -> overBudget);
     }
 
     void reconsider() {

@@ -3,15 +3,15 @@ package io.meerkat.engine.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.pattern.PatternHandler;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import java.io.IOException;
 import java.util.List;
 
 /** Writes and reads the inputs' lines, and every partition's keys with their rules' states. The rules must be in place first. */
-public record KeySnapshots(Partitions partitions, Dispatcher dispatcher) {
+public record KeySnapshots(Partitions partitions, EventDispatcher dispatcher) {
     public void write(SnapshotWriter out) throws IOException {
         dispatcher.lines.write(out);
 
@@ -45,7 +45,7 @@ public record KeySnapshots(Partitions partitions, Dispatcher dispatcher) {
                 ClockedKey key = partition.keys.add(in.readText(), new ClockedKey(partition, in.readLong()));
                 key.read(in, dispatcher.lines);
                 in.readEach(() -> {
-                    Handler<?> handler = requireNonNull(partitions.handlerSince(in.readLong()));
+                    RuleHandler<?> handler = requireNonNull(partitions.handlerSince(in.readLong()));
                     KeyState state = handler.newState();
                     state.read(in);
                     handler.restore(key, state);

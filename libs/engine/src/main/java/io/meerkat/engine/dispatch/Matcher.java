@@ -5,9 +5,9 @@ import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.guard.Guard;
 import io.meerkat.engine.guard.GuardIndex;
 import io.meerkat.engine.guard.Hits;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.store.LayoutCache;
 import io.meerkat.model.event.Event;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class Matcher {
     private @Nullable Indexed indexed;
 
     final class Indexed {
-        final Handler<?>[] rules;
+        final RuleHandler<?>[] rules;
         final GuardIndex starts;
         final GuardIndex later;
         final GuardIndex.Part allStarts;
@@ -50,10 +50,10 @@ final class Matcher {
         final long shortestCarry;
 
         Indexed() {
-            List<Handler<?>> enabled = partition.handlers().stream()
+            List<RuleHandler<?>> enabled = partition.handlers().stream()
                     .filter(handler -> handler.rule().definition().enabled())
                     .toList();
-            rules = enabled.toArray(Handler<?>[]::new);
+            rules = enabled.toArray(RuleHandler<?>[]::new);
             starts = index(enabled, handler -> handler.startGuards(type));
             allStarts = starts.whole();
             later = index(enabled, handler -> handler.laterGuards(type));
@@ -71,7 +71,7 @@ final class Matcher {
                     .orElse(Long.MAX_VALUE);
         }
 
-        private GuardIndex index(List<Handler<?>> handlers, Function<Handler<?>, List<Guard>> guards) {
+        private GuardIndex index(List<RuleHandler<?>> handlers, Function<RuleHandler<?>, List<Guard>> guards) {
             return new GuardIndex(handlers.stream().map(guards).toList(), partition.lowering);
         }
     }
@@ -132,11 +132,11 @@ final class Matcher {
         if (hits.size() == 0 && !key.hasAttentiveStates() && index.unindexed.isEmpty()) {
             return;
         }
-        List<Handler<?>> chosen = new ArrayList<>(index.unindexed);
+        List<RuleHandler<?>> chosen = new ArrayList<>(index.unindexed);
         key.states().forEach(state -> chosen.add(state.handler()));
         IntStream.range(0, hits.size()).forEach(i -> chosen.add(index.rules[hits.get(i)]));
         long visit = partition.beginVisit();
-        for (Handler<?> handler : chosen) {
+        for (RuleHandler<?> handler : chosen) {
             if (handler instanceof ConditionHandler condition && handler.beginVisit(visit)) {
                 partition.run(handler, key, () -> condition.onContext(key, time, changed));
             }
@@ -152,19 +152,19 @@ final class Matcher {
                 .filter(handler -> handler.rule().isRunning()
                         && handler instanceof ConditionHandler condition
                         && condition.wouldHold(key, late))
-                .map(Handler::rule)
+                .map(RuleHandler::rule)
                 .findFirst();
     }
 
     /** The rules whose guards compare any of the subjects with these bits. */
-    Stream<Handler<?>> rulesComparing(int bits) {
+    Stream<RuleHandler<?>> rulesComparing(int bits) {
         Indexed index = indexed();
         return IntStream.range(0, index.rules.length)
                 .filter(rule -> (index.starts.bitsOf(rule) & bits) != 0)
                 .mapToObj(rule -> index.rules[rule]);
     }
 
-    private void show(ClockedKey key, Handler<?>[] rules, Hits hits, boolean guarded) {
+    private void show(ClockedKey key, RuleHandler<?>[] rules, Hits hits, boolean guarded) {
         long visit = partition.beginVisit();
         // Backwards, since a state that ends is taken out.
         for (int i = guarded || key.hasAttentiveStates() ? key.stateCount() - 1 : -1; i >= 0; i--) {
@@ -180,7 +180,7 @@ final class Matcher {
     }
 
     /** The same as {@link Partition#run}, without a closure on the path that events take. */
-    private void show(Handler<?> handler, ClockedKey key, long visit) {
+    private void show(RuleHandler<?> handler, ClockedKey key, long visit) {
         if (handler.beginVisit(visit)) {
             try {
                 handler.show(key, frame);

@@ -1,7 +1,7 @@
 package io.meerkat.engine.dispatch;
 
-import io.meerkat.engine.context.Carrying;
-import io.meerkat.engine.rule.Counts;
+import io.meerkat.engine.context.LastValueTerms;
+import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.window.Window;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
@@ -105,7 +105,7 @@ final class MissingFields {
     }
 
     /** Has a rule's counts follow the fields of its conditions, apart from some. */
-    void follow(Stream<Expr> conditions, Counts counts, Set<FieldPath> except) {
+    void follow(Stream<Expr> conditions, RuleCounts counts, Set<FieldPath> except) {
         for (Use use : usesIn(conditions)) {
             Counter counter = counters.computeIfAbsent(use, Counter::new);
             counter.users++;
@@ -134,7 +134,7 @@ final class MissingFields {
     private static void collect(Expr expr, Need need, Map<FieldPath, Use> uses) {
         if (expr instanceof Expr.Field field && !field.path().isBuiltIn()) {
             uses.putIfAbsent(field.path(), new Use(field.path(), need));
-        } else if (!Carrying.asksForAbsence(expr)) {
+        } else if (!LastValueTerms.asksForAbsence(expr)) {
             expr.operands().forEach(operand -> collect(operand, needOfOperands(expr), uses));
         }
     }

@@ -3,20 +3,20 @@ package io.meerkat.engine.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.alarm.Silences;
-import io.meerkat.engine.context.History;
 import io.meerkat.engine.context.HistoryPlan;
+import io.meerkat.engine.context.KeptEvent;
+import io.meerkat.engine.context.KeyHistory;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.Sample;
 import io.meerkat.engine.context.Terms;
-import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.keys.KeyColumn;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.pattern.PatternHandler;
-import io.meerkat.engine.rule.Counts;
-import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
-import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.Troubles;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Times;
@@ -50,14 +50,14 @@ public final class Partition {
     /** Bounds the memory of a key that sends fast under a long {@code lateness}. Past it, events go on early. */
     static final int MOST_HELD = 100_000;
 
-    final Shape shape;
-    final Moment moment;
+    final PartitionSignature shape;
+    final EvaluationContext moment;
     final long lateness;
     final boolean perSource;
-    final Column<ClockedKey> keys;
+    final KeyColumn<ClockedKey> keys;
     final HistoryPlan plan;
     final Lowering<RuleFrame> lowering;
-    final Blindness blindness;
+    final BlindRules blindness;
     final KeyLimit limit = new KeyLimit(this);
 
     /** What all its rules have passed over. */
@@ -75,7 +75,7 @@ public final class Partition {
     boolean filterAsksThePast;
 
     private final Timers timers;
-    private final NavigableMap<Long, Handler<?>> handlers = new TreeMap<>();
+    private final NavigableMap<Long, RuleHandler<?>> handlers = new TreeMap<>();
     private final Map<String, Matcher> matchers = new HashMap<>();
     private final RuleFrame frame = new RuleFrame();
     private @Nullable Term<RuleFrame> gate;
@@ -83,20 +83,20 @@ public final class Partition {
     private long shedValues;
     private long visits;
 
-    Partition(Shape shape, KeyTable table, Moment moment, Timers timers, Blindness blindness) {
+    Partition(PartitionSignature shape, KeyTable table, EvaluationContext moment, Timers timers, BlindRules blindness) {
         this.shape = shape;
         this.moment = moment;
         this.timers = timers;
         this.blindness = blindness;
         lateness = shape.lateness();
         perSource = shape.per().equals(KeyFields.SOURCE);
-        keys = new Column<>(table);
+        keys = new KeyColumn<>(table);
         plan = new HistoryPlan(moment.meter());
         lowering = Terms.lowering(moment.thresholds(), plan, null);
         shape.matched().forEach(type -> matchers.put(type, new Matcher(this, type)));
     }
 
-    public Shape shape() {
+    public PartitionSignature shape() {
         return shape;
     }
 
@@ -109,7 +109,7 @@ public final class Partition {
     }
 
     /** In the order in which their rules were created. */
-    public Collection<Handler<?>> handlers() {
+    public Collection<RuleHandler<?>> handlers() {
         return handlers.values();
     }
 
@@ -178,15 +178,15 @@ public final class Partition {
     }
 
     /** Takes the place of the rule's last version, if that is here. */
-    void add(Handler<?> handler) {
+    void add(RuleHandler<?> handler) {
         handlers.put(handler.rule().since(), handler);
         RuleDefinition rule = handler.rule().definition();
-        Counts counts = handler.rule().counts();
+        RuleCounts counts = handler.rule().counts();
         if (rule.enabled()) {
-            counts.follow(Counts.Of.LATE, () -> late);
-            counts.follow(Counts.Of.WRONG_CLOCK, () -> wrongClock);
-            counts.follow(Counts.Of.WITHOUT_KEY, () -> withoutKey);
-            counts.follow(Counts.Of.SHED_VALUES, () -> shedValues);
+            counts.follow(RuleCounts.Of.LATE, () -> late);
+            counts.follow(RuleCounts.Of.WRONG_CLOCK, () -> wrongClock);
+            counts.follow(RuleCounts.Of.WITHOUT_KEY, () -> withoutKey);
+            counts.follow(RuleCounts.Of.SHED_VALUES, () -> shedValues);
             limit.addTo(counts);
             Set<FieldPath> filtered = Stream.ofNullable(rule.filter())
                     .flatMap(Expr::walk)
@@ -198,7 +198,7 @@ public final class Partition {
         changed();
     }
 
-    void remove(Handler<?> handler) {
+    void remove(RuleHandler<?> handler) {
         handlers.remove(handler.rule().since(), handler);
         RuleDefinition rule = handler.rule().definition();
         if (rule.enabled()) {
@@ -267,13 +267,13 @@ public final class Partition {
     private void noteContext(ClockedKey key, Event event) {
         long time = key.settle(event);
         key.ensureHistory(plan);
-        key.note(new Sample(event, time, key.actionsAllowed), plan);
+        key.note(new KeptEvent(event, time, key.actionsAllowed), plan);
         advance(key, time, List.of(event.type()));
         key.expectAt(key.nextExpiry(plan));
     }
 
     private void record(ClockedKey key, long time) {
-        History history = requireNonNull(key.ensureHistory(plan));
+        KeyHistory history = requireNonNull(key.ensureHistory(plan));
         countDropped(history.record(frame.onLast(key, time), moment.meter()));
         if (plan.isTimed()) {
             key.expectAt(key.nextExpiry(plan));
@@ -296,7 +296,7 @@ public final class Partition {
 
     /** Time is known to run on at least to {@code horizon}. */
     void fireDeadlines(ClockedKey key, long time, long horizon) {
-        History history = key.history();
+        KeyHistory history = key.history();
         if (history != null) {
             List<String> expired = new ArrayList<>();
             plan.expiries(key, history, time, expired::add);
@@ -316,7 +316,7 @@ public final class Partition {
         return ++visits;
     }
 
-    void run(Handler<?> handler, ClockedKey key, Runnable work) {
+    void run(RuleHandler<?> handler, ClockedKey key, Runnable work) {
         if (handler.rule().isRunning()) {
             try {
                 work.run();
@@ -327,7 +327,7 @@ public final class Partition {
     }
 
     /** Every replica would fail alike on the same input, so a failure stops its own rule and not the log. */
-    void suspend(Handler<?> handler, ClockedKey key, RuntimeException failure) {
+    void suspend(RuleHandler<?> handler, ClockedKey key, RuntimeException failure) {
         suspend(
                 handler,
                 failure instanceof Rule.Stopped
@@ -336,7 +336,7 @@ public final class Partition {
                                 + failure.getClass().getName());
     }
 
-    public void suspend(Handler<?> handler, String reason) {
+    public void suspend(RuleHandler<?> handler, String reason) {
         handler.rule().suspend(reason);
         if (handler instanceof PatternHandler pattern) {
             pattern.abandon();
@@ -361,7 +361,7 @@ public final class Partition {
     }
 
     private void advance(ClockedKey key, long time, List<String> changed) {
-        History history = key.history();
+        KeyHistory history = key.history();
         if (history != null) {
             history.advanceTo(time);
         }

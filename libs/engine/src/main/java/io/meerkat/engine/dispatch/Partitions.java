@@ -3,8 +3,8 @@ package io.meerkat.engine.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.keys.KeyTable;
-import io.meerkat.engine.rule.Handler;
-import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.rule.EvaluationContext;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.KeyFields;
 import java.util.ArrayList;
@@ -21,21 +21,21 @@ import org.jspecify.annotations.Nullable;
 /** The rules' handlers, grouped into partitions, and the routes that lead to them. */
 public final class Partitions {
     final Timers timers = new Timers();
-    final Blindness blindness;
+    final BlindRules blindness;
 
-    private final Moment moment;
+    private final EvaluationContext moment;
     private final KeyTable sources = new KeyTable();
     private final Map<KeyFields, KeyTable> tables = new HashMap<>(Map.of(KeyFields.SOURCE, sources));
     private final Map<String, Partition> byName = new TreeMap<>();
-    private final Map<Long, Handler<?>> bySince = new TreeMap<>();
-    private final Map<Handler<?>, Partition> byHandler = new HashMap<>();
+    private final Map<Long, RuleHandler<?>> bySince = new TreeMap<>();
+    private final Map<RuleHandler<?>, Partition> byHandler = new HashMap<>();
 
     /** Built on first use after a change. */
     private @Nullable Map<String, Route> routes;
 
-    public Partitions(Moment moment) {
+    public Partitions(EvaluationContext moment) {
         this.moment = moment;
-        this.blindness = new Blindness(moment);
+        this.blindness = new BlindRules(moment);
     }
 
     /** The key table of {@code per: [source]}. */
@@ -48,7 +48,7 @@ public final class Partitions {
         return List.copyOf(byName.values());
     }
 
-    public Partition of(Handler<?> handler) {
+    public Partition of(RuleHandler<?> handler) {
         return requireNonNull(byHandler.get(handler));
     }
 
@@ -65,10 +65,10 @@ public final class Partitions {
      */
     public Partition open(RuleDefinition rule, @Nullable Partition from) {
         unfiltered(rule).forEach(shape -> open(shape, from, partition -> partition.guests++));
-        return open(Shape.of(rule, moment.isLive()), from, partition -> partition.plan(rule, 1));
+        return open(PartitionSignature.of(rule, moment.isLive()), from, partition -> partition.plan(rule, 1));
     }
 
-    public void add(Handler<?> handler, Partition partition) {
+    public void add(RuleHandler<?> handler, Partition partition) {
         RuleDefinition rule = handler.rule().definition();
         partition.add(handler);
         byHandler.put(handler, partition);
@@ -84,7 +84,7 @@ public final class Partitions {
     }
 
     /** Takes out a handler that has no state left. Its successor may already have been added. */
-    public void remove(Handler<?> handler) {
+    public void remove(RuleHandler<?> handler) {
         RuleDefinition rule = handler.rule().definition();
         Partition partition = requireNonNull(byHandler.remove(handler));
         bySince.remove(handler.rule().since(), handler);
@@ -99,12 +99,12 @@ public final class Partitions {
         partition.plan(rule, -1);
     }
 
-    Collection<Handler<?>> handlers() {
+    Collection<RuleHandler<?>> handlers() {
         return bySince.values();
     }
 
     @Nullable
-    Handler<?> handlerSince(long since) {
+    RuleHandler<?> handlerSince(long since) {
         return bySince.get(since);
     }
 
@@ -116,7 +116,7 @@ public final class Partitions {
         return routes.get(type);
     }
 
-    private Partition open(Shape shape, @Nullable Partition from, Consumer<Partition> join) {
+    private Partition open(PartitionSignature shape, @Nullable Partition from, Consumer<Partition> join) {
         String name = shape.name();
         Partition known = byName.get(name);
         Partition partition = known != null
@@ -129,7 +129,7 @@ public final class Partitions {
                         blindness);
         join.accept(partition);
         if (known == null) {
-            Handover.seed(partition, from, byName.values());
+            KeyMigration.seed(partition, from, byName.values());
             byName.put(name, partition);
             reroute();
         }
@@ -171,9 +171,9 @@ public final class Partitions {
         return requireNonNull(host.matcher(host.shape.matched().get(0))).missing;
     }
 
-    private static Stream<Shape> unfiltered(RuleDefinition rule) {
+    private static Stream<PartitionSignature> unfiltered(RuleDefinition rule) {
         return rule.filter() == null
                 ? Stream.empty()
-                : rule.form().types().stream().map(type -> Shape.unfiltered(type, rule.per()));
+                : rule.form().types().stream().map(type -> PartitionSignature.unfiltered(type, rule.per()));
     }
 }

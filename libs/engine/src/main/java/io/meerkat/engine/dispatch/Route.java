@@ -6,7 +6,7 @@ import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.guard.Guard;
 import io.meerkat.engine.guard.GuardIndex;
 import io.meerkat.engine.guard.Hits;
-import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.keys.KeyColumn;
 import io.meerkat.engine.store.LayoutCache;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Lowering;
@@ -20,7 +20,7 @@ public final class Route {
     /** One partition on the way. */
     static final class Stop {
         final Partition partition;
-        final Column<ClockedKey> keys;
+        final KeyColumn<ClockedKey> keys;
 
         /** Null if only {@code latest} names the type there. */
         final @Nullable Matcher matcher;

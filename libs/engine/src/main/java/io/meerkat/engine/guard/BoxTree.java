@@ -18,7 +18,7 @@ final class BoxTree extends Branch {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Box(int target, double[] limits) {}
 
-    private final Subject[] subjects;
+    private final GuardOperand[] subjects;
 
     /** Node 0 is the root. A node over n boxes is followed by its left child's subtree, over n / 2, and then its right's. */
     private final double[] limits;
@@ -26,7 +26,7 @@ final class BoxTree extends Branch {
     private final int[] targets;
     private final double[] point;
 
-    private BoxTree(List<Clause> clauses, Subject[] subjects, List<Box> boxes) {
+    private BoxTree(List<Clause> clauses, GuardOperand[] subjects, List<Box> boxes) {
         super(clauses, Stream.of(subjects).mapToInt(subject -> subject.bit).reduce(0, (all, bit) -> all | bit));
         this.subjects = subjects;
         point = new double[subjects.length];
@@ -35,8 +35,8 @@ final class BoxTree extends Branch {
         build(0, 0, boxes, 0);
     }
 
-    static BoxTree over(List<Clause> clauses, Function<Clauses.Operand, Subject> subjectOf) {
-        List<Subject> subjects = clauses.get(0).atoms().stream()
+    static BoxTree over(List<Clause> clauses, Function<Clauses.Operand, GuardOperand> subjectOf) {
+        List<GuardOperand> subjects = clauses.get(0).atoms().stream()
                 .map(atom -> subjectOf.apply(atom.operand()))
                 .distinct()
                 .toList();
@@ -51,7 +51,7 @@ final class BoxTree extends Branch {
             }
             boxes.add(new Box(clause.target(), limits));
         }
-        return new BoxTree(clauses, subjects.toArray(Subject[]::new), boxes);
+        return new BoxTree(clauses, subjects.toArray(GuardOperand[]::new), boxes);
     }
 
     @Override

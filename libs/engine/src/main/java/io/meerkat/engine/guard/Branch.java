@@ -38,7 +38,7 @@ abstract sealed class Branch permits Branch.Switch, BoxTree {
     abstract void search(RuleFrame frame, Hits hits);
 
     /** Clauses share a branch if they have the same first equality, or limit the same subjects from the same sides. */
-    static Branch[] of(List<Clause> clauses, Function<Clauses.Operand, Subject> subjects) {
+    static Branch[] of(List<Clause> clauses, Function<Clauses.Operand, GuardOperand> subjects) {
         Map<String, List<Clause>> groups =
                 clauses.stream().collect(Collectors.groupingBy(Branch::signature, TreeMap::new, Collectors.toList()));
         return groups.values().stream()
@@ -65,10 +65,10 @@ abstract sealed class Branch permits Branch.Switch, BoxTree {
     static final class Switch extends Branch {
         private static final Branch[] NONE = {};
 
-        private final Subject subject;
+        private final GuardOperand subject;
         private final Map<Object, Branch[]> cases = new HashMap<>();
 
-        Switch(Subject subject, List<Clause> clauses, Function<Clauses.Operand, Subject> subjects) {
+        Switch(GuardOperand subject, List<Clause> clauses, Function<Clauses.Operand, GuardOperand> subjects) {
             super(clauses, subject.bit);
             this.subject = subject;
             Map<Object, List<Clause>> rests = new HashMap<>();

@@ -1,6 +1,6 @@
 package io.meerkat.engine.guard;
 
-import io.meerkat.engine.context.Carrying;
+import io.meerkat.engine.context.LastValueTerms;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Expr;
 import java.util.HashSet;
@@ -48,7 +48,9 @@ public final class Guard {
         for (Expr part : condition.walk().toList()) {
             if (part instanceof Expr.Field field && !field.path().isBuiltIn()) {
                 fields.addAll(field.path().roots());
-            } else if (part instanceof Expr.Field || part instanceof Expr.Contextual || Carrying.asksForAbsence(part)) {
+            } else if (part instanceof Expr.Field
+                    || part instanceof Expr.Contextual
+                    || LastValueTerms.asksForAbsence(part)) {
                 return null;
             }
         }

@@ -1,6 +1,6 @@
 package io.meerkat.engine.guard;
 
-import io.meerkat.engine.context.Carrying;
+import io.meerkat.engine.context.LastValueTerms;
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.expression.Lowering;
@@ -73,10 +73,10 @@ public final class GuardIndex {
      */
     public GuardIndex(List<List<Guard>> targets, Lowering<RuleFrame> single) {
         // A value that is too old for its rule is only unknown there, which never makes a condition true.
-        Lowering<RuleFrame> carrying = Carrying.over(single, Long.MAX_VALUE);
-        Map<String, Subject> known = new HashMap<>();
-        Function<Clauses.Operand, Subject> subjects = operand -> known.computeIfAbsent(
-                operand.name(), unused -> new Subject(operand, operand.carries() ? carrying : single));
+        Lowering<RuleFrame> carrying = LastValueTerms.over(single, Long.MAX_VALUE);
+        Map<String, GuardOperand> known = new HashMap<>();
+        Function<Clauses.Operand, GuardOperand> subjects = operand -> known.computeIfAbsent(
+                operand.name(), unused -> new GuardOperand(operand, operand.carries() ? carrying : single));
         List<Branch.Clause> clauses = new ArrayList<>();
         Map<String, Integer> uses = new HashMap<>();
         bitsByTarget = new int[targets.size()];

@@ -2,12 +2,12 @@ package io.meerkat.engine.keys;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each key of one {@code per} a small number, for as long as some {@link Column} has an entry for it. The numbers
+ * Gives each key of one {@code per} a small number, for as long as some {@link KeyColumn} has an entry for it. The numbers
  * differ after a restore, so no decision may depend on them.
  */
 public final class KeyTable {
@@ -34,7 +34,7 @@ public final class KeyTable {
 
     /** One column's part of what the key weighs here. */
     public long bytes(int number) {
-        return (KEY_BYTES + Weights.ofText(ids[number])) / users[number];
+        return (KEY_BYTES + SizeEstimates.ofText(ids[number])) / users[number];
     }
 
     String id(int number) {

@@ -2,14 +2,14 @@ package io.meerkat.engine.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Census;
+import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.dispatch.ClockedKey;
-import io.meerkat.engine.dispatch.Dispatcher;
+import io.meerkat.engine.dispatch.EventDispatcher;
 import io.meerkat.engine.dispatch.KeyLimit;
 import io.meerkat.engine.dispatch.Partition;
 import io.meerkat.engine.pattern.PatternHandler;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.RuleHandler;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,14 +38,14 @@ final class Trimmer {
     }
 
     private final Partition partition;
-    private final Dispatcher dispatcher;
+    private final EventDispatcher dispatcher;
     private final long excess;
     private long left;
 
     /** How often it has freed something that a rule could have used. */
     private long losses;
 
-    Trimmer(Partition partition, Dispatcher dispatcher, long excess) {
+    Trimmer(Partition partition, EventDispatcher dispatcher, long excess) {
         this.partition = partition;
         this.dispatcher = dispatcher;
         this.excess = excess;
@@ -58,7 +58,7 @@ final class Trimmer {
 
     /** Returns the number of losses. */
     long trimKeys() {
-        Abridger abridger = new Abridger(partition.plan().fieldsRead());
+        EventPruner abridger = new EventPruner(partition.plan().fieldsRead());
         List<ClockedKey> evictable = partition.limit().evictable();
         if (!partition.plan().readsThresholds() && !partition.handlers().isEmpty()) {
             for (int i = 0; i < evictable.size() && left > 0 && !KeyLimit.isBusy(evictable.get(i)); i++) {
@@ -80,9 +80,9 @@ final class Trimmer {
     }
 
     /** Returns the number of losses. An alarm rule has nothing to give but what is spent. */
-    long trimStates(Handler<?> handler) {
+    long trimStates(RuleHandler<?> handler) {
         ToLongFunction<ClockedKey> weigh = key -> {
-            Census.Account account = new Census().open();
+            MemoryEstimate.Account account = new MemoryEstimate().open();
             Optional.ofNullable(handler.state(key)).ifPresent(state -> state.weigh(account));
             return account.bytes();
         };
@@ -108,7 +108,7 @@ final class Trimmer {
 
     private void evict() {
         List<ClockedKey> victims = new ArrayList<>();
-        Census.Account account = new Census().open();
+        MemoryEstimate.Account account = new MemoryEstimate().open();
         for (ClockedKey key : left > 0 ? partition.limit().evictable() : List.<ClockedKey>of()) {
             if (account.bytes() < left) {
                 key.weigh(account);
@@ -149,7 +149,7 @@ final class Trimmer {
     }
 
     private static long ofKey(ClockedKey key) {
-        Census.Account account = new Census().open();
+        MemoryEstimate.Account account = new MemoryEstimate().open();
         key.weigh(account);
         return account.bytes();
     }

@@ -3,7 +3,7 @@ package io.meerkat.engine.pattern;
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.context.Terms;
 import io.meerkat.engine.store.LastLookup;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Step;
 import io.meerkat.model.definition.Step.Contiguity;
 import io.meerkat.model.expression.Comparison;
@@ -73,7 +73,7 @@ final class Automaton {
 
     private final LastLookup<Integer> lastSteps = new LastLookup<>(stepsByType::get);
 
-    Automaton(Form.Pattern pattern, Lowering<RuleFrame> lowering) {
+    Automaton(RuleForm.Pattern pattern, Lowering<RuleFrame> lowering) {
         List<Step> steps = pattern.steps();
         states = IntStream.range(0, steps.size())
                 .mapToObj(index -> state(steps, index))
@@ -144,7 +144,7 @@ final class Automaton {
                 .sum();
     }
 
-    private static Test test(@Nullable Expr condition, Form.Pattern pattern, Lowering<RuleFrame> lowering) {
+    private static Test test(@Nullable Expr condition, RuleForm.Pattern pattern, Lowering<RuleFrame> lowering) {
         List<Expr> parts = condition == null ? List.of() : condition.conjuncts();
         List<Expr> onRun = parts.stream().filter(Automaton::readsSteps).toList();
         List<Expr> onEvent = parts.stream().filter(part -> !readsSteps(part)).toList();

@@ -1,12 +1,12 @@
 package io.meerkat.engine.pattern;
 
 import io.meerkat.engine.rule.Diagram;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.rule.RuleHandler;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.model.Durations;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Step;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Draws a pattern: a start, a state for each step that a run can wait after, and the match. */
 public final class PatternDiagram {
     private final List<Step> steps;
-    private final Form.Pattern pattern;
+    private final RuleForm.Pattern pattern;
     private final Automaton automaton;
 
     /** The steps that have a state of their own. Any other completes the match at once. */
@@ -27,7 +27,7 @@ public final class PatternDiagram {
 
     private final List<Diagram.Edge> edges = new ArrayList<>();
 
-    private PatternDiagram(Rule rule, Form.Pattern pattern) {
+    private PatternDiagram(Rule rule, RuleForm.Pattern pattern) {
         this.pattern = pattern;
         steps = pattern.steps();
         automaton = new Automaton(pattern, rule.lowering());
@@ -39,7 +39,7 @@ public final class PatternDiagram {
 
     /** Counts the runs of the keys, if the rule has a handler. */
     public static Diagram of(
-            Rule rule, Form.Pattern pattern, @Nullable Handler<?> handler, Stream<? extends Key> keys) {
+            Rule rule, RuleForm.Pattern pattern, @Nullable RuleHandler<?> handler, Stream<? extends Key> keys) {
         int[] counts = new int[pattern.steps().size()];
         if (handler instanceof PatternHandler running) {
             keys.map(running::runsOf).forEach(runs -> runs.countInto(counts));
@@ -77,7 +77,7 @@ public final class PatternDiagram {
 
     private String completion(Automaton.State state, String nots) {
         if (nots.isEmpty()) {
-            return "has " + Words.count(state.min(), "event");
+            return "has " + ValueText.count(state.min(), "event");
         }
         Duration within = pattern.within();
         return state.relaxedNots() == 0 || within == null

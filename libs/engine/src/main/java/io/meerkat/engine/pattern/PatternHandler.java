@@ -2,21 +2,21 @@ package io.meerkat.engine.pattern;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.context.Binding;
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.guard.Guard;
 import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Conclusion;
-import io.meerkat.engine.rule.Counts;
-import io.meerkat.engine.rule.Handler;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.Digest;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Step;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a pattern rule: starts, halts and expires its runs, and turns the completed ones into matches. */
-public final class PatternHandler extends Handler<Runs> {
+public final class PatternHandler extends RuleHandler<Runs> {
     private static final int MOST_MATCHES_AT_ONCE = 10_000;
 
     /** How many absences of one key are given for one deadline. */
@@ -46,10 +46,10 @@ public final class PatternHandler extends Handler<Runs> {
 
     private record Halt(String type, Term<RuleFrame> where) {}
 
-    final Form.Pattern pattern;
+    final RuleForm.Pattern pattern;
     final Automaton automaton;
     private final Collection<? extends Key> keys;
-    private final Overdraft overdraft;
+    private final PatternCostLimit overdraft;
     private final Map<String, List<Guard>> startGuards = new HashMap<>();
     private final Map<String, List<Guard>> laterGuards = new HashMap<>();
     private final Tracer tracer;
@@ -68,7 +68,7 @@ public final class PatternHandler extends Handler<Runs> {
     private int openRuns;
 
     /** {@code keys} are those of its partition, as they come and go. */
-    public PatternHandler(Rule rule, Form.Pattern pattern, Collection<? extends Key> keys) {
+    public PatternHandler(Rule rule, RuleForm.Pattern pattern, Collection<? extends Key> keys) {
         super(rule);
         this.keys = keys;
         this.pattern = pattern;
@@ -76,7 +76,7 @@ public final class PatternHandler extends Handler<Runs> {
         tracer = new Tracer(rule, pattern.steps());
         within = pattern.within() == null ? Key.NEVER : pattern.within().toMillis();
         shedder = new Shedder(rule.definition().maxRuns(), tracer);
-        overdraft = new Overdraft(rule.moment());
+        overdraft = new PatternCostLimit(rule.moment());
         for (String type : pattern.types()) {
             startGuards.put(
                     type,
@@ -306,8 +306,8 @@ public final class PatternHandler extends Handler<Runs> {
                 continue;
             }
             emit(key, runs, match, time);
-            if (pattern.afterMatch() != Form.AfterMatch.KEEP_ALL) {
-                boolean pastLast = pattern.afterMatch() == Form.AfterMatch.SKIP_PAST_LAST;
+            if (pattern.afterMatch() != RuleForm.AfterMatch.KEEP_ALL) {
+                boolean pastLast = pattern.afterMatch() == RuleForm.AfterMatch.SKIP_PAST_LAST;
                 discardedThrough = pastLast ? match.ordinal() : match.start();
                 discard(key, runs, pastLast ? 0 : match.start(), discardedThrough, time, OVERTAKEN);
             }
@@ -317,7 +317,7 @@ public final class PatternHandler extends Handler<Runs> {
 
     private void emit(Key key, Runs runs, Run match, long time) {
         if (time < runs.quietUntil() || rule.isMuted(key)) {
-            rule.counts().add(Counts.Of.SUPPRESSED, 1);
+            rule.counts().add(RuleCounts.Of.SUPPRESSED, 1);
             tracer.ended(
                     key,
                     runs,
@@ -329,7 +329,7 @@ public final class PatternHandler extends Handler<Runs> {
         // Rules that feed each other can multiply matches without end, so one event or deadline gives only so many.
         if (overdraft.countMatch() > MOST_MATCHES_AT_ONCE) {
             rule.shed(
-                    Counts.Of.SHED_MATCHES,
+                    RuleCounts.Of.SHED_MATCHES,
                     1,
                     "drops matches, since more than " + MOST_MATCHES_AT_ONCE + " complete at once");
             tracer.ended(key, runs, match, time, "too many matches completed at once");
@@ -354,9 +354,9 @@ public final class PatternHandler extends Handler<Runs> {
         if (!rule.definition().cooldown().isZero()) {
             runs.keepQuietUntil(time + rule.definition().cooldown().toMillis());
         }
-        overdraft.spend(Overdraft.STEPS_PER_MATCH
+        overdraft.spend(PatternCostLimit.STEPS_PER_MATCH
                 + 2L * given.message().length()
-                + Weights.ofValues(given.data())
+                + SizeEstimates.ofValues(given.data())
                 + 8L * chain.size());
     }
 
@@ -390,7 +390,7 @@ public final class PatternHandler extends Handler<Runs> {
         waiting.forEach(this::review);
         overdraft.spend(4L * openRuns);
         rule.shed(
-                Counts.Of.SHED_RUNS,
+                RuleCounts.Of.SHED_RUNS,
                 dropped,
                 "sheds runs at its maxRuns of " + rule.definition().maxRuns());
     }

@@ -2,7 +2,7 @@ package io.meerkat.engine.pattern;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Census;
+import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.context.Binding;
 import io.meerkat.engine.context.UsedThreshold;
 import io.meerkat.engine.rule.KeyState;
@@ -144,7 +144,7 @@ public final class Runs extends KeyState {
 
     /** Enters its queues, its nodes and their events. */
     @Override
-    public void weigh(Census.Account account) {
+    public void weigh(MemoryEstimate.Account account) {
         // A queue that has been emptied is kept for the next run.
         account.add(BYTES
                 + 4L * queues.length

@@ -6,9 +6,9 @@ import io.meerkat.engine.context.Binding;
 import io.meerkat.engine.rule.Explanation;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.rule.Words;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.model.Times;
-import io.meerkat.model.definition.Form;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Step;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Expr;
@@ -29,7 +29,7 @@ public final class RunsView {
     private static final int RUNS_EXPLAINED = 10;
 
     private final Rule rule;
-    private final Form.Pattern pattern;
+    private final RuleForm.Pattern pattern;
     private final Automaton automaton;
     private final Key key;
     private final Runs runs;
@@ -44,7 +44,7 @@ public final class RunsView {
         this.expiry = run -> handler.expiry(key, runs, run);
     }
 
-    static Map<String, List<Event>> eventsByStep(Form.Pattern pattern, List<Binding> chain) {
+    static Map<String, List<Event>> eventsByStep(RuleForm.Pattern pattern, List<Binding> chain) {
         Map<String, List<Event>> steps = new LinkedHashMap<>();
         for (Binding binding : chain) {
             steps.computeIfAbsent(pattern.steps().get(binding.step()).name(), unused -> new ArrayList<>())
@@ -91,7 +91,7 @@ public final class RunsView {
         Step step = pattern.steps().get(run.step());
         String has = step.max() == 1
                 ? "has matched " + step.name()
-                : "has " + Words.count(run.count(), "event") + " of " + step.name();
+                : "has " + ValueText.count(run.count(), "event") + " of " + step.name();
         String until = expiry.applyAsLong(run) == Key.NEVER ? "" : explanation.time(expiry.applyAsLong(run));
         String waits = run.pending
                 ? "matches " + (automaton.states[run.step()].relaxedNots() == 0 ? "at the next event" : "at " + until)

@@ -1,14 +1,14 @@
 package io.meerkat.engine.pattern;
 
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.rule.Counts;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.messages.Signal.Change;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Term;
 import io.meerkat.model.expression.Truth;
-import io.meerkat.model.message.Signal.Change;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class Stepper {
     private final Automaton automaton;
     private final Rule rule;
     private final Tracer tracer;
-    private final Overdraft overdraft;
+    private final PatternCostLimit overdraft;
     private final long within;
 
     /** The runs that the event has extended or started, and the matches that it has completed. */
@@ -38,9 +38,15 @@ final class Stepper {
     /** What the names of one layout of fields weigh, since the next event will mostly have the same. */
     private List<String> layout = List.of();
 
-    private long layoutBytes = Weights.ofNames(layout);
+    private long layoutBytes = SizeEstimates.ofNames(layout);
 
-    Stepper(Automaton automaton, Rule rule, Tracer tracer, Overdraft overdraft, long within, List<Run> completed) {
+    Stepper(
+            Automaton automaton,
+            Rule rule,
+            Tracer tracer,
+            PatternCostLimit overdraft,
+            long within,
+            List<Run> completed) {
         this.automaton = automaton;
         this.rule = rule;
         this.tracer = tracer;
@@ -110,9 +116,9 @@ final class Stepper {
         int count = born.size();
         if (!event.data().names().equals(layout)) {
             layout = event.data().names();
-            layoutBytes = Weights.ofNames(layout);
+            layoutBytes = SizeEstimates.ofNames(layout);
         }
-        rule.moment().meter().grew(Weights.ofEvent(event) + layoutBytes);
+        rule.moment().meter().grew(SizeEstimates.ofEvent(event) + layoutBytes);
         for (int i = 0; i < born.size(); i++) {
             Run run = born.get(i);
             rule.moment().meter().grew((runs.occupied() & (1 << run.step())) == 0 ? Runs.QUEUE_BYTES : 0);
@@ -126,7 +132,7 @@ final class Stepper {
             sorted += runs.queue(born.get(i).step()).sort();
         }
         born.clear();
-        overdraft.spend(sorted + (long) count * Overdraft.STEPS_PER_NEW_RUN);
+        overdraft.spend(sorted + (long) count * PatternCostLimit.STEPS_PER_NEW_RUN);
         return count;
     }
 
@@ -173,7 +179,7 @@ final class Stepper {
         for (int left = takers; left != 0; left &= left - 1) {
             if (born.size() + completed.size() >= FEW && rule.moment().meter().isBursting()) {
                 rule.shed(
-                        Counts.Of.SHED_FOR_BUDGET,
+                        RuleCounts.Of.SHED_FOR_BUDGET,
                         1,
                         "is opening more runs at once than the site's budget has room for");
                 continue;

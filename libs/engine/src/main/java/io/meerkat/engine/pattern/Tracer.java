@@ -3,9 +3,9 @@ package io.meerkat.engine.pattern;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.Signal.Change;
 import io.meerkat.model.definition.Step;
-import io.meerkat.model.message.Signal;
-import io.meerkat.model.message.Signal.Change;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.meerkat.engine.rule;
 
+import io.meerkat.messages.Signal;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.message.Signal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

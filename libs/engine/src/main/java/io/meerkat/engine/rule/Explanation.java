@@ -128,7 +128,7 @@ public final class Explanation {
             subject.walk()
                     .filter(each ->
                             each.equals(subject) || each instanceof Expr.Field || each instanceof Expr.Contextual)
-                    .forEach(each -> values.put(each.text(), Words.asData(each, evaluate(each))));
+                    .forEach(each -> values.put(each.text(), ValueText.asData(each, evaluate(each))));
         }
         Map<String, @Nullable Object> comparison = new LinkedHashMap<>();
         comparison.put("part", part);
@@ -147,7 +147,7 @@ public final class Explanation {
                     if (value == null) {
                         return whyUnknown(subject);
                     }
-                    String shown = value instanceof String ? Json.write(value) : Words.asText(subject, value);
+                    String shown = value instanceof String ? Json.write(value) : ValueText.asText(subject, value);
                     return subjects.size() == 1 && truth != Truth.UNKNOWN ? shown : subject.text() + " is " + shown;
                 })
                 .collect(Collectors.joining(", "));

@@ -2,7 +2,7 @@ package io.meerkat.engine.rule;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Census;
+import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import java.io.IOException;
@@ -21,7 +21,7 @@ public abstract class KeyState {
     }
 
     @Nullable
-    Handler<?> handler;
+    RuleHandler<?> handler;
 
     /** Its rule's {@link Rule#since}, by which a key finds it. */
     long since;
@@ -35,7 +35,7 @@ public abstract class KeyState {
     /** No match or raise is given before this time on the key's clock, because of a cooldown or a mute. */
     protected long quietUntil = Key.LONG_AGO;
 
-    public final Handler<?> handler() {
+    public final RuleHandler<?> handler() {
         return requireNonNull(handler);
     }
 
@@ -71,7 +71,7 @@ public abstract class KeyState {
         quietUntil = Key.shifted(quietUntil, millis);
     }
 
-    public abstract void weigh(Census.Account account);
+    public abstract void weigh(MemoryEstimate.Account account);
 
     public void write(SnapshotWriter out) throws IOException {
         out.writeBoolean(retired);

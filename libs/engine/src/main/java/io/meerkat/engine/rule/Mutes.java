@@ -1,6 +1,6 @@
 package io.meerkat.engine.rule;
 
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import java.io.IOException;
@@ -29,7 +29,7 @@ public final class Mutes {
     /** What they weigh, at so much each besides its key. */
     public long bytes(int each) {
         return ends.keySet().stream()
-                .mapToLong(key -> each + Weights.ofText(key))
+                .mapToLong(key -> each + SizeEstimates.ofText(key))
                 .sum();
     }
 

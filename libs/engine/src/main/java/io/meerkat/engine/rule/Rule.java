@@ -2,20 +2,20 @@ package io.meerkat.engine.rule;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.context.Binding;
-import io.meerkat.engine.context.Carrying;
 import io.meerkat.engine.context.HistoryPlan;
+import io.meerkat.engine.context.LastValueTerms;
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.context.Terms;
 import io.meerkat.engine.context.UsedThreshold;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Digest;
-import io.meerkat.model.catalog.Registered;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.definition.RuleDefinition.ActionChoice;
+import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Schedule;
 import io.meerkat.model.definition.Step;
 import io.meerkat.model.event.CompositeEvent;
@@ -55,8 +55,8 @@ public final class Rule {
     private final Registered registered;
     private final long since;
     private final RuleDefinition definition;
-    private final Moment moment;
-    private final Counts counts;
+    private final EvaluationContext moment;
+    private final RuleCounts counts;
     private final Mutes mutes;
     private final long bytes;
     private final Lowering<RuleFrame> lowering;
@@ -75,19 +75,19 @@ public final class Rule {
     private boolean owed;
 
     /** {@code plan} is that of its partition, and must have counted it in. */
-    public Rule(Registered registered, long since, Moment moment, HistoryPlan plan, @Nullable Rule before) {
+    public Rule(Registered registered, long since, EvaluationContext moment, HistoryPlan plan, @Nullable Rule before) {
         this.registered = registered;
         this.since = since;
         this.definition = (RuleDefinition) registered.definition();
         this.moment = moment;
         this.mutes = before == null ? new Mutes() : before.mutes;
-        this.counts = before == null ? new Counts() : before.counts;
+        this.counts = before == null ? new RuleCounts() : before.counts;
         this.running = definition.enabled();
-        this.bytes = Weights.ofDefinition(definition);
+        this.bytes = SizeEstimates.ofDefinition(definition);
         this.single = Terms.lowering(moment.thresholds(), plan, definition.form());
-        this.lowering = Carrying.over(
+        this.lowering = LastValueTerms.over(
                 single,
-                definition.form() instanceof Form.Condition condition
+                definition.form() instanceof RuleForm.Condition condition
                         ? condition.carry().toMillis()
                         : 0);
         this.carriedFields = definition
@@ -97,7 +97,7 @@ public final class Rule {
                 .distinct()
                 .toList();
         this.thresholdsRead = definition.find(Expr.Threshold.class).toList();
-        this.thresholdsByStep = definition.form() instanceof Form.Pattern pattern
+        this.thresholdsByStep = definition.form() instanceof RuleForm.Pattern pattern
                 ? pattern.steps().stream().map(Rule::thresholdsIn).toList()
                 : List.of();
         counts.carryOver(definition.find(Expr.Field.class).map(Expr::text).collect(Collectors.toSet()));
@@ -125,11 +125,11 @@ public final class Rule {
         return registered.version();
     }
 
-    public Moment moment() {
+    public EvaluationContext moment() {
         return moment;
     }
 
-    public Counts counts() {
+    public RuleCounts counts() {
         return counts;
     }
 
@@ -179,7 +179,7 @@ public final class Rule {
     /** Notes that a hold could not begin. The rule is then owed another look at its keys. */
     public void refuse() {
         owed = true;
-        counts.add(Counts.Of.REFUSED_ALARMS, 1);
+        counts.add(RuleCounts.Of.REFUSED_ALARMS, 1);
         reportRefusal();
     }
 
@@ -202,7 +202,7 @@ public final class Rule {
     }
 
     /** Counts what one of its own limits has cost, and makes that a trouble. */
-    public void shed(Counts.Of what, long count, String words) {
+    public void shed(RuleCounts.Of what, long count, String words) {
         counts.add(what, count);
         if (count > 0) {
             moment.troubles().note(Troubles.Kind.SHEDDING, name(), () -> "the rule '" + name() + "' " + words);
@@ -246,7 +246,7 @@ public final class Rule {
         RuleDefinition.Output output = definition.output();
         Map<String, String> keyFields = definition.per().fieldsOf(key.id());
         Map<String, @Nullable Object> data = new LinkedHashMap<>();
-        output.emit().forEach((name, expr) -> data.put(name, Words.asData(expr, evaluate(expr))));
+        output.emit().forEach((name, expr) -> data.put(name, ValueText.asData(expr, evaluate(expr))));
         boolean isRaise = conclusion.state() == CompositeEvent.State.RAISED;
         CompositeEvent composite = new CompositeEvent(
                 conclusion.id(),
@@ -266,7 +266,7 @@ public final class Rule {
                 conclusion.steps(),
                 conclusion.alarmId(),
                 conclusion.reason());
-        counts.add(Counts.Of.FIRED, 1);
+        counts.add(RuleCounts.Of.FIRED, 1);
         moment.fire(key, composite, actions(conclusion.state()));
         return composite;
     }
@@ -284,7 +284,7 @@ public final class Rule {
         }
         int[] left = {LONGEST_VALUES};
         return message.template().render(placeholder -> {
-            String text = left[0] > 0 ? Words.cut(valueFor(placeholder.name(), message, key, state), left[0]) : "";
+            String text = left[0] > 0 ? ValueText.cut(valueFor(placeholder.name(), message, key, state), left[0]) : "";
             left[0] -= text.length();
             return text;
         });
@@ -295,11 +295,11 @@ public final class Rule {
         Object value = isOnlyAMessageName(name) ? evaluateSingly(expr) : evaluate(expr);
         Expr emitted = definition.output().emit().get(name);
         if (value == null && emitted != null) {
-            return Words.asText(emitted, evaluate(emitted));
+            return ValueText.asText(emitted, evaluate(emitted));
         }
         return value == null
                 ? ownProperties(display(key), state).getOrDefault(name, "unknown")
-                : Words.asText(expr, value);
+                : ValueText.asText(expr, value);
     }
 
     /** Whether a message can use this name even though no event has such a field. */

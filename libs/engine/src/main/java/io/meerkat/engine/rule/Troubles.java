@@ -153,7 +153,7 @@ public final class Troubles {
     private void report(Kind kind, String key, Supplier<String> message, long until) {
         Trouble trouble = of(kind).get(key);
         if (trouble == null) {
-            trouble = new Trouble(Words.cut(message.get(), 1_000), clock.getAsLong() + kind.patience);
+            trouble = new Trouble(ValueText.cut(message.get(), 1_000), clock.getAsLong() + kind.patience);
             of(kind).put(key, trouble);
             nextChange = Key.LONG_AGO;
         }

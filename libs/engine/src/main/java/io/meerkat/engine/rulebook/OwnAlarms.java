@@ -2,10 +2,10 @@ package io.meerkat.engine.rulebook;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.dispatch.Dispatcher;
-import io.meerkat.engine.rule.Moment;
+import io.meerkat.engine.dispatch.EventDispatcher;
+import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Troubles;
-import io.meerkat.engine.traffic.Source;
+import io.meerkat.engine.traffic.SourceState;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.Event;
@@ -34,7 +34,7 @@ public final class OwnAlarms {
     }
 
     /** Raises and clears what is due. */
-    public static void update(Moment moment, Rulebook rulebook, Dispatcher dispatcher) {
+    public static void update(EvaluationContext moment, Rulebook rulebook, EventDispatcher dispatcher) {
         for (Troubles.Change change : moment.troubles().takeChanges()) {
             String type = rulebook.ownHandler(change.kind().rule())
                     .rule()
@@ -54,7 +54,8 @@ public final class OwnAlarms {
                     moment.causedAt(),
                     Fields.of(data));
             moment.allowActions(true);
-            dispatcher.accept(requireNonNull(dispatcher.route(type)), event, null, Source.Standing.IN_ORDER, false);
+            dispatcher.accept(
+                    requireNonNull(dispatcher.route(type)), event, null, SourceState.Standing.IN_ORDER, false);
         }
     }
 

@@ -3,7 +3,7 @@ package io.meerkat.engine.rulebook;
 import io.meerkat.engine.rule.Troubles;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.model.message.Trouble;
+import io.meerkat.messages.Trouble;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

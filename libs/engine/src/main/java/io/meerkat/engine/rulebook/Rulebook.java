@@ -2,33 +2,33 @@ package io.meerkat.engine.rulebook;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.engine.alarm.AlarmState;
 import io.meerkat.engine.alarm.ConditionHandler;
 import io.meerkat.engine.alarm.SilenceHandler;
-import io.meerkat.engine.alarm.Watch;
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.dispatch.ClockedKey;
-import io.meerkat.engine.dispatch.Dispatcher;
-import io.meerkat.engine.dispatch.Handover;
+import io.meerkat.engine.dispatch.EventDispatcher;
+import io.meerkat.engine.dispatch.KeyMigration;
 import io.meerkat.engine.dispatch.Partition;
+import io.meerkat.engine.dispatch.PartitionSignature;
 import io.meerkat.engine.dispatch.Partitions;
-import io.meerkat.engine.dispatch.Shape;
 import io.meerkat.engine.pattern.PatternHandler;
-import io.meerkat.engine.rule.Handler;
+import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Key;
-import io.meerkat.engine.rule.Moment;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.Troubles;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
-import io.meerkat.model.catalog.Catalog;
-import io.meerkat.model.catalog.Outcome;
-import io.meerkat.model.catalog.Registered;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Outcome;
+import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
-import io.meerkat.model.definition.Form;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.message.LogRecord;
-import io.meerkat.model.message.Signal;
+import io.meerkat.model.definition.RuleForm;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashSet;
@@ -46,16 +46,16 @@ public final class Rulebook {
     private static final List<Kind> KINDS = List.of(Kind.MODEL, Kind.RULE);
 
     private final Catalog catalog = new Catalog();
-    private final Map<String, Handler<?>> handlers = new TreeMap<>();
-    private final Map<String, Handler<?>> own = new TreeMap<>();
-    private final Moment moment;
+    private final Map<String, RuleHandler<?>> handlers = new TreeMap<>();
+    private final Map<String, RuleHandler<?>> own = new TreeMap<>();
+    private final EvaluationContext moment;
     private final Partitions partitions;
-    private final Dispatcher dispatcher;
+    private final EventDispatcher dispatcher;
 
     /** Expected keys wait for time to begin. */
     private boolean started;
 
-    public Rulebook(Moment moment, Partitions partitions, Dispatcher dispatcher) {
+    public Rulebook(EvaluationContext moment, Partitions partitions, EventDispatcher dispatcher) {
         this.moment = moment;
         this.partitions = partitions;
         this.dispatcher = dispatcher;
@@ -66,29 +66,29 @@ public final class Rulebook {
     }
 
     /** Those of users' rules, by name. */
-    public Collection<Handler<?>> handlers() {
+    public Collection<RuleHandler<?>> handlers() {
         return handlers.values();
     }
 
     /** With those of Meerkat's own rules. */
-    public Stream<Handler<?>> allHandlers() {
+    public Stream<RuleHandler<?>> allHandlers() {
         return Stream.concat(handlers.values().stream(), own.values().stream());
     }
 
-    public boolean isOwn(Handler<?> handler) {
+    public boolean isOwn(RuleHandler<?> handler) {
         return own.containsValue(handler);
     }
 
-    public Optional<Handler<?>> find(String rule) {
+    public Optional<RuleHandler<?>> find(String rule) {
         return Optional.ofNullable(handlers.getOrDefault(rule, own.get(rule)));
     }
 
     /** Finds a rule, or else puts one of Meerkat's own in force. Most sites never need those. */
-    public Optional<Handler<?>> require(String rule) {
+    public Optional<RuleHandler<?>> require(String rule) {
         return find(rule).or(() -> Optional.of(rule).filter(OwnAlarms::isRule).map(this::ownHandler));
     }
 
-    Handler<?> ownHandler(String name) {
+    RuleHandler<?> ownHandler(String name) {
         return own.computeIfAbsent(name, unused -> {
             int index = OwnAlarms.indexOf(name);
             return open(new Registered(OwnAlarms.RULES.get(index), 1, name, name), -1L - index, null);
@@ -110,7 +110,7 @@ public final class Rulebook {
         } else if (outcome instanceof Outcome.Deleted && change.kind() == Kind.MODEL) {
             moment.thresholds().remove(change.name());
         } else if (outcome instanceof Outcome.Deleted) {
-            Handler<?> handler = requireNonNull(handlers.remove(change.name()));
+            RuleHandler<?> handler = requireNonNull(handlers.remove(change.name()));
             moment.cancelActions(change.name(), null, Signal.Cancel.Reason.DELETED);
             dispatcher.update(handler, key -> handler.drop(key, "the rule was deleted"));
             partitions.remove(handler);
@@ -122,7 +122,7 @@ public final class Rulebook {
     }
 
     /** Judges a rule's keys again on their last values, while {@code mayGoOn} says so. */
-    public void judgeAgain(Handler<?> handler, BooleanSupplier mayGoOn) {
+    public void judgeAgain(RuleHandler<?> handler, BooleanSupplier mayGoOn) {
         dispatcher.update(handler, key -> {
             if (handler instanceof ConditionHandler condition && handler.rule().isRunning()) {
                 if (mayGoOn.getAsBoolean()) {
@@ -144,7 +144,7 @@ public final class Rulebook {
                 out.writeLong(requireNonNull(handlers.get(rule.name())).rule().since());
             }
         });
-        for (Handler<?> handler : handlers.values()) {
+        for (RuleHandler<?> handler : handlers.values()) {
             handler.rule().write(out);
         }
         out.writeAll(own.values(), handler -> {
@@ -169,7 +169,7 @@ public final class Rulebook {
             }
         });
         if (format > 1) {
-            for (Handler<?> handler : handlers.values()) {
+            for (RuleHandler<?> handler : handlers.values()) {
                 handler.rule().read(in);
             }
             in.readEach(() -> ownHandler(in.readText()).rule().read(in));
@@ -177,13 +177,14 @@ public final class Rulebook {
     }
 
     private void define(Registered registered) {
-        moment.meter().grew(Weights.ofDefinition(registered.definition()));
+        moment.meter().grew(SizeEstimates.ofDefinition(registered.definition()));
         if (!(registered.definition() instanceof RuleDefinition definition)) {
             moment.thresholds().define(registered);
             return;
         }
-        Handler<?> before = handlers.get(definition.name());
-        Handler<?> next = before == null ? open(registered, moment.nextOrdinal(), null) : replace(before, registered);
+        RuleHandler<?> before = handlers.get(definition.name());
+        RuleHandler<?> next =
+                before == null ? open(registered, moment.nextOrdinal(), null) : replace(before, registered);
         handlers.put(definition.name(), next);
         expect(next);
         if (before != null) {
@@ -191,14 +192,14 @@ public final class Rulebook {
         }
     }
 
-    private Handler<?> replace(Handler<?> before, Registered registered) {
+    private RuleHandler<?> replace(RuleHandler<?> before, Registered registered) {
         Rule old = before.rule();
         RuleDefinition definition = (RuleDefinition) registered.definition();
         if (old.definition().enabled() && !definition.enabled()) {
             moment.cancelActions(old.name(), null, Signal.Cancel.Reason.DISABLED);
         }
         Partition from = partitions.of(before);
-        if (from.handlers().size() == 1 && !from.shape().equals(Shape.of(definition, moment.isLive()))) {
+        if (from.handlers().size() == 1 && !from.shape().equals(PartitionSignature.of(definition, moment.isLive()))) {
             List.copyOf(from.keys()).forEach(key -> dispatcher.release(key, key.held()));
         }
         Optional<String> reset = old.definition()
@@ -211,10 +212,10 @@ public final class Rulebook {
         reset.ifPresent(reason -> dispatcher.update(before, key -> before.drop(key, reason)));
         moment.troubles().end(Troubles.Kind.SUSPENDED, old.name());
 
-        Handler<?> next = open(registered, old.since(), before);
+        RuleHandler<?> next = open(registered, old.since(), before);
         Partition to = partitions.of(next);
         if (reset.isEmpty()) {
-            Handover.move(before, from, next, to);
+            KeyMigration.move(before, from, next, to);
             if (!from.equals(to)) {
                 dispatcher.update(before, key -> before.drop(key, "the rule's filter now hides the key"));
             }
@@ -244,22 +245,22 @@ public final class Rulebook {
         });
     }
 
-    private Handler<?> open(Registered registered, long since, @Nullable Handler<?> before) {
+    private RuleHandler<?> open(Registered registered, long since, @Nullable RuleHandler<?> before) {
         RuleDefinition definition = (RuleDefinition) registered.definition();
         Partition partition = partitions.open(definition, before == null ? null : partitions.of(before));
         Rule rule = new Rule(registered, since, moment, partition.plan(), before == null ? null : before.rule());
-        Form form = definition.form();
-        Handler<?> handler = form instanceof Form.Pattern pattern
+        RuleForm form = definition.form();
+        RuleHandler<?> handler = form instanceof RuleForm.Pattern pattern
                 ? new PatternHandler(rule, pattern, partition.keys())
-                : form instanceof Form.Condition condition
+                : form instanceof RuleForm.Condition condition
                         ? new ConditionHandler(rule, condition)
-                        : new SilenceHandler(rule, (Form.Silence) form);
+                        : new SilenceHandler(rule, (RuleForm.Silence) form);
         partitions.add(handler, partition);
         return handler;
     }
 
     /** Expected keys cannot be shed, so a rule that names too many is stopped. */
-    private void expect(Handler<?> handler) {
+    private void expect(RuleHandler<?> handler) {
         if (started
                 && handler instanceof SilenceHandler silence
                 && !silence.expectedKeys().isEmpty()) {
@@ -269,7 +270,7 @@ public final class Rulebook {
                     .mapToLong(other -> ((SilenceHandler) other).expectedKeys().size())
                     .sum();
             if (handler.rule().isRunning()
-                    && keys * (ClockedKey.BYTES + Watch.BYTES)
+                    && keys * (ClockedKey.BYTES + AlarmState.BYTES)
                             > moment.meter().limits().bytes() / 2) {
                 partitions.of(handler).suspend(handler, "expected keys would take more than half of the site's budget");
             }

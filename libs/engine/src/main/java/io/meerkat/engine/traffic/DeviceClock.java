@@ -54,17 +54,17 @@ final class DeviceClock {
     private int lastValues;
 
     /** {@code earliest} is the source's newest corrected time. */
-    Source.Standing judge(Event event, long earliest, boolean imported, RecentReadings recent) {
+    SourceState.Standing judge(Event event, long earliest, boolean imported, RecentReadings recent) {
         long time = event.deviceTime() + correction;
         boolean ahead = correction != 0 && time > event.received() + Reading.CLOCK_TOLERANCE;
-        Source.Standing standing = Source.Standing.IN_ORDER;
+        SourceState.Standing standing = SourceState.Standing.IN_ORDER;
         if (time >= earliest && !ahead) {
             readings = 0;
         } else {
             boolean far = !imported && Math.abs(earliest - time) > FAR;
             standing = (restarted && isSetAgain(event, ahead, recent)) || keepsPace(event, far, recent)
                     ? restartAt(event)
-                    : Source.Standing.LATE;
+                    : SourceState.Standing.LATE;
         }
         lastReceived = event.received();
         lastValues = event.data().hashOfValues();
@@ -131,11 +131,11 @@ final class DeviceClock {
         return readings >= (far ? READINGS_NEEDED_IF_FAR : READINGS_NEEDED);
     }
 
-    private Source.Standing restartAt(Event event) {
+    private SourceState.Standing restartAt(Event event) {
         long behind = event.received() - event.deviceTime();
         correction = Math.abs(behind) <= Reading.CLOCK_TOLERANCE ? 0 : behind;
         restarted = true;
         readings = 0;
-        return Source.Standing.NEW_CLOCK;
+        return SourceState.Standing.NEW_CLOCK;
     }
 }

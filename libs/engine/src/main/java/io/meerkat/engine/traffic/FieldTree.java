@@ -2,7 +2,7 @@ package io.meerkat.engine.traffic;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.Suggestions;
@@ -62,7 +62,7 @@ public final class FieldTree {
     long add(String name, @Nullable Object value) {
         int known = nodes[0];
         FieldTree child = child(name);
-        long bytes = nodes[0] > known ? NODE_BYTES + Weights.ofText(name) : 0;
+        long bytes = nodes[0] > known ? NODE_BYTES + SizeEstimates.ofText(name) : 0;
         if (child != null && value instanceof Map<?, ?> object) {
             for (Map.Entry<?, ?> inner : object.entrySet()) {
                 bytes += child.add(String.valueOf(inner.getKey()), inner.getValue());
@@ -74,7 +74,7 @@ public final class FieldTree {
     long bytes() {
         long bytes = NODE_BYTES;
         for (Map.Entry<String, FieldTree> child : children.entrySet()) {
-            bytes += Weights.ofText(child.getKey()) + child.getValue().bytes();
+            bytes += SizeEstimates.ofText(child.getKey()) + child.getValue().bytes();
         }
         return bytes;
     }

@@ -1,7 +1,7 @@
 package io.meerkat.engine.traffic;
 
-import io.meerkat.engine.budget.Meter;
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.BudgetMeter;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
@@ -29,10 +29,10 @@ public final class Traffic {
     private final Map<String, TypeTraffic> types = new LinkedHashMap<>();
     private final RecentReadings recent = new RecentReadings();
     private final KeyTable table;
-    private final Meter meter;
+    private final BudgetMeter meter;
 
     /** {@code table} is that of the rules whose key is the source, so that one lookup serves both. */
-    public Traffic(KeyTable table, Meter meter) {
+    public Traffic(KeyTable table, BudgetMeter meter) {
         this.table = table;
         this.meter = meter;
     }
@@ -64,7 +64,8 @@ public final class Traffic {
     public long bytes() {
         long bytes = sources().mapToLong(this::bytes).sum();
         for (Map.Entry<String, TypeTraffic> type : types.entrySet()) {
-            bytes += Weights.ofText(type.getKey()) + type.getValue().fields.bytes();
+            bytes +=
+                    SizeEstimates.ofText(type.getKey()) + type.getValue().fields.bytes();
         }
         return bytes;
     }
@@ -82,7 +83,7 @@ public final class Traffic {
                 type.forgetFields();
             }
         }
-        List<Source> quietest = sources()
+        List<SourceState> quietest = sources()
                 .sorted(Comparator.comparingLong(source -> source.lastHeard))
                 .toList();
         long cut = Long.MIN_VALUE;
@@ -130,7 +131,7 @@ public final class Traffic {
             }
             type.fields.read(in);
             in.readEach(() -> {
-                Source source = type.sources.add(in.readText(), new Source());
+                SourceState source = type.sources.add(in.readText(), new SourceState());
                 source.earliest = in.readLong();
                 source.onReceiverTime = in.readBoolean();
                 source.lastHeard = in.readLong();
@@ -146,15 +147,15 @@ public final class Traffic {
         TypeTraffic type = new TypeTraffic(table, meter, recent);
         types.put(name, type);
 
-        meter.grew(Weights.ofText(name));
+        meter.grew(SizeEstimates.ofText(name));
         return type;
     }
 
-    private Stream<Source> sources() {
+    private Stream<SourceState> sources() {
         return types.values().stream().flatMap(type -> type.sources.list().stream());
     }
 
-    private long bytes(Source source) {
-        return Source.BYTES + table.bytes(source.number()) + (source.clock == null ? 0 : DeviceClock.BYTES);
+    private long bytes(SourceState source) {
+        return SourceState.BYTES + table.bytes(source.number()) + (source.clock == null ? 0 : DeviceClock.BYTES);
     }
 }

@@ -1,7 +1,7 @@
 package io.meerkat.engine.traffic;
 
-import io.meerkat.engine.budget.Meter;
-import io.meerkat.engine.keys.Column;
+import io.meerkat.engine.budget.BudgetMeter;
+import io.meerkat.engine.keys.KeyColumn;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
@@ -11,18 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The sources and fields of one type of event. */
 public final class TypeTraffic {
-    private final Meter meter;
+    private final BudgetMeter meter;
     private final RecentReadings recent;
-    final Column<Source> sources;
+    final KeyColumn<SourceState> sources;
     FieldTree fields = new FieldTree();
 
     /** That of its last event. */
     private List<String> layout = List.of();
 
-    TypeTraffic(KeyTable table, Meter meter, RecentReadings recent) {
+    TypeTraffic(KeyTable table, BudgetMeter meter, RecentReadings recent) {
         this.meter = meter;
         this.recent = recent;
-        sources = new Column<>(table);
+        sources = new KeyColumn<>(table);
     }
 
     @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
@@ -32,23 +32,23 @@ public final class TypeTraffic {
         }
     }
 
-    public @Nullable Source find(String source) {
+    public @Nullable SourceState find(String source) {
         return sources.find(source);
     }
 
     /** {@code found} is what {@link #find} has given for it, perhaps some events ago. */
-    public Source sourceOf(Event event, @Nullable Source found, long ordinal) {
-        Source source = found != null && found.number() != KeyTable.NONE ? found : find(event.source());
+    public SourceState sourceOf(Event event, @Nullable SourceState found, long ordinal) {
+        SourceState source = found != null && found.number() != KeyTable.NONE ? found : find(event.source());
         if (source == null) {
-            source = sources.add(event.source(), new Source());
-            meter.grew(Source.BYTES + sources.table().bytes(source.number()));
+            source = sources.add(event.source(), new SourceState());
+            meter.grew(SourceState.BYTES + sources.table().bytes(source.number()));
         }
         source.lastHeard = ordinal;
         return source;
     }
 
-    /** See {@link Source#admit}. */
-    public Source.Standing admit(Source source, Event event, boolean straggler, boolean imported) {
+    /** See {@link SourceState#admit}. */
+    public SourceState.Standing admit(SourceState source, Event event, boolean straggler, boolean imported) {
         return source.admit(event, straggler, imported, recent);
     }
 

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The lower and upper halves of the samples, each a sorted multiset, so that the middle is at their edges. */
-final class Median implements Summary {
+final class Median implements Aggregator {
     private final TreeMap<Double, Integer> lower = new TreeMap<>();
     private final TreeMap<Double, Integer> upper = new TreeMap<>();
 
@@ -12,17 +12,17 @@ final class Median implements Summary {
     private int surplus;
 
     @Override
-    public void added(Samples samples) {
+    public void added(SampleRing samples) {
         change(samples.value(samples.size() - 1), 1);
     }
 
     @Override
-    public void removing(Samples samples) {
+    public void removing(SampleRing samples) {
         change(samples.value(0), -1);
     }
 
     @Override
-    public double result(Samples samples) {
+    public double result(SampleRing samples) {
         return surplus == 1 ? lower.lastKey() : lower.lastKey() / 2 + upper.firstKey() / 2;
     }
 

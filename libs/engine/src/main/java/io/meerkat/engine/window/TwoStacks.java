@@ -9,7 +9,7 @@ import java.io.IOException;
  * keep the fold of themselves and the older-stack samples after them; the newer ones share one running fold. When the
  * older stack runs out, all the samples become older, which costs each of them one merge in its life.
  */
-final class TwoStacks implements Summary {
+final class TwoStacks implements Aggregator {
     private final Fold fold;
 
     /**
@@ -29,7 +29,7 @@ final class TwoStacks implements Summary {
     }
 
     @Override
-    public void added(Samples samples) {
+    public void added(SampleRing samples) {
         if (samples.size() == 1) {
             origin = samples.time(0);
         }
@@ -37,7 +37,7 @@ final class TwoStacks implements Summary {
     }
 
     @Override
-    public void removing(Samples samples) {
+    public void removing(SampleRing samples) {
         if (olderCount == 0) {
             origin = samples.time(0);
             stack(samples, samples.size());
@@ -46,7 +46,7 @@ final class TwoStacks implements Summary {
     }
 
     @Override
-    public double result(Samples samples) {
+    public double result(SampleRing samples) {
         int newerCount = samples.size() - olderCount;
         if (olderCount == 0) {
             return fold.result(folds, newer(), newerCount);
@@ -72,7 +72,7 @@ final class TwoStacks implements Summary {
     }
 
     @Override
-    public void read(SnapshotReader in, Samples samples) throws IOException {
+    public void read(SnapshotReader in, SampleRing samples) throws IOException {
         origin = in.readLong();
         stack(samples, in.readInt());
         for (int index = olderCount; index < samples.size(); index++) {
@@ -88,14 +88,14 @@ final class TwoStacks implements Summary {
         return (2 + index) * fold.width;
     }
 
-    private void foldNewer(Samples samples, int index) {
+    private void foldNewer(SampleRing samples, int index) {
         fold.lift(samples.time(index) - origin, samples.value(index), folds, index == olderCount ? newer() : 0);
         if (index > olderCount) {
             fold.merge(folds, newer(), index - olderCount, 0, 1);
         }
     }
 
-    private void stack(Samples samples, int count) {
+    private void stack(SampleRing samples, int count) {
         olderCount = count;
         if (folds.length < older(count) || folds.length > 4 * older(count)) {
             folds = new double[older(count)];

@@ -1,6 +1,6 @@
 package io.meerkat.engine.window;
 
-import io.meerkat.engine.budget.Weights;
+import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.store.SnapshotReader;
 import io.meerkat.engine.store.SnapshotWriter;
 import io.meerkat.model.expression.Aggregate;
@@ -12,14 +12,14 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One key's values for one window expression. Unknown values never enter it. */
-public final class Window extends Samples {
+public final class Window extends SampleRing {
     /** Bounds a time window's memory however fast its key sends. */
     private static final int CAPACITY = 1_000_000;
 
     private static final int EMPTY_BYTES = 280;
 
     private final Expr.Window shape;
-    private final Summary summary;
+    private final Aggregator summary;
     private final int sampleBytes;
 
     /** The newest value as it was sent, which {@code changes} compares the next one with. */
@@ -27,7 +27,7 @@ public final class Window extends Samples {
 
     public Window(Expr.Window shape) {
         this.shape = shape;
-        this.summary = Summary.of(shape.aggregate());
+        this.summary = Aggregator.of(shape.aggregate());
         this.sampleBytes = switch (shape.aggregate()) {
             case COUNT, CHANGES -> 24;
             case SUM, MIN, MAX -> 32;
@@ -89,13 +89,13 @@ public final class Window extends Samples {
 
     /** Its ring is on average a third empty. */
     public long bytes() {
-        return EMPTY_BYTES + (long) sampleBytes * size() + (newest == null ? 0 : Weights.ofValue(newest));
+        return EMPTY_BYTES + (long) sampleBytes * size() + (newest == null ? 0 : SizeEstimates.ofValue(newest));
     }
 
     /** The newer half, in a window that is no larger than it needs. A value too long to keep is forgotten. */
     public Window halved() {
         Window half = copy(shape, (size() + 1) / 2);
-        half.newest = Weights.ofValue(newest) > EMPTY_BYTES ? null : newest;
+        half.newest = SizeEstimates.ofValue(newest) > EMPTY_BYTES ? null : newest;
         return half;
     }
 

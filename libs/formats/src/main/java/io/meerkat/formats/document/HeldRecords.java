@@ -1,7 +1,7 @@
 package io.meerkat.formats.document;
 
 import io.meerkat.formats.Limits;
-import io.meerkat.formats.Tally;
+import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.formats.text.Spill;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
@@ -49,7 +49,7 @@ public final class HeldRecords implements AutoCloseable {
     }
 
     void add(Item record) {
-        Tally.checkCount(++count, limits);
+        ReadingsMeter.checkCount(++count, limits);
         while (pointers.size() < depth) {
             spill.write(OPEN);
             pointers.push(spill.size());

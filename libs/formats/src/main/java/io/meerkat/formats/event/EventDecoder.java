@@ -2,7 +2,7 @@ package io.meerkat.formats.event;
 
 import io.meerkat.formats.BadRows;
 import io.meerkat.formats.Limits;
-import io.meerkat.formats.Tally;
+import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.Item;
 import io.meerkat.formats.document.JsonReader;
@@ -65,7 +65,7 @@ public final class EventDecoder {
             throw new BadInputException("expected an event, found nothing");
         }
         long[] count = {0};
-        Tally tally = new Tally(limits);
+        ReadingsMeter tally = new ReadingsMeter(limits);
         Consumer<Item> each = item -> {
             try {
                 Reading reading = reading(item.value(), limits);

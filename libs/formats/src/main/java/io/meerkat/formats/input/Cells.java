@@ -120,7 +120,7 @@ final class Cells {
         return input.missing().contains("");
     }
 
-    /** A plain value, or a {@link Doubt}. */
+    /** A plain value, or a {@link AmbiguousValue}. */
     @Nullable
     Object read(String cell, int index, long line) {
         if (cell.isEmpty()) {
@@ -246,7 +246,7 @@ final class Cells {
             columns[index].assumed = mark;
             return Values.number(sign == '.' && mark == Decimal.POINT ? cell : literal(cell, mark));
         }
-        return new Doubt() {
+        return new AmbiguousValue() {
             @Override
             public @Nullable Object settled() {
                 Decimal shown = markOf(index);

@@ -59,7 +59,7 @@ final class CsvColumns {
     /** By the columns that they leave out, so that rows with the same gaps share their names. */
     private final Map<BitSet, Layout> layouts = new HashMap<>();
 
-    CsvColumns(InputDefinition input, Envelope envelope, List<String> header, Consumer<String> warn) {
+    CsvColumns(InputDefinition input, EnvelopeTemplates envelope, List<String> header, Consumer<String> warn) {
         this.input = input;
         this.header = header;
         for (int i = 0; i < header.size(); i++) {
@@ -80,7 +80,7 @@ final class CsvColumns {
     }
 
     /** The names that the input expects a header to have. */
-    static Set<String> wanted(InputDefinition input, Envelope envelope) {
+    static Set<String> wanted(InputDefinition input, EnvelopeTemplates envelope) {
         Set<String> names = new LinkedHashSet<>();
         Stream.concat(envelope.fields().keySet().stream().map(CsvColumns::nameOf), input.valid().keySet().stream())
                 .filter(name -> !input.fields().containsKey(name))

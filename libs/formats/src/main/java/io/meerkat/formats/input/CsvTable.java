@@ -18,8 +18,8 @@ final class CsvTable {
     /** How many rows are looked at to tell whether the header leaves out a column of row numbers. */
     private static final int SAMPLE = 20;
 
-    private final Assembly assembly;
-    private final Envelope envelope;
+    private final ReadingAssembler assembly;
+    private final EnvelopeTemplates envelope;
     private final CsvHeader header;
     private final CsvColumns columns;
     private final Cells values;
@@ -32,7 +32,11 @@ final class CsvTable {
     private boolean started;
 
     private CsvTable(
-            InputDefinition input, Envelope envelope, CsvHeader header, List<CsvRows.Row> sample, Assembly assembly) {
+            InputDefinition input,
+            EnvelopeTemplates envelope,
+            CsvHeader header,
+            List<CsvRows.Row> sample,
+            ReadingAssembler assembly) {
         this.assembly = assembly;
         this.envelope = envelope;
         this.header = header;
@@ -57,9 +61,9 @@ final class CsvTable {
                 input, header.delimiter() == ';' ? Cells.Thousands.LIKELY : Cells.Thousands.POSSIBLE, columns::title);
     }
 
-    static void read(Text text, Job job, Assembly assembly) {
+    static void read(Text text, DecodeJob job, ReadingAssembler assembly) {
         InputDefinition input = job.input();
-        Envelope envelope = new Envelope(input, /* table= */ true).on(job.topic());
+        EnvelopeTemplates envelope = new EnvelopeTemplates(input, /* table= */ true).on(job.topic());
         CsvHeader header = CsvHeader.find(text, CsvColumns.wanted(input, envelope));
         if (header.found() == 0 && !text.head().substring(0, header.offset()).isBlank()) {
             assembly.warn(
@@ -112,7 +116,7 @@ final class CsvTable {
         if (isComment(row.cells()) || repeatsHeader(row.cells())) {
             return;
         }
-        Draft draft;
+        DraftReading draft;
         try {
             if (!started && isUnits(row.cells())) {
                 assembly.warn(
@@ -128,14 +132,14 @@ final class CsvTable {
         assembly.add(draft);
     }
 
-    private Draft draft(long line, String[] cells) {
+    private DraftReading draft(long line, String[] cells) {
         CsvColumns.Layout layout = columns.layout(cells);
         @Nullable Object[] fields = new Object[layout.columns().length];
         for (int i = 0; i < fields.length; i++) {
             int column = layout.columns()[i];
             fields[i] = values.read(cells[column], column, line);
         }
-        Envelope.Row row = new Envelope.Row() {
+        EnvelopeTemplates.Row row = new EnvelopeTemplates.Row() {
             @Override
             public @Nullable String text(FieldPath path) {
                 String cell = cells[columns.of(path)];

@@ -77,7 +77,8 @@ public final class EventFiles {
             return concluded(
                     input == null
                             ? ownEvents(text, limits, badRows, timed)
-                            : new Pass(new Job(input, limits, null, null, badRows), timed).read(text, input.format()),
+                            : new DecodePass(new DecodeJob(input, limits, null, null, badRows), timed)
+                                    .read(text, input.format()),
                     badRows);
         }
     }

@@ -52,7 +52,7 @@ public final class InputDecoder {
         Format format =
                 input.format() == null && SENML.matcher(contentType).lookingAt() ? Format.SENML : input.format();
         try (Text text = Text.open(new ByteArrayInputStream(payload.bytes()), limits, encoding)) {
-            return new Pass(new Job(input, limits, topic, payload.received(), BadRows.refused()), consumer)
+            return new DecodePass(new DecodeJob(input, limits, topic, payload.received(), BadRows.refused()), consumer)
                     .read(text, format);
         }
     }

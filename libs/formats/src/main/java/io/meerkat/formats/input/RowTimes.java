@@ -28,7 +28,7 @@ final class RowTimes {
         this.format = format;
     }
 
-    /** A {@link WrittenTime} or a {@link Doubt}. */
+    /** A {@link WrittenTime} or a {@link AmbiguousValue}. */
     Object read(String text, long line) {
         WrittenTime time = text.equals(lastText) ? lastTime : parser.parse(text);
         lastText = text;
@@ -42,7 +42,7 @@ final class RowTimes {
         if (date.dayFirst() == null || date.monthFirst() == null) {
             learn(date, line);
         }
-        return new Doubt() {
+        return new AmbiguousValue() {
             @Override
             public @Nullable Object settled() {
                 return evidence == null ? null : dayFirst ? date.dayFirst() : date.monthFirst();

@@ -43,7 +43,7 @@ final class Senml {
     }
 
     /** Null for a record that only sets base fields. */
-    Mapping.@Nullable Parts resolve(Item item) {
+    FieldMapping.@Nullable Parts resolve(Item item) {
         if (item.index() <= 0) {
             base.clear();
         }
@@ -78,7 +78,7 @@ final class Senml {
         double seconds =
                 bases.get("bt").orElse(0.0, Node::number) + record.get("t").orElse(0.0, Node::number);
         fields.compute("t", (label, written) -> seconds >= ABSOLUTE ? (Object) seconds : null);
-        return new Mapping.Parts(fields, fields, LABELS, time(seconds, record));
+        return new FieldMapping.Parts(fields, fields, LABELS, time(seconds, record));
     }
 
     private static void checkUnderstood(Node record, Node bases) {

@@ -49,7 +49,7 @@ final class Texts {
             return written instanceof Map ? read(Node.root(written).object(), line) : written;
         }
         Object value = cells.read(text, indexOf(name), line);
-        if (value instanceof Doubt doubt) {
+        if (value instanceof AmbiguousValue doubt) {
             throw doubt.unsettled();
         }
         return value;

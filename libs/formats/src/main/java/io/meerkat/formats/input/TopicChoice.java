@@ -1,7 +1,7 @@
 package io.meerkat.formats.input;
 
 import io.meerkat.model.definition.InputDefinition;
-import io.meerkat.model.definition.Source;
+import io.meerkat.model.definition.SubscriptionDefinition;
 import java.util.List;
 
 /**
@@ -16,7 +16,7 @@ record TopicChoice(List<String> wanted, List<String> unwanted) {
 
     /** A recording may hold more than the broker would have sent to the input's subscription. */
     static TopicChoice ofRecording(InputDefinition input) {
-        return input.topics().isEmpty() && input.from() instanceof Source.Mqtt subscription
+        return input.topics().isEmpty() && input.from() instanceof SubscriptionDefinition.Mqtt subscription
                 ? new TopicChoice(subscription.topics(), input.exceptTopics())
                 : ofMessages(input);
     }

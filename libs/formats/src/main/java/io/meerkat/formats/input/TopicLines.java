@@ -35,7 +35,7 @@ final class TopicLines {
     private static final TimeParser TIMES = new TimeParser(null, /* unsetClocks= */ false);
 
     private final Text text;
-    private final Job job;
+    private final DecodeJob job;
     private final TopicChoice choice;
     private final char[] block = new char[4096];
     private int position;
@@ -45,7 +45,7 @@ final class TopicLines {
     private long empty;
     private @Nullable String doubtful;
 
-    TopicLines(Text text, Job job) {
+    TopicLines(Text text, DecodeJob job) {
         this.text = text;
         this.job = job;
         this.choice = TopicChoice.ofRecording(job.input());

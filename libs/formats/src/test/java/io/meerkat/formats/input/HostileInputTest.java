@@ -57,8 +57,8 @@ class HostileInputTest {
         for (InputDefinition input : INPUTS) {
             Damage.isReadOrRefused(() -> decode(input, damaged, random.nextBoolean() ? "a/b" : null));
             Damage.isReadOrRefused(() -> {
-                var job = new Job(input, Limits.FILES, null, null, new BadRows(true));
-                new Pass(job, reading -> {}).read(Text.of(damaged, Limits.FILES), input.format());
+                var job = new DecodeJob(input, Limits.FILES, null, null, new BadRows(true));
+                new DecodePass(job, reading -> {}).read(Text.of(damaged, Limits.FILES), input.format());
             });
         }
     }

@@ -21,17 +21,17 @@ public record CallText(List<Piece> pieces) {
 
     /** A placeholder. */
     public sealed interface Slot extends Piece {
-        Place place();
+        PlaceholderContext place();
     }
 
     /** A value of the composite event. */
-    public record Field(FieldPath path, Place place) implements Slot {}
+    public record Field(FieldPath path, PlaceholderContext place) implements Slot {}
 
     /** {@code {secret.NAME}}. */
-    public record Secret(String name, Place place) implements Slot {}
+    public record Secret(String name, PlaceholderContext place) implements Slot {}
 
     /** A template whose placeholders all land in the same kind of place. */
-    static CallText of(Template template, Place place) {
+    static CallText of(Template template, PlaceholderContext place) {
         return new CallText(template.parts().stream()
                 .map(part -> part instanceof Template.Placeholder placeholder
                         ? (Piece) slot(placeholder, place)
@@ -41,7 +41,7 @@ public record CallText(List<Piece> pieces) {
 
     /** Text that no event has a part in, such as a user's name. */
     public static CallText ofSecrets(String text) {
-        CallText parsed = of(Template.parse(text), Place.TEXT);
+        CallText parsed = of(Template.parse(text), PlaceholderContext.TEXT);
         if (parsed.pieces().stream().anyMatch(Field.class::isInstance)) {
             throw new BadInputException("the only placeholder that can stand here is {secret.NAME}");
         }
@@ -52,7 +52,7 @@ public record CallText(List<Piece> pieces) {
         return new CallText(List.of(new Literal(text)));
     }
 
-    static Slot slot(Template.Placeholder placeholder, Place place) {
+    static Slot slot(Template.Placeholder placeholder, PlaceholderContext place) {
         if (!placeholder.name().startsWith(SECRET)) {
             return new Field(FieldPath.parse(placeholder.name()), place);
         }

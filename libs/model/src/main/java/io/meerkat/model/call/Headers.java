@@ -46,8 +46,8 @@ public final class Headers {
         if (node.isObject()) {
             throw node.error("expected text, found an object; in YAML, put quotes around text that starts with {");
         }
-        CallText value = node.parse(text -> CallText.of(Template.parse(text.strip()), Place.HEADER));
-        if (!value.render(slot -> "").chars().allMatch(Place::isPrintableAscii)) {
+        CallText value = node.parse(text -> CallText.of(Template.parse(text.strip()), PlaceholderContext.HEADER));
+        if (!value.render(slot -> "").chars().allMatch(PlaceholderContext::isPrintableAscii)) {
             throw node.error("a header can hold only printable ASCII characters, and no line break");
         }
         return value;

@@ -108,7 +108,7 @@ public final class Topics {
         if (!text.codePoints().allMatch(Topics::isAllowed)) {
             throw new BadInputException("a topic cannot hold control characters, such as a line break");
         }
-        return CallText.of(Template.parse(text), Place.TOPIC);
+        return CallText.of(Template.parse(text), PlaceholderContext.TOPIC);
     }
 
     private static List<String> levels(String topic) {

@@ -41,7 +41,8 @@ public final class Urls {
                 pieces.add(new CallText.Literal(encode(literal.text())));
                 inQuery |= literal.text().contains("?");
             } else {
-                pieces.add(CallText.slot((Template.Placeholder) part, inQuery ? Place.QUERY : Place.PATH));
+                pieces.add(CallText.slot(
+                        (Template.Placeholder) part, inQuery ? PlaceholderContext.QUERY : PlaceholderContext.PATH));
             }
         }
         return new CallText(List.copyOf(pieces));
@@ -78,8 +79,8 @@ public final class Urls {
         if (literal.contains("#")) {
             throw new BadInputException("what follows a # is never sent; write %23 for the character itself");
         }
-        return Place.percentEncode(
+        return PlaceholderContext.percentEncode(
                 LONE_PERCENT.matcher(literal).replaceAll("%25"),
-                c -> Place.isUnreserved(c) || "%/?:@!$&'()*+,;=".indexOf(c) >= 0);
+                c -> PlaceholderContext.isUnreserved(c) || "%/?:@!$&'()*+,;=".indexOf(c) >= 0);
     }
 }

@@ -71,7 +71,7 @@ public record ActionDefinition(
 
     static ActionDefinition read(String name, Node root) {
         refuseSinksOwn(root);
-        Documents.allow(
+        CommonProperties.allow(
                 root,
                 "http",
                 "mqtt",
@@ -87,7 +87,7 @@ public record ActionDefinition(
         if (steps.isPresent() && !CallReader.given(root, PROTOCOLS).isEmpty()) {
             throw steps.error("an action has either steps or one call, not both; make the call a step");
         }
-        String fallback = root.get("fallback").ifPresent(Documents::name);
+        String fallback = root.get("fallback").ifPresent(CommonProperties::name);
         if (name.equals(fallback)) {
             throw root.get("fallback").error("an action cannot be its own fallback; use retry to try it again");
         }

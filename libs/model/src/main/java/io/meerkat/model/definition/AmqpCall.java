@@ -1,8 +1,8 @@
 package io.meerkat.model.definition;
 
-import io.meerkat.model.call.Body;
+import io.meerkat.model.call.BodyTemplate;
 import io.meerkat.model.call.CallText;
-import io.meerkat.model.call.Routes;
+import io.meerkat.model.call.RoutingKeys;
 import io.meerkat.model.value.Node;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ public record AmqpCall(
         AmqpBroker broker,
         String exchange,
         CallText routingKey,
-        @Nullable Body payload,
+        @Nullable BodyTemplate payload,
         @Nullable Duration ttl,
         Duration timeout)
         implements Call {
@@ -31,7 +31,7 @@ public record AmqpCall(
                 && (node.get("exchange").isPresent() || node.get("routingKey").isPresent())) {
             throw queue.error("give either a queue, or an exchange and a routingKey");
         }
-        String exchange = node.get("exchange").orElse("", name -> name.parse(Routes::exchange));
+        String exchange = node.get("exchange").orElse("", name -> name.parse(RoutingKeys::exchange));
         Node key = queue.isPresent() ? queue : node.get("routingKey");
         if (exchange.isEmpty() && (!key.isPresent() || "".equals(key.value()))) {
             throw queue.error("missing; give a queue, or an exchange and a routingKey");
@@ -39,7 +39,7 @@ public record AmqpCall(
         return new AmqpCall(
                 broker,
                 exchange,
-                key.orElse(CallText.literal(""), text -> CallReader.template(text, Routes::routingKey)),
+                key.orElse(CallText.literal(""), text -> CallReader.template(text, RoutingKeys::routingKey)),
                 CallReader.payload(node),
                 CallReader.ttl(node),
                 CallReader.timeout(node));

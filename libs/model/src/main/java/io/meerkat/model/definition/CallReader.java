@@ -1,7 +1,7 @@
 package io.meerkat.model.definition;
 
 import io.meerkat.model.Durations;
-import io.meerkat.model.call.Body;
+import io.meerkat.model.call.BodyTemplate;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.value.Node;
 import java.time.Duration;
@@ -49,7 +49,7 @@ final class CallReader {
     }
 
     /** A message's {@code payload}, escaped for its {@code contentType}; null for the composite event. */
-    static @Nullable Body payload(Node call) {
+    static @Nullable BodyTemplate payload(Node call) {
         Node type = call.get("contentType");
         if (type.isPresent() && !call.get("payload").isPresent()) {
             throw type.error("has no effect without a payload; the composite event is always JSON");
@@ -57,11 +57,11 @@ final class CallReader {
         if (type.isPresent() && !type.text().matches("[ -z]{1,128}")) {
             throw type.error("expected a media type, such as text/plain, with no placeholder");
         }
-        return call.get("payload").ifPresent(payload -> Body.read(payload, type.ifPresent(Node::text)));
+        return call.get("payload").ifPresent(payload -> BodyTemplate.read(payload, type.ifPresent(Node::text)));
     }
 
     static CallText template(Node node, Function<String, CallText> parser) {
-        Documents.template(node);
+        CommonProperties.template(node);
         return node.parse(parser);
     }
 

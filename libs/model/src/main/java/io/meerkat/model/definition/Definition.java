@@ -44,7 +44,7 @@ public sealed interface Definition
 
     private static Definition read(Node root, DefinitionLimits limits) {
         Kind kind = root.get("kind").oneOf(Kind.class);
-        String name = Documents.name(root.get("name"));
+        String name = CommonProperties.name(root.get("name"));
         root.get("description").ifPresent(Node::text);
         return switch (kind) {
             case RULE -> RuleReader.read(name, root, limits);

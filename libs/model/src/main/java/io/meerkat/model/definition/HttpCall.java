@@ -1,6 +1,6 @@
 package io.meerkat.model.definition;
 
-import io.meerkat.model.call.Body;
+import io.meerkat.model.call.BodyTemplate;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.call.Headers;
 import io.meerkat.model.call.Urls;
@@ -23,7 +23,7 @@ public record HttpCall(
         String method,
         Map<String, CallText> headers,
         @Nullable HttpLogin login,
-        @Nullable Body body,
+        @Nullable BodyTemplate body,
         @Nullable CallText hmac,
         Duration timeout)
         implements Call {
@@ -49,7 +49,7 @@ public record HttpCall(
                 method,
                 headers,
                 HttpLogin.read(node, headers),
-                node.get("body").ifPresent(body -> Body.read(body, contentType)),
+                node.get("body").ifPresent(body -> BodyTemplate.read(body, contentType)),
                 node.get("hmac").ifPresent(Access::secret),
                 CallReader.timeout(node));
     }

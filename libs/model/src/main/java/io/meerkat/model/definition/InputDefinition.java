@@ -58,7 +58,7 @@ public record InputDefinition(
         @Nullable FieldPath records,
         @Nullable Format format,
         @Nullable Decimal decimal,
-        @Nullable Source from)
+        @Nullable SubscriptionDefinition from)
         implements Definition {
     /** The formats that can be read. */
     public enum Format {
@@ -104,7 +104,7 @@ public record InputDefinition(
     }
 
     static InputDefinition read(String name, Node root) {
-        Documents.allow(
+        CommonProperties.allow(
                 root,
                 "type",
                 "source",
@@ -127,7 +127,7 @@ public record InputDefinition(
         if (root.get("timeFormat").isPresent() && !root.get("time").isPresent()) {
             throw root.get("timeFormat").error("has no effect without time, which names the field to read");
         }
-        Template type = Documents.template(root.get("type"));
+        Template type = CommonProperties.template(root.get("type"));
         if (Reading.isReserved(root.get("type").nonBlankText())) {
             throw root.get("type").error("types that start with rule. or meerkat. are Meerkat's own");
         }
@@ -135,7 +135,7 @@ public record InputDefinition(
                 name,
                 root.object(),
                 type,
-                root.get("source").orElse(Template.parse(name), Documents::template),
+                root.get("source").orElse(Template.parse(name), CommonProperties::template),
                 root.get("time").ifPresent(InputDefinition::time),
                 root.get("timeFormat").ifPresent(InputDefinition::timeFormat),
                 root.get("zone").<ZoneId>orElse(ZoneOffset.UTC, Node::zone),
@@ -151,7 +151,7 @@ public record InputDefinition(
                 root.get("records").ifPresent(node -> node.parse(FieldPath::parse)),
                 root.get("format").ifPresent(node -> node.oneOf(Format.class)),
                 root.get("decimal").ifPresent(node -> node.oneOf(Decimal.class)),
-                root.get("from").ifPresent(Source::read));
+                root.get("from").ifPresent(SubscriptionDefinition::read));
     }
 
     private static @Nullable Long start(Node root) {
@@ -197,7 +197,7 @@ public record InputDefinition(
     }
 
     private static Template time(Node node) {
-        Template time = Documents.template(node);
+        Template time = CommonProperties.template(node);
         if (time.placeholders().isEmpty() && node.nonBlankText().chars().noneMatch(Character::isDigit)) {
             throw node.error("to read a field, put its name in braces: \"{" + node.text() + "}\"");
         }

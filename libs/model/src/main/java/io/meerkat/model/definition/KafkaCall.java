@@ -1,8 +1,8 @@
 package io.meerkat.model.definition;
 
-import io.meerkat.model.call.Body;
+import io.meerkat.model.call.BodyTemplate;
 import io.meerkat.model.call.CallText;
-import io.meerkat.model.call.Routes;
+import io.meerkat.model.call.RoutingKeys;
 import io.meerkat.model.value.Node;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +17,15 @@ public record KafkaCall(
         KafkaCluster cluster,
         CallText topic,
         CallText key,
-        @Nullable Body payload,
+        @Nullable BodyTemplate payload,
         Duration timeout) implements Call {
 
     static KafkaCall read(Node node) {
         return new KafkaCall(
                 KafkaCluster.read(node, "topic", "key", "payload", "contentType", "timeout"),
-                CallReader.template(node.get("topic"), Routes::kafkaTopic),
-                node.get("key").orElse(Routes.kafkaKey("{key}"), key -> CallReader.template(key, Routes::kafkaKey)),
+                CallReader.template(node.get("topic"), RoutingKeys::kafkaTopic),
+                node.get("key")
+                        .orElse(RoutingKeys.kafkaKey("{key}"), key -> CallReader.template(key, RoutingKeys::kafkaKey)),
                 CallReader.payload(node),
                 CallReader.timeout(node));
     }

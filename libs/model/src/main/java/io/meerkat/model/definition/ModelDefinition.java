@@ -164,7 +164,7 @@ public record ModelDefinition(
     }
 
     static ModelDefinition read(String name, Node root, DefinitionLimits limits) {
-        Documents.allow(
+        CommonProperties.allow(
                 root,
                 "type",
                 "per",
@@ -185,7 +185,7 @@ public record ModelDefinition(
                 "bounds",
                 "fallback",
                 "mqtt");
-        List<FieldPath> features = Documents.fields(root.get("features"));
+        List<FieldPath> features = CommonProperties.fields(root.get("features"));
         if (features.isEmpty()) {
             throw root.get("features").error("name at least one field to learn from");
         }
@@ -198,10 +198,11 @@ public record ModelDefinition(
                 name,
                 root.object(),
                 root.get("type").nonBlankText(),
-                Documents.per(root.get("per")),
+                CommonProperties.per(root.get("per")),
                 features,
                 root.get("filter")
-                        .ifPresent(node -> Documents.condition(node, Scope.eventOnly("a model's filter", limits))),
+                        .ifPresent(
+                                node -> CommonProperties.condition(node, Scope.eventOnly("a model's filter", limits))),
                 root.get("zone").<ZoneId>orElse(ZoneOffset.UTC, Node::zone),
                 holidays,
                 contexts(root.get("contexts"), holidays),
@@ -216,7 +217,7 @@ public record ModelDefinition(
                 perFeature(root.get("separation"), names, node -> node.number(0, 1)),
                 perFeature(root.get("bounds"), names, ModelDefinition::bounds),
                 perFeature(root.get("fallback"), names, Node::number),
-                root.get("mqtt").ifPresent(node -> ModelMqtt.read(node, name, Documents.per(root.get("per")))));
+                root.get("mqtt").ifPresent(node -> ModelMqtt.read(node, name, CommonProperties.per(root.get("per")))));
     }
 
     private static List<String> namesOf(List<FieldPath> features) {
@@ -224,7 +225,7 @@ public record ModelDefinition(
     }
 
     private static FieldPath contextBy(Node node, List<FieldPath> features) {
-        List<FieldPath> fields = Documents.fields(node);
+        List<FieldPath> fields = CommonProperties.fields(node);
         if (fields.size() != 1) {
             throw node.error("name one field, such as weather");
         }
@@ -238,8 +239,8 @@ public record ModelDefinition(
     private static List<Context> contexts(Node list, Holidays holidays) {
         List<Context> contexts = new ArrayList<>();
         for (Node node : list.items()) {
-            String name =
-                    Documents.name(node.allowing("name", "days", "from", "to").get("name"));
+            String name = CommonProperties.name(
+                    node.allowing("name", "days", "from", "to").get("name"));
             if (contexts.stream().anyMatch(context -> context.name().equals(name))) {
                 throw node.get("name").error("another context is called '" + name + "'");
             }

@@ -1,7 +1,7 @@
 package io.meerkat.model.definition;
 
 import io.meerkat.model.call.CallText;
-import io.meerkat.model.call.Place;
+import io.meerkat.model.call.PlaceholderContext;
 import io.meerkat.model.call.Topics;
 import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.value.Node;
@@ -34,7 +34,8 @@ public record ModelMqtt(
     }
 
     private static CallText template(Node node, String model, Function<String, CallText> parser) {
-        CallText text = node.parse(source -> parser.apply(source.replace("{model}", Place.TOPIC.escape(model))));
+        CallText text =
+                node.parse(source -> parser.apply(source.replace("{model}", PlaceholderContext.TOPIC.escape(model))));
         for (CallText.Piece piece : text.pieces()) {
             if (piece instanceof CallText.Slot slot && !Topics.nameOf(slot).equals(KEY)) {
                 throw node.error("has {" + Topics.nameOf(slot) + "}, and may have only {model} and {key}");

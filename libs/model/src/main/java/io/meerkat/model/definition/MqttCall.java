@@ -1,6 +1,6 @@
 package io.meerkat.model.definition;
 
-import io.meerkat.model.call.Body;
+import io.meerkat.model.call.BodyTemplate;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.call.Topics;
 import io.meerkat.model.value.Node;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record MqttCall(
         MqttBroker broker,
         CallText topic,
-        @Nullable Body payload,
+        @Nullable BodyTemplate payload,
         boolean retain,
         @Nullable Duration ttl,
         Duration timeout)

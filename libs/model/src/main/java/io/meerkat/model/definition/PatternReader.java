@@ -33,7 +33,7 @@ final class PatternReader {
                     "greedy",
                     "until",
                     "not");
-            String name = Documents.name(node.get("name"));
+            String name = CommonProperties.name(node.get("name"));
             refuseIf(
                     steps.stream().anyMatch(step -> step.name().equals(name)),
                     node.get("name"),
@@ -46,7 +46,7 @@ final class PatternReader {
         return List.copyOf(steps);
     }
 
-    static Form.Pattern read(Node rule, List<Scope.StepName> names, DefinitionLimits limits) {
+    static RuleForm.Pattern read(Node rule, List<Scope.StepName> names, DefinitionLimits limits) {
         List<Node> nodes = rule.get("pattern").items();
         List<Step> steps = IntStream.range(0, nodes.size())
                 .mapToObj(i -> step(nodes.get(i), new Scope(names, i, Scope.Reach.HISTORY, "a step", limits)))
@@ -65,20 +65,20 @@ final class PatternReader {
                     rule.get("within"),
                     "missing; it says how long step '" + steps.get(i).name() + "' must stay absent");
         }
-        return new Form.Pattern(
+        return new RuleForm.Pattern(
                 steps,
                 within,
                 rule.get("afterMatch")
-                        .orElse(Form.AfterMatch.SKIP_PAST_LAST, node -> node.oneOf(Form.AfterMatch.class)),
+                        .orElse(RuleForm.AfterMatch.SKIP_PAST_LAST, node -> node.oneOf(RuleForm.AfterMatch.class)),
                 rule.get("haltOn").items(node -> halt(node, limits)),
                 rule.get("singleton").orElse(false, Node::flag));
     }
 
-    private static Form.Halt halt(Node node, DefinitionLimits limits) {
+    private static RuleForm.Halt halt(Node node, DefinitionLimits limits) {
         Scope scope = new Scope(List.of(), 0, Scope.Reach.HISTORY, "haltOn", limits);
-        return new Form.Halt(
+        return new RuleForm.Halt(
                 node.allowing("type", "where").get("type").nonBlankText(),
-                node.get("where").ifPresent(where -> Documents.condition(where, scope)));
+                node.get("where").ifPresent(where -> CommonProperties.condition(where, scope)));
     }
 
     private static Step step(Node node, Scope scope) {
@@ -93,14 +93,14 @@ final class PatternReader {
         Step step = new Step(
                 name.name(),
                 node.get("type").nonBlankText(),
-                node.get("where").ifPresent(where -> Documents.condition(where, scope)),
+                node.get("where").ifPresent(where -> CommonProperties.condition(where, scope)),
                 contiguity(node.get("contiguity")),
                 min,
                 max,
                 contiguity(node.get("repeatContiguity")),
                 name.optional(),
                 node.get("greedy").orElse(false, Node::flag),
-                node.get("until").ifPresent(until -> Documents.condition(until, scope)),
+                node.get("until").ifPresent(until -> CommonProperties.condition(until, scope)),
                 name.negated());
         checkAlone(step, node);
         return step;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record RuleDefinition(
         String name,
         Map<String, @Nullable Object> document,
-        Form form,
+        RuleForm form,
         KeyFields per,
         @Nullable Expr filter,
         @Nullable Schedule active,
@@ -103,7 +103,7 @@ public record RuleDefinition(
     }
 
     private List<List<Object>> stepShapes() {
-        return form instanceof Form.Pattern pattern
+        return form instanceof RuleForm.Pattern pattern
                 ? pattern.steps().stream().map(Step::shape).toList()
                 : List.of();
     }

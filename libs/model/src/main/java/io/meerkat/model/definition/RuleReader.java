@@ -60,22 +60,22 @@ final class RuleReader {
 
     static RuleDefinition read(String name, Node root, DefinitionLimits limits) {
         Marker marker = marker(root);
-        KeyFields per = Documents.per(root.get("per"));
+        KeyFields per = CommonProperties.per(root.get("per"));
         List<Scope.StepName> steps =
                 marker == Marker.PATTERN ? PatternReader.stepNames(root.get("pattern"), limits) : List.of();
         Scope scope = new Scope(steps, steps.size(), Scope.Reach.HISTORY, "a rule", limits);
-        Form form = switch (marker) {
+        RuleForm form = switch (marker) {
             case PATTERN -> PatternReader.read(root, steps, limits);
             case CONDITION ->
-                new Form.Condition(
+                new RuleForm.Condition(
                         root.get("type").nonBlankText(),
-                        Documents.condition(root.get("when"), scope),
+                        CommonProperties.condition(root.get("when"), scope),
                         root.get("for").orElse(Duration.ZERO, Node::duration),
-                        root.get("clear").ifPresent(node -> Documents.condition(node, scope)),
+                        root.get("clear").ifPresent(node -> CommonProperties.condition(node, scope)),
                         root.get("clearFor").orElse(Duration.ZERO, Node::duration),
                         root.get("carry").orElse(DEFAULT_CARRY, Node::duration));
             case SILENCE ->
-                new Form.Silence(
+                new RuleForm.Silence(
                         root.get("type").nonBlankText(),
                         root.get("silentFor").positiveDuration(),
                         root.get("expect").items(item -> expectedKey(item, per)));
@@ -86,7 +86,7 @@ final class RuleReader {
                 root.object(),
                 form,
                 per,
-                root.get("filter").ifPresent(node -> Documents.condition(node, filterScope)),
+                root.get("filter").ifPresent(node -> CommonProperties.condition(node, filterScope)),
                 root.get("active").ifPresent(Schedule::read),
                 root.get("cooldown").orElse(Duration.ZERO, Node::duration),
                 remind(root.get("remind")),
@@ -99,7 +99,7 @@ final class RuleReader {
 
     private static Marker marker(Node root) {
         Stream<String> ofAnyForm = Stream.of(Marker.values()).flatMap(marker -> marker.properties().stream());
-        Documents.allow(root, Stream.concat(COMMON.stream(), ofAnyForm).toArray(String[]::new));
+        CommonProperties.allow(root, Stream.concat(COMMON.stream(), ofAnyForm).toArray(String[]::new));
         Marker marker = Stream.of(Marker.values())
                 .filter(candidate -> root.get(candidate.property).isPresent())
                 .findFirst()
@@ -150,7 +150,7 @@ final class RuleReader {
     }
 
     private static RuleDefinition.Message message(Node node, Scope scope) {
-        Template template = Documents.template(node);
+        Template template = CommonProperties.template(node);
         Map<String, Expr> values = new LinkedHashMap<>();
         for (Template.Placeholder placeholder : template.placeholders()) {
             try {
@@ -166,8 +166,8 @@ final class RuleReader {
     private static List<ActionChoice> actions(Node list, Scope scope) {
         return list.items(item -> item.isObject()
                 ? new ActionChoice(
-                        Documents.name(item.allowing("name", "if").get("name")),
-                        item.get("if").ifPresent(node -> Documents.condition(node, scope)))
-                : new ActionChoice(Documents.name(item), null));
+                        CommonProperties.name(item.allowing("name", "if").get("name")),
+                        item.get("if").ifPresent(node -> CommonProperties.condition(node, scope)))
+                : new ActionChoice(CommonProperties.name(item), null));
     }
 }

@@ -36,12 +36,12 @@ public record SinkDefinition(
     }
 
     static SinkDefinition read(String name, Node root) {
-        Documents.allow(root, "rules", "http", "mqtt", "amqp", "kafka", "jdbc", "retry", "whenRefused");
+        CommonProperties.allow(root, "rules", "http", "mqtt", "amqp", "kafka", "jdbc", "retry", "whenRefused");
         Node retry = root.get("retry").orElse(Node.root(Map.of()), node -> node.allowing("attempts", "backoff"));
         return new SinkDefinition(
                 name,
                 root.object(),
-                root.get("rules").items(Documents::name),
+                root.get("rules").items(CommonProperties::name),
                 CallReader.read(root, PROTOCOLS),
                 root.get("whenRefused").orElse(WhenRefused.DEAD_LETTER, node -> node.oneOf(WhenRefused.class)),
                 retry.get("attempts").ifPresent(node -> node.integer(1, Integer.MAX_VALUE)),

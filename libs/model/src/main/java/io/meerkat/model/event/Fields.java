@@ -15,7 +15,7 @@ import tools.jackson.databind.annotation.JsonSerialize;
 @JsonSerialize(using = FieldsJson.Writer.class)
 @JsonDeserialize(using = FieldsJson.Reader.class)
 public final class Fields {
-    private static final Shared<List<String>> LAYOUTS = new Shared<>();
+    private static final Interner<List<String>> LAYOUTS = new Interner<>();
 
     /** Marks a null, because a null in {@code others} means that the value is the plain number beside it. */
     private static final Object NULL = new Object();

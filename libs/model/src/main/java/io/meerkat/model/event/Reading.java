@@ -32,8 +32,8 @@ public record Reading(
     public static final long CLOCK_TOLERANCE = Duration.ofMinutes(5).toMillis();
 
     public Reading {
-        type = Shared.TEXTS.share(type);
-        source = Shared.TEXTS.share(source);
+        type = Interner.TEXTS.share(type);
+        source = Interner.TEXTS.share(source);
         Objects.requireNonNull(data);
     }
 

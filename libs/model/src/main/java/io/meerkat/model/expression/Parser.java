@@ -18,7 +18,7 @@ public final class Parser {
     private static final int ADD = 5;
     private static final int MULTIPLY = 6;
 
-    private final Tokens tokens;
+    private final Tokenizer tokens;
     private final References references;
     private final int deepest;
     private int depth;
@@ -32,7 +32,7 @@ public final class Parser {
                     .atColumn(longest + 1)
                     .toException();
         }
-        tokens = new Tokens(text);
+        tokens = new Tokenizer(text);
         references = new References(tokens, scope, () -> expression(0));
     }
 

@@ -23,11 +23,11 @@ final class References {
             .flatMap(names -> names)
             .toList();
 
-    private final Tokens tokens;
+    private final Tokenizer tokens;
     private final Scope scope;
     private final Supplier<Expr> expression;
 
-    References(Tokens tokens, Scope scope, Supplier<Expr> expression) {
+    References(Tokenizer tokens, Scope scope, Supplier<Expr> expression) {
         this.tokens = tokens;
         this.scope = scope;
         this.expression = expression;

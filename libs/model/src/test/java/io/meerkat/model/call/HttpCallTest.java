@@ -85,7 +85,7 @@ class HttpCallTest {
 
     @Test
     void aValueOutsideAJsonStringKeepsItsType() {
-        Body body = body("{\"v\": {v}, \"text\": \"is {v}\"}");
+        BodyTemplate body = body("{\"v\": {v}, \"text\": \"is {v}\"}");
 
         assertThat(body.contentType()).isEqualTo("application/json");
         assertThat(fill(body.text(), 21.0)).isEqualTo("{\"v\": 21, \"text\": \"is 21\"}");
@@ -120,9 +120,9 @@ class HttpCallTest {
                         body(Map.of("a", "\"{v}", "b", List.of("{v}", true))).text(), value)))
                 .isEqualTo(expected);
 
-        Body form = body("application/x-www-form-urlencoded", Map.of("a b", "& {v}"));
+        BodyTemplate form = body("application/x-www-form-urlencoded", Map.of("a b", "& {v}"));
         assertThat(decoded(fill(form.text(), value))).containsExactly("a b=& " + value);
-        assertThat(Place.HEADER.escape(value)).matches("[ -~]*");
+        assertThat(PlaceholderContext.HEADER.escape(value)).matches("[ -~]*");
     }
 
     @Property(seed = "12", tries = 2000)
@@ -141,7 +141,7 @@ class HttpCallTest {
 
     @Property(seed = "13", tries = 2000)
     void anyJsonBodyIsRefusedOrGivesJson(@ForAll("awkward") String inside, @ForAll("awkward") String value) {
-        Body body;
+        BodyTemplate body;
         try {
             body = body("application/json", "[\"" + inside + "\"]");
         } catch (BadInputException e) {
@@ -181,11 +181,11 @@ class HttpCallTest {
                 "cannot stand beside the header Authorization");
     }
 
-    private static Body body(Object body) {
+    private static BodyTemplate body(Object body) {
         return call(Map.of("url", URL, "body", body)).body();
     }
 
-    private static Body body(String contentType, Object body) {
+    private static BodyTemplate body(String contentType, Object body) {
         return call(Map.of("url", URL, "headers", Map.of("content-type", contentType), "body", body))
                 .body();
     }

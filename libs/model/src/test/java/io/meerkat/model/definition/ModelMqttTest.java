@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.model.BadInputException;
-import io.meerkat.model.call.Place;
+import io.meerkat.model.call.PlaceholderContext;
 import io.meerkat.model.call.Topics;
 import io.meerkat.model.value.Json;
 import java.util.Random;
@@ -73,6 +73,6 @@ class ModelMqttTest {
             assertThat(topic).matches("[^/+#$\\p{Cc}\\uffff\\ufdd0]*/road");
             assertThat(Topics.valueIn(topic, mqtt.subscribe(), "key")).isEqualTo(key);
         }
-        assertThat(Place.TOPIC.escape("cámara 1/a")).isEqualTo("cámara 1%2Fa");
+        assertThat(PlaceholderContext.TOPIC.escape("cámara 1/a")).isEqualTo("cámara 1%2Fa");
     }
 }

@@ -91,7 +91,7 @@ class RuleDefinitionTest {
                 .mapToObj(i -> A.replace("'a'", "'s" + i + "'"))
                 .collect(Collectors.joining(",", "'pattern':[", "]"));
 
-        assertThat(((Form.Pattern) rule(steps.apply(32)).form()).steps()).hasSize(32);
+        assertThat(((RuleForm.Pattern) rule(steps.apply(32)).form()).steps()).hasSize(32);
         assertThatThrownBy(() -> rule(steps.apply(33)))
                 .hasMessage("pattern: a rule may have 32 steps, not 33 (the rule-steps limit)");
     }

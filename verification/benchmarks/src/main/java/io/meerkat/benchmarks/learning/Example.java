@@ -2,7 +2,7 @@ package io.meerkat.benchmarks.learning;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.backtest.Scenario;
+import io.meerkat.backtest.Scenario;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.formats.input.EventFiles;
 import io.meerkat.model.definition.Definition;

@@ -2,7 +2,7 @@ package io.meerkat.system.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import io.meerkat.system.deployment.Instance;
 import io.meerkat.system.deployment.Service;
 import io.meerkat.system.deployment.Site;

@@ -2,7 +2,7 @@ package io.meerkat.system.deployment;
 
 import static java.util.stream.Collectors.joining;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,7 +2,7 @@ package io.meerkat.system.deployment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;

@@ -2,8 +2,8 @@ package io.meerkat.system.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.Response;
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
+import io.meerkat.service.testing.Response;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

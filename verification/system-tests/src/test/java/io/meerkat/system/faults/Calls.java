@@ -3,7 +3,7 @@ package io.meerkat.system.faults;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Replicas;
 import io.meerkat.system.deployment.Site;
 import java.util.LinkedHashMap;

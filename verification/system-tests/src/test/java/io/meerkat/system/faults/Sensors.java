@@ -3,7 +3,7 @@ package io.meerkat.system.faults;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Instance;
 import java.io.UncheckedIOException;

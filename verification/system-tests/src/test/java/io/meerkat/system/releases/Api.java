@@ -1,6 +1,6 @@
 package io.meerkat.system.releases;
 
-import io.meerkat.support.testing.Response;
+import io.meerkat.service.testing.Response;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Site;
 import java.time.Duration;

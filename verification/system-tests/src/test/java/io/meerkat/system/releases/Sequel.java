@@ -3,7 +3,7 @@ package io.meerkat.system.releases;
 import static io.meerkat.system.releases.Api.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Site;
 import java.time.Duration;
 import java.util.ArrayList;

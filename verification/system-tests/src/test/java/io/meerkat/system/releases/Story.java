@@ -4,7 +4,7 @@ import static io.meerkat.system.releases.Api.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Site;
 import java.io.UncheckedIOException;

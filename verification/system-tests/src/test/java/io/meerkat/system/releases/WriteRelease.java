@@ -3,7 +3,7 @@ package io.meerkat.system.releases;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.testing.TestBroker;
-import io.meerkat.support.testing.outbound.Target;
+import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Instance;
 import io.meerkat.system.deployment.OneProcess;

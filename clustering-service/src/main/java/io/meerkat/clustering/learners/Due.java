@@ -1,8 +1,0 @@
-package io.meerkat.clustering.learners;
-
-import io.meerkat.learning.ThresholdVersion;
-import io.meerkat.model.message.LogRecord.Thresholds;
-import java.util.List;
-
-/** The records that one model owes the log, and the versions that they carry. */
-record Due(List<Thresholds> records, List<ThresholdVersion> versions) {}

@@ -1,0 +1,145 @@
+package io.meerkat.decider.deciding;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.bus.Delivery;
+import io.meerkat.engine.Engine;
+import io.meerkat.engine.Inspector;
+import io.meerkat.engine.rule.Decision;
+import io.meerkat.host.Host;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
+import io.meerkat.model.Digest;
+import io.meerkat.replication.following.SharedState;
+import io.meerkat.web.ApiException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The engine and what goes with it. Records come from one thread, and others look in between. Thread-safe. */
+final class DeciderState implements SharedState {
+    private static final long LOOK_FOR_PROBLEMS_MILLIS = 1_000;
+
+    private final Host host;
+    private final FinalOutbox outbox;
+    private final PeerAgreement agreement;
+    private final Set<String> traced = new HashSet<>();
+    private Engine engine = Engine.live();
+    private long fired;
+    private int finalsOfRecord;
+    private long lookedAt;
+    private int restores;
+    private volatile Position applied = new Position(Long.MIN_VALUE, 0, 0);
+    private volatile List<String> problems = List.of();
+    private volatile boolean sound = true;
+
+    DeciderState(Host host, FinalOutbox outbox, PeerAgreement agreement) {
+        this.host = host;
+        this.outbox = outbox;
+        this.agreement = agreement;
+    }
+
+    /**
+     * Puts each FINAL in the outbox as it is made, and tells the listener of each decision. The listener may wait, which
+     * is what bounds the outbox. If it throws, the engine is unsound until it is restored.
+     */
+    synchronized void apply(LogRecord record, Delivery place, Consumer<Decision> listener) {
+        sound = false;
+        finalsOfRecord = 0;
+        engine.apply(record, decision -> {
+            if (decision instanceof Decision.Fired firing) {
+                var position = new Position(place.epoch(), place.offset(), finalsOfRecord++);
+                outbox.add(new Signal.Final(position, firing.composite(), firing.actions(), firing.causedAt()));
+                fired = (fired + firing.composite().id().hashCode()) * 0x9E3779B97F4A7C15L
+                        + firing.actions().hashCode();
+            }
+            listener.accept(decision);
+        });
+        outbox.endRecord();
+        if (record instanceof LogRecord.Check check) {
+            agreement.reached(
+                    check,
+                    new Digest().add(fired).add(engine.inspect().digest()).toLong());
+        }
+        applied = new Position(place.epoch(), place.offset(), 0);
+        sound = true;
+        if (host.elapsed() - lookedAt >= LOOK_FOR_PROBLEMS_MILLIS) {
+            lookedAt = host.elapsed();
+            problems = engine.inspect().problems();
+        }
+    }
+
+    /** For the thread that applies records: false once one has failed halfway, as when memory ran out. */
+    boolean isSound() {
+        return sound;
+    }
+
+    Position applied() {
+        return applied;
+    }
+
+    /** What the engine last had to complain of. Never waits. */
+    List<String> problems() {
+        return problems;
+    }
+
+    synchronized <T> T look(Function<Inspector, T> question) {
+        if (!sound) {
+            throw ApiException.unavailable("the decider gave up a record half-way, and is going back to its snapshot");
+        }
+        return question.apply(engine.inspect());
+    }
+
+    /** Empty while the engine is unsound. */
+    synchronized Optional<RuleFigures> figures() {
+        return sound ? Optional.of(RuleFigures.of(restores, engine.inspect())) : Optional.empty();
+    }
+
+    /** Traces a rule or stops, as {@code wanted} says once no record is being applied. */
+    synchronized void trace(String rule, BooleanSupplier wanted) {
+        boolean on = wanted.getAsBoolean();
+        engine.trace(rule, on);
+        if (on) {
+            traced.add(rule);
+        } else {
+            traced.remove(rule);
+        }
+    }
+
+    @Override
+    public synchronized void writeTo(OutputStream out, Runnable pinned) throws IOException {
+        if (!sound) {
+            throw new IOException("the engine failed in the middle of a record");
+        }
+        new DeciderSnapshot(engine, fired, outbox.kept()).writeTo(out);
+    }
+
+    @Override
+    public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
+        restore(DeciderSnapshot.readFrom(in));
+    }
+
+    /** Lets go of an engine that is of no more use, so that the next one has room. */
+    synchronized void discard() {
+        engine = Engine.live();
+        sound = false;
+    }
+
+    /** The snapshot's FINALs are published again, since the stream may have lost them or their decider may die. */
+    synchronized void restore(DeciderSnapshot snapshot) {
+        engine = snapshot.engine();
+        restores++;
+        fired = snapshot.fired();
+        sound = true;
+        traced.forEach(rule -> engine.trace(rule, true));
+        outbox.addAll(snapshot.unrecorded());
+        agreement.forget();
+    }
+}

@@ -1,0 +1,48 @@
+package io.meerkat.decider.recent;
+
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.value.Values;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjDoubleConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One numeric field of one source, over time.
+ *
+ * @param points oldest first, each as its time in milliseconds since 1970 and its value
+ */
+public record FieldSeries(String type, String source, String field, List<List<Number>> points) {
+    /** Devices that use ids as field names have no fields worth a chart. */
+    public static final int MOST_FIELDS = 16;
+
+    /** Hands over the first numbers in some data, with nested ones under names such as {@code probe.celsius}. */
+    public static void eachNumber(Fields data, ObjDoubleConsumer<String> taker) {
+        int left = MOST_FIELDS;
+        for (int slot = 0; slot < data.names().size() && left > 0; slot++) {
+            double number = data.numberAt(slot);
+            if (Double.isNaN(number)) {
+                left = eachNumber(data.names().get(slot), data.valueAt(slot), left, taker);
+            } else {
+                taker.accept(data.names().get(slot), number);
+                left--;
+            }
+        }
+    }
+
+    private static int eachNumber(String name, @Nullable Object value, int room, ObjDoubleConsumer<String> taker) {
+        int left = room;
+        if (value instanceof Map<?, ?> object) {
+            for (Map.Entry<?, ?> entry : object.entrySet()) {
+                left = left == 0 ? 0 : eachNumber(name + "." + entry.getKey(), entry.getValue(), left, taker);
+            }
+            return left;
+        }
+        double number = value instanceof Boolean on ? (on ? 1 : 0) : Values.toNumber(value);
+        if (!Double.isNaN(number)) {
+            taker.accept(name, number);
+            left--;
+        }
+        return left;
+    }
+}

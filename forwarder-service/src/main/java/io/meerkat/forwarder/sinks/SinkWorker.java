@@ -1,0 +1,241 @@
+package io.meerkat.forwarder.sinks;
+
+import io.meerkat.connectors.core.Backoff;
+import io.meerkat.connectors.core.CallResult;
+import io.meerkat.connectors.core.Caller;
+import io.meerkat.forwarder.history.CompositeHistory;
+import io.meerkat.forwarder.store.CompositeFilter;
+import io.meerkat.host.Host;
+import io.meerkat.host.LogLimit;
+import io.meerkat.messages.DeadLetter;
+import io.meerkat.messages.HistoryPosition;
+import io.meerkat.messages.SinkState;
+import io.meerkat.messages.catalog.Registered;
+import io.meerkat.model.Digest;
+import io.meerkat.model.definition.SinkDefinition;
+import io.meerkat.model.event.CompositeEvent;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Delivers to one sink, one composite event at a time. It moves on only when the target has accepted one or that has
+ * become a dead letter. It runs ahead of the {@link SinkStates} by what it has yet to report. Not thread-safe.
+ */
+final class SinkWorker {
+    private static final Logger LOG = LoggerFactory.getLogger(SinkWorker.class);
+
+    /** What the ledger has yet to hear. */
+    record News(SinkState state, List<DeadLetter> letters) {}
+
+    /** {@code letter} is the one that it sends again, if any. */
+    private record Call(
+            HistoryPosition from,
+            HistoryPosition to,
+            @Nullable DeadLetter letter,
+            CompletableFuture<CallResult> result) {}
+
+    private final CompositeHistory history;
+    private final DeadLetters letters;
+    private final Host host;
+    private final LogLimit logLimit;
+    private final SinkSettings settings;
+    private final Map<String, DeadLetter> unreported = new LinkedHashMap<>();
+    private Registered entry;
+    private SinkState recorded;
+    private SinkState state;
+    private @Nullable Call call;
+    private long retryAt;
+
+    SinkWorker(
+            Registered entry,
+            SinkState recorded,
+            CompositeHistory history,
+            DeadLetters letters,
+            Host host,
+            SinkSettings settings) {
+        this.entry = entry;
+        this.recorded = recorded;
+        this.state = recorded;
+        this.history = history;
+        this.letters = letters;
+        this.host = host;
+        this.logLimit = new LogLimit(host, Duration.ofMinutes(1));
+        this.settings = settings;
+        this.retryAt = inheritedRetry(recorded, host);
+    }
+
+    Registered entry() {
+        return entry;
+    }
+
+    boolean isCalling() {
+        return call != null;
+    }
+
+    /** How it stands, if the ledger says otherwise. */
+    Optional<News> news() {
+        return state.equals(recorded) && unreported.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new News(state, List.copyOf(unreported.values())));
+    }
+
+    /** Takes in the definition and the ledger as they are now. With {@code acting}, this replica holds the lease. */
+    void follow(Registered defined, SinkState now, boolean acting) {
+        if (!defined.revision().equals(entry.revision())) {
+            // The change may be what mends it, so it is tried again at once.
+            entry = defined;
+            state = state.passing(state.passed());
+            retryAt = 0;
+        }
+        if (!now.equals(state) && (!acting || !now.equals(recorded))) {
+            int order = history.compare(now.passed(), state.passed());
+            if (order > 0 || (order == 0 && !acting) || !now.origin().equals(state.origin())) {
+                state = now;
+                retryAt = inheritedRetry(now, host);
+            }
+        }
+        state = state.knowing(now.source());
+        recorded = now;
+        unreported.values().removeIf(letters::hasHeard);
+    }
+
+    /** Takes in the result of its call, if that has come. */
+    void collect() {
+        Call made = call;
+        if (made == null || !made.result().isDone()) {
+            return;
+        }
+        call = null;
+        CallResult result = made.result().join();
+        if (made.letter() != null) {
+            resent(made.letter(), result);
+        } else if (made.from().equals(state.passed())) {
+            delivered(made.to(), result);
+        }
+    }
+
+    /**
+     * Starts the next call if one is due. Returns in how many milliseconds a retry is, or {@code Long.MAX_VALUE}.
+     *
+     * @param current whether its definition is new enough for all that the history has
+     * @param mayAct asked only when there is a call to make
+     */
+    long deliver(BooleanSupplier current, BooleanSupplier mayAct, Caller caller) {
+        if (call != null) {
+            return Long.MAX_VALUE;
+        }
+        long wait = retryAt - host.elapsed();
+        if (wait > 0) {
+            return wait;
+        }
+        DeadLetter letter =
+                letters.nextToResend(SinkStates.keyOf(entry), unreported).orElse(null);
+        if (letter != null) {
+            return current.getAsBoolean() && mayAct.getAsBoolean() ? resend(letter, caller) : Long.MAX_VALUE;
+        }
+        CompositeHistory.Stretch next = history.read(CompositeFilter.ofRules(sink().rules()), state.passed(), 1);
+        // Asked after the read, so that it covers a change which came just before what was read.
+        if (!current.getAsBoolean()) {
+            return Long.MAX_VALUE;
+        }
+        if (next.found().isEmpty()) {
+            state = state.passing(next.passed());
+        } else if (mayAct.getAsBoolean()) {
+            call = new Call(
+                    state.passed(),
+                    next.passed(),
+                    null,
+                    send(next.found().get(0).event(), caller));
+        }
+        return Long.MAX_VALUE;
+    }
+
+    private long resend(DeadLetter letter, Caller caller) {
+        Optional<CompositeEvent> event = letters.eventOf(letter);
+        if (event.isEmpty()) {
+            resent(letter, CallResult.unfit("this replica does not have the composite event"));
+            return 0;
+        }
+        call = new Call(state.passed(), state.passed(), letter, send(event.get(), caller));
+        return Long.MAX_VALUE;
+    }
+
+    private CompletableFuture<CallResult> send(CompositeEvent event, Caller caller) {
+        return caller.call(
+                sink().call(),
+                event,
+                new Digest().add(sink().name()).add(event.id()).toId());
+    }
+
+    private void delivered(HistoryPosition to, CallResult result) {
+        if (result.verdict() == CallResult.Verdict.SUCCEEDED) {
+            state = state.delivering(to);
+            return;
+        }
+        boolean givesUp = givesUp(result, state.failures() + 1);
+        SinkState.Failure failure = pause(to, result, givesUp ? 0 : backoffAfter(state.failures() + 1));
+        state = state.failing(failure);
+        if (givesUp) {
+            if (logLimit.allows()) {
+                LOG.warn("The sink '{}' has a dead letter, {}: {}", state.name(), to.id(), result.reason());
+            }
+            unreported.put(to.id(), DeadLetter.of(state, to, failure));
+            state = state.skipping(to);
+        } else if (state.failures() == 1 && logLimit.allows()) {
+            LOG.warn("The sink '{}' is failing, and will be tried again: {}", state.name(), result.reason());
+        }
+    }
+
+    /** It gets one attempt, since the composite events in line wait meanwhile. */
+    private void resent(DeadLetter letter, CallResult result) {
+        if (result.verdict() == CallResult.Verdict.SUCCEEDED) {
+            state = state.redelivering();
+            unreported.put(letter.mark().id(), letter.turning(DeadLetter.Phase.GONE));
+        } else {
+            unreported.put(letter.mark().id(), letter.failing(pause(letter.mark(), result, 0)));
+        }
+    }
+
+    private boolean givesUp(CallResult result, int failures) {
+        Integer attempts = sink().attempts();
+        boolean refused = result.aboutEvent() && sink().whenRefused() == SinkDefinition.WhenRefused.DEAD_LETTER;
+        return (refused || (attempts != null && failures >= attempts))
+                && letters.count(SinkStates.keyOf(entry)) + unreported.size() < DeadLetters.MOST;
+    }
+
+    /** Makes no call for this long, or for as long as the target has asked. */
+    private SinkState.Failure pause(HistoryPosition failed, CallResult result, long least) {
+        long pause = Math.max(least, result.retryAfterMillis());
+        long wall = host.wall();
+        retryAt = host.elapsed() + pause;
+        return new SinkState.Failure(
+                wall, wall + pause, failed.id(), result.verdict().name(), result.status(), result.reason());
+    }
+
+    private long backoffAfter(int failures) {
+        Duration first = Objects.requireNonNullElse(sink().backoff(), settings.backoff());
+        return new Backoff(first, Collections.max(List.of(first, settings.maxBackoff()))).millisAfter(failures);
+    }
+
+    private SinkDefinition sink() {
+        return (SinkDefinition) entry.definition();
+    }
+
+    /** A pause outlasts a restart or a takeover. However the clocks differ, what is left is no more than all of it. */
+    private static long inheritedRetry(SinkState state, Host host) {
+        SinkState.Failure last = state.lastFailure();
+        return last == null || state.failures() == 0
+                ? 0
+                : host.elapsed() + Math.min(last.retryAt() - host.wall(), last.retryAt() - last.at());
+    }
+}

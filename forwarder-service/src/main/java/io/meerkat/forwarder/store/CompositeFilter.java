@@ -1,0 +1,16 @@
+package io.meerkat.forwarder.store;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which composite events are wanted. An empty list or a null matches all.
+ *
+ * @param since the earliest {@code time}
+ */
+public record CompositeFilter(
+        List<String> rules, @Nullable String key, @Nullable Long since) {
+    public static CompositeFilter ofRules(List<String> rules) {
+        return new CompositeFilter(rules, null, null);
+    }
+}

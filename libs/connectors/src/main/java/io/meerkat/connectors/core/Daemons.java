@@ -1,0 +1,13 @@
+package io.meerkat.connectors.core;
+
+import java.util.concurrent.ThreadFactory;
+
+/** Threads for clients, which must never keep the process from ending. */
+public record Daemons(String name) implements ThreadFactory {
+    @Override
+    public Thread newThread(Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
+    }
+}

@@ -1,0 +1,63 @@
+package io.meerkat.connectors.jdbc;
+
+import io.meerkat.connectors.core.Network;
+import io.meerkat.model.definition.Access;
+import io.meerkat.model.definition.JdbcDatabase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Properties;
+
+/** Opens connections, from URLs and settings that are all Meerkat's own. */
+record JdbcConnections(Network network, Path folder) {
+    private static final int PATIENCE_SECONDS = 10;
+
+    /** Blocks. A driver looks the host up again, and gets the answer that was checked from the JVM's cache. */
+    Connection open(JdbcDatabase database) throws IOException {
+        Access access = database.access();
+        var settings = new Properties();
+        settings.setProperty("user", access.username() == null ? "sa" : network.fill(access.username(), "username"));
+        // With none at all, PostgreSQL's driver would look for one in the files of this process's user.
+        settings.setProperty("password", access.password() == null ? "" : network.fill(access.password(), "password"));
+        try {
+            if (database instanceof JdbcDatabase.Postgres postgres) {
+                network.addressOf(postgres.host());
+                return postgres(postgres, settings);
+            }
+            if (database instanceof JdbcDatabase.H2Server server) {
+                network.addressOf(server.host());
+                settings.setProperty("NETWORK_TIMEOUT", Integer.toString(PATIENCE_SECONDS * 1000));
+                return new org.h2.Driver().connect("jdbc:h2:tcp://" + server.address(), settings);
+            }
+            // H2's own log would quote the rows.
+            settings.setProperty("TRACE_LEVEL_FILE", "0");
+            settings.setProperty("CACHE_SIZE", "2048");
+            settings.setProperty("DB_CLOSE_ON_EXIT", "FALSE");
+            return new org.h2.Driver().connect("jdbc:h2:file:" + folder.resolve(database.address()), settings);
+        } catch (SQLException e) {
+            throw new IOException(e);
+        }
+    }
+
+    private static Connection postgres(JdbcDatabase.Postgres database, Properties settings)
+            throws SQLException, IOException {
+        settings.setProperty("ApplicationName", "meerkat");
+        settings.setProperty("connectTimeout", Integer.toString(PATIENCE_SECONDS));
+        settings.setProperty("socketTimeout", Integer.toString(PATIENCE_SECONDS));
+        settings.setProperty("maxResultBuffer", "1M");
+        settings.setProperty("gssEncMode", "disable");
+        settings.setProperty("sslmode", database.sslMode());
+        // The driver's usual one would offer the certificate and key in the home folder.
+        settings.setProperty(
+                "sslfactory",
+                database.access().tls() ? VerifyingSockets.class.getName() : "org.postgresql.ssl.NonValidatingFactory");
+        settings.setProperty("sslfactoryarg", Network.pem(database.access().authorities()));
+        Connection connection =
+                new org.postgresql.Driver().connect("jdbc:postgresql://" + database.address(), settings);
+        if (connection == null) {
+            throw new IOException("the driver does not take the URL");
+        }
+        return connection;
+    }
+}

@@ -1,0 +1,5 @@
+/** Rows for users' databases. */
+@NullMarked
+package io.meerkat.connectors.jdbc;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package io.meerkat.connectors.mqtt;
+
+import static io.netty.handler.codec.mqtt.MqttProperties.MAXIMUM_PACKET_SIZE;
+import static io.netty.handler.codec.mqtt.MqttProperties.MAXIMUM_QOS;
+import static io.netty.handler.codec.mqtt.MqttProperties.RECEIVE_MAXIMUM;
+import static io.netty.handler.codec.mqtt.MqttProperties.RETAIN_AVAILABLE;
+import static io.netty.handler.codec.mqtt.MqttProperties.SERVER_KEEP_ALIVE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.handler.codec.mqtt.MqttConnAckMessage;
+import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
+import java.util.Optional;
+
+/** What a broker allows, as it says when it lets a client in. It would hang up on a client that did more. */
+record BrokerLimits(int window, long packetBytes, int qos, boolean retains, int keepAliveSeconds) {
+    private static final int LARGEST_PACKET = (256 << 20) - 1;
+    private static final int LONGEST_TOPIC_BYTES = 65_535;
+
+    /** The most that a PUBLISH has besides its topic, its payload and its properties. */
+    private static final int HEADER_BYTES = 13;
+
+    static BrokerLimits of(MqttConnAckMessage answer) {
+        return new BrokerLimits(
+                Math.max(1, number(answer, RECEIVE_MAXIMUM, InFlightPackets.MOST_IDENTIFIERS)),
+                Integer.toUnsignedLong(number(answer, MAXIMUM_PACKET_SIZE, LARGEST_PACKET)),
+                number(answer, MAXIMUM_QOS, 1),
+                number(answer, RETAIN_AVAILABLE, 1) == 1,
+                number(answer, SERVER_KEEP_ALIVE, 0));
+    }
+
+    /** Why this cannot be published with QoS 1, if it cannot. */
+    Optional<String> refusal(String topic, byte[] payload, boolean retain, MqttProperties properties) {
+        int topicBytes = topic.getBytes(UTF_8).length;
+        if (topicBytes == 0 || topicBytes > LONGEST_TOPIC_BYTES) {
+            return Optional.of("the topic is empty or too long");
+        }
+        if (topic.chars().anyMatch(each -> each == '+' || each == '#' || each == 0)) {
+            return Optional.of("topic name invalid");
+        }
+        if ((long) HEADER_BYTES + topicBytes + payload.length + properties.bytes() > packetBytes) {
+            return Optional.of(Failures.TOO_LARGE);
+        }
+        if (qos == 0) {
+            return Optional.of("the broker does not allow QoS 1");
+        }
+        return retain && !retains ? Optional.of("the broker does not allow retained messages") : Optional.empty();
+    }
+
+    private static int number(MqttConnAckMessage answer, int property, int otherwise) {
+        return answer.variableHeader().properties().getProperty(property) instanceof IntegerProperty given
+                ? given.value()
+                : otherwise;
+    }
+}

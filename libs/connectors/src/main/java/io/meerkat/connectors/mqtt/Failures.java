@@ -1,0 +1,87 @@
+package io.meerkat.connectors.mqtt;
+
+import static io.meerkat.connectors.core.Causes.find;
+import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUSED_UNACCEPTABLE_PROTOCOL_VERSION;
+import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUSED_UNSUPPORTED_PROTOCOL_VERSION;
+
+import io.meerkat.connectors.core.Causes;
+import io.meerkat.connectors.core.InvalidCallException;
+import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import io.netty.handler.codec.mqtt.MqttReasonCodes;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+import java.util.Locale;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+
+/** A connection's failures in words. Netty's messages and the broker's are never quoted, as they could hold a secret. */
+final class Failures {
+    static final String TOO_LARGE = "it is larger than the broker allows";
+    static final String LOST = "is no longer connected";
+
+    /** No fault: the broker sent more than could be kept, and sends the rest again on the next connection. */
+    static final String SPENT = "is being asked again for messages that it sent ahead of its window";
+
+    /** The broker has answered, and does not let the client in. */
+    static final class RefusedException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        private final MqttConnectReturnCode code;
+
+        RefusedException(MqttConnectReturnCode code) {
+            this.code = code;
+        }
+    }
+
+    private Failures() {}
+
+    /** Why a connection did not open, to follow the broker's name in a sentence. */
+    static String describe(Throwable failure) {
+        return find(failure, RefusedException.class)
+                .map(e -> "refused the connection: " + words(e.code))
+                .orElseGet(() -> Causes.unreachable(failure)
+                        + (wasReached(failure)
+                                ? ": it did not answer in MQTT; check the port, and whether it needs ssl://"
+                                : ""));
+    }
+
+    /** Whether a broker that was reached may have failed only for not knowing MQTT 5. Some just hang up. */
+    static boolean mayBeOlder(Throwable failure) {
+        return find(failure, RefusedException.class)
+                .map(e -> e.code == CONNECTION_REFUSED_UNSUPPORTED_PROTOCOL_VERSION
+                        || e.code == CONNECTION_REFUSED_UNACCEPTABLE_PROTOCOL_VERSION)
+                .orElseGet(() -> wasReached(failure));
+    }
+
+    /** Why a PUBACK refuses a message. Brokers also give codes that the protocol has only for other packets. */
+    static String refusal(byte code) {
+        if (code == MqttReasonCodes.Disconnect.PACKET_TOO_LARGE.byteValue()) {
+            return TOO_LARGE;
+        }
+        return Stream.of(MqttReasonCodes.PubAck.values())
+                .filter(known -> known.byteValue() == code)
+                .map(Failures::words)
+                .findFirst()
+                .orElse("reason code " + Byte.toUnsignedInt(code));
+    }
+
+    /** A reason code by its name in the protocol. Netty adds to the names of those that refuse a connection. */
+    static String words(Enum<?> code) {
+        return code.name()
+                .replaceAll("^CONNECTION_REFUSED_|_5$", "")
+                .toLowerCase(Locale.ROOT)
+                .replace('_', ' ');
+    }
+
+    private static boolean wasReached(Throwable failure) {
+        return Stream.of(
+                        InvalidCallException.class,
+                        UnknownHostException.class,
+                        SSLException.class,
+                        ConnectException.class,
+                        NoRouteToHostException.class)
+                .noneMatch(type -> Causes.has(failure, type));
+    }
+}

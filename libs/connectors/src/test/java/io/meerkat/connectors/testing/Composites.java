@@ -1,0 +1,34 @@
+package io.meerkat.connectors.testing;
+
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.Fields;
+import java.util.Map;
+
+/** Composite events for tests. */
+public final class Composites {
+    private Composites() {}
+
+    public static CompositeEvent composite(String id, String rule, String key) {
+        return composite(id, rule, key, 1_700_000_000_000L, Map.of());
+    }
+
+    public static CompositeEvent composite(String id, String rule, String key, long time, Map<String, ?> data) {
+        return new CompositeEvent(
+                id,
+                rule,
+                1,
+                key,
+                Map.of("shelf", key),
+                "sensor",
+                CompositeEvent.State.MATCHED,
+                time,
+                time,
+                "warning",
+                key + " is dry",
+                Fields.of(data),
+                Map.of(),
+                Map.of(),
+                null,
+                null);
+    }
+}

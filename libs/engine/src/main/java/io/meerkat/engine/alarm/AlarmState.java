@@ -1,0 +1,134 @@
+package io.meerkat.engine.alarm;
+
+import io.meerkat.engine.budget.MemoryEstimate;
+import io.meerkat.engine.budget.SizeEstimates;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.KeyState;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Where one key stands in an alarm's life. A time of {@link Key#NEVER} means that the thing is not under way. */
+public final class AlarmState extends KeyState {
+    public static final int BYTES = 132;
+
+    /** Since when the cause of an alarm has held, and since when its remedy has. */
+    long holdingSince = Key.NEVER;
+
+    long clearingSince = Key.NEVER;
+
+    /** When the rule's schedule next opens or closes. */
+    long scheduleChange = Key.NEVER;
+
+    /** The schedule is closed, and the cause must be judged again when it opens. */
+    boolean closed;
+
+    /** A change of rule began its hold on values that were sent without actions, and no reading has come since. */
+    boolean imported;
+
+    /** Null unless the alarm is active. */
+    @Nullable
+    String alarmId;
+
+    String message = "";
+    long raisedAt;
+    boolean acknowledged;
+
+    /** The time from which the next reminder is counted. */
+    long remindedAt;
+
+    /** The time of the key's last composite event. No later one bears an earlier time. */
+    long lastOutput = Key.LONG_AGO;
+
+    /** Tells apart two alarms that one reading raises at the same instant. */
+    long raises;
+
+    /** Those two must outlast an alarm for a while, even if nothing else is under way. */
+    long keptUntil = Key.LONG_AGO;
+
+    boolean isActive() {
+        return alarmId != null;
+    }
+
+    /** Until when it must be kept once nothing is under way. */
+    long neededUntil() {
+        return Math.max(keptUntil, quietUntil);
+    }
+
+    void forgetPast() {
+        keptUntil = Key.LONG_AGO;
+        quietUntil = Key.LONG_AGO;
+    }
+
+    @Override
+    public boolean pinsKey() {
+        return isActive() || holdingSince != Key.NEVER || closed;
+    }
+
+    @Override
+    public void shift(long millis) {
+        super.shift(millis);
+        raisedAt += millis;
+        remindedAt += millis;
+        holdingSince = Key.shifted(holdingSince, millis);
+        clearingSince = Key.shifted(clearingSince, millis);
+        lastOutput = Key.shifted(lastOutput, millis);
+        keptUntil = Key.shifted(keptUntil, millis);
+    }
+
+    @Override
+    public void weigh(MemoryEstimate.Account account) {
+        account.add(BYTES + alarmBytes());
+    }
+
+    /** What its alarm weighs, with its entry among the rule's active ones. */
+    long alarmBytes() {
+        return isActive() ? 40 + SizeEstimates.ofText(alarmId) + SizeEstimates.ofText(message) : 0;
+    }
+
+    @Override
+    public void write(SnapshotWriter out) throws IOException {
+        super.write(out);
+        out.writeBoolean(imported);
+        out.writeText(alarmId);
+        out.writeText(message);
+        out.writeBoolean(acknowledged);
+        out.writeBoolean(closed);
+        for (long number : new long[] {
+            keptUntil, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises
+        }) {
+            out.writeLong(number);
+        }
+    }
+
+    @Override
+    public void read(SnapshotReader in) throws IOException {
+        super.read(in);
+        imported = in.readBoolean();
+        readFields(in);
+    }
+
+    /** Format 1 had the time of a reading where {@code keptUntil} is now. Returns that time. */
+    public long readFormat1(SnapshotReader in, long clock) throws IOException {
+        readFields(in);
+        long readingTime = keptUntil;
+        keptUntil = raises > 0 ? clock + AlarmHandler.KEPT_AFTER_CLEAR : Key.LONG_AGO;
+        return readingTime;
+    }
+
+    private void readFields(SnapshotReader in) throws IOException {
+        alarmId = in.readTextOrNull();
+        message = in.readText();
+        acknowledged = in.readBoolean();
+        closed = in.readBoolean();
+        keptUntil = in.readLong();
+        holdingSince = in.readLong();
+        clearingSince = in.readLong();
+        scheduleChange = in.readLong();
+        raisedAt = in.readLong();
+        remindedAt = in.readLong();
+        lastOutput = in.readLong();
+        raises = in.readLong();
+    }
+}

@@ -1,5 +1,0 @@
-/** Runs rules and models over past events, with no server and no side effects. */
-@NullMarked
-package io.meerkat.engine.backtest;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,106 @@
+package io.meerkat.engine.budget;
+
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.value.Numeral;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What values weigh in bytes, on a JVM with compressed references. A weight depends on content alone, never on spare
+ * capacity or on what a cache happens to share, so it is the same after a restore.
+ */
+public final class SizeEstimates {
+    public static final int EMPTY_EVENT = 96;
+
+    private static final int TEXT = 44;
+
+    private static final int BOX = 20;
+    private static final int MAP = 136;
+    private static final int MAP_ENTRY = 48;
+    private static final int LIST = 80;
+    private static final int DEFINITION = 2700;
+    private static final int EXPRESSION_PART = 160;
+
+    /** Longer text is weighed at two bytes a character, which spares looking at each. */
+    private static final int SHORT = 64;
+
+    private SizeEstimates() {}
+
+    public static long ofText(@Nullable String text) {
+        return text == null ? 0 : TEXT + (text.length() > SHORT ? 2L * text.length() : text.length());
+    }
+
+    /** Without the names of its fields, which events of one shape share. */
+    public static long ofEvent(Event event) {
+        return EMPTY_EVENT + ofText(event.id()) + ofSource(event.source()) + ofValues(event.data());
+    }
+
+    public static long withNames(Event event) {
+        return ofEvent(event) + ofNames(event.data().names());
+    }
+
+    /** Whether no event with the same fields weighs less. */
+    public static boolean isPlain(Event event) {
+        return event.id() == null
+                && event.data().isAllNumbers()
+                && event.source().length() <= SHORT;
+    }
+
+    /** Events share a short name. */
+    public static long ofSource(String name) {
+        return name.length() > SHORT ? ofText(name) : 0;
+    }
+
+    public static long ofValues(Fields data) {
+        int size = data.names().size();
+        long bytes = 8L * size;
+        for (int slot = 0; slot < size && !data.isAllNumbers(); slot++) {
+            Object value = data.valueAt(slot);
+            bytes += value instanceof Number && !(value instanceof Numeral) ? 0 : 8 + ofValue(value);
+        }
+        return bytes;
+    }
+
+    /** With its document, its parsed form and the code made from it. */
+    public static long ofDefinition(Definition definition) {
+        long parts = definition instanceof RuleDefinition rule
+                ? rule.find(Expr.class).count()
+                : 0;
+        return DEFINITION + ofValue(definition.document()) + EXPRESSION_PART * parts;
+    }
+
+    public static long ofNames(List<String> names) {
+        long bytes = 32;
+        for (String name : names) {
+            bytes += 4 + ofText(name);
+        }
+        return bytes;
+    }
+
+    public static long ofValue(@Nullable Object value) {
+        if (value instanceof String text) {
+            return ofText(text);
+        }
+        if (value instanceof Numeral numeral) {
+            return BOX + ofText(numeral.toString());
+        }
+        long bytes = BOX;
+        if (value instanceof Map<?, ?> map) {
+            bytes = MAP;
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                bytes += MAP_ENTRY + ofValue(entry.getKey()) + ofValue(entry.getValue());
+            }
+        } else if (value instanceof List<?> list) {
+            bytes = LIST;
+            for (Object item : list) {
+                bytes += 4 + ofValue(item);
+            }
+        }
+        return bytes;
+    }
+}

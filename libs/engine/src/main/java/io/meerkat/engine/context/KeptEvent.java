@@ -1,0 +1,99 @@
+package io.meerkat.engine.context;
+
+import io.meerkat.engine.budget.MemoryEstimate;
+import io.meerkat.engine.budget.SizeEstimates;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event that a key has kept.
+ *
+ * @param time at which it counted, on the key's clock
+ * @param previous what each {@code prev} of the plan gave at that event
+ * @param earlier the key's other last values at that event, newest first; null unless some comparison needs them
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record KeptEvent(
+        Event event,
+        long time,
+        boolean actionsAllowed,
+        @Nullable Object[] previous,
+        @Nullable List<KeptEvent> earlier) {
+    static final Object[] NO_VALUES = {};
+
+    private static final int BYTES = 44;
+
+    /** One of which {@code prev} knows nothing. */
+    public KeptEvent(Event event, long time, boolean actionsAllowed) {
+        this(event, time, actionsAllowed, NO_VALUES, null);
+    }
+
+    /** A copy in which its event, time and values of {@code prev} are changed, and those of the earlier ones too. */
+    KeptEvent with(UnaryOperator<Event> events, long shift, UnaryOperator<@Nullable Object[]> values) {
+        return new KeptEvent(
+                events.apply(event),
+                time + shift,
+                actionsAllowed,
+                values.apply(previous),
+                earlier == null
+                        ? null
+                        : earlier.stream()
+                                .map(each -> each.with(events, shift, values))
+                                .toList());
+    }
+
+    KeptEvent withoutEarlier() {
+        return earlier == null ? this : new KeptEvent(event, time, actionsAllowed, previous, null);
+    }
+
+    void weigh(MemoryEstimate.Account account) {
+        account.add(BYTES);
+        account.add(event);
+        if (earlier != null) {
+            earlier.forEach(each -> each.weigh(account));
+        }
+    }
+
+    /** No less than it weighs. */
+    long bytes() {
+        return BYTES
+                + SizeEstimates.withNames(event)
+                + (earlier == null
+                        ? 0
+                        : earlier.stream().mapToLong(KeptEvent::bytes).sum());
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeEvent(event);
+        out.writeLong(time);
+        out.writeBoolean(actionsAllowed);
+        out.writeAll(Arrays.asList(previous), out::writeValue);
+        out.writeBoolean(earlier != null);
+        if (earlier != null) {
+            out.writeAll(earlier, each -> each.write(out));
+        }
+    }
+
+    static List<KeptEvent> readAll(SnapshotReader in) throws IOException {
+        List<KeptEvent> samples = new ArrayList<>();
+        in.readEach(() -> {
+            KeptEvent bare = new KeptEvent(in.readEvent(), in.readLong(), in.readBoolean());
+            List<@Nullable Object> previous = new ArrayList<>();
+            in.readEach(() -> previous.add(in.readValue()));
+            samples.add(new KeptEvent(
+                    bare.event,
+                    bare.time,
+                    bare.actionsAllowed,
+                    previous.toArray(),
+                    in.readBoolean() ? readAll(in) : null));
+        });
+        return samples;
+    }
+}

@@ -1,0 +1,264 @@
+package io.meerkat.engine.context;
+
+import io.meerkat.engine.budget.BudgetMeter;
+import io.meerkat.engine.budget.SizeEstimates;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.window.Window;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.FieldReader;
+import io.meerkat.model.value.Numeral;
+import io.meerkat.model.value.Values;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One key's windows and values for {@code prev}, laid out as its partition's plan says. */
+public final class KeyHistory {
+    private static final Window[] NO_WINDOWS = {};
+    private static final int BYTES = 72;
+    private static final int PREVIOUS_BYTES = 48;
+    private static final int BULKY = 512;
+
+    /** Each field's value before the newest event, and its newest value. */
+    final @Nullable Object[] before;
+
+    final @Nullable Object[] last;
+
+    /** Each is null until it has had a value. */
+    final @Nullable Window[] windows;
+
+    /** What expired by this time has been seen to. */
+    long advancedTo = Long.MIN_VALUE;
+
+    private final HistoryPlan.Layout layout;
+
+    KeyHistory(HistoryPlan.Layout layout) {
+        this.layout = layout;
+        before = layout.previous().length == 0 ? KeptEvent.NO_VALUES : new Object[layout.previous().length];
+        last = before.length == 0 ? before : before.clone();
+        windows = layout.windows().length == 0 ? NO_WINDOWS : new Window[layout.windows().length];
+    }
+
+    /** Each slot takes what {@code own} or {@code donor} has for it, or else starts from whatever they have that fits. */
+    static KeyHistory from(HistoryPlan plan, @Nullable KeyHistory own, @Nullable KeyHistory donor, LastValues values) {
+        KeyHistory history = new KeyHistory(plan.layout());
+        List<KeyHistory> sources =
+                Stream.of(own, donor).filter(Objects::nonNull).toList();
+        history.advancedTo = sources.stream()
+                .mapToLong(source -> source.advancedTo)
+                .findFirst()
+                .orElse(Long.MIN_VALUE);
+        for (HistoryPlan.Slot slot : plan.layout().previous()) {
+            history.startPrevious(slot, sources, values);
+        }
+        for (HistoryPlan.Slot slot : plan.layout().windows()) {
+            Window kept = own == null ? null : own.window(slot);
+            Expr.Window shape = (Expr.Window) slot.expr;
+            // Copies can multiply the state in one go, which shedding afterwards would be too late for.
+            history.windows[slot.index] = kept != null || plan.meter.isBursting()
+                    ? kept
+                    : sources.stream()
+                            .flatMap(source -> Stream.of(source.windows))
+                            .filter(window -> window != null && window.canBecome(shape))
+                            .max(Comparator.comparingInt(Window::size))
+                            .map(window -> window.as(shape))
+                            .orElse(null);
+        }
+        plan.meter.grew(Math.max(0, history.bytes() - (own == null ? 0 : own.bytes())));
+        return history;
+    }
+
+    /** Takes over another history's slots where those are the same as its own, and hold more. */
+    void absorb(KeyHistory other, Predicate<String> chosen) {
+        for (HistoryPlan.Slot slot : layout.previous()) {
+            int index = indexOf(other.layout.previous(), slot);
+            if (index >= 0
+                    && chosen.test(slot.name)
+                    && other.last[index] != null
+                    && (before[slot.index] == null || last[slot.index] == null)) {
+                before[slot.index] = other.before[index];
+                last[slot.index] = other.last[index];
+            }
+        }
+        for (HistoryPlan.Slot slot : layout.windows()) {
+            Window own = windows[slot.index];
+            Window fuller = other.window(slot);
+            if (fuller != null && chosen.test(slot.name) && fuller.size() > (own == null ? 0 : own.size())) {
+                windows[slot.index] = fuller.as((Expr.Window) slot.expr);
+            }
+        }
+    }
+
+    /** Moves {@code prev} on to the frame's event, and enters that in the windows. Returns how many values full ones dropped. */
+    public int record(RuleFrame frame, BudgetMeter meter) {
+        for (int slot = 0; slot < last.length; slot++) {
+            Object value = layout.previous()[slot].value.value(frame);
+            meter.grew(Math.max(0, bulk(value) - bulk(before[slot])));
+            before[slot] = last[slot];
+            last[slot] = value != null ? value : last[slot];
+        }
+        int dropped = 0;
+        for (int slot = 0; slot < windows.length; slot++) {
+            HistoryPlan.Slot planned = layout.windows()[slot];
+            Window window = windows[slot];
+            double number = planned.takesAnyValue ? Double.NaN : planned.value.number(frame);
+            Object value = planned.takesAnyValue ? planned.value.value(frame) : null;
+            long weighed = window == null ? 0 : window.bytes();
+            if (window == null && (value != null || !Double.isNaN(number))) {
+                window = new Window((Expr.Window) planned.expr);
+                windows[slot] = window;
+            }
+            if (window != null) {
+                window.advanceTo(frame.time());
+                dropped += (value != null ? window.add(frame.time(), value) : window.addNumber(frame.time(), number))
+                        ? 1
+                        : 0;
+                meter.grew(Math.max(0, window.bytes() - weighed));
+            }
+        }
+        advancedTo = Math.max(advancedTo, frame.time());
+        return dropped;
+    }
+
+    public void advanceTo(long time) {
+        advancedTo = Math.max(advancedTo, time);
+        for (Window window : windows) {
+            if (window != null) {
+                window.advanceTo(time);
+            }
+        }
+    }
+
+    /** Whether a window of so many events has some, but not yet enough. */
+    public boolean isFilling(HistoryPlan plan, Expr.Window shape) {
+        Window window = windows[plan.slot(shape).index];
+        return window != null && window.size() < shape.tuples();
+    }
+
+    /** Sets one slot from a snapshot that had another layout. */
+    public void restore(HistoryPlan plan, Expr.Previous expr, @Nullable Object earlier, @Nullable Object newest) {
+        before[plan.slot(expr).index] = earlier;
+        last[plan.slot(expr).index] = newest;
+    }
+
+    public void restore(HistoryPlan plan, Expr.Window expr, Window window) {
+        windows[plan.slot(expr).index] = window;
+    }
+
+    long nextExpiry(HistoryPlan.Slot slot) {
+        Window window = windows[slot.index];
+        return window == null ? Long.MAX_VALUE : window.nextExpiry();
+    }
+
+    /** Values of {@code prev} in this history's layout, put into another. */
+    @Nullable
+    Object[] rearrange(@Nullable Object[] values, HistoryPlan.Layout next) {
+        return Stream.of(next.previous())
+                .map(slot -> indexOf(layout.previous(), slot))
+                .map(index -> index >= 0 && index < values.length ? values[index] : null)
+                .toArray();
+    }
+
+    long bytes() {
+        long bytes = BYTES + 4L * windows.length;
+        for (int slot = 0; slot < last.length; slot++) {
+            bytes += PREVIOUS_BYTES + bulk(before[slot]) + bulk(last[slot]);
+        }
+        for (Window window : windows) {
+            bytes += window == null ? 0 : window.bytes();
+        }
+        return bytes;
+    }
+
+    void halve() {
+        for (int slot = 0; slot < last.length; slot++) {
+            before[slot] = bulk(before[slot]) > BULKY ? null : before[slot];
+            last[slot] = bulk(last[slot]) > BULKY ? null : last[slot];
+        }
+        for (int slot = 0; slot < windows.length; slot++) {
+            Window window = windows[slot];
+            windows[slot] = window == null || window.size() <= 1 ? null : window.halved();
+        }
+    }
+
+    void shift(long millis) {
+        advancedTo = advancedTo == Long.MIN_VALUE ? advancedTo : advancedTo + millis;
+        for (int slot = 0; slot < last.length; slot++) {
+            if (layout.previous()[slot].expr.type() == Expr.Type.TIME) {
+                before[slot] = later(before[slot], millis);
+                last[slot] = later(last[slot], millis);
+            }
+        }
+        Stream.of(windows).filter(Objects::nonNull).forEach(window -> window.shift(millis));
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeLong(advancedTo);
+        for (int slot = 0; slot < last.length; slot++) {
+            out.writeValue(before[slot]);
+            out.writeValue(last[slot]);
+        }
+        for (Window window : windows) {
+            out.writeBoolean(window != null);
+            if (window != null) {
+                window.write(out);
+            }
+        }
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        advancedTo = in.readLong();
+        for (int slot = 0; slot < last.length; slot++) {
+            before[slot] = in.readValue();
+            last[slot] = in.readValue();
+        }
+        for (int slot = 0; slot < windows.length; slot++) {
+            windows[slot] = in.readBoolean() ? Window.read((Expr.Window) layout.windows()[slot].expr, in) : null;
+        }
+    }
+
+    private void startPrevious(HistoryPlan.Slot slot, List<KeyHistory> sources, LastValues values) {
+        for (KeyHistory source : sources) {
+            int index = indexOf(source.layout.previous(), slot);
+            if (index >= 0 && source.last[index] != null) {
+                before[slot.index] = source.before[index];
+                last[slot.index] = source.last[index];
+                return;
+            }
+        }
+
+        Event event = values.last;
+        FieldReader reader = new FieldReader(((Expr.Previous) slot.expr).path());
+        KeptEvent sample = event == null ? null : values.newest(event.type(), reader::isIn);
+
+        last[slot.index] = sample == null ? null : reader.value(sample.event(), sample.time());
+    }
+
+    private @Nullable Window window(HistoryPlan.Slot like) {
+        int index = indexOf(layout.windows(), like);
+        return index < 0 ? null : windows[index];
+    }
+
+    /** What a value weighs beyond a number. */
+    private static long bulk(@Nullable Object value) {
+        return value == null || (value instanceof Number && !(value instanceof Numeral))
+                ? 0
+                : SizeEstimates.ofValue(value);
+    }
+
+    private static @Nullable Object later(@Nullable Object seconds, long millis) {
+        return seconds == null ? null : (Math.rint(Values.toNumber(seconds) * 1000) + millis) / 1000;
+    }
+
+    /** Negative if there is no slot of that name. */
+    private static int indexOf(HistoryPlan.Slot[] slots, HistoryPlan.Slot like) {
+        return Arrays.binarySearch(slots, like, Comparator.comparing(slot -> slot.name));
+    }
+}

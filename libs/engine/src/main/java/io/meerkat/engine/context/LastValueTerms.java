@@ -1,0 +1,170 @@
+package io.meerkat.engine.context;
+
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.expression.Builtin;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.FieldReader;
+import io.meerkat.model.expression.Lowering;
+import io.meerkat.model.expression.Term;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lowers a condition's expressions, in which a field that the event lacks has its last value. */
+public final class LastValueTerms extends Lowering<RuleFrame> {
+    private final Lowering<RuleFrame> single;
+    private final long carryMillis;
+
+    /** {@code single} lowers what sees one event at a time. */
+    private LastValueTerms(Lowering<RuleFrame> single, long carryMillis) {
+        super(single::lower);
+        this.single = single;
+        this.carryMillis = carryMillis;
+    }
+
+    public static Lowering<RuleFrame> over(Lowering<RuleFrame> single, long carryMillis) {
+        return carryMillis == 0 ? single : new LastValueTerms(single, carryMillis);
+    }
+
+    /** Whether it is {@code has} or {@code default}, which ask about the event itself. */
+    public static boolean asksForAbsence(Expr expr) {
+        return expr instanceof Expr.Call call && (call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT);
+    }
+
+    @Override
+    public Term<RuleFrame> lower(Expr expr) {
+        if (expr instanceof Expr.Field field && !field.path().isBuiltIn()) {
+            return new LastValue(field.path(), carryMillis);
+        }
+        if (expr instanceof Expr.Previous previous && !previous.path().isBuiltIn()) {
+            return asOfItsEvent(expr, single.lower(expr));
+        }
+        if (asksForAbsence(expr)) {
+            return single.lower(expr);
+        }
+        return isComparison(expr) ? asOfItsEvent(expr, super.lower(expr)) : super.lower(expr);
+    }
+
+    /** Lowers one side of a comparison whose other side is a constant, just as the whole would see it. */
+    public static Term<RuleFrame> lowerOperand(Lowering<RuleFrame> lowering, Expr operand) {
+        Term<RuleFrame> term = lowering.lower(operand);
+        return lowering instanceof LastValueTerms carrying ? carrying.asOfItsEvent(operand, term) : term;
+    }
+
+    /** What uses {@code prev(x)} keeps its result on an event without {@code x}, by looking at the last one with it. */
+    private Term<RuleFrame> asOfItsEvent(Expr expr, Term<RuleFrame> term) {
+        FieldReader[] fields = previousIn(expr).distinct().map(FieldReader::new).toArray(FieldReader[]::new);
+        return fields.length == 0 ? term : new AsOfItsEvent(term, fields, carryMillis);
+    }
+
+    /** Whether it is a comparison that uses {@code prev} and more than one field. */
+    static boolean comparesPreviousWithOthers(Expr expr) {
+        Stream<FieldPath> fields = expr.walk()
+                .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty());
+        return isComparison(expr)
+                && previousIn(expr).findAny().isPresent()
+                && Stream.concat(previousIn(expr), fields)
+                                .filter(path -> !path.isBuiltIn())
+                                .distinct()
+                                .count()
+                        > 1;
+    }
+
+    private static boolean isComparison(Expr expr) {
+        return expr instanceof Expr.Compare
+                || expr instanceof Expr.In
+                || (expr instanceof Expr.Call && expr.type() == Expr.Type.BOOLEAN);
+    }
+
+    private static Stream<FieldPath> previousIn(Expr expr) {
+        if (expr instanceof Expr.Previous previous) {
+            return Stream.of(previous.path()).filter(path -> !path.isBuiltIn());
+        }
+        return expr instanceof Expr.Window
+                ? Stream.empty()
+                : expr.operands().stream().flatMap(LastValueTerms::previousIn);
+    }
+
+    private static final class LastValue implements Term<RuleFrame> {
+        private final FieldReader reader;
+
+        /** Apart from the other, so that each keeps meeting one layout. */
+        private final FieldReader ofOlder;
+
+        private final Predicate<Event> hasField;
+        private final long carryMillis;
+
+        LastValue(FieldPath path, long carryMillis) {
+            this.reader = new FieldReader(path);
+            this.ofOlder = new FieldReader(path);
+            this.hasField = ofOlder::isIn;
+            this.carryMillis = carryMillis;
+        }
+
+        @Override
+        public @Nullable Object value(RuleFrame frame) {
+            Event event = frame.event();
+            Object value = event == null ? null : reader.value(event, 0);
+            Event older = value == null ? standIn(frame) : null;
+            return older == null ? value : ofOlder.value(older, 0);
+        }
+
+        @Override
+        public double number(RuleFrame frame) {
+            Event event = frame.event();
+            double number = event == null ? Double.NaN : reader.number(event, 0);
+            Event older = Double.isNaN(number) ? standIn(frame) : null;
+            return older == null ? number : ofOlder.number(older, 0);
+        }
+
+        private @Nullable Event standIn(RuleFrame frame) {
+            Event event = frame.event();
+            KeptEvent sample = event == null || reader.isIn(event) ? null : frame.newest(hasField);
+            return sample != null && frame.carries(sample, carryMillis) ? sample.event() : null;
+        }
+    }
+
+    private static final class AsOfItsEvent implements Term<RuleFrame> {
+        private final Term<RuleFrame> term;
+        private final FieldReader[] fields;
+        private final long carryMillis;
+        private final RuleFrame earlier = new RuleFrame();
+
+        AsOfItsEvent(Term<RuleFrame> term, FieldReader[] fields, long carryMillis) {
+            this.term = term;
+            this.fields = fields;
+            this.carryMillis = carryMillis;
+        }
+
+        @Override
+        public @Nullable Object value(RuleFrame frame) {
+            RuleFrame its = itsFrame(frame);
+            return its == null ? null : term.value(its);
+        }
+
+        @Override
+        public double number(RuleFrame frame) {
+            RuleFrame its = itsFrame(frame);
+            return its == null ? Double.NaN : term.number(its);
+        }
+
+        private @Nullable RuleFrame itsFrame(RuleFrame frame) {
+            Event event = frame.event();
+            KeptEvent sample = event == null || hasAField(event) ? null : frame.newest(this::hasAField);
+            if (sample == null) {
+                return frame;
+            }
+            return frame.carries(sample, carryMillis) ? earlier.asOf(sample, frame) : null;
+        }
+
+        private boolean hasAField(Event event) {
+            for (FieldReader field : fields) {
+                if (field.isIn(event)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,189 @@
+package io.meerkat.engine.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.context.KeptEvent;
+import io.meerkat.engine.context.KeyHistory;
+import io.meerkat.engine.rule.EvaluationContext;
+import io.meerkat.engine.rule.Explanation;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.RuleHandler;
+import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.model.event.Event;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.expression.Expr;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rules that have been unknown for all of a key's readings for a while, as when a field is misspelt or a probe
+ * has failed. The guard index says at no cost which values were unknown, so only a key on which some have stayed so is
+ * shown to the rules that compare them.
+ */
+final class BlindRules {
+    private static final long WHILE = Duration.ofMinutes(10).toMillis();
+    private static final int FEWEST_READINGS = 3;
+
+    /** A key that has been quiet for this long is a matter for a silence rule. */
+    private static final long STALE = Duration.ofDays(1).toMillis();
+
+    /** So many are remembered for a rule. When they have all recovered, any others are found again. */
+    private static final int MOST_KEYS = 10;
+
+    private static final int KEYS_SAMPLED = 1_000;
+
+    /** By {@link Rule#since}. No keys stands for a rule that no event reaches at all. */
+    private final Map<Long, Set<String>> blind = new TreeMap<>();
+
+    private final EvaluationContext moment;
+    private long lookedAt;
+    private long ordinalAtLook;
+
+    BlindRules(EvaluationContext moment) {
+        this.moment = moment;
+    }
+
+    /** {@code unknown} has the bits of the values that were unknown in the key's last event. */
+    void note(ClockedKey key, int unknown, Matcher matcher) {
+        ClockedKey.Unusual its = key.unusual();
+        its.unknown &= unknown;
+        if (its.unknown != 0) {
+            if (++its.unknownReadings < FEWEST_READINGS || key.lastTime() - its.unknownSince < WHILE) {
+                return;
+            }
+            matcher.rulesComparing(its.unknown).forEach(handler -> check(handler, key));
+        }
+        its.unknown = unknown;
+        its.unknownSince = key.lastTime();
+        its.unknownReadings = 1;
+    }
+
+    /** Ends the troubles of the rules that see again, and now and then looks for those that nothing reaches. */
+    void review(Partitions partitions) {
+        blind.entrySet().removeIf(entry -> {
+            RuleHandler<?> handler = partitions.handlerSince(entry.getKey());
+            boolean over = handler == null || !isStillBlind(handler, partitions, entry.getValue());
+            if (over && handler != null) {
+                moment.troubles().end(Troubles.Kind.UNKNOWN, handler.rule().name());
+            }
+            return over;
+        });
+        if (moment.now() - lookedAt >= WHILE) {
+            for (RuleHandler<?> handler : partitions.handlers()) {
+                if (handler.rule().since() <= ordinalAtLook && isUnreached(handler, partitions)) {
+                    blind.putIfAbsent(handler.rule().since(), new LinkedHashSet<>());
+                    moment.troubles()
+                            .begin(
+                                    Troubles.Kind.UNKNOWN,
+                                    handler.rule().name(),
+                                    () -> "no event reaches the rule '"
+                                            + handler.rule().name()
+                                            + "', since they lack a field of its per or its filter");
+                }
+            }
+            lookedAt = moment.now();
+            ordinalAtLook = moment.ordinal();
+        }
+    }
+
+    void write(SnapshotWriter out) throws IOException {
+        out.writeLong(lookedAt);
+        out.writeLong(ordinalAtLook);
+        out.writeAll(blind.entrySet(), rule -> {
+            out.writeLong(rule.getKey());
+            out.writeAll(rule.getValue(), out::writeText);
+        });
+    }
+
+    void read(SnapshotReader in) throws IOException {
+        lookedAt = in.readLong();
+        ordinalAtLook = in.readLong();
+        in.readEach(() -> {
+            Set<String> keys = new LinkedHashSet<>();
+            blind.put(in.readLong(), keys);
+            in.readEach(() -> keys.add(in.readText()));
+        });
+    }
+
+    private void check(RuleHandler<?> handler, ClockedKey key) {
+        Rule rule = handler.rule();
+        Expr unknown = blind.getOrDefault(rule.since(), Set.of()).size() < MOST_KEYS ? unknownFor(handler, key) : null;
+        if (unknown != null) {
+            blind.computeIfAbsent(rule.since(), unused -> new LinkedHashSet<>()).add(key.id());
+            moment.troubles()
+                    .begin(
+                            Troubles.Kind.UNKNOWN,
+                            rule.name(),
+                            () -> "the rule '" + rule.name()
+                                    + "' has been unknown for every reading of '" + rule.display(key)
+                                    + "' for 10 minutes or more: "
+                                    + new Explanation(rule, key.clock()).describe("when", unknown));
+        }
+    }
+
+    private static boolean isStillBlind(RuleHandler<?> handler, Partitions partitions, Set<String> keys) {
+        if (keys.isEmpty()) {
+            return isUnreached(handler, partitions);
+        }
+        keys.removeIf(id -> {
+            ClockedKey key = partitions.of(handler).find(id);
+            return key == null || key.clock() - key.lastTime() > STALE || unknownFor(handler, key) == null;
+        });
+        return !keys.isEmpty();
+    }
+
+    /** A window that is still filling is no fault, and nor are battery reports between readings. */
+    private static @Nullable Expr unknownFor(RuleHandler<?> handler, ClockedKey key) {
+        Expr unknown = handler.rule().isRunning() && handler.knows(key) && key.lastEvent() != null
+                ? handler.unknownCondition(key)
+                : null;
+        KeyHistory history = key.history();
+        boolean filling = unknown != null
+                && history != null
+                && unknown.walk()
+                        .anyMatch(part ->
+                                part instanceof Expr.Window window && history.isFilling(key.partition.plan, window));
+        return filling || (unknown != null && isBetweenReadings(unknown, key)) ? null : unknown;
+    }
+
+    private static boolean isBetweenReadings(Expr condition, ClockedKey key) {
+        List<FieldPath> fields = condition
+                .walk()
+                .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
+                .filter(path -> !path.isBuiltIn())
+                .toList();
+        Event last = requireNonNull(key.lastEvent());
+        KeptEvent reading = key.newest(last.type(), event -> fields.stream().anyMatch(path -> path.isIn(event.data())));
+        return reading != null
+                && !reading.event().equals(last)
+                && key.lastTime() - reading.time() <= STALE
+                && fields.stream()
+                        .allMatch(path -> !path.isIn(reading.event().data()) || path.read(reading.event()) != null);
+    }
+
+    /** A filter that is false is doing its job. One that is unknown on all that the keys have sent is not. */
+    private static boolean isUnreached(RuleHandler<?> handler, Partitions partitions) {
+        Partition partition = partitions.of(handler);
+        if (!handler.rule().isRunning() || !partition.keys().isEmpty()) {
+            return false;
+        }
+        List<KeptEvent> hidden = partitions.beforeFilter(handler.rule().definition()).stream()
+                .flatMap(before -> before.keys().stream().limit(KEYS_SAMPLED))
+                .flatMap(key -> key.samples().stream())
+                .toList();
+        return hidden.isEmpty()
+                ? handler.rule().counts().get(RuleCounts.Of.WITHOUT_KEY) >= FEWEST_READINGS
+                : !partition.filterAsksThePast
+                        && hidden.stream().allMatch(sample -> partition.filterIsUnknownOn(sample.event()));
+    }
+}

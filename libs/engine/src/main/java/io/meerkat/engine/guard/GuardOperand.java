@@ -1,0 +1,68 @@
+package io.meerkat.engine.guard;
+
+import io.meerkat.engine.context.LastValueTerms;
+import io.meerkat.engine.context.RuleFrame;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.expression.Lowering;
+import io.meerkat.model.expression.Term;
+import io.meerkat.model.value.Values;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A value that guards compare with constants, however many rules they are from. */
+final class GuardOperand {
+    /** Stands for it in a set of subjects. Several may share one. */
+    final int bit;
+
+    private final Clauses.View view;
+    private final int length;
+    private final Term<RuleFrame> term;
+
+    /** Set for a number in a top-level field, which most subjects are. */
+    private final @Nullable String field;
+
+    GuardOperand(Clauses.Operand operand, Lowering<RuleFrame> lowering) {
+        bit = 1 << operand.name().hashCode();
+        view = operand.view();
+        length = operand.length();
+        term = LastValueTerms.lowerOperand(lowering, operand.expr());
+        field = view == Clauses.View.NUMBER
+                        && operand.expr() instanceof Expr.Field plain
+                        && !plain.path().isBuiltIn()
+                        && plain.path().parts().size() == 1
+                ? plain.path().head()
+                : null;
+    }
+
+    /** What it is looked up by, or null if it is unknown. */
+    @Nullable
+    Object value(RuleFrame frame) {
+        if (view == Clauses.View.NUMBER) {
+            double number = number(frame);
+            return Double.isNaN(number) ? null : number + 0.0;
+        }
+        Object value = term.value(frame);
+        String text = view == Clauses.View.TEXT && !(value instanceof String) ? null : Values.toText(value);
+
+        if (text == null || view == Clauses.View.TEXT || text.length() < length) {
+            return text;
+        }
+        return view == Clauses.View.START ? text.substring(0, length) : text.substring(text.length() - length);
+    }
+
+    /** Negative unless it is one of these fields. */
+    int slotIn(List<String> layout) {
+        return field == null ? -1 : layout.indexOf(field);
+    }
+
+    /** NaN if unknown. */
+    double number(RuleFrame frame) {
+        return view == Clauses.View.NUMBER
+                ? term.number(frame)
+                : switch (term.truth(frame)) {
+                    case TRUE -> 1;
+                    case FALSE -> 0;
+                    case UNKNOWN -> Double.NaN;
+                };
+    }
+}

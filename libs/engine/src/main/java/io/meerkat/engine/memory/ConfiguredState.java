@@ -1,0 +1,126 @@
+package io.meerkat.engine.memory;
+
+import io.meerkat.engine.budget.SizeEstimates;
+import io.meerkat.engine.rule.EvaluationContext;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleHandler;
+import io.meerkat.engine.rulebook.Rulebook;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.model.Digest;
+import io.meerkat.model.definition.Kind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What people and models have put in force. It is never shed, so what would not fit is turned away instead. */
+final class ConfiguredState {
+    private static final int THRESHOLD_BYTES = 120;
+    private static final int FEATURE_BYTES = 60;
+    private static final int MUTE_BYTES = 64;
+
+    private record Table(long bytes, long hash) {}
+
+    private final Rulebook rulebook;
+    private final EvaluationContext moment;
+
+    /** Only a cache, by model. */
+    private final Map<String, Table> tables = new HashMap<>();
+
+    /** No less than the thresholds weigh, so that most updates need not weigh them. */
+    private long thresholdsAtMost = Long.MAX_VALUE / 2;
+
+    ConfiguredState(Rulebook rulebook, EvaluationContext moment) {
+        this.rulebook = rulebook;
+        this.moment = moment;
+    }
+
+    /** Takes note of a record that is about to be applied, or says why it does not fit. */
+    Optional<String> admit(LogRecord record) {
+        long budget = moment.meter().limits().bytes();
+        if (record instanceof LogRecord.Thresholds update) {
+            long more = weigh(update.entries());
+            if (thresholdsAtMost + more > budget / 2) {
+                thresholdsAtMost = thresholds();
+                long replaced = update.complete() ? table(update.model()).bytes() : 0;
+                if (more > replaced && thresholdsAtMost - replaced + more > budget / 2) {
+                    return Optional.of("thresholds would take more than half of the budget");
+                }
+            }
+            thresholdsAtMost += more;
+            moment.meter().grew(more);
+            tables.remove(update.model());
+        } else if (record instanceof LogRecord.DefinitionChange change) {
+            tables.remove(change.name());
+        } else if (record instanceof LogRecord.Mute mute && mute.key() != null) {
+            long more = MUTE_BYTES + SizeEstimates.ofText(mute.key());
+            Rule rule = rulebook.find(mute.rule()).map(RuleHandler::rule).orElse(null);
+            if (rule != null && !rule.mutes().has(mute.key()) && mutes() + more > budget / 16) {
+                return Optional.of("mutes would take more than a sixteenth of the budget");
+            }
+            moment.meter().grew(more);
+        }
+        return Optional.empty();
+    }
+
+    /** Bytes by kind. */
+    Map<String, Long> weigh() {
+        long models = rulebook.catalog().list(Kind.MODEL).stream()
+                .mapToLong(model -> SizeEstimates.ofDefinition(model.definition()))
+                .sum();
+        long rules = rulebook.handlers().stream()
+                .mapToLong(handler -> handler.rule().bytes())
+                .sum();
+        return new TreeMap<>(Map.of("definitions", models + rules, "thresholds", thresholds(), "mutes", mutes()));
+    }
+
+    void addTo(Digest digest) {
+        for (Kind kind : List.of(Kind.MODEL, Kind.RULE)) {
+            rulebook.catalog().list(kind).forEach(entry -> digest.add(entry.revision()));
+        }
+        digest.add(models().stream().mapToLong(model -> table(model).hash()).sum())
+                .add(mutes());
+    }
+
+    private long thresholds() {
+        return models().stream().mapToLong(model -> table(model).bytes()).sum();
+    }
+
+    private long mutes() {
+        return rulebook.allHandlers()
+                .mapToLong(handler -> handler.rule().mutes().bytes(MUTE_BYTES))
+                .sum();
+    }
+
+    private List<String> models() {
+        return rulebook.catalog().list(Kind.MODEL).stream()
+                .map(model -> model.definition().name())
+                .toList();
+    }
+
+    private Table table(String model) {
+        return tables.computeIfAbsent(model, unused -> {
+            List<LogRecord.Thresholds.Entry> entries = moment.thresholds().inForce(model);
+            long hash = 0;
+            for (LogRecord.Thresholds.Entry entry : entries) {
+                hash += (entry.key().hashCode() * 31L + entry.context().hashCode()) * 31
+                        + entry.values().hashCode();
+            }
+            return new Table(weigh(entries), hash);
+        });
+    }
+
+    private static long weigh(List<LogRecord.Thresholds.Entry> entries) {
+        long bytes = 0;
+        for (LogRecord.Thresholds.Entry entry : entries) {
+            if (!entry.values().isEmpty()) {
+                bytes += THRESHOLD_BYTES + SizeEstimates.ofText(entry.key()) + SizeEstimates.ofText(entry.context());
+                bytes += entry.values().keySet().stream()
+                        .mapToLong(feature -> FEATURE_BYTES + feature.length())
+                        .sum();
+            }
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,173 @@
+package io.meerkat.engine.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.budget.MemoryEstimate;
+import io.meerkat.engine.dispatch.ClockedKey;
+import io.meerkat.engine.dispatch.EventDispatcher;
+import io.meerkat.engine.dispatch.Partition;
+import io.meerkat.engine.dispatch.Partitions;
+import io.meerkat.engine.pattern.PatternHandler;
+import io.meerkat.engine.rule.EvaluationContext;
+import io.meerkat.engine.rule.RuleCounts;
+import io.meerkat.engine.rule.RuleHandler;
+import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.rulebook.Rulebook;
+import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.model.event.DuplicateEvents;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongPredicate;
+
+/** What an engine holds, as one census finds it. Only shedding from its holdings changes anything. */
+final class MemoryInventory {
+    static final int RETRY_BYTES = 40;
+
+    /** The bytes that cannot be shed. */
+    final long fixed;
+
+    /** Holds and alarms may take this much on top of the budget, so that a site which fills it can still raise. */
+    final long reserve;
+
+    /** What is cut to a common level. */
+    final List<Sheddable> holdings = new ArrayList<>();
+
+    /** What no rule needs, and so is cut first. */
+    final List<Sheddable> spare = new ArrayList<>();
+
+    /** The states of conditions and silences. */
+    final List<Sheddable> alarms = new ArrayList<>();
+
+    final Map<String, Long> rules = new TreeMap<>();
+    final Map<String, Long> other;
+
+    private final EvaluationContext moment;
+    private final EventDispatcher dispatcher;
+    private final Rulebook rulebook;
+    private final Runnable onLoss;
+    private final MemoryEstimate census = new MemoryEstimate();
+
+    /** {@code fixtures} has the bytes of what people have put in force, by kind. {@code onLoss} is told when shedding costs something. */
+    MemoryInventory(
+            EvaluationContext moment,
+            EventDispatcher dispatcher,
+            Rulebook rulebook,
+            Map<String, Long> fixtures,
+            Runnable onLoss) {
+        this.onLoss = onLoss;
+        this.moment = moment;
+        this.dispatcher = dispatcher;
+        this.rulebook = rulebook;
+        other = fixtures;
+        fixed = fixtures.values().stream().mapToLong(Long::longValue).sum();
+        reserve = moment.meter().limits().bytes() / 2;
+    }
+
+    static String describe(LogRecord.Budget budget) {
+        return "the budget of " + (budget.bytes() >> 20) + " MiB";
+    }
+
+    long total() {
+        return fixed + census.total();
+    }
+
+    /** What counts against the budget. */
+    long bytes() {
+        return total() - Math.min(alarmBytes(), reserve);
+    }
+
+    long alarmBytes() {
+        return alarms.stream().mapToLong(Sheddable::bytes).sum();
+    }
+
+    MemoryInventory add(Traffic traffic, DuplicateEvents retries) {
+        long ofTraffic = traffic.bytes();
+        long ofRetries = (long) RETRY_BYTES * retries.size();
+        census.open().add(ofTraffic + ofRetries);
+        other.put("traffic", ofTraffic);
+        other.put("retries", ofRetries);
+        LongPredicate forget = excess -> {
+            retries.forgetOldest(excess / RETRY_BYTES + 1);
+            return true;
+        };
+        LongPredicate forgetSources = excess -> {
+            onLoss.run();
+            return traffic.shed(excess);
+        };
+        holdings.add(new Sheddable("traffic", ofTraffic, forgetSources, closed -> {}));
+        spare.add(new Sheddable("retries", ofRetries, forget, closed -> {}));
+        return this;
+    }
+
+    MemoryInventory add(Partitions partitions) {
+        partitions.all().forEach(this::add);
+        LongPredicate dropSpent = excess -> Sheddable.cut(alarms, 0).size()
+                < alarms.stream().filter(each -> each.bytes() > 0).count();
+        holdings.add(new Sheddable("alarms", Math.max(0, alarmBytes() - reserve), dropSpent, closed -> {}));
+        return this;
+    }
+
+    private void add(Partition partition) {
+        MemoryEstimate.Account ofKeys = census.open();
+        Map<RuleHandler<?>, MemoryEstimate.Account> ofStates = new LinkedHashMap<>();
+        partition.handlers().forEach(handler -> ofStates.put(handler, census.open()));
+        for (ClockedKey key : partition.keys()) {
+            key.weigh(ofKeys);
+            for (int i = 0; i < key.stateCount(); i++) {
+                key.stateAt(i).weigh(requireNonNull(ofStates.get(key.stateAt(i).handler())));
+            }
+        }
+        // Meerkat's own alarms pin their keys, and are never refused.
+        if (ofStates.keySet().stream().allMatch(rulebook::isOwn)) {
+            spare.add(keysOf(partition, ofKeys.bytes(), false));
+            other.merge("traffic", ofKeys.bytes(), Long::sum);
+            return;
+        }
+        holdings.add(keysOf(partition, ofKeys.bytes(), true));
+        ofStates.forEach((handler, account) -> {
+            (handler instanceof PatternHandler ? holdings : alarms).add(statesOf(handler, partition, account.bytes()));
+            rules.put(handler.rule().name(), account.bytes() + ofKeys.bytes() / ofStates.size());
+        });
+    }
+
+    /** Shared keys are a holding of their own, so that one rule's greed for runs does not cost the others their keys. */
+    private Sheddable keysOf(Partition partition, long weight, boolean ofUsers) {
+        LongPredicate shed = excess -> {
+            Trimmer trimmer = new Trimmer(partition, dispatcher, excess);
+            long losses = trimmer.trimKeys();
+            partition.limit().countShed(losses);
+            if (losses > 0 && ofUsers) {
+                reportLoss("keys or past values of " + partition.describeRules());
+            }
+            return trimmer.hasFreed();
+        };
+        return new Sheddable(partition.shape().name(), weight, shed, partition.limit()::setFull);
+    }
+
+    private Sheddable statesOf(RuleHandler<?> handler, Partition partition, long weight) {
+        LongPredicate shed = excess -> {
+            Trimmer trimmer = new Trimmer(partition, dispatcher, excess);
+            long losses = trimmer.trimStates(handler);
+            handler.rule().counts().add(RuleCounts.Of.SHED_FOR_BUDGET, losses);
+            if (losses > 0) {
+                reportLoss("runs of the rule '" + handler.rule().name() + "'");
+            }
+            return trimmer.hasFreed();
+        };
+        return new Sheddable("rule " + handler.rule().name(), weight, shed, handler.rule()::setFull);
+    }
+
+    private void reportLoss(String what) {
+        onLoss.run();
+        moment.troubles()
+                .note(
+                        Troubles.Kind.SHEDDING,
+                        "budget",
+                        () -> "state is being shed to keep to "
+                                + describe(moment.meter().limits()) + ", such as " + what);
+    }
+}

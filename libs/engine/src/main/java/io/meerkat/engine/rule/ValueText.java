@@ -1,0 +1,57 @@
+package io.meerkat.engine.rule;
+
+import io.meerkat.model.Durations;
+import io.meerkat.model.Times;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.value.Values;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import org.jspecify.annotations.Nullable;
+
+/** Values as they appear in composite events and explanations. */
+public final class ValueText {
+    private static final int DECIMALS = 4;
+
+    private ValueText() {}
+
+    /** A time becomes ISO 8601 text. A duration stays a number of seconds. */
+    static @Nullable Object asData(Expr expr, @Nullable Object value) {
+        return expr.type() == Expr.Type.TIME && value != null ? Times.format(millis(value)) : value;
+    }
+
+    /** What a device sent is shown as it was sent. Computed numbers are cut to a length that people read. */
+    public static String asText(Expr expr, @Nullable Object value) {
+        if (value == null) {
+            return "unknown";
+        }
+        if (expr.type() == Expr.Type.DURATION) {
+            return Durations.format(millis(value));
+        }
+        if (expr.type() == Expr.Type.NUMBER && value instanceof Double number && !(expr instanceof Expr.Literal)) {
+            BigDecimal exact = new BigDecimal(Values.format(number));
+            BigDecimal cut = Math.abs(number) < 1
+                    ? exact.round(new MathContext(DECIMALS))
+                    : exact.setScale(DECIMALS, RoundingMode.HALF_UP);
+            return Values.format(cut.doubleValue());
+        }
+        return Values.display(asData(expr, value));
+    }
+
+    /** "1 run" or "3 runs". */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    private static long millis(Object seconds) {
+        return Math.round(Values.toNumber(seconds) * 1000);
+    }
+
+    /** At most so many characters of a text, and a mark if there were more. */
+    public static String cut(String text, int most) {
+        if (text.length() <= most) {
+            return text;
+        }
+        return text.substring(0, most > 0 && Character.isHighSurrogate(text.charAt(most - 1)) ? most - 1 : most) + "…";
+    }
+}

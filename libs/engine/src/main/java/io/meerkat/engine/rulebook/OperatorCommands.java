@@ -1,0 +1,133 @@
+package io.meerkat.engine.rulebook;
+
+import io.meerkat.engine.alarm.AlarmHandler;
+import io.meerkat.engine.dispatch.ClockedKey;
+import io.meerkat.engine.dispatch.EventDispatcher;
+import io.meerkat.engine.dispatch.Partition;
+import io.meerkat.engine.dispatch.Partitions;
+import io.meerkat.engine.rule.Adjustment;
+import io.meerkat.engine.rule.EvaluationContext;
+import io.meerkat.engine.rule.Key;
+import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.RuleHandler;
+import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.Signal;
+import io.meerkat.model.event.KeyFields;
+import java.util.List;
+
+/** What operators do to alarms and keys. Each returns how many alarms, rules or keys it has affected. */
+public final class OperatorCommands {
+    private static final String RETIRED = "the key was retired";
+
+    private final EvaluationContext moment;
+    private final Rulebook rulebook;
+    private final Partitions partitions;
+    private final EventDispatcher dispatcher;
+    private long nextUnmute = Key.NEVER;
+
+    public OperatorCommands(
+            EvaluationContext moment, Rulebook rulebook, Partitions partitions, EventDispatcher dispatcher) {
+        this.moment = moment;
+        this.rulebook = rulebook;
+        this.partitions = partitions;
+        this.dispatcher = dispatcher;
+    }
+
+    public int acknowledge(String alarmId) {
+        return rulebook.allHandlers()
+                        .anyMatch(handler -> handler instanceof AlarmHandler alarms && alarms.acknowledge(alarmId))
+                ? 1
+                : 0;
+    }
+
+    /** A mute of no length replaces the one in force, and ends as soon as time is next looked at. */
+    public int mute(LogRecord.Mute mute) {
+        RuleHandler<?> handler = rulebook.require(mute.rule()).orElse(null);
+        if (handler == null) {
+            return 0;
+        }
+        if (mute.millis() > 0) {
+            moment.cancelActions(mute.rule(), mute.key(), Signal.Cancel.Reason.MUTED);
+        }
+        handler.rule().mutes().set(mute.key(), moment.now() + mute.millis());
+        partitions.of(handler).keys().forEach(handler::review);
+        findNextUnmute();
+        return 1;
+    }
+
+    /** The elapsed time at which the next mute ends. */
+    public long nextUnmute() {
+        return nextUnmute;
+    }
+
+    /** Takes account of mutes that have come from a snapshot, or gone with their rule. */
+    public void findNextUnmute() {
+        nextUnmute = rulebook.allHandlers()
+                .mapToLong(handler -> handler.rule().mutes().nextEnd())
+                .min()
+                .orElse(Key.NEVER);
+    }
+
+    public void endMutes() {
+        for (RuleHandler<?> handler : rulebook.allHandlers().toList()) {
+            Rule rule = handler.rule();
+            if (rule.mutes().nextEnd() <= moment.now()) {
+                List<ClockedKey> muted = partitions.of(handler).keys().stream()
+                        .filter(key -> handler.state(key) != null && rule.isMuted(key))
+                        .toList();
+                rule.mutes().endBy(moment.now());
+                muted.stream()
+                        .filter(key -> !rule.isMuted(key))
+                        .forEach(key -> dispatcher.change(key, () -> handler.adjust(key, new Adjustment.Unmuted())));
+            }
+        }
+        findNextUnmute();
+    }
+
+    /** Makes one rule forget a key as displayed. Its last values stay if other rules have them too. */
+    public int retireKey(String name, String shown) {
+        RuleHandler<?> handler = rulebook.find(name)
+                .filter(found -> found.rule().definition().enabled())
+                .orElse(null);
+        if (handler == null) {
+            return 0;
+        }
+        Partition partition = partitions.of(handler);
+        List<ClockedKey> keys = partition.keys().stream()
+                .filter(key -> handler.knows(key) && shown.equals(handler.rule().display(key)))
+                .toList();
+        for (ClockedKey key : keys) {
+            dispatcher.change(key, () -> {
+                handler.drop(key, RETIRED);
+                if (partition.handlers().size() == 1
+                        && partition.shape().filter().isEmpty()) {
+                    partition.remove(List.of(key), RETIRED);
+                }
+                handler.retire(partition.ensureKey(key.id()));
+            });
+        }
+        return keys.size();
+    }
+
+    /** Makes every rule whose {@code per} includes the source forget it. */
+    public int retireSource(String source) {
+        int known = 0;
+        for (Partition partition : partitions.all()) {
+            KeyFields per = partition.shape().per();
+            boolean ofUsers = partition.handlers().stream().noneMatch(rulebook::isOwn);
+            List<ClockedKey> keys = partition.keys().stream()
+                    .filter(key ->
+                            ofUsers && source.equals(per.fieldsOf(key.id()).get("source")))
+                    .toList();
+            for (ClockedKey key : keys) {
+                known += (int) partition.handlers().stream()
+                        .filter(handler -> handler.rule().definition().enabled() && handler.knows(key))
+                        .count();
+                dispatcher.change(
+                        key, () -> key.states().forEach(state -> state.handler().drop(key, RETIRED)));
+            }
+            partition.remove(keys, RETIRED);
+        }
+        return known;
+    }
+}

@@ -1,0 +1,27 @@
+package io.meerkat.engine.window;
+
+/** Adds up samples that are each 0 or 1, which is exact. */
+final class CountAggregator implements Aggregator {
+    private final boolean betweenNeighbours;
+    private int total;
+
+    /** If a sample says whether it differs from the one before, the oldest has no neighbour in the window. */
+    CountAggregator(boolean betweenNeighbours) {
+        this.betweenNeighbours = betweenNeighbours;
+    }
+
+    @Override
+    public void added(SampleRing samples) {
+        total += (int) samples.value(samples.size() - 1);
+    }
+
+    @Override
+    public void removing(SampleRing samples) {
+        total -= (int) samples.value(0);
+    }
+
+    @Override
+    public double result(SampleRing samples) {
+        return betweenNeighbours ? total - samples.value(0) : total;
+    }
+}

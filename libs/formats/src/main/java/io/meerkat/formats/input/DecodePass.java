@@ -1,0 +1,216 @@
+package io.meerkat.formats.input;
+
+import io.meerkat.formats.document.Item;
+import io.meerkat.formats.document.JsonLists;
+import io.meerkat.formats.document.JsonReader;
+import io.meerkat.formats.document.Selection;
+import io.meerkat.formats.document.XmlReader;
+import io.meerkat.formats.text.Errors;
+import io.meerkat.formats.text.Text;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.definition.InputDefinition.Format;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.event.Reading;
+import io.meerkat.model.value.Json;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over some data: finds its format, and has the reader of that format feed the assembly. */
+final class DecodePass {
+    private static final Pattern JSON =
+            Pattern.compile("\\s*+(?:\\{|\\[\\s*+(?:[{\\[\\]\"]|-?\\d[\\d.]*+\\s*+[,\\]]))");
+    private static final Pattern XML = Pattern.compile("\\s*+<[?!_\\p{L}]");
+    private static final Pattern ONE_LINE = Pattern.compile("\\s*+[^\r\n]++\\s*+");
+    private static final Pattern ONE_CELL = Pattern.compile("[^,;\t|]++|[-+]?\\d++,\\d++");
+    private static final Pattern BINARY = Pattern.compile("[\\x00-\\x08\\x0E-\\x1F]");
+
+    private final DecodeJob job;
+    private final InputDefinition input;
+    private final ReadingAssembler assembly;
+    private final EnvelopeTemplates envelope;
+    private final FieldMapping mapping;
+    private final Texts texts;
+    private final @Nullable Selection selection;
+    private final Senml senml = new Senml();
+    private boolean inPack;
+
+    DecodePass(DecodeJob job, Consumer<Reading> consumer) {
+        this.job = job;
+        this.input = job.input();
+        this.assembly = new ReadingAssembler(job, consumer);
+        this.envelope = new EnvelopeTemplates(input, /* table= */ false).on(job.topic());
+        this.mapping = new FieldMapping(job, envelope, assembly);
+        this.texts = new Texts(input);
+        this.selection = selection(input, envelope);
+    }
+
+    private static @Nullable Selection selection(InputDefinition input, EnvelopeTemplates envelope) {
+        FieldPath records = input.records();
+        if (records == null) {
+            return null;
+        }
+        Set<Object> named = new HashSet<>();
+        for (String name : CsvColumns.wanted(input, envelope)) {
+            named.add(name);
+            named.addAll(FieldPath.parse(name).parts());
+        }
+        return new Selection(records, named);
+    }
+
+    /** The format is the input's or the sender's, or null to detect it. */
+    InputReport read(Text text, @Nullable Format stated) {
+        Format format = stated == Format.TOPIC_LINES ? null : stated;
+        if (job.topic() == null
+                && (stated == Format.TOPIC_LINES
+                        || (stated != Format.CSV && structureOf(text) == null && TopicLines.recognises(text)))) {
+            assembly.isRecording();
+            new TopicLines(text, job)
+                    .read(
+                            message -> {
+                                envelope.on(message.topic()).arrivedAt(message.arrived());
+                                read(new Text(message.payload()), message.line(), format, /* message= */ true);
+                            },
+                            assembly::warn);
+        } else {
+            read(text, 1, format, job.topic() != null);
+        }
+        mapping.finish(job.isFile());
+        texts.warn(assembly::warn);
+        if (text.isWindows1252()) {
+            assembly.warn("the text is not UTF-8, and was read as Windows-1252");
+        }
+        return assembly.finish();
+    }
+
+    private void read(Text text, long line, @Nullable Format stated, boolean message) {
+        if (text.isBlank()) {
+            throw new BadInputException("expected CSV, JSON, XML or a value, found nothing");
+        }
+        switch (stated != null ? stated : detect(text, message)) {
+            case CSV -> CsvTable.read(text, job, assembly);
+            case XML ->
+                XmlReader.read(
+                        text,
+                        line,
+                        selection,
+                        job.limits(),
+                        texts::learn,
+                        (item, outside) -> mapping.add(
+                                new Item(null, item.line(), -1),
+                                "",
+                                () -> FieldMapping.Parts.of(item, outside).readAs(texts, item.line())));
+            case VALUE -> value(text, line);
+            default -> json(text, line, stated);
+        }
+    }
+
+    private static @Nullable Format structureOf(Text text) {
+        if (XML.matcher(text.head()).lookingAt()) {
+            return Format.XML;
+        }
+        return JSON.matcher(text.head()).lookingAt() || JsonReader.recognises(text) ? Format.JSON : null;
+    }
+
+    private Format detect(Text text, boolean message) {
+        Format structure = structureOf(text);
+        if (structure != null) {
+            return structure;
+        }
+        String head = text.head();
+        boolean oneLine = ONE_LINE.matcher(head).matches();
+        if ((message && head.startsWith("[")) || (!oneLine && head.contains("{\"") && JsonReader.isLines(text))) {
+            return Format.JSON;
+        }
+        // A table needs a header and a row, so one line with a topic can only be a value.
+        boolean value = message
+                ? oneLine || job.topic() == null
+                : oneLine
+                        && (!job.isFile() || CsvHeader.isFigures(head.strip()))
+                        && ONE_CELL.matcher(head.strip()).matches()
+                        && readsValue();
+        return value ? Format.VALUE : Format.CSV;
+    }
+
+    private boolean readsValue() {
+        Set<String> wanted = CsvColumns.wanted(input, envelope);
+        return wanted.isEmpty() || wanted.contains("value");
+    }
+
+    private void json(Text text, long line, @Nullable Format stated) {
+        if (selection != null) {
+            String list = selection.records().text();
+            JsonLists.read(
+                    text,
+                    line,
+                    selection,
+                    job.limits(),
+                    job.badRows(),
+                    (item, outside) -> record(item, outside, list, stated));
+        } else {
+            JsonReader.items(
+                    text,
+                    line,
+                    JsonReader.Dialect.FOREIGN,
+                    job.limits(),
+                    job.badRows(),
+                    item -> record(item, Map.of(), "", stated));
+        }
+    }
+
+    private void record(Item item, Map<String, @Nullable Object> outside, String list, @Nullable Format stated) {
+        // A list of packs, as a logger that saves a JSON array makes it.
+        if (item.value() instanceof List<?> pack
+                && !pack.isEmpty()
+                && opensPack(new Item(pack.get(0), item.line(), 0), stated)) {
+            for (int i = 0; i < pack.size(); i++) {
+                record(new Item(pack.get(i), item.line(), i), outside, list + "[" + item.index() + "]", stated);
+            }
+            return;
+        }
+        if (item.index() <= 0) {
+            inPack = (stated == Format.SENML || outside.isEmpty()) && opensPack(item, stated);
+        }
+        if (inPack) {
+            assembly.isRecording();
+        }
+        mapping.add(item, list, () -> inPack ? senml.resolve(item) : FieldMapping.Parts.of(item, outside));
+    }
+
+    private static boolean opensPack(Item item, @Nullable Format stated) {
+        return stated == Format.SENML || (stated == null && item.index() == 0 && Senml.starts(item));
+    }
+
+    private void value(Text text, long line) {
+        String written = text.rest(job.limits().eventBytes());
+        if (written.length() > job.limits().eventBytes()) {
+            throw job.limits().eventTooLarge();
+        }
+        String value = written.strip();
+        if (BINARY.matcher(value).find()) {
+            throw new BadInputException("this is binary data, and only text is read");
+        }
+        if (input.format() != Format.VALUE && !readsValue()) {
+            throw new BadInputException(Errors.quote(value) + " is a bare value, but the input '" + input.name()
+                    + "' reads the fields " + Errors.list(CsvColumns.wanted(input, envelope)));
+        }
+        Item item = new Item(unquoted(value), line, -1);
+        mapping.add(item, "", () -> {
+            FieldMapping.Parts parts = FieldMapping.Parts.of(item, Map.of());
+            return value.equals(item.value()) ? parts.readAs(new Texts(input), line) : parts;
+        });
+    }
+
+    private static @Nullable Object unquoted(String text) {
+        try {
+            return text.startsWith("\"") ? Json.parse(text) : text;
+        } catch (BadInputException plainText) {
+            return text;
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.meerkat.formats.input;
+
+import io.meerkat.formats.BadRows;
+import io.meerkat.formats.text.Errors;
+import io.meerkat.formats.time.WallClock;
+import io.meerkat.formats.time.WrittenTime;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Reading;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the drafts of one file into readings, in order. Rows wait here while the first of them is in doubt. */
+final class ReadingAssembler {
+    /** About 50 MiB of narrow rows. A doubt that lasts longer needs a setting. */
+    private static final int MOST_VALUES_HELD = 1_500_000;
+
+    private static final int VALUE_BYTES = 35;
+    private static final int VALUES_PER_DRAFT = 4;
+
+    private final InputDefinition input;
+    private final BadRows badRows;
+    private final ReadingTimes arrivals;
+    private final long mostValuesHeld;
+    private final WallClock clock;
+    private final Validity validity;
+    private final Deque<DraftReading> held = new ArrayDeque<>();
+    private final List<String> warnings = new ArrayList<>();
+    private long valuesHeld;
+
+    /** When a message came, for as long as all its rows bear one time that its zone has twice. Their order tells nothing. */
+    private @Nullable Long received;
+
+    ReadingAssembler(DecodeJob job, Consumer<Reading> consumer) {
+        this.input = job.input();
+        this.badRows = job.badRows();
+        this.arrivals = new ReadingTimes(job, consumer);
+        long memory = Math.min(job.limits().memoryBytes(), Runtime.getRuntime().maxMemory() / 3);
+        this.mostValuesHeld = Math.min(MOST_VALUES_HELD, memory / VALUE_BYTES);
+        this.clock = new WallClock(input.zone());
+        this.validity = new Validity(input);
+        this.received = job.received();
+    }
+
+    void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    /** Returns only if bad rows are skipped. */
+    void refuse(BadInputException badRow) {
+        badRows.add(badRow);
+    }
+
+    /** Notes that the rows are messages in the order of their arrival, so that one without a time lies among the others. */
+    void isRecording() {
+        arrivals.isRecording();
+    }
+
+    void add(DraftReading draft) {
+        held.add(draft);
+        valuesHeld += draft.values().length + VALUES_PER_DRAFT;
+        if (received != null
+                && (valuesHeld > mostValuesHeld
+                        || !(draft.time() instanceof WrittenTime.Local local)
+                        || !local.equals(held.element().time())
+                        || !clock.isRepeated(local.millis()))) {
+            received = null;
+        }
+        if (received == null) {
+            release(valuesHeld > mostValuesHeld);
+        }
+    }
+
+    InputReport finish() {
+        release(true);
+        arrivals.finish(this::warn);
+        warnings.addAll(validity.warnings());
+        if (clock.repeated() > 0) {
+            warn("times in the hour that " + input.zone()
+                    + " repeats in autumn were placed by the order of their rows: " + clock.repeated());
+        }
+        if (clock.skipped() > 0) {
+            warn("times in the hour that " + input.zone() + " skips in spring were read as the hour after it: "
+                    + clock.skipped() + "; check the input's zone");
+        }
+        return new InputReport(arrivals.count(), validity.total(), List.copyOf(warnings));
+    }
+
+    private void release(boolean lastChance) {
+        for (DraftReading draft = held.peek(); draft != null; draft = held.peek()) {
+            AmbiguousValue doubt = settle(draft);
+            if (doubt != null) {
+                if (lastChance) {
+                    throw Errors.atLine(doubt.unsettled(), draft.line());
+                }
+                return;
+            }
+            held.remove();
+            valuesHeld -= draft.values().length + VALUES_PER_DRAFT;
+            emit(draft);
+        }
+    }
+
+    /** Fills in the values that are no longer in doubt, and returns a doubt that remains. */
+    private static @Nullable AmbiguousValue settle(DraftReading draft) {
+        if (draft.time() instanceof AmbiguousValue doubt && doubt.settled() == null) {
+            return doubt;
+        }
+        @Nullable Object[] values = draft.values();
+        for (int i = 0; i < values.length; i++) {
+            if (values[i] instanceof AmbiguousValue doubt) {
+                Object value = doubt.settled();
+                if (value == null) {
+                    return doubt;
+                }
+                values[i] = value;
+            }
+        }
+        return null;
+    }
+
+    private void emit(DraftReading draft) {
+        List<String> names = draft.names();
+        @Nullable Object[] values = draft.values();
+        if (!input.defaults().isEmpty()) {
+            Map<String, @Nullable Object> fields = Fields.of(names, values).toMap();
+            input.defaults().forEach((name, value) -> {
+                // A null says that the sensor has no reading, which a default must not hide.
+                if (!fields.containsKey(name)) {
+                    fields.put(name, value);
+                }
+            });
+            names = List.copyOf(fields.keySet());
+            values = fields.values().toArray();
+        }
+        validity.apply(names, values);
+        arrivals.add(draft, new Reading(null, draft.type(), draft.source(), time(draft), Fields.of(names, values)));
+    }
+
+    private @Nullable Long time(DraftReading draft) {
+        Object time = draft.time() instanceof AmbiguousValue doubt ? doubt.settled() : draft.time();
+        if (time instanceof WrittenTime.Local local) {
+            return received != null
+                    ? clock.nearest(local.millis(), received)
+                    : clock.toInstant(local.millis(), draft.type(), draft.source());
+        }
+        return time instanceof WrittenTime.Exact exact ? Long.valueOf(exact.millis()) : null;
+    }
+}

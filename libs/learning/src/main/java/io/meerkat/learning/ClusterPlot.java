@@ -1,0 +1,37 @@
+package io.meerkat.learning;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key and context, as a plot shows it.
+ *
+ * @param samples how many it holds
+ * @param dots an even share of those, oldest first
+ * @param fits the latest that had clusters, oldest first
+ */
+public record ClusterPlot(int samples, List<Dot> dots, List<PastFit> fits) {
+    public static final ClusterPlot EMPTY = new ClusterPlot(0, List.of(), List.of());
+    static final int MOST_DOTS = 1_000;
+
+    /**
+     * One sample.
+     *
+     * @param values in the order of the model's features
+     * @param cluster the index of the nearer centroid of the latest fit; null if that has none
+     */
+    public record Dot(List<Double> values, @Nullable Integer cluster) {}
+
+    static ClusterPlot of(Samples samples, @Nullable Clusters clusters, List<PastFit> fits) {
+        int shown = Math.min(MOST_DOTS, samples.size());
+        List<Dot> dots = IntStream.range(0, shown)
+                .mapToObj(i ->
+                        samples.get((int) ((long) i * samples.size() / shown)).values())
+                .map(values -> new Dot(
+                        Arrays.stream(values).boxed().toList(), clusters == null ? null : clusters.nearer(values)))
+                .toList();
+        return new ClusterPlot(samples.size(), dots, fits);
+    }
+}

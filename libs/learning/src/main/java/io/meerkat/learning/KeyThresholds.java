@@ -1,0 +1,157 @@
+package io.meerkat.learning;
+
+import io.meerkat.learning.ThresholdVersion.Origin;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One key and context: the thresholds that each origin offers, and the versions that have been in force. */
+final class KeyThresholds {
+    static final double[] NONE = {};
+
+    private static final List<Origin> ORIGINS = List.of(Origin.values());
+
+    final String key;
+    final String context;
+
+    Precedence precedence = Precedence.NONE;
+
+    /** In the order of the model's features. */
+    private final Map<Origin, double[]> offers = new EnumMap<>(Origin.class);
+
+    /** Oldest first. */
+    private final List<Version> versions = new ArrayList<>(1);
+
+    /** @param restores the version that a roll back returned to, and otherwise its own number */
+    @SuppressWarnings("ArrayRecordComponent") // A city keeps half a million, and a map would be five times the size.
+    record Version(int number, int restores, long time, Origin origin, double[] values, String reason) {}
+
+    KeyThresholds(String key, String context) {
+        this.key = key;
+        this.context = context;
+    }
+
+    List<Version> versions() {
+        return versions;
+    }
+
+    @Nullable
+    Version current() {
+        return versions.isEmpty() ? null : versions.get(versions.size() - 1);
+    }
+
+    double[] inForce() {
+        return offered(ruling());
+    }
+
+    /** Replaces one origin's offer, and gives the new version if that changes what is in force or where it is from. */
+    @Nullable
+    Version offer(Origin origin, double[] values, long time, String reason, @Nullable Version restored) {
+        offers.put(origin, values);
+        Version last = current();
+        if (last == null
+                ? inForce().length == 0
+                : last.origin() == ruling() && Arrays.equals(last.values(), inForce())) {
+            return null;
+        }
+        int number = last == null ? 1 : last.number() + 1;
+        // Most fits give one of a few reasons.
+        var next = new Version(
+                number, restored == null ? number : restored.restores(), time, ruling(), inForce(), reason.intern());
+        versions.add(next);
+        return next;
+    }
+
+    /** Takes on another's offers, and gives the first version if they put anything in force. */
+    @Nullable
+    Version inherit(KeyThresholds cover, long time) {
+        offers.putAll(cover.offers);
+        precedence = cover.precedence;
+        Version source = cover.current();
+        return source == null ? null : offer(ruling(), inForce(), time, source.reason(), null);
+    }
+
+    void keepNewest(int count) {
+        versions.subList(0, Math.max(0, versions.size() - count)).clear();
+    }
+
+    /** The newest other thresholds from before those in force. So rolling back twice goes back two steps, not to and fro. */
+    Optional<Version> previous() {
+        Version last = current();
+        return versions.stream()
+                .filter(version -> last != null
+                        && version.number() < last.restores()
+                        && version.values().length > 0
+                        && !Arrays.equals(version.values(), last.values()))
+                .reduce((older, newer) -> newer);
+    }
+
+    double[] offered(Origin origin) {
+        return offers.getOrDefault(origin, NONE);
+    }
+
+    private Origin ruling() {
+        return offered(Origin.PINNED).length > 0
+                ? Origin.PINNED
+                : offered(Origin.OUTSIDE).length > 0 ? Origin.OUTSIDE : Origin.LEARNED;
+    }
+
+    void writeTo(DataOutputStream out) throws IOException {
+        StoredText.write(out, key);
+        StoredText.write(out, context);
+        for (Origin origin : ORIGINS) {
+            write(out, offered(origin));
+        }
+        out.writeLong(precedence.decidedAt());
+        out.writeLong(precedence.lastMessage());
+        out.writeInt(versions.size());
+        for (Version version : versions) {
+            out.writeInt(version.number());
+            out.writeInt(version.restores());
+            out.writeLong(version.time());
+            out.writeByte(ORIGINS.indexOf(version.origin()));
+            write(out, version.values());
+            StoredText.write(out, version.reason());
+        }
+    }
+
+    static KeyThresholds readFrom(DataInputStream in) throws IOException {
+        var standing = new KeyThresholds(StoredText.read(in), StoredText.read(in));
+        for (Origin origin : ORIGINS) {
+            standing.offers.put(origin, read(in));
+        }
+        standing.precedence = new Precedence(in.readLong(), in.readLong());
+        for (int left = in.readInt(); left > 0; left--) {
+            standing.versions.add(new Version(
+                    in.readInt(),
+                    in.readInt(),
+                    in.readLong(),
+                    ORIGINS.get(in.readByte()),
+                    read(in),
+                    StoredText.read(in).intern()));
+        }
+        return standing;
+    }
+
+    private static void write(DataOutputStream out, double[] values) throws IOException {
+        out.writeInt(values.length);
+        for (double value : values) {
+            out.writeDouble(value);
+        }
+    }
+
+    private static double[] read(DataInputStream in) throws IOException {
+        double[] values = new double[in.readInt()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = in.readDouble();
+        }
+        return values.length == 0 ? NONE : values;
+    }
+}

@@ -1,0 +1,35 @@
+package io.meerkat.learning;
+
+import io.meerkat.model.definition.ModelDefinition;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** One key's clocks and tracks. Keys share no clock, so one device's wrong time harms no other. */
+final class ModelKey {
+    final String name;
+
+    /** By the name of their context. */
+    final Map<String, Track> tracks = new LinkedHashMap<>(2);
+
+    /** The time of the newest sample, from which history is counted back. */
+    long newest = Track.NEVER;
+
+    /** The time of the newest live event. History does not move it. */
+    long clock = Track.NEVER;
+
+    /** When the key last gave a sample, on the caller's clock. */
+    long heard;
+
+    ModelKey(String name) {
+        this.name = name;
+    }
+
+    /** The time of the oldest sample that still counts. */
+    long horizon(ModelDefinition model) {
+        return newest - model.history().toMillis() + 1;
+    }
+
+    boolean hasThresholds() {
+        return tracks.values().stream().anyMatch(track -> !track.inForce().isEmpty());
+    }
+}

@@ -1,0 +1,75 @@
+package io.meerkat.learning;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A model's keys, with the longest silent first, and the choice of which to give up when there are too many. */
+final class ModelKeys {
+    /** Were a key that is still reporting given up, a site over the limit would forget each key before it had a fit. */
+    private static final long GRACE = Duration.ofHours(1).toMillis();
+
+    private final Map<String, ModelKey> byName = new LinkedHashMap<>();
+
+    /** Holds every key that has no thresholds, in the same order. Others leave when they come to the front. */
+    private final Set<ModelKey> unproven = new LinkedHashSet<>();
+
+    @Nullable
+    ModelKey get(String name) {
+        return byName.get(name);
+    }
+
+    int size() {
+        return byName.size();
+    }
+
+    Collection<ModelKey> longestSilentFirst() {
+        return byName.values();
+    }
+
+    List<ModelKey> inOrderOfName() {
+        return byName.values().stream()
+                .sorted(Comparator.comparing((ModelKey key) -> key.name))
+                .toList();
+    }
+
+    /** Adds the key, or moves it to the end. */
+    void heard(ModelKey key, long now) {
+        remove(key);
+        key.heard = now;
+        byName.put(key.name, key);
+        unproven.add(key);
+    }
+
+    void remove(ModelKey key) {
+        byName.remove(key.name);
+        unproven.remove(key);
+    }
+
+    /** A key with no thresholds that has been silent for an hour. */
+    Optional<ModelKey> idle(long now) {
+        for (Iterator<ModelKey> oldest = unproven.iterator(); oldest.hasNext(); ) {
+            ModelKey key = oldest.next();
+            if (key.heard + GRACE > now) {
+                break;
+            }
+            if (!key.hasThresholds()) {
+                return Optional.of(key);
+            }
+            oldest.remove();
+        }
+        return Optional.empty();
+    }
+
+    Optional<ModelKey> silentSince(long time) {
+        return byName.values().stream().findFirst().filter(key -> key.heard <= time);
+    }
+}

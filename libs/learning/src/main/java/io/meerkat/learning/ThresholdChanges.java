@@ -1,0 +1,161 @@
+package io.meerkat.learning;
+
+import io.meerkat.learning.KeyThresholds.Version;
+import io.meerkat.messages.LogRecord.ModelCommand;
+import io.meerkat.messages.LogRecord.ModelCommand.Target;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.model.definition.ModelDefinition.Context;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a command would change in a model's standings, or refuses it. It changes nothing itself. */
+final class ThresholdChanges {
+    private final Learner learner;
+    private final ModelDefinition model;
+    private final ThresholdTable standings;
+
+    /** @param time when a message says that the values were computed */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Change(
+            String key,
+            String context,
+            double[] values,
+            @Nullable Version restored,
+            @Nullable Long time) {
+        Change(String key, String context, double[] values) {
+            this(key, context, values, null, null);
+        }
+    }
+
+    ThresholdChanges(Learner learner, ThresholdTable standings) {
+        this.learner = learner;
+        this.model = learner.model();
+        this.standings = standings;
+    }
+
+    /** Where targets overlap, the last counts. */
+    List<Change> of(ModelCommand command) {
+        Map<List<String>, Change> changes = new LinkedHashMap<>();
+        for (Target target : command.targets()) {
+            changes(command.verb(), target)
+                    .forEach(change -> changes.put(List.of(change.key(), change.context()), change));
+        }
+        return List.copyOf(changes.values());
+    }
+
+    private List<Change> changes(ModelCommand.Verb verb, Target target) {
+        List<String> contexts = contextsOf(target);
+        if (verb == ModelCommand.Verb.ROLL_BACK) {
+            if (target.context() == null) {
+                contexts =
+                        contexts.stream().filter(context -> !isCover(context)).toList();
+            } else {
+                contexts = List.of(target.context());
+            }
+            if (contexts.size() > 1) {
+                throw new BadInputException("name the context to roll back: one of " + String.join(", ", contexts));
+            }
+            Version restored = toRestore(target, contexts.get(0));
+            return List.of(new Change(target.key(), contexts.get(0), restored.values(), restored, null));
+        }
+        if (verb == ModelCommand.Verb.UNPIN
+                && standings.contextsOf(target.key()).isEmpty()) {
+            throw new BadInputException(describe(target) + " has never had thresholds, so nothing is pinned");
+        }
+        double[] values = verb == ModelCommand.Verb.UNPIN ? KeyThresholds.NONE : inOrder(target.values());
+        if (verb != ModelCommand.Verb.PIN || values.length > 0) {
+            return contexts.stream()
+                    .map(context -> new Change(target.key(), context, values, null, target.time()))
+                    .toList();
+        }
+        List<Change> held = contexts.stream()
+                .map(context -> new Change(target.key(), context, toHold(target, context)))
+                .filter(change -> change.values().length > 0)
+                .toList();
+        if (held.isEmpty()) {
+            throw new BadInputException(describe(target) + " has no thresholds in force; give the thresholds to pin");
+        }
+        return held;
+    }
+
+    /** A pin of the whole key leaves no context to learn: one with no thresholds takes its period's. */
+    private double[] toHold(Target target, String context) {
+        String period = model.contexts().get(model.periodIndexOf(context)).name();
+        return Stream.of(context, Context.cover(context), target.context() == null ? period : null)
+                .map(source -> source == null ? null : standings.find(target.key(), source))
+                .map(standing -> standing == null ? KeyThresholds.NONE : standing.inForce())
+                .filter(values -> values.length > 0)
+                .findFirst()
+                .orElse(KeyThresholds.NONE);
+    }
+
+    private static boolean isCover(String context) {
+        return Context.ANY.equals(Context.valueIn(context));
+    }
+
+    /** The model may have changed between the request and its place in the log, so contexts and features are checked here. */
+    private List<String> contextsOf(Target target) {
+        String context = target.context();
+        if (context != null && model.periodIndexOf(context) < 0) {
+            throw new BadInputException("the model has no context '" + context + "'");
+        }
+        if (context != null && !isCover(context)) {
+            return List.of(context);
+        }
+        Set<String> contexts = new TreeSet<>(model.contextOrder());
+        for (Context period : model.contexts()) {
+            contexts.add(period.name());
+            if (model.contextBy() != null) {
+                contexts.add(Context.name(period.name(), Context.ANY));
+            }
+        }
+        contexts.addAll(learner.contextsOf(target.key()));
+        contexts.addAll(standings.contextsOf(target.key()));
+        return contexts.stream()
+                .filter(each -> context == null || context.equals(Context.cover(each)))
+                .toList();
+    }
+
+    private Version toRestore(Target target, String context) {
+        KeyThresholds standing = standings.find(target.key(), context);
+        if (standing == null || standing.current() == null) {
+            throw new BadInputException(describe(target) + " has never had thresholds");
+        }
+        Integer number = target.version();
+        if (number == null) {
+            return standing.previous()
+                    .orElseThrow(() -> new BadInputException(describe(target) + " has no earlier thresholds"));
+        }
+        List<Version> kept = standing.versions();
+        int index = number - kept.get(0).number();
+        if (index < 0 || index >= kept.size()) {
+            throw new BadInputException(describe(target) + " has no version " + number + "; those kept are "
+                    + kept.get(0).number() + " to " + kept.get(kept.size() - 1).number());
+        }
+        if (kept.get(index).values().length == 0) {
+            throw new BadInputException("version " + number + " withdrew the thresholds, so it has none to return to");
+        }
+        return kept.get(index);
+    }
+
+    double[] inOrder(Map<String, Double> values) {
+        List<String> features = model.featureNames();
+        if (!values.isEmpty() && !values.keySet().equals(Set.copyOf(features))) {
+            throw new BadInputException("the model needs thresholds for " + String.join(", ", features));
+        }
+        return values.isEmpty()
+                ? KeyThresholds.NONE
+                : features.stream().mapToDouble(values::get).toArray();
+    }
+
+    private String describe(Target target) {
+        return "key '" + model.per().display(target.key()) + "'"
+                + (target.context() == null ? "" : " in context '" + target.context() + "'");
+    }
+}

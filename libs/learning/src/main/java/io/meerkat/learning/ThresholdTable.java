@@ -1,0 +1,54 @@
+package io.meerkat.learning;
+
+import io.meerkat.model.definition.ModelDefinition;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A model's standings, by key and then by context. */
+final class ThresholdTable {
+    private final Map<String, Map<String, KeyThresholds>> byKey = new TreeMap<>();
+    private int size;
+
+    int size() {
+        return size;
+    }
+
+    @Nullable
+    KeyThresholds find(String key, String context) {
+        return byKey.getOrDefault(key, Map.of()).get(context);
+    }
+
+    /** The standing for every value in a context's period, if the context has a value. */
+    @Nullable
+    KeyThresholds coverOf(String key, String context) {
+        String cover = ModelDefinition.Context.cover(context);
+        return cover == null ? null : find(key, cover);
+    }
+
+    Set<String> contextsOf(String key) {
+        return byKey.getOrDefault(key, Map.of()).keySet();
+    }
+
+    Stream<KeyThresholds> of(String key) {
+        return byKey.getOrDefault(key, Map.of()).values().stream();
+    }
+
+    Stream<KeyThresholds> all() {
+        return byKey.keySet().stream().flatMap(this::of);
+    }
+
+    void add(KeyThresholds standing) {
+        byKey.computeIfAbsent(standing.key, unused -> new TreeMap<>()).put(standing.context, standing);
+        size++;
+    }
+
+    void removeIf(Predicate<KeyThresholds> gone) {
+        byKey.values().forEach(contexts -> contexts.values().removeIf(gone));
+        byKey.values().removeIf(Map::isEmpty);
+        size = byKey.values().stream().mapToInt(Map::size).sum();
+    }
+}

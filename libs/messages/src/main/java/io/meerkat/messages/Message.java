@@ -1,0 +1,24 @@
+package io.meerkat.messages;
+
+import io.meerkat.model.event.CompositeEvent;
+import java.util.List;
+
+/** Anything that travels between services. */
+public sealed interface Message
+        permits LogRecord, Signal, SinkMessage, Message.Composite, Message.Composites, Message.Marker, Message.Claim {
+    /** A composite event on its way to history and the sinks. */
+    record Composite(Position position, CompositeEvent event) implements Message {}
+
+    /** Composite events in order, as a producer sends them. */
+    record Composites(BatchHeader waybill, List<Composite> composites) implements Message {}
+
+    /**
+     * Takes or renews a lease. Of those in a stream, the last wins.
+     *
+     * @param sentAt on the replica's own monotonic clock
+     */
+    record Claim(String lease, String replica, long sentAt) implements Message {}
+
+    /** A stream cannot be asked for its end, so a reader publishes one of these and has caught up when it meets it. */
+    record Marker(String id) implements Message {}
+}

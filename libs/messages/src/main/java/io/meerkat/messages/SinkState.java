@@ -1,0 +1,79 @@
+package io.meerkat.messages;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one sink stands.
+ *
+ * @param incarnation tells the sink from a deleted one of the same name
+ * @param origin the id of the message that started it; there are two only if the stream lost the first
+ * @param passed it needs nothing up to here
+ * @param failures since its last success
+ * @param lastFailure stays on show after the sink has recovered
+ */
+public record SinkState(
+        String name,
+        String incarnation,
+        String origin,
+        Source source,
+        HistoryPosition passed,
+        long delivered,
+        long skipped,
+        int failures,
+        @Nullable Failure lastFailure) {
+
+    /** The newest version of the sink's definition that is known, and a place in the log at which it was in force. */
+    public record Source(int version, long epoch, long offset) {
+        public Source orNewer(Source other) {
+            return other.version > version ? other : this;
+        }
+    }
+
+    /**
+     * A call that failed. Times are those of the caller's wall clock.
+     *
+     * @param verdict the name of the call's verdict
+     * @param status the HTTP status, or 0
+     */
+    public record Failure(long at, long retryAt, String compositeId, String verdict, int status, String reason) {}
+
+    public static SinkState starting(SinkMessage.Defined defined, HistoryPosition start) {
+        return new SinkState(
+                defined.name(), defined.incarnation(), defined.id(), defined.source(), start, 0, 0, 0, null);
+    }
+
+    /** Whether its last call failed, and was about that composite event. */
+    public boolean isFailingAt(String compositeId) {
+        return failures > 0 && lastFailure != null && lastFailure.compositeId().equals(compositeId);
+    }
+
+    public SinkState passing(HistoryPosition mark) {
+        return moved(mark, delivered, skipped);
+    }
+
+    public SinkState delivering(HistoryPosition mark) {
+        return moved(mark, delivered + 1, skipped);
+    }
+
+    /** A dead letter was delivered, which says nothing of the composite event that is next in line. */
+    public SinkState redelivering() {
+        return new SinkState(name, incarnation, origin, source, passed, delivered + 1, skipped, failures, lastFailure);
+    }
+
+    public SinkState skipping(HistoryPosition mark) {
+        return moved(mark, delivered, skipped + 1);
+    }
+
+    public SinkState failing(Failure failure) {
+        return new SinkState(name, incarnation, origin, source, passed, delivered, skipped, failures + 1, failure);
+    }
+
+    public SinkState knowing(Source other) {
+        return new SinkState(
+                name, incarnation, origin, source.orNewer(other), passed, delivered, skipped, failures, lastFailure);
+    }
+
+    private SinkState moved(HistoryPosition mark, long nowDelivered, long nowSkipped) {
+        return new SinkState(name, incarnation, origin, source, mark, nowDelivered, nowSkipped, 0, lastFailure);
+    }
+}

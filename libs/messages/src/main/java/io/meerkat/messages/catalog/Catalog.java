@@ -1,0 +1,160 @@
+package io.meerkat.messages.catalog;
+
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.DefinitionLimits;
+import io.meerkat.model.definition.ActionDefinition;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.definition.RuleDefinition;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The definitions in force. Every service applies the same changes in the log's order, and so reaches the same versions
+ * and the same refusals. A verdict depends only on definitions of the same kind. Not thread-safe.
+ */
+public final class Catalog {
+    /** Composite events feed other rules by recursion, so the length of a chain is bounded. */
+    private static final int MAX_CHAIN = 32;
+
+    private final Map<Kind, Map<String, Registered>> entries = new EnumMap<>(Kind.class);
+
+    public Optional<Registered> find(Kind kind, String name) {
+        return Optional.ofNullable(of(kind).get(name));
+    }
+
+    public int count(Kind kind) {
+        return of(kind).size();
+    }
+
+    /** In order of name. */
+    public List<Registered> list(Kind kind) {
+        return List.copyOf(of(kind).values());
+    }
+
+    /** Puts back an entry that was stored. */
+    public void restore(Registered entry) {
+        of(entry.definition().kind()).put(entry.definition().name(), entry);
+    }
+
+    public Outcome apply(DefinitionChange change) {
+        Outcome outcome = preview(change);
+        if (outcome instanceof Outcome.Created created) {
+            restore(created.now());
+        } else if (outcome instanceof Outcome.Changed changed) {
+            restore(changed.now());
+        } else if (outcome instanceof Outcome.Deleted) {
+            of(change.kind()).remove(change.name());
+        }
+        return outcome;
+    }
+
+    /** What {@link #apply} would do. */
+    public Outcome preview(DefinitionChange change) {
+        Registered before = of(change.kind()).get(change.name());
+        DefinitionChange.Restated restated = change.restated();
+        if (restated != null && before != null && before.revision().compareTo(change.revision()) >= 0) {
+            return new Outcome.Unchanged(before);
+        }
+        String ifMatch = change.ifMatch();
+        if (ifMatch != null && (before == null || !(ifMatch.equals("*") || ifMatch.equals(before.revision())))) {
+            return new Outcome.Stale();
+        }
+        if (change.document() == null) {
+            return before == null ? new Outcome.Missing() : new Outcome.Deleted(before);
+        }
+        if (restated == null && before != null && before.definition().document().equals(change.document())) {
+            return new Outcome.Unchanged(before);
+        }
+        try {
+            Definition definition = check(change, before == null);
+            Registered now;
+            if (restated != null) {
+                now = new Registered(definition, restated.version(), change.revision(), restated.incarnation());
+            } else if (before != null) {
+                now = new Registered(definition, before.version() + 1, change.revision(), before.incarnation());
+            } else {
+                now = new Registered(definition, 1, change.revision(), change.revision());
+            }
+            return before == null ? new Outcome.Created(now) : new Outcome.Changed(before, now);
+        } catch (BadInputException e) {
+            return new Outcome.Refused(e.problem());
+        }
+    }
+
+    private Definition check(DefinitionChange change, boolean isNew) {
+        Definition definition = Definition.parseAccepted(change.document());
+        if (definition.kind() != change.kind() || !definition.name().equals(change.name())) {
+            throw new BadInputException(
+                    "name", "expected the " + change.kind().spelling() + " '" + change.name() + "'");
+        }
+        if (isNew && of(change.kind()).size() >= DefinitionLimits.HIGHEST.rules()) {
+            throw DefinitionLimits.HIGHEST.tooMany(change.kind().spelling());
+        }
+        if (definition instanceof RuleDefinition rule && !rule.upstream().isEmpty()) {
+            checkChains(rule);
+        }
+        if (definition instanceof ActionDefinition action && action.fallback() != null) {
+            checkFallbacks(action);
+        }
+        return definition;
+    }
+
+    /** A chain can also grow at its far end, so producers hold to the limit as well. */
+    private void checkFallbacks(ActionDefinition action) {
+        List<String> chain = new ArrayList<>(List.of(action.name()));
+        for (String next = action.fallback(); next != null; ) {
+            boolean cycle = chain.contains(next);
+            chain.add(next);
+            if (cycle || chain.size() > ActionDefinition.LONGEST_CHAIN) {
+                String fault =
+                        cycle ? "form a cycle" : "chain more than " + ActionDefinition.LONGEST_CHAIN + " actions";
+                throw new BadInputException("fallback", "fallbacks would " + fault + ": " + String.join(" -> ", chain));
+            }
+            Registered entry = of(Kind.ACTION).get(next);
+            next = entry == null ? null : ((ActionDefinition) entry.definition()).fallback();
+        }
+    }
+
+    private void checkChains(RuleDefinition rule) {
+        Map<String, List<String>> upstream = new TreeMap<>();
+        of(Kind.RULE).forEach((name, entry) -> upstream.put(name, ((RuleDefinition) entry.definition()).upstream()));
+        upstream.put(rule.name(), rule.upstream());
+        Map<String, Integer> depths = new HashMap<>();
+        depth(rule.name(), upstream, new ArrayList<>(), depths);
+        upstream.keySet().forEach(name -> depth(name, upstream, new ArrayList<>(), depths));
+    }
+
+    private static int depth(
+            String name, Map<String, List<String>> upstream, List<String> trail, Map<String, Integer> depths) {
+        if (trail.contains(name)) {
+            throw new BadInputException(
+                    "rules would feed each other in a cycle: " + String.join(" <- ", trail) + " <- " + name);
+        }
+        Integer known = depths.get(name);
+        if (known != null) {
+            return known;
+        }
+        trail.add(name);
+        int depth = 0;
+        for (String source : upstream.getOrDefault(name, List.of())) {
+            depth = Math.max(depth, 1 + depth(source, upstream, trail, depths));
+        }
+        trail.remove(trail.size() - 1);
+        if (depth > MAX_CHAIN) {
+            throw new BadInputException("a chain of rules that feed each other may be " + MAX_CHAIN + " long");
+        }
+        depths.put(name, depth);
+        return depth;
+    }
+
+    private Map<String, Registered> of(Kind kind) {
+        return entries.computeIfAbsent(kind, unused -> new TreeMap<>());
+    }
+}

@@ -1,0 +1,22 @@
+package io.meerkat.messages.catalog;
+
+import io.meerkat.model.Problem;
+
+/** What a change did to the catalog. */
+public sealed interface Outcome {
+    record Created(Registered now) implements Outcome {}
+
+    record Changed(Registered before, Registered now) implements Outcome {}
+
+    record Unchanged(Registered now) implements Outcome {}
+
+    record Deleted(Registered before) implements Outcome {}
+
+    /** There was nothing to delete. */
+    record Missing() implements Outcome {}
+
+    /** The definition's revision was not the one that the change required. */
+    record Stale() implements Outcome {}
+
+    record Refused(Problem problem) implements Outcome {}
+}

@@ -1,0 +1,62 @@
+package io.meerkat.messages.execution;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.meerkat.model.Digest;
+import io.meerkat.model.event.CompositeEvent;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an execution remembers of the FINAL that asked for it.
+ *
+ * @param epoch with {@code offset}, the log record that gave the FINAL
+ * @param at what {@code expiresAfter} counts from
+ * @param state that of the composite event; null in what 0.1.0 recorded
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Cause(
+        String compositeId,
+        String rule,
+        String key,
+        Map<String, String> keyFields,
+        String source,
+        long epoch,
+        long offset,
+        long at,
+        CompositeEvent.@Nullable State state) {
+
+    public static Cause of(CompositeEvent event, long epoch, long offset, long at) {
+        return new Cause(
+                event.id(),
+                event.rule(),
+                event.key(),
+                event.keyFields(),
+                event.source(),
+                epoch,
+                offset,
+                at,
+                event.state());
+    }
+
+    /** Whether it is a raise or a reminder, which stand for as long as their alarm is active. */
+    public boolean announcesAlarm() {
+        return state == CompositeEvent.State.RAISED || state == CompositeEvent.State.REMINDER;
+    }
+
+    /** Whether it is a raise or a clear, which make the actions for the key's earlier state out of date. */
+    public boolean changesAlarm() {
+        return state == CompositeEvent.State.RAISED || state == CompositeEvent.State.CLEARED;
+    }
+
+    /** Executions of one lane run one at a time, in order. Two keys can be displayed alike, so the fields count too. */
+    public String lane() {
+        Digest digest = new Digest().add(rule).add(key);
+        new TreeMap<>(keyFields).values().forEach(digest::add);
+        return digest.toId();
+    }
+
+    Cause countingFrom(long time) {
+        return new Cause(compositeId, rule, key, keyFields, source, epoch, offset, time, state);
+    }
+}

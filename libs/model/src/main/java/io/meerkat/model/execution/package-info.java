@@ -1,5 +1,0 @@
-/** One run of an action, as producers tell each other of it. */
-@NullMarked
-package io.meerkat.model.execution;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,319 @@
+package io.meerkat.replication.definitions;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.bus.BusUnavailableException;
+import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Gap;
+import io.meerkat.bus.Topic;
+import io.meerkat.host.Host;
+import io.meerkat.host.RefusedException;
+import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Outcome;
+import io.meerkat.messages.catalog.Registered;
+import io.meerkat.model.Suggestions;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.following.SharedState;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One service's durable view of the definitions of some kinds. It changes only by following the log, so every replica
+ * reaches the same versions. Thread-safe.
+ *
+ * <p>It has a follower of its own, which may be behind or ahead of the service's others. To be sure that it knows what
+ * was defined before some place in the log, use {@code follower().awaitPosition(…)}. A reader that needs the definitions
+ * exactly as they were at each place applies the {@code DefinitionChange}s to its own {@link Catalog}.
+ */
+public final class Definitions {
+    private static final Logger LOG = LoggerFactory.getLogger(Definitions.class);
+    private static final Duration READ_BACK = Duration.ofSeconds(20);
+
+    private final DefinitionStore store;
+    private final Set<Kind> kinds;
+    private final Publisher publisher;
+    private final Host host;
+    private final Republisher restating;
+    private Catalog catalog = new Catalog();
+    private final List<Consumer<AppliedChange>> listeners = new CopyOnWriteArrayList<>();
+    private final Map<String, CompletableFuture<AppliedChange>> awaited = new ConcurrentHashMap<>();
+    private final Follower follower;
+
+    public Definitions(DefinitionStore store, Set<Kind> kinds, Publisher publisher, Followers followers) {
+        this.store = store;
+        this.kinds = kinds;
+        this.publisher = publisher;
+        store.inForce().forEach(catalog::restore);
+        this.host = followers.host();
+        this.restating =
+                new Republisher(store, publisher, host, () -> follower().isCaughtUp());
+        this.follower = followers
+                .of(store.reader(), Topic.LOG)
+                .on(DefinitionChange.class, this::apply)
+                .onGap(gap -> {
+                    if (gap.kind() == Gap.Kind.REWOUND) {
+                        restate();
+                    }
+                })
+                .readyOnlyWhile(restating::isDone)
+                .sharing(new SharedState() {
+                    @Override
+                    public void writeTo(OutputStream out, Runnable pinned) throws IOException {
+                        store.writeTo(out, pinned);
+                    }
+
+                    @Override
+                    public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
+                        replace(in, bookmark);
+                    }
+                })
+                .register();
+        followers.runBeside(restating.worker());
+    }
+
+    /** Puts the definitions into the log again, for a reader that could not get them from it. Does not wait. */
+    public void restate() {
+        restating.owe();
+    }
+
+    public synchronized Optional<Registered> find(Kind kind, String name) {
+        return catalog.find(viewed(kind), name);
+    }
+
+    /** Like {@link #find}, for a route: throws a 404 with the nearest name, or a 503 if the view is still catching up. */
+    public Registered get(Kind kind, String name) {
+        return find(kind, name).orElseThrow(() -> missing(kind, name));
+    }
+
+    /** In order of name. */
+    public synchronized List<Registered> list(Kind kind) {
+        return catalog.list(viewed(kind));
+    }
+
+    /** The last 50 versions, newest first, the one in force included. Deleting a definition forgets them. */
+    public List<DefinitionVersion> versions(Kind kind, String name) {
+        return versions(kind, name, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    }
+
+    public List<DefinitionVersion> versions(Kind kind, String name, int below, int limit) {
+        return store.versions(viewed(kind), name, below, limit);
+    }
+
+    /**
+     * Tells the listener of each definition that is created, changed or deleted: in the log's order, after the change is
+     * on the disk and visible here, and before its writer gets an answer. What a listener throws is logged.
+     *
+     * <p>What a SYNC changes is told too, with an epoch and offset of 0. Changes stored before a restart are not told again, so begin from {@link #list}. Adding the listener and reading
+     * the list in a bean's constructor misses nothing.
+     */
+    public void onChange(Consumer<AppliedChange> listener) {
+        listeners.add(listener);
+    }
+
+    public Follower follower() {
+        return follower;
+    }
+
+    /**
+     * Publishes a definition, and returns what the log made of it once this view has read it back.
+     *
+     * @param ifMatch the revision that must be current, or {@code *} for any
+     * @throws BusUnavailableException if that cannot be confirmed; the change may then still take effect
+     */
+    public AppliedChange put(Definition definition, @Nullable String ifMatch) {
+        return write(definition.kind(), definition.name(), definition.document(), ifMatch);
+    }
+
+    /** As {@link #put}, for a deletion. */
+    public AppliedChange delete(Kind kind, String name, @Nullable String ifMatch) {
+        return write(kind, name, null, ifMatch);
+    }
+
+    public synchronized int count(Kind kind) {
+        return catalog.count(kind);
+    }
+
+    public RuntimeException missing(Kind kind, String name) {
+        if (!follower.isCaughtUp()) {
+            return RefusedException.unavailable(
+                    "this replica has not caught up with the log, so it cannot tell whether the " + kind.spelling()
+                            + " '" + name + "' exists");
+        }
+        List<String> names =
+                list(kind).stream().map(entry -> entry.definition().name()).toList();
+        return new RefusedException(
+                RefusedException.Reason.NOT_FOUND,
+                "there is no " + kind.spelling() + " '" + name + "'" + Suggestions.hint(name, names));
+    }
+
+    private AppliedChange write(
+            Kind kind, String name, @Nullable Map<String, @Nullable Object> document, @Nullable String ifMatch) {
+        Follower.Status status = follower.status();
+        if (status.state() == Heartbeat.State.STOPPED) {
+            throw new BusUnavailableException("this replica takes no changes: " + status.reason(), null);
+        }
+        // A SYNC could carry the view past the change, and the revision must sort after the last.
+        if (publisher.outage().isEmpty() && !follower.awaitCaughtUp(READ_BACK)) {
+            throw new BusUnavailableException("this replica has not caught up with the log; nothing was changed", null);
+        }
+        String revision = Revisions.after(
+                Stream.concat(
+                        find(kind, name).map(Registered::revision).stream(),
+                        store.deletion(kind, name).map(DefinitionStore.Deletion::revision).stream()),
+                host);
+        var change = new DefinitionChange(revision, kind, name, document, ifMatch);
+        var readBack = new CompletableFuture<AppliedChange>();
+        awaited.put(change.revision(), readBack);
+        try {
+            publisher.publishAndConfirm(Topic.LOG, change);
+            return readBack.orTimeout(READ_BACK.toSeconds(), TimeUnit.SECONDS).join();
+        } catch (CompletionException e) {
+            throw new BusUnavailableException(
+                    "the change is stored, but this replica has not reached it in the log yet; repeating it is safe",
+                    e);
+        } finally {
+            awaited.remove(change.revision());
+        }
+    }
+
+    private void apply(DefinitionChange change, Delivery delivery) {
+        if (!kinds.contains(change.kind())) {
+            return;
+        }
+        // Stored first: if that fails, the catalog is as it was and the same change can be offered again.
+        save(change, preview(change), delivery.bookmark());
+        var applied = new AppliedChange(change, commit(change), delivery.epoch(), delivery.offset());
+        tell(applied);
+        CompletableFuture<AppliedChange> writer = awaited.get(change.revision());
+        if (writer != null) {
+            writer.complete(applied);
+        }
+    }
+
+    private void save(DefinitionChange change, Outcome outcome, Bookmark bookmark) {
+        if (outcome instanceof Outcome.Created created) {
+            // Restated by a replica that never heard of its deletion, which every reader must now be told again.
+            if (change.restated() != null && wasDeletedAfter(change)) {
+                restate();
+            }
+            store.put(created.now(), bookmark);
+        } else if (outcome instanceof Outcome.Changed changed) {
+            store.put(changed.now(), bookmark);
+        } else if (outcome instanceof Outcome.Deleted) {
+            store.delete(new DefinitionStore.Deletion(change.kind(), change.name(), change.revision()), bookmark);
+        }
+    }
+
+    private boolean wasDeletedAfter(DefinitionChange change) {
+        return store.deletion(change.kind(), change.name())
+                .filter(deletion -> deletion.revision().compareTo(change.revision()) >= 0)
+                .isPresent();
+    }
+
+    private void replace(InputStream in, Bookmark bookmark) throws IOException {
+        List<Registered> before = store.inForce();
+        List<DefinitionStore.Deletion> deletedBefore = store.deletions();
+        store.replaceFrom(in, bookmark);
+        List<Registered> after = store.inForce();
+        var copied = new Catalog();
+        after.forEach(copied::restore);
+        Catalog old = swap(copied);
+        for (Registered entry : before) {
+            Definition definition = entry.definition();
+            if (find(definition.kind(), definition.name()).isEmpty()) {
+                tell(new AppliedChange(
+                        DefinitionChange.delete(entry.revision(), definition.kind(), definition.name()),
+                        new Outcome.Deleted(entry),
+                        0,
+                        0));
+            }
+        }
+        for (Registered entry : after) {
+            Registered was = old.find(
+                            entry.definition().kind(), entry.definition().name())
+                    .orElse(null);
+            if (was == null || !was.revision().equals(entry.revision())) {
+                tell(new AppliedChange(
+                        Republisher.of(entry),
+                        was == null ? new Outcome.Created(entry) : new Outcome.Changed(was, entry),
+                        0,
+                        0));
+            }
+        }
+        List<DefinitionChange> unheardOf = Stream.concat(
+                        before.stream().map(Republisher::of),
+                        deletedBefore.stream().map(Republisher::of))
+                .filter(change -> isChange(preview(change)) && !wasDeletedAfter(change))
+                .toList();
+        if (!unheardOf.isEmpty()) {
+            restating.owe(unheardOf);
+        }
+    }
+
+    private synchronized Catalog swap(Catalog next) {
+        Catalog old = catalog;
+        catalog = next;
+        return old;
+    }
+
+    private static boolean isChange(Outcome outcome) {
+        return outcome instanceof Outcome.Created
+                || outcome instanceof Outcome.Changed
+                || outcome instanceof Outcome.Deleted;
+    }
+
+    private void tell(AppliedChange applied) {
+        if (isChange(applied.outcome())) {
+            listeners.forEach(listener -> tell(listener, applied));
+        }
+    }
+
+    private synchronized Outcome preview(DefinitionChange change) {
+        return catalog.preview(change);
+    }
+
+    private synchronized Outcome commit(DefinitionChange change) {
+        return catalog.apply(change);
+    }
+
+    private static void tell(Consumer<AppliedChange> listener, AppliedChange applied) {
+        try {
+            listener.accept(applied);
+        } catch (RuntimeException | Error e) {
+            // Throwing would have the change offered again, and it has been applied.
+            LOG.error(
+                    "A listener failed on the {} '{}'",
+                    applied.change().kind().spelling(),
+                    applied.change().name(),
+                    e);
+        }
+    }
+
+    private Kind viewed(Kind kind) {
+        if (!kinds.contains(kind)) {
+            throw new IllegalArgumentException(store.reader() + " does not follow " + kind.spelling() + "s");
+        }
+        return kind;
+    }
+}

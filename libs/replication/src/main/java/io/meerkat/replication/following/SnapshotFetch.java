@@ -1,0 +1,209 @@
+package io.meerkat.replication.following;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.meerkat.bus.Bus;
+import io.meerkat.bus.Lineage;
+import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.cluster.Replica;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The taking side of one SYNC: it tries each suitable peer in turn, until one has given its state. Not thread-safe. */
+final class SnapshotFetch {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotFetch.class);
+    private static final long ASK_AGAIN_MILLIS = 1_500;
+    private static final long CATCH_UP_PATIENCE_MILLIS = 60_000;
+
+    /** A donor that lives may be writing a long history to a slow card. */
+    private static final long DONOR_PATIENCE_MILLIS = 300_000;
+
+    /** Why a follower wants a peer's state, whose would do, and which marker that peer must have read, if any. */
+    record Wish(String reason, BiPredicate<Heartbeat, Lineage> suits, String barrier) {
+        Wish(String reason, BiPredicate<Heartbeat, Lineage> suits) {
+            this(reason, suits, "");
+        }
+    }
+
+    /** Takes the bookmark and state that a {@link SnapshotServer.Source} wrote. */
+    interface Target {
+        void readFrom(DataInputStream in) throws IOException;
+    }
+
+    enum Result {
+        UNDER_WAY,
+        INSTALLED,
+        NO_DONOR
+    }
+
+    private static final class Transfer {
+        final String id;
+        final Heartbeat donor;
+        final Path file;
+        final CRC32C checksum = new CRC32C();
+        long offset;
+        long askedAt;
+        long movedAt;
+
+        Transfer(String id, Heartbeat donor, Path file) {
+            this.id = id;
+            this.donor = donor;
+            this.file = file;
+        }
+    }
+
+    private final String follower;
+    private final Wish wish;
+    private final Replica replica;
+    private final Bus bus;
+    private final TransferFolder scratch;
+    private final Target target;
+    private final Set<String> tried = new HashSet<>();
+    private @Nullable Transfer transfer;
+    private @Nullable String failure;
+    private boolean installed;
+    private long settledAt = -1;
+
+    SnapshotFetch(String follower, Wish wish, Replica replica, Bus bus, TransferFolder scratch, Target target) {
+        this.follower = follower;
+        this.wish = wish;
+        this.replica = replica;
+        this.bus = bus;
+        this.scratch = scratch;
+        this.target = target;
+    }
+
+    /** Why the last donor was no use. */
+    @Nullable
+    String failure() {
+        return failure;
+    }
+
+    Result step() {
+        long now = replica.host().elapsed();
+        Transfer current = transfer;
+        if (installed) {
+            return Result.INSTALLED;
+        } else if (current == null) {
+            return replica.isSettled() ? choose(now) : Result.UNDER_WAY;
+        } else if (replica.isGone(current.donor.replica())) {
+            tried.remove(current.donor.replica());
+            abandon(current, "it is gone");
+        } else if (now - current.movedAt > DONOR_PATIENCE_MILLIS) {
+            abandon(current, "it does not answer");
+        } else if (now - current.askedAt >= ASK_AGAIN_MILLIS) {
+            ask(current);
+        }
+        return Result.UNDER_WAY;
+    }
+
+    void take(SyncNote.Chunk chunk) {
+        Transfer current = transfer;
+        if (current == null || !current.id.equals(chunk.transfer()) || chunk.offset() != current.offset) {
+            return;
+        }
+        try {
+            if (chunk.size() < 0) {
+                throw new IOException("it has no snapshot to give");
+            }
+            Files.write(current.file, chunk.bytes(), StandardOpenOption.APPEND);
+            current.checksum.update(chunk.bytes());
+            current.offset += chunk.bytes().length;
+            current.movedAt = replica.host().elapsed();
+            if (current.offset < chunk.size()) {
+                ask(current);
+            } else {
+                install(current, chunk.checksum());
+            }
+        } catch (IOException | RuntimeException e) {
+            abandon(current, requireNonNullElse(e.getMessage(), e.toString()));
+        }
+    }
+
+    private Result choose(long now) {
+        settledAt = settledAt < 0 ? now : settledAt;
+        List<Heartbeat> untried = replica.peers().stream()
+                .filter(peer -> peer.readers().containsKey(follower) && !tried.contains(peer.replica()))
+                .toList();
+        // Taking a snapshot holds a follower up, which matters least where nothing goes outward.
+        Optional<Heartbeat> donor = untried.stream()
+                .filter(peer -> readerOf(peer).state() == Heartbeat.State.FOLLOWING && suits(peer))
+                .min(Comparator.comparing((Heartbeat peer) ->
+                                requireNonNull(readerOf(peer).lineage()))
+                        .thenComparing(peer -> peer.leases().containsValue(true)));
+        if (donor.isPresent()) {
+            begin(donor.get(), now);
+            return Result.UNDER_WAY;
+        }
+        boolean hopeful = untried.stream().anyMatch(peer -> readerOf(peer).state() == Heartbeat.State.CATCHING_UP);
+        return hopeful && now - settledAt < CATCH_UP_PATIENCE_MILLIS ? Result.UNDER_WAY : Result.NO_DONOR;
+    }
+
+    private Heartbeat.Reader readerOf(Heartbeat peer) {
+        return requireNonNull(peer.readers().get(follower));
+    }
+
+    private boolean suits(Heartbeat peer) {
+        Lineage lineage = readerOf(peer).lineage();
+        return lineage != null && wish.suits().test(peer, lineage);
+    }
+
+    private void begin(Heartbeat donor, long now) {
+        tried.add(donor.replica());
+        try {
+            var begun = new Transfer(replica.host().newId(), donor, scratch.newFile());
+            begun.movedAt = now;
+            transfer = begun;
+            ask(begun);
+        } catch (IOException e) {
+            failure = "there is no room for a snapshot: " + e;
+        }
+    }
+
+    private void ask(Transfer current) {
+        current.askedAt = replica.host().elapsed();
+        var ask =
+                new SyncNote.Ask(current.id, SyncNote.address(replica.id(), follower), current.offset, wish.barrier());
+        bus.tell(SyncNote.address(current.donor.replica(), follower), ask.encode());
+    }
+
+    private void install(Transfer whole, long checksum) throws IOException {
+        if (whole.checksum.getValue() != checksum) {
+            throw new IOException("its snapshot was damaged on the way");
+        }
+        try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(whole.file)))) {
+            target.readFrom(in);
+        }
+        LOG.info(
+                "{} has copied {} bytes of state from {}, because {}",
+                follower,
+                whole.offset,
+                whole.donor.name(),
+                wish.reason());
+        scratch.remove(whole.file);
+        transfer = null;
+        installed = true;
+    }
+
+    private void abandon(Transfer current, String why) {
+        failure = "SYNC from " + current.donor.name() + " failed: " + why;
+        LOG.warn("{}: {}", follower, failure);
+        scratch.remove(current.file);
+        transfer = null;
+    }
+}

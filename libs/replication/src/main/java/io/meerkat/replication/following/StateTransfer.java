@@ -1,0 +1,146 @@
+package io.meerkat.replication.following;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.messages.Message;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one follower's state and bookmark out, or puts others in, between two messages. Thread-safe. */
+public final class StateTransfer {
+    /** Begins the id of a marker that a copy must lie beyond. */
+    static final String BARRIER = "copy-";
+
+    private static final int BARRIERS_REMEMBERED = 64;
+
+    /** Where a follower that has no state turns when no peer has one to give. */
+    public interface Fallback {
+        /** Is called until it returns true, and the follower reads nothing before. If it throws, the follower stops. */
+        boolean fill(StateTransfer handover) throws IOException;
+    }
+
+    private final FollowerBuilder plan;
+    private final SharedState state;
+    private final MessageDispatch handling;
+    private final ReentrantLock turn;
+    private final BooleanSupplier following;
+    private final Deque<String> barriers = new ArrayDeque<>();
+    private volatile @Nullable Fallback fallback;
+    private volatile boolean fallingBack;
+    private volatile boolean filled;
+
+    StateTransfer(
+            FollowerBuilder plan,
+            SharedState state,
+            MessageDispatch handling,
+            ReentrantLock turn,
+            BooleanSupplier following) {
+        this.plan = plan;
+        this.state = state;
+        this.handling = handling;
+        this.turn = turn;
+        this.following = following;
+    }
+
+    /** The follower's. */
+    public String name() {
+        return plan.name;
+    }
+
+    /** Whether nothing is stored for it. Ask before the followers start. */
+    public boolean startsBlank() {
+        return plan.start.get().equals(Bookmark.START);
+    }
+
+    /** Whether it has been given a state since the process started. */
+    public boolean isFilled() {
+        return filled;
+    }
+
+    /** Call it before the followers start. */
+    public void fallBackOn(Fallback fallback) {
+        this.fallback = fallback;
+    }
+
+    /** Takes what a {@link StateCopy} holds, and returns once that is stored. */
+    public void restore(DataInputStream in) throws IOException {
+        install(in);
+        String failure = handling.failure();
+        if (failure != null) {
+            throw new IOException(plan.name + " " + failure);
+        }
+    }
+
+    void install(DataInputStream in) throws IOException {
+        turn.lock();
+        try {
+            var bookmark = new Bookmark(in.readUTF());
+            state.replaceFrom(in, bookmark);
+            handling.standAt(bookmark, false);
+            handling.checkpoint();
+            filled = true;
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    void give(DataOutputStream out) throws IOException {
+        turn.lock();
+        Runnable release = () -> {
+            if (turn.isHeldByCurrentThread()) {
+                turn.unlock();
+            }
+        };
+        try {
+            if (!isFollowing() || !handling.isBetweenMessages()) {
+                throw new IOException(plan.name + " is not following its stream");
+            }
+            out.writeUTF(handling.bookmark().text());
+            state.writeTo(out, release);
+        } finally {
+            release.run();
+        }
+    }
+
+    boolean isFollowing() {
+        return following.getAsBoolean();
+    }
+
+    boolean isFallingBack() {
+        return fallingBack;
+    }
+
+    /** No peer can help. Says whether the follower may go on. */
+    boolean fallBack() throws IOException {
+        Fallback last = fallback;
+        fallingBack = last != null && (fallingBack || !filled) && !last.fill(this);
+        fallback = fallingBack ? last : null;
+        return !fallingBack;
+    }
+
+    /** Says whether a copy may be waiting for this message. */
+    boolean met(Message message) {
+        if (!(message instanceof Message.Marker marker) || !marker.id().startsWith(BARRIER)) {
+            return false;
+        }
+        synchronized (barriers) {
+            barriers.add(marker.id());
+            if (barriers.size() > BARRIERS_REMEMBERED) {
+                barriers.remove();
+            }
+        }
+        return true;
+    }
+
+    /** An empty id stands for no barrier. */
+    boolean isBeyond(String barrier) {
+        synchronized (barriers) {
+            return barrier.isEmpty() || barriers.contains(barrier);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.meerkat.sequencer;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+
+/** What the log has shown of one life of one receiver. Times are the log's, unless they are called its own. */
+final class ReceiverSession {
+    /** Before any time, and safe to subtract from one. */
+    static final long NEVER = Long.MIN_VALUE / 4;
+
+    final String id;
+    final Ranges seen = new Ranges();
+
+    /** Turns its own elapsed time into the log's. */
+    long anchor;
+
+    /** Turns the log's time into its own wall clock. */
+    long wallOffset;
+
+    /** Turns its own wall clock into the site's. */
+    long correction;
+
+    /** Its own elapsed time in its newest live stamp. */
+    long lastElapsed = NEVER;
+
+    /** The log's time just after its last record. */
+    long lastRecordAt;
+
+    /** When it last spoke, in {@link SiteTime#listened} time. */
+    long heardAt = NEVER;
+
+    /** Its newest batch or tick, by its own elapsed time and by the log's. */
+    long placedElapsed = NEVER;
+
+    long placedAt = NEVER;
+
+    /** It has nothing more to send from before this time. */
+    long frontier = NEVER;
+
+    boolean hasBacklog;
+
+    /** It keeps no spool, so a hole in its sequence will never be filled. */
+    boolean alone;
+
+    /** A sequence number that it skipped, and until when, in listened time, that is waited for. */
+    long hole;
+
+    long holeUntil = NEVER;
+
+    ReceiverSession(String id) {
+        this.id = id;
+    }
+
+    boolean hasHole(long listened) {
+        return listened <= holeUntil && !seen.contains(hole);
+    }
+
+    void writeTo(DataOutputStream out) throws IOException {
+        out.writeUTF(id);
+        seen.writeTo(out);
+        out.writeLong(anchor);
+        out.writeLong(wallOffset);
+        out.writeLong(correction);
+        out.writeLong(lastElapsed);
+        out.writeLong(lastRecordAt);
+        out.writeLong(heardAt);
+        out.writeLong(placedElapsed);
+        out.writeLong(placedAt);
+        out.writeLong(frontier);
+        out.writeBoolean(hasBacklog);
+        out.writeBoolean(alone);
+        out.writeLong(hole);
+        out.writeLong(holeUntil);
+    }
+
+    static ReceiverSession readFrom(DataInputStream in) throws IOException {
+        ReceiverSession life = new ReceiverSession(in.readUTF());
+        life.seen.readFrom(in);
+        life.anchor = in.readLong();
+        life.wallOffset = in.readLong();
+        life.correction = in.readLong();
+        life.lastElapsed = in.readLong();
+        life.lastRecordAt = in.readLong();
+        life.heardAt = in.readLong();
+        life.placedElapsed = in.readLong();
+        life.placedAt = in.readLong();
+        life.frontier = in.readLong();
+        life.hasBacklog = in.readBoolean();
+        life.alone = in.readBoolean();
+        life.hole = in.readLong();
+        life.holeUntil = in.readLong();
+        return life;
+    }
+}

@@ -1,5 +1,0 @@
-/** Delivery from one service to the next that outlasts a stream which loses its tail. */
-@NullMarked
-package io.meerkat.support.conveyor;
-
-import org.jspecify.annotations.NullMarked;

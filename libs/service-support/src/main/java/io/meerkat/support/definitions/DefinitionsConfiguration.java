@@ -1,9 +1,0 @@
-package io.meerkat.support.definitions;
-
-import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Import;
-
-/** Provides {@link DefinitionViews}. */
-@Configuration(proxyBeanMethods = false)
-@Import(DefinitionViews.class)
-public class DefinitionsConfiguration {}

@@ -1,5 +1,0 @@
-/** A service's durable view of the definitions in the log, and their REST routes. */
-@NullMarked
-package io.meerkat.support.definitions;
-
-import org.jspecify.annotations.NullMarked;

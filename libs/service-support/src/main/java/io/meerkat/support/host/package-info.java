@@ -1,5 +1,0 @@
-/** Clocks, ids and threads, behind one interface so that a simulation can stand in for the machine. */
-@NullMarked
-package io.meerkat.support.host;
-
-import org.jspecify.annotations.NullMarked;

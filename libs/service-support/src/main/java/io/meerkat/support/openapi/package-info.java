@@ -1,5 +1,0 @@
-/** The OpenAPI documents, their page, and the JSON Schema of definitions. Nothing is read until someone asks for it. */
-@NullMarked
-package io.meerkat.support.openapi;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What a process does about a full disk and a failed or damaged database, and how it tells of them. */
-@NullMarked
-package io.meerkat.support.recovery;
-
-import org.jspecify.annotations.NullMarked;

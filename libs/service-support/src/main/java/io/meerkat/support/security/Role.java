@@ -1,8 +1,0 @@
-package io.meerkat.support.security;
-
-/** What a caller may do. */
-enum Role {
-    ADMIN,
-    INGEST,
-    READ
-}

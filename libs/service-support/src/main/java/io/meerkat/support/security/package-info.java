@@ -1,5 +1,0 @@
-/** Who may call a service: anyone on the same machine, or the holders of its tokens. */
-@NullMarked
-package io.meerkat.support.security;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How a service raises one of Meerkat's own alarms. */
-@NullMarked
-package io.meerkat.support.trouble;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What all REST routes share: bodies, pages, problem details and server-sent events. */
-@NullMarked
-package io.meerkat.support.web;
-
-import org.jspecify.annotations.NullMarked;

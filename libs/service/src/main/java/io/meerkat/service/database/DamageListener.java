@@ -1,0 +1,16 @@
+package io.meerkat.service.database;
+
+import com.zaxxer.hikari.SQLExceptionOverride;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+
+/** The pool shows this every exception of its connections, so damage is noticed whichever query meets it. */
+record DamageListener(Consumer<SQLException> onDamage) implements SQLExceptionOverride {
+    @java.lang.Override
+    public SQLExceptionOverride.Override adjudicate(SQLException failure) {
+        if (Damage.isShownBy(failure)) {
+            onDamage.accept(failure);
+        }
+        return SQLExceptionOverride.Override.CONTINUE_EVICT;
+    }
+}

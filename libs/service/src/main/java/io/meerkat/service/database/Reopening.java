@@ -1,0 +1,50 @@
+package io.meerkat.service.database;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.core.NestedExceptionUtils;
+
+/**
+ * Brings the database back after a failure. It comes back as a crash would leave it: without the last commits that were
+ * not flushed. Thread-safe, though only one thread may make attempts.
+ */
+public final class Reopening {
+    private final DatabaseFile file;
+    private final ConnectionPool pool;
+    private final List<Runnable> reloads = new CopyOnWriteArrayList<>();
+
+    Reopening(DatabaseFile file, ConnectionPool pool) {
+        this.file = file;
+        this.pool = pool;
+    }
+
+    /**
+     * For a service whose memory can be ahead of what is flushed. The reload runs at each reopening, while every other
+     * thread is still refused. It may run again if it, or another, throws.
+     */
+    public void reloadWith(Runnable reload) {
+        reloads.add(reload);
+    }
+
+    /** Why the database is closed. Never waits. */
+    public Optional<String> failure() {
+        return pool.failure()
+                .map(failure -> Damage.isShownBy(failure)
+                        ? "it seems to be damaged"
+                        : String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure)
+                                .getMessage()));
+    }
+
+    /** Returns false if the file is damaged. It has then been set aside, and only a new process can go on. */
+    public boolean attempt() throws IOException, SQLException {
+        pool.abandon();
+        if (file.setAsideIfDamaged()) {
+            return false;
+        }
+        pool.reopen(() -> reloads.forEach(Runnable::run));
+        return true;
+    }
+}

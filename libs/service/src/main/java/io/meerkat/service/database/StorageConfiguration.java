@@ -1,0 +1,27 @@
+package io.meerkat.service.database;
+
+import io.meerkat.service.settings.Settings;
+import java.util.List;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** One database for the process, migrated before anything can reach it. */
+@Configuration(proxyBeanMethods = false)
+@Import({Database.class, Reopening.class, StoredBookmarks.class, Tables.class})
+public class StorageConfiguration {
+    @Bean
+    static Schema supportSchema() {
+        return new Schema("support");
+    }
+
+    @Bean
+    DatabaseFile databaseFile(Settings settings) {
+        return DatabaseFile.in(settings.dataDir());
+    }
+
+    @Bean
+    ConnectionPool dataSource(DatabaseFile file, List<Schema> schemas) {
+        return file.open(schemas);
+    }
+}

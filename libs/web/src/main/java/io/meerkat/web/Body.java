@@ -1,0 +1,202 @@
+package io.meerkat.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.meerkat.formats.ReadingsMeter;
+import io.meerkat.formats.document.Documents;
+import io.meerkat.formats.input.Payload;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.event.Reading;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+
+/**
+ * A request's body, as a parameter of a route. Use it instead of {@code @RequestBody}: it is bounded, decompressed, and
+ * read the same whatever content type the client claims.
+ */
+public final class Body {
+    private static final int CHUNK_BYTES = 8192;
+
+    /** About how many times its text an ordinary document takes in memory. */
+    private static final int GROWTH = 16;
+
+    private final HttpServletRequest request;
+    private final RequestLimits limits;
+    private final int limit;
+    private final BodyBudget.Claim claim;
+    private long decoded;
+    private byte @Nullable [] bytes;
+
+    Body(HttpServletRequest request, RequestLimits limits, BodyBudget budget) {
+        this.request = request;
+        this.limits = limits;
+        this.limit = (int) limits.requestSize().toBytes();
+        this.claim = budget.open();
+    }
+
+    public RequestLimits limits() {
+        return limits;
+    }
+
+    /** The whole body, read on the first call. If the client declared a charset, it has been turned into UTF-8. */
+    public byte[] bytes() {
+        Charset charset = declaredCharset();
+        return charset.equals(UTF_8) ? sent() : toUtf8(sent(), charset);
+    }
+
+    /** The body as a message for an input, which finds its encoding for itself. */
+    public Payload payload(@Nullable String topic, long received) {
+        return new Payload(sent(), request.getContentType(), topic, received);
+    }
+
+    /** Counts each reading toward what all requests in progress may hold, before it is kept. */
+    public Consumer<Reading> holding(Consumer<Reading> keeper) {
+        long most = limits.forReaders().memoryBytes();
+        return reading -> {
+            long weight = Math.min(ReadingsMeter.weigh(reading), most - decoded);
+            claim.take(weight);
+            decoded += weight;
+            keeper.accept(reading);
+        };
+    }
+
+    private byte[] sent() {
+        if (bytes == null) {
+            if (requireNonNullElse(request.getContentType(), "")
+                    .toLowerCase(Locale.ROOT)
+                    .startsWith("multipart/")) {
+                throw unsupported(
+                        "send the data as the body itself, not as a form; with curl, use --data-binary @FILE");
+            }
+            bytes = read();
+        }
+        return bytes;
+    }
+
+    /** The body if it has been read whole, and otherwise nothing. For reporting one that was refused. */
+    public byte[] bytesIfRead() {
+        return bytes == null ? new byte[0] : bytes;
+    }
+
+    public InputStream stream() {
+        return new ByteArrayInputStream(bytes());
+    }
+
+    /** The body, with room taken for the documents that it will be parsed into. */
+    public byte[] documentBytes() {
+        claim.take(Math.min((long) GROWTH * sent().length, limits.forReaders().memoryBytes()));
+        return bytes();
+    }
+
+    /** The body's one JSON or YAML document, as plain values. */
+    public @Nullable Object document() {
+        List<@Nullable Object> documents = Documents.parse(documentBytes(), limits.forReaders());
+        if (documents.size() != 1) {
+            throw new BadInputException(
+                    documents.isEmpty()
+                            ? "the body is empty; expected a JSON or YAML document"
+                            : "the body has " + documents.size() + " documents; send one in each request");
+        }
+        return documents.get(0);
+    }
+
+    private byte[] read() {
+        if (request.getContentLengthLong() > limit) {
+            throw tooLarge("");
+        }
+        try {
+            return decompress(readAll(request.getInputStream(), ""));
+        } catch (IOException e) {
+            throw new BadInputException("the body did not arrive whole");
+        }
+    }
+
+    /** In chunks, since a buffer that doubles would take three times the body just before it is refused. */
+    private byte[] readAll(InputStream in, String when) throws IOException {
+        List<byte[]> chunks = new ArrayList<>();
+        int size = 0;
+        for (byte[] chunk = in.readNBytes(CHUNK_BYTES); chunk.length > 0; chunk = in.readNBytes(CHUNK_BYTES)) {
+            size += chunk.length;
+            if (size > limit) {
+                throw tooLarge(when);
+            }
+            claim.take(chunk.length);
+            chunks.add(chunk);
+        }
+        claim.take(size);
+        ByteBuffer all = ByteBuffer.allocate(size);
+        chunks.forEach(all::put);
+        claim.giveBack(size);
+        return all.array();
+    }
+
+    /** Called when the request has been answered. */
+    void release() {
+        claim.release();
+    }
+
+    private byte[] decompress(byte[] sent) {
+        String encoding = requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_ENCODING), "")
+                .strip()
+                .toLowerCase(Locale.ROOT);
+        if (encoding.isEmpty() || encoding.equals("identity")) {
+            return sent;
+        }
+        try (InputStream in = switch (encoding) {
+            case "gzip", "x-gzip" -> new GZIPInputStream(new ByteArrayInputStream(sent));
+            case "deflate" -> new InflaterInputStream(new ByteArrayInputStream(sent));
+            default -> throw unsupported("Content-Encoding '" + encoding + "' is not supported; use gzip or deflate");
+        }) {
+            byte[] inflated = readAll(in, "once decompressed, ");
+            claim.giveBack(sent.length);
+            return inflated;
+        } catch (IOException e) {
+            throw new BadInputException("the body is not whole " + encoding + " data, as its Content-Encoding says");
+        }
+    }
+
+    private Charset declaredCharset() {
+        String header = requireNonNullElse(request.getContentType(), "");
+        try {
+            return requireNonNullElse(MediaType.parseMediaType(header).getCharset(), UTF_8);
+        } catch (InvalidMediaTypeException e) {
+            return UTF_8;
+        }
+    }
+
+    private static byte[] toUtf8(byte[] text, Charset charset) {
+        try {
+            return charset.newDecoder().decode(ByteBuffer.wrap(text)).toString().getBytes(UTF_8);
+        } catch (CharacterCodingException e) {
+            throw new BadInputException("the body is not " + charset + " text, as its Content-Type says");
+        }
+    }
+
+    private ApiException tooLarge(String when) {
+        String size = limit % (1 << 20) == 0 ? (limit >> 20) + " MiB" : limit + " bytes";
+        return new ApiException(
+                HttpStatus.CONTENT_TOO_LARGE,
+                when + "the body is over the limit of " + size + " (meerkat.limits.request-size)");
+    }
+
+    private static ApiException unsupported(String detail) {
+        return new ApiException(HttpStatus.UNSUPPORTED_MEDIA_TYPE, detail);
+    }
+}

@@ -1,0 +1,16 @@
+package io.meerkat.web;
+
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One page of a list. {@link Paging} makes them.
+ *
+ * @param next the {@code cursor} of the following page, or null at the end
+ */
+public record Page<T>(List<T> items, @Nullable String next) {
+    public <R> Page<R> map(Function<? super T, R> view) {
+        return new Page<>(items.stream().<R>map(view).toList(), next);
+    }
+}

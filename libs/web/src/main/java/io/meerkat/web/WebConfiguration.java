@@ -1,0 +1,106 @@
+package io.meerkat.web;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.model.value.Json;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.catalina.core.StandardHost;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.boot.tomcat.TomcatContextCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.MethodParameter;
+import org.springframework.http.MediaType;
+import org.springframework.web.accept.HeaderContentNegotiationStrategy;
+import org.springframework.web.bind.support.WebDataBinderFactory;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.method.support.HandlerMethodArgumentResolver;
+import org.springframework.web.method.support.ModelAndViewContainer;
+import org.springframework.web.servlet.config.annotation.ContentNegotiationConfigurer;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+/** Sets up Spring MVC for every service's routes. */
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(RequestLimits.class)
+@Import({ProblemAdvice.class, EventStreams.class})
+public class WebConfiguration implements WebMvcConfigurer {
+    private final RequestLimits limits;
+
+    WebConfiguration(RequestLimits limits) {
+        this.limits = limits;
+    }
+
+    @Bean
+    static JsonMapperBuilderCustomizer plainValues() {
+        return mapper -> mapper.addModule(Json.module());
+    }
+
+    /** curl calls every body a form unless told otherwise, and Tomcat would use it up looking for parameters. */
+    @Bean
+    static TomcatConnectorCustomizer bodiesAreNeverForms() {
+        return connector -> connector.setParseBodyMethods("");
+    }
+
+    @Bean
+    static TomcatContextCustomizer everyErrorIsAProblem() {
+        return context -> ((StandardHost) context.getParent()).setErrorReportValveClass(ProblemValve.class.getName());
+    }
+
+    /** Spring picks a format only after the route has run, so a 406 would make a client repeat a write that succeeded. */
+    @Override
+    public void configureContentNegotiation(ContentNegotiationConfigurer negotiation) {
+        var asked = new HeaderContentNegotiationStrategy();
+        negotiation.strategies(List.of(request -> {
+            String path = requireNonNull(request.getNativeRequest(HttpServletRequest.class))
+                    .getServletPath();
+            return path.startsWith("/api/")
+                    ? List.of(MediaType.APPLICATION_JSON, MediaType.ALL)
+                    : asked.resolveMediaTypes(request);
+        }));
+    }
+
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(new QueryCheck()).addPathPatterns("/api/**");
+    }
+
+    @Override
+    public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
+        var budget = BodyBudget.of(limits.forReaders());
+        resolvers.add(new Resolver(Body.class, request -> {
+            var body = new Body(request, limits, budget);
+            RequestContextHolder.currentRequestAttributes()
+                    .registerDestructionCallback(Body.class.getName(), body::release, RequestAttributes.SCOPE_REQUEST);
+            return body;
+        }));
+        resolvers.add(new Resolver(
+                Paging.class,
+                request -> Paging.parse(request.getParameter(Paging.LIMIT), request.getParameter(Paging.CURSOR))));
+    }
+
+    private record Resolver(Class<?> type, Function<HttpServletRequest, Object> reader)
+            implements HandlerMethodArgumentResolver {
+        @Override
+        public boolean supportsParameter(MethodParameter parameter) {
+            return parameter.getParameterType() == type;
+        }
+
+        @Override
+        public Object resolveArgument(
+                MethodParameter parameter,
+                @Nullable ModelAndViewContainer container,
+                NativeWebRequest request,
+                @Nullable WebDataBinderFactory binders) {
+            return reader.apply(requireNonNull(request.getNativeRequest(HttpServletRequest.class)));
+        }
+    }
+}

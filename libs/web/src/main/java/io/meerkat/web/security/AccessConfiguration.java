@@ -1,0 +1,108 @@
+package io.meerkat.web.security;
+
+import io.meerkat.web.Problems;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.config.observation.SecurityObservationSettings;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.firewall.RequestRejectedHandler;
+
+/**
+ * Without an admin token, a service listens only on loopback and serves only local requests. With one, on any address,
+ * all data needs a token; pages that hold none, such as the console's, stay open so that a browser can load them.
+ */
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(AccessTokens.class)
+public class AccessConfiguration {
+    /** Named one by one, so that whatever is added or moved needs a token. */
+    private static final String[] PAGES = {
+        "/",
+        "/console/**",
+        "/webjars/uplot/**",
+        "/favicon.ico",
+        "/swagger-ui.html",
+        "/swagger-ui/**",
+        "/v3/api-docs/**",
+        "/v3/api-docs.yaml"
+    };
+
+    /** Runs before any bean is made, so that a refused start opens no port and writes no file. */
+    @Bean
+    static BeanFactoryPostProcessor exposureCheck(ConfigurableEnvironment environment) {
+        return beans -> Exposure.check(environment);
+    }
+
+    @Bean
+    SecurityFilterChain access(HttpSecurity http, AccessTokens tokens) {
+        String admin = Role.ADMIN.name();
+        String read = Role.READ.name();
+        // There are no cookies or sessions, so a forged request carries no authority; LocalRequests covers loopback.
+        return http.csrf(AbstractHttpConfigurer::disable)
+                .logout(AbstractHttpConfigurer::disable)
+                .requestCache(AbstractHttpConfigurer::disable)
+                .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
+                .addFilterBefore(new CallerFilter(tokens), AnonymousAuthenticationFilter.class)
+                .authorizeHttpRequests(routes -> {
+                    routes.dispatcherTypeMatchers(DispatcherType.ERROR, DispatcherType.ASYNC)
+                            .permitAll();
+                    routes.requestMatchers(
+                                    "/actuator/health", "/actuator/health/liveness", "/actuator/health/readiness")
+                            .permitAll();
+                    routes.requestMatchers(HttpMethod.POST, "/api/v1/events", "/api/v1/inputs/*/events")
+                            .hasAnyAuthority(admin, Role.INGEST.name());
+                    routes.requestMatchers("/api/v1/backup").hasAuthority(admin);
+                    for (HttpMethod method : List.of(HttpMethod.GET, HttpMethod.HEAD)) {
+                        if (tokens.areRequired()) {
+                            routes.requestMatchers(method, PAGES).permitAll();
+                        }
+                        routes.requestMatchers(method, "/**").hasAnyAuthority(admin, read);
+                    }
+                    routes.anyRequest().hasAuthority(admin);
+                })
+                .exceptionHandling(refusals -> refusals.authenticationEntryPoint(
+                                (request, response, e) -> refuseStranger(tokens, request, response))
+                        .accessDeniedHandler((request, response, e) -> Problems.send(
+                                request,
+                                response,
+                                403,
+                                "this token does not allow that: the ingest token may only post events, and the read"
+                                        + " token may only read, and not take a backup")))
+                .build();
+    }
+
+    /** Otherwise each filter is wrapped in one, at a tenth of a post's cost. */
+    @Bean
+    static SecurityObservationSettings noObservations() {
+        return SecurityObservationSettings.noObservations();
+    }
+
+    @Bean
+    RequestRejectedHandler malformedRequests() {
+        return (request, response, e) -> Problems.send(request, response, 400, String.valueOf(e.getMessage()));
+    }
+
+    private static void refuseStranger(AccessTokens tokens, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        if (tokens.areRequired()) {
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+            Problems.send(request, response, 401, "send a valid token in the header 'Authorization: Bearer TOKEN'");
+        } else {
+            String objection = LocalRequests.objection(request).orElse("this request is refused");
+            Problems.send(request, response, 403, objection + " unless meerkat.security.admin-token is set");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.meerkat.web.security;
+
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.springframework.http.HttpHeaders;
+
+/**
+ * Tells the user's own requests from those that a web page makes their browser send, or that a proxy on this machine
+ * passes on. Such a page shows in {@code Origin} or {@code Sec-Fetch-Site}, or, if it has pointed its own host name at
+ * this machine, in {@code Host}.
+ */
+final class LocalRequests {
+    private static final Pattern LOOPBACK =
+            Pattern.compile("localhost\\.?|127(\\.\\d{1,3}){3}|\\[?(::1|0:0:0:0:0:0:0:1)]?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern PORT = Pattern.compile(":\\d*$");
+    private static final List<String> PROXY_HEADERS =
+            List.of("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via");
+
+    private LocalRequests() {}
+
+    /** Why the request cannot be trusted without a token. */
+    static Optional<String> objection(HttpServletRequest request) {
+        if (!LOOPBACK.matcher(request.getRemoteAddr()).matches()) {
+            return Optional.of("requests from other machines are refused");
+        }
+        if (PROXY_HEADERS.stream().anyMatch(name -> request.getHeader(name) != null)) {
+            return Optional.of("requests through a proxy are refused");
+        }
+        // The server's name alone will not do: where forwarded headers are heeded, it is whatever the sender says.
+        String host = Objects.requireNonNullElse(request.getHeader(HttpHeaders.HOST), "localhost");
+        for (String name : List.of(PORT.matcher(host).replaceFirst(""), request.getServerName())) {
+            if (!LOOPBACK.matcher(name).matches()) {
+                return Optional.of("requests for the host name '" + name + "' are refused");
+            }
+        }
+        String origin = request.getHeader(HttpHeaders.ORIGIN);
+        if (origin != null && !origin.equalsIgnoreCase(request.getScheme() + "://" + host)) {
+            return Optional.of("requests from the origin '" + origin + "' are refused");
+        }
+        return isEmbedded(request) ? Optional.of("requests from other sites' pages are refused") : Optional.empty();
+    }
+
+    /** An image or a script is fetched with no origin. A link that the user follows is their own doing. */
+    private static boolean isEmbedded(HttpServletRequest request) {
+        String site = request.getHeader("Sec-Fetch-Site");
+        return ("cross-site".equals(site) || "same-site".equals(site))
+                && !"document".equals(request.getHeader("Sec-Fetch-Dest"));
+    }
+}

@@ -1,0 +1,183 @@
+package io.meerkat.producer.acting;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Position;
+import io.meerkat.messages.Signal;
+import io.meerkat.messages.execution.Cause;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.value.Json;
+import io.meerkat.producer.backlog.Arrival;
+import io.meerkat.producer.backlog.Backlog;
+import io.meerkat.producer.backlog.BacklogJournal;
+import io.meerkat.producer.backlog.Overflow;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Turns the first of each FINAL into a composite event, and lets its executions into memory while the backlog is within its
+ * bound. Past that they are parked in the journal, and let in as room is made. Thread-safe.
+ */
+final class FinalIntake {
+
+    /** Readings that are older than this when they are judged are an upload, or a device's own backlog. */
+    private static final long BACKDATED_MILLIS = 60_000;
+
+    private static final int UNPARKED_AT_ONCE = 256;
+
+    private final Backlog backlog;
+    private final BacklogJournal journal;
+    private final StateLock state;
+    private final Archiver archive;
+    private final Lifecycle lifecycle;
+    private final Reports reports;
+    private final ClockAdjuster clock;
+    private final long bound;
+    private final Counter kept;
+    private final Counter repeated;
+
+    FinalIntake(
+            Backlog backlog,
+            BacklogJournal journal,
+            StateLock state,
+            Archiver archive,
+            Lifecycle lifecycle,
+            Reports reports,
+            ClockAdjuster clock,
+            long bound,
+            MeterRegistry meters) {
+        this.backlog = backlog;
+        this.journal = journal;
+        this.state = state;
+        this.archive = archive;
+        this.lifecycle = lifecycle;
+        this.reports = reports;
+        this.clock = clock;
+        this.bound = bound;
+        this.kept = counter("kept", meters);
+        this.repeated = counter("repeated", meters);
+    }
+
+    private static Counter counter(String result, MeterRegistry meters) {
+        return Counter.builder("meerkat.producer.finals")
+                .description("FINALs from all deciders: the first of each is kept")
+                .tag("result", result)
+                .register(meters);
+    }
+
+    /**
+     * With neither memory nor a disk for them it throws, and so the stream is read no further.
+     */
+    void accept(Signal.Finals message) {
+        if (journal.failure().isPresent()
+                && state.call(() ->
+                        backlog.bytes() >= bound || !backlog.overflow().queues().isEmpty())) {
+            journal.commitOrThrow();
+        }
+        List<String> ids = archive.isForgetful()
+                ? message.finals().stream()
+                        .map(signal -> signal.composite().id())
+                        .toList()
+                : List.of();
+        archive.recalling(() -> ids, 0, () -> {
+            for (Signal.Final signal : message.finals()) {
+                boolean first = backlog.seen().isNew(signal.composite().id(), signal.position(), message.engine());
+                if (first) {
+                    keep(signal, message.engine());
+                }
+                (first ? kept : repeated).increment();
+            }
+        });
+    }
+
+    /** A record for an execution that is not in memory is either ahead of its FINAL, or for one in the history. */
+    void accept(Signal.Actions message) {
+        Supplier<List<String>> absent = () -> message.executions().stream()
+                .filter(record -> backlog.find(record.id()) == null)
+                .map(Execution::cause)
+                .filter(cause -> archive.isForgetful() || backlog.seen().includes(cause))
+                .map(Cause::compositeId)
+                .toList();
+        archive.recalling(absent, 0, () -> message.executions().forEach(lifecycle::read));
+    }
+
+    /** Lets some parked FINALs in, for each rule that has room, and says whether there were any. */
+    boolean unpark() throws IOException {
+        boolean any = false;
+        for (Overflow.Queue queue : state.call(() -> backlog.overflow().queues())) {
+            if (state.call(() -> backlog.bytes() + bound / 32 < limitFor(queue.rule())) && journal.commit()) {
+                admit(queue, journal.readParked(queue, UNPARKED_AT_ONCE));
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    private void admit(Overflow.Queue queue, BacklogJournal.Unparked some) {
+        List<Overflow.Parked> finals = some.finals();
+        // A peer that had room sooner may have run them already.
+        List<String> ids = archive.hasOnlyItsOwn()
+                ? List.of()
+                : finals.stream()
+                        .map(one -> one.arrival().cause().compositeId())
+                        .toList();
+        archive.recalling(() -> ids, archive.isForgetful() ? 0 : queue.admitted(), () -> {
+            long last = finals.isEmpty() ? queue.last() : queue.admitted();
+            long executions = 0;
+            for (int i = 0; i < finals.size() && hasRoom(queue.rule()); i++) {
+                Overflow.Parked next = finals.get(i);
+                lifecycle.admit(next.arrival(), backlog.overflow().isClearedLater(next));
+                last = next.number();
+                executions += next.arrival().actions().size();
+            }
+            if (last == queue.last() && executions < queue.executions()) {
+                reports.tellLost(queue.rule(), queue.executions() - executions);
+                executions = queue.executions();
+            }
+            backlog.overflow().admitted(queue.rule(), last, executions, some.offset());
+        });
+    }
+
+    private void keep(Signal.Final signal, String engine) {
+        CompositeEvent event = signal.composite();
+        Position position = signal.position();
+        // Written as bytes, so that half of a surrogate pair is escaped.
+        String json = new String(Json.MAPPER.writeValueAsBytes(new Message.Composite(position, event)), UTF_8);
+        backlog.seen().add(event.id(), position, engine, clock.now());
+        backlog.composites().add(json);
+        var arrival = new Arrival(
+                Cause.of(event, position.epoch(), position.offset(), signal.causedAt()),
+                signal.actions(),
+                json,
+                event.detectedAt() - event.time() > BACKDATED_MILLIS,
+                backlog.served());
+        boolean clears = event.state() == CompositeEvent.State.CLEARED;
+        // A clear needs to be parked only behind its own key. It may be the one that switches a pump off.
+        boolean behind = clears
+                ? backlog.overflow().hasLaneOf(arrival.cause())
+                : backlog.overflow().has(event.rule());
+        boolean fits = hasRoom(event.rule()) || (clears && backlog.bytes() < bound - bound / 10);
+        if (signal.actions().isEmpty() ? !(behind && clears) : !behind && fits) {
+            lifecycle.admit(arrival, false);
+            return;
+        }
+        if (clears) {
+            lifecycle.endAlarm(arrival);
+        }
+        backlog.overflow().park(new Overflow.Parked(backlog.nextNumber(), arrival), journal.endOffset());
+    }
+
+    private boolean hasRoom(String rule) {
+        return backlog.bytes() < limitFor(rule);
+    }
+
+    /** The last fifth is kept for clears, and for rules that hold little, so that a flood parks no other's call. */
+    private long limitFor(String rule) {
+        return backlog.bytesOf(rule) < bound / 64 ? bound : bound - bound / 5;
+    }
+}

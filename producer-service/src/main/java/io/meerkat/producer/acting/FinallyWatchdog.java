@@ -1,0 +1,163 @@
+package io.meerkat.producer.acting;
+
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.messages.execution.Attempt;
+import io.meerkat.messages.execution.Execution;
+import io.meerkat.messages.execution.ExecutionStatus;
+import io.meerkat.producer.backlog.Scheduler;
+import io.meerkat.producer.backlog.Task;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs a {@code finally} that no holder of the lease is seen to run. It never makes a call of the steps, so two replicas
+ * that both come to this can only switch a pump off twice.
+ */
+final class FinallyWatchdog {
+    private static final long STARTER_GRACE_MILLIS = 5_000;
+
+    /** The starter, if it lives, goes first. */
+    private static final long WITNESS_GRACE_MILLIS = 15_000;
+
+    /** A process that has just started needs this long to get the lease. */
+    private static final long WARM_UP_MILLIS = 5_000;
+
+    private static final long EVERY_MILLIS = 250;
+    private static final long UNTIL_THE_LEASE_MILLIS = 1_000;
+    private static final int AT_ONCE = 4_096;
+    private static final String SKIPPED =
+            "the remaining steps were skipped, because no producer could hold the lease and reach the broker";
+
+    /**
+     * That an execution was seen to be overdue. Grace counts from then, so that a process which thaws reads first.
+     *
+     * @param solo the grace is over
+     */
+    private record Overdue(long movedAt, long since, boolean solo) {}
+
+    private final Scheduler schedule;
+    private final Planner planner;
+    private final Lifecycle lifecycle;
+    private final Calls calls;
+    private final ReplicaRole standing;
+    private final Map<Task, Overdue> overdue = new HashMap<>();
+    private final long warmAt;
+    private long nextAt;
+
+    FinallyWatchdog(Scheduler schedule, Planner planner, Lifecycle lifecycle, Calls calls, ReplicaRole standing) {
+        this.schedule = schedule;
+        this.planner = planner;
+        this.lifecycle = lifecycle;
+        this.calls = calls;
+        this.standing = standing;
+        this.warmAt = standing.elapsed() + WARM_UP_MILLIS;
+    }
+
+    /** Returns how many milliseconds may pass before the next step. */
+    long step() {
+        long now = standing.elapsed();
+        if (now < nextAt && !isExiting()) {
+            return nextAt - now;
+        }
+        overdue.keySet().removeIf(task -> !task.isOpen());
+        List<Task> due = schedule.queuedAndGuarded(AT_ONCE);
+        if (due.isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        nextAt = now + EVERY_MILLIS;
+        if ((standing.isStopping() && !isExiting()) || (!standing.isCutOff() && standing.mayAct())) {
+            overdue.clear();
+        } else {
+            due.forEach(this::visit);
+        }
+        return EVERY_MILLIS;
+    }
+
+    private void visit(Task task) {
+        if (!task.isOpen() || calls.has(task.id())) {
+            return;
+        }
+        Planner.Plan plan = planner.plan(task);
+        Script script = plan.script();
+        long now = plan.situation().now();
+        Move move = plan.move();
+        if (move instanceof Move.Conclude) {
+            // Only a holder gives an outcome, so that there is only one. What finally still owes does not wait for it.
+            if (!standing.isCutOff() && !isExiting()) {
+                return;
+            }
+            Move.Start owed = script.owed(plan.situation());
+            move = owed != null && owed.at() <= now ? owed : new Move.Rest(now + UNTIL_THE_LEASE_MILLIS);
+        }
+        if (move instanceof Move.Interrupt interrupt && isLeftToMe(interrupt.attempt())) {
+            lifecycle.make(script, move);
+        } else if (move instanceof Move.Rest || (move.at() > now && !(move instanceof Move.Interrupt))) {
+            lifecycle.postpone(task, move.at());
+        } else if (move instanceof Move.Start start && start.round() == null && !script.mayHaveHadEffect()) {
+            // Nothing is switched on, so the steps can wait for a holder.
+            overdue.remove(task);
+        } else if (move.at() <= now && isAbandoned(plan, move)) {
+            proceed(plan, move);
+        }
+    }
+
+    private void proceed(Planner.Plan plan, Move move) {
+        if (!(move instanceof Move.Start start)) {
+            lifecycle.make(plan.script(), move);
+        } else if (start.round() == null) {
+            lifecycle.make(plan.script(), new Move.Close(start.at(), ExecutionStatus.FAILED, SKIPPED));
+        } else {
+            if (!lifecycle.isHeldUp(plan.task()) && calls.hasRoom(lifecycle.callerOf(plan.task()))) {
+                lifecycle.start(plan, start, true);
+            }
+            return;
+        }
+        visit(plan.task());
+    }
+
+    private boolean isLeftToMe(Attempt attempt) {
+        return standing.isMine(attempt.replica()) || standing.exit() == ScriptContext.Exit.IMMINENT;
+    }
+
+    private boolean isExiting() {
+        return standing.exit() != ScriptContext.Exit.NONE;
+    }
+
+    private boolean isAbandoned(Planner.Plan plan, Move move) {
+        Task task = plan.task();
+        Execution execution = task.execution();
+        if (isExiting()) {
+            return !(move instanceof Move.Start start) || start.round() != null;
+        }
+        Execution.Pin pin = execution.pin();
+        boolean starter = (pin != null && standing.isMine(pin.replica()))
+                || execution.made().stream().anyMatch(one -> standing.isMine(one.replica()));
+        // A call that was reported late has put finally in debt again. The others may have let go of the execution.
+        if (starter
+                && execution.outcome() != null
+                && move instanceof Move.Start start
+                && start.overtime() == null
+                && !requireNonNull(start.round()).endsWith(Attempt.ONCE_MORE)) {
+            return true;
+        }
+        long now = standing.elapsed();
+        Overdue seen = overdue.get(task);
+        if (seen != null && seen.solo()) {
+            return true;
+        }
+        if (!starter && !standing.isCutOff()) {
+            overdue.remove(task);
+            return false;
+        }
+        long since = seen != null && seen.movedAt() == execution.movedAt() ? seen.since() : Math.max(now, warmAt);
+        // A witness may be the only one that is cut off, and must not cut short a wait that is going as planned.
+        long grace = starter
+                ? STARTER_GRACE_MILLIS
+                : WITNESS_GRACE_MILLIS + plan.script().waitsAfter(move);
+        boolean solo = now - since >= grace;
+        overdue.put(task, new Overdue(execution.movedAt(), since, solo));
+        return solo;
+    }
+}

@@ -1,0 +1,44 @@
+package io.meerkat.receiver.appending;
+
+import io.meerkat.messages.LogRecord.Spooled;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Keeps a backlog from running ahead of the other receivers'. Readers must hold whatever does, and can hold only so much.
+ * All times are this process's elapsed time, so wrong wall clocks do not matter. Thread-safe.
+ */
+final class Pacing {
+    private static final long GRACE = Spooled.GRACE.toMillis();
+    private static final long LEAD_MILLIS = 250;
+    private static final int MOST_PEERS = 256;
+
+    /** It has sent what it accepted before {@code frontier}. Delay makes that seem later, so two never wait for each other. */
+    private record Peer(long frontier, long heardAt) {}
+
+    private final Map<String, Peer> peers = new TreeMap<>();
+
+    synchronized void hear(MessageHead heading, long now) {
+        String id = heading.stamp().receiver();
+        heading.succeeds().forEach(peers::remove);
+        if (peers.size() >= MOST_PEERS && !peers.containsKey(id)) {
+            peers.values().removeIf(peer -> now - peer.heardAt() > GRACE);
+        }
+        if (peers.size() < MOST_PEERS || peers.containsKey(id)) {
+            peers.put(id, new Peer(now - heading.age(), now));
+        }
+    }
+
+    /**
+     * Whether readers are waiting for another receiver, and would have to hold what comes after {@code frontier}.
+     *
+     * @param beginning where this backlog began; readers wait for no receiver that was far behind even then
+     * @param connectedAt since when the others have had the chance to speak
+     */
+    synchronized boolean isAhead(long frontier, long beginning, long connectedAt, long now) {
+        return peers.values().stream()
+                .anyMatch(peer -> peer.frontier() < frontier - LEAD_MILLIS
+                        && peer.frontier() >= beginning - GRACE
+                        && now - Math.max(peer.heardAt(), connectedAt) <= GRACE);
+    }
+}

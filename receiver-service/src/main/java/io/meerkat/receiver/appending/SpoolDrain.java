@@ -1,0 +1,123 @@
+package io.meerkat.receiver.appending;
+
+import io.meerkat.messages.LogRecord.Spooled;
+import io.meerkat.messages.Stamp;
+import io.meerkat.messages.Wire;
+import io.meerkat.receiver.spool.Spool;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt to bring the log up to the end of the spool. It first says that a backlog is coming and waits to read that
+ * back, which shows what the log has; a lost tail then goes out before the backlog that followed it.
+ */
+final class SpoolDrain {
+    private static final int CHUNK_BYTES = 256 << 10;
+    private static final long ECHO_PATIENCE = 3_000;
+
+    /** Readers give up on a receiver that is silent, so one that waits says so this often. */
+    private static final long SPEAK_EVERY = 1_000;
+
+    /** A message that carries the spool between two positions, or with {@link #NOWHERE} only keeps readers waiting. */
+    @SuppressWarnings("ArrayRecordComponent") // It is only handed on, never compared.
+    record Parcel(byte[] message, long stampedAt, long from, long to, boolean last, long damaged) {}
+
+    static final long NOWHERE = -1;
+
+    private final Spool spool;
+    private final LogWatch watch;
+    private final Stamper stamper;
+    private final long startedAt;
+    private long position = NOWHERE;
+    private @Nullable Long spokeAt;
+    private long sentAt;
+
+    /** When the first entry and the last that was sent were accepted. */
+    private @Nullable Long beginning;
+
+    private long frontier;
+
+    /** {@code since} is when the receiver last had nothing to send. */
+    SpoolDrain(Spool spool, LogWatch watch, Stamper stamper, long since) {
+        this.spool = spool;
+        this.watch = watch;
+        this.stamper = stamper;
+        this.startedAt = stamper.now();
+        this.frontier = since;
+    }
+
+    /** What to publish now that the previous parcel is stored, if anything. */
+    @Nullable
+    Parcel next() {
+        Stamp stamp = stamper.stamp();
+        long now = stamp.elapsed();
+        if (position == NOWHERE && knowsWhatTheLogHas(now)) {
+            position = watch.readBack.startOver(spool.start());
+        }
+        if (position != NOWHERE && !mustWait(now)) {
+            return chunk(stamp);
+        }
+        if (spokeAt != null && now - spokeAt < SPEAK_EVERY) {
+            return null;
+        }
+        return new Parcel(encode(stamp, true, List.of()), now, NOWHERE, NOWHERE, false, 0);
+    }
+
+    /** Whether it has begun to send the spool, so that a loss found now calls for a new attempt. */
+    boolean hasBegun() {
+        return position != NOWHERE;
+    }
+
+    private boolean knowsWhatTheLogHas(long now) {
+        return spool.start() == spool.end()
+                || (spokeAt != null && (watch.readBack.hasEchoed(startedAt) || now - startedAt >= ECHO_PATIENCE));
+    }
+
+    private boolean mustWait(long now) {
+        return beginning != null
+                && now - sentAt <= Spooled.GRACE.toMillis()
+                && watch.pacing.isAhead(frontier, beginning, startedAt, now);
+    }
+
+    private Parcel chunk(Stamp stamp) {
+        Spool.Chunk chunk;
+        try {
+            chunk = spool.read(position, CHUNK_BYTES);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        List<byte[]> entries = chunk.entries();
+        if (!entries.isEmpty()) {
+            beginning = beginning != null ? beginning : acceptedAt(entries.get(0), stamp);
+            frontier = acceptedAt(entries.get(entries.size() - 1), stamp);
+        }
+        boolean more = chunk.to() < spool.end();
+        var parcel = new Parcel(
+                encode(stamp, more, entries.stream().map(Wire::bodyOf).toList()),
+                stamp.elapsed(),
+                position,
+                chunk.to(),
+                !more,
+                chunk.damaged());
+        position = chunk.to();
+        sentAt = stamp.elapsed();
+        return parcel;
+    }
+
+    private byte[] encode(Stamp stamp, boolean more, List<byte[]> batches) {
+        spokeAt = stamp.elapsed();
+        long age = more ? stamp.elapsed() - frontier : 0;
+        return Wire.encode(new Spooled(stamp, watch.earlierLives, false, more, age, List.of()), batches);
+    }
+
+    /** In this life's elapsed time. Only the wall clock links that to an earlier life's. */
+    private static long acceptedAt(byte[] entry, Stamp now) {
+        MessageHead heading = MessageHead.of(entry);
+        Stamp then = heading == null ? now : heading.stamp();
+        return then.receiver().equals(now.receiver())
+                ? then.elapsed()
+                : now.elapsed() - Math.max(0, now.wall() - then.wall());
+    }
+}

@@ -1,5 +1,0 @@
-/** The papers' Clock: stamps accepted events, appends them to the log in groups, and ticks when idle. */
-@NullMarked
-package io.meerkat.receiver.clock;
-
-import org.jspecify.annotations.NullMarked;

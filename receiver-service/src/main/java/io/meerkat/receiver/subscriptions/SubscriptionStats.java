@@ -1,0 +1,120 @@
+package io.meerkat.receiver.subscriptions;
+
+import io.meerkat.host.Host;
+import io.meerkat.host.LogLimit;
+import io.meerkat.model.Times;
+import io.meerkat.receiver.rejections.Rejection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What has become of one subscription, for its status and the service's log. Thread-safe, and never waits. */
+final class SubscriptionStats {
+    private static final Logger LOG = LoggerFactory.getLogger(SubscriptionStats.class);
+
+    /** A worker that has been quiet for this long is waiting for a server that does not answer. */
+    private static final long STALE_MILLIS = 2_000;
+
+    private final String input;
+    private final Host host;
+    private final LogLimit connectionLines;
+    private final LogLimit rejectionLines;
+
+    private boolean connected;
+    private long reportedAt;
+    private @Nullable String problem;
+    private SubscriptionStatus.@Nullable Fault lastError;
+    private long messages;
+    private long events;
+    private long rejected;
+    private long ignored;
+    private long lastMessage;
+    private @Nullable Rejection lastRejected;
+    private List<String> warnings = List.of();
+    private boolean loggedConnected;
+    private @Nullable String loggedProblem;
+
+    SubscriptionStats(String input, Host host) {
+        this.input = input;
+        this.host = host;
+        this.connectionLines = LogLimit.forConnection(host);
+        this.rejectionLines = new LogLimit(host, Duration.ofMinutes(1));
+    }
+
+    /** Returns whether it has become connected, or has ceased to be. A problem stands until it is connected. */
+    synchronized boolean report(boolean nowConnected, @Nullable String nowWrong) {
+        if (nowWrong != null && !Objects.equals(nowWrong, problem)) {
+            lastError = new SubscriptionStatus.Fault(Times.format(host.wall()), nowWrong);
+        }
+        boolean changed = nowConnected != connected;
+        problem = nowConnected || nowWrong != null ? nowWrong : problem;
+        connected = nowConnected;
+        reportedAt = host.elapsed();
+        logChange();
+        return changed;
+    }
+
+    /** A change that is over the limit is logged later, if it still holds then. */
+    private void logChange() {
+        // What is wrong with a connection that works, such as a count of dropped messages, may change at every step.
+        boolean news = problem != null && (connected ? loggedProblem == null : !problem.equals(loggedProblem));
+        if (connected && !loggedConnected && connectionLines.allows()) {
+            LOG.info("Input '{}' is connected", input);
+            loggedConnected = true;
+            loggedProblem = null;
+        } else if (news && connectionLines.allows()) {
+            LOG.warn("Input '{}': {}", input, problem);
+            loggedConnected = connected;
+            loggedProblem = problem;
+        }
+    }
+
+    synchronized void count(MessageBatch parcel) {
+        messages += parcel.messages();
+        events += parcel.submission.size();
+        ignored += parcel.ignored;
+        lastMessage = host.wall();
+        warnings = parcel.warnings.isEmpty() ? warnings : parcel.warnings;
+    }
+
+    /** The list of rejected messages ends with the process, so the log has them too, up to a rate. */
+    synchronized void count(Rejection rejection) {
+        rejected++;
+        lastRejected = rejection;
+        if (rejectionLines.allows()) {
+            LOG.warn(
+                    "Input '{}' set aside a message from {} ({} so far): {}; it starts: {}",
+                    input,
+                    rejection.origin(),
+                    rejected,
+                    rejection.reason(),
+                    rejection.excerpt());
+        }
+    }
+
+    synchronized boolean isConnected() {
+        return connected && host.elapsed() - reportedAt < STALE_MILLIS;
+    }
+
+    synchronized SubscriptionStatus status(String receiver) {
+        boolean failed = !connected && problem != null;
+        return new SubscriptionStatus(
+                input,
+                isConnected()
+                        ? SubscriptionStatus.State.CONNECTED
+                        : failed ? SubscriptionStatus.State.DOWN : SubscriptionStatus.State.CONNECTING,
+                receiver,
+                problem,
+                lastError,
+                messages,
+                events,
+                rejected,
+                ignored,
+                messages == 0 ? null : Times.format(lastMessage),
+                lastRejected,
+                warnings);
+    }
+}

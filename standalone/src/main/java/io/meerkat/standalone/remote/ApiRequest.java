@@ -1,0 +1,75 @@
+package io.meerkat.standalone.remote;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.Kind;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call of the API.
+ *
+ * @param route what follows {@code /api/v1}, with its query
+ * @param patience how long the server may be silent
+ */
+public record ApiRequest(
+        String method, String route, @Nullable String body, Map<String, String> headers, Duration patience) {
+    private static final Duration USUAL_PATIENCE = Duration.ofMinutes(1);
+
+    public static ApiRequest get(String route) {
+        return of("GET", route, null);
+    }
+
+    public static ApiRequest of(String method, String route, @Nullable String body) {
+        return new ApiRequest(method, route, body, Map.of(), USUAL_PATIENCE);
+    }
+
+    /** The route of a kind's list. */
+    public static String routeOf(Kind kind) {
+        return "/" + kind.spelling() + "s";
+    }
+
+    /** The route of one definition. Refuses what is no name, since that could lead to another route. */
+    public static String routeOf(Kind kind, String name) {
+        if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}._-]*")) {
+            throw new BadInputException("there is no " + kind.spelling() + " '" + name
+                    + "'; a name has only letters, digits, '-', '_' and '.'");
+        }
+        return routeOf(kind) + "/" + URLEncoder.encode(name, UTF_8);
+    }
+
+    /** Adds a parameter to the query, unless it is null. */
+    public ApiRequest with(String name, @Nullable Object value) {
+        if (value == null) {
+            return this;
+        }
+        String parameter = (route.contains("?") ? "&" : "?") + name + "=" + URLEncoder.encode(value.toString(), UTF_8);
+        return new ApiRequest(method, route + parameter, body, headers, patience);
+    }
+
+    public ApiRequest withHeaders(Map<String, String> only) {
+        return new ApiRequest(method, route, body, only, patience);
+    }
+
+    public ApiRequest waiting(Duration longest) {
+        return new ApiRequest(method, route, body, headers, longest);
+    }
+
+    /** The first part of the route, which decides the service. */
+    String resource() {
+        return route.split("[/?]", 3)[1];
+    }
+
+    String service() {
+        return switch (resource()) {
+            case "events", "inputs" -> "receiver";
+            case "actions", "executions" -> "producer";
+            case "sinks", "composites" -> "forwarder";
+            case "models" -> "clustering service";
+            default -> "decider";
+        };
+    }
+}

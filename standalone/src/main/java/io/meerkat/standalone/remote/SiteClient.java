@@ -1,0 +1,139 @@
+package io.meerkat.standalone.remote;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.meerkat.formats.definition.ServedDefinitions;
+import io.meerkat.messages.catalog.Catalog;
+import io.meerkat.messages.catalog.Registered;
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.remote.SiteException.Reason;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** A running Meerkat, at one address or at those of its services. Every failure is a {@link SiteException}. */
+public final class SiteClient {
+    private static final int PAGE = 1000;
+    private static final String FIVE_PORTS = "--url=http://127.0.0.1:808{1..5}";
+
+    private final List<String> addresses;
+    private final String token;
+
+    /** Where each service was last found. */
+    private final Map<String, String> homes = new HashMap<>();
+
+    SiteClient(List<String> addresses, String token) {
+        this.addresses = addresses;
+        this.token = token;
+    }
+
+    /** The body of the answer, from the first address that has the route. Those before it have done nothing. */
+    public InputStream open(ApiRequest request) {
+        List<String> candidates = new ArrayList<>(addresses);
+        Collections.rotate(candidates, -Math.max(0, addresses.indexOf(homes.getOrDefault(request.service(), ""))));
+        List<SiteException> misses = new ArrayList<>();
+        for (String address : candidates) {
+            try {
+                InputStream body = new ApiExchange(address, token, request).open();
+                homes.put(request.service(), address);
+                return body;
+            } catch (SiteException e) {
+                if (e.reason() != Reason.UNREACHABLE && e.reason() != Reason.NOT_HERE) {
+                    throw e;
+                }
+                misses.add(e);
+            }
+        }
+        throw notFound(request, misses);
+    }
+
+    /** The JSON of the answer, which is an empty object if it has no body. */
+    public Node call(ApiRequest request) {
+        try (InputStream body = open(request)) {
+            String text = new String(body.readAllBytes(), UTF_8);
+            Node answer = Node.root(text.isEmpty() && request.method().equals("DELETE") ? Map.of() : Json.parse(text));
+            answer.object();
+            return answer;
+        } catch (IOException e) {
+            throw ApiExchange.unanswered(home(request), e);
+        } catch (BadInputException e) {
+            throw new SiteException(Reason.IN_DOUBT, home(request) + " did not answer with Meerkat's JSON");
+        }
+    }
+
+    /** Hands over up to {@code most} of a list's items while the consumer answers true, and says if some are left. */
+    public boolean forEachWhile(ApiRequest list, long most, Predicate<Node> consumer) {
+        long left = most;
+        String cursor = null;
+        do {
+            Node page = call(list.with("limit", Math.min(PAGE, left)).with("cursor", cursor));
+            if (!page.get("items").isPresent()) {
+                throw new SiteException(Reason.NOT_HERE, home(list) + " did not answer with one of Meerkat's lists");
+            }
+            for (Node item : page.get("items").items()) {
+                left--;
+                if (!consumer.test(item)) {
+                    return true;
+                }
+            }
+            cursor = page.get("next").ifPresent(Node::text);
+        } while (cursor != null && left > 0);
+        return cursor != null;
+    }
+
+    public List<Node> list(ApiRequest list) {
+        List<Node> items = new ArrayList<>();
+        forEachWhile(list, Long.MAX_VALUE, items::add);
+        return items;
+    }
+
+    /** Copies the definitions of one kind into a catalog. */
+    public void copy(Kind kind, Catalog catalog) {
+        for (Node served : list(ApiRequest.get(ApiRequest.routeOf(kind)))) {
+            int version = served.get("version").integer(0, Integer.MAX_VALUE);
+            catalog.restore(new Registered(definitionIn(served), version, "", ""));
+        }
+    }
+
+    public static Definition definitionIn(Node served) {
+        try {
+            return Definition.parseAccepted(ServedDefinitions.asWritten(served.value()));
+        } catch (BadInputException e) {
+            throw new CommandFailedException(
+                    "the site's definition '" + served.get("name").value()
+                            + "' cannot be read; use the meerkat of the site's own release: " + e.getMessage(),
+                    e);
+        }
+    }
+
+    private String home(ApiRequest request) {
+        return Objects.requireNonNull(homes.get(request.service()));
+    }
+
+    private SiteException notFound(ApiRequest request, List<SiteException> misses) {
+        String causes = misses.stream().map(SiteException::getMessage).collect(Collectors.joining("\n"));
+        String advice = "";
+        // Once something has answered, the addresses are not what is wrong.
+        if (!homes.containsKey(request.service())) {
+            advice = misses.stream().allMatch(miss -> miss.reason() == Reason.UNREACHABLE)
+                    ? "\nStart Meerkat with 'meerkat up', or say where it runs with --url or "
+                            + SiteOptions.URL_VARIABLE + ". For five services on their own ports: " + FIVE_PORTS
+                    : "\nThis needs the " + request.service()
+                            + ". Name a front door, 'meerkat up', or every service, as in " + FIVE_PORTS;
+        }
+        boolean mayReturn = misses.stream().anyMatch(miss -> miss.reason() == Reason.UNREACHABLE);
+        return new SiteException(mayReturn ? Reason.UNREACHABLE : Reason.NOT_HERE, causes + advice);
+    }
+}

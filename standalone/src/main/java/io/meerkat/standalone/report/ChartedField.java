@@ -1,0 +1,79 @@
+package io.meerkat.standalone.report;
+
+import io.meerkat.model.definition.RuleDefinition;
+import io.meerkat.model.definition.RuleForm;
+import io.meerkat.model.definition.Step;
+import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.expression.Expr;
+import io.meerkat.model.value.Values;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A field that a rule's conditions read.
+ *
+ * @param levels the constants that it is compared with
+ * @param thresholds the learned values that it is compared with
+ */
+record ChartedField(String type, FieldPath path, Set<Double> levels, List<Expr.Threshold> thresholds) {
+    ChartedField(String type, FieldPath path) {
+        this(type, path, new LinkedHashSet<>(), new ArrayList<>());
+    }
+
+    static List<ChartedField> of(RuleDefinition rule) {
+        Map<List<String>, ChartedField> found = new LinkedHashMap<>();
+        if (rule.form() instanceof RuleForm.Pattern pattern) {
+            for (Step step : pattern.steps()) {
+                collect(step.where(), step.type(), pattern.steps(), found);
+                collect(step.until(), step.type(), pattern.steps(), found);
+            }
+        } else {
+            String type = rule.form().types().get(0);
+            rule.form().conditions().forEach(condition -> collect(condition, type, List.of(), found));
+        }
+        return found.values().stream()
+                .filter(subject -> !subject.path().isBuiltIn())
+                .toList();
+    }
+
+    private static void collect(
+            @Nullable Expr condition, String type, List<Step> steps, Map<List<String>, ChartedField> found) {
+        for (Expr part : condition == null ? List.<Expr>of() : condition.walk().toList()) {
+            if (part instanceof Expr.Field field) {
+                subject(type, field.path(), found);
+            } else if (part instanceof Expr.Previous previous) {
+                subject(type, previous.path(), found);
+            } else if (part instanceof Expr.Latest latest) {
+                subject(latest.eventType(), latest.path(), found);
+            } else if (part instanceof Expr.StepField field) {
+                subject(steps.get(field.step()).type(), field.path(), found);
+            } else if (part instanceof Expr.StepAggregate aggregate && aggregate.path() != null) {
+                subject(steps.get(aggregate.step()).type(), aggregate.path(), found);
+            } else if (part instanceof Expr.Compare compare) {
+                compared(compare.left(), compare.right(), type, found);
+                compared(compare.right(), compare.left(), type, found);
+            }
+        }
+    }
+
+    private static void compared(Expr side, Expr other, String type, Map<List<String>, ChartedField> found) {
+        if (side instanceof Expr.Field field) {
+            ChartedField subject = subject(type, field.path(), found);
+            double level = Values.toNumber(other.text());
+            if (other instanceof Expr.Threshold threshold) {
+                subject.thresholds().add(threshold);
+            } else if (!Double.isNaN(level)) {
+                subject.levels().add(level);
+            }
+        }
+    }
+
+    private static ChartedField subject(String type, FieldPath path, Map<List<String>, ChartedField> found) {
+        return found.computeIfAbsent(List.of(type, path.text()), unused -> new ChartedField(type, path));
+    }
+}

@@ -1,0 +1,66 @@
+package io.meerkat.standalone.watch;
+
+import io.meerkat.model.BadInputException;
+import io.meerkat.model.Durations;
+import io.meerkat.model.Times;
+import io.meerkat.model.definition.Kind;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.SiteClient;
+import io.meerkat.standalone.remote.SiteException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that choose among composite events, and among what follows from them. */
+final class FilterOptions {
+    @Option(names = "--rule", paramLabel = "NAME", description = "Only those of this rule.")
+    @Nullable
+    String rule;
+
+    @Option(names = "--key", paramLabel = "K", description = "Only those of this key, which is usually a sensor.")
+    @Nullable
+    String key;
+
+    @Option(
+            names = "--since",
+            paramLabel = "T",
+            description =
+                    "Composite events from this time, such as 2026-01-05T10:00:00Z, or this long ago, such as 2h.")
+    private @Nullable String since;
+
+    @Option(names = "--limit", paramLabel = "N", description = "At most N.")
+    private @Nullable Long limit;
+
+    @Nullable
+    String since() {
+        String text = since;
+        if (text == null) {
+            return null;
+        }
+        return Times.format(BadInputException.under(
+                "--since",
+                () -> text.matches("\\s*\\d{4}-.*")
+                        ? Times.parse(text)
+                        : System.currentTimeMillis() - Durations.parse(text).toMillis()));
+    }
+
+    long limitOr(long fallback) {
+        if (limit != null && limit < 1) {
+            throw new BadInputException("--limit", "expected 1 or more, found " + limit);
+        }
+        return limit == null ? fallback : limit;
+    }
+
+    /** What the site says of a name that it does not have. Where its owner cannot be asked, the name may be right. */
+    static Optional<String> whyUnknown(Kind kind, @Nullable String name, SiteClient site) {
+        try {
+            if (name != null) {
+                // Meerkat's own alarms have a status, but no definition.
+                site.call(ApiRequest.get(ApiRequest.routeOf(kind, name) + (kind == Kind.RULE ? "/status" : "")));
+            }
+            return Optional.empty();
+        } catch (SiteException e) {
+            return e.blamesInput() ? Optional.ofNullable(e.getMessage()) : Optional.empty();
+        }
+    }
+}
