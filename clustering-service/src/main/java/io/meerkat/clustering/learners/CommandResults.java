@@ -38,7 +38,7 @@ final class CommandResults {
             refusals.remove(refusals.keySet().iterator().next());
         }
         try {
-            List<ThresholdVersion> versions = book.obey(command);
+            List<ThresholdVersion> versions = book.apply(command);
             refusals.put(command.id(), "");
             return versions;
         } catch (BadInputException e) {
@@ -68,7 +68,7 @@ final class CommandResults {
             reasons.add(heard.fault());
         } else {
             try {
-                versions = book.obey(command, reasons::add);
+                versions = book.apply(command, reasons::add);
             } catch (BadInputException e) {
                 reasons.add(e.problem().describe());
             }

@@ -151,7 +151,7 @@ final class LearnedModel {
     }
 
     ClusterPlot portrait(String key, String context) {
-        return book.learner().portrait(key, context);
+        return book.learner().plot(key, context);
     }
 
     List<String> keys() {

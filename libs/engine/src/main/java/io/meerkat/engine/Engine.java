@@ -7,8 +7,8 @@ import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rulebook.OwnAlarms;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.RecordValidation;
@@ -30,24 +30,24 @@ public final class Engine {
     /** Goes up whenever decisions may differ for the same log. Digests can be compared only within one version. */
     public static final int VERSION = 2;
 
-    private static final long REVIEW_MILLIS = 1_000;
+    private static final long SCAN_MILLIS = 1_000;
 
     /** What a backtest on a server may do for each event, and in all besides. A step is about one run looked at. */
     private static final long STEPS_PER_EVENT = 2_000;
 
-    private static final long STEPS_BESIDES = 50_000_000;
+    private static final long BASE_STEPS = 50_000_000;
 
-    private final EngineState parts;
-    private final EvaluationContext moment;
+    private final EngineState state;
+    private final EvaluationContext context;
     private final Timeline timeline;
     private final Traffic traffic;
     private final EventDispatcher dispatcher;
-    private final BudgetEnforcer governor;
+    private final BudgetEnforcer enforcer;
     private final EventIntake intake;
     private Consumer<Decision> sink;
 
     /** The work that a bounded replay may have done by now. */
-    private long mostSteps = Long.MAX_VALUE;
+    private long maxSteps = Long.MAX_VALUE;
 
     /** Carries a sink's failure past the catches that keep a faulty rule or record from stopping the log. */
     private static final class SinkFailure extends Error {
@@ -71,19 +71,19 @@ public final class Engine {
 
     private Engine(boolean live, Consumer<Decision> sink) {
         this.sink = sink;
-        moment = new EvaluationContext(decision -> this.sink.accept(decision), live);
-        parts = new EngineState(moment);
-        timeline = parts.timeline;
-        traffic = parts.traffic;
-        dispatcher = parts.dispatcher;
-        governor = parts.governor;
-        intake = new EventIntake(parts);
+        context = new EvaluationContext(decision -> this.sink.accept(decision), live);
+        state = new EngineState(context);
+        timeline = state.timeline;
+        traffic = state.traffic;
+        dispatcher = state.dispatcher;
+        enforcer = state.enforcer;
+        intake = new EventIntake(state);
     }
 
     /** An engine that takes its time from the stamps in the log. */
     public static Engine live() {
         Engine engine = new Engine(true, decision -> {});
-        engine.moment.meter().limit(LogRecord.Budget.DEFAULT);
+        engine.context.meter().setLimits(LogRecord.Budget.DEFAULT);
         return engine;
     }
 
@@ -97,7 +97,7 @@ public final class Engine {
 
     public static Engine restore(InputStream source) throws IOException {
         Engine engine = live();
-        EngineSnapshots.read(engine.parts, new SnapshotReader(source));
+        EngineSnapshots.read(engine.state, new SnapshotReader(source));
         return engine;
     }
 
@@ -106,19 +106,19 @@ public final class Engine {
      * throws a {@link BadInputException} when its state passes so many bytes or its work is absurd.
      */
     public void bound(long bytes) {
-        moment.meter().limit(new LogRecord.Budget("", bytes, BudgetMeter.UNLIMITED.steps()));
-        mostSteps = STEPS_BESIDES;
+        context.meter().setLimits(new LogRecord.Budget("", bytes, BudgetMeter.UNLIMITED.steps()));
+        maxSteps = BASE_STEPS;
     }
 
     /** An engine restored from the result decides every later record exactly as this one does. */
     public void snapshot(OutputStream target) throws IOException {
-        EngineSnapshots.write(parts, new SnapshotWriter(target));
+        EngineSnapshots.write(state, new SnapshotWriter(target));
     }
 
     /** Returns all that the record caused. That can be more than a heap holds, so a service gives a sink instead. */
     public List<Decision> apply(LogRecord record) {
         List<Decision> decisions = new ArrayList<>();
-        apply(record, moment.isLive() ? decisions::add : sink);
+        apply(record, context.isLive() ? decisions::add : sink);
         return decisions;
     }
 
@@ -136,15 +136,15 @@ public final class Engine {
             }
         };
         try {
-            moment.allowActions(true);
+            context.allowActions(true);
             attempt(record, () -> {
                 RecordValidation.fault(record)
-                        .or(() -> governor.admit(record))
-                        .ifPresentOrElse(reason -> passOver(record, reason), () -> take(record));
+                        .or(() -> enforcer.admit(record))
+                        .ifPresentOrElse(reason -> skip(record, reason), () -> process(record));
                 // A change can put a deadline in the past, and an event can come with one behind its key's clock.
                 fireDeadlines(timeline.now());
             });
-            attempt(record, this::review);
+            attempt(record, this::checkBudgetAndTroubles);
             attempt(record, dispatcher::endRecord);
         } catch (SinkFailure e) {
             throw e.failure;
@@ -163,38 +163,38 @@ public final class Engine {
 
     /** Every replica fails at the same place. The message is left out, since it differs between runtimes. */
     private void failed(LogRecord record, RuntimeException failure) {
-        parts.standAt(timeline.now());
-        passOver(record, "it failed part of the way with " + failure.getClass().getName());
+        state.moveTo(timeline.now());
+        skip(record, "it failed part of the way with " + failure.getClass().getName());
     }
 
-    private void passOver(LogRecord record, String reason) {
-        parts.screening.passOver(record, reason, timeline.now());
+    private void skip(LogRecord record, String reason) {
+        state.invalidRecords.add(record, reason, timeline.now());
         if (record instanceof LogRecord.Command command && command.id() != null) {
-            moment.decide(new Decision.Answered(command.id(), 0));
+            context.decide(new Decision.Answered(command.id(), 0));
         }
     }
 
-    private void take(LogRecord record) {
+    private void process(LogRecord record) {
         if (record instanceof LogRecord.Stamped stamped) {
-            for (Release release : parts.sequencer.apply(stamped)) {
+            for (Release release : state.sequencer.apply(stamped)) {
                 // The releases after one that fails are other batches, and will not come again.
-                attempt(record, () -> take(release));
+                attempt(record, () -> process(release));
             }
         } else if (record instanceof LogRecord.ActionOutcome outcome) {
-            if (parts.outcomes.isFirst(outcome.execution())) {
+            if (state.outcomes.isFirst(outcome.execution())) {
                 // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
                 intake.acceptInOrder(outcome.toEvent());
             }
         } else if (record instanceof Trouble trouble) {
-            parts.reported.apply(trouble);
+            state.reportedTroubles.apply(trouble);
         } else if (record instanceof LogRecord.Thresholds thresholds) {
-            moment.thresholds().apply(thresholds);
+            context.thresholds().apply(thresholds);
         } else if (record instanceof LogRecord.DefinitionChange change) {
-            parts.rulebook.apply(change);
-            intake.forgetRoute();
-            parts.commands.findNextUnmute();
+            state.rulebook.apply(change);
+            intake.invalidateRoute();
+            state.commands.findNextUnmute();
         } else if (record instanceof LogRecord.Command command) {
-            moment.decide(new Decision.Answered(command.id(), obey(command)));
+            context.decide(new Decision.Answered(command.id(), execute(command)));
         }
     }
 
@@ -202,9 +202,9 @@ public final class Engine {
     public void replay(Event event) {
         replayUntil(event.time());
         intake.acceptInOrder(event);
-        if (mostSteps != Long.MAX_VALUE) {
-            mostSteps += STEPS_PER_EVENT;
-            if (moment.steps() > mostSteps) {
+        if (maxSteps != Long.MAX_VALUE) {
+            maxSteps += STEPS_PER_EVENT;
+            if (context.steps() > maxSteps) {
                 throw new BadInputException(
                         "the patterns keep so many runs open that they would take too long; narrow them, or use the backtest command, which has no limit");
             }
@@ -220,23 +220,23 @@ public final class Engine {
 
     /** Turns CLONE, TRANSITION and HALT on or off for a rule. No other decision depends on it. */
     public void trace(String rule, boolean on) {
-        moment.trace(rule, on);
+        context.trace(rule, on);
     }
 
     /** A view of the present state. Using it changes no decision. */
     public Inspector inspect() {
-        return new Inspector(parts);
+        return new Inspector(state);
     }
 
     /** Does for a batch that was held back just what would have been done had it come by itself. */
-    private void take(Release release) {
+    private void process(Release release) {
         boolean first = !timeline.hasStarted();
         long from = timeline.now();
-        moment.allowActions(true);
+        context.allowActions(true);
         timeline.moveTo(release.now(), release.wall());
-        parts.standAt(timeline.now());
-        dispatcher.listen(release, release.now() - from);
-        parts.reported.passTime(release.now() - from);
+        state.moveTo(timeline.now());
+        dispatcher.updateInputs(release, release.now() - from);
+        state.reportedTroubles.passTime(release.now() - from);
         if (release.step() != 0) {
             dispatcher.shift(release.step());
             traffic.shift(release.step());
@@ -248,37 +248,37 @@ public final class Engine {
             intake.accept(batch, release.straggler());
             fireDeadlines(timeline.now());
         }
-        if (Math.floorDiv(from, REVIEW_MILLIS) != Math.floorDiv(timeline.now(), REVIEW_MILLIS)) {
-            dispatcher.review();
+        if (Math.floorDiv(from, SCAN_MILLIS) != Math.floorDiv(timeline.now(), SCAN_MILLIS)) {
+            dispatcher.scanForBlindRules();
         }
-        review();
+        checkBudgetAndTroubles();
     }
 
-    private int obey(LogRecord.Command command) {
+    private int execute(LogRecord.Command command) {
         if (command instanceof LogRecord.Acknowledge acknowledge) {
-            return parts.commands.acknowledge(acknowledge.alarmId());
+            return state.commands.acknowledge(acknowledge.alarmId());
         }
         if (command instanceof LogRecord.Mute mute) {
-            return parts.commands.mute(mute);
+            return state.commands.mute(mute);
         }
         if (command instanceof LogRecord.Budget budget) {
-            moment.meter().limit(budget);
+            context.meter().setLimits(budget);
             return 1;
         }
         LogRecord.Retire retire = (LogRecord.Retire) command;
         if (retire.rule() != null) {
-            return parts.commands.retireKey(retire.rule(), retire.key());
+            return state.commands.retireKey(retire.rule(), retire.key());
         }
         traffic.forget(retire.key());
-        return parts.commands.retireSource(retire.key());
+        return state.commands.retireSource(retire.key());
     }
 
     /** Sees to the budget, and to Meerkat's own alarms. A backtest gives warnings in their place. */
-    private void review() {
-        governor.keepToBudget();
-        if (moment.isLive() && timeline.hasStarted()) {
-            governor.review();
-            OwnAlarms.update(moment, parts.rulebook, dispatcher);
+    private void checkBudgetAndTroubles() {
+        enforcer.enforce();
+        if (context.isLive() && timeline.hasStarted()) {
+            enforcer.recheck();
+            OwnAlarms.update(context, state.rulebook, dispatcher);
             fireDeadlines(timeline.now());
         }
     }
@@ -286,7 +286,7 @@ public final class Engine {
     private void passTime(boolean first, long from) {
         fireDeadlines(from);
         if (first) {
-            parts.rulebook.start();
+            state.rulebook.start();
         }
     }
 
@@ -297,17 +297,17 @@ public final class Engine {
     private void fireDeadlines(long from) {
         long now = timeline.now();
         while (true) {
-            long unmute = parts.commands.nextUnmute();
+            long unmute = state.commands.nextUnmute();
             long due = dispatcher.nextDue(Math.min(now, unmute));
             if (due != Key.NEVER) {
-                parts.standAt(Math.max(due, from));
+                state.moveTo(Math.max(due, from));
                 dispatcher.fireNext(now);
-                governor.keepToBudget();
+                enforcer.enforce();
             } else if (unmute <= now) {
-                parts.standAt(unmute);
-                parts.commands.endMutes();
+                state.moveTo(unmute);
+                state.commands.endMutes();
             } else {
-                parts.standAt(now);
+                state.moveTo(now);
                 return;
             }
         }

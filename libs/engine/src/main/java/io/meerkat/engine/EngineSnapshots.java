@@ -3,8 +3,8 @@ package io.meerkat.engine;
 import io.meerkat.engine.dispatch.Format1Keys;
 import io.meerkat.engine.dispatch.KeySnapshots;
 import io.meerkat.engine.rule.RuleHandler;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.LogRecord;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -18,55 +18,55 @@ final class EngineSnapshots {
 
     private EngineSnapshots() {}
 
-    static void write(EngineState parts, SnapshotWriter out) throws IOException {
+    static void write(EngineState state, SnapshotWriter out) throws IOException {
         out.writeInt(FORMAT);
-        parts.timeline.write(out);
-        parts.sequencer.writeTo(out);
-        parts.outcomes.write(out);
-        parts.rulebook.write(out);
-        parts.moment.write(out);
-        parts.traffic.write(out);
-        parts.retries.writeTo(out);
-        new KeySnapshots(parts.partitions, parts.dispatcher).write(out);
-        parts.governor.write(out);
-        parts.screening.write(out);
-        parts.reported.write(out);
+        state.timeline.write(out);
+        state.sequencer.writeTo(out);
+        state.outcomes.write(out);
+        state.rulebook.write(out);
+        state.context.write(out);
+        state.traffic.write(out);
+        state.duplicates.writeTo(out);
+        new KeySnapshots(state.partitions, state.dispatcher).write(out);
+        state.enforcer.write(out);
+        state.invalidRecords.write(out);
+        state.reportedTroubles.write(out);
         out.flush();
     }
 
     /** Fills the parts of a new engine. */
-    static void read(EngineState parts, SnapshotReader in) throws IOException {
+    static void read(EngineState state, SnapshotReader in) throws IOException {
         int format = in.readInt();
         if (format < 1 || format > FORMAT) {
             throw new Engine.NewerSnapshotException(format);
         }
-        parts.timeline.read(in);
-        parts.sequencer.readFrom(in);
-        parts.outcomes.read(in);
-        parts.standAt(parts.timeline.now());
+        state.timeline.read(in);
+        state.sequencer.readFrom(in);
+        state.outcomes.read(in);
+        state.moveTo(state.timeline.now());
         if (format == 1) {
-            readFormat1(parts, in);
+            readFormat1(state, in);
         } else {
-            parts.rulebook.read(in, format, parts.timeline.hasStarted());
-            parts.moment.read(in);
-            parts.traffic.read(in, format);
-            parts.retries.readFrom(in);
-            new KeySnapshots(parts.partitions, parts.dispatcher).read(in);
-            parts.governor.read(in);
+            state.rulebook.read(in, format, state.timeline.hasStarted());
+            state.context.read(in);
+            state.traffic.read(in, format);
+            state.duplicates.readFrom(in);
+            new KeySnapshots(state.partitions, state.dispatcher).read(in);
+            state.enforcer.read(in);
         }
-        parts.screening.read(in);
+        state.invalidRecords.read(in);
         if (format >= 3) {
-            parts.reported.read(in);
+            state.reportedTroubles.read(in);
         }
-        parts.commands.findNextUnmute();
+        state.commands.findNextUnmute();
     }
 
     /** What it has about allowances and throttling, which no longer exist, is read past. */
-    private static void readFormat1(EngineState parts, SnapshotReader in) throws IOException {
+    private static void readFormat1(EngineState state, SnapshotReader in) throws IOException {
         Map<String, Integer> cohortsByName = new LinkedHashMap<>();
         in.readEach(() -> cohortsByName.put(in.readText(), in.readInt()));
-        parts.rulebook.read(in, 1, parts.timeline.hasStarted());
-        for (RuleHandler<?> handler : parts.rulebook.handlers()) {
+        state.rulebook.read(in, 1, state.timeline.hasStarted());
+        for (RuleHandler<?> handler : state.rulebook.handlers()) {
             handler.rule().counts().read(in);
             in.readEventOrNull();
             in.readEach(() -> {
@@ -77,21 +77,21 @@ final class EngineSnapshots {
             handler.rule().mutes().read(in);
             Optional.ofNullable(in.readTextOrNull()).ifPresent(handler.rule()::suspend);
         }
-        parts.moment.readFormat1(in);
-        parts.traffic.read(in, 1);
-        parts.retries.readFrom(in);
+        state.context.readFormat1(in);
+        state.traffic.read(in, 1);
+        state.duplicates.readFrom(in);
 
         Map<RuleHandler<?>, Integer> cohorts = new LinkedHashMap<>();
         cohortsByName.forEach(
-                (rule, cohort) -> cohorts.put(parts.rulebook.find(rule).orElseThrow(), cohort));
-        new Format1Keys(in, parts.partitions, parts.dispatcher).read(cohorts);
+                (rule, cohort) -> cohorts.put(state.rulebook.find(rule).orElseThrow(), cohort));
+        new Format1Keys(in, state.partitions, state.dispatcher).read(cohorts);
         in.skipNBytes(1 + Long.BYTES);
         in.readEach(in::readText);
 
         var budget = new LogRecord.Budget("", in.readLong(), in.readLong());
         in.skipNBytes(3 * Long.BYTES + 2);
         in.readEach(() -> in.readEach(in::readText));
-        parts.governor.restore(budget, in.readLong());
+        state.enforcer.restore(budget, in.readLong());
         in.skipNBytes(2 * Long.BYTES);
     }
 }

@@ -17,31 +17,31 @@ final class EngineState {
     final Timeline timeline = new Timeline();
     final Sequencer sequencer = new Sequencer();
     final CountedOutcomes outcomes = new CountedOutcomes();
-    final DuplicateEvents retries = new DuplicateEvents();
-    final InvalidRecordCounts screening = new InvalidRecordCounts();
-    final EvaluationContext moment;
+    final DuplicateEvents duplicates = new DuplicateEvents();
+    final InvalidRecordCounts invalidRecords = new InvalidRecordCounts();
+    final EvaluationContext context;
     final Partitions partitions;
     final Traffic traffic;
     final EventDispatcher dispatcher;
     final Rulebook rulebook;
     final OperatorCommands commands;
-    final BudgetEnforcer governor;
-    final ReportedTroubles reported;
+    final BudgetEnforcer enforcer;
+    final ReportedTroubles reportedTroubles;
 
-    EngineState(EvaluationContext moment) {
-        this.moment = moment;
-        partitions = new Partitions(moment);
-        traffic = new Traffic(partitions.sources(), moment.meter());
-        dispatcher = new EventDispatcher(moment, partitions);
-        rulebook = new Rulebook(moment, partitions, dispatcher);
-        commands = new OperatorCommands(moment, rulebook, partitions, dispatcher);
-        governor = new BudgetEnforcer(moment, partitions, dispatcher, rulebook, traffic, retries);
-        reported = new ReportedTroubles(moment.troubles());
+    EngineState(EvaluationContext context) {
+        this.context = context;
+        partitions = new Partitions(context);
+        traffic = new Traffic(partitions.sources(), context.meter());
+        dispatcher = new EventDispatcher(context, partitions);
+        rulebook = new Rulebook(context, partitions, dispatcher);
+        commands = new OperatorCommands(context, rulebook, partitions, dispatcher);
+        enforcer = new BudgetEnforcer(context, partitions, dispatcher, rulebook, traffic, duplicates);
+        reportedTroubles = new ReportedTroubles(context.troubles());
     }
 
     /** Sets the present to an elapsed time no later than the timeline's. */
-    void standAt(long elapsed) {
+    void moveTo(long elapsed) {
         long wall = timeline.wall() - (timeline.now() - elapsed);
-        moment.set(elapsed, wall, moment.isLive() ? timeline.wall() : wall);
+        context.setTime(elapsed, wall, context.isLive() ? timeline.wall() : wall);
     }
 }

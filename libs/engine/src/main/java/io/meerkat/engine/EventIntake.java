@@ -19,39 +19,39 @@ import org.jspecify.annotations.Nullable;
 /** Takes in events from outside: drops those that were sent again, tells which are late, and hands the rest to the rules. */
 final class EventIntake {
     /** The sources of so many events are looked up together. */
-    private static final int AHEAD = 64;
+    private static final int LOOKUP_BATCH = 64;
 
-    private final EvaluationContext moment;
-    private final DuplicateEvents retries;
+    private final EvaluationContext context;
+    private final DuplicateEvents duplicates;
     private final Traffic traffic;
     private final EventDispatcher dispatcher;
-    private final BudgetEnforcer governor;
+    private final BudgetEnforcer enforcer;
 
     /** Events come in runs of one type, whose name they share, so what depends on the type is looked up once for a run. */
     private @Nullable String type;
 
     private @Nullable Route route;
-    private @Nullable TypeTraffic ofType;
+    private @Nullable TypeTraffic typeTraffic;
 
-    EventIntake(EngineState parts) {
-        moment = parts.moment;
-        retries = parts.retries;
-        traffic = parts.traffic;
-        dispatcher = parts.dispatcher;
-        governor = parts.governor;
+    EventIntake(EngineState state) {
+        context = state.context;
+        duplicates = state.duplicates;
+        traffic = state.traffic;
+        dispatcher = state.dispatcher;
+        enforcer = state.enforcer;
     }
 
     /** The rules have changed. */
-    void forgetRoute() {
+    void invalidateRoute() {
         type = null;
     }
 
     /** {@code straggler} says that the batch comes long after its acceptance. */
     void accept(LogRecord.EventBatch batch, boolean straggler) {
-        moment.allowActions(batch.actions());
+        context.allowActions(batch.actions());
         List<Reading> readings = batch.readings();
-        for (int from = 0; from < readings.size(); from += AHEAD) {
-            int count = Math.min(AHEAD, readings.size() - from);
+        for (int from = 0; from < readings.size(); from += LOOKUP_BATCH) {
+            int count = Math.min(LOOKUP_BATCH, readings.size() - from);
             @Nullable SourceState[] sources = findSources(readings, from, count);
             for (int i = 0; i < count; i++) {
                 accept(batch, from + i, sources[i], straggler);
@@ -62,23 +62,23 @@ final class EventIntake {
     private void accept(LogRecord.EventBatch batch, int index, @Nullable SourceState found, boolean straggler) {
         Reading reading = batch.readings().get(index);
         Event event = batch.event(index);
-        Route its = routeOf(event);
-        if (its != null) {
-            TypeTraffic known = requireNonNull(ofType);
-            SourceState source = known.sourceOf(event, found, moment.ordinal());
-            SourceState.Standing standing = known.admit(source, event, straggler, !batch.actions());
+        Route eventRoute = routeOf(event);
+        if (eventRoute != null) {
+            TypeTraffic known = requireNonNull(typeTraffic);
+            SourceState source = known.sourceOf(event, found, context.ordinal());
+            SourceState.Order order = known.classify(source, event, straggler, !batch.actions());
             Event timed = source.corrected(event);
             dispatcher.accept(
-                    its, timed, source, standing, reading.time() != null && reading.time() != timed.deviceTime());
+                    eventRoute, timed, source, order, reading.time() != null && reading.time() != timed.deviceTime());
         }
-        governor.afterEvent(event);
+        enforcer.afterEvent(event);
     }
 
     /** A lookup mostly waits for memory, and those that follow one another with nothing between wait together. */
     @SuppressWarnings("ReferenceEquality") // An equal but distinct name is only looked up later.
     private @Nullable SourceState[] findSources(List<Reading> readings, int from, int count) {
         @Nullable SourceState[] sources = new SourceState[count];
-        TypeTraffic known = ofType;
+        TypeTraffic known = typeTraffic;
         String name = null;
         SourceState source = null;
         for (int i = 0; known != null && i < count; i++) {
@@ -95,11 +95,11 @@ final class EventIntake {
 
     /** For an event that cannot be late. */
     void acceptInOrder(Event event) {
-        Route its = routeOf(event);
-        if (its != null) {
-            dispatcher.accept(its, event, null, SourceState.Standing.IN_ORDER, false);
+        Route eventRoute = routeOf(event);
+        if (eventRoute != null) {
+            dispatcher.accept(eventRoute, event, null, SourceState.Order.IN_ORDER, false);
         }
-        governor.afterEvent(event);
+        enforcer.afterEvent(event);
     }
 
     /** Notes the event's fields. Null if no rule sees its type, or it has counted already. */
@@ -108,11 +108,11 @@ final class EventIntake {
         if (event.type() != type) {
             type = event.type();
             route = dispatcher.route(type);
-            ofType = traffic.of(type, route != null);
+            typeTraffic = traffic.of(type, route != null);
         }
-        if (ofType != null) {
-            ofType.noteFields(event.data());
+        if (typeTraffic != null) {
+            typeTraffic.recordFields(event.data());
         }
-        return route == null || retries.isRetry(event, moment.now()) ? null : route;
+        return route == null || duplicates.isRetry(event, context.now()) ? null : route;
     }
 }

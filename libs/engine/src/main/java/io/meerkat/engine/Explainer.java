@@ -50,7 +50,7 @@ final class Explainer {
     Map<String, @Nullable Object> explain(@Nullable String wanted, List<String> warnings) {
         ClockedKey key = rule.definition().enabled() ? find(partition, wanted, this::hasSomethingToSay) : null;
         String shown = key != null ? rule.display(key) : wanted;
-        Explanation explanation = new Explanation(rule, key != null ? key.clock() : parts.moment.causedAt());
+        Explanation explanation = new Explanation(rule, key != null ? key.clock() : parts.context.causedAt());
         explanation.detail("openRuns", 0);
         explanation.detail("runs", List.of());
         long deadline = Key.NEVER;
@@ -82,21 +82,21 @@ final class Explainer {
     /** The keys that the rule knows, as displayed. */
     List<String> knownKeys() {
         return partition.keys().stream()
-                .filter(handler::knows)
+                .filter(handler::tracks)
                 .map(rule::display)
                 .sorted()
                 .toList();
     }
 
     private boolean hasSomethingToSay(ClockedKey key) {
-        return handler.knows(key) || key.held() > 0 || key.lastLate() != null || handler.state(key) != null;
+        return handler.tracks(key) || key.buffered() > 0 || key.lastLate() != null || handler.state(key) != null;
     }
 
     /** With none wanted, the one that was heard last. */
     private @Nullable ClockedKey find(Partition among, @Nullable String wanted, Predicate<ClockedKey> fits) {
         return among.keys().stream()
                 .filter(key -> (wanted == null || wanted.equals(rule.display(key))) && fits.test(key))
-                .max(Comparator.comparingLong(Key::heard))
+                .max(Comparator.comparingLong(Key::lastOrdinal))
                 .orElse(null);
     }
 
@@ -104,7 +104,7 @@ final class Explainer {
     private long sayWhereItStands(@Nullable ClockedKey key, @Nullable String wanted, Explanation explanation) {
         if (key == null) {
             sayWhyUnseen(wanted, explanation);
-        } else if (!handler.knows(key)) {
+        } else if (!handler.tracks(key)) {
             explanation.say(
                     handler.state(key) != null
                             ? "the key was retired, and has sent nothing since"
@@ -137,12 +137,12 @@ final class Explainer {
                     "no event of type " + String.join(" or ", types) + " has reached the rule since it was registered");
         } else {
             explanation.say("no event has reached the rule for key " + wanted + "; the keys seen are "
-                    + Traffic.some(known) + Suggestions.hint(wanted, known));
+                    + Traffic.listFirst(known) + Suggestions.hint(wanted, known));
         }
     }
 
     private void sayWhatKeepsItQuiet(@Nullable ClockedKey key, @Nullable String shown, Explanation explanation) {
-        EvaluationContext moment = parts.moment;
+        EvaluationContext moment = parts.context;
         long clock = key != null ? key.clock() : moment.causedAt();
         Schedule schedule = rule.definition().active();
         if (schedule != null && !schedule.isOpen(clock)) {
@@ -152,25 +152,25 @@ final class Explainer {
         if (unmute != Key.LONG_AGO) {
             explanation.say("it is muted until " + explanation.time(moment.causedAt() + unmute - moment.now()));
         }
-        if (key != null && key.whyUnheard() != null) {
-            explanation.say(key.whyUnheard()
+        if (key != null && key.outageReason() != null) {
+            explanation.say(key.outageReason()
                     + (handler instanceof SilenceHandler
                             ? ", which puts the silence off"
                             : handler instanceof PatternHandler ? ", so absences wait" : ""));
         }
-        if (key != null && key.held() > 0) {
-            explanation.say("lateness is holding back " + ValueText.count(key.held(), "event"));
+        if (key != null && key.buffered() > 0) {
+            explanation.say("lateness is holding back " + ValueText.count(key.buffered(), "event"));
         }
     }
 
     private void sayWhatWasPassedOver(@Nullable ClockedKey key, @Nullable String shown, Explanation explanation) {
         Expr filter = rule.definition().filter();
         for (Partition before : parts.partitions.beforeFilter(rule.definition())) {
-            ClockedKey unfiltered = find(before, shown, each -> each.heard() >= rule.since());
+            ClockedKey unfiltered = find(before, shown, each -> each.lastOrdinal() >= rule.createdOrdinal());
             Event event = unfiltered == null ? null : unfiltered.lastEvent();
             boolean reached = key != null
-                    && (key.held() > 0
-                            || key.samples().stream()
+                    && (key.buffered() > 0
+                            || key.keptEvents().stream()
                                     .anyMatch(kept -> kept.event().equals(event)));
             if (event != null && !reached && !partition.passes(event, key)) {
                 explanation.say("the filter hid the last " + event.type() + " event: "

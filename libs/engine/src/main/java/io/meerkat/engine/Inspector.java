@@ -75,7 +75,7 @@ public final class Inspector {
     Inspector(EngineState parts) {
         this.parts = parts;
         this.rulebook = parts.rulebook;
-        this.moment = parts.moment;
+        this.moment = parts.context;
     }
 
     public Optional<RuleDefinition> rule(String name) {
@@ -214,9 +214,9 @@ public final class Inspector {
                 .add(moment.now())
                 .add(moment.causedAt())
                 .add(moment.ordinal())
-                .add(parts.screening.passedOver())
+                .add(parts.invalidRecords.count())
                 .add(parts.commands.nextUnmute());
-        parts.governor.addTo(digest);
+        parts.enforcer.addTo(digest);
         parts.dispatcher.addTimersTo(digest);
         for (Status status : statuses()) {
             digest.add(status.keys())
@@ -230,8 +230,8 @@ public final class Inspector {
     /** Short sentences for health: what is suspended, and what has lately been shed or passed over. */
     public List<String> problems() {
         List<String> problems = new ArrayList<>();
-        parts.governor.problem().ifPresent(problems::add);
-        parts.screening.problem(moment.now() - RECENT).ifPresent(problems::add);
+        parts.enforcer.problem().ifPresent(problems::add);
+        parts.invalidRecords.problem(moment.now() - RECENT).ifPresent(problems::add);
         List<String> ofRules = Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
                 .flatMap(kind -> moment.troubles().messages(kind).values().stream())
                 .toList();
@@ -244,7 +244,7 @@ public final class Inspector {
 
     /** Weighs the state, which takes a walk over all of it. */
     public MemoryUsage usage() {
-        return parts.governor.usage(parts.screening.passedOver());
+        return parts.enforcer.usage(parts.invalidRecords.count());
     }
 
     /** One of Meerkat's own rules that has never been needed is shown from an empty engine, since looking changes nothing. */
@@ -253,14 +253,14 @@ public final class Inspector {
             return this;
         }
         EngineState empty = new EngineState(new EvaluationContext(decision -> {}, true));
-        var unused = empty.rulebook.require(rule);
+        var unused = empty.rulebook.findOrOpenOwn(rule);
         return new Inspector(empty);
     }
 
     private Stream<ClockedKey> keysOf(RuleHandler<?> handler, @Nullable String shown) {
         return parts.partitions.of(handler).keys().stream()
                 .filter(key -> handler.rule().definition().enabled()
-                        && handler.knows(key)
+                        && handler.tracks(key)
                         && (shown == null || shown.equals(handler.rule().display(key))));
     }
 

@@ -10,18 +10,19 @@ import java.util.Map;
 /** How many of a partition's keys each of its rules knows, found in one walk rather than one for each rule. */
 final class KeyCounts {
     /** When each key was last heard, in order. */
-    private final long[] heard;
+    private final long[] lastOrdinals;
 
     /** By how many a rule's states change its count: up for expected keys, and down for retired ones. */
     private final Map<RuleHandler<?>, Integer> corrections = new HashMap<>();
 
     KeyCounts(Partition partition) {
-        heard = partition.keys().stream().mapToLong(Key::heard).sorted().toArray();
+        lastOrdinals =
+                partition.keys().stream().mapToLong(Key::lastOrdinal).sorted().toArray();
         for (Key key : partition.keys()) {
             for (int i = 0; i < key.stateCount(); i++) {
                 RuleHandler<?> handler = key.stateAt(i).handler();
-                if (handler.knows(key) != (key.heard() >= handler.rule().since())) {
-                    corrections.merge(handler, handler.knows(key) ? 1 : -1, Integer::sum);
+                if (handler.tracks(key) != (key.lastOrdinal() >= handler.rule().createdOrdinal())) {
+                    corrections.merge(handler, handler.tracks(key) ? 1 : -1, Integer::sum);
                 }
             }
         }
@@ -29,7 +30,7 @@ final class KeyCounts {
 
     int knownTo(RuleHandler<?> handler) {
         // No event has the ordinal at which a rule was created, so the search gives a place between two keys.
-        int before = -1 - Arrays.binarySearch(heard, handler.rule().since());
-        return heard.length - before + corrections.getOrDefault(handler, 0);
+        int before = -1 - Arrays.binarySearch(lastOrdinals, handler.rule().createdOrdinal());
+        return lastOrdinals.length - before + corrections.getOrDefault(handler, 0);
     }
 }

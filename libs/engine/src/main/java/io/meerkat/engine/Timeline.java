@@ -1,7 +1,7 @@
 package io.meerkat.engine;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 
 /** Where the engine stands in time: at the sequencer's last release, or in a replay at the last event. */

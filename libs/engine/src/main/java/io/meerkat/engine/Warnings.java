@@ -53,7 +53,7 @@ public final class Warnings {
             return features.contains(threshold.feature())
                     ? Stream.empty()
                     : Stream.of("model '" + threshold.model() + "' has no feature '" + threshold.feature()
-                            + "'; it has " + Traffic.some(features));
+                            + "'; it has " + Traffic.listFirst(features));
         });
         Stream<String> rules = rule.upstream().stream()
                 .filter(name -> catalog.find(Kind.RULE, name).isEmpty() && !OwnAlarms.isRule(name))
@@ -124,7 +124,7 @@ public final class Warnings {
         return "no event of type " + type + " has arrived"
                 + (seen.isEmpty()
                         ? ", nor of any other"
-                        : "; the types seen are " + Traffic.some(seen) + Suggestions.hint(type, seen));
+                        : "; the types seen are " + Traffic.listFirst(seen) + Suggestions.hint(type, seen));
     }
 
     List<String> all() {

@@ -34,10 +34,10 @@ final class ClusterAssignment {
     }
 
     /** Puts each point in cluster 1 if its leaning is positive and in 0 if it is negative. Says whether any moved. */
-    boolean follow(double[] leanings) {
+    boolean reassign(double[] margins) {
         boolean moved = false;
         for (int point = 0; point < labels.length; point++) {
-            if (leanings[point] * (1 - 2 * labels[point]) > 0) {
+            if (margins[point] * (1 - 2 * labels[point]) > 0) {
                 move(point);
                 moved = true;
             }

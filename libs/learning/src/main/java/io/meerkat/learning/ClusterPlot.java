@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClusterPlot(int samples, List<Dot> dots, List<PastFit> fits) {
     public static final ClusterPlot EMPTY = new ClusterPlot(0, List.of(), List.of());
-    static final int MOST_DOTS = 1_000;
+    static final int MAX_DOTS = 1_000;
 
     /**
      * One sample.
@@ -25,7 +25,7 @@ public record ClusterPlot(int samples, List<Dot> dots, List<PastFit> fits) {
     public record Dot(List<Double> values, @Nullable Integer cluster) {}
 
     static ClusterPlot of(Samples samples, @Nullable Clusters clusters, List<PastFit> fits) {
-        int shown = Math.min(MOST_DOTS, samples.size());
+        int shown = Math.min(MAX_DOTS, samples.size());
         List<Dot> dots = IntStream.range(0, shown)
                 .mapToObj(i ->
                         samples.get((int) ((long) i * samples.size() / shown)).values())

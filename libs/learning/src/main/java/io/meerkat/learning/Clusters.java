@@ -21,24 +21,24 @@ public record Clusters(
     /** {@code columns} holds one array of equal, non-zero length for each feature. */
     static Clusters of(double[][] columns) {
         Points points = new Points(columns);
-        ClusterAssignment partition = KMeans.split(points);
+        ClusterAssignment assignment = KMeans.split(points);
         List<Double> deviations = new ArrayList<>();
         for (int feature = 0; feature < columns.length; feature++) {
             deviations.add(points.deviation(feature));
         }
-        List<Double> one = centroid(columns, partition, 0);
-        if (partition.size(1) == 0) {
+        List<Double> one = centroid(columns, assignment, 0);
+        if (assignment.size(1) == 0) {
             return new Clusters(List.of(one, one), List.of(points.size(), 0), List.copyOf(deviations), 0, 0, 0);
         }
-        List<Double> other = centroid(columns, partition, 1);
+        List<Double> other = centroid(columns, assignment, 1);
         int lower = comesFirst(one, other) ? 0 : 1;
         return new Clusters(
                 lower == 0 ? List.of(one, other) : List.of(other, one),
-                List.of(partition.size(lower), partition.size(1 - lower)),
+                List.of(assignment.size(lower), assignment.size(1 - lower)),
                 List.copyOf(deviations),
-                partition.inertia(),
-                Silhouettes.exact(partition),
-                Silhouettes.simplified(partition));
+                assignment.inertia(),
+                Silhouettes.exact(assignment),
+                Silhouettes.simplified(assignment));
     }
 
     boolean hasOnePoint() {
@@ -81,16 +81,16 @@ public record Clusters(
         return Math.sqrt(sum);
     }
 
-    private static List<Double> centroid(double[][] columns, ClusterAssignment partition, int cluster) {
+    private static List<Double> centroid(double[][] columns, ClusterAssignment assignment, int cluster) {
         List<Double> centroid = new ArrayList<>();
-        int size = partition.size(cluster);
+        int size = assignment.size(cluster);
         for (double[] column : columns) {
             double sum = 0;
             double sumOfShares = 0;
             double min = Double.POSITIVE_INFINITY;
             double max = Double.NEGATIVE_INFINITY;
             for (int point = 0; point < column.length; point++) {
-                if (partition.clusterOf(point) == cluster) {
+                if (assignment.clusterOf(point) == cluster) {
                     sum += column[point];
                     sumOfShares += column[point] / size;
                     min = Math.min(min, column[point]);

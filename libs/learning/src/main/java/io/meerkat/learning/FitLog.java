@@ -10,7 +10,7 @@ import java.util.List;
 
 /** A track's latest fits that had clusters, packed into bytes, since a city has tens of thousands of tracks. */
 final class FitLog {
-    static final int MOST = 60;
+    static final int CAPACITY = 60;
 
     private static final int BYTES = Long.BYTES + 1 + 2 * Short.BYTES;
     private static final double SCALE = 10_000;
@@ -24,7 +24,7 @@ final class FitLog {
     void add(Fit fit) {
         Clusters clusters = fit.clusters();
         if (clusters != null) {
-            packed = Arrays.copyOfRange(packed, packed.length < MOST * BYTES ? 0 : BYTES, packed.length + BYTES);
+            packed = Arrays.copyOfRange(packed, packed.length < CAPACITY * BYTES ? 0 : BYTES, packed.length + BYTES);
             ByteBuffer.wrap(packed, packed.length - BYTES, BYTES)
                     .putLong(fit.time())
                     .put((byte) STATUSES.indexOf(fit.status()))
@@ -33,7 +33,7 @@ final class FitLog {
         }
     }
 
-    void succeed(FitLog earlier) {
+    void copyFrom(FitLog earlier) {
         packed = earlier.packed;
     }
 

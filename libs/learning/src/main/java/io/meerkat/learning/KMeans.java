@@ -7,12 +7,12 @@ import java.util.Set;
 /** k-means with k = 2: k-means++ starts, Lloyd's iterations, then Hartigan's single moves. Equal points split equally. */
 final class KMeans {
     /** Nearly uniform data has many local optima, and a few outliers can make the best one hard to start near. */
-    private static final int STARTS = 40;
+    private static final int RESTARTS = 40;
 
     private static final int MAX_ROUNDS = 300;
 
     /** A move must gain more than rounding could, or two points might trade places for ever. */
-    private static final double LEAST_GAIN = 1e-12;
+    private static final double MIN_GAIN = 1e-12;
 
     /** The sequence of {@link Random} is fixed by its specification, so every Java release gives the same fits. */
     private static final long SEED = 0;
@@ -39,13 +39,13 @@ final class KMeans {
     private ClusterAssignment best() {
         ClusterAssignment best = new ClusterAssignment(points);
         double least = best.inertia();
-        for (int start = 0; start < STARTS && least > 0; start++) {
-            ClusterAssignment partition = new ClusterAssignment(points);
-            if (lloyd(partition, seeds())) {
-                hartigan(partition);
-                double inertia = partition.inertia();
+        for (int start = 0; start < RESTARTS && least > 0; start++) {
+            ClusterAssignment assignment = new ClusterAssignment(points);
+            if (lloyd(assignment, seeds())) {
+                hartigan(assignment);
+                double inertia = assignment.inertia();
                 if (inertia < least) {
-                    best = partition;
+                    best = assignment;
                     least = inertia;
                 }
             }
@@ -71,37 +71,36 @@ final class KMeans {
     }
 
     /** False if it met a split that was visited before, and so was given up. */
-    private boolean lloyd(ClusterAssignment partition, double[][] seeds) {
+    private boolean lloyd(ClusterAssignment assignment, double[][] seeds) {
         double[][] centroids = seeds;
         for (int round = 0; round < MAX_ROUNDS; round++) {
-            points.leanings(centroids[0], centroids[1], scratch);
-            if (!partition.follow(scratch)) {
+            points.margins(centroids[0], centroids[1], scratch);
+            if (!assignment.reassign(scratch)) {
                 break;
             }
-            if (!visited.add(partition.fingerprint())) {
+            if (!visited.add(assignment.fingerprint())) {
                 return false;
             }
-            centroids = partition.centroids();
+            centroids = assignment.centroids();
         }
         return true;
     }
 
     /** Lloyd's method stops where a move would still lower the inertia once the centroids had followed it. */
-    private void hartigan(ClusterAssignment partition) {
-        double[][] centroids = partition.centroids();
+    private void hartigan(ClusterAssignment assignment) {
+        double[][] centroids = assignment.centroids();
         boolean moved = true;
         for (int round = 0; moved && round < MAX_ROUNDS; round++) {
             moved = false;
             for (int point = 0; point < points.size(); point++) {
-                int own = partition.clusterOf(point);
-                double here = partition.size(own);
-                double there = partition.size(1 - own);
+                int own = assignment.clusterOf(point);
+                double here = assignment.size(own);
+                double there = assignment.size(1 - own);
                 if (here > 1
                         && points.squaredDistance(point, centroids[own]) * here / (here - 1)
-                                > points.squaredDistance(point, centroids[1 - own]) * there / (there + 1)
-                                        + LEAST_GAIN) {
-                    partition.move(point);
-                    centroids = partition.centroids();
+                                > points.squaredDistance(point, centroids[1 - own]) * there / (there + 1) + MIN_GAIN) {
+                    assignment.move(point);
+                    centroids = assignment.centroids();
                     moved = true;
                 }
             }

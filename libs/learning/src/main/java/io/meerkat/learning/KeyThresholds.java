@@ -21,7 +21,7 @@ final class KeyThresholds {
     final String key;
     final String context;
 
-    Precedence precedence = Precedence.NONE;
+    MessagePrecedence precedence = MessagePrecedence.NONE;
 
     /** In the order of the model's features. */
     private final Map<Origin, double[]> offers = new EnumMap<>(Origin.class);
@@ -48,7 +48,7 @@ final class KeyThresholds {
     }
 
     double[] inForce() {
-        return offered(ruling());
+        return offered(originInForce());
     }
 
     /** Replaces one origin's offer, and gives the new version if that changes what is in force or where it is from. */
@@ -58,24 +58,29 @@ final class KeyThresholds {
         Version last = current();
         if (last == null
                 ? inForce().length == 0
-                : last.origin() == ruling() && Arrays.equals(last.values(), inForce())) {
+                : last.origin() == originInForce() && Arrays.equals(last.values(), inForce())) {
             return null;
         }
         int number = last == null ? 1 : last.number() + 1;
         // Most fits give one of a few reasons.
         var next = new Version(
-                number, restored == null ? number : restored.restores(), time, ruling(), inForce(), reason.intern());
+                number,
+                restored == null ? number : restored.restores(),
+                time,
+                originInForce(),
+                inForce(),
+                reason.intern());
         versions.add(next);
         return next;
     }
 
     /** Takes on another's offers, and gives the first version if they put anything in force. */
     @Nullable
-    Version inherit(KeyThresholds cover, long time) {
-        offers.putAll(cover.offers);
-        precedence = cover.precedence;
-        Version source = cover.current();
-        return source == null ? null : offer(ruling(), inForce(), time, source.reason(), null);
+    Version inherit(KeyThresholds wildcard, long time) {
+        offers.putAll(wildcard.offers);
+        precedence = wildcard.precedence;
+        Version source = wildcard.current();
+        return source == null ? null : offer(originInForce(), inForce(), time, source.reason(), null);
     }
 
     void keepNewest(int count) {
@@ -97,7 +102,7 @@ final class KeyThresholds {
         return offers.getOrDefault(origin, NONE);
     }
 
-    private Origin ruling() {
+    private Origin originInForce() {
         return offered(Origin.PINNED).length > 0
                 ? Origin.PINNED
                 : offered(Origin.OUTSIDE).length > 0 ? Origin.OUTSIDE : Origin.LEARNED;
@@ -123,13 +128,13 @@ final class KeyThresholds {
     }
 
     static KeyThresholds readFrom(DataInputStream in) throws IOException {
-        var standing = new KeyThresholds(StoredText.read(in), StoredText.read(in));
+        var entry = new KeyThresholds(StoredText.read(in), StoredText.read(in));
         for (Origin origin : ORIGINS) {
-            standing.offers.put(origin, read(in));
+            entry.offers.put(origin, read(in));
         }
-        standing.precedence = new Precedence(in.readLong(), in.readLong());
+        entry.precedence = new MessagePrecedence(in.readLong(), in.readLong());
         for (int left = in.readInt(); left > 0; left--) {
-            standing.versions.add(new Version(
+            entry.versions.add(new Version(
                     in.readInt(),
                     in.readInt(),
                     in.readLong(),
@@ -137,7 +142,7 @@ final class KeyThresholds {
                     read(in),
                     StoredText.read(in).intern()));
         }
-        return standing;
+        return entry;
     }
 
     private static void write(DataOutputStream out, double[] values) throws IOException {

@@ -1,6 +1,6 @@
 package io.meerkat.learning;
 
-import static io.meerkat.learning.Track.NEVER;
+import static io.meerkat.learning.KeySeries.NEVER;
 
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.event.Event;
@@ -37,7 +37,7 @@ public final class Learner {
 
     private static final int FORMAT = 1;
 
-    private final Tracks tracks;
+    private final SeriesTable table;
     private ModelDefinition model;
     private Predicate<Event> filter;
     private long now = NEVER;
@@ -49,12 +49,12 @@ public final class Learner {
     Learner(ModelDefinition model, int maxKeys) {
         this.model = model;
         this.filter = filterOf(model);
-        this.tracks = new Tracks(model, maxKeys);
+        this.table = new SeriesTable(model, maxKeys);
     }
 
     /** Takes a sample from history, in any order, with no check. Events that give the model no sample are ignored. */
     public void remember(Event event) {
-        remember(event, (track, sample) -> true);
+        remember(event, (series, sample) -> true);
     }
 
     /**
@@ -62,13 +62,14 @@ public final class Learner {
      * Rows that repeat within {@code events} all count.
      */
     public void rememberOnce(List<Event> events) {
-        record Identity(Track track, long time, long tag) {}
+        record Identity(KeySeries series, long time, long tag) {}
         Map<Identity, Integer> offered = new HashMap<>();
         for (Event event : events) {
             remember(
                     event,
-                    (track, sample) -> offered.merge(new Identity(track, sample.time(), sample.tag()), 1, Integer::sum)
-                            > track.samples.count(sample));
+                    (series, sample) ->
+                            offered.merge(new Identity(series, sample.time(), sample.hash()), 1, Integer::sum)
+                                    > series.samples.count(sample));
         }
     }
 
@@ -83,12 +84,12 @@ public final class Learner {
         if (name == null) {
             return fits;
         }
-        ModelKey key = tracks.keys.get(name);
+        ModelKey key = table.keys.get(name);
         if (key != null) {
             key.clock = Math.max(key.clock, event.time());
-            for (Track track : key.tracks.values()) {
-                if (track.waitingSince != NEVER && key.clock >= track.waitingSince + every()) {
-                    check(track, this.now, fits);
+            for (KeySeries series : key.seriesByContext.values()) {
+                if (series.waitingSince != NEVER && key.clock >= series.waitingSince + every()) {
+                    check(series, this.now, fits);
                 }
             }
         }
@@ -98,16 +99,16 @@ public final class Learner {
             return fits;
         }
         if (key == null) {
-            fits.addAll(tracks.makeRoomForKey(this.now));
+            fits.addAll(table.makeRoomForKey(this.now));
         }
-        for (Track track : tracks.admit(name, period, event, this.now)) {
-            if (sample.time() >= track.key.horizon(model)) {
-                track.key.clock = Math.max(track.key.clock, sample.time());
-                track.samples.observe(sample, track.key.horizon(model), tracks.capacity(track));
-                track.score(sample, this.now);
-                if (tracks.waiting.add(track)) {
-                    track.waitingSince = track.key.clock;
-                    track.waitingSinceNow = this.now;
+        for (KeySeries series : table.admit(name, period, event, this.now)) {
+            if (sample.time() >= series.key.horizon(model)) {
+                series.key.clock = Math.max(series.key.clock, sample.time());
+                series.samples.observe(sample, series.key.horizon(model), table.capacity(series));
+                series.score(sample, this.now);
+                if (table.waiting.add(series)) {
+                    series.waitingSince = series.key.clock;
+                    series.waitingSinceNow = this.now;
                 }
             }
         }
@@ -116,20 +117,20 @@ public final class Learner {
 
     /** The earliest {@code now} at which {@link #advance} has work, or {@link Long#MAX_VALUE}. */
     public long nextCheck() {
-        return tracks.waiting.isEmpty()
+        return table.waiting.isEmpty()
                 ? Long.MAX_VALUE
-                : tracks.waiting.iterator().next().waitingSinceNow + every();
+                : table.waiting.iterator().next().waitingSinceNow + every();
     }
 
     /** Runs the checks that are due by {@code now}, earliest first, and gives the fits that they made. */
     public List<Fit> advance(long now) {
         if (this.now == NEVER) {
-            tracks.keys.longestSilentFirst().forEach(key -> key.heard = now);
+            table.keys.longestSilentFirst().forEach(key -> key.lastSampleAt = now);
         }
         this.now = Math.max(this.now, now);
         List<Fit> fits = new ArrayList<>();
-        while (!tracks.waiting.isEmpty() && nextCheck() <= this.now) {
-            check(tracks.waiting.iterator().next(), nextCheck(), fits);
+        while (!table.waiting.isEmpty() && nextCheck() <= this.now) {
+            check(table.waiting.iterator().next(), nextCheck(), fits);
         }
         return fits;
     }
@@ -146,25 +147,25 @@ public final class Learner {
 
     /** Fits every context of the wanted keys. */
     List<Fit> fit(Predicate<String> wanted, String reason) {
-        return tracks.inOrder().stream()
-                .filter(track -> wanted.test(track.key.name))
-                .map(track -> track.fit(model, track.key.newest, now, reason))
+        return table.inOrder().stream()
+                .filter(series -> wanted.test(series.key.name))
+                .map(series -> series.fit(model, series.key.newest, now, reason))
                 .toList();
     }
 
     /** The latest fit of each key and context that has one: by key, and then as the model lists its contexts. */
     public List<Fit> fits() {
-        return tracks.inOrder().stream()
-                .map(Track::latest)
+        return table.inOrder().stream()
+                .map(KeySeries::latest)
                 .filter(Objects::nonNull)
                 .toList();
     }
 
     /** For a key as {@code KeyFields.keyOf} gives it. */
-    public ClusterPlot portrait(String key, String context) {
-        ModelKey known = tracks.keys.get(key);
-        Track track = known == null ? null : known.tracks.get(context);
-        return track == null ? ClusterPlot.EMPTY : track.portrait();
+    public ClusterPlot plot(String key, String context) {
+        ModelKey known = table.keys.get(key);
+        KeySeries series = known == null ? null : known.seriesByContext.get(context);
+        return series == null ? ClusterPlot.EMPTY : series.plot();
     }
 
     ModelDefinition model() {
@@ -172,13 +173,13 @@ public final class Learner {
     }
 
     Set<String> contextsOf(String key) {
-        ModelKey known = tracks.keys.get(key);
-        return known == null ? Set.of() : known.tracks.keySet();
+        ModelKey known = table.keys.get(key);
+        return known == null ? Set.of() : known.seriesByContext.keySet();
     }
 
     /** How many samples were left out of a key or context for which the model had no room. */
     public long turnedAway() {
-        return tracks.turnedAway();
+        return table.turnedAway();
     }
 
     /**
@@ -192,7 +193,7 @@ public final class Learner {
         }
         model = next;
         filter = filterOf(next);
-        tracks.redefine(next);
+        table.redefine(next);
         return fitAll("the model was changed");
     }
 
@@ -200,7 +201,7 @@ public final class Learner {
     public void writeTo(DataOutputStream out) throws IOException {
         out.writeInt(FORMAT);
         out.writeLong(now);
-        tracks.writeTo(out);
+        table.writeTo(out);
     }
 
     /** Reads what {@link #writeTo} wrote under the same definition. */
@@ -212,20 +213,20 @@ public final class Learner {
         }
         Learner learner = new Learner(model);
         learner.now = in.readLong();
-        learner.tracks.readFrom(in);
+        learner.table.readFrom(in);
         return learner;
     }
 
-    private void remember(Event event, BiPredicate<Track, Sample> isNew) {
+    private void remember(Event event, BiPredicate<KeySeries, Sample> isNew) {
         String name = keyOf(event);
         String period = name == null ? null : model.periodAt(event.time());
         Sample sample = period == null ? null : sampleOf(event);
         if (name == null || period == null || sample == null) {
             return;
         }
-        for (Track track : tracks.admit(name, period, event, now)) {
-            if (isNew.test(track, sample)) {
-                track.samples.remember(sample, track.key.horizon(model), tracks.capacity(track));
+        for (KeySeries series : table.admit(name, period, event, now)) {
+            if (isNew.test(series, sample)) {
+                series.samples.remember(sample, series.key.horizon(model), table.capacity(series));
             }
         }
     }
@@ -238,11 +239,11 @@ public final class Learner {
         return filter.test(event) ? Sample.of(event, model.features()) : null;
     }
 
-    private void check(Track track, long checkedNow, List<Fit> fits) {
-        long time = track.waitingSince + every();
-        tracks.waiting.remove(track);
-        track.waitingSince = NEVER;
-        track.check(model, time, checkedNow).ifPresent(fits::add);
+    private void check(KeySeries series, long checkedNow, List<Fit> fits) {
+        long time = series.waitingSince + every();
+        table.waiting.remove(series);
+        series.waitingSince = NEVER;
+        series.check(model, time, checkedNow).ifPresent(fits::add);
     }
 
     private long every() {

@@ -9,16 +9,16 @@ final class ModelKey {
     final String name;
 
     /** By the name of their context. */
-    final Map<String, Track> tracks = new LinkedHashMap<>(2);
+    final Map<String, KeySeries> seriesByContext = new LinkedHashMap<>(2);
 
     /** The time of the newest sample, from which history is counted back. */
-    long newest = Track.NEVER;
+    long newest = KeySeries.NEVER;
 
     /** The time of the newest live event. History does not move it. */
-    long clock = Track.NEVER;
+    long clock = KeySeries.NEVER;
 
     /** When the key last gave a sample, on the caller's clock. */
-    long heard;
+    long lastSampleAt;
 
     ModelKey(String name) {
         this.name = name;
@@ -30,6 +30,7 @@ final class ModelKey {
     }
 
     boolean hasThresholds() {
-        return tracks.values().stream().anyMatch(track -> !track.inForce().isEmpty());
+        return seriesByContext.values().stream()
+                .anyMatch(series -> !series.inForce().isEmpty());
     }
 }

@@ -20,7 +20,7 @@ final class ModelKeys {
     private final Map<String, ModelKey> byName = new LinkedHashMap<>();
 
     /** Holds every key that has no thresholds, in the same order. Others leave when they come to the front. */
-    private final Set<ModelKey> unproven = new LinkedHashSet<>();
+    private final Set<ModelKey> withoutThresholds = new LinkedHashSet<>();
 
     @Nullable
     ModelKey get(String name) {
@@ -42,23 +42,23 @@ final class ModelKeys {
     }
 
     /** Adds the key, or moves it to the end. */
-    void heard(ModelKey key, long now) {
+    void touch(ModelKey key, long now) {
         remove(key);
-        key.heard = now;
+        key.lastSampleAt = now;
         byName.put(key.name, key);
-        unproven.add(key);
+        withoutThresholds.add(key);
     }
 
     void remove(ModelKey key) {
         byName.remove(key.name);
-        unproven.remove(key);
+        withoutThresholds.remove(key);
     }
 
     /** A key with no thresholds that has been silent for an hour. */
     Optional<ModelKey> idle(long now) {
-        for (Iterator<ModelKey> oldest = unproven.iterator(); oldest.hasNext(); ) {
+        for (Iterator<ModelKey> oldest = withoutThresholds.iterator(); oldest.hasNext(); ) {
             ModelKey key = oldest.next();
-            if (key.heard + GRACE > now) {
+            if (key.lastSampleAt + GRACE > now) {
                 break;
             }
             if (!key.hasThresholds()) {
@@ -70,6 +70,6 @@ final class ModelKeys {
     }
 
     Optional<ModelKey> silentSince(long time) {
-        return byName.values().stream().findFirst().filter(key -> key.heard <= time);
+        return byName.values().stream().findFirst().filter(key -> key.lastSampleAt <= time);
     }
 }

@@ -95,7 +95,7 @@ final class Points {
     }
 
     /** Gives each point a number that is positive if it is nearer to {@code other} than to {@code one}. */
-    void leanings(double[] one, double[] other, double[] into) {
+    void margins(double[] one, double[] other, double[] into) {
         Arrays.fill(into, 0);
         for (int feature = 0; feature < dimensions; feature++) {
             double[] column = coordinates[feature];

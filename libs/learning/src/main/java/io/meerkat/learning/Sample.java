@@ -28,7 +28,7 @@ record Sample(long time, int origin, double[] values) {
     }
 
     /** A hash of all that makes it this reading. */
-    long tag() {
+    long hash() {
         long hash = mix(mix(time) + origin);
         for (double value : values) {
             hash = mix(hash + Double.doubleToLongBits(value));

@@ -19,7 +19,7 @@ final class Samples {
     private static final int ORIGIN = 1;
 
     /** 1 for a sample from history, until the same reading is seen live. */
-    private static final int REMEMBERED = 2;
+    private static final int FROM_HISTORY = 2;
 
     private static final int FIRST_FEATURE = 3;
 
@@ -29,7 +29,7 @@ final class Samples {
     private final boolean[] raw;
 
     private int size;
-    private int room;
+    private int allocated;
 
     /** One reading in 2 to this power is kept. */
     private int halvings;
@@ -110,8 +110,8 @@ final class Samples {
     /** Adds a live sample, unless history has already given it. */
     void observe(Sample sample, long horizon, int capacity) {
         for (int i = indexOf(sample.time()); i < size && time(i) == sample.time(); i++) {
-            if (columns[REMEMBERED].get(i) == 1 && holds(i, sample)) {
-                columns[REMEMBERED].set(i, 0);
+            if (columns[FROM_HISTORY].get(i) == 1 && holds(i, sample)) {
+                columns[FROM_HISTORY].set(i, 0);
                 return;
             }
         }
@@ -131,7 +131,7 @@ final class Samples {
                 && Arrays.equals(get(index).values(), sample.values());
     }
 
-    private void add(Sample sample, int remembered, long horizon, int capacity) {
+    private void add(Sample sample, int fromHistory, long horizon, int capacity) {
         if (sample.time() < horizon) {
             return;
         }
@@ -145,10 +145,10 @@ final class Samples {
         if (size >= capacity || !isKept(sample)) {
             return;
         }
-        if (size == room || room > capacity) {
-            room = Math.min(capacity, size + Math.max(8, size / 8));
+        if (size == allocated || allocated > capacity) {
+            allocated = Math.min(capacity, size + Math.max(8, size / 8));
             for (PackedLongs column : columns) {
-                column.resize(room, size);
+                column.resize(allocated, size);
             }
         }
         int at = indexOf(sample.time() + 1);
@@ -156,7 +156,7 @@ final class Samples {
         size++;
         columns[TIME].set(at, sample.time());
         columns[ORIGIN].set(at, sample.origin());
-        columns[REMEMBERED].set(at, remembered);
+        columns[FROM_HISTORY].set(at, fromHistory);
         for (int feature = 0; feature < raw.length; feature++) {
             setValue(at, feature, sample.values()[feature]);
         }
@@ -171,7 +171,7 @@ final class Samples {
         long millionths = Math.round(value * MILLIONTHS);
         if (!raw[feature] && millionths / MILLIONTHS != value) {
             var bits = new PackedLongs();
-            bits.resize(room, 0);
+            bits.resize(allocated, 0);
             for (int i = 0; i < size; i++) {
                 bits.set(i, Double.doubleToLongBits(value(i, feature)));
             }
@@ -182,7 +182,7 @@ final class Samples {
     }
 
     private boolean isKept(Sample sample) {
-        return halvings == 0 || Long.numberOfLeadingZeros(sample.tag()) >= halvings;
+        return halvings == 0 || Long.numberOfLeadingZeros(sample.hash()) >= halvings;
     }
 
     private void halve() {
@@ -223,7 +223,7 @@ final class Samples {
     void readFrom(DataInputStream in) throws IOException {
         halvings = in.readByte();
         size = in.readInt();
-        room = size;
+        allocated = size;
         for (int feature = 0; feature < raw.length; feature++) {
             raw[feature] = in.readBoolean();
         }

@@ -20,9 +20,9 @@ final class Silhouettes {
     }
 
     /** The mean simplified silhouette, which measures against centroids. This is the paper's index. */
-    static double simplified(ClusterAssignment partition) {
-        Points points = partition.points();
-        double[][] centroids = partition.centroids();
+    static double simplified(ClusterAssignment assignment) {
+        Points points = assignment.points();
+        double[][] centroids = assignment.centroids();
         double sum = 0;
         for (int point = 0; point < points.size(); point++) {
             sum += simplified(
@@ -33,21 +33,21 @@ final class Silhouettes {
     }
 
     /** Rousseeuw's mean silhouette, which measures against every other point. */
-    static double exact(ClusterAssignment partition) {
-        return partition.points().size() <= EXACT_UP_TO ? overAllPairs(partition) : estimate(partition);
+    static double exact(ClusterAssignment assignment) {
+        return assignment.points().size() <= EXACT_UP_TO ? overAllPairs(assignment) : estimate(assignment);
     }
 
-    static double overAllPairs(ClusterAssignment partition) {
-        Points points = partition.points();
+    static double overAllPairs(ClusterAssignment assignment) {
+        Points points = assignment.points();
         int size = points.size();
         double[] inSecond = new double[size];
-        Arrays.setAll(inSecond, partition::clusterOf);
+        Arrays.setAll(inSecond, assignment::clusterOf);
         double[][] toEarlier = new double[2][size];
         double[] distances = new double[size];
         double sum = 0;
         for (int point = 0; point < size; point++) {
             points.squaredDistances(points.copyOf(point), point + 1, distances);
-            double[] toOwnCluster = toEarlier[partition.clusterOf(point)];
+            double[] toOwnCluster = toEarlier[assignment.clusterOf(point)];
             for (int later = point + 1; later < size; later++) {
                 distances[later] = Math.sqrt(distances[later]);
                 toOwnCluster[later] += distances[later];
@@ -58,7 +58,7 @@ final class Silhouettes {
                 toFirst += distances[later] * (1 - inSecond[later]);
                 toSecond += distances[later] * inSecond[later];
             }
-            sum += score(partition, point, new double[] {toFirst, toSecond});
+            sum += score(assignment, point, new double[] {toFirst, toSecond});
         }
         return sum / size;
     }
@@ -67,12 +67,12 @@ final class Silhouettes {
      * Gives every point a rough score, and corrects their mean by exact scores at even steps through their order. The two
      * rise together, so this is far closer than a random choice of as many points.
      */
-    private static double estimate(ClusterAssignment partition) {
-        Points points = partition.points();
-        double[] rough = roughScores(partition);
+    private static double estimate(ClusterAssignment assignment) {
+        Points points = assignment.points();
+        double[] rough = roughScores(assignment);
         int[] ranked = IntStream.range(0, points.size())
                 .boxed()
-                .sorted(Comparator.comparingInt(partition::clusterOf).thenComparingDouble(point -> rough[point]))
+                .sorted(Comparator.comparingInt(assignment::clusterOf).thenComparingDouble(point -> rough[point]))
                 .mapToInt(Integer::intValue)
                 .toArray();
         double correction = 0;
@@ -81,9 +81,9 @@ final class Silhouettes {
             double[] place = points.copyOf(point);
             double[] totals = new double[2];
             for (int other = 0; other < points.size(); other++) {
-                totals[partition.clusterOf(other)] += Math.sqrt(points.squaredDistance(other, place));
+                totals[assignment.clusterOf(other)] += Math.sqrt(points.squaredDistance(other, place));
             }
-            correction += score(partition, point, totals) - rough[point];
+            correction += score(assignment, point, totals) - rough[point];
         }
         double sum = 0;
         for (double score : rough) {
@@ -93,17 +93,17 @@ final class Silhouettes {
     }
 
     /** Uses root-mean-square distances, which follow from a cluster's centroid and variance with no need for pairs. */
-    private static double[] roughScores(ClusterAssignment partition) {
-        Points points = partition.points();
-        double[][] centroids = partition.centroids();
+    private static double[] roughScores(ClusterAssignment assignment) {
+        Points points = assignment.points();
+        double[][] centroids = assignment.centroids();
         double[] variances = new double[2];
         for (int point = 0; point < points.size(); point++) {
-            int own = partition.clusterOf(point);
-            variances[own] += points.squaredDistance(point, centroids[own]) / partition.size(own);
+            int own = assignment.clusterOf(point);
+            variances[own] += points.squaredDistance(point, centroids[own]) / assignment.size(own);
         }
         double[] scores = new double[points.size()];
         for (int point = 0; point < scores.length; point++) {
-            int own = partition.clusterOf(point);
+            int own = assignment.clusterOf(point);
             double within = Math.sqrt(points.squaredDistance(point, centroids[own]) + variances[own]);
             double between = Math.sqrt(points.squaredDistance(point, centroids[1 - own]) + variances[1 - own]);
             scores[point] = (between - within) / Math.max(within, between);
@@ -112,13 +112,13 @@ final class Silhouettes {
     }
 
     /** {@code totals} holds the point's summed distances to each cluster. A point alone in its cluster scores 0. */
-    private static double score(ClusterAssignment partition, int point, double[] totals) {
-        int own = partition.clusterOf(point);
-        if (partition.size(own) == 1) {
+    private static double score(ClusterAssignment assignment, int point, double[] totals) {
+        int own = assignment.clusterOf(point);
+        if (assignment.size(own) == 1) {
             return 0;
         }
-        double within = totals[own] / (partition.size(own) - 1);
-        double between = totals[1 - own] / partition.size(1 - own);
+        double within = totals[own] / (assignment.size(own) - 1);
+        double between = totals[1 - own] / assignment.size(1 - own);
         return (between - within) / Math.max(within, between);
     }
 }

@@ -18,30 +18,30 @@ import org.jspecify.annotations.Nullable;
 final class ThresholdChanges {
     private final Learner learner;
     private final ModelDefinition model;
-    private final ThresholdTable standings;
+    private final ThresholdTable table;
 
     /** @param time when a message says that the values were computed */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Change(
+    record ThresholdChange(
             String key,
             String context,
             double[] values,
             @Nullable Version restored,
             @Nullable Long time) {
-        Change(String key, String context, double[] values) {
+        ThresholdChange(String key, String context, double[] values) {
             this(key, context, values, null, null);
         }
     }
 
-    ThresholdChanges(Learner learner, ThresholdTable standings) {
+    ThresholdChanges(Learner learner, ThresholdTable table) {
         this.learner = learner;
         this.model = learner.model();
-        this.standings = standings;
+        this.table = table;
     }
 
     /** Where targets overlap, the last counts. */
-    List<Change> of(ModelCommand command) {
-        Map<List<String>, Change> changes = new LinkedHashMap<>();
+    List<ThresholdChange> of(ModelCommand command) {
+        Map<List<String>, ThresholdChange> changes = new LinkedHashMap<>();
         for (Target target : command.targets()) {
             changes(command.verb(), target)
                     .forEach(change -> changes.put(List.of(change.key(), change.context()), change));
@@ -49,12 +49,13 @@ final class ThresholdChanges {
         return List.copyOf(changes.values());
     }
 
-    private List<Change> changes(ModelCommand.Verb verb, Target target) {
+    private List<ThresholdChange> changes(ModelCommand.Verb verb, Target target) {
         List<String> contexts = contextsOf(target);
         if (verb == ModelCommand.Verb.ROLL_BACK) {
             if (target.context() == null) {
-                contexts =
-                        contexts.stream().filter(context -> !isCover(context)).toList();
+                contexts = contexts.stream()
+                        .filter(context -> !isWildcard(context))
+                        .toList();
             } else {
                 contexts = List.of(target.context());
             }
@@ -62,40 +63,39 @@ final class ThresholdChanges {
                 throw new BadInputException("name the context to roll back: one of " + String.join(", ", contexts));
             }
             Version restored = toRestore(target, contexts.get(0));
-            return List.of(new Change(target.key(), contexts.get(0), restored.values(), restored, null));
+            return List.of(new ThresholdChange(target.key(), contexts.get(0), restored.values(), restored, null));
         }
-        if (verb == ModelCommand.Verb.UNPIN
-                && standings.contextsOf(target.key()).isEmpty()) {
+        if (verb == ModelCommand.Verb.UNPIN && table.contextsOf(target.key()).isEmpty()) {
             throw new BadInputException(describe(target) + " has never had thresholds, so nothing is pinned");
         }
         double[] values = verb == ModelCommand.Verb.UNPIN ? KeyThresholds.NONE : inOrder(target.values());
         if (verb != ModelCommand.Verb.PIN || values.length > 0) {
             return contexts.stream()
-                    .map(context -> new Change(target.key(), context, values, null, target.time()))
+                    .map(context -> new ThresholdChange(target.key(), context, values, null, target.time()))
                     .toList();
         }
-        List<Change> held = contexts.stream()
-                .map(context -> new Change(target.key(), context, toHold(target, context)))
+        List<ThresholdChange> pinned = contexts.stream()
+                .map(context -> new ThresholdChange(target.key(), context, valuesToPin(target, context)))
                 .filter(change -> change.values().length > 0)
                 .toList();
-        if (held.isEmpty()) {
+        if (pinned.isEmpty()) {
             throw new BadInputException(describe(target) + " has no thresholds in force; give the thresholds to pin");
         }
-        return held;
+        return pinned;
     }
 
     /** A pin of the whole key leaves no context to learn: one with no thresholds takes its period's. */
-    private double[] toHold(Target target, String context) {
+    private double[] valuesToPin(Target target, String context) {
         String period = model.contexts().get(model.periodIndexOf(context)).name();
         return Stream.of(context, Context.cover(context), target.context() == null ? period : null)
-                .map(source -> source == null ? null : standings.find(target.key(), source))
-                .map(standing -> standing == null ? KeyThresholds.NONE : standing.inForce())
+                .map(source -> source == null ? null : table.find(target.key(), source))
+                .map(entry -> entry == null ? KeyThresholds.NONE : entry.inForce())
                 .filter(values -> values.length > 0)
                 .findFirst()
                 .orElse(KeyThresholds.NONE);
     }
 
-    private static boolean isCover(String context) {
+    private static boolean isWildcard(String context) {
         return Context.ANY.equals(Context.valueIn(context));
     }
 
@@ -105,7 +105,7 @@ final class ThresholdChanges {
         if (context != null && model.periodIndexOf(context) < 0) {
             throw new BadInputException("the model has no context '" + context + "'");
         }
-        if (context != null && !isCover(context)) {
+        if (context != null && !isWildcard(context)) {
             return List.of(context);
         }
         Set<String> contexts = new TreeSet<>(model.contextOrder());
@@ -116,23 +116,23 @@ final class ThresholdChanges {
             }
         }
         contexts.addAll(learner.contextsOf(target.key()));
-        contexts.addAll(standings.contextsOf(target.key()));
+        contexts.addAll(table.contextsOf(target.key()));
         return contexts.stream()
                 .filter(each -> context == null || context.equals(Context.cover(each)))
                 .toList();
     }
 
     private Version toRestore(Target target, String context) {
-        KeyThresholds standing = standings.find(target.key(), context);
-        if (standing == null || standing.current() == null) {
+        KeyThresholds entry = table.find(target.key(), context);
+        if (entry == null || entry.current() == null) {
             throw new BadInputException(describe(target) + " has never had thresholds");
         }
         Integer number = target.version();
         if (number == null) {
-            return standing.previous()
+            return entry.previous()
                     .orElseThrow(() -> new BadInputException(describe(target) + " has no earlier thresholds"));
         }
-        List<Version> kept = standing.versions();
+        List<Version> kept = entry.versions();
         int index = number - kept.get(0).number();
         if (index < 0 || index >= kept.size()) {
             throw new BadInputException(describe(target) + " has no version " + number + "; those kept are "

@@ -24,9 +24,9 @@ final class ThresholdTable {
 
     /** The standing for every value in a context's period, if the context has a value. */
     @Nullable
-    KeyThresholds coverOf(String key, String context) {
-        String cover = ModelDefinition.Context.cover(context);
-        return cover == null ? null : find(key, cover);
+    KeyThresholds wildcardOf(String key, String context) {
+        String wildcard = ModelDefinition.Context.cover(context);
+        return wildcard == null ? null : find(key, wildcard);
     }
 
     Set<String> contextsOf(String key) {
@@ -41,8 +41,8 @@ final class ThresholdTable {
         return byKey.keySet().stream().flatMap(this::of);
     }
 
-    void add(KeyThresholds standing) {
-        byKey.computeIfAbsent(standing.key, unused -> new TreeMap<>()).put(standing.context, standing);
+    void add(KeyThresholds entry) {
+        byKey.computeIfAbsent(entry.key, unused -> new TreeMap<>()).put(entry.context, entry);
         size++;
     }
 

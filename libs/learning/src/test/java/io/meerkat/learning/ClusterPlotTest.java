@@ -29,10 +29,10 @@ class ClusterPlotTest {
     @Test
     void aShareOfTheSamplesIsShownWithItsClusters() {
         IntStream.range(0, 3_000).forEach(i -> remember(i, i < 600 ? 1 : 9));
-        assertThat(learner.portrait("s", "all").dots()).allMatch(dot -> dot.cluster() == null);
+        assertThat(learner.plot("s", "all").dots()).allMatch(dot -> dot.cluster() == null);
         learner.fitAll();
 
-        ClusterPlot portrait = learner.portrait("s", "all");
+        ClusterPlot portrait = learner.plot("s", "all");
 
         assertThat(portrait.samples()).isEqualTo(3_000);
         assertThat(portrait.dots().stream().collect(Collectors.groupingBy(dot -> dot, Collectors.counting())))
@@ -51,10 +51,10 @@ class ClusterPlotTest {
         learner.writeTo(new DataOutputStream(bytes));
 
         List<PastFit> kept = Learner.readFrom(MODEL, new DataInputStream(new ByteArrayInputStream(bytes.toByteArray())))
-                .portrait("s", "all")
+                .plot("s", "all")
                 .fits();
 
-        assertThat(kept).zipSatisfy(made.subList(130 - FitLog.MOST, 130), (past, fit) -> {
+        assertThat(kept).zipSatisfy(made.subList(130 - FitLog.CAPACITY, 130), (past, fit) -> {
             assertThat(past.time()).isEqualTo(fit.time());
             assertThat(past.status()).isEqualTo(fit.status());
             assertThat(past.silhouette()).isCloseTo(fit.clusters().silhouette(), within(1e-4));

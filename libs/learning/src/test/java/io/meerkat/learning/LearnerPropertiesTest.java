@@ -136,13 +136,13 @@ class LearnerPropertiesTest {
         Points points = new Points(columns);
         double least = Double.MAX_VALUE;
         for (int members = 0; members < 1 << (size - 1); members++) {
-            ClusterAssignment partition = new ClusterAssignment(points);
+            ClusterAssignment assignment = new ClusterAssignment(points);
             for (int point = 0; point < size; point++) {
                 if ((members >> point & 1) == 1) {
-                    partition.move(point);
+                    assignment.move(point);
                 }
             }
-            least = Math.min(least, partition.inertia());
+            least = Math.min(least, assignment.inertia());
         }
 
         assertThat(Clusters.of(columns).inertia()).isCloseTo(least, within(1e-9));
@@ -157,8 +157,8 @@ class LearnerPropertiesTest {
             columns[0][i] = random.nextGaussian() + (i % 6 == 0 ? gap : 0);
             columns[1][i] = random.nextGaussian();
         }
-        ClusterAssignment partition = KMeans.split(new Points(columns));
+        ClusterAssignment assignment = KMeans.split(new Points(columns));
 
-        assertThat(Silhouettes.exact(partition)).isCloseTo(Silhouettes.overAllPairs(partition), within(0.001));
+        assertThat(Silhouettes.exact(assignment)).isCloseTo(Silhouettes.overAllPairs(assignment), within(0.001));
     }
 }

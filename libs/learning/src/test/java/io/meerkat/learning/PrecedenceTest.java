@@ -31,7 +31,7 @@ class PrecedenceTest {
                 .map(speed -> new Target("a", null, speed == null ? Map.of() : Map.of("speed", speed), null, time))
                 .toList();
         now += 1_000;
-        book.obey(new ModelCommand("c", "road", Verb.SET, targets, null, now, heard), objections::add);
+        book.apply(new ModelCommand("c", "road", Verb.SET, targets, null, now, heard), objections::add);
     }
 
     private void request(Double speed) {

@@ -36,7 +36,7 @@ class ThresholdBookTest {
     }
 
     private List<ThresholdVersion> obey(Verb verb, Target... targets) {
-        return book.obey(new ModelCommand("c", "road", verb, List.of(targets), null, MONDAY));
+        return book.apply(new ModelCommand("c", "road", verb, List.of(targets), null, MONDAY));
     }
 
     private static Target road(Double speed, Integer version) {
@@ -114,11 +114,11 @@ class ThresholdBookTest {
 
     @Test
     void historyIsBoundedAndSaysWhatIsKept() {
-        for (int i = 1; i <= ThresholdBook.MOST_VERSIONS + 5; i++) {
+        for (int i = 1; i <= ThresholdBook.MAX_VERSIONS + 5; i++) {
             obey(Verb.SET, road((double) i, null));
         }
 
-        assertThat(history()).hasSize(ThresholdBook.MOST_VERSIONS);
+        assertThat(history()).hasSize(ThresholdBook.MAX_VERSIONS);
         assertThatThrownBy(() -> obey(Verb.ROLL_BACK, road(null, 5))).hasMessageEndingWith("those kept are 6 to 405");
     }
 

@@ -32,9 +32,9 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     static final long KEPT_AFTER_CLEAR = Duration.ofMinutes(10).toMillis();
 
     /** A key's clock can leap years when its device is set. Of what repeats in such a leap, only the end is given. */
-    private static final long LONGEST_LEAP = Duration.ofDays(31).toMillis();
+    private static final long MAX_CLOCK_JUMP = Duration.ofDays(31).toMillis();
 
-    private static final long MOST_REMINDERS_AT_ONCE = 10_000;
+    private static final long MAX_REMINDERS_AT_ONCE = 10_000;
     private static final int SHORT_MESSAGE = 200;
 
     private final long clearMillis;
@@ -61,7 +61,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     public boolean acknowledge(String alarmId) {
         Key key = active.get(alarmId);
         if (key != null) {
-            change(key, watch -> watch.acknowledged = true);
+            change(key, state -> state.acknowledged = true);
         }
         return key != null;
     }
@@ -72,10 +72,10 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     }
 
     /** Sets {@code holdingSince} and {@code clearingSince} for a time at which the schedule is open. */
-    abstract void judge(AlarmState watch, RuleFrame frame, long time);
+    abstract void evaluate(AlarmState state, RuleFrame frame, long time);
 
     /** Sets {@code holdingSince} and {@code closed} for a time at which it is closed, before any alarm is cleared. */
-    abstract void judgeClosed(AlarmState watch, RuleFrame frame, long time);
+    abstract void evaluateWhileClosed(AlarmState state, RuleFrame frame, long time);
 
     /** For how long the cause must hold. */
     abstract long holdMillis(Key key);
@@ -84,203 +84,211 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     abstract @Nullable KeptEvent reading(Key key, long time);
 
     /** The reading as a composite event lists it. */
-    Event shown(Event reading, Key key, long time) {
+    Event withCarriedFields(Event reading, Key key, long time) {
         return reading;
     }
 
     /** What a raise should say besides the rule's message. */
     @Nullable
-    String circumstance(Key key) {
+    String raiseReason(Key key) {
         return null;
     }
 
     /** A state for a key that has none, or null if the site's budget has no room for one. */
-    final @Nullable AlarmState begin(Key key) {
+    final @Nullable AlarmState tryAttach(Key key) {
         if (rule.hasRoom()) {
             return attach(key, new AlarmState());
         }
-        rule.refuse();
-        key.noteRefusal();
+        rule.refuseAlarm();
+        key.markRefused();
         return null;
     }
 
     /** Judges the key on a frame, and gives whatever is then due. */
-    final void evaluate(Key key, AlarmState watch, RuleFrame frame, long time) {
+    final void update(Key key, AlarmState state, RuleFrame frame, long time) {
         // An event from just before a closing that has already fired must not raise the alarm again.
-        long at = Math.max(time, watch.lastOutput);
+        long at = Math.max(time, state.lastOutput);
         Schedule schedule = rule.definition().active();
-        watch.scheduleChange = schedule == null ? Key.NEVER : schedule.nextChange(at);
+        state.scheduleChange = schedule == null ? Key.NEVER : schedule.nextChange(at);
         if (!rule.isActiveAt(at)) {
-            judgeClosed(watch, frame, time);
-            clear(key, watch, time, "the schedule closed");
+            evaluateWhileClosed(state, frame, time);
+            clear(key, state, time, "the schedule closed");
         } else {
-            watch.closed = false;
-            judge(watch, frame, time);
-            if (clearsAt(watch) <= time) {
-                clear(key, watch, time, null);
-            } else if (raisesAt(key, watch) <= time) {
-                raise(key, watch, time);
+            state.scheduleClosed = false;
+            evaluate(state, frame, time);
+            if (clearsAt(state) <= time) {
+                clear(key, state, time, null);
+            } else if (raisesAt(key, state) <= time) {
+                raise(key, state, time);
             }
         }
-        if (!watch.pinsKey() && watch.neededUntil() <= time) {
-            watch.forgetPast();
+        if (!state.pinsKey() && state.neededUntil() <= time) {
+            state.releaseRetention();
         }
     }
 
     /** Points the rule's frame at a reading, or at a stand-in that lets a message name the key's fields. */
     final RuleFrame frameOn(@Nullable KeptEvent reading, Key key, long time) {
-        return rule.frame().on(reading != null ? reading : new KeptEvent(standIn(key), key.clock(), true), key, time);
+        return rule.frame()
+                .on(reading != null ? reading : new KeptEvent(placeholderEvent(key), key.clock(), true), key, time);
     }
 
-    final void clear(Key key, AlarmState watch, long time, @Nullable String reason) {
-        if (watch.isActive()) {
-            give(key, watch, State.CLEARED, time, reason);
-            count(key, watch, -1);
-            watch.alarmId = null;
-            watch.message = "";
-            watch.clearingSince = Key.NEVER;
-            watch.keptUntil = watch.lastOutput + KEPT_AFTER_CLEAR;
+    final void clear(Key key, AlarmState state, long time, @Nullable String reason) {
+        if (state.isActive()) {
+            emit(key, state, State.CLEARED, time, reason);
+            count(key, state, -1);
+            state.alarmId = null;
+            state.message = "";
+            state.clearingSince = Key.NEVER;
+            state.keptUntil = state.lastOutput + KEPT_AFTER_CLEAR;
         }
     }
 
     @Override
-    protected void onAdjustment(Key key, AlarmState watch, Adjustment adjustment) {
-        RuleDefinition before = adjustment instanceof Adjustment.Revised revised ? revised.before() : rule.definition();
+    protected void onAdjustment(Key key, AlarmState state, Adjustment adjustment) {
+        RuleDefinition before =
+                adjustment instanceof Adjustment.RuleChanged revised ? revised.before() : rule.definition();
         if (adjustment instanceof Adjustment.Unmuted) {
             // What was due during the mute is due now.
-            watch.keepQuietUntil(key.clock());
+            state.suppressUntil(key.clock());
         }
         // The reminders that fell into a gap or a mute become one, and a new interval does not give those that it would
         // have.
-        if (adjustment instanceof Adjustment.Gap
+        if (adjustment instanceof Adjustment.ListeningGap
                 || adjustment instanceof Adjustment.Unmuted
                 || !Objects.equals(before.remind(), rule.definition().remind())) {
-            watch.remindedAt = Math.max(watch.remindedAt, key.clock() - remindMillis);
+            state.remindedAt = Math.max(state.remindedAt, key.clock() - remindMillis);
         }
         // A schedule is tied to the time of day, so it is looked at again rather than moved.
-        if ((adjustment instanceof Adjustment.ClockSet && watch.scheduleChange != Key.NEVER)
+        if ((adjustment instanceof Adjustment.ClockSet && state.scheduleChange != Key.NEVER)
                 || !Objects.equals(before.active(), rule.definition().active())) {
-            watch.scheduleChange = key.clock();
+            state.scheduleChange = key.clock();
         }
     }
 
     @Override
-    protected final KeyState.Interest interest(AlarmState watch) {
-        if (watch.pinsKey()) {
+    protected final KeyState.Interest interest(AlarmState state) {
+        if (state.pinsKey()) {
             return KeyState.Interest.EVERY_EVENT;
         }
-        return watch.neededUntil() == Key.LONG_AGO ? KeyState.Interest.ENDED : KeyState.Interest.NO_EVENT;
+        return state.neededUntil() == Key.LONG_AGO ? KeyState.Interest.ENDED : KeyState.Interest.NO_EVENT;
     }
 
     @Override
-    protected final long deadline(Key key, AlarmState watch) {
-        if (!watch.pinsKey()) {
-            return watch.neededUntil();
+    protected final long deadline(Key key, AlarmState state) {
+        if (!state.pinsKey()) {
+            return state.neededUntil();
         }
-        long change = watch.isActive() ? Math.min(clearsAt(watch), remindsAt(key, watch)) : raisesAt(key, watch);
-        return Math.min(change, watch.scheduleChange);
+        long change = state.isActive() ? Math.min(clearsAt(state), remindsAt(key, state)) : raisesAt(key, state);
+        return Math.min(change, state.scheduleChange);
     }
 
     @Override
-    protected final void onDeadline(Key key, AlarmState watch, long time, long horizon) {
-        if (!watch.pinsKey()) {
-            watch.forgetPast();
+    protected final void onDeadline(Key key, AlarmState state, long time, long horizon) {
+        if (!state.pinsKey()) {
+            state.releaseRetention();
             return;
         }
-        evaluate(key, watch, frameOn(reading(key, time), key, time), time);
-        boolean leaps = horizon - time > LONGEST_LEAP;
-        if (leaps && !rule.isActiveAt(time)) {
-            watch.scheduleChange = horizon - Duration.ofDays(1).toMillis();
+        update(key, state, frameOn(reading(key, time), key, time), time);
+        boolean jumps = horizon - time > MAX_CLOCK_JUMP;
+        if (jumps && !rule.isActiveAt(time)) {
+            state.scheduleChange = horizon - Duration.ofDays(1).toMillis();
         }
-        if (remindsAt(key, watch) <= time) {
+        if (remindsAt(key, state) <= time) {
             long missed = (horizon - time) / remindMillis;
-            watch.remindedAt =
-                    missed > (leaps ? 1 : MOST_REMINDERS_AT_ONCE) ? time + (missed - 1) * remindMillis : time;
-            if (missed == 0 || rule.moment().mayCatchUp()) {
-                give(key, watch, State.REMINDER, time, null);
+            state.remindedAt = missed > (jumps ? 1 : MAX_REMINDERS_AT_ONCE) ? time + (missed - 1) * remindMillis : time;
+            if (missed == 0 || rule.context().mayGiveOverdueReminder()) {
+                emit(key, state, State.REMINDER, time, null);
             } else {
-                watch.remindedAt = time + (missed - 1) * remindMillis;
+                state.remindedAt = time + (missed - 1) * remindMillis;
                 rule.counts().add(RuleCounts.Of.POSTPONED, 1);
             }
         }
     }
 
     @Override
-    protected final void end(Key key, AlarmState watch, String reason) {
-        clear(key, watch, key.clock(), reason);
+    protected final void end(Key key, AlarmState state, String reason) {
+        clear(key, state, key.clock(), reason);
     }
 
     @Override
-    protected final void count(Key key, AlarmState watch, int change) {
-        if (watch.alarmId != null) {
-            active.compute(watch.alarmId, (id, known) -> change > 0 ? key : null);
+    protected final void count(Key key, AlarmState state, int change) {
+        if (state.alarmId != null) {
+            active.compute(state.alarmId, (id, known) -> change > 0 ? key : null);
         }
     }
 
-    final long raisesAt(Key key, AlarmState watch) {
-        boolean waits = watch.isActive() || watch.closed || watch.holdingSince == Key.NEVER || rule.isMuted(key);
-        return waits ? Key.NEVER : Math.max(watch.holdingSince + holdMillis(key), watch.quietUntil());
+    final long raisesAt(Key key, AlarmState state) {
+        boolean waits =
+                state.isActive() || state.scheduleClosed || state.holdingSince == Key.NEVER || rule.isMuted(key);
+        return waits ? Key.NEVER : Math.max(state.holdingSince + holdMillis(key), state.suppressedUntil());
     }
 
-    final long clearsAt(AlarmState watch) {
-        return watch.clearingSince == Key.NEVER ? Key.NEVER : watch.clearingSince + clearMillis;
+    final long clearsAt(AlarmState state) {
+        return state.clearingSince == Key.NEVER ? Key.NEVER : state.clearingSince + clearMillis;
     }
 
-    final long remindsAt(Key key, AlarmState watch) {
-        boolean reminds = remindMillis > 0 && watch.isActive() && !watch.acknowledged && !rule.isMuted(key);
-        return reminds ? watch.remindedAt + remindMillis : Key.NEVER;
+    final long remindsAt(Key key, AlarmState state) {
+        boolean reminds = remindMillis > 0 && state.isActive() && !state.acknowledged && !rule.isMuted(key);
+        return reminds ? state.remindedAt + remindMillis : Key.NEVER;
     }
 
-    final Alarm alarm(Key key, AlarmState watch) {
+    final Alarm alarm(Key key, AlarmState state) {
         return new Alarm(
-                requireNonNull(watch.alarmId),
+                requireNonNull(state.alarmId),
                 rule.name(),
                 rule.display(key),
                 rule.definition().output().severity(),
-                watch.message,
-                watch.raisedAt,
-                watch.acknowledged,
+                state.message,
+                state.raisedAt,
+                state.acknowledged,
                 rule.isMuted(key));
     }
 
-    private void raise(Key key, AlarmState watch, long time) {
-        watch.raises++;
-        CompositeEvent raised = give(key, watch, State.RAISED, time, circumstance(key));
-        watch.alarmId = raised.id();
+    private void raise(Key key, AlarmState state, long time) {
+        state.raises++;
+        CompositeEvent raised = emit(key, state, State.RAISED, time, raiseReason(key));
+        state.alarmId = raised.id();
         // A hold that has begun is always raised, so when memory is short its list entry must be small.
-        watch.message = rule.hasRoom() ? raised.message() : ValueText.cut(raised.message(), SHORT_MESSAGE);
-        watch.raisedAt = watch.lastOutput;
-        watch.remindedAt = watch.lastOutput;
-        watch.acknowledged = false;
-        watch.holdingSince = Key.NEVER;
+        state.message = rule.hasRoom() ? raised.message() : ValueText.truncate(raised.message(), SHORT_MESSAGE);
+        state.raisedAt = state.lastOutput;
+        state.remindedAt = state.lastOutput;
+        state.acknowledged = false;
+        state.holdingSince = Key.NEVER;
         if (!rule.definition().cooldown().isZero()) {
-            watch.keepQuietUntil(watch.raisedAt + rule.definition().cooldown().toMillis());
+            state.suppressUntil(state.raisedAt + rule.definition().cooldown().toMillis());
         }
-        count(key, watch, 1);
-        rule.moment().meter().grew(watch.alarmBytes());
+        count(key, state, 1);
+        rule.context().meter().grew(state.alarmBytes());
     }
 
-    private CompositeEvent give(Key key, AlarmState watch, State state, long time, @Nullable String reason) {
-        watch.lastOutput = Math.max(watch.lastOutput, time);
+    private CompositeEvent emit(Key key, AlarmState state, State transition, long time, @Nullable String reason) {
+        state.lastOutput = Math.max(state.lastOutput, time);
         KeptEvent reading = reading(key, time);
-        Digest digest = rule.identify(key, state, watch.lastOutput).add(watch.raises);
+        Digest digest = rule.compositeId(key, transition, state.lastOutput).add(state.raises);
         Map<String, List<Event>> steps = Map.of();
         if (reading != null) {
             digest.add(reading.event().origin()).add(reading.event().sequence());
-            steps = Map.of("reading", List.of(shown(reading.event(), key, time)));
+            steps = Map.of("reading", List.of(withCarriedFields(reading.event(), key, time)));
         }
         String id = digest.toId();
         frameOn(reading, key, time);
-        boolean allowed = rule.moment().actionsAllowed();
-        rule.moment().allowActions(allowed && !watch.imported);
-        CompositeEvent given = rule.fire(
+        boolean allowed = rule.context().actionsAllowed();
+        rule.context().allowActions(allowed && !state.withoutActions);
+        CompositeEvent composite = rule.fire(
                 key,
-                new Conclusion(id, state, watch.lastOutput, steps, state == State.RAISED ? id : watch.alarmId, reason));
-        rule.moment().allowActions(allowed);
-        return given;
+                new Conclusion(
+                        id,
+                        transition,
+                        state.lastOutput,
+                        steps,
+                        transition == State.RAISED ? id : state.alarmId,
+                        reason));
+        rule.context().allowActions(allowed);
+        return composite;
     }
 
-    private Event standIn(Key key) {
+    private Event placeholderEvent(Key key) {
         Map<String, String> fields = rule.definition().per().fieldsOf(key.id());
         String type = rule.definition().form().types().get(0);
         String source = fields.getOrDefault("source", rule.display(key));

@@ -4,8 +4,8 @@ import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +22,10 @@ public final class AlarmState extends KeyState {
     long scheduleChange = Key.NEVER;
 
     /** The schedule is closed, and the cause must be judged again when it opens. */
-    boolean closed;
+    boolean scheduleClosed;
 
     /** A change of rule began its hold on values that were sent without actions, and no reading has come since. */
-    boolean imported;
+    boolean withoutActions;
 
     /** Null unless the alarm is active. */
     @Nullable
@@ -53,17 +53,17 @@ public final class AlarmState extends KeyState {
 
     /** Until when it must be kept once nothing is under way. */
     long neededUntil() {
-        return Math.max(keptUntil, quietUntil);
+        return Math.max(keptUntil, suppressedUntil);
     }
 
-    void forgetPast() {
+    void releaseRetention() {
         keptUntil = Key.LONG_AGO;
-        quietUntil = Key.LONG_AGO;
+        suppressedUntil = Key.LONG_AGO;
     }
 
     @Override
     public boolean pinsKey() {
-        return isActive() || holdingSince != Key.NEVER || closed;
+        return isActive() || holdingSince != Key.NEVER || scheduleClosed;
     }
 
     @Override
@@ -90,11 +90,11 @@ public final class AlarmState extends KeyState {
     @Override
     public void write(SnapshotWriter out) throws IOException {
         super.write(out);
-        out.writeBoolean(imported);
+        out.writeBoolean(withoutActions);
         out.writeText(alarmId);
         out.writeText(message);
         out.writeBoolean(acknowledged);
-        out.writeBoolean(closed);
+        out.writeBoolean(scheduleClosed);
         for (long number : new long[] {
             keptUntil, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises
         }) {
@@ -105,7 +105,7 @@ public final class AlarmState extends KeyState {
     @Override
     public void read(SnapshotReader in) throws IOException {
         super.read(in);
-        imported = in.readBoolean();
+        withoutActions = in.readBoolean();
         readFields(in);
     }
 
@@ -121,7 +121,7 @@ public final class AlarmState extends KeyState {
         alarmId = in.readTextOrNull();
         message = in.readText();
         acknowledged = in.readBoolean();
-        closed = in.readBoolean();
+        scheduleClosed = in.readBoolean();
         keptUntil = in.readLong();
         holdingSince = in.readLong();
         clearingSince = in.readLong();

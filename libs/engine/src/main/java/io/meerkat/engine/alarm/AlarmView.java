@@ -63,7 +63,7 @@ public final class AlarmView {
         Schedule schedule = handler.rule().definition().active();
         if (handler instanceof SilenceHandler) {
             watch.holdingSince = key.silentSince();
-            watch.closed = !handler.rule().isActiveAt(key.clock());
+            watch.scheduleClosed = !handler.rule().isActiveAt(key.clock());
             watch.scheduleChange = schedule == null ? Key.NEVER : schedule.nextChange(key.clock());
         }
         return watch;

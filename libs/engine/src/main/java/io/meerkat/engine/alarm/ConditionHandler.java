@@ -40,10 +40,10 @@ public final class ConditionHandler extends AlarmHandler {
     private final FieldReader[] readingFields;
 
     /** Whether an event with none of them can still change a result, as under {@code has}. */
-    private final boolean minds;
+    private final boolean reactsToAnyEvent;
 
     /** The windows and uses of {@code latest} that can change a result, and the types that those name. */
-    private final Set<String> context = new HashSet<>();
+    private final Set<String> dependencies = new HashSet<>();
 
     public ConditionHandler(Rule rule, RuleForm.Condition condition) {
         super(rule, condition.clearFor());
@@ -59,12 +59,12 @@ public final class ConditionHandler extends AlarmHandler {
                 .toArray(FieldReader[]::new);
         this.guards = List.of(
                 Guard.ofCondition(condition.when(), carryMillis > 0, parts().flatMap(ConditionHandler::pathOf)));
-        this.minds = parts().anyMatch(ConditionHandler::changesWithAnyEvent);
+        this.reactsToAnyEvent = parts().anyMatch(ConditionHandler::changesWithAnyEvent);
         parts().filter(part -> part instanceof Expr.Window || part instanceof Expr.Latest)
                 .forEach(part -> {
-                    context.add(HistoryPlan.nameOf((Expr.Contextual) part));
+                    dependencies.add(HistoryPlan.nameOf((Expr.Contextual) part));
                     if (part instanceof Expr.Latest latest) {
-                        context.add(latest.eventType());
+                        dependencies.add(latest.eventType());
                     }
                 });
     }
@@ -80,39 +80,39 @@ public final class ConditionHandler extends AlarmHandler {
 
     /** Whether its result may depend on which of a key's kept events it is judged on. */
     public boolean dependsOnItsReading() {
-        return !context.isEmpty()
-                && (minds
+        return !dependencies.isEmpty()
+                && (reactsToAnyEvent
                         || carryMillis == 0
                         || parts().anyMatch(part ->
                                 part instanceof Expr.Threshold || pathOf(part).anyMatch(FieldPath::isBuiltIn)));
     }
 
     /** Judges the key's reading again, if any of the named windows or types is one of its own. */
-    public void onContext(Key key, long time, List<String> changed) {
-        if (!Collections.disjoint(changed, context) && knows(key)) {
-            judgeAgain(key, reading(key, time), time);
+    public void onDependencyChange(Key key, long time, List<String> changed) {
+        if (!Collections.disjoint(changed, dependencies) && tracks(key)) {
+            reevaluate(key, reading(key, time), time);
         }
     }
 
     /** Judges the key's last values as they stand, if they are within {@code carry}. */
-    public void judgeLastValues(Key key) {
+    public void evaluateLastValues(Key key) {
         long time = key.clock();
         // A window that the change has made shorter still has its old values.
         Optional.ofNullable(key.history()).ifPresent(history -> history.advanceTo(time));
-        KeptEvent reading = knows(key) ? reading(key, time) : null;
+        KeptEvent reading = tracks(key) ? reading(key, time) : null;
         if (reading != null && carryMillis > 0 && time - reading.time() <= carryMillis) {
-            rule.moment().allowActions(rule.moment().actionsAllowed() && reading.actionsAllowed());
-            boolean wasQuiet =
+            rule.context().allowActions(rule.context().actionsAllowed() && reading.actionsAllowed());
+            boolean wasNormal =
                     Optional.ofNullable(state(key)).filter(AlarmState::pinsKey).isEmpty();
-            judgeAgain(key, reading, Math.max(time, reading.time()));
-            change(key, watch -> watch.imported |= wasQuiet && !reading.actionsAllowed());
+            reevaluate(key, reading, Math.max(time, reading.time()));
+            change(key, state -> state.withoutActions |= wasNormal && !reading.actionsAllowed());
         }
     }
 
     /** Whether an event that came too late would have started a hold. */
     public boolean wouldHold(Key key, Event late) {
-        AlarmState watch = state(key);
-        return (watch == null || !watch.pinsKey())
+        AlarmState state = state(key);
+        return (state == null || !state.pinsKey())
                 && isReading(late)
                 && rule.isActiveAt(late.time())
                 && when.holds(rule.frame().onNext(late, key));
@@ -127,34 +127,34 @@ public final class ConditionHandler extends AlarmHandler {
 
     /** A battery report says nothing about the temperature, so it is not judged unless the rule minds it. */
     @Override
-    protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState watch, RuleFrame frame) {
-        if (!minds
+    protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState state, RuleFrame frame) {
+        if (!reactsToAnyEvent
                 && !isReading(requireNonNull(frame.event()))
                 && key.newest(condition.type(), this::isReading) != null) {
-            return watch;
+            return state;
         }
-        if (watch != null) {
-            watch.imported = false;
+        if (state != null) {
+            state.withoutActions = false;
         }
-        return judge(key, watch, frame, frame.time());
+        return evaluateKey(key, state, frame, frame.time());
     }
 
     @Override
-    void judge(AlarmState watch, RuleFrame frame, long time) {
-        Truth cause = when.truth(frame);
-        if (!watch.isActive()) {
-            watch.holdingSince = since(watch.holdingSince, cause, time);
+    void evaluate(AlarmState state, RuleFrame frame, long time) {
+        Truth trigger = when.truth(frame);
+        if (!state.isActive()) {
+            state.holdingSince = since(state.holdingSince, trigger, time);
         } else {
-            Truth remedy = cause == Truth.TRUE || clear == null ? cause.not() : clear.truth(frame);
-            watch.clearingSince = since(watch.clearingSince, remedy, time);
+            Truth clearCondition = trigger == Truth.TRUE || clear == null ? trigger.not() : clear.truth(frame);
+            state.clearingSince = since(state.clearingSince, clearCondition, time);
         }
     }
 
     /** A hold counts from the opening. */
     @Override
-    void judgeClosed(AlarmState watch, RuleFrame frame, long time) {
-        watch.holdingSince = Key.NEVER;
-        watch.closed = when.truth(frame) == Truth.TRUE;
+    void evaluateWhileClosed(AlarmState state, RuleFrame frame, long time) {
+        state.holdingSince = Key.NEVER;
+        state.scheduleClosed = when.truth(frame) == Truth.TRUE;
     }
 
     @Override
@@ -166,23 +166,23 @@ public final class ConditionHandler extends AlarmHandler {
     @Override
     @Nullable
     KeptEvent reading(Key key, long time) {
-        KeptEvent last = key.lastSample();
+        KeptEvent last = key.lastKept();
         KeptEvent reading =
                 last == null || isReading(last.event()) ? null : key.newest(condition.type(), this::isReading);
         if (last == null || reading == null) {
             return last;
         }
-        boolean news = minds
+        boolean resultChanged = reactsToAnyEvent
                 && Stream.of(when, clear).filter(Objects::nonNull).anyMatch(term -> {
                     Truth now = term.truth(frameOn(last, key, time));
                     return now != Truth.UNKNOWN && now != term.truth(frameOn(reading, key, time));
                 });
-        return news ? last : reading;
+        return resultChanged ? last : reading;
     }
 
     /** With the last values that the rule uses filled in, so that actions and sinks have them too. */
     @Override
-    Event shown(Event reading, Key key, long time) {
+    Event withCarriedFields(Event reading, Key key, long time) {
         Map<String, @Nullable Object> data = null;
         for (FieldPath path : carryMillis == 0 ? List.<FieldPath>of() : rule.carriedFields()) {
             KeptEvent last =
@@ -196,18 +196,18 @@ public final class ConditionHandler extends AlarmHandler {
         return data == null ? reading : reading.withData(Fields.of(data));
     }
 
-    private void judgeAgain(Key key, @Nullable KeptEvent reading, long time) {
+    private void reevaluate(Key key, @Nullable KeptEvent reading, long time) {
         if (reading != null) {
-            review(key, judge(key, state(key), frameOn(reading, key, time), time));
+            refresh(key, evaluateKey(key, state(key), frameOn(reading, key, time), time));
         }
     }
 
-    private @Nullable AlarmState judge(Key key, @Nullable AlarmState known, RuleFrame frame, long time) {
-        AlarmState watch = known != null || !when.holds(frame) ? known : begin(key);
-        if (watch != null) {
-            evaluate(key, watch, frame, time);
+    private @Nullable AlarmState evaluateKey(Key key, @Nullable AlarmState known, RuleFrame frame, long time) {
+        AlarmState state = known != null || !when.holds(frame) ? known : tryAttach(key);
+        if (state != null) {
+            update(key, state, frame, time);
         }
-        return watch;
+        return state;
     }
 
     private boolean isReading(Event event) {
@@ -231,9 +231,9 @@ public final class ConditionHandler extends AlarmHandler {
     }
 
     private static boolean changesWithAnyEvent(Expr part) {
-        boolean asksOfTheEvent = LastValueTerms.asksForAbsence(part)
+        boolean testsFieldPresence = LastValueTerms.testsPresence(part)
                 && part.walk().anyMatch(inner -> pathOf(inner).findAny().isPresent());
-        return asksOfTheEvent || pathOf(part).anyMatch(path -> path.is("time") || path.is("received"));
+        return testsFieldPresence || pathOf(part).anyMatch(path -> path.is("time") || path.is("received"));
     }
 
     private static long since(long before, Truth truth, long time) {

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a silence rule: an alarm whose cause holds from each event until the next. A key that reports has no state, since
- * it knows itself when it was last heard; {@link Silences} gives it one when that is too long ago.
+ * it knows itself when it was last heard; {@link SilenceRules} gives it one when that is too long ago.
  */
 public final class SilenceHandler extends AlarmHandler {
     /** An input's outage may put a silence off by this much, however short the rule's is. */
-    private static final long LEAST_PATIENCE = Duration.ofSeconds(30).toMillis();
+    private static final long MIN_OUTAGE_GRACE = Duration.ofSeconds(30).toMillis();
 
     final RuleForm.Silence silence;
     final long silentMillis;
@@ -34,13 +34,13 @@ public final class SilenceHandler extends AlarmHandler {
     }
 
     /** Counts a key's silence from now, unless something is under way for it. */
-    public void watchFromNow(Key key) {
-        if (!knows(key)) {
+    public void startFromNow(Key key) {
+        if (!tracks(key)) {
             drop(key, "");
         }
         if (state(key) == null) {
             // An outage that is over has no part in it.
-            long earlier = key.whyUnheard() == null ? holdMillis(key) - silentMillis : 0;
+            long earlier = key.outageReason() == null ? holdMillis(key) - silentMillis : 0;
             start(key, attach(key, newState()), key.clock() - earlier, key.clock());
         }
     }
@@ -50,77 +50,77 @@ public final class SilenceHandler extends AlarmHandler {
         return List.of();
     }
 
-    /** Whether the key's silence counts, and is for {@link Silences} to time. */
-    boolean awaits(Key key) {
-        return key.heard() >= rule.since() && !rule.isOwed() && state(key) == null;
+    /** Whether the key's silence counts, and is for {@link SilenceRules} to time. */
+    boolean isTimedByKey(Key key) {
+        return key.lastOrdinal() >= rule.createdOrdinal() && !rule.needsReevaluation() && state(key) == null;
     }
 
     void onSilent(Key key, long time) {
-        AlarmState watch = begin(key);
-        if (watch != null) {
-            start(key, watch, key.silentSince(), time);
+        AlarmState state = tryAttach(key);
+        if (state != null) {
+            start(key, state, key.silentSince(), time);
         }
     }
 
     @Override
-    protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState watch, RuleFrame frame) {
-        if (watch != null) {
-            clear(key, watch, frame.time(), null);
-            if (watch.neededUntil() > frame.time()) {
-                watch.holdingSince = key.silentSince();
-                evaluate(key, watch, frame, frame.time());
+    protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState state, RuleFrame frame) {
+        if (state != null) {
+            clear(key, state, frame.time(), null);
+            if (state.neededUntil() > frame.time()) {
+                state.holdingSince = key.silentSince();
+                update(key, state, frame, frame.time());
             } else {
-                watch.holdingSince = Key.NEVER;
-                watch.closed = false;
-                watch.forgetPast();
+                state.holdingSince = Key.NEVER;
+                state.scheduleClosed = false;
+                state.releaseRetention();
             }
         }
-        return watch;
+        return state;
     }
 
     @Override
-    protected void onAdjustment(Key key, AlarmState watch, Adjustment adjustment) {
-        super.onAdjustment(key, watch, adjustment);
-        if (adjustment instanceof Adjustment.Gap gap) {
-            watch.holdingSince = Key.shifted(watch.holdingSince, gap.millis());
+    protected void onAdjustment(Key key, AlarmState state, Adjustment adjustment) {
+        super.onAdjustment(key, state, adjustment);
+        if (adjustment instanceof Adjustment.ListeningGap gap) {
+            state.holdingSince = Key.shifted(state.holdingSince, gap.millis());
         }
     }
 
     /** A device whose input is down may be well, but a building that has lost power takes its broker with it. */
     @Override
     long holdMillis(Key key) {
-        long patience = Math.max(silentMillis, LEAST_PATIENCE);
-        return silentMillis + (key.whyUnheard() != null ? patience : Math.min(key.outage(), patience));
+        long grace = Math.max(silentMillis, MIN_OUTAGE_GRACE);
+        return silentMillis + (key.outageReason() != null ? grace : Math.min(key.outageMillis(), grace));
     }
 
     @Override
     @Nullable
-    String circumstance(Key key) {
-        return key.whyUnheard();
+    String raiseReason(Key key) {
+        return key.outageReason();
     }
 
     @Override
     @Nullable
     KeptEvent reading(Key key, long time) {
-        return key.lastSample();
+        return key.lastKept();
     }
 
     /** Only an event ends a silence. */
     @Override
-    void judge(AlarmState watch, RuleFrame frame, long time) {}
+    void evaluate(AlarmState state, RuleFrame frame, long time) {}
 
     /** Silence goes on while the schedule is closed, or one longer than the opening hours could never be raised. */
     @Override
-    void judgeClosed(AlarmState watch, RuleFrame frame, long time) {
-        watch.closed = true;
-        if (watch.isActive()) {
-            watch.holdingSince = time - silentMillis;
+    void evaluateWhileClosed(AlarmState state, RuleFrame frame, long time) {
+        state.scheduleClosed = true;
+        if (state.isActive()) {
+            state.holdingSince = time - silentMillis;
         }
     }
 
-    private void start(Key key, AlarmState watch, long since, long time) {
-        watch.holdingSince = since;
-        evaluate(key, watch, rule.frame(), time);
-        review(key, watch);
+    private void start(Key key, AlarmState state, long since, long time) {
+        state.holdingSince = since;
+        update(key, state, rule.frame(), time);
+        refresh(key, state);
     }
 }

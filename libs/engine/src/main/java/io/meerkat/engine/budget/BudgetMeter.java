@@ -1,7 +1,7 @@
 package io.meerkat.engine.budget;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.LogRecord;
 import java.io.IOException;
 
@@ -14,44 +14,44 @@ public final class BudgetMeter {
     public static final LogRecord.Budget UNLIMITED = new LogRecord.Budget("", 1L << 56, 1L << 56);
 
     private LogRecord.Budget limits = UNLIMITED;
-    private long room = UNLIMITED.bytes();
+    private long headroom = UNLIMITED.bytes();
 
     public LogRecord.Budget limits() {
         return limits;
     }
 
-    public void limit(LogRecord.Budget budget) {
+    public void setLimits(LogRecord.Budget budget) {
         limits = new LogRecord.Budget("", budget.bytes(), budget.steps());
-        room = 0;
+        headroom = 0;
     }
 
     /** The state may have grown by so much. */
     public void grew(long bytes) {
-        room -= bytes;
+        headroom -= bytes;
     }
 
-    public boolean isCensusDue() {
-        return room <= 0;
+    public boolean isMeasurementDue() {
+        return headroom <= 0;
     }
 
     /** Whether one event or change has taken the state well past the budget, before anything could be shed. */
-    public boolean isBursting() {
-        return room < -limits.bytes() / 4;
+    public boolean isFarOverBudget() {
+        return headroom < -limits.bytes() / 4;
     }
 
     /** The state has been weighed, and may grow by so much before it is weighed again. */
-    public void allow(long bytes) {
-        room = bytes;
+    public void setHeadroom(long bytes) {
+        headroom = bytes;
     }
 
     public void write(SnapshotWriter out) throws IOException {
         out.writeLong(limits.bytes());
         out.writeLong(limits.steps());
-        out.writeLong(room);
+        out.writeLong(headroom);
     }
 
     public void read(SnapshotReader in) throws IOException {
-        limit(new LogRecord.Budget("", in.readLong(), in.readLong()));
-        room = in.readLong();
+        setLimits(new LogRecord.Budget("", in.readLong(), in.readLong()));
+        headroom = in.readLong();
     }
 }

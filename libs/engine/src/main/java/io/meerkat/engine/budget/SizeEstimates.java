@@ -45,7 +45,7 @@ public final class SizeEstimates {
     }
 
     /** Whether no event with the same fields weighs less. */
-    public static boolean isPlain(Event event) {
+    public static boolean hasMinimalSize(Event event) {
         return event.id() == null
                 && event.data().isAllNumbers()
                 && event.source().length() <= SHORT;

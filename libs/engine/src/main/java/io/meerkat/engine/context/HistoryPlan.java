@@ -47,26 +47,26 @@ public final class HistoryPlan {
 
     /** The slots at one time, in order of name. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and read for every event.
-    record Layout(Slot[] previous, Slot[] windows) {}
+    record SlotLayout(Slot[] previous, Slot[] windows) {}
 
     /** A window with its slot, or a {@code latest} with an age limit. */
-    private record Timed(
+    private record Expiring(
             String name, Expr.Contextual expr, @Nullable Slot slot) {}
 
     final BudgetMeter meter;
 
     /** The paths below the top level, which a list of field names does not show. */
-    FieldPath[] nested = {};
+    FieldPath[] nestedPaths = {};
 
     private final Map<String, Slot> slots = new TreeMap<>();
     private final Map<FieldPath, Integer> paths = new HashMap<>();
 
     /** The windows and age limits on whose expiry a condition is judged again, by name, with the number of those. */
-    private final Map<String, Integer> timedUsers = new HashMap<>();
+    private final Map<String, Integer> expiringUsers = new HashMap<>();
 
-    private final Map<String, Expr.Contextual> timedByName = new TreeMap<>();
-    private List<Timed> timed = List.of();
-    private Layout layout = new Layout(new Slot[0], new Slot[0]);
+    private final Map<String, Expr.Contextual> expiringByName = new TreeMap<>();
+    private List<Expiring> expiring = List.of();
+    private SlotLayout layout = new SlotLayout(new Slot[0], new Slot[0]);
     private boolean empty = true;
     private int thresholds;
     private int mixedComparisons;
@@ -88,13 +88,13 @@ public final class HistoryPlan {
 
     /** Counts a rule in with 1, or out with -1. Returns whether the keys must be {@link LastValues#replan replanned}. */
     public boolean count(RuleDefinition rule, int change) {
-        int before = slots.size() + timedByName.size();
+        int before = slots.size() + expiringByName.size();
         // A window's value may use prev, whose slot must be there first.
         rule.find(Expr.Previous.class).forEach(previous -> countSlot(previous, change));
         rule.find(Expr.Window.class).forEach(window -> countSlot(window, change));
-        timedIn(rule)
-                .forEach(expr -> timedByName.compute(
-                        nameOf(expr), (name, known) -> count(timedUsers, name, change) ? expr : null));
+        expiringIn(rule)
+                .forEach(expr -> expiringByName.compute(
+                        nameOf(expr), (name, known) -> count(expiringUsers, name, change) ? expr : null));
         thresholds += change * (int) rule.find(Expr.Threshold.class).count();
         mixedComparisons += rule.form() instanceof RuleForm.Condition
                 ? change
@@ -105,18 +105,18 @@ public final class HistoryPlan {
         int pathsBefore = paths.size();
         pathsOf(rule).forEach(path -> count(paths, path, change));
         if (paths.size() != pathsBefore) {
-            nested = paths.keySet().stream()
+            nestedPaths = paths.keySet().stream()
                     .filter(path -> path.parts().size() > 1)
                     .toArray(FieldPath[]::new);
         }
-        if (slots.size() + timedByName.size() == before) {
+        if (slots.size() + expiringByName.size() == before) {
             return false;
         }
-        timed = timedByName.entrySet().stream()
-                .map(each -> new Timed(each.getKey(), each.getValue(), slots.get(each.getKey())))
+        expiring = expiringByName.entrySet().stream()
+                .map(each -> new Expiring(each.getKey(), each.getValue(), slots.get(each.getKey())))
                 .toList();
-        layout = new Layout(number(Expr.Previous.class), number(Expr.Window.class));
-        empty = slots.isEmpty() && timed.isEmpty();
+        layout = new SlotLayout(assignIndexes(Expr.Previous.class), assignIndexes(Expr.Window.class));
+        empty = slots.isEmpty() && expiring.isEmpty();
         return true;
     }
 
@@ -125,8 +125,8 @@ public final class HistoryPlan {
     }
 
     /** Whether time alone can change what some condition sees. */
-    public boolean isTimed() {
-        return !timed.isEmpty();
+    public boolean hasExpiries() {
+        return !expiring.isEmpty();
     }
 
     /** A model finds its key and context in fields that the rules do not name. */
@@ -150,20 +150,20 @@ public final class HistoryPlan {
     }
 
     /** Names the windows and age limits that expire by a time, and returns when the first of them all does. */
-    public long expiries(LastValues values, KeyHistory history, long time, Consumer<String> expired) {
+    public long collectExpired(LastValues values, KeyHistory history, long time, Consumer<String> expired) {
         long first = Long.MAX_VALUE;
-        for (int i = 0; i < timed.size(); i++) {
+        for (int i = 0; i < expiring.size(); i++) {
             long expiry = Long.MAX_VALUE;
-            if (timed.get(i).expr() instanceof Expr.Latest latest) {
-                KeptEvent sample = values.newest(latest.eventType(), event -> true);
-                if (sample != null && sample.time() + latest.maxAgeMillis() > history.advancedTo) {
-                    expiry = sample.time() + latest.maxAgeMillis();
+            if (expiring.get(i).expr() instanceof Expr.Latest latest) {
+                KeptEvent newest = values.newest(latest.eventType(), event -> true);
+                if (newest != null && newest.time() + latest.maxAgeMillis() > history.advancedTo) {
+                    expiry = newest.time() + latest.maxAgeMillis();
                 }
             } else {
-                expiry = history.nextExpiry(requireNonNull(timed.get(i).slot()));
+                expiry = history.nextExpiry(requireNonNull(expiring.get(i).slot()));
             }
             if (expiry <= time) {
-                expired.accept(timed.get(i).name());
+                expired.accept(expiring.get(i).name());
             }
             first = Math.min(first, expiry);
         }
@@ -175,7 +175,7 @@ public final class HistoryPlan {
         return mixedComparisons > 0;
     }
 
-    Layout layout() {
+    SlotLayout layout() {
         return layout;
     }
 
@@ -199,22 +199,22 @@ public final class HistoryPlan {
             FieldReader reader = new FieldReader(latest.path());
             long maxAge = latest.maxAgeMillis() == 0 ? Long.MAX_VALUE : latest.maxAgeMillis();
             return frame -> {
-                KeptEvent sample = frame.values == null ? null : frame.values.newest(latest.eventType(), event -> true);
+                KeptEvent newest = frame.values == null ? null : frame.values.newest(latest.eventType(), event -> true);
                 // An expiry that has fired stays fired, even for an event from just before it.
                 KeyHistory history = frame.values == null ? null : frame.values.history;
                 long now = history == null ? frame.now : Math.max(frame.now, history.advancedTo);
-                return sample == null || now - sample.time() >= maxAge
+                return newest == null || now - newest.time() >= maxAge
                         ? null
-                        : reader.value(sample.event(), sample.time());
+                        : reader.value(newest.event(), newest.time());
             };
         }
         Slot slot = slot(expr);
         if (expr instanceof Expr.Window window) {
-            double ofNothing = new Window(window).result();
+            double emptyResult = new Window(window).result();
             return (Term.Numeric<RuleFrame>) frame -> {
                 KeyHistory history = frame.values == null ? null : frame.values.history;
                 Window kept = history == null ? null : history.windows[slot.index];
-                return kept == null ? ofNothing : kept.result();
+                return kept == null ? emptyResult : kept.result();
             };
         }
         return frame -> slot.index < frame.previous.length ? frame.previous[slot.index] : null;
@@ -235,7 +235,7 @@ public final class HistoryPlan {
         }
     }
 
-    private Slot[] number(Class<? extends Expr> kind) {
+    private Slot[] assignIndexes(Class<? extends Expr> kind) {
         Slot[] found = slots.values().stream()
                 .filter(slot -> kind.isInstance(slot.expr))
                 .toArray(Slot[]::new);
@@ -248,7 +248,7 @@ public final class HistoryPlan {
         return counts.merge(key, change, (had, more) -> had + more == 0 ? null : had + more) != null;
     }
 
-    private static Stream<Expr.Contextual> timedIn(RuleDefinition rule) {
+    private static Stream<Expr.Contextual> expiringIn(RuleDefinition rule) {
         return (rule.form() instanceof RuleForm.Condition ? rule.form().conditions() : Stream.<Expr>empty())
                 .flatMap(Expr::walk)
                 .filter(part -> (part instanceof Expr.Window window && window.millis() > 0)

@@ -2,8 +2,8 @@ package io.meerkat.engine.context;
 
 import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.budget.SizeEstimates;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -82,18 +82,18 @@ public record KeptEvent(
     }
 
     static List<KeptEvent> readAll(SnapshotReader in) throws IOException {
-        List<KeptEvent> samples = new ArrayList<>();
+        List<KeptEvent> events = new ArrayList<>();
         in.readEach(() -> {
             KeptEvent bare = new KeptEvent(in.readEvent(), in.readLong(), in.readBoolean());
             List<@Nullable Object> previous = new ArrayList<>();
             in.readEach(() -> previous.add(in.readValue()));
-            samples.add(new KeptEvent(
+            events.add(new KeptEvent(
                     bare.event,
                     bare.time,
                     bare.actionsAllowed,
                     previous.toArray(),
                     in.readBoolean() ? readAll(in) : null));
         });
-        return samples;
+        return events;
     }
 }

@@ -2,8 +2,8 @@ package io.meerkat.engine.context;
 
 import io.meerkat.engine.budget.BudgetMeter;
 import io.meerkat.engine.budget.SizeEstimates;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.engine.window.Window;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Expr;
@@ -24,7 +24,7 @@ public final class KeyHistory {
     private static final Window[] NO_WINDOWS = {};
     private static final int BYTES = 72;
     private static final int PREVIOUS_BYTES = 48;
-    private static final int BULKY = 512;
+    private static final int LARGE_VALUE_BYTES = 512;
 
     /** Each field's value before the newest event, and its newest value. */
     final @Nullable Object[] before;
@@ -37,9 +37,9 @@ public final class KeyHistory {
     /** What expired by this time has been seen to. */
     long advancedTo = Long.MIN_VALUE;
 
-    private final HistoryPlan.Layout layout;
+    private final HistoryPlan.SlotLayout layout;
 
-    KeyHistory(HistoryPlan.Layout layout) {
+    KeyHistory(HistoryPlan.SlotLayout layout) {
         this.layout = layout;
         before = layout.previous().length == 0 ? KeptEvent.NO_VALUES : new Object[layout.previous().length];
         last = before.length == 0 ? before : before.clone();
@@ -47,10 +47,10 @@ public final class KeyHistory {
     }
 
     /** Each slot takes what {@code own} or {@code donor} has for it, or else starts from whatever they have that fits. */
-    static KeyHistory from(HistoryPlan plan, @Nullable KeyHistory own, @Nullable KeyHistory donor, LastValues values) {
+    static KeyHistory from(HistoryPlan plan, @Nullable KeyHistory own, @Nullable KeyHistory other, LastValues values) {
         KeyHistory history = new KeyHistory(plan.layout());
         List<KeyHistory> sources =
-                Stream.of(own, donor).filter(Objects::nonNull).toList();
+                Stream.of(own, other).filter(Objects::nonNull).toList();
         history.advancedTo = sources.stream()
                 .mapToLong(source -> source.advancedTo)
                 .findFirst()
@@ -60,15 +60,15 @@ public final class KeyHistory {
         }
         for (HistoryPlan.Slot slot : plan.layout().windows()) {
             Window kept = own == null ? null : own.window(slot);
-            Expr.Window shape = (Expr.Window) slot.expr;
+            Expr.Window definition = (Expr.Window) slot.expr;
             // Copies can multiply the state in one go, which shedding afterwards would be too late for.
-            history.windows[slot.index] = kept != null || plan.meter.isBursting()
+            history.windows[slot.index] = kept != null || plan.meter.isFarOverBudget()
                     ? kept
                     : sources.stream()
                             .flatMap(source -> Stream.of(source.windows))
-                            .filter(window -> window != null && window.canBecome(shape))
+                            .filter(window -> window != null && window.canConvertTo(definition))
                             .max(Comparator.comparingInt(Window::size))
-                            .map(window -> window.as(shape))
+                            .map(window -> window.convertTo(definition))
                             .orElse(null);
         }
         plan.meter.grew(Math.max(0, history.bytes() - (own == null ? 0 : own.bytes())));
@@ -91,7 +91,7 @@ public final class KeyHistory {
             Window own = windows[slot.index];
             Window fuller = other.window(slot);
             if (fuller != null && chosen.test(slot.name) && fuller.size() > (own == null ? 0 : own.size())) {
-                windows[slot.index] = fuller.as((Expr.Window) slot.expr);
+                windows[slot.index] = fuller.convertTo((Expr.Window) slot.expr);
             }
         }
     }
@@ -100,7 +100,7 @@ public final class KeyHistory {
     public int record(RuleFrame frame, BudgetMeter meter) {
         for (int slot = 0; slot < last.length; slot++) {
             Object value = layout.previous()[slot].value.value(frame);
-            meter.grew(Math.max(0, bulk(value) - bulk(before[slot])));
+            meter.grew(Math.max(0, extraBytes(value) - extraBytes(before[slot])));
             before[slot] = last[slot];
             last[slot] = value != null ? value : last[slot];
         }
@@ -110,7 +110,7 @@ public final class KeyHistory {
             Window window = windows[slot];
             double number = planned.takesAnyValue ? Double.NaN : planned.value.number(frame);
             Object value = planned.takesAnyValue ? planned.value.value(frame) : null;
-            long weighed = window == null ? 0 : window.bytes();
+            long bytesBefore = window == null ? 0 : window.bytes();
             if (window == null && (value != null || !Double.isNaN(number))) {
                 window = new Window((Expr.Window) planned.expr);
                 windows[slot] = window;
@@ -120,7 +120,7 @@ public final class KeyHistory {
                 dropped += (value != null ? window.add(frame.time(), value) : window.addNumber(frame.time(), number))
                         ? 1
                         : 0;
-                meter.grew(Math.max(0, window.bytes() - weighed));
+                meter.grew(Math.max(0, window.bytes() - bytesBefore));
             }
         }
         advancedTo = Math.max(advancedTo, frame.time());
@@ -137,9 +137,9 @@ public final class KeyHistory {
     }
 
     /** Whether a window of so many events has some, but not yet enough. */
-    public boolean isFilling(HistoryPlan plan, Expr.Window shape) {
-        Window window = windows[plan.slot(shape).index];
-        return window != null && window.size() < shape.tuples();
+    public boolean isFilling(HistoryPlan plan, Expr.Window definition) {
+        Window window = windows[plan.slot(definition).index];
+        return window != null && window.size() < definition.tuples();
     }
 
     /** Sets one slot from a snapshot that had another layout. */
@@ -159,7 +159,7 @@ public final class KeyHistory {
 
     /** Values of {@code prev} in this history's layout, put into another. */
     @Nullable
-    Object[] rearrange(@Nullable Object[] values, HistoryPlan.Layout next) {
+    Object[] rearrange(@Nullable Object[] values, HistoryPlan.SlotLayout next) {
         return Stream.of(next.previous())
                 .map(slot -> indexOf(layout.previous(), slot))
                 .map(index -> index >= 0 && index < values.length ? values[index] : null)
@@ -169,7 +169,7 @@ public final class KeyHistory {
     long bytes() {
         long bytes = BYTES + 4L * windows.length;
         for (int slot = 0; slot < last.length; slot++) {
-            bytes += PREVIOUS_BYTES + bulk(before[slot]) + bulk(last[slot]);
+            bytes += PREVIOUS_BYTES + extraBytes(before[slot]) + extraBytes(last[slot]);
         }
         for (Window window : windows) {
             bytes += window == null ? 0 : window.bytes();
@@ -179,8 +179,8 @@ public final class KeyHistory {
 
     void halve() {
         for (int slot = 0; slot < last.length; slot++) {
-            before[slot] = bulk(before[slot]) > BULKY ? null : before[slot];
-            last[slot] = bulk(last[slot]) > BULKY ? null : last[slot];
+            before[slot] = extraBytes(before[slot]) > LARGE_VALUE_BYTES ? null : before[slot];
+            last[slot] = extraBytes(last[slot]) > LARGE_VALUE_BYTES ? null : last[slot];
         }
         for (int slot = 0; slot < windows.length; slot++) {
             Window window = windows[slot];
@@ -192,8 +192,8 @@ public final class KeyHistory {
         advancedTo = advancedTo == Long.MIN_VALUE ? advancedTo : advancedTo + millis;
         for (int slot = 0; slot < last.length; slot++) {
             if (layout.previous()[slot].expr.type() == Expr.Type.TIME) {
-                before[slot] = later(before[slot], millis);
-                last[slot] = later(last[slot], millis);
+                before[slot] = shiftedSeconds(before[slot], millis);
+                last[slot] = shiftedSeconds(last[slot], millis);
             }
         }
         Stream.of(windows).filter(Objects::nonNull).forEach(window -> window.shift(millis));
@@ -236,9 +236,9 @@ public final class KeyHistory {
 
         Event event = values.last;
         FieldReader reader = new FieldReader(((Expr.Previous) slot.expr).path());
-        KeptEvent sample = event == null ? null : values.newest(event.type(), reader::isIn);
+        KeptEvent kept = event == null ? null : values.newest(event.type(), reader::isIn);
 
-        last[slot.index] = sample == null ? null : reader.value(sample.event(), sample.time());
+        last[slot.index] = kept == null ? null : reader.value(kept.event(), kept.time());
     }
 
     private @Nullable Window window(HistoryPlan.Slot like) {
@@ -247,13 +247,13 @@ public final class KeyHistory {
     }
 
     /** What a value weighs beyond a number. */
-    private static long bulk(@Nullable Object value) {
+    private static long extraBytes(@Nullable Object value) {
         return value == null || (value instanceof Number && !(value instanceof Numeral))
                 ? 0
                 : SizeEstimates.ofValue(value);
     }
 
-    private static @Nullable Object later(@Nullable Object seconds, long millis) {
+    private static @Nullable Object shiftedSeconds(@Nullable Object seconds, long millis) {
         return seconds == null ? null : (Math.rint(Values.toNumber(seconds) * 1000) + millis) / 1000;
     }
 

@@ -28,7 +28,7 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
     }
 
     /** Whether it is {@code has} or {@code default}, which ask about the event itself. */
-    public static boolean asksForAbsence(Expr expr) {
+    public static boolean testsPresence(Expr expr) {
         return expr instanceof Expr.Call call && (call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT);
     }
 
@@ -38,24 +38,24 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
             return new LastValue(field.path(), carryMillis);
         }
         if (expr instanceof Expr.Previous previous && !previous.path().isBuiltIn()) {
-            return asOfItsEvent(expr, single.lower(expr));
+            return asOfLastReading(expr, single.lower(expr));
         }
-        if (asksForAbsence(expr)) {
+        if (testsPresence(expr)) {
             return single.lower(expr);
         }
-        return isComparison(expr) ? asOfItsEvent(expr, super.lower(expr)) : super.lower(expr);
+        return isComparison(expr) ? asOfLastReading(expr, super.lower(expr)) : super.lower(expr);
     }
 
     /** Lowers one side of a comparison whose other side is a constant, just as the whole would see it. */
     public static Term<RuleFrame> lowerOperand(Lowering<RuleFrame> lowering, Expr operand) {
         Term<RuleFrame> term = lowering.lower(operand);
-        return lowering instanceof LastValueTerms carrying ? carrying.asOfItsEvent(operand, term) : term;
+        return lowering instanceof LastValueTerms lastValues ? lastValues.asOfLastReading(operand, term) : term;
     }
 
     /** What uses {@code prev(x)} keeps its result on an event without {@code x}, by looking at the last one with it. */
-    private Term<RuleFrame> asOfItsEvent(Expr expr, Term<RuleFrame> term) {
+    private Term<RuleFrame> asOfLastReading(Expr expr, Term<RuleFrame> term) {
         FieldReader[] fields = previousIn(expr).distinct().map(FieldReader::new).toArray(FieldReader[]::new);
-        return fields.length == 0 ? term : new AsOfItsEvent(term, fields, carryMillis);
+        return fields.length == 0 ? term : new AsOfLastReading(term, fields, carryMillis);
     }
 
     /** Whether it is a comparison that uses {@code prev} and more than one field. */
@@ -90,15 +90,15 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
         private final FieldReader reader;
 
         /** Apart from the other, so that each keeps meeting one layout. */
-        private final FieldReader ofOlder;
+        private final FieldReader olderReader;
 
         private final Predicate<Event> hasField;
         private final long carryMillis;
 
         LastValue(FieldPath path, long carryMillis) {
             this.reader = new FieldReader(path);
-            this.ofOlder = new FieldReader(path);
-            this.hasField = ofOlder::isIn;
+            this.olderReader = new FieldReader(path);
+            this.hasField = olderReader::isIn;
             this.carryMillis = carryMillis;
         }
 
@@ -106,32 +106,32 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
         public @Nullable Object value(RuleFrame frame) {
             Event event = frame.event();
             Object value = event == null ? null : reader.value(event, 0);
-            Event older = value == null ? standIn(frame) : null;
-            return older == null ? value : ofOlder.value(older, 0);
+            Event older = value == null ? carriedEvent(frame) : null;
+            return older == null ? value : olderReader.value(older, 0);
         }
 
         @Override
         public double number(RuleFrame frame) {
             Event event = frame.event();
             double number = event == null ? Double.NaN : reader.number(event, 0);
-            Event older = Double.isNaN(number) ? standIn(frame) : null;
-            return older == null ? number : ofOlder.number(older, 0);
+            Event older = Double.isNaN(number) ? carriedEvent(frame) : null;
+            return older == null ? number : olderReader.number(older, 0);
         }
 
-        private @Nullable Event standIn(RuleFrame frame) {
+        private @Nullable Event carriedEvent(RuleFrame frame) {
             Event event = frame.event();
-            KeptEvent sample = event == null || reader.isIn(event) ? null : frame.newest(hasField);
-            return sample != null && frame.carries(sample, carryMillis) ? sample.event() : null;
+            KeptEvent kept = event == null || reader.isIn(event) ? null : frame.newest(hasField);
+            return kept != null && frame.mayCarry(kept, carryMillis) ? kept.event() : null;
         }
     }
 
-    private static final class AsOfItsEvent implements Term<RuleFrame> {
+    private static final class AsOfLastReading implements Term<RuleFrame> {
         private final Term<RuleFrame> term;
         private final FieldReader[] fields;
         private final long carryMillis;
         private final RuleFrame earlier = new RuleFrame();
 
-        AsOfItsEvent(Term<RuleFrame> term, FieldReader[] fields, long carryMillis) {
+        AsOfLastReading(Term<RuleFrame> term, FieldReader[] fields, long carryMillis) {
             this.term = term;
             this.fields = fields;
             this.carryMillis = carryMillis;
@@ -139,23 +139,23 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
 
         @Override
         public @Nullable Object value(RuleFrame frame) {
-            RuleFrame its = itsFrame(frame);
-            return its == null ? null : term.value(its);
+            RuleFrame reading = readingFrame(frame);
+            return reading == null ? null : term.value(reading);
         }
 
         @Override
         public double number(RuleFrame frame) {
-            RuleFrame its = itsFrame(frame);
-            return its == null ? Double.NaN : term.number(its);
+            RuleFrame reading = readingFrame(frame);
+            return reading == null ? Double.NaN : term.number(reading);
         }
 
-        private @Nullable RuleFrame itsFrame(RuleFrame frame) {
+        private @Nullable RuleFrame readingFrame(RuleFrame frame) {
             Event event = frame.event();
-            KeptEvent sample = event == null || hasAField(event) ? null : frame.newest(this::hasAField);
-            if (sample == null) {
+            KeptEvent kept = event == null || hasAField(event) ? null : frame.newest(this::hasAField);
+            if (kept == null) {
                 return frame;
             }
-            return frame.carries(sample, carryMillis) ? earlier.asOf(sample, frame) : null;
+            return frame.mayCarry(kept, carryMillis) ? earlier.asOf(kept, frame) : null;
         }
 
         private boolean hasAField(Event event) {

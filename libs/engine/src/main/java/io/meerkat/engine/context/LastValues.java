@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.keys.KeyColumn;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import java.io.IOException;
@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
  * fields therefore costs one event.
  */
 public abstract class LastValues extends KeyColumn.Entry {
-    private static final KeptEvent[] NO_SAMPLES = {};
+    private static final KeptEvent[] NO_EVENTS = {};
 
     /** Past so many older events, only those are kept that a rule needs. */
-    private static final int FEW = 8;
+    private static final int ALWAYS_KEPT = 8;
 
     /** The newest event that the rules matched, and the time at which it counted. */
     @Nullable
@@ -44,7 +44,7 @@ public abstract class LastValues extends KeyColumn.Entry {
     private @Nullable Object lastLayout;
 
     /** Newest first. The newest event of each type that only {@code latest} names is among them. */
-    private KeptEvent[] older = NO_SAMPLES;
+    private KeptEvent[] older = NO_EVENTS;
 
     /** Null while no rule has {@code prev}, a window or an age limit. */
     @Nullable
@@ -64,7 +64,7 @@ public abstract class LastValues extends KeyColumn.Entry {
      */
     @SuppressWarnings("ReferenceEquality")
     public final void remember(Event event, long time, boolean actionsAllowed, Object layout, HistoryPlan plan) {
-        if (layout != lastLayout || plan.nested.length > 0 || !SizeEstimates.isPlain(event)) {
+        if (layout != lastLayout || plan.nestedPaths.length > 0 || !SizeEstimates.hasMinimalSize(event)) {
             makeRoomFor(event, plan);
             lastLayout = layout;
         }
@@ -77,16 +77,16 @@ public abstract class LastValues extends KeyColumn.Entry {
         Event before = last;
         if (before == null || !hasSameFields(event, before, plan)) {
             displace(event, plan);
-        } else if (!SizeEstimates.isPlain(event)) {
+        } else if (!SizeEstimates.hasMinimalSize(event)) {
             plan.meter.grew(Math.max(0, SizeEstimates.ofEvent(event) - SizeEstimates.ofEvent(before)));
         }
     }
 
     /** Keeps an event of a type that only {@code latest} names. */
-    public final void note(KeptEvent sample, HistoryPlan plan) {
+    public final void rememberForLatest(KeptEvent kept, HistoryPlan plan) {
         long before = bytes();
         older = Stream.concat(
-                        Stream.of(sample), Stream.of(older).filter(each -> !isOfSameType(each.event(), sample.event())))
+                        Stream.of(kept), Stream.of(older).filter(each -> !isOfSameType(each.event(), kept.event())))
                 .toArray(KeptEvent[]::new);
         plan.meter.grew(Math.max(0, bytes() - before));
     }
@@ -94,17 +94,17 @@ public abstract class LastValues extends KeyColumn.Entry {
     /** The newest kept event of a type that fits. */
     public final @Nullable KeptEvent newest(String type, Predicate<Event> fits) {
         if (last != null && last.type().equals(type) && fits.test(last)) {
-            return lastSample();
+            return lastKept();
         }
-        for (KeptEvent sample : older) {
-            if (sample.event().type().equals(type) && fits.test(sample.event())) {
-                return sample;
+        for (KeptEvent kept : older) {
+            if (kept.event().type().equals(type) && fits.test(kept.event())) {
+                return kept;
             }
         }
         return null;
     }
 
-    public final @Nullable KeptEvent lastSample() {
+    public final @Nullable KeptEvent lastKept() {
         return last == null
                 ? null
                 : new KeptEvent(
@@ -116,23 +116,23 @@ public abstract class LastValues extends KeyColumn.Entry {
     }
 
     /** All that are kept, oldest first. */
-    public final List<KeptEvent> samples() {
-        List<KeptEvent> samples = new ArrayList<>(List.of(older));
-        Collections.reverse(samples);
-        Optional.ofNullable(lastToKeep(false)).ifPresent(samples::add);
-        return samples;
+    public final List<KeptEvent> keptEvents() {
+        List<KeptEvent> events = new ArrayList<>(List.of(older));
+        Collections.reverse(events);
+        Optional.ofNullable(lastToKeep(false)).ifPresent(events::add);
+        return events;
     }
 
     /** One of its samples, with the values of {@code prev} laid out for another plan. */
-    public final KeptEvent rearrange(KeptEvent sample, HistoryPlan plan) {
+    public final KeptEvent rearrange(KeptEvent kept, HistoryPlan plan) {
         KeyHistory own = history;
-        return sample.with(
+        return kept.with(
                 event -> event, 0, values -> own == null ? KeptEvent.NO_VALUES : own.rearrange(values, plan.layout()));
     }
 
     /** Takes in an event that was kept elsewhere, in its place in time. {@code matched} has the types that the rules match. */
     public final void merge(KeptEvent other, Set<String> matched, HistoryPlan plan) {
-        List<KeptEvent> all = samples();
+        List<KeptEvent> all = keptEvents();
         if (all.stream().anyMatch(own -> own.event().equals(other.event()))) {
             return;
         }
@@ -140,15 +140,15 @@ public abstract class LastValues extends KeyColumn.Entry {
         all.add((int) all.stream().takeWhile(own -> own.time() <= other.time()).count(), other);
         last = null;
         lastLayout = null;
-        older = NO_SAMPLES;
+        older = NO_EVENTS;
         KeptEvent previous = null;
-        for (KeptEvent sample : all) {
-            if (!matched.contains(sample.event().type())) {
-                note(sample, plan);
+        for (KeptEvent kept : all) {
+            if (!matched.contains(kept.event().type())) {
+                rememberForLatest(kept, plan);
                 continue;
             }
-            older = olderAfter(sample.event(), previous, plan);
-            previous = sample;
+            older = olderAfter(kept.event(), previous, plan);
+            previous = kept;
         }
         if (previous != null) {
             last = previous.event();
@@ -163,9 +163,9 @@ public abstract class LastValues extends KeyColumn.Entry {
     }
 
     /** Lays its history out as the plan now says. What is new in that starts from what it has, or another key has. */
-    public final void replan(HistoryPlan plan, @Nullable LastValues donor) {
+    public final void replan(HistoryPlan plan, @Nullable LastValues source) {
         KeyHistory before = history;
-        history = plan.isEmpty() ? null : KeyHistory.from(plan, before, donor == null ? null : donor.history, this);
+        history = plan.isEmpty() ? null : KeyHistory.from(plan, before, source == null ? null : source.history, this);
         changeOlder(
                 event -> event,
                 0,
@@ -173,10 +173,10 @@ public abstract class LastValues extends KeyColumn.Entry {
     }
 
     /** Takes over the windows and values of {@code prev} that the key has elsewhere, for some slots, where they hold more. */
-    public final void absorbHistory(LastValues donor, HistoryPlan plan, Predicate<String> slots) {
+    public final void absorbHistory(LastValues source, HistoryPlan plan, Predicate<String> slots) {
         KeyHistory own = ensureHistory(plan);
-        if (own != null && donor.history != null) {
-            own.absorb(donor.history, slots);
+        if (own != null && source.history != null) {
+            own.absorb(source.history, slots);
             plan.meter.grew(own.bytes());
         }
     }
@@ -196,7 +196,7 @@ public abstract class LastValues extends KeyColumn.Entry {
 
     /** When a value next leaves a window, or an event that {@code latest} gives becomes too old, for some condition. */
     public final long nextExpiry(HistoryPlan plan) {
-        return history == null ? Long.MAX_VALUE : plan.expiries(this, history, Long.MIN_VALUE, name -> {});
+        return history == null ? Long.MAX_VALUE : plan.collectExpired(this, history, Long.MIN_VALUE, name -> {});
     }
 
     protected void shiftValues(long millis) {
@@ -209,21 +209,21 @@ public abstract class LastValues extends KeyColumn.Entry {
 
     public final void weighValues(MemoryEstimate.Account account) {
         account.add(last);
-        for (KeptEvent sample : older) {
-            sample.weigh(account);
+        for (KeptEvent kept : older) {
+            kept.weigh(account);
         }
         account.add(history == null ? 0 : history.bytes());
     }
 
     /** Puts a lighter copy in the place of each event, and drops those of which nothing is left. */
-    public final void abridge(UnaryOperator<Event> abridger) {
-        last = last == null ? null : abridger.apply(last);
+    public final void prune(UnaryOperator<Event> pruner) {
+        last = last == null ? null : pruner.apply(last);
         lastLayout = null;
-        changeOlder(abridger, 0, values -> values);
+        changeOlder(pruner, 0, values -> values);
         older = Stream.of(older)
-                .filter(sample -> last == null
-                        || !isOfSameType(last, sample.event())
-                        || !sample.event().data().names().isEmpty())
+                .filter(kept -> last == null
+                        || !isOfSameType(last, kept.event())
+                        || !kept.event().data().names().isEmpty())
                 .toArray(KeptEvent[]::new);
     }
 
@@ -238,7 +238,7 @@ public abstract class LastValues extends KeyColumn.Entry {
         out.writeEvent(last);
         out.writeLong(lastTime);
         out.writeBoolean(lastAllowedActions);
-        out.writeAll(List.of(older), sample -> sample.write(out));
+        out.writeAll(List.of(older), kept -> kept.write(out));
         out.writeBoolean(history != null);
         if (history != null) {
             history.write(out);
@@ -249,7 +249,7 @@ public abstract class LastValues extends KeyColumn.Entry {
         last = in.readEventOrNull();
         lastTime = in.readLong();
         lastAllowedActions = in.readBoolean();
-        older = KeptEvent.readAll(in).toArray(NO_SAMPLES);
+        older = KeptEvent.readAll(in).toArray(NO_EVENTS);
         if (in.readBoolean()) {
             requireNonNull(ensureHistory(plan)).read(in);
         }
@@ -258,7 +258,7 @@ public abstract class LastValues extends KeyColumn.Entry {
     /** With its own copy of what {@code prev} gave, which the next event changes. */
     private @Nullable KeptEvent lastToKeep(boolean withEarlier) {
         if (last == null || history == null || history.before.length == 0) {
-            return lastSample();
+            return lastKept();
         }
         List<KeptEvent> earlier =
                 withEarlier ? Stream.of(older).map(KeptEvent::withoutEarlier).toList() : null;
@@ -274,24 +274,24 @@ public abstract class LastValues extends KeyColumn.Entry {
 
     /** The older events that are worth keeping once an event has taken the place of {@code displaced}. */
     private KeptEvent[] olderAfter(Event event, @Nullable KeptEvent displaced, HistoryPlan plan) {
-        List<KeptEvent> kept = new ArrayList<>(older.length + 1);
+        List<KeptEvent> retained = new ArrayList<>(older.length + 1);
         for (int i = -1; i < older.length; i++) {
-            KeptEvent sample = i < 0 ? displaced : older[i];
-            if (sample != null && !covers(event, sample.event(), plan)) {
-                kept.add(sample);
+            KeptEvent kept = i < 0 ? displaced : older[i];
+            if (kept != null && !covers(event, kept.event(), plan)) {
+                retained.add(kept);
             }
         }
-        if (kept.size() > Math.max(FEW, older.length)) {
+        if (retained.size() > Math.max(ALWAYS_KEPT, older.length)) {
             Set<List<Object>> seen = new HashSet<>(plan.needsIn(event));
-            List<KeptEvent> all = List.copyOf(kept);
-            kept.clear();
-            for (KeptEvent sample : all) {
-                if (seen.addAll(plan.needsIn(sample.event())) || kept.size() < FEW) {
-                    kept.add(sample);
+            List<KeptEvent> all = List.copyOf(retained);
+            retained.clear();
+            for (KeptEvent kept : all) {
+                if (seen.addAll(plan.needsIn(kept.event())) || retained.size() < ALWAYS_KEPT) {
+                    retained.add(kept);
                 }
             }
         }
-        return kept.toArray(NO_SAMPLES);
+        return retained.toArray(NO_EVENTS);
     }
 
     private void changeOlder(UnaryOperator<Event> events, long shift, UnaryOperator<@Nullable Object[]> values) {
@@ -300,8 +300,8 @@ public abstract class LastValues extends KeyColumn.Entry {
 
     private long bytes() {
         long bytes = last == null ? 0 : SizeEstimates.withNames(last);
-        for (KeptEvent sample : older) {
-            bytes += sample.bytes();
+        for (KeptEvent kept : older) {
+            bytes += kept.bytes();
         }
         return bytes;
     }
@@ -309,7 +309,8 @@ public abstract class LastValues extends KeyColumn.Entry {
     private static boolean hasSameFields(Event event, Event other, HistoryPlan plan) {
         return isOfSameType(event, other)
                 && event.data().names().equals(other.data().names())
-                && (plan.nested.length == 0 || (hasNestedOf(event, other, plan) && hasNestedOf(other, event, plan)));
+                && (plan.nestedPaths.length == 0
+                        || (hasNestedOf(event, other, plan) && hasNestedOf(other, event, plan)));
     }
 
     /** Whether an event says something of every field that an older one does. */
@@ -318,12 +319,12 @@ public abstract class LastValues extends KeyColumn.Entry {
         List<String> wanted = older.data().names();
         return isOfSameType(event, older)
                 && wanted.size() <= names.size()
-                && (names.size() > 2 * FEW ? new HashSet<>(names) : names).containsAll(wanted)
+                && (names.size() > 2 * ALWAYS_KEPT ? new HashSet<>(names) : names).containsAll(wanted)
                 && hasNestedOf(event, older, plan);
     }
 
     private static boolean hasNestedOf(Event event, Event other, HistoryPlan plan) {
-        for (FieldPath path : plan.nested) {
+        for (FieldPath path : plan.nestedPaths) {
             if (!path.isIn(event.data()) && path.isIn(other.data())) {
                 return false;
             }

@@ -28,10 +28,10 @@ public final class RuleFrame implements Frame {
     Binding bound;
 
     /** The age of the oldest last value that has stood in for a field since the frame was pointed. */
-    long oldestCarried;
+    long oldestCarriedAge;
 
     /** Set if last values are taken as they were at an event that has been kept. */
-    private @Nullable KeptEvent then;
+    private @Nullable KeptEvent asOfEvent;
 
     /** Looks at the key's newest event. */
     public RuleFrame onLast(LastValues key, long at) {
@@ -39,8 +39,8 @@ public final class RuleFrame implements Frame {
     }
 
     /** Looks at an event that the key has kept. */
-    public RuleFrame on(KeptEvent sample, LastValues key, long at) {
-        return on(sample.event(), sample.time(), key, sample.previous(), at);
+    public RuleFrame on(KeptEvent kept, LastValues key, long at) {
+        return on(kept.event(), kept.time(), key, kept.previous(), at);
     }
 
     /** Looks at an event that is not among the key's past, as a filter does. */
@@ -72,8 +72,8 @@ public final class RuleFrame implements Frame {
         return (event != null && path.isIn(event.data())) || newest(kept -> path.isIn(kept.data())) != null;
     }
 
-    public long oldestCarried() {
-        return oldestCarried;
+    public long oldestCarriedAge() {
+        return oldestCarriedAge;
     }
 
     @Override
@@ -93,26 +93,26 @@ public final class RuleFrame implements Frame {
             return null;
         }
         String type = event.type();
-        List<KeptEvent> earlier = then == null ? null : then.earlier();
+        List<KeptEvent> earlier = asOfEvent == null ? null : asOfEvent.earlier();
         return earlier == null
                 ? values.newest(type, fits)
                 : earlier.stream()
-                        .filter(sample -> sample.event().type().equals(type) && fits.test(sample.event()))
+                        .filter(kept -> kept.event().type().equals(type) && fits.test(kept.event()))
                         .findFirst()
                         .orElse(null);
     }
 
     /** Looks back from another frame at an event that its key has kept, with the last values that stood then. */
-    RuleFrame asOf(KeptEvent sample, RuleFrame present) {
-        on(sample, requireNonNull(present.values), present.now);
-        then = sample;
+    RuleFrame asOf(KeptEvent kept, RuleFrame present) {
+        on(kept, requireNonNull(present.values), present.now);
+        asOfEvent = kept;
         return this;
     }
 
     /** Whether a last value is young enough to stand in. */
-    boolean carries(KeptEvent sample, long carryMillis) {
-        long age = (then == null ? now : time) - sample.time();
-        oldestCarried = Math.max(oldestCarried, age);
+    boolean mayCarry(KeptEvent kept, long carryMillis) {
+        long age = (asOfEvent == null ? now : time) - kept.time();
+        oldestCarriedAge = Math.max(oldestCarriedAge, age);
         return age <= carryMillis;
     }
 
@@ -124,7 +124,7 @@ public final class RuleFrame implements Frame {
         previous = before;
         now = keyTime;
         bound = null;
-        oldestCarried = 0;
+        oldestCarriedAge = 0;
         return this;
     }
 }

@@ -2,8 +2,8 @@ package io.meerkat.engine.context;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.ModelDefinition;
@@ -17,19 +17,20 @@ import java.util.TreeMap;
 
 /** The learned thresholds in force. Rules look them up at each evaluation, so a new one applies at once to open runs. */
 public final class Thresholds {
-    private record Slot(String key, String context) {}
+    private record KeyAndContext(String key, String context) {}
 
-    private record Table(ModelDefinition model, String revision, Map<Slot, Map<String, Double>> values) {}
+    private record ModelTable(ModelDefinition model, String revision, Map<KeyAndContext, Map<String, Double>> values) {}
 
-    private final Map<String, Table> tables = new TreeMap<>();
+    private final Map<String, ModelTable> tables = new TreeMap<>();
 
     public void define(Registered registered) {
         ModelDefinition model = (ModelDefinition) registered.definition();
-        Table old = tables.get(model.name());
+        ModelTable old = tables.get(model.name());
         boolean kept = old != null && old.model().measuresSameAs(model);
-        Map<Slot, Map<String, Double>> values = kept ? requireNonNull(old).values() : new LinkedHashMap<>();
-        values.keySet().removeIf(slot -> !requireNonNull(old).model().sharesContextWith(model, slot.context()));
-        tables.put(model.name(), new Table(model, registered.revision(), values));
+        Map<KeyAndContext, Map<String, Double>> values =
+                kept ? requireNonNull(old).values() : new LinkedHashMap<>();
+        values.keySet().removeIf(scope -> !requireNonNull(old).model().sharesContextWith(model, scope.context()));
+        tables.put(model.name(), new ModelTable(model, registered.revision(), values));
     }
 
     public void remove(String model) {
@@ -37,7 +38,7 @@ public final class Thresholds {
     }
 
     public void apply(LogRecord.Thresholds update) {
-        Table table = tables.get(update.model());
+        ModelTable table = tables.get(update.model());
         if (table == null || !table.revision().equals(update.revision())) {
             return;
         }
@@ -45,35 +46,35 @@ public final class Thresholds {
             table.values().clear();
         }
         for (LogRecord.Thresholds.Entry entry : update.entries()) {
-            Slot slot = new Slot(entry.key(), entry.context());
+            KeyAndContext scope = new KeyAndContext(entry.key(), entry.context());
             if (entry.values().isEmpty()) {
-                table.values().remove(slot);
+                table.values().remove(scope);
             } else {
-                table.values().put(slot, new TreeMap<>(entry.values()));
+                table.values().put(scope, new TreeMap<>(entry.values()));
             }
         }
     }
 
     /** The threshold for the event's key and context, else for any value of {@code contextBy}, else the model's fallback, else NaN. */
     public double lookUp(String model, String feature, Event event, long time) {
-        Table table = tables.get(model);
+        ModelTable table = tables.get(model);
         if (table == null) {
             return Double.NaN;
         }
         String key = table.model().per().keyOf(event);
         String context = table.model().contextOf(event, time);
         Map<String, Double> learned =
-                key == null || context == null ? null : table.values().get(new Slot(key, context));
-        String cover = learned != null || context == null ? null : ModelDefinition.Context.cover(context);
-        if (key != null && cover != null) {
-            learned = table.values().get(new Slot(key, cover));
+                key == null || context == null ? null : table.values().get(new KeyAndContext(key, context));
+        String wildcard = learned != null || context == null ? null : ModelDefinition.Context.cover(context);
+        if (key != null && wildcard != null) {
+            learned = table.values().get(new KeyAndContext(key, wildcard));
         }
         return (learned != null ? learned : table.model().fallback()).getOrDefault(feature, Double.NaN);
     }
 
     /** A model's thresholds, with keys as displayed, in order of key and context. */
     public List<LogRecord.Thresholds.Entry> inForce(String model) {
-        Table table = tables.get(model);
+        ModelTable table = tables.get(model);
         if (table == null) {
             return List.of();
         }
@@ -88,7 +89,7 @@ public final class Thresholds {
     }
 
     public void write(SnapshotWriter out) throws IOException {
-        for (Table table : tables.values()) {
+        for (ModelTable table : tables.values()) {
             out.writeAll(table.values().entrySet(), entry -> {
                 out.writeText(entry.getKey().key());
                 out.writeText(entry.getKey().context());
@@ -102,10 +103,10 @@ public final class Thresholds {
 
     /** The models must have been defined again first. */
     public void read(SnapshotReader in) throws IOException {
-        for (Table table : tables.values()) {
+        for (ModelTable table : tables.values()) {
             in.readEach(() -> {
                 Map<String, Double> features = new TreeMap<>();
-                table.values().put(new Slot(in.readText(), in.readText()), features);
+                table.values().put(new KeyAndContext(in.readText(), in.readText()), features);
                 in.readEach(() -> features.put(in.readText(), in.readDouble()));
             });
         }

@@ -1,7 +1,7 @@
 package io.meerkat.engine.context;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -10,8 +10,8 @@ import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.Troubles;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Expr;
@@ -31,58 +31,58 @@ import org.jspecify.annotations.Nullable;
  * shown to the rules that compare them.
  */
 final class BlindRules {
-    private static final long WHILE = Duration.ofMinutes(10).toMillis();
-    private static final int FEWEST_READINGS = 3;
+    private static final long BLIND_AFTER_MILLIS = Duration.ofMinutes(10).toMillis();
+    private static final int MIN_READINGS = 3;
 
     /** A key that has been quiet for this long is a matter for a silence rule. */
-    private static final long STALE = Duration.ofDays(1).toMillis();
+    private static final long STALE_MILLIS = Duration.ofDays(1).toMillis();
 
     /** So many are remembered for a rule. When they have all recovered, any others are found again. */
-    private static final int MOST_KEYS = 10;
+    private static final int MAX_KEYS = 10;
 
     private static final int KEYS_SAMPLED = 1_000;
 
-    /** By {@link Rule#since}. No keys stands for a rule that no event reaches at all. */
+    /** By {@link Rule#createdOrdinal}. No keys stands for a rule that no event reaches at all. */
     private final Map<Long, Set<String>> blind = new TreeMap<>();
 
-    private final EvaluationContext moment;
-    private long lookedAt;
-    private long ordinalAtLook;
+    private final EvaluationContext context;
+    private long lastScanAt;
+    private long lastScanOrdinal;
 
-    BlindRules(EvaluationContext moment) {
-        this.moment = moment;
+    BlindRules(EvaluationContext context) {
+        this.context = context;
     }
 
     /** {@code unknown} has the bits of the values that were unknown in the key's last event. */
-    void note(ClockedKey key, int unknown, Matcher matcher) {
-        ClockedKey.Unusual its = key.unusual();
-        its.unknown &= unknown;
-        if (its.unknown != 0) {
-            if (++its.unknownReadings < FEWEST_READINGS || key.lastTime() - its.unknownSince < WHILE) {
+    void recordUnknown(ClockedKey key, int unknown, Matcher matcher) {
+        ClockedKey.RareState rare = key.rare();
+        rare.unknown &= unknown;
+        if (rare.unknown != 0) {
+            if (++rare.unknownReadings < MIN_READINGS || key.lastTime() - rare.unknownSince < BLIND_AFTER_MILLIS) {
                 return;
             }
-            matcher.rulesComparing(its.unknown).forEach(handler -> check(handler, key));
+            matcher.rulesComparing(rare.unknown).forEach(handler -> check(handler, key));
         }
-        its.unknown = unknown;
-        its.unknownSince = key.lastTime();
-        its.unknownReadings = 1;
+        rare.unknown = unknown;
+        rare.unknownSince = key.lastTime();
+        rare.unknownReadings = 1;
     }
 
     /** Ends the troubles of the rules that see again, and now and then looks for those that nothing reaches. */
-    void review(Partitions partitions) {
+    void scan(Partitions partitions) {
         blind.entrySet().removeIf(entry -> {
-            RuleHandler<?> handler = partitions.handlerSince(entry.getKey());
+            RuleHandler<?> handler = partitions.handlerCreatedAt(entry.getKey());
             boolean over = handler == null || !isStillBlind(handler, partitions, entry.getValue());
             if (over && handler != null) {
-                moment.troubles().end(Troubles.Kind.UNKNOWN, handler.rule().name());
+                context.troubles().end(Troubles.Kind.UNKNOWN, handler.rule().name());
             }
             return over;
         });
-        if (moment.now() - lookedAt >= WHILE) {
+        if (context.now() - lastScanAt >= BLIND_AFTER_MILLIS) {
             for (RuleHandler<?> handler : partitions.handlers()) {
-                if (handler.rule().since() <= ordinalAtLook && isUnreached(handler, partitions)) {
-                    blind.putIfAbsent(handler.rule().since(), new LinkedHashSet<>());
-                    moment.troubles()
+                if (handler.rule().createdOrdinal() <= lastScanOrdinal && isUnreached(handler, partitions)) {
+                    blind.putIfAbsent(handler.rule().createdOrdinal(), new LinkedHashSet<>());
+                    context.troubles()
                             .begin(
                                     Troubles.Kind.UNKNOWN,
                                     handler.rule().name(),
@@ -91,14 +91,14 @@ final class BlindRules {
                                             + "', since they lack a field of its per or its filter");
                 }
             }
-            lookedAt = moment.now();
-            ordinalAtLook = moment.ordinal();
+            lastScanAt = context.now();
+            lastScanOrdinal = context.ordinal();
         }
     }
 
     void write(SnapshotWriter out) throws IOException {
-        out.writeLong(lookedAt);
-        out.writeLong(ordinalAtLook);
+        out.writeLong(lastScanAt);
+        out.writeLong(lastScanOrdinal);
         out.writeAll(blind.entrySet(), rule -> {
             out.writeLong(rule.getKey());
             out.writeAll(rule.getValue(), out::writeText);
@@ -106,8 +106,8 @@ final class BlindRules {
     }
 
     void read(SnapshotReader in) throws IOException {
-        lookedAt = in.readLong();
-        ordinalAtLook = in.readLong();
+        lastScanAt = in.readLong();
+        lastScanOrdinal = in.readLong();
         in.readEach(() -> {
             Set<String> keys = new LinkedHashSet<>();
             blind.put(in.readLong(), keys);
@@ -117,10 +117,12 @@ final class BlindRules {
 
     private void check(RuleHandler<?> handler, ClockedKey key) {
         Rule rule = handler.rule();
-        Expr unknown = blind.getOrDefault(rule.since(), Set.of()).size() < MOST_KEYS ? unknownFor(handler, key) : null;
+        Expr unknown =
+                blind.getOrDefault(rule.createdOrdinal(), Set.of()).size() < MAX_KEYS ? unknownFor(handler, key) : null;
         if (unknown != null) {
-            blind.computeIfAbsent(rule.since(), unused -> new LinkedHashSet<>()).add(key.id());
-            moment.troubles()
+            blind.computeIfAbsent(rule.createdOrdinal(), unused -> new LinkedHashSet<>())
+                    .add(key.id());
+            context.troubles()
                     .begin(
                             Troubles.Kind.UNKNOWN,
                             rule.name(),
@@ -137,14 +139,14 @@ final class BlindRules {
         }
         keys.removeIf(id -> {
             ClockedKey key = partitions.of(handler).find(id);
-            return key == null || key.clock() - key.lastTime() > STALE || unknownFor(handler, key) == null;
+            return key == null || key.clock() - key.lastTime() > STALE_MILLIS || unknownFor(handler, key) == null;
         });
         return !keys.isEmpty();
     }
 
     /** A window that is still filling is no fault, and nor are battery reports between readings. */
     private static @Nullable Expr unknownFor(RuleHandler<?> handler, ClockedKey key) {
-        Expr unknown = handler.rule().isRunning() && handler.knows(key) && key.lastEvent() != null
+        Expr unknown = handler.rule().isRunning() && handler.tracks(key) && key.lastEvent() != null
                 ? handler.unknownCondition(key)
                 : null;
         KeyHistory history = key.history();
@@ -166,7 +168,7 @@ final class BlindRules {
         KeptEvent reading = key.newest(last.type(), event -> fields.stream().anyMatch(path -> path.isIn(event.data())));
         return reading != null
                 && !reading.event().equals(last)
-                && key.lastTime() - reading.time() <= STALE
+                && key.lastTime() - reading.time() <= STALE_MILLIS
                 && fields.stream()
                         .allMatch(path -> !path.isIn(reading.event().data()) || path.read(reading.event()) != null);
     }
@@ -179,11 +181,11 @@ final class BlindRules {
         }
         List<KeptEvent> hidden = partitions.beforeFilter(handler.rule().definition()).stream()
                 .flatMap(before -> before.keys().stream().limit(KEYS_SAMPLED))
-                .flatMap(key -> key.samples().stream())
+                .flatMap(key -> key.keptEvents().stream())
                 .toList();
         return hidden.isEmpty()
-                ? handler.rule().counts().get(RuleCounts.Of.WITHOUT_KEY) >= FEWEST_READINGS
-                : !partition.filterAsksThePast
-                        && hidden.stream().allMatch(sample -> partition.filterIsUnknownOn(sample.event()));
+                ? handler.rule().counts().get(RuleCounts.Of.WITHOUT_KEY) >= MIN_READINGS
+                : !partition.filterUsesHistory
+                        && hidden.stream().allMatch(kept -> partition.filterIsUnknownOn(kept.event()));
     }
 }

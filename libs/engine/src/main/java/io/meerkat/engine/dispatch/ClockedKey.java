@@ -5,8 +5,8 @@ import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Key;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,19 +17,20 @@ import org.jspecify.annotations.Nullable;
 /** A key with its own clock, and its place among the timers. */
 public final class ClockedKey extends Key {
     /** An event that waits for {@code lateness} to pass. */
-    record Held(Event event, long arrival, boolean actionsAllowed) {
-        static final Comparator<Held> ORDER =
-                Comparator.<Held>comparingLong(held -> held.event().time()).thenComparingLong(Held::arrival);
+    record BufferedEvent(Event event, long arrival, boolean actionsAllowed) {
+        static final Comparator<BufferedEvent> ORDER = Comparator.<BufferedEvent>comparingLong(
+                        buffered -> buffered.event().time())
+                .thenComparingLong(BufferedEvent::arrival);
     }
 
     /** What few keys have, apart so that the others are small. */
-    static final class Unusual {
-        final PriorityQueue<Held> held = new PriorityQueue<>(1, Held.ORDER);
+    static final class RareState {
+        final PriorityQueue<BufferedEvent> buffered = new PriorityQueue<>(1, BufferedEvent.ORDER);
 
         @Nullable
         Event late;
 
-        long outage;
+        long outageMillis;
 
         /** The subjects of guards that have been unknown in all its readings since a time, and the number of those. */
         int unknown;
@@ -38,15 +39,15 @@ public final class ClockedKey extends Key {
         int unknownReadings;
 
         boolean isEmpty() {
-            return held.isEmpty() && late == null && outage == 0 && unknown == 0;
+            return buffered.isEmpty() && late == null && outageMillis == 0 && unknown == 0;
         }
     }
 
     /** What a key weighs, with its entries among the partition's keys and the timers. */
     public static final int BYTES = 164;
 
-    private static final int UNUSUAL_BYTES = 104;
-    private static final int HELD_BYTES = 32;
+    private static final int RARE_STATE_BYTES = 104;
+    private static final int BUFFERED_BYTES = 32;
     private static final long STALE_AFTER = Duration.ofMinutes(1).toMillis();
 
     final Partition partition;
@@ -55,7 +56,7 @@ public final class ClockedKey extends Key {
     final long serial;
 
     /** The time of its newest event, and the elapsed time at which that arrived. */
-    long newest;
+    long newestTime;
 
     private long arrivedAt;
 
@@ -65,7 +66,7 @@ public final class ClockedKey extends Key {
     private boolean onReceiverTime = true;
 
     /** The newest time at which an event has been matched. */
-    long settled = LONG_AGO;
+    long matchedUpTo = LONG_AGO;
 
     /** Whether its last event may run actions. Its deadlines inherit this, so an old file cannot start a pump later. */
     boolean actionsAllowed = true;
@@ -74,15 +75,15 @@ public final class ClockedKey extends Key {
     boolean wrongClock;
 
     /** Whether the event that is being matched is its first. */
-    boolean firstHeard;
+    boolean onFirstEvent;
 
     /** What its last event came through, and how much of the time that was down its deadlines have moved by. */
-    SubscriptionUptime line = SubscriptionUptime.NONE;
+    SubscriptionUptime uptime = SubscriptionUptime.NONE;
 
-    private long credited;
+    private long appliedDowntime;
 
     @Nullable
-    Unusual unusual;
+    RareState rare;
 
     /** Its entry among the timers: when, in elapsed time, and where in the heap. */
     long due = NEVER;
@@ -92,13 +93,13 @@ public final class ClockedKey extends Key {
     ClockedKey(Partition partition, long serial) {
         this.partition = partition;
         this.serial = serial;
-        newest = partition.moment.causedAt();
-        arrivedAt = partition.moment.now();
+        newestTime = partition.context.causedAt();
+        arrivedAt = partition.context.now();
     }
 
     @Override
     public long clock() {
-        return clockAt(partition.moment.now());
+        return clockAt(partition.context.now());
     }
 
     @Override
@@ -107,13 +108,13 @@ public final class ClockedKey extends Key {
     }
 
     @Override
-    public @Nullable String whyUnheard() {
-        return line.whyUnheard;
+    public @Nullable String outageReason() {
+        return uptime.outageReason;
     }
 
     @Override
-    public long outage() {
-        return unusual == null ? 0 : unusual.outage;
+    public long outageMillis() {
+        return rare == null ? 0 : rare.outageMillis;
     }
 
     public long serial() {
@@ -125,43 +126,43 @@ public final class ClockedKey extends Key {
     }
 
     public @Nullable Event lastLate() {
-        return unusual == null ? null : unusual.late;
+        return rare == null ? null : rare.late;
     }
 
     /** How many of its events are held for {@code lateness}. */
-    public int held() {
-        return unusual == null ? 0 : unusual.held.size();
+    public int buffered() {
+        return rare == null ? 0 : rare.buffered.size();
     }
 
     public boolean isRemoved() {
         return number() == KeyTable.NONE;
     }
 
-    long earliest() {
-        return earliest;
+    long earliestDeadline() {
+        return earliestDeadline;
     }
 
-    void expectAt(long deadline) {
-        earliest = Math.min(earliest, deadline);
+    void lowerEarliestDeadline(long deadline) {
+        earliestDeadline = Math.min(earliestDeadline, deadline);
     }
 
-    void setEarliest(long deadline) {
-        earliest = deadline;
+    void setEarliestDeadline(long deadline) {
+        earliestDeadline = deadline;
     }
 
     long clockAt(long now) {
-        return newest + (now - arrivedAt) - partition.lateness;
+        return newestTime + (now - arrivedAt) - partition.lateness;
     }
 
     /** The elapsed time at which its clock shows a time. */
     long elapsedAt(long time) {
-        return time == NEVER ? NEVER : time + partition.lateness - newest + arrivedAt;
+        return time == NEVER ? NEVER : time + partition.lateness - newestTime + arrivedAt;
     }
 
-    void arrive(long time, long now, boolean receiverTime) {
-        if (provisional || time > newest) {
+    void advanceClock(long time, long now, boolean receiverTime) {
+        if (provisional || time > newestTime) {
             onReceiverTime = receiverTime;
-            newest = time;
+            newestTime = time;
             arrivedAt = now;
             provisional = false;
         }
@@ -172,43 +173,43 @@ public final class ClockedKey extends Key {
      * well past that, because this source is far behind another or its own clock is stuck, the clock is the newest time.
      * Otherwise a hold or an absence that the event starts would be over before it began.
      */
-    long settle(Event event) {
-        if (event.time() > settled) {
-            settled = event.time();
-        } else if (clock() - settled > STALE_AFTER && held() == 0) {
-            settled = clock();
+    long assignTime(Event event) {
+        if (event.time() > matchedUpTo) {
+            matchedUpTo = event.time();
+        } else if (clock() - matchedUpTo > STALE_AFTER && buffered() == 0) {
+            matchedUpTo = clock();
         }
-        actionsAllowed = partition.moment.actionsAllowed();
-        return settled;
+        actionsAllowed = partition.context.actionsAllowed();
+        return matchedUpTo;
     }
 
     /** An event of a type that the rules match has counted at this time. */
-    void hear(Event event, long time, Matcher.Layout layout) {
-        firstHeard = heard == LONG_AGO;
-        heard = partition.moment.ordinal();
+    void recordEvent(Event event, long time, Matcher.LayoutPlan layout) {
+        onFirstEvent = lastOrdinal == LONG_AGO;
+        lastOrdinal = partition.context.ordinal();
         refused = false;
         // An event from a source whose clock is behind its key's is a sign of life now, not back then.
         silentSince = partition.lateness > 0 && event.time() == time ? time : Math.max(time, clock());
-        if (unusual != null) {
-            unusual.outage = 0;
-            unusual = unusual.isEmpty() ? null : unusual;
+        if (rare != null) {
+            rare.outageMillis = 0;
+            rare = rare.isEmpty() ? null : rare;
         }
         remember(event, time, actionsAllowed, layout.token(), partition.plan);
     }
 
     /** Makes its clock show a time, with everything that it holds moved too, so that no interval changes. */
-    void setTo(long time) {
+    void setClock(long time) {
         shift(time - (clock() + partition.lateness));
     }
 
     void shift(long millis) {
-        newest += millis;
+        newestTime += millis;
         silentSince += millis;
-        settled = shifted(settled, millis);
+        matchedUpTo = shifted(matchedUpTo, millis);
         shiftValues(millis);
         states().forEach(state -> state.shift(millis));
-        if (unusual != null) {
-            unusual.unknownSince += millis;
+        if (rare != null) {
+            rare.unknownSince += millis;
         }
         adjust(new Adjustment.ClockSet());
     }
@@ -216,79 +217,79 @@ public final class ClockedKey extends Key {
     /** Nobody was listening for so long, which is no silence. */
     void passGap(long millis) {
         silentSince += millis;
-        adjust(new Adjustment.Gap(millis));
+        adjust(new Adjustment.ListeningGap(millis));
     }
 
-    /** Whether {@link #useLine} would change nothing. Every event asks. */
+    /** Whether {@link #useInput} would change nothing. Every event asks. */
     @SuppressWarnings("ReferenceEquality") // A line is only ever itself.
-    boolean isOn(SubscriptionUptime other) {
-        return line == other && credited == other.unheard;
+    boolean isUpToDateWith(SubscriptionUptime other) {
+        return uptime == other && appliedDowntime == other.downtime;
     }
 
     /** Moves its deadlines by the time that its line was down, and goes on with that line or another. */
-    void useLine(SubscriptionUptime next) {
-        long owed = line.unheard - credited;
-        line = next;
-        credited = next.unheard;
-        if (owed > 0) {
-            unusual().outage += owed;
+    void useInput(SubscriptionUptime next) {
+        long newDowntime = uptime.downtime - appliedDowntime;
+        uptime = next;
+        appliedDowntime = next.downtime;
+        if (newDowntime > 0) {
+            rare().outageMillis += newDowntime;
         }
-        adjust(new Adjustment.Outage(owed));
+        adjust(new Adjustment.InputOutage(newDowntime));
     }
 
     long nextRelease() {
-        return held() == 0 ? NEVER : unusual().held.element().event().time();
+        return buffered() == 0 ? NEVER : rare().buffered.element().event().time();
     }
 
-    void hold(Held event) {
-        unusual().held.add(event);
-        partition.moment.meter().grew(UNUSUAL_BYTES + HELD_BYTES + SizeEstimates.withNames(event.event()));
+    void buffer(BufferedEvent event) {
+        rare().buffered.add(event);
+        partition.context.meter().grew(RARE_STATE_BYTES + BUFFERED_BYTES + SizeEstimates.withNames(event.event()));
     }
 
-    void noteLate(Event event) {
+    void rememberLate(Event event) {
         Event before = lastLate();
         partition
-                .moment
+                .context
                 .meter()
                 .grew(Math.max(
                         0,
                         SizeEstimates.withNames(event)
-                                - (before == null ? -UNUSUAL_BYTES : SizeEstimates.withNames(before))));
-        unusual().late = event;
+                                - (before == null ? -RARE_STATE_BYTES : SizeEstimates.withNames(before))));
+        rare().late = event;
     }
 
     public void forgetLate() {
-        if (unusual != null) {
-            unusual.late = null;
+        if (rare != null) {
+            rare.late = null;
         }
     }
 
-    Unusual unusual() {
-        unusual = unusual == null ? new Unusual() : unusual;
-        return unusual;
+    RareState rare() {
+        rare = rare == null ? new RareState() : rare;
+        return rare;
     }
 
     /** Takes on the clock that the key has in another partition, if that is further on. */
-    void catchUpWith(ClockedKey other) {
-        if (provisional || (!other.provisional && other.newest > newest)) {
-            newest = other.newest;
+    void copyClock(ClockedKey other) {
+        if (provisional || (!other.provisional && other.newestTime > newestTime)) {
+            newestTime = other.newestTime;
             arrivedAt = other.arrivedAt;
             provisional = other.provisional;
             onReceiverTime = other.onReceiverTime;
             actionsAllowed = other.actionsAllowed;
-            line = other.line;
-            credited = other.credited;
+            uptime = other.uptime;
+            appliedDowntime = other.appliedDowntime;
         }
-        settled = Math.max(settled, other.settled);
+        matchedUpTo = Math.max(matchedUpTo, other.matchedUpTo);
     }
 
     /** Takes on when the key was last heard in another partition, if that is later. */
-    void hearAs(ClockedKey other, long time) {
-        if (other.heard > heard) {
-            heard = other.heard;
+    void copyLastActivity(ClockedKey other, long time) {
+        if (other.lastOrdinal > lastOrdinal) {
+            lastOrdinal = other.lastOrdinal;
             silentSince = time;
-            if (other.outage() != outage()) {
-                unusual().outage = other.outage();
+            if (other.outageMillis() != outageMillis()) {
+                rare().outageMillis = other.outageMillis();
             }
         }
     }
@@ -297,69 +298,69 @@ public final class ClockedKey extends Key {
     public void weigh(MemoryEstimate.Account account) {
         account.add(BYTES + partition.keys.table().bytes(number()));
         weighValues(account);
-        if (unusual != null && !unusual.isEmpty()) {
-            account.add(UNUSUAL_BYTES + (long) HELD_BYTES * held());
-            account.add(unusual.late);
-            unusual.held.forEach(each -> account.add(each.event()));
+        if (rare != null && !rare.isEmpty()) {
+            account.add(RARE_STATE_BYTES + (long) BUFFERED_BYTES * buffered());
+            account.add(rare.late);
+            rare.buffered.forEach(each -> account.add(each.event()));
         }
     }
 
     void write(SnapshotWriter out) throws IOException {
-        for (long number : new long[] {newest, arrivedAt, settled, heard, silentSince, credited}) {
+        for (long number : new long[] {newestTime, arrivedAt, matchedUpTo, lastOrdinal, silentSince, appliedDowntime}) {
             out.writeLong(number);
         }
-        out.writeText(line.input);
+        out.writeText(uptime.input);
         for (boolean flag : new boolean[] {provisional, onReceiverTime, actionsAllowed, wrongClock, refused}) {
             out.writeBoolean(flag);
         }
-        out.writeBoolean(unusual != null && !unusual.isEmpty());
-        if (unusual != null && !unusual.isEmpty()) {
-            out.writeEvent(unusual.late);
-            out.writeAll(unusual.held.stream().sorted(Held.ORDER).toList(), each -> {
+        out.writeBoolean(rare != null && !rare.isEmpty());
+        if (rare != null && !rare.isEmpty()) {
+            out.writeEvent(rare.late);
+            out.writeAll(rare.buffered.stream().sorted(BufferedEvent.ORDER).toList(), each -> {
                 out.writeEvent(each.event());
                 out.writeLong(each.arrival());
                 out.writeBoolean(each.actionsAllowed());
             });
-            out.writeLong(unusual.outage);
-            out.writeInt(unusual.unknown);
-            out.writeLong(unusual.unknown == 0 ? 0 : unusual.unknownSince);
-            out.writeInt(unusual.unknown == 0 ? 0 : unusual.unknownReadings);
+            out.writeLong(rare.outageMillis);
+            out.writeInt(rare.unknown);
+            out.writeLong(rare.unknown == 0 ? 0 : rare.unknownSince);
+            out.writeInt(rare.unknown == 0 ? 0 : rare.unknownReadings);
         }
         writeValues(out);
     }
 
-    void read(SnapshotReader in, InputHealth lines) throws IOException {
-        readClock(in, lines);
+    void read(SnapshotReader in, InputHealth inputs) throws IOException {
+        readClock(in, inputs);
         refused = in.readBoolean();
         if (in.readBoolean()) {
-            Unusual its = unusual();
-            its.late = in.readEventOrNull();
-            readHeld(in);
-            its.outage = in.readLong();
-            its.unknown = in.readInt();
-            its.unknownSince = in.readLong();
-            its.unknownReadings = in.readInt();
+            RareState rareState = rare();
+            rareState.late = in.readEventOrNull();
+            readBuffered(in);
+            rareState.outageMillis = in.readLong();
+            rareState.unknown = in.readInt();
+            rareState.unknownSince = in.readLong();
+            rareState.unknownReadings = in.readInt();
         }
         readValues(in, partition.plan);
     }
 
     /** Format 1 has the same first part, but for the last flag, and with the time of the last event as {@code silentSince}. */
-    void readClock(SnapshotReader in, InputHealth lines) throws IOException {
-        newest = in.readLong();
+    void readClock(SnapshotReader in, InputHealth inputs) throws IOException {
+        newestTime = in.readLong();
         arrivedAt = in.readLong();
-        settled = in.readLong();
-        heard = in.readLong();
+        matchedUpTo = in.readLong();
+        lastOrdinal = in.readLong();
         silentSince = in.readLong();
-        credited = in.readLong();
-        line = lines.find(in.readText());
+        appliedDowntime = in.readLong();
+        uptime = inputs.find(in.readText());
         provisional = in.readBoolean();
         onReceiverTime = in.readBoolean();
         actionsAllowed = in.readBoolean();
         wrongClock = in.readBoolean();
     }
 
-    void readHeld(SnapshotReader in) throws IOException {
-        in.readEach(() -> hold(new Held(in.readEvent(), in.readLong(), in.readBoolean())));
+    void readBuffered(SnapshotReader in) throws IOException {
+        in.readEach(() -> buffer(new BufferedEvent(in.readEvent(), in.readLong(), in.readBoolean())));
     }
 
     private void adjust(Adjustment adjustment) {

@@ -22,23 +22,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes events and the passing of time to the partitions, in order, and feeds their composite events back in at once. */
 public final class EventDispatcher {
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private final Partitions partitions;
     private final Timers timers;
-    final InputHealth lines;
+    final InputHealth inputs;
     private final Set<Partition> overfull = new LinkedHashSet<>();
 
     /** What the present batch came through. */
-    private SubscriptionUptime line = SubscriptionUptime.NONE;
+    private SubscriptionUptime uptime = SubscriptionUptime.NONE;
 
     /** How many composite events are being fed back, one within another. */
     private int depth;
 
-    public EventDispatcher(EvaluationContext moment, Partitions partitions) {
-        this.moment = moment;
+    public EventDispatcher(EvaluationContext context, Partitions partitions) {
+        this.context = context;
         this.partitions = partitions;
         this.timers = partitions.timers;
-        this.lines = new InputHealth(moment.troubles());
+        this.inputs = new InputHealth(context.troubles());
     }
 
     /** Null if no rule sees the type. It holds until the rules change. */
@@ -53,16 +53,16 @@ public final class EventDispatcher {
      * @param wrongClock its device's time could not be used as it was
      */
     public void accept(
-            Route route, Event event, @Nullable SourceState source, SourceState.Standing standing, boolean wrongClock) {
-        moment.beginCause();
-        dispatch(route, event, source, standing, wrongClock, !event.hasDeviceTime());
-        shed();
+            Route route, Event event, @Nullable SourceState source, SourceState.Order order, boolean wrongClock) {
+        context.beginCause();
+        dispatch(route, event, source, order, wrongClock, !event.hasDeviceTime());
+        evictExcessKeys();
     }
 
     /** The elapsed time of the next deadline of any key, if it is no later than {@code horizon}; else {@link Key#NEVER}. */
     public long nextDue(long horizon) {
         for (ClockedKey key = timers.first(); key != null && key.due <= horizon; key = timers.first()) {
-            long due = key.elapsedAt(key.partition.findEarliest(key));
+            long due = key.elapsedAt(key.partition.updateEarliestDeadline(key));
             if (due == key.due) {
                 return due;
             }
@@ -74,22 +74,24 @@ public final class EventDispatcher {
     /** Fires the deadline that {@link #nextDue} found. */
     public void fireNext(long horizon) {
         ClockedKey key = requireNonNull(timers.first());
-        moment.allowActions(true);
-        step(key, key.clockAt(horizon));
-        shed();
+        context.allowActions(true);
+        fireOrRelease(key, key.clockAt(horizon));
+        evictExcessKeys();
     }
 
     /** Takes account of who was listening in the {@code millis} up to a release, and of where its events come from. */
-    public void listen(Release release, long millis) {
+    public void updateInputs(Release release, long millis) {
         long gap = release.gap();
         if (gap > 0) {
-            eachKey(key -> true, key -> key.passGap(gap));
+            forEachKeyWhere(key -> true, key -> key.passGap(gap));
         }
-        if (lines.pass(Math.max(0, millis - gap), gap > 0, release.stamp())) {
-            eachKey(key -> !key.line.equals(SubscriptionUptime.NONE), key -> key.useLine(lines.find(key.line.input)));
+        if (inputs.advance(Math.max(0, millis - gap), gap > 0, release.stamp())) {
+            forEachKeyWhere(
+                    key -> !key.uptime.equals(SubscriptionUptime.NONE),
+                    key -> key.useInput(inputs.find(key.uptime.input)));
         }
         BatchOrigin via = release.batch() == null ? null : release.batch().via();
-        line = via == null ? lines.posted : lines.find(via.input());
+        uptime = via == null ? inputs.http : inputs.find(via.input());
     }
 
     /**
@@ -97,59 +99,59 @@ public final class EventDispatcher {
      * their next event would seem to come that much later or earlier. Held events cannot move, so they go on first.
      */
     public void shift(long millis) {
-        eachKey(Key::isOnReceiverTime, key -> release(key, key.held()));
-        eachKey(Key::isOnReceiverTime, key -> key.shift(millis));
+        forEachKeyWhere(Key::isOnReceiverTime, key -> release(key, key.buffered()));
+        forEachKeyWhere(Key::isOnReceiverTime, key -> key.shift(millis));
     }
 
     /** Starts the silence of the keys that a rule expects. */
-    public void expect(SilenceHandler handler) {
+    public void startExpectedKeys(SilenceHandler handler) {
         Partition partition = partitions.of(handler);
         for (String id : handler.rule().isRunning() ? handler.expectedKeys() : List.<String>of()) {
             ClockedKey key = partition.ensureKey(id);
-            if (key.provisional && !key.isOn(lines.any)) {
-                key.useLine(lines.any);
+            if (key.provisional && !key.isUpToDateWith(inputs.anyInput)) {
+                key.useInput(inputs.anyInput);
             }
-            if (!handler.knows(key)) {
-                change(key, () -> handler.watchFromNow(key));
+            if (!handler.tracks(key)) {
+                change(key, () -> handler.startFromNow(key));
             }
         }
     }
 
     /** Does something to each of a rule's keys that no event has brought about. */
-    public void update(RuleHandler<?> handler, Consumer<ClockedKey> update) {
+    public void forEachKey(RuleHandler<?> handler, Consumer<ClockedKey> forEachKey) {
         for (ClockedKey key : List.copyOf(partitions.of(handler).keys())) {
-            change(key, () -> update.accept(key));
+            change(key, () -> forEachKey.accept(key));
         }
     }
 
     /** Does something to a key, which may give composite events and move its deadlines. */
     public void change(ClockedKey key, Runnable change) {
-        moment.beginCause();
-        moment.allowActions(key.actionsAllowed);
+        context.beginCause();
+        context.allowActions(key.actionsAllowed);
         change.run();
         if (!key.isRemoved()) {
             key.partition.reschedule(key);
         }
         feedBack();
-        moment.allowActions(true);
+        context.allowActions(true);
     }
 
     /** Matches a key's oldest held events, without waiting for {@code lateness} to pass. */
     public void release(ClockedKey key, int events) {
-        for (int left = key.held() - events; key.held() > left; ) {
-            step(key, key.nextRelease());
+        for (int left = key.buffered() - events; key.buffered() > left; ) {
+            fireOrRelease(key, key.nextRelease());
         }
     }
 
     /** Looks, once in each second, whether rules have gone blind or see again. */
-    public void review() {
-        partitions.blindness.review(partitions);
+    public void scanForBlindRules() {
+        partitions.blindRules.scan(partitions);
     }
 
     public void endRecord() {
         depth = 0;
-        shed();
-        moment.endRecord();
+        evictExcessKeys();
+        context.endRecord();
     }
 
     /** Adds when each key is next due. The timers' own entries may be early, and differently so after a restore. */
@@ -163,7 +165,7 @@ public final class EventDispatcher {
         }
     }
 
-    private void eachKey(Predicate<ClockedKey> chosen, Consumer<ClockedKey> visit) {
+    private void forEachKeyWhere(Predicate<ClockedKey> chosen, Consumer<ClockedKey> visit) {
         partitions
                 .all()
                 .forEach(partition ->
@@ -174,52 +176,52 @@ public final class EventDispatcher {
             Route route,
             Event event,
             @Nullable SourceState source,
-            SourceState.Standing standing,
+            SourceState.Order order,
             boolean wrongClock,
             boolean onReceiverTime) {
 
-        moment.nextOrdinal();
-        int stops = route.choose(event);
-        Route.Stop first = route.chosen[0];
-        ClockedKey firstKey = stops == 0 ? null : enter(first, event, source, standing, wrongClock, onReceiverTime);
+        context.nextOrdinal();
+        int count = route.select(event);
+        Route.Destination first = route.selected[0];
+        ClockedKey firstKey = count == 0 ? null : resolveKey(first, event, source, order, wrongClock, onReceiverTime);
         boolean anyDue = isDue(firstKey, event);
-        for (int i = 1; i < stops; i++) {
-            Route.Stop stop = route.chosen[i];
-            stop.key = enter(stop, event, source, standing, wrongClock, onReceiverTime);
-            anyDue |= isDue(stop.key, event);
+        for (int i = 1; i < count; i++) {
+            Route.Destination destination = route.selected[i];
+            destination.key = resolveKey(destination, event, source, order, wrongClock, onReceiverTime);
+            anyDue |= isDue(destination.key, event);
         }
         if (anyDue) {
             first.key = firstKey;
-            fireBefore(route, stops, event);
+            fireBefore(route, count, event);
         }
         // Most routes have one stop, whose key is kept at hand.
         match(first, firstKey, event, onReceiverTime);
-        for (int i = 1; i < stops; i++) {
-            match(route.chosen[i], route.chosen[i].key, event, onReceiverTime);
+        for (int i = 1; i < count; i++) {
+            match(route.selected[i], route.selected[i].key, event, onReceiverTime);
         }
         feedBack();
     }
 
     /** The event's key, ready for it. Null if the partition's rules pass the event over. */
-    private @Nullable ClockedKey enter(
-            Route.Stop stop,
+    private @Nullable ClockedKey resolveKey(
+            Route.Destination destination,
             Event event,
             @Nullable SourceState source,
-            SourceState.Standing standing,
+            SourceState.Order order,
             boolean wrongClock,
             boolean onReceiverTime) {
-        Partition partition = stop.partition;
+        Partition partition = destination.partition;
         ClockedKey key =
-                partition.perSource && source != null ? stop.keys.get(source.number()) : partition.keyOf(event);
-        if (key == null || partition.filter != null || standing == SourceState.Standing.LATE) {
-            key = admit(stop, key, event, standing);
+                partition.perSource && source != null ? destination.keys.get(source.number()) : partition.keyOf(event);
+        if (key == null || partition.filter != null || order == SourceState.Order.LATE) {
+            key = admit(destination, key, event, order);
         }
         if (key != null) {
-            if (!key.isOn(line)
+            if (!key.isUpToDateWith(uptime)
                     || key.provisional
                     || partition.lateness > 0
                     || (source != null && source.hasRestarted())) {
-                prepare(key, event, source, standing, onReceiverTime);
+                prepare(key, event, source, order, onReceiverTime);
             }
             if (wrongClock || key.wrongClock) {
                 key.wrongClock = wrongClock;
@@ -229,31 +231,31 @@ public final class EventDispatcher {
         return key;
     }
 
-    private void match(Route.Stop stop, @Nullable ClockedKey key, Event event, boolean onReceiverTime) {
-        if (key != null && stop.partition.lateness == 0) {
-            key.arrive(event.time(), moment.now(), onReceiverTime);
-            stop.partition.match(key, event, stop.matcher);
+    private void match(Route.Destination destination, @Nullable ClockedKey key, Event event, boolean onReceiverTime) {
+        if (key != null && destination.partition.lateness == 0) {
+            key.advanceClock(event.time(), context.now(), onReceiverTime);
+            destination.partition.match(key, event, destination.matcher);
         }
     }
 
     private static boolean isDue(@Nullable ClockedKey key, Event event) {
-        return key != null && key.earliest() <= reach(key, event);
+        return key != null && key.earliestDeadline() <= watermark(key, event);
     }
 
     /** Applies the filter, makes a key that is not {@code known}, and passes over a late event. */
     private @Nullable ClockedKey admit(
-            Route.Stop stop, @Nullable ClockedKey known, Event event, SourceState.Standing standing) {
-        Partition partition = stop.partition;
-        if (stop.matcher != null && !partition.passes(event, known)) {
+            Route.Destination destination, @Nullable ClockedKey known, Event event, SourceState.Order order) {
+        Partition partition = destination.partition;
+        if (destination.matcher != null && !partition.passes(event, known)) {
             return null;
         }
         ClockedKey key = known != null
                 ? known
-                : admitNew(partition, partition.shape.per().keyOf(event));
+                : admitNew(partition, partition.signature.per().keyOf(event));
         if (key != null
-                && standing == SourceState.Standing.LATE
-                && (partition.lateness == 0 || event.time() < key.settled)) {
-            partition.passOverLate(key, event, stop.matcher);
+                && order == SourceState.Order.LATE
+                && (partition.lateness == 0 || event.time() < key.matchedUpTo)) {
+            partition.skipLate(key, event, destination.matcher);
             return null;
         }
         return key;
@@ -279,25 +281,25 @@ public final class EventDispatcher {
             ClockedKey key,
             Event event,
             @Nullable SourceState source,
-            SourceState.Standing standing,
+            SourceState.Order order,
             boolean onReceiverTime) {
         // Composite events and actions' outcomes are Meerkat's own, and come through no input.
-        SubscriptionUptime next = Reading.isReserved(event.type()) ? key.line : line;
-        if (!key.isOn(next)) {
-            key.useLine(next);
+        SubscriptionUptime next = Reading.isReserved(event.type()) ? key.uptime : uptime;
+        if (!key.isUpToDateWith(next)) {
+            key.useInput(next);
         }
         if (key.provisional) {
             // A first event from a device whose clock is ahead must not seem to end a wait that was timed by the
             // receiver's.
-            key.setTo(Math.max(event.time(), key.clock() + key.partition.lateness));
-        } else if (source != null && source.hasRestarted() && followsNewClock(key, event, standing)) {
-            release(key, key.held());
-            key.setTo(event.time());
+            key.setClock(Math.max(event.time(), key.clock() + key.partition.lateness));
+        } else if (source != null && source.hasRestarted() && followsNewClock(key, event, order)) {
+            release(key, key.buffered());
+            key.setClock(event.time());
         }
         if (key.partition.lateness > 0) {
-            key.hold(new ClockedKey.Held(event, moment.ordinal(), moment.actionsAllowed()));
-            key.arrive(event.time(), moment.now(), onReceiverTime);
-            key.expectAt(event.time());
+            key.buffer(new ClockedKey.BufferedEvent(event, context.ordinal(), context.actionsAllowed()));
+            key.advanceClock(event.time(), context.now(), onReceiverTime);
+            key.lowerEarliestDeadline(event.time());
             timers.bringForward(key);
         }
     }
@@ -306,101 +308,95 @@ public final class EventDispatcher {
      * Whether a key's clock must be set to that of a source which has restarted its own. A key that another source fed last keeps
      * its clock. One that did not get the first event on the new clock is told by its own last event being newer.
      */
-    private static boolean followsNewClock(ClockedKey key, Event event, SourceState.Standing standing) {
+    private static boolean followsNewClock(ClockedKey key, Event event, SourceState.Order order) {
         Event last = key.lastEvent();
         boolean behindItself = last != null && last.type().equals(event.type()) && event.time() < last.time();
-        return (standing == SourceState.Standing.NEW_CLOCK
-                        || (standing == SourceState.Standing.IN_ORDER && behindItself))
+        return (order == SourceState.Order.NEW_CLOCK || (order == SourceState.Order.IN_ORDER && behindItself))
                 && (last == null || last.source().equals(event.source()));
     }
 
     /** The time that the key has surely reached, now that the event has come. */
-    private static long reach(ClockedKey key, Event event) {
+    private static long watermark(ClockedKey key, Event event) {
         if (key.partition.lateness == 0) {
-            return Math.max(event.time(), key.settled);
+            return Math.max(event.time(), key.matchedUpTo);
         }
-        return key.held() > Partition.MOST_HELD ? key.nextRelease() : key.newest - key.partition.lateness;
+        return key.buffered() > Partition.MAX_BUFFERED ? key.nextRelease() : key.newestTime - key.partition.lateness;
     }
 
     /** Fires the deadlines that the event's time has passed, in order across all the keys that it goes to. */
-    private void fireBefore(Route route, int stops, Event event) {
+    private void fireBefore(Route route, int count, Event event) {
         for (boolean fired = false; ; fired = true) {
             ClockedKey first = null;
-            for (int i = 0; i < stops; i++) {
-                ClockedKey key = route.chosen[i].key;
+            for (int i = 0; i < count; i++) {
+                ClockedKey key = route.selected[i].key;
                 if (key != null
-                        && key.earliest() <= reach(key, event)
-                        && key.partition.findEarliest(key) <= reach(key, event)) {
+                        && key.earliestDeadline() <= watermark(key, event)
+                        && key.partition.updateEarliestDeadline(key) <= watermark(key, event)) {
                     boolean sooner = first == null
-                            || key.earliest() < first.earliest()
-                            || (key.earliest() == first.earliest() && key.serial < first.serial);
+                            || key.earliestDeadline() < first.earliestDeadline()
+                            || (key.earliestDeadline() == first.earliestDeadline() && key.serial < first.serial);
                     first = sooner ? key : first;
                 }
             }
             if (first == null) {
                 if (fired) {
                     // What those deadlines fed to other rules came before this event.
-                    moment.nextOrdinal();
+                    context.nextOrdinal();
                 }
                 return;
             }
-            step(first, reach(first, event));
+            fireOrRelease(first, watermark(first, event));
         }
     }
 
     /** Does the key's next thing: a deadline, or else the release of a held event. */
-    private void step(ClockedKey key, long horizon) {
+    private void fireOrRelease(ClockedKey key, long horizon) {
         Partition partition = key.partition;
         long deadline = partition.nextDeadline(key);
-        boolean allowed = moment.actionsAllowed();
+        boolean allowed = context.actionsAllowed();
         // Each held event, and each run that ends, stems from an event of its own, whatever has now made it due.
         if (depth == 0) {
-            moment.beginCause();
+            context.beginCause();
         }
         if (deadline <= key.nextRelease()) {
             // Neither an old file's deadline that a live event passes, nor the reverse, may run an action.
-            moment.allowActions(allowed && key.actionsAllowed);
+            context.allowActions(allowed && key.actionsAllowed);
             partition.fireDeadlines(key, deadline, horizon);
         } else {
-            ClockedKey.Held held = key.unusual().held.remove();
-            moment.allowActions(held.actionsAllowed());
-            moment.nextOrdinal();
-            partition.match(key, held.event(), partition.matcher(held.event().type()));
+            ClockedKey.BufferedEvent buffered = key.rare().buffered.remove();
+            context.allowActions(buffered.actionsAllowed());
+            context.nextOrdinal();
+            partition.match(
+                    key, buffered.event(), partition.matcher(buffered.event().type()));
         }
         feedBack();
-        moment.allowActions(allowed);
+        context.allowActions(allowed);
     }
 
     /** Each composite event, and all that it causes, comes before the next. */
     private void feedBack() {
-        if (moment.hasFired()) {
+        if (context.hasFired()) {
             feedBackFired();
         }
     }
 
     private void feedBackFired() {
-        for (EvaluationContext.Pending pending : moment.takeFired()) {
+        for (EvaluationContext.PendingComposite pending : context.takeFired()) {
             CompositeEvent composite = pending.fired().composite();
-            moment.decide(pending.fired());
+            context.decide(pending.fired());
             Route route = route(composite.type());
             if (route != null) {
                 depth++;
-                dispatch(
-                        route,
-                        composite.toEvent(),
-                        null,
-                        SourceState.Standing.IN_ORDER,
-                        false,
-                        pending.onReceiverTime());
+                dispatch(route, composite.toEvent(), null, SourceState.Order.IN_ORDER, false, pending.onReceiverTime());
                 depth--;
             }
         }
     }
 
     /** Keys are shed only between events, when nothing holds one. */
-    private void shed() {
+    private void evictExcessKeys() {
         if (!overfull.isEmpty()) {
-            overfull.stream().map(Partition::limit).filter(KeyLimit::isExceeded).forEach(KeyLimit::shed);
+            overfull.stream().map(Partition::limit).filter(KeyLimit::isExceeded).forEach(KeyLimit::evictExcess);
             overfull.clear();
         }
     }

@@ -12,7 +12,7 @@ import io.meerkat.engine.pattern.PatternHandler;
 import io.meerkat.engine.pattern.Runs;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.RuleHandler;
-import io.meerkat.engine.store.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.window.Window;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.definition.RuleForm;
@@ -40,17 +40,17 @@ public final class Format1Keys {
 
     private final SnapshotReader in;
     private final Partitions partitions;
-    private final InputHealth lines;
+    private final InputHealth inputs;
 
     public Format1Keys(SnapshotReader in, Partitions partitions, EventDispatcher dispatcher) {
         this.in = in;
         this.partitions = partitions;
-        this.lines = dispatcher.lines;
+        this.inputs = dispatcher.inputs;
     }
 
     /** {@code cohorts} has a number for each enabled rule, in order of name. Rules shared keys only if those were equal. */
     public void read(Map<RuleHandler<?>, Integer> cohorts) throws IOException {
-        lines.read(in, 1);
+        inputs.read(in, 1);
         Map<List<Object>, List<RuleHandler<?>>> groups = new LinkedHashMap<>();
         cohorts.forEach((handler, cohort) -> groups.computeIfAbsent(
                         groupOf(handler.rule().definition(), cohort), unused -> new ArrayList<>())
@@ -65,7 +65,7 @@ public final class Format1Keys {
                 .filter(key -> handler instanceof SilenceHandler && !ids.contains(key.id()))
                 .forEach(handler::retire));
         // This settles what each key is owed for its input's outages, and sets its timer.
-        partitions.all().forEach(partition -> partition.keys().forEach(key -> key.useLine(key.line)));
+        partitions.all().forEach(partition -> partition.keys().forEach(key -> key.useInput(key.uptime)));
     }
 
     private Set<String> readGroup(List<RuleHandler<?>> group) throws IOException {
@@ -80,9 +80,9 @@ public final class Format1Keys {
         in.readEach(() -> {
             String id = in.readText();
             ClockedKey old = new KeyColumn<ClockedKey>(new KeyTable()).add(id, new ClockedKey(target, in.readLong()));
-            old.readClock(in, lines);
+            old.readClock(in, inputs);
             Event last = in.readEventOrNull();
-            old.readHeld(in);
+            old.readBuffered(in);
             keep(old, last, old.silentSince());
             for (RuleHandler<?> handler : group) {
                 readState(handler, old);
@@ -96,12 +96,12 @@ public final class Format1Keys {
         Partition target = partitions.of(handler);
         KeyState state = in.readBoolean() ? handler.newState() : null;
         if (state != null) {
-            state.keepQuietUntil(in.readLong());
+            state.suppressUntil(in.readLong());
             readHistory(handler.rule().definition(), old, target.plan);
         }
-        if (state instanceof AlarmState watch) {
+        if (state instanceof AlarmState alarm) {
             Event reading = in.readEventOrNull();
-            keep(old, reading, watch.readFormat1(in, old.clock()));
+            keep(old, reading, alarm.readFormat1(in, old.clock()));
         } else if (state instanceof Runs runs) {
             runs.readRuns(in);
         }
@@ -130,8 +130,8 @@ public final class Format1Keys {
     /** Events are read newest first, and of two with one time the one that was read first must stay the last. */
     private static void keep(ClockedKey key, @Nullable Event event, long time) {
         if (event != null) {
-            KeptEvent last = key.lastSample();
-            Set<String> matched = Set.copyOf(key.partition.shape.matched());
+            KeptEvent last = key.lastKept();
+            Set<String> matched = Set.copyOf(key.partition.signature.matched());
             long at = last != null && last.time() == time && matched.contains(event.type()) ? time - 1 : time;
             key.merge(new KeptEvent(event, at, key.actionsAllowed), matched, key.partition.plan);
         }
@@ -143,8 +143,8 @@ public final class Format1Keys {
     }
 
     private static List<Object> groupOf(RuleDefinition rule, int cohort) {
-        PartitionSignature shape = PartitionSignature.of(rule, true);
-        boolean shared = shape.lateness() == 0
+        PartitionSignature signature = PartitionSignature.of(rule, true);
+        boolean shared = signature.lateness() == 0
                 && rule.form() instanceof RuleForm.Pattern
                 && Stream.ofNullable(rule.filter())
                         .flatMap(Expr::walk)
@@ -153,7 +153,7 @@ public final class Format1Keys {
                 ? DEFAULT_MAX_KEYS
                 : rule.maxKeys();
         return shared
-                ? List.of(shape.matched(), shape.seen(), shape.per(), shape.filter(), maxKeys, cohort)
+                ? List.of(signature.matched(), signature.seen(), signature.per(), signature.filter(), maxKeys, cohort)
                 : List.of(rule.name());
     }
 }

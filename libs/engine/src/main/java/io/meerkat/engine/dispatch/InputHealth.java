@@ -1,8 +1,8 @@
 package io.meerkat.engine.dispatch;
 
 import io.meerkat.engine.rule.Troubles;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.Stamp;
 import java.io.IOException;
 import java.util.Iterator;
@@ -17,43 +17,43 @@ import org.jspecify.annotations.Nullable;
  */
 final class InputHealth {
     /** Longer than a receiver may go between ticks, so a holder that is this quiet has gone. */
-    private static final long PATIENCE = Stamp.LONGEST_PAUSE.toMillis() * 3 / 5;
+    private static final long RECEIVER_TIMEOUT = Stamp.LONGEST_PAUSE.toMillis() * 3 / 5;
 
     private static final long FORGET_AFTER = 2 * Stamp.LONGEST_PAUSE.toMillis();
 
     /** Twice as many as a site can define. */
-    private static final int MOST = 20_000;
+    private static final int MAX_INPUTS = 20_000;
 
     /** Who last said that an input rejects all it gets, and when. */
     private record Rejection(String receiver, long at) {}
 
     /** Stands for the input of an expected key that has never sent anything, which could be any. No input can have its name. */
-    final SubscriptionUptime any = new SubscriptionUptime("*");
+    final SubscriptionUptime anyInput = new SubscriptionUptime("*");
 
     /** Stands for HTTP, which is heard unless senders are being slowed. */
-    final SubscriptionUptime posted = new SubscriptionUptime("/");
+    final SubscriptionUptime http = new SubscriptionUptime("/");
 
     private final Troubles troubles;
     private final Map<String, Rejection> rejections = new TreeMap<>();
-    private final Map<String, SubscriptionUptime> lines = new LinkedHashMap<>();
+    private final Map<String, SubscriptionUptime> subscriptions = new LinkedHashMap<>();
 
     /** Stands while the whole site is deaf, since every key's deadlines move by that already. */
-    private long listened;
+    private long listeningTime;
 
     /** When a receiver last said that it slows senders, and why. Null once none has for a while. */
-    private long slowedAt;
+    private long backpressureAt;
 
-    private @Nullable String slowing;
+    private @Nullable String backpressureReason;
 
     InputHealth(Troubles troubles) {
         this.troubles = troubles;
     }
 
-    /** {@link #posted} for an input that has no subscription. */
+    /** {@link #http} for an input that has no subscription. */
     SubscriptionUptime find(String input) {
         return input.equals(SubscriptionUptime.NONE.input)
                 ? SubscriptionUptime.NONE
-                : input.equals(any.input) ? any : lines.getOrDefault(input, posted);
+                : input.equals(anyInput.input) ? anyInput : subscriptions.getOrDefault(input, http);
     }
 
     /**
@@ -62,66 +62,68 @@ final class InputHealth {
      * @param millis listened since the last call
      * @param afterGap nobody was listening just before, so nobody can have kept a connection
      */
-    boolean pass(long millis, boolean afterGap, @Nullable Stamp stamp) {
-        listened += millis;
-        any.pass(millis);
-        posted.pass(millis);
+    boolean advance(long millis, boolean afterGap, @Nullable Stamp stamp) {
+        listeningTime += millis;
+        anyInput.advance(millis);
+        http.advance(millis);
         boolean changed = false;
-        for (Iterator<SubscriptionUptime> each = lines.values().iterator(); each.hasNext(); ) {
-            SubscriptionUptime line = each.next();
-            line.pass(millis);
-            if (listened - line.namedAt > FORGET_AFTER) {
+        for (Iterator<SubscriptionUptime> each = subscriptions.values().iterator(); each.hasNext(); ) {
+            SubscriptionUptime uptime = each.next();
+            uptime.advance(millis);
+            if (listeningTime - uptime.reportedAt > FORGET_AFTER) {
                 each.remove();
-                troubles.end(Troubles.Kind.INPUT_DOWN, line.input);
+                troubles.end(Troubles.Kind.INPUT_DOWN, uptime.input);
                 changed = true;
             }
         }
         if (stamp != null) {
-            changed |= noteConnections(stamp, afterGap);
-            changed |= noteSlowing(stamp);
-            noteRejections(stamp);
+            changed |= updateConnections(stamp, afterGap);
+            changed |= updateBackpressure(stamp);
+            updateRejections(stamp);
         }
         if (changed) {
-            review();
+            updateOutages();
         }
         return changed;
     }
 
-    private boolean noteConnections(Stamp stamp, boolean afterGap) {
+    private boolean updateConnections(Stamp stamp, boolean afterGap) {
         boolean changed = false;
         for (String input : stamp.inputs()) {
-            SubscriptionUptime line = named(input);
-            changed |= line.down;
-            line.down = false;
-            line.holder = stamp.receiver();
-            line.heardAt = listened;
+            SubscriptionUptime uptime = register(input);
+            changed |= uptime.down;
+            uptime.down = false;
+            uptime.receiver = stamp.receiver();
+            uptime.connectedAt = listeningTime;
         }
         for (String input : stamp.awaited()) {
-            SubscriptionUptime line = named(input);
-            boolean lost = afterGap || line.holder.equals(stamp.receiver()) || listened - line.heardAt > PATIENCE;
-            if (lost && !line.down) {
-                line.down = true;
+            SubscriptionUptime uptime = register(input);
+            boolean lost = afterGap
+                    || uptime.receiver.equals(stamp.receiver())
+                    || listeningTime - uptime.connectedAt > RECEIVER_TIMEOUT;
+            if (lost && !uptime.down) {
+                uptime.down = true;
                 changed = true;
-                line.unheard += slowing == null ? listened - line.heardAt : 0;
+                uptime.downtime += backpressureReason == null ? listeningTime - uptime.connectedAt : 0;
             }
         }
         return changed;
     }
 
-    private boolean noteSlowing(Stamp stamp) {
-        boolean was = slowing != null;
+    private boolean updateBackpressure(Stamp stamp) {
+        boolean was = backpressureReason != null;
         if (stamp.slowing() != null) {
-            slowing = was ? slowing : stamp.slowing();
-            slowedAt = listened;
-        } else if (listened - slowedAt > PATIENCE) {
-            slowing = null;
+            backpressureReason = was ? backpressureReason : stamp.slowing();
+            backpressureAt = listeningTime;
+        } else if (listeningTime - backpressureAt > RECEIVER_TIMEOUT) {
+            backpressureReason = null;
         }
-        return was != (slowing != null);
+        return was != (backpressureReason != null);
     }
 
-    private void noteRejections(Stamp stamp) {
+    private void updateRejections(Stamp stamp) {
         stamp.rejecting().forEach((input, reason) -> {
-            rejections.put(input, new Rejection(stamp.receiver(), listened));
+            rejections.put(input, new Rejection(stamp.receiver(), listeningTime));
             troubles.begin(
                     Troubles.Kind.INPUT_REJECTS,
                     input,
@@ -130,7 +132,7 @@ final class InputHealth {
         rejections.entrySet().removeIf(entry -> {
             boolean over = entry.getValue().receiver().equals(stamp.receiver())
                     ? !stamp.rejecting().containsKey(entry.getKey())
-                    : listened - entry.getValue().at() > FORGET_AFTER;
+                    : listeningTime - entry.getValue().at() > FORGET_AFTER;
             if (over) {
                 troubles.end(Troubles.Kind.INPUT_REJECTS, entry.getKey());
             }
@@ -138,18 +140,18 @@ final class InputHealth {
         });
     }
 
-    private void review() {
-        String why = slowing;
-        posted.whyUnheard = why;
-        any.whyUnheard = why;
-        for (SubscriptionUptime line : lines.values()) {
-            String down = "the input '" + line.input + "' is not connected";
-            line.whyUnheard = line.down ? down : why;
-            if (line.down) {
-                any.whyUnheard = down;
-                troubles.begin(Troubles.Kind.INPUT_DOWN, line.input, () -> down + ", so its readings do not arrive");
+    private void updateOutages() {
+        String why = backpressureReason;
+        http.outageReason = why;
+        anyInput.outageReason = why;
+        for (SubscriptionUptime uptime : subscriptions.values()) {
+            String down = "the input '" + uptime.input + "' is not connected";
+            uptime.outageReason = uptime.down ? down : why;
+            if (uptime.down) {
+                anyInput.outageReason = down;
+                troubles.begin(Troubles.Kind.INPUT_DOWN, uptime.input, () -> down + ", so its readings do not arrive");
             } else {
-                troubles.end(Troubles.Kind.INPUT_DOWN, line.input);
+                troubles.end(Troubles.Kind.INPUT_DOWN, uptime.input);
             }
         }
         if (why != null) {
@@ -159,56 +161,56 @@ final class InputHealth {
         }
     }
 
-    private SubscriptionUptime named(String input) {
-        SubscriptionUptime line = lines.get(input);
-        if (line == null) {
-            line = new SubscriptionUptime(input);
-            line.heardAt = listened;
-            line.whyUnheard = slowing;
-            if (lines.size() < MOST) {
-                lines.put(input, line);
+    private SubscriptionUptime register(String input) {
+        SubscriptionUptime uptime = subscriptions.get(input);
+        if (uptime == null) {
+            uptime = new SubscriptionUptime(input);
+            uptime.connectedAt = listeningTime;
+            uptime.outageReason = backpressureReason;
+            if (subscriptions.size() < MAX_INPUTS) {
+                subscriptions.put(input, uptime);
             }
         }
-        line.namedAt = listened;
-        return line;
+        uptime.reportedAt = listeningTime;
+        return uptime;
     }
 
     void write(SnapshotWriter out) throws IOException {
-        out.writeLong(listened);
-        out.writeAll(lines.values(), line -> {
-            out.writeText(line.input);
-            out.writeText(line.holder);
-            out.writeBoolean(line.down);
-            out.writeLong(line.unheard);
-            out.writeLong(line.heardAt);
-            out.writeLong(line.namedAt);
+        out.writeLong(listeningTime);
+        out.writeAll(subscriptions.values(), uptime -> {
+            out.writeText(uptime.input);
+            out.writeText(uptime.receiver);
+            out.writeBoolean(uptime.down);
+            out.writeLong(uptime.downtime);
+            out.writeLong(uptime.connectedAt);
+            out.writeLong(uptime.reportedAt);
         });
         writeRest(out);
     }
 
     /** Format 1 has only the subscriptions. */
     void read(SnapshotReader in, int format) throws IOException {
-        listened = in.readLong();
+        listeningTime = in.readLong();
         in.readEach(() -> {
-            SubscriptionUptime line = new SubscriptionUptime(in.readText());
-            line.holder = in.readText();
-            line.down = in.readBoolean();
-            line.unheard = in.readLong();
-            line.heardAt = in.readLong();
-            line.namedAt = in.readLong();
-            lines.put(line.input, line);
+            SubscriptionUptime uptime = new SubscriptionUptime(in.readText());
+            uptime.receiver = in.readText();
+            uptime.down = in.readBoolean();
+            uptime.downtime = in.readLong();
+            uptime.connectedAt = in.readLong();
+            uptime.reportedAt = in.readLong();
+            subscriptions.put(uptime.input, uptime);
         });
         if (format > 1) {
             readRest(in);
         }
-        review();
+        updateOutages();
     }
 
     private void writeRest(SnapshotWriter out) throws IOException {
-        out.writeLong(any.unheard);
-        out.writeLong(posted.unheard);
-        out.writeLong(slowedAt);
-        out.writeText(slowing);
+        out.writeLong(anyInput.downtime);
+        out.writeLong(http.downtime);
+        out.writeLong(backpressureAt);
+        out.writeText(backpressureReason);
         out.writeAll(rejections.entrySet(), entry -> {
             out.writeText(entry.getKey());
             out.writeText(entry.getValue().receiver());
@@ -217,10 +219,10 @@ final class InputHealth {
     }
 
     private void readRest(SnapshotReader in) throws IOException {
-        any.unheard = in.readLong();
-        posted.unheard = in.readLong();
-        slowedAt = in.readLong();
-        slowing = in.readTextOrNull();
+        anyInput.downtime = in.readLong();
+        http.downtime = in.readLong();
+        backpressureAt = in.readLong();
+        backpressureReason = in.readTextOrNull();
         in.readEach(() -> rejections.put(in.readText(), new Rejection(in.readText(), in.readLong())));
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * alarm or a silence under way is never evicted; when only those are left, new keys are turned away.
  */
 public final class KeyLimit {
-    private static final long QUIET = Duration.ofHours(1).toMillis();
+    private static final long IDLE_MILLIS = Duration.ofHours(1).toMillis();
 
     private final Partition partition;
 
@@ -51,7 +51,7 @@ public final class KeyLimit {
      */
     public List<ClockedKey> evictable() {
         return evictable(Comparator.comparingLong(
-                key -> key.clock() - key.lastTime() > QUIET ? Long.MIN_VALUE + key.serial() : -key.serial()));
+                key -> key.clock() - key.lastTime() > IDLE_MILLIS ? Long.MIN_VALUE + key.serial() : -key.serial()));
     }
 
     private List<ClockedKey> evictable(Comparator<ClockedKey> order) {
@@ -65,7 +65,7 @@ public final class KeyLimit {
 
     /** Whether it has a run, a cooldown or a held event. */
     public static boolean isBusy(ClockedKey key) {
-        return key.held() > 0 || key.states().stream().anyMatch(state -> !state.isSpent(key));
+        return key.buffered() > 0 || key.states().stream().anyMatch(state -> !state.isDisposable(key));
     }
 
     void addTo(RuleCounts counts) {
@@ -73,45 +73,45 @@ public final class KeyLimit {
         counts.follow(RuleCounts.Of.SHED_FOR_BUDGET, () -> overBudget);
     }
 
-    void reconsider() {
+    void invalidatePinnedCache() {
         allPinned = false;
     }
 
     /** Whether a new key may be added. If not, that is counted and made a trouble. */
     boolean admits(String id) {
-        int most = partition.shape.maxKeys();
-        if (!full && partition.keys.size() >= most && !allPinned) {
+        int maxKeys = partition.signature.maxKeys();
+        if (!full && partition.keys.size() >= maxKeys && !allPinned) {
             allPinned = partition.keys().stream().allMatch(partition::isPinned);
         }
-        if (!full && (partition.keys.size() < most || !allPinned)) {
+        if (!full && (partition.keys.size() < maxKeys || !allPinned)) {
             return true;
         }
         overBudget += full ? 1 : 0;
         overMaxKeys += full ? 0 : 1;
         report(
                 Troubles.Kind.REFUSED,
-                () -> "new keys such as '" + partition.shape.per().display(id) + "' are turned away from "
+                () -> "new keys such as '" + partition.signature.per().display(id) + "' are turned away from "
                         + partition.describeRules() + ", since keys with a hold, an alarm or a silence under way fill "
-                        + (full ? "their part of the site's budget" : "the maxKeys of " + most));
+                        + (full ? "their part of the site's budget" : "the maxKeys of " + maxKeys));
         return false;
     }
 
     boolean isExceeded() {
-        return partition.keys.size() > partition.shape.maxKeys();
+        return partition.keys.size() > partition.signature.maxKeys();
     }
 
     /** Goes a tenth below {@code maxKeys}, so that shedding is rare. */
-    void shed() {
-        int most = partition.shape.maxKeys();
-        List<ClockedKey> victims = evictable(Comparator.comparingLong(ClockedKey::heard)).stream()
-                .limit(partition.keys.size() - (most - most / 10))
+    void evictExcess() {
+        int maxKeys = partition.signature.maxKeys();
+        List<ClockedKey> victims = evictable(Comparator.comparingLong(ClockedKey::lastOrdinal)).stream()
+                .limit(partition.keys.size() - (maxKeys - maxKeys / 10))
                 .toList();
         if (!victims.isEmpty()) {
             partition.remove(victims, "the rule reached maxKeys");
             overMaxKeys += victims.size();
             report(
                     Troubles.Kind.SHEDDING,
-                    () -> "keys of " + partition.describeRules() + " are shed at the maxKeys of " + most);
+                    () -> "keys of " + partition.describeRules() + " are shed at the maxKeys of " + maxKeys);
         }
     }
 
@@ -120,7 +120,9 @@ public final class KeyLimit {
         partition.handlers().stream()
                 .filter(handler -> handler.rule().isRunning())
                 .findFirst()
-                .ifPresent(first ->
-                        partition.moment.troubles().note(kind, first.rule().name(), message));
+                .ifPresent(first -> partition
+                        .context
+                        .troubles()
+                        .recordLoss(kind, first.rule().name(), message));
     }
 }

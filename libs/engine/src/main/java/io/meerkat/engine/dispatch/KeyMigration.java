@@ -18,15 +18,15 @@ public final class KeyMigration {
 
     /** Gives a new partition the last values that its rules would have kept, as far as other partitions have them. */
     static void seed(Partition target, @Nullable Partition from, Collection<Partition> others) {
-        List<Partition> donors = Stream.concat(
+        List<Partition> sources = Stream.concat(
                         Stream.ofNullable(from),
                         others.stream().filter(other -> other.filter == null && !other.equals(from)))
-                .filter(donor -> donor.shape.per().equals(target.shape.per())
-                        && !Collections.disjoint(donor.shape.seen(), target.shape.seen()))
+                .filter(source -> source.signature.per().equals(target.signature.per())
+                        && !Collections.disjoint(source.signature.seen(), target.signature.seen()))
                 .toList();
-        donors.forEach(donor -> donor.keys().forEach(key -> takeValues(target, key, donor.equals(from))));
+        sources.forEach(source -> source.keys().forEach(key -> takeValues(target, key, source.equals(from))));
         for (ClockedKey key : target.keys()) {
-            key.replan(target.plan, from != null && donors.contains(from) ? from.find(key.id()) : null);
+            key.replan(target.plan, from != null && sources.contains(from) ? from.find(key.id()) : null);
             target.reschedule(key);
         }
     }
@@ -38,25 +38,25 @@ public final class KeyMigration {
     public static void move(RuleHandler<?> before, Partition from, RuleHandler<?> next, Partition to) {
         // What other rules share there has seen other events, and must stay as it is.
         Set<String> ownSlots = to.plan.slotsOnlyOf(next.rule().definition());
-        boolean alone = to.handlers().size() == 1 && to.guests == 0;
+        boolean alone = to.handlers().size() == 1 && to.filteredRules == 0;
         for (ClockedKey key : from.keys()) {
             ClockedKey target = to.find(key.id());
-            boolean goesAnyway = before.state(key) != null
-                    && (before instanceof PatternHandler || !before.knows(key) || key.lastEvent() == null);
-            if (target == null && (goesAnyway || (alone && key.held() > 0))) {
+            boolean movesWithoutValues = before.state(key) != null
+                    && (before instanceof PatternHandler || !before.tracks(key) || key.lastEvent() == null);
+            if (target == null && (movesWithoutValues || (alone && key.buffered() > 0))) {
                 target = to.ensureKey(key.id());
             }
             if (target != null && !from.equals(to)) {
                 if (target.provisional) {
-                    target.catchUpWith(key);
+                    target.copyClock(key);
                 }
                 target.absorbHistory(key, to.plan, ownSlots::contains);
                 if (alone) {
-                    copyHeld(key, target);
+                    copyBuffered(key, target);
                 }
             }
             if (target != null) {
-                next.takeOver(before, key, target);
+                next.takeOverState(before, key, target);
                 to.reschedule(target);
             }
         }
@@ -66,52 +66,53 @@ public final class KeyMigration {
     static ClockedKey adopt(Partition target, ClockedKey key) {
         ClockedKey adopted = target.ensureKey(key.id());
         takeValues(target, key, true);
-        adopted.catchUpWith(key);
-        adopted.hearAs(key, key.silentSince());
+        adopted.copyClock(key);
+        adopted.copyLastActivity(key, key.silentSince());
         adopted.absorbHistory(key, target.plan, slot -> true);
-        copyHeld(key, adopted);
+        copyBuffered(key, adopted);
         return adopted;
     }
 
-    private static void copyHeld(ClockedKey from, ClockedKey to) {
-        for (ClockedKey.Held held : from.held() == 0 ? List.<ClockedKey.Held>of() : from.unusual().held) {
-            if (wants(to.partition, held.event(), true)
-                    && to.unusual().held.stream()
-                            .noneMatch(known -> known.event().equals(held.event()))) {
-                to.hold(held);
+    private static void copyBuffered(ClockedKey from, ClockedKey to) {
+        for (ClockedKey.BufferedEvent buffered :
+                from.buffered() == 0 ? List.<ClockedKey.BufferedEvent>of() : from.rare().buffered) {
+            if (wants(to.partition, buffered.event(), true)
+                    && to.rare().buffered.stream()
+                            .noneMatch(known -> known.event().equals(buffered.event()))) {
+                to.buffer(buffered);
             }
         }
     }
 
-    private static void takeValues(Partition target, ClockedKey donor, boolean own) {
-        Set<String> matched = Set.copyOf(target.shape.matched());
-        for (KeptEvent sample : donor.samples()) {
-            Event event = sample.event();
-            if (wants(target, event, own) && (target.find(donor.id()) != null || hasRoom(target))) {
-                ClockedKey key = target.ensureKey(donor.id());
-                boolean isNewest = matched.contains(event.type()) && event.equals(donor.lastEvent());
+    private static void takeValues(Partition target, ClockedKey source, boolean own) {
+        Set<String> matched = Set.copyOf(target.signature.matched());
+        for (KeptEvent kept : source.keptEvents()) {
+            Event event = kept.event();
+            if (wants(target, event, own) && (target.find(source.id()) != null || hasRoom(target))) {
+                ClockedKey key = target.ensureKey(source.id());
+                boolean isNewest = matched.contains(event.type()) && event.equals(source.lastEvent());
                 if (isNewest || key.provisional) {
-                    key.catchUpWith(donor);
+                    key.copyClock(source);
                 }
                 // A later event that the filter hides is no sign of life.
-                if (isNewest || (matched.contains(event.type()) && key.heard() == Key.LONG_AGO)) {
-                    key.hearAs(donor, isNewest ? donor.silentSince() : sample.time());
+                if (isNewest || (matched.contains(event.type()) && key.lastOrdinal() == Key.LONG_AGO)) {
+                    key.copyLastActivity(source, isNewest ? source.silentSince() : kept.time());
                 }
-                key.merge(donor.rearrange(sample, target.plan), matched, target.plan);
+                key.merge(source.rearrange(kept, target.plan), matched, target.plan);
             }
         }
     }
 
     /** A filter that looks at the key's past cannot be asked afterwards, so only the rule's {@code own} events are taken to pass it. */
     private static boolean wants(Partition target, Event event, boolean own) {
-        if (!target.shape.matched().contains(event.type())) {
-            return target.shape.seen().contains(event.type());
+        if (!target.signature.matched().contains(event.type())) {
+            return target.signature.seen().contains(event.type());
         }
-        return target.filterAsksThePast ? own : target.passes(event, null);
+        return target.filterUsesHistory ? own : target.passes(event, null);
     }
 
     private static boolean hasRoom(Partition target) {
-        return target.keys.size() < target.shape.maxKeys()
-                && !target.moment.meter().isBursting();
+        return target.keys.size() < target.signature.maxKeys()
+                && !target.context.meter().isFarOverBudget();
     }
 }

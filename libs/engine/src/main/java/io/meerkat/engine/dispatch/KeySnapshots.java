@@ -5,17 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.engine.pattern.PatternHandler;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.RuleHandler;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.util.List;
 
 /** Writes and reads the inputs' lines, and every partition's keys with their rules' states. The rules must be in place first. */
 public record KeySnapshots(Partitions partitions, EventDispatcher dispatcher) {
     public void write(SnapshotWriter out) throws IOException {
-        dispatcher.lines.write(out);
+        dispatcher.inputs.write(out);
 
-        partitions.blindness.write(out);
+        partitions.blindRules.write(out);
         for (Partition partition : partitions.all()) {
             out.writeBoolean(partition.limit.isFull());
             for (PatternHandler pattern : patternsOf(partition)) {
@@ -26,7 +26,7 @@ public record KeySnapshots(Partitions partitions, EventDispatcher dispatcher) {
                 out.writeLong(key.serial);
                 key.write(out);
                 out.writeAll(key.states(), state -> {
-                    out.writeLong(state.handler().rule().since());
+                    out.writeLong(state.handler().rule().createdOrdinal());
                     state.write(out);
                 });
             });
@@ -34,8 +34,8 @@ public record KeySnapshots(Partitions partitions, EventDispatcher dispatcher) {
     }
 
     public void read(SnapshotReader in) throws IOException {
-        dispatcher.lines.read(in, 2);
-        partitions.blindness.read(in);
+        dispatcher.inputs.read(in, 2);
+        partitions.blindRules.read(in);
         for (Partition partition : partitions.all()) {
             partition.limit.setFull(in.readBoolean());
             for (PatternHandler pattern : patternsOf(partition)) {
@@ -43,9 +43,9 @@ public record KeySnapshots(Partitions partitions, EventDispatcher dispatcher) {
             }
             in.readEach(() -> {
                 ClockedKey key = partition.keys.add(in.readText(), new ClockedKey(partition, in.readLong()));
-                key.read(in, dispatcher.lines);
+                key.read(in, dispatcher.inputs);
                 in.readEach(() -> {
-                    RuleHandler<?> handler = requireNonNull(partitions.handlerSince(in.readLong()));
+                    RuleHandler<?> handler = requireNonNull(partitions.handlerCreatedAt(in.readLong()));
                     KeyState state = handler.newState();
                     state.read(in);
                     handler.restore(key, state);

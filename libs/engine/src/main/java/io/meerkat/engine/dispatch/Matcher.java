@@ -8,7 +8,6 @@ import io.meerkat.engine.guard.Hits;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleHandler;
-import io.meerkat.engine.store.LayoutCache;
 import io.meerkat.model.event.Event;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,32 +23,36 @@ import org.jspecify.annotations.Nullable;
  */
 final class Matcher {
     /** What is worked out once for all the events with one list of fields. */
-    record Layout(
-            MissingFields.Layout missing, GuardIndex.Part starts, GuardIndex.Part later, Indexed index, Object token) {}
+    record LayoutPlan(
+            MissingFields.LayoutCounts missing,
+            GuardIndex.Subset starts,
+            GuardIndex.Subset later,
+            RuleIndex index,
+            Object token) {}
 
-    final MissingFields missing = new MissingFields(this::settleCounts);
-    private final LayoutCache<Layout> layouts =
-            new LayoutCache<>(this::makeLayout, layout -> layout.missing().settle());
+    final MissingFields missing = new MissingFields(this::flushCounts);
+    private final LayoutCache<LayoutPlan> layouts =
+            new LayoutCache<>(this::makeLayout, layout -> layout.missing().flush());
 
     private final Partition partition;
     private final String type;
     private final RuleFrame frame = new RuleFrame();
 
     /** Made on first use after a change, so that registering many rules does not index them many times. */
-    private @Nullable Indexed indexed;
+    private @Nullable RuleIndex ruleIndex;
 
-    final class Indexed {
+    final class RuleIndex {
         final RuleHandler<?>[] rules;
         final GuardIndex starts;
         final GuardIndex later;
-        final GuardIndex.Part allStarts;
+        final GuardIndex.Subset allStarts;
 
         /** The conditions for which the index cannot speak when they are judged without a new event. */
         final List<ConditionHandler> unindexed;
 
         final long shortestCarry;
 
-        Indexed() {
+        RuleIndex() {
             List<RuleHandler<?>> enabled = partition.handlers().stream()
                     .filter(handler -> handler.rule().definition().enabled())
                     .toList();
@@ -81,55 +84,55 @@ final class Matcher {
         this.type = type;
     }
 
-    void forgetIndex() {
-        indexed = null;
+    void invalidateIndex() {
+        ruleIndex = null;
         layouts.clear();
     }
 
-    Layout layoutOf(Event event) {
+    LayoutPlan layoutOf(Event event) {
         return layouts.get(event.data().names());
     }
 
     /** The event has just become the key's last. */
-    void match(ClockedKey key, Event event, Layout layout) {
+    void match(ClockedKey key, Event event, LayoutPlan layout) {
         layout.missing().count(event);
         boolean mayStart = !layout.starts().rulesOut(event.data());
-        boolean mayGoOn = key.hasGuardedStates() && !layout.later().rulesOut(event.data());
-        int unknown = mayStart || mayGoOn || key.hasAttentiveStates()
-                ? search(key, layout, mayStart, mayGoOn)
-                : layout.starts().unsaid();
-        if ((unknown != 0 && !lacksOnlyAPast(key, layout)) || key.unusual != null) {
-            partition.blindness.note(key, unknown, this);
+        boolean mayContinue = key.hasGuardedStates() && !layout.later().rulesOut(event.data());
+        int unknown = mayStart || mayContinue || key.hasUnguardedStates()
+                ? search(key, layout, mayStart, mayContinue)
+                : layout.starts().absentOperands();
+        if ((unknown != 0 && !lacksOnlyHistory(key, layout)) || key.rare != null) {
+            partition.blindRules.recordUnknown(key, unknown, this);
         }
     }
 
     /** Every key's first reading does, and it would take memory to remember that of a whole site. */
-    private static boolean lacksOnlyAPast(ClockedKey key, Layout layout) {
-        return key.firstHeard
+    private static boolean lacksOnlyHistory(ClockedKey key, LayoutPlan layout) {
+        return key.onFirstEvent
                 && key.history() != null
                 && layout.missing().absent.isEmpty();
     }
 
     /** Returns the bits of the subjects that were unknown. */
-    private int search(ClockedKey key, Layout layout, boolean mayStart, boolean mayGoOn) {
+    private int search(ClockedKey key, LayoutPlan layout, boolean mayStart, boolean mayContinue) {
         frame.onLast(key, key.lastTime());
         Hits hits = mayStart ? layout.starts().search(frame, Integer.MAX_VALUE) : Hits.NONE;
         // The index lets any last value stand in, so it cannot tell which are too old for their rules.
-        int unknown = frame.oldestCarried() > layout.index().shortestCarry
+        int unknown = frame.oldestCarriedAge() > layout.index().shortestCarry
                 ? -1
-                : hits.unknown() | layout.starts().unsaid();
-        boolean guarded = mayGoOn && layout.later().search(frame, 1).size() > 0;
-        if (hits.size() > 0 || guarded || key.hasAttentiveStates()) {
-            show(key, layout.index().rules, hits, guarded);
+                : hits.unknown() | layout.starts().absentOperands();
+        boolean guarded = mayContinue && layout.later().search(frame, 1).size() > 0;
+        if (hits.size() > 0 || guarded || key.hasUnguardedStates()) {
+            deliver(key, layout.index().rules, hits, guarded);
         }
         return unknown;
     }
 
     /** Judges again the conditions that read any of the named windows or types. */
     void matchAgain(ClockedKey key, long time, List<String> changed) {
-        Indexed index = indexed();
+        RuleIndex index = ruleIndex();
         Hits hits = index.allStarts.search(frame.onLast(key, time), Integer.MAX_VALUE);
-        if (hits.size() == 0 && !key.hasAttentiveStates() && index.unindexed.isEmpty()) {
+        if (hits.size() == 0 && !key.hasUnguardedStates() && index.unindexed.isEmpty()) {
             return;
         }
         List<RuleHandler<?>> chosen = new ArrayList<>(index.unindexed);
@@ -138,14 +141,14 @@ final class Matcher {
         long visit = partition.beginVisit();
         for (RuleHandler<?> handler : chosen) {
             if (handler instanceof ConditionHandler condition && handler.beginVisit(visit)) {
-                partition.run(handler, key, () -> condition.onContext(key, time, changed));
+                partition.runOrSuspend(handler, key, () -> condition.onDependencyChange(key, time, changed));
             }
         }
     }
 
     /** A condition that a late event would have made true, if there is one. */
-    Optional<Rule> ruleMissing(ClockedKey key, Event late) {
-        Indexed index = indexed();
+    Optional<Rule> ruleThatMissed(ClockedKey key, Event late) {
+        RuleIndex index = ruleIndex();
         Hits hits = layoutOf(late).starts().search(frame.onNext(late, key), Integer.MAX_VALUE);
         return IntStream.range(0, hits.size())
                 .mapToObj(i -> index.rules[hits.get(i)])
@@ -158,52 +161,56 @@ final class Matcher {
 
     /** The rules whose guards compare any of the subjects with these bits. */
     Stream<RuleHandler<?>> rulesComparing(int bits) {
-        Indexed index = indexed();
+        RuleIndex index = ruleIndex();
         return IntStream.range(0, index.rules.length)
                 .filter(rule -> (index.starts.bitsOf(rule) & bits) != 0)
                 .mapToObj(rule -> index.rules[rule]);
     }
 
-    private void show(ClockedKey key, RuleHandler<?>[] rules, Hits hits, boolean guarded) {
+    private void deliver(ClockedKey key, RuleHandler<?>[] rules, Hits hits, boolean guarded) {
         long visit = partition.beginVisit();
         // Backwards, since a state that ends is taken out.
-        for (int i = guarded || key.hasAttentiveStates() ? key.stateCount() - 1 : -1; i >= 0; i--) {
+        for (int i = guarded || key.hasUnguardedStates() ? key.stateCount() - 1 : -1; i >= 0; i--) {
             KeyState state = key.stateAt(i);
             if (state.interest() == KeyState.Interest.EVERY_EVENT
                     || (guarded && state.interest() == KeyState.Interest.GUARDED_EVENTS)) {
-                show(state.handler(), key, visit);
+                deliver(state.handler(), key, visit);
             }
         }
         for (int i = 0; i < hits.size(); i++) {
-            show(rules[hits.get(i)], key, visit);
+            deliver(rules[hits.get(i)], key, visit);
         }
     }
 
-    /** The same as {@link Partition#run}, without a closure on the path that events take. */
-    private void show(RuleHandler<?> handler, ClockedKey key, long visit) {
+    /** The same as {@link Partition#runOrSuspend}, without a closure on the path that events take. */
+    private void deliver(RuleHandler<?> handler, ClockedKey key, long visit) {
         if (handler.beginVisit(visit)) {
             try {
-                handler.show(key, frame);
+                handler.process(key, frame);
             } catch (RuntimeException e) {
                 partition.suspend(handler, key, e);
             }
         }
     }
 
-    private Layout makeLayout(List<String> names) {
-        Indexed index = indexed();
-        return new Layout(
-                missing.layout(names), index.starts.partFor(names), index.later.partFor(names), index, new Object());
+    private LayoutPlan makeLayout(List<String> names) {
+        RuleIndex index = ruleIndex();
+        return new LayoutPlan(
+                missing.layout(names),
+                index.starts.subsetFor(names),
+                index.later.subsetFor(names),
+                index,
+                new Object());
     }
 
-    private void settleCounts() {
-        layouts.forEach(layout -> layout.missing().settle());
+    private void flushCounts() {
+        layouts.forEach(layout -> layout.missing().flush());
     }
 
-    private Indexed indexed() {
-        if (indexed == null) {
-            indexed = new Indexed();
+    private RuleIndex ruleIndex() {
+        if (ruleIndex == null) {
+            ruleIndex = new RuleIndex();
         }
-        return indexed;
+        return ruleIndex;
     }
 }

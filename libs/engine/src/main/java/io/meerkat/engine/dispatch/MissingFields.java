@@ -52,20 +52,20 @@ final class MissingFields {
     }
 
     /** The events of one layout, and the fields that must be looked at in each. */
-    final class Layout {
+    final class LayoutCounts {
         final List<Counter> absent = new ArrayList<>();
         final Counter[] present;
-        final Counter[] doubtfulAmongNumbers;
+        final Counter[] checkedEvenIfNumeric;
         long events;
 
-        Layout(List<String> names) {
+        LayoutCounts(List<String> names) {
             Set<String> has = new HashSet<>(names);
             List<Counter> found = new ArrayList<>();
             counters.values()
                     .forEach(counter ->
                             (Collections.disjoint(has, counter.use.path().roots()) ? absent : found).add(counter));
             present = found.toArray(Counter[]::new);
-            doubtfulAmongNumbers = found.stream()
+            checkedEvenIfNumeric = found.stream()
                     .filter(counter -> counter.use.need() == Need.TRUTH
                             || counter.use.path().parts().size() > 1)
                     .toArray(Counter[]::new);
@@ -73,19 +73,19 @@ final class MissingFields {
 
         void count(Event event) {
             events++;
-            if (!event.data().isAllNumbers() || doubtfulAmongNumbers.length > 0) {
+            if (!event.data().isAllNumbers() || checkedEvenIfNumeric.length > 0) {
                 countUnusable(event);
             }
         }
 
         private void countUnusable(Event event) {
-            for (Counter counter : event.data().isAllNumbers() ? doubtfulAmongNumbers : present) {
+            for (Counter counter : event.data().isAllNumbers() ? checkedEvenIfNumeric : present) {
                 counter.events += counter.isUsableIn(event) ? 0 : 1;
             }
         }
 
         /** Adds its events to the counts of the fields that they lack. */
-        void settle() {
+        void flush() {
             absent.forEach(counter -> counter.events += events);
             events = 0;
         }
@@ -93,32 +93,32 @@ final class MissingFields {
 
     private final Map<Use, Counter> counters = new HashMap<>();
 
-    private final Runnable settleAll;
+    private final Runnable flushAll;
 
     /** {@code settleAll} settles every layout that is in use. Those must be made again after a change of rules. */
-    MissingFields(Runnable settleAll) {
-        this.settleAll = settleAll;
+    MissingFields(Runnable flushAll) {
+        this.flushAll = flushAll;
     }
 
-    Layout layout(List<String> names) {
-        return new Layout(names);
+    LayoutCounts layout(List<String> names) {
+        return new LayoutCounts(names);
     }
 
     /** Has a rule's counts follow the fields of its conditions, apart from some. */
-    void follow(Stream<Expr> conditions, RuleCounts counts, Set<FieldPath> except) {
+    void register(Stream<Expr> conditions, RuleCounts counts, Set<FieldPath> except) {
         for (Use use : usesIn(conditions)) {
             Counter counter = counters.computeIfAbsent(use, Counter::new);
             counter.users++;
             if (!except.contains(use.path())) {
                 counts.followUnknown(use.path(), () -> {
-                    settleAll.run();
+                    flushAll.run();
                     return counter.events;
                 });
             }
         }
     }
 
-    void release(Stream<Expr> conditions) {
+    void unregister(Stream<Expr> conditions) {
         usesIn(conditions)
                 .forEach(use ->
                         counters.computeIfPresent(use, (unused, counter) -> --counter.users == 0 ? null : counter));
@@ -134,7 +134,7 @@ final class MissingFields {
     private static void collect(Expr expr, Need need, Map<FieldPath, Use> uses) {
         if (expr instanceof Expr.Field field && !field.path().isBuiltIn()) {
             uses.putIfAbsent(field.path(), new Use(field.path(), need));
-        } else if (!LastValueTerms.asksForAbsence(expr)) {
+        } else if (!LastValueTerms.testsPresence(expr)) {
             expr.operands().forEach(operand -> collect(operand, needOfOperands(expr), uses));
         }
     }

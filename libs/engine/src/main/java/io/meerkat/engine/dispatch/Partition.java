@@ -2,12 +2,12 @@ package io.meerkat.engine.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.engine.alarm.Silences;
+import io.meerkat.engine.alarm.SilenceRules;
+import io.meerkat.engine.context.ContextTerms;
 import io.meerkat.engine.context.HistoryPlan;
 import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.context.KeyHistory;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.Terms;
 import io.meerkat.engine.keys.KeyColumn;
 import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.pattern.PatternHandler;
@@ -48,16 +48,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Partition {
     /** Bounds the memory of a key that sends fast under a long {@code lateness}. Past it, events go on early. */
-    static final int MOST_HELD = 100_000;
+    static final int MAX_BUFFERED = 100_000;
 
-    final PartitionSignature shape;
-    final EvaluationContext moment;
+    final PartitionSignature signature;
+    final EvaluationContext context;
     final long lateness;
     final boolean perSource;
     final KeyColumn<ClockedKey> keys;
     final HistoryPlan plan;
     final Lowering<RuleFrame> lowering;
-    final BlindRules blindness;
+    final BlindRules blindRules;
     final KeyLimit limit = new KeyLimit(this);
 
     /** What all its rules have passed over. */
@@ -67,37 +67,42 @@ public final class Partition {
     long withoutKey;
 
     /** How many filtered rules rely on it to know what their filters have hidden. */
-    int guests;
+    int filteredRules;
 
     @Nullable
     Expr filter;
 
-    boolean filterAsksThePast;
+    boolean filterUsesHistory;
 
     private final Timers timers;
     private final NavigableMap<Long, RuleHandler<?>> handlers = new TreeMap<>();
     private final Map<String, Matcher> matchers = new HashMap<>();
     private final RuleFrame frame = new RuleFrame();
-    private @Nullable Term<RuleFrame> gate;
-    private @Nullable Silences silences;
+    private @Nullable Term<RuleFrame> filterTerm;
+    private @Nullable SilenceRules silences;
     private long shedValues;
     private long visits;
 
-    Partition(PartitionSignature shape, KeyTable table, EvaluationContext moment, Timers timers, BlindRules blindness) {
-        this.shape = shape;
-        this.moment = moment;
+    Partition(
+            PartitionSignature signature,
+            KeyTable table,
+            EvaluationContext context,
+            Timers timers,
+            BlindRules blindRules) {
+        this.signature = signature;
+        this.context = context;
         this.timers = timers;
-        this.blindness = blindness;
-        lateness = shape.lateness();
-        perSource = shape.per().equals(KeyFields.SOURCE);
+        this.blindRules = blindRules;
+        lateness = signature.lateness();
+        perSource = signature.per().equals(KeyFields.SOURCE);
         keys = new KeyColumn<>(table);
-        plan = new HistoryPlan(moment.meter());
-        lowering = Terms.lowering(moment.thresholds(), plan, null);
-        shape.matched().forEach(type -> matchers.put(type, new Matcher(this, type)));
+        plan = new HistoryPlan(context.meter());
+        lowering = ContextTerms.lowering(context.thresholds(), plan, null);
+        signature.matched().forEach(type -> matchers.put(type, new Matcher(this, type)));
     }
 
-    public PartitionSignature shape() {
-        return shape;
+    public PartitionSignature signature() {
+        return signature;
     }
 
     public HistoryPlan plan() {
@@ -124,11 +129,11 @@ public final class Partition {
 
     /** Whether the filter lets an event through. The key is null if it is new. */
     public boolean passes(Event event, @Nullable ClockedKey key) {
-        return gate == null || gate.holds(frame.onNext(event, key));
+        return filterTerm == null || filterTerm.holds(frame.onNext(event, key));
     }
 
     boolean filterIsUnknownOn(Event event) {
-        return gate != null && gate.truth(frame.onNext(event, null)) == Truth.UNKNOWN;
+        return filterTerm != null && filterTerm.truth(frame.onNext(event, null)) == Truth.UNKNOWN;
     }
 
     /** Whether forgetting the key could cost an alarm, so that no limit may do that. */
@@ -138,10 +143,10 @@ public final class Partition {
                 return true;
             }
         }
-        return silences().watch(key)
+        return silences().anyTracks(key)
                 || (key.wasRefused()
                         && handlers().stream()
-                                .anyMatch(handler -> handler.rule().isOwed()));
+                                .anyMatch(handler -> handler.rule().needsReevaluation()));
     }
 
     /** Forgets some keys, whose runs halt and whose alarms clear. */
@@ -152,34 +157,34 @@ public final class Partition {
             timers.move(key, Key.NEVER);
         }
         keys.removeIf(gone::contains);
-        limit.reconsider();
+        limit.invalidatePinnedCache();
     }
 
     /** Takes account of a change to the key that did not come from an event. */
     public void reschedule(ClockedKey key) {
-        limit.reconsider();
-        timers.move(key, key.elapsedAt(findEarliest(key)));
+        limit.invalidatePinnedCache();
+        timers.move(key, key.elapsedAt(updateEarliestDeadline(key)));
     }
 
     /** Counts a rule into the plan with 1, or out of it with -1. */
-    void plan(RuleDefinition rule, int change) {
+    void updatePlan(RuleDefinition rule, int change) {
         if (plan.count(rule, change)) {
             for (ClockedKey key : keys()) {
                 key.replan(plan, null);
                 reschedule(key);
             }
         }
-        if (change > 0 && gate == null && rule.filter() != null) {
+        if (change > 0 && filterTerm == null && rule.filter() != null) {
             filter = rule.filter();
-            filterAsksThePast =
+            filterUsesHistory =
                     filter.walk().anyMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
-            gate = lowering.lower(rule.filter());
+            filterTerm = lowering.lower(rule.filter());
         }
     }
 
     /** Takes the place of the rule's last version, if that is here. */
     void add(RuleHandler<?> handler) {
-        handlers.put(handler.rule().since(), handler);
+        handlers.put(handler.rule().createdOrdinal(), handler);
         RuleDefinition rule = handler.rule().definition();
         RuleCounts counts = handler.rule().counts();
         if (rule.enabled()) {
@@ -193,19 +198,19 @@ public final class Partition {
                     .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
                     .collect(Collectors.toSet());
             matchers.forEach(
-                    (type, matcher) -> matcher.missing.follow(rule.form().conditionsOn(type), counts, filtered));
+                    (type, matcher) -> matcher.missing.register(rule.form().conditionsOn(type), counts, filtered));
         }
-        changed();
+        invalidateIndexes();
     }
 
     void remove(RuleHandler<?> handler) {
-        handlers.remove(handler.rule().since(), handler);
+        handlers.remove(handler.rule().createdOrdinal(), handler);
         RuleDefinition rule = handler.rule().definition();
         if (rule.enabled()) {
             matchers.forEach(
-                    (type, matcher) -> matcher.missing.release(rule.form().conditionsOn(type)));
+                    (type, matcher) -> matcher.missing.unregister(rule.form().conditionsOn(type)));
         }
-        changed();
+        invalidateIndexes();
     }
 
     /** Null if only {@code latest} names the type. */
@@ -216,28 +221,28 @@ public final class Partition {
 
     @Nullable
     ClockedKey keyOf(Event event) {
-        String id = perSource ? event.source() : shape.per().keyOf(event);
+        String id = perSource ? event.source() : signature.per().keyOf(event);
         return id == null ? null : keys.find(id);
     }
 
     public ClockedKey ensureKey(String id) {
         ClockedKey key = keys.find(id);
         if (key == null) {
-            key = keys.add(id, new ClockedKey(this, moment.nextOrdinal()));
-            moment.meter().grew(ClockedKey.BYTES + keys.table().bytes(key.number()));
-            limit.reconsider();
+            key = keys.add(id, new ClockedKey(this, context.nextOrdinal()));
+            context.meter().grew(ClockedKey.BYTES + keys.table().bytes(key.number()));
+            limit.invalidatePinnedCache();
         }
         return key;
     }
 
     /** Counts a late event, and makes it a trouble if it would have made a condition true. */
-    void passOverLate(ClockedKey key, Event event, @Nullable Matcher matcher) {
+    void skipLate(ClockedKey key, Event event, @Nullable Matcher matcher) {
         late++;
-        key.noteLate(event);
+        key.rememberLate(event);
         Optional.ofNullable(matcher)
-                .flatMap(its -> its.ruleMissing(key, event))
-                .ifPresent(rule -> moment.troubles()
-                        .note(
+                .flatMap(found -> found.ruleThatMissed(key, event))
+                .ifPresent(rule -> context.troubles()
+                        .recordLoss(
                                 Troubles.Kind.LATE,
                                 event.type(),
                                 () -> "a late reading of type "
@@ -249,45 +254,45 @@ public final class Partition {
     /** Enters an event in the key's past, and shows it to the rules that it can affect. */
     void match(ClockedKey key, Event event, @Nullable Matcher matcher) {
         if (matcher == null) {
-            noteContext(key, event);
+            rememberForLatest(key, event);
         } else {
-            Matcher.Layout layout = matcher.layoutOf(event);
-            Silences silent = silences();
-            long time = key.settle(event);
-            key.hear(event, time, layout);
-            key.expectAt(silent.soonest(key));
+            Matcher.LayoutPlan layout = matcher.layoutOf(event);
+            SilenceRules silenceRules = silences();
+            long time = key.assignTime(event);
+            key.recordEvent(event, time, layout);
+            key.lowerEarliestDeadline(silenceRules.earliestAfterEvent(key));
             if (!plan.isEmpty()) {
-                record(key, time);
+                updateHistory(key, time);
             }
             matcher.match(key, event, layout);
         }
         timers.bringForward(key);
     }
 
-    private void noteContext(ClockedKey key, Event event) {
-        long time = key.settle(event);
+    private void rememberForLatest(ClockedKey key, Event event) {
+        long time = key.assignTime(event);
         key.ensureHistory(plan);
-        key.note(new KeptEvent(event, time, key.actionsAllowed), plan);
+        key.rememberForLatest(new KeptEvent(event, time, key.actionsAllowed), plan);
         advance(key, time, List.of(event.type()));
-        key.expectAt(key.nextExpiry(plan));
+        key.lowerEarliestDeadline(key.nextExpiry(plan));
     }
 
-    private void record(ClockedKey key, long time) {
+    private void updateHistory(ClockedKey key, long time) {
         KeyHistory history = requireNonNull(key.ensureHistory(plan));
-        countDropped(history.record(frame.onLast(key, time), moment.meter()));
-        if (plan.isTimed()) {
-            key.expectAt(key.nextExpiry(plan));
+        countDropped(history.record(frame.onLast(key, time), context.meter()));
+        if (plan.hasExpiries()) {
+            key.lowerEarliestDeadline(key.nextExpiry(plan));
         }
     }
 
     /** Sets the key's {@code earliest} to its very next deadline or release. */
-    long findEarliest(ClockedKey key) {
-        key.setEarliest(Math.min(key.nextRelease(), nextDeadline(key)));
-        return key.earliest();
+    long updateEarliestDeadline(ClockedKey key) {
+        key.setEarliestDeadline(Math.min(key.nextRelease(), nextDeadline(key)));
+        return key.earliestDeadline();
     }
 
     long nextDeadline(ClockedKey key) {
-        long earliest = Math.min(key.nextExpiry(plan), silences().next(key));
+        long earliest = Math.min(key.nextExpiry(plan), silences().nextDeadline(key));
         for (int i = 0; i < key.stateCount(); i++) {
             earliest = Math.min(earliest, key.stateAt(i).deadline());
         }
@@ -299,24 +304,24 @@ public final class Partition {
         KeyHistory history = key.history();
         if (history != null) {
             List<String> expired = new ArrayList<>();
-            plan.expiries(key, history, time, expired::add);
+            plan.collectExpired(key, history, time, expired::add);
             advance(key, time, expired);
         }
-        silences().fire(key, time, (handler, work) -> run(handler, key, work));
+        silences().fire(key, time, (handler, work) -> runOrSuspend(handler, key, work));
         for (KeyState state : key.states()) {
             if (state.deadline() <= time) {
-                run(state.handler(), key, () -> state.handler().fire(key, time, horizon));
+                runOrSuspend(state.handler(), key, () -> state.handler().fireDeadline(key, time, horizon));
             }
         }
-        limit.reconsider();
+        limit.invalidatePinnedCache();
     }
 
     long beginVisit() {
-        limit.reconsider();
+        limit.invalidatePinnedCache();
         return ++visits;
     }
 
-    void run(RuleHandler<?> handler, ClockedKey key, Runnable work) {
+    void runOrSuspend(RuleHandler<?> handler, ClockedKey key, Runnable work) {
         if (handler.rule().isRunning()) {
             try {
                 work.run();
@@ -330,7 +335,7 @@ public final class Partition {
     void suspend(RuleHandler<?> handler, ClockedKey key, RuntimeException failure) {
         suspend(
                 handler,
-                failure instanceof Rule.Stopped
+                failure instanceof Rule.SuspendedException
                         ? requireNonNull(failure.getMessage())
                         : "it failed on key '" + handler.rule().display(key) + "' with "
                                 + failure.getClass().getName());
@@ -339,10 +344,10 @@ public final class Partition {
     public void suspend(RuleHandler<?> handler, String reason) {
         handler.rule().suspend(reason);
         if (handler instanceof PatternHandler pattern) {
-            pattern.abandon();
+            pattern.dropAllRuns();
         }
-        keys().forEach(handler::review);
-        changed();
+        keys().forEach(handler::refresh);
+        invalidateIndexes();
     }
 
     /** The rules for a sentence: "the rule 'a'", or "the rules 'a', 'b'". */
@@ -350,41 +355,41 @@ public final class Partition {
         List<String> names = handlers().stream()
                 .map(handler -> "'" + handler.rule().name() + "'")
                 .toList();
-        return (names.size() == 1 ? "the rule " : "the rules ") + Traffic.some(names);
+        return (names.size() == 1 ? "the rule " : "the rules ") + Traffic.listFirst(names);
     }
 
     /** Its rules have changed, or one has been suspended. */
-    void changed() {
-        matchers.values().forEach(Matcher::forgetIndex);
+    void invalidateIndexes() {
+        matchers.values().forEach(Matcher::invalidateIndex);
         silences = null;
-        limit.reconsider();
+        limit.invalidatePinnedCache();
     }
 
-    private void advance(ClockedKey key, long time, List<String> changed) {
+    private void advance(ClockedKey key, long time, List<String> invalidateIndexes) {
         KeyHistory history = key.history();
         if (history != null) {
             history.advanceTo(time);
         }
         Event last = key.lastEvent();
-        if (last != null && !changed.isEmpty()) {
-            requireNonNull(matchers.get(last.type())).matchAgain(key, time, changed);
+        if (last != null && !invalidateIndexes.isEmpty()) {
+            requireNonNull(matchers.get(last.type())).matchAgain(key, time, invalidateIndexes);
         }
     }
 
     private void countDropped(int values) {
         if (values > 0) {
             shedValues += values;
-            moment.troubles()
-                    .note(
+            context.troubles()
+                    .recordLoss(
                             Troubles.Kind.SHEDDING,
                             handlers.firstEntry().getValue().rule().name(),
                             () -> "full windows of " + describeRules() + " drop values early");
         }
     }
 
-    private Silences silences() {
+    private SilenceRules silences() {
         if (silences == null) {
-            silences = new Silences(handlers());
+            silences = new SilenceRules(handlers());
         }
         return silences;
     }

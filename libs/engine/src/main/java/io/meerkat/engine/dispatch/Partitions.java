@@ -21,21 +21,21 @@ import org.jspecify.annotations.Nullable;
 /** The rules' handlers, grouped into partitions, and the routes that lead to them. */
 public final class Partitions {
     final Timers timers = new Timers();
-    final BlindRules blindness;
+    final BlindRules blindRules;
 
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private final KeyTable sources = new KeyTable();
     private final Map<KeyFields, KeyTable> tables = new HashMap<>(Map.of(KeyFields.SOURCE, sources));
     private final Map<String, Partition> byName = new TreeMap<>();
-    private final Map<Long, RuleHandler<?>> bySince = new TreeMap<>();
+    private final Map<Long, RuleHandler<?>> byOrdinal = new TreeMap<>();
     private final Map<RuleHandler<?>, Partition> byHandler = new HashMap<>();
 
     /** Built on first use after a change. */
     private @Nullable Map<String, Route> routes;
 
-    public Partitions(EvaluationContext moment) {
-        this.moment = moment;
-        this.blindness = new BlindRules(moment);
+    public Partitions(EvaluationContext context) {
+        this.context = context;
+        this.blindRules = new BlindRules(context);
     }
 
     /** The key table of {@code per: [source]}. */
@@ -55,7 +55,7 @@ public final class Partitions {
     /** The partitions that see what a rule's filter hides, one for each type. None if it has no filter. */
     public List<Partition> beforeFilter(RuleDefinition rule) {
         return unfiltered(rule)
-                .map(shape -> requireNonNull(byName.get(shape.name())))
+                .map(signature -> requireNonNull(byName.get(signature.name())))
                 .toList();
     }
 
@@ -64,22 +64,22 @@ public final class Partitions {
      * that the rule moves to {@code from} another.
      */
     public Partition open(RuleDefinition rule, @Nullable Partition from) {
-        unfiltered(rule).forEach(shape -> open(shape, from, partition -> partition.guests++));
-        return open(PartitionSignature.of(rule, moment.isLive()), from, partition -> partition.plan(rule, 1));
+        unfiltered(rule).forEach(signature -> open(signature, from, partition -> partition.filteredRules++));
+        return open(PartitionSignature.of(rule, context.isLive()), from, partition -> partition.updatePlan(rule, 1));
     }
 
     public void add(RuleHandler<?> handler, Partition partition) {
         RuleDefinition rule = handler.rule().definition();
         partition.add(handler);
         byHandler.put(handler, partition);
-        bySince.put(handler.rule().since(), handler);
-        for (Partition host : rule.enabled() ? beforeFilter(rule) : List.<Partition>of()) {
-            missingIn(host)
-                    .follow(
+        byOrdinal.put(handler.rule().createdOrdinal(), handler);
+        for (Partition unfiltered : rule.enabled() ? beforeFilter(rule) : List.<Partition>of()) {
+            missingIn(unfiltered)
+                    .register(
                             Stream.of(requireNonNull(rule.filter())),
                             handler.rule().counts(),
                             Set.of());
-            host.changed();
+            unfiltered.invalidateIndexes();
         }
     }
 
@@ -87,25 +87,25 @@ public final class Partitions {
     public void remove(RuleHandler<?> handler) {
         RuleDefinition rule = handler.rule().definition();
         Partition partition = requireNonNull(byHandler.remove(handler));
-        bySince.remove(handler.rule().since(), handler);
+        byOrdinal.remove(handler.rule().createdOrdinal(), handler);
         partition.remove(handler);
-        for (Partition host : beforeFilter(rule)) {
-            host.guests--;
-            missingIn(host).release(Stream.ofNullable(rule.enabled() ? rule.filter() : null));
-            host.changed();
-            closeIfUnused(host);
+        for (Partition unfiltered : beforeFilter(rule)) {
+            unfiltered.filteredRules--;
+            missingIn(unfiltered).unregister(Stream.ofNullable(rule.enabled() ? rule.filter() : null));
+            unfiltered.invalidateIndexes();
+            closeIfUnused(unfiltered);
         }
         closeIfUnused(partition);
-        partition.plan(rule, -1);
+        partition.updatePlan(rule, -1);
     }
 
     Collection<RuleHandler<?>> handlers() {
-        return bySince.values();
+        return byOrdinal.values();
     }
 
     @Nullable
-    RuleHandler<?> handlerSince(long since) {
-        return bySince.get(since);
+    RuleHandler<?> handlerCreatedAt(long createdOrdinal) {
+        return byOrdinal.get(createdOrdinal);
     }
 
     @Nullable
@@ -116,17 +116,17 @@ public final class Partitions {
         return routes.get(type);
     }
 
-    private Partition open(PartitionSignature shape, @Nullable Partition from, Consumer<Partition> join) {
-        String name = shape.name();
+    private Partition open(PartitionSignature signature, @Nullable Partition from, Consumer<Partition> join) {
+        String name = signature.name();
         Partition known = byName.get(name);
         Partition partition = known != null
                 ? known
                 : new Partition(
-                        shape,
-                        tables.computeIfAbsent(shape.per(), unused -> new KeyTable()),
-                        moment,
+                        signature,
+                        tables.computeIfAbsent(signature.per(), unused -> new KeyTable()),
+                        context,
                         timers,
-                        blindness);
+                        blindRules);
         join.accept(partition);
         if (known == null) {
             KeyMigration.seed(partition, from, byName.values());
@@ -137,13 +137,13 @@ public final class Partitions {
     }
 
     private void closeIfUnused(Partition partition) {
-        if (partition.handlers().isEmpty() && partition.guests == 0) {
+        if (partition.handlers().isEmpty() && partition.filteredRules == 0) {
             partition.remove(partition.keys(), "");
-            byName.remove(partition.shape.name());
-            KeyFields per = partition.shape.per();
+            byName.remove(partition.signature.name());
+            KeyFields per = partition.signature.per();
             if (!partition.perSource
                     && byName.values().stream()
-                            .noneMatch(other -> other.shape.per().equals(per))) {
+                            .noneMatch(other -> other.signature.per().equals(per))) {
                 tables.remove(per);
             }
             reroute();
@@ -158,7 +158,7 @@ public final class Partitions {
         Map<String, List<Partition>> seeing = new HashMap<>();
         byName.values()
                 .forEach(partition -> partition
-                        .shape
+                        .signature
                         .seen()
                         .forEach(seen -> seeing.computeIfAbsent(seen, unused -> new ArrayList<>())
                                 .add(partition)));
@@ -167,8 +167,8 @@ public final class Partitions {
         return built;
     }
 
-    private static MissingFields missingIn(Partition host) {
-        return requireNonNull(host.matcher(host.shape.matched().get(0))).missing;
+    private static MissingFields missingIn(Partition unfiltered) {
+        return requireNonNull(unfiltered.matcher(unfiltered.signature.matched().get(0))).missing;
     }
 
     private static Stream<PartitionSignature> unfiltered(RuleDefinition rule) {

@@ -7,7 +7,6 @@ import io.meerkat.engine.guard.Guard;
 import io.meerkat.engine.guard.GuardIndex;
 import io.meerkat.engine.guard.Hits;
 import io.meerkat.engine.keys.KeyColumn;
-import io.meerkat.engine.store.LayoutCache;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Lowering;
 import java.util.Comparator;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The partitions that the events of one type go to. Their filters are indexed like any other guard. */
 public final class Route {
     /** One partition on the way. */
-    static final class Stop {
+    static final class Destination {
         final Partition partition;
         final KeyColumn<ClockedKey> keys;
 
@@ -29,9 +28,9 @@ public final class Route {
         @Nullable
         ClockedKey key;
 
-        private long chosenFor;
+        private long selectedFor;
 
-        Stop(Partition partition, String type) {
+        Destination(Partition partition, String type) {
             this.partition = partition;
             this.keys = partition.keys;
             this.matcher = partition.matcher(type);
@@ -42,46 +41,46 @@ public final class Route {
         }
     }
 
-    /** Those that {@link #choose} has picked, of which the first are always the unfiltered ones. */
-    final Stop[] chosen;
+    /** Those that {@link #select} has picked, of which the first are always the unfiltered ones. */
+    final Destination[] selected;
 
-    private final Stop[] filtered;
+    private final Destination[] filtered;
     private final Lowering<RuleFrame> lowering;
     private final RuleFrame frame = new RuleFrame();
-    private @Nullable LayoutCache<GuardIndex.Part> filters;
+    private @Nullable LayoutCache<GuardIndex.Subset> filters;
     private long events;
 
     Route(String type, List<Partition> seeing) {
-        chosen = seeing.stream()
-                .map(partition -> new Stop(partition, type))
-                .sorted(Comparator.comparing(Stop::isFiltered))
-                .toArray(Stop[]::new);
-        filtered = Stream.of(chosen).filter(Stop::isFiltered).toArray(Stop[]::new);
+        selected = seeing.stream()
+                .map(partition -> new Destination(partition, type))
+                .sorted(Comparator.comparing(Destination::isFiltered))
+                .toArray(Destination[]::new);
+        filtered = Stream.of(selected).filter(Destination::isFiltered).toArray(Destination[]::new);
         lowering = seeing.get(0).lowering;
     }
 
     /** Returns how many stops the event may have to make. */
-    int choose(Event event) {
-        return filtered.length == 0 ? chosen.length : chooseAmongFiltered(event);
+    int select(Event event) {
+        return filtered.length == 0 ? selected.length : selectAmongFiltered(event);
     }
 
-    private int chooseAmongFiltered(Event event) {
+    private int selectAmongFiltered(Event event) {
         if (filters == null) {
             GuardIndex index = new GuardIndex(
                     Stream.of(filtered)
-                            .map(stop -> List.of(Guard.ofFilter(requireNonNull(stop.partition.filter))))
+                            .map(destination -> List.of(Guard.ofFilter(requireNonNull(destination.partition.filter))))
                             .toList(),
                     lowering);
-            filters = new LayoutCache<>(index::partFor, evicted -> {});
+            filters = new LayoutCache<>(index::subsetFor, evicted -> {});
         }
-        int count = chosen.length - filtered.length;
+        int count = selected.length - filtered.length;
         Hits hits = filters.get(event.data().names()).search(frame.onNext(event, null), Integer.MAX_VALUE);
         events++;
         for (int i = 0; i < hits.size(); i++) {
-            Stop stop = filtered[hits.get(i)];
-            if (stop.chosenFor != events) {
-                stop.chosenFor = events;
-                chosen[count++] = stop;
+            Destination destination = filtered[hits.get(i)];
+            if (destination.selectedFor != events) {
+                destination.selectedFor = events;
+                selected[count++] = destination;
             }
         }
         return count;

@@ -11,26 +11,26 @@ final class SubscriptionUptime {
 
     /** Why its keys' events cannot arrive, if they cannot. */
     @Nullable
-    String whyUnheard;
+    String outageReason;
 
     boolean down;
 
     /** For how long it has been unheard in all, leaving out the times at which the whole site was deaf. */
-    long unheard;
+    long downtime;
 
     /** Who last had it connected, and when. */
-    String holder = "";
+    String receiver = "";
 
-    long heardAt;
+    long connectedAt;
 
     /** When a receiver last knew of its subscription. */
-    long namedAt;
+    long reportedAt;
 
     SubscriptionUptime(String input) {
         this.input = input;
     }
 
-    void pass(long millis) {
-        unheard += whyUnheard == null ? 0 : millis;
+    void advance(long millis) {
+        downtime += outageReason == null ? 0 : millis;
     }
 }

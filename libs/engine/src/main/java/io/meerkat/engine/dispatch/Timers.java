@@ -20,7 +20,7 @@ final class Timers {
 
     /** Makes sure that the key comes up no later than its earliest deadline. */
     void bringForward(ClockedKey key) {
-        long due = key.elapsedAt(key.earliest());
+        long due = key.elapsedAt(key.earliestDeadline());
         if (due < key.due) {
             move(key, due);
         }

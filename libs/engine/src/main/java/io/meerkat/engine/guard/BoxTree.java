@@ -18,7 +18,7 @@ final class BoxTree extends Branch {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Box(int target, double[] limits) {}
 
-    private final GuardOperand[] subjects;
+    private final GuardOperand[] operands;
 
     /** Node 0 is the root. A node over n boxes is followed by its left child's subtree, over n / 2, and then its right's. */
     private final double[] limits;
@@ -26,32 +26,32 @@ final class BoxTree extends Branch {
     private final int[] targets;
     private final double[] point;
 
-    private BoxTree(List<Clause> clauses, GuardOperand[] subjects, List<Box> boxes) {
-        super(clauses, Stream.of(subjects).mapToInt(subject -> subject.bit).reduce(0, (all, bit) -> all | bit));
-        this.subjects = subjects;
-        point = new double[subjects.length];
+    private BoxTree(List<Clause> clauses, GuardOperand[] operands, List<Box> boxes) {
+        super(clauses, Stream.of(operands).mapToInt(operand -> operand.bit).reduce(0, (all, bit) -> all | bit));
+        this.operands = operands;
+        point = new double[operands.length];
         targets = new int[boxes.size()];
-        limits = new double[(2 * boxes.size() - 1) * 2 * subjects.length];
+        limits = new double[(2 * boxes.size() - 1) * 2 * operands.length];
         build(0, 0, boxes, 0);
     }
 
-    static BoxTree over(List<Clause> clauses, Function<Clauses.Operand, GuardOperand> subjectOf) {
-        List<GuardOperand> subjects = clauses.get(0).atoms().stream()
-                .map(atom -> subjectOf.apply(atom.operand()))
+    static BoxTree over(List<Clause> clauses, Function<Clauses.Operand, GuardOperand> operandOf) {
+        List<GuardOperand> operands = clauses.get(0).atoms().stream()
+                .map(atom -> operandOf.apply(atom.operand()))
                 .distinct()
                 .toList();
         List<Box> boxes = new ArrayList<>();
         for (Clause clause : clauses) {
-            double[] limits = new double[2 * subjects.size()];
+            double[] limits = new double[2 * operands.size()];
             Arrays.setAll(limits, i -> i % 2 == 0 ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
             for (Clauses.Atom atom : clause.atoms()) {
-                int at = 2 * subjects.indexOf(subjectOf.apply(atom.operand()));
+                int at = 2 * operands.indexOf(operandOf.apply(atom.operand()));
                 limits[at] = Math.max(limits[at], atom.low());
                 limits[at + 1] = Math.min(limits[at + 1], atom.high());
             }
             boxes.add(new Box(clause.target(), limits));
         }
-        return new BoxTree(clauses, subjects.toArray(GuardOperand[]::new), boxes);
+        return new BoxTree(clauses, operands.toArray(GuardOperand[]::new), boxes);
     }
 
     @Override
@@ -60,7 +60,7 @@ final class BoxTree extends Branch {
         boolean outside = false;
         boolean unknown = false;
         for (int i = 0; i < point.length; i++) {
-            double value = subjects[i].number(frame);
+            double value = operands[i].number(frame);
             point[i] = value;
             outside |= value < limits[2 * i] | value > limits[2 * i + 1];
             unknown |= Double.isNaN(value);
@@ -74,13 +74,13 @@ final class BoxTree extends Branch {
     }
 
     /** Puts those of the root's limits that are on plain fields of a layout before a chain. */
-    Bounds limit(List<String> layout, Bounds rest) {
-        Bounds chain = rest;
+    RootLimits prependRootLimits(List<String> layout, RootLimits rest) {
+        RootLimits chain = rest;
         boolean last = true;
-        for (int i = 0; i < subjects.length; i++) {
-            int slot = subjects[i].slotIn(layout);
+        for (int i = 0; i < operands.length; i++) {
+            int slot = operands[i].slotIn(layout);
             if (slot >= 0) {
-                chain = new Bounds(slot, limits[2 * i], limits[2 * i + 1], last, chain);
+                chain = new RootLimits(slot, limits[2 * i], limits[2 * i + 1], last, chain);
                 last = false;
             }
         }
@@ -97,7 +97,7 @@ final class BoxTree extends Branch {
         if (contains(node + 1)) {
             descend(node + 1, first, half, hits);
         }
-        if (hits.size() < hits.enough && contains(node + 2 * half)) {
+        if (hits.size() < hits.limit && contains(node + 2 * half)) {
             descend(node + 2 * half, first + half, count - half, hits);
         }
     }
@@ -113,7 +113,7 @@ final class BoxTree extends Branch {
     }
 
     private void build(int node, int first, List<Box> boxes, int depth) {
-        int width = 2 * subjects.length;
+        int width = 2 * operands.length;
         if (boxes.size() == 1) {
             targets[first] = boxes.get(0).target();
             System.arraycopy(boxes.get(0).limits(), 0, limits, node * width, width);

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A part of the index. Equalities lead through hash tables, and what is left of each clause is a box in a {@link BoxTree}. */
-abstract sealed class Branch permits Branch.Switch, BoxTree {
+abstract sealed class Branch permits Branch.HashBranch, BoxTree {
     /** One clause of a target's guard, or what is left of it, with its atoms in order of subject. */
     record Clause(
             int target, List<Clauses.Atom> atoms, @Nullable Set<String> fields) {}
@@ -38,13 +38,13 @@ abstract sealed class Branch permits Branch.Switch, BoxTree {
     abstract void search(RuleFrame frame, Hits hits);
 
     /** Clauses share a branch if they have the same first equality, or limit the same subjects from the same sides. */
-    static Branch[] of(List<Clause> clauses, Function<Clauses.Operand, GuardOperand> subjects) {
+    static Branch[] of(List<Clause> clauses, Function<Clauses.Operand, GuardOperand> operandOf) {
         Map<String, List<Clause>> groups =
                 clauses.stream().collect(Collectors.groupingBy(Branch::signature, TreeMap::new, Collectors.toList()));
         return groups.values().stream()
                 .map(group -> equality(group.get(0))
-                        .<Branch>map(atom -> new Switch(subjects.apply(atom.operand()), group, subjects))
-                        .orElseGet(() -> BoxTree.over(group, subjects)))
+                        .<Branch>map(atom -> new HashBranch(operandOf.apply(atom.operand()), group, operandOf))
+                        .orElseGet(() -> BoxTree.over(group, operandOf)))
                 .toArray(Branch[]::new);
     }
 
@@ -62,15 +62,15 @@ abstract sealed class Branch permits Branch.Switch, BoxTree {
     }
 
     /** Goes on by the value of one subject. */
-    static final class Switch extends Branch {
+    static final class HashBranch extends Branch {
         private static final Branch[] NONE = {};
 
-        private final GuardOperand subject;
+        private final GuardOperand operand;
         private final Map<Object, Branch[]> cases = new HashMap<>();
 
-        Switch(GuardOperand subject, List<Clause> clauses, Function<Clauses.Operand, GuardOperand> subjects) {
-            super(clauses, subject.bit);
-            this.subject = subject;
+        HashBranch(GuardOperand operand, List<Clause> clauses, Function<Clauses.Operand, GuardOperand> operandOf) {
+            super(clauses, operand.bit);
+            this.operand = operand;
             Map<Object, List<Clause>> rests = new HashMap<>();
             for (Clause clause : clauses) {
                 Clauses.Atom first = equality(clause).orElseThrow();
@@ -79,12 +79,12 @@ abstract sealed class Branch permits Branch.Switch, BoxTree {
                 rests.computeIfAbsent(requireNonNull(first.value()), unused -> new ArrayList<>())
                         .add(new Clause(clause.target(), rest, null));
             }
-            rests.forEach((value, rest) -> cases.put(value, of(rest, subjects)));
+            rests.forEach((value, rest) -> cases.put(value, of(rest, operandOf)));
         }
 
         @Override
         void search(RuleFrame frame, Hits hits) {
-            Object value = subject.value(frame);
+            Object value = operand.value(frame);
             hits.unknown |= value == null ? bits : 0;
             for (Branch branch : cases.getOrDefault(value, NONE)) {
                 branch.search(frame, hits);

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Clauses {
     /** Multiplying out {@code (a || b) && (c || d) && …} stops here. */
-    private static final int MOST = 256;
+    private static final int MAX_CLAUSES = 256;
 
     private static final List<List<Atom>> ALWAYS = List.of(List.of());
     private static final List<List<Atom>> NEVER = List.of();
@@ -155,7 +155,7 @@ final class Clauses {
     }
 
     private static List<List<Atom>> both(List<List<Atom>> left, List<List<Atom>> right) {
-        if (Math.min(left.size(), right.size()) > 1 && (long) left.size() * right.size() > MOST) {
+        if (Math.min(left.size(), right.size()) > 1 && (long) left.size() * right.size() > MAX_CLAUSES) {
             return left.size() < right.size() ? left : right;
         }
         return left.stream()
@@ -167,7 +167,7 @@ final class Clauses {
 
     /** Its value when no field is known, which for a constant is the only one. */
     static @Nullable Object valueOf(Expr expr) {
-        Lowering<RuleFrame> blind = new Lowering<>(contextual -> frame -> null) {
+        Lowering<RuleFrame> withoutFields = new Lowering<>(contextual -> frame -> null) {
             @Override
             public Term<RuleFrame> lower(Expr part) {
                 return part instanceof Expr.Field ? frame -> null : super.lower(part);
@@ -175,6 +175,6 @@ final class Clauses {
         };
         return expr instanceof Expr.Literal literal
                 ? literal.value()
-                : blind.lower(expr).value(new RuleFrame());
+                : withoutFields.lower(expr).value(new RuleFrame());
     }
 }

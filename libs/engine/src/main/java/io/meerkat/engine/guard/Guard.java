@@ -50,7 +50,7 @@ public final class Guard {
                 fields.addAll(field.path().roots());
             } else if (part instanceof Expr.Field
                     || part instanceof Expr.Contextual
-                    || LastValueTerms.asksForAbsence(part)) {
+                    || LastValueTerms.testsPresence(part)) {
                 return null;
             }
         }
@@ -58,7 +58,7 @@ public final class Guard {
     }
 
     /** Whether no index can rule an event out. */
-    public boolean isOpen() {
+    public boolean acceptsEverything() {
         return clauses.contains(List.<Clauses.Atom>of());
     }
 }

@@ -21,34 +21,34 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GuardIndex {
     /** A clause that has a subject in common with more clauses than this leaves its rare ones to its rule. */
-    private static final int MANY = 64;
+    private static final int WIDELY_SHARED = 64;
 
     /** The part of the index that the events of one layout can hit. */
-    public final class Part {
+    public final class Subset {
         private final Branch[] relevant;
 
-        private final int unsaid;
+        private final int absentOperands;
 
         /** The limits that the branches' roots put on plain fields, or null if some branch has none. */
-        private final @Nullable Bounds bounds;
+        private final @Nullable RootLimits rootLimits;
 
-        private Part(Predicate<Branch> isRelevant, List<String> layout) {
+        private Subset(Predicate<Branch> isRelevant, List<String> layout) {
             relevant = Stream.of(branches).filter(isRelevant).toArray(Branch[]::new);
-            unsaid = Stream.of(branches)
+            absentOperands = Stream.of(branches)
                     .filter(isRelevant.negate())
                     .mapToInt(branch -> branch.bits)
                     .reduce(0, (all, bits) -> all | bits);
-            bounds = Bounds.of(relevant, layout);
+            rootLimits = RootLimits.of(relevant, layout);
         }
 
         /** Whether an event of its layout is sure to hit nothing. Most are, and this needs no frame. */
         public boolean rulesOut(Fields data) {
-            return bounds != null && bounds.exclude(data);
+            return rootLimits != null && rootLimits.exclude(data);
         }
 
         /** The bits of the other branches' subjects, of which such an event says nothing. */
-        public int unsaid() {
-            return unsaid;
+        public int absentOperands() {
+            return absentOperands;
         }
 
         /** It may stop once it has {@code enough} hits. The result is overwritten by the index's next search. */
@@ -73,10 +73,10 @@ public final class GuardIndex {
      */
     public GuardIndex(List<List<Guard>> targets, Lowering<RuleFrame> single) {
         // A value that is too old for its rule is only unknown there, which never makes a condition true.
-        Lowering<RuleFrame> carrying = LastValueTerms.over(single, Long.MAX_VALUE);
+        Lowering<RuleFrame> withLastValues = LastValueTerms.over(single, Long.MAX_VALUE);
         Map<String, GuardOperand> known = new HashMap<>();
-        Function<Clauses.Operand, GuardOperand> subjects = operand -> known.computeIfAbsent(
-                operand.name(), unused -> new GuardOperand(operand, operand.carries() ? carrying : single));
+        Function<Clauses.Operand, GuardOperand> operandOf = operand -> known.computeIfAbsent(
+                operand.name(), unused -> new GuardOperand(operand, operand.carries() ? withLastValues : single));
         List<Branch.Clause> clauses = new ArrayList<>();
         Map<String, Integer> uses = new HashMap<>();
         bitsByTarget = new int[targets.size()];
@@ -86,23 +86,23 @@ public final class GuardIndex {
                     clauses.add(new Branch.Clause(target, atoms, guard.fields));
                     for (Clauses.Atom atom : atoms) {
                         uses.merge(atom.operand().name(), 1, Integer::sum);
-                        bitsByTarget[target] |= subjects.apply(atom.operand()).bit;
+                        bitsByTarget[target] |= operandOf.apply(atom.operand()).bit;
                     }
                 }
             }
         }
         branches = Branch.of(
-                clauses.stream().map(clause -> withSharedAtoms(clause, uses)).toList(), subjects);
+                clauses.stream().map(clause -> withSharedAtoms(clause, uses)).toList(), operandOf);
     }
 
     /** For an event with these fields, which has just come. */
-    public Part partFor(List<String> layout) {
-        return new Part(branch -> branch.fields == null || layout.stream().anyMatch(branch.fields::contains), layout);
+    public Subset subsetFor(List<String> layout) {
+        return new Subset(branch -> branch.fields == null || layout.stream().anyMatch(branch.fields::contains), layout);
     }
 
     /** For when something other than the frame's event has changed. */
-    public Part whole() {
-        return new Part(branch -> true, List.of());
+    public Subset whole() {
+        return new Subset(branch -> true, List.of());
     }
 
     /** The bits by which {@link Hits#unknown} stands for the values that a target's guards compare. */
@@ -116,7 +116,7 @@ public final class GuardIndex {
                 atom -> uses.getOrDefault(atom.operand().name(), 0);
         int most = clause.atoms().stream().mapToInt(sharing).max().orElse(0);
         List<Clauses.Atom> kept = clause.atoms().stream()
-                .filter(atom -> sharing.applyAsInt(atom) > 2 || most <= MANY)
+                .filter(atom -> sharing.applyAsInt(atom) > 2 || most <= WIDELY_SHARED)
                 .sorted(Comparator.comparing(atom -> atom.operand().name()))
                 .toList();
         return new Branch.Clause(clause.target(), kept, clause.fields());

@@ -13,7 +13,7 @@ public final class Hits {
     int unknown;
 
     /** How many targets the search may stop at. */
-    int enough;
+    int limit;
 
     public int size() {
         return size;
@@ -28,10 +28,10 @@ public final class Hits {
         return unknown;
     }
 
-    void begin(int most) {
+    void begin(int maxHits) {
         size = 0;
         unknown = 0;
-        enough = most;
+        limit = maxHits;
     }
 
     void add(int target) {

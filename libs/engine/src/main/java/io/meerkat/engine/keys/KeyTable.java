@@ -24,7 +24,7 @@ public final class KeyTable {
     /** Each key's number plus one, under linear probing and at most half full. */
     private int[] slots = new int[16];
 
-    private int numbered;
+    private int nextNumber;
     private int free = NONE;
 
     /** The key's number, or {@link #NONE}. */
@@ -61,7 +61,7 @@ public final class KeyTable {
         int hole = slotOf(id(number));
         // Whatever was pushed past the hole moves back into it, or a search would stop short.
         for (int at = (hole + 1) & mask; slots[at] != 0; at = (at + 1) & mask) {
-            if (((at - home(id(slots[at] - 1))) & mask) >= ((at - hole) & mask)) {
+            if (((at - homeSlot(id(slots[at] - 1))) & mask) >= ((at - hole) & mask)) {
                 slots[hole] = slots[at];
                 hole = at;
             }
@@ -78,19 +78,19 @@ public final class KeyTable {
             free = users[number];
             return number;
         }
-        if (numbered == ids.length) {
-            ids = Arrays.copyOf(ids, 2 * numbered);
-            users = Arrays.copyOf(users, 2 * numbered);
-            slots = new int[4 * numbered];
-            for (int number = 0; number < numbered; number++) {
+        if (nextNumber == ids.length) {
+            ids = Arrays.copyOf(ids, 2 * nextNumber);
+            users = Arrays.copyOf(users, 2 * nextNumber);
+            slots = new int[4 * nextNumber];
+            for (int number = 0; number < nextNumber; number++) {
                 slots[slotOf(id(number))] = number + 1;
             }
         }
-        return numbered++;
+        return nextNumber++;
     }
 
     private int slotOf(String id) {
-        int at = home(id);
+        int at = homeSlot(id);
         while (slots[at] != 0 && !id.equals(ids[slots[at] - 1])) {
             at = (at + 1) & (slots.length - 1);
         }
@@ -98,7 +98,7 @@ public final class KeyTable {
     }
 
     /** Numbered names have neighbouring hashes, which multiplying by the golden ratio spreads evenly. */
-    private int home(String id) {
+    private int homeSlot(String id) {
         return (id.hashCode() * 0x9E3779B9) >>> (Integer.numberOfLeadingZeros(slots.length) + 1);
     }
 }

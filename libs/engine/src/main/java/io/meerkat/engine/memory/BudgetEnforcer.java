@@ -8,8 +8,8 @@ import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rulebook.Rulebook;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.model.BadInputException;
@@ -29,97 +29,98 @@ import java.util.Set;
  */
 public final class BudgetEnforcer {
     /** While something is being turned away, the state is weighed this often, since room may have come free. */
-    private static final long REVIEW_MILLIS = 10_000;
+    private static final long RECHECK_MILLIS = 10_000;
 
-    private static final int MOST_ROUNDS = 12;
-    private static final int MOST_HASTE = 8;
+    private static final int MAX_ROUNDS = 12;
+    private static final int MAX_ESCALATION = 8;
 
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private final BudgetMeter meter;
     private final Partitions partitions;
     private final EventDispatcher dispatcher;
     private final Rulebook rulebook;
     private final Traffic traffic;
-    private final DuplicateEvents retries;
-    private final ConfiguredState fixtures;
+    private final DuplicateEvents duplicates;
+    private final ConfiguredState configured;
     private long sheddings;
 
     /** Whether the shedding that is under way has cost anything that a rule could use. */
     private boolean lost;
 
-    private long reviewAt = Key.NEVER;
+    private long recheckAt = Key.NEVER;
 
     /** What the last census found, after any shedding. */
     private long bytes;
 
     public BudgetEnforcer(
-            EvaluationContext moment,
+            EvaluationContext context,
             Partitions partitions,
             EventDispatcher dispatcher,
             Rulebook rulebook,
             Traffic traffic,
-            DuplicateEvents retries) {
-        this.moment = moment;
-        this.meter = moment.meter();
+            DuplicateEvents duplicates) {
+        this.context = context;
+        this.meter = context.meter();
         this.partitions = partitions;
         this.dispatcher = dispatcher;
         this.rulebook = rulebook;
         this.traffic = traffic;
-        this.retries = retries;
-        this.fixtures = new ConfiguredState(rulebook, moment);
+        this.duplicates = duplicates;
+        this.configured = new ConfiguredState(rulebook, context);
     }
 
     /** Takes note of a record that is about to be applied, or says why it does not fit. */
     public Optional<String> admit(LogRecord record) {
-        return moment.isLive() ? fixtures.admit(record) : Optional.empty();
+        return context.isLive() ? configured.admit(record) : Optional.empty();
     }
 
     public void afterEvent(Event event) {
         if (event.id() != null) {
-            meter.grew(MemoryInventory.RETRY_BYTES);
+            meter.grew(MemoryInventory.DUPLICATE_ENTRY_BYTES);
         }
-        keepToBudget();
+        enforce();
     }
 
-    public void keepToBudget() {
-        if (meter.isCensusDue()) {
-            takeCensus();
+    public void enforce() {
+        if (meter.isMeasurementDue()) {
+            measureAndShed();
         }
     }
 
     /** Gives the rules that have had to go without a hold another look at their keys, once there is room. */
-    public void review() {
-        if (moment.takeReviewDemand()) {
-            reviewAt = Math.min(reviewAt, moment.now() + REVIEW_MILLIS);
+    public void recheck() {
+        if (context.takeBudgetCheckRequest()) {
+            recheckAt = Math.min(recheckAt, context.now() + RECHECK_MILLIS);
         }
-        if (moment.now() < reviewAt) {
+        if (context.now() < recheckAt) {
             return;
         }
-        reviewAt = Key.NEVER;
-        takeCensus();
+        recheckAt = Key.NEVER;
+        measureAndShed();
         for (RuleHandler<?> handler : rulebook.handlers()) {
             Rule rule = handler.rule();
-            if (rule.isOwed() && rule.hasRoom()) {
-                rule.setOwed(false);
-                rulebook.judgeAgain(handler, () -> !meter.isCensusDue());
+            if (rule.needsReevaluation() && rule.hasRoom()) {
+                rule.setNeedsReevaluation(false);
+                rulebook.reevaluate(handler, () -> !meter.isMeasurementDue());
             }
-            if (rule.isOwed()) {
+            if (rule.needsReevaluation()) {
                 rule.reportRefusal();
             }
         }
     }
 
     public MemoryUsage usage(long passedOver) {
-        MemoryInventory stock = takeStock();
-        return new MemoryUsage(meter.limits(), stock.total(), stock.rules, stock.other, sheddings, passedOver);
+        MemoryInventory inventory = takeInventory();
+        return new MemoryUsage(
+                meter.limits(), inventory.total(), inventory.rules, inventory.other, sheddings, passedOver);
     }
 
     public void addTo(Digest digest) {
-        fixtures.addTo(digest);
+        configured.addTo(digest);
         digest.add(meter.limits().bytes())
                 .add(meter.limits().steps())
                 .add(sheddings)
-                .add(retries.size());
+                .add(duplicates.size());
     }
 
     public Optional<String> problem() {
@@ -131,7 +132,7 @@ public final class BudgetEnforcer {
     public void write(SnapshotWriter out) throws IOException {
         meter.write(out);
         out.writeLong(sheddings);
-        out.writeLong(reviewAt);
+        out.writeLong(recheckAt);
         out.writeLong(bytes);
     }
 
@@ -139,54 +140,54 @@ public final class BudgetEnforcer {
     public void read(SnapshotReader in) throws IOException {
         meter.read(in);
         sheddings = in.readLong();
-        reviewAt = in.readLong();
+        recheckAt = in.readLong();
         bytes = in.readLong();
     }
 
     public void restore(LogRecord.Budget budget, long earlierSheddings) {
-        meter.limit(budget);
+        meter.setLimits(budget);
         sheddings = earlierSheddings;
     }
 
-    private void takeCensus() {
-        MemoryInventory stock = takeStock();
+    private void measureAndShed() {
+        MemoryInventory inventory = takeInventory();
         long budget = meter.limits().bytes();
         // However many the definitions, the rules keep half of the budget to work with.
-        long limit = Math.max(budget, stock.fixed + budget / 2);
-        long high = limit - budget / 8;
+        long limit = Math.max(budget, inventory.fixed + budget / 2);
+        long highWatermark = limit - budget / 8;
         long target = limit - budget / 4;
-        if (stock.bytes() > high && !moment.isLive()) {
+        if (inventory.bytes() > highWatermark && !context.isLive()) {
             throw new BadInputException("the rules would hold more than " + (budget >> 20)
                     + " MiB of runs and values; narrow them, or use the backtest command, which has no limit");
         }
-        long spareExcess = stock.spare.stream().mapToLong(Sheddable::bytes).sum() - budget / 16;
-        if (stock.bytes() > high && spareExcess > 0) {
-            Sheddable.cut(stock.spare, Sheddable.level(stock.spare, spareExcess));
-            stock = takeStock();
+        long spareExcess = inventory.spare.stream().mapToLong(Sheddable::bytes).sum() - budget / 16;
+        if (inventory.bytes() > highWatermark && spareExcess > 0) {
+            Sheddable.cut(inventory.spare, Sheddable.level(inventory.spare, spareExcess));
+            inventory = takeInventory();
         }
-        if (stock.bytes() > high) {
-            stock = shed(stock, target, budget);
+        if (inventory.bytes() > highWatermark) {
+            inventory = shed(inventory, target, budget);
         }
-        bytes = stock.bytes();
-        long level = bytes > high ? level(stock.holdings, bytes - target) : Long.MAX_VALUE;
-        stock.holdings.forEach(holding -> holding.close().accept(holding.bytes() > level));
-        boolean alarmsFull = bytes > high && stock.alarmBytes() > stock.reserve;
-        long alarmLevel = alarmsFull ? Sheddable.level(stock.alarms, stock.alarmBytes() / 4) : Long.MAX_VALUE;
-        stock.alarms.forEach(holding -> holding.close().accept(holding.bytes() > alarmLevel));
-        if (bytes > high) {
-            reviewAt = Math.min(reviewAt, moment.now() + REVIEW_MILLIS);
+        bytes = inventory.bytes();
+        long level = bytes > highWatermark ? level(inventory.sheddable, bytes - target) : Long.MAX_VALUE;
+        inventory.sheddable.forEach(part -> part.setFull().accept(part.bytes() > level));
+        boolean alarmsFull = bytes > highWatermark && inventory.alarmBytes() > inventory.alarmReserve;
+        long alarmLevel = alarmsFull ? Sheddable.level(inventory.alarms, inventory.alarmBytes() / 4) : Long.MAX_VALUE;
+        inventory.alarms.forEach(part -> part.setFull().accept(part.bytes() > alarmLevel));
+        if (bytes > highWatermark) {
+            recheckAt = Math.min(recheckAt, context.now() + RECHECK_MILLIS);
         }
-        meter.allow(Math.max(limit - budget / 16 - bytes, budget / 16));
+        meter.setHeadroom(Math.max(limit - budget / 16 - bytes, budget / 16));
     }
 
     /** However short memory is, each holding keeps a little. Those amounts together are at most a quarter of the budget. */
-    private long level(List<Sheddable> holdings, long excess) {
-        return Math.max(Sheddable.level(holdings, excess), meter.limits().bytes() / Math.max(64, 4 * holdings.size()));
+    private long level(List<Sheddable> parts, long excess) {
+        return Math.max(Sheddable.level(parts, excess), meter.limits().bytes() / Math.max(64, 4 * parts.size()));
     }
 
-    private MemoryInventory takeStock() {
-        return new MemoryInventory(moment, dispatcher, rulebook, fixtures.weigh(), () -> lost = true)
-                .add(traffic, retries)
+    private MemoryInventory takeInventory() {
+        return new MemoryInventory(context, dispatcher, rulebook, configured.weigh(), () -> lost = true)
+                .add(traffic, duplicates)
                 .add(partitions);
     }
 
@@ -197,31 +198,33 @@ public final class BudgetEnforcer {
     private MemoryInventory shed(MemoryInventory first, long target, long budget) {
         lost = false;
         Set<String> stuck = new HashSet<>();
-        MemoryInventory stock = first;
-        long haste = 1;
-        for (int round = 0; round < MOST_ROUNDS && stock.bytes() > target + budget / 16; round++) {
-            boolean over = stock.bytes() > target + budget / 4;
-            List<Sheddable> holdings = stock.holdings.stream()
-                    .filter(holding -> !over || !stuck.contains(holding.name()))
+        MemoryInventory inventory = first;
+        long escalation = 1;
+        for (int round = 0; round < MAX_ROUNDS && inventory.bytes() > target + budget / 16; round++) {
+            boolean over = inventory.bytes() > target + budget / 4;
+            List<Sheddable> parts = inventory.sheddable.stream()
+                    .filter(part -> !over || !stuck.contains(part.name()))
                     .toList();
-            long excess = stock.bytes() - target;
-            long level = level(holdings, excess * haste);
-            List<Sheddable> above = holdings.stream()
-                    .filter(holding -> holding.bytes() > level && !stuck.contains(holding.name()))
+            long excess = inventory.bytes() - target;
+            long level = level(parts, excess * escalation);
+            List<Sheddable> above = parts.stream()
+                    .filter(part -> part.bytes() > level && !stuck.contains(part.name()))
                     .toList();
             if (above.isEmpty()) {
                 break;
             }
 
             stuck.addAll(Sheddable.cut(above, level));
-            long before = stock.bytes();
-            stock = takeStock();
-            boolean slow = stuck.isEmpty() && round > 0 && (before - stock.bytes()) * 2 < excess;
-            haste = slow
-                    ? Math.min(haste * Math.min(MOST_HASTE, excess / Math.max(1, before - stock.bytes())), 1 << 16)
+            long before = inventory.bytes();
+            inventory = takeInventory();
+            boolean slow = stuck.isEmpty() && round > 0 && (before - inventory.bytes()) * 2 < excess;
+            escalation = slow
+                    ? Math.min(
+                            escalation * Math.min(MAX_ESCALATION, excess / Math.max(1, before - inventory.bytes())),
+                            1 << 16)
                     : 1;
         }
         sheddings += lost ? 1 : 0;
-        return stock;
+        return inventory;
     }
 }

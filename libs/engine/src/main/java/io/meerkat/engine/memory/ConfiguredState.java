@@ -20,46 +20,46 @@ final class ConfiguredState {
     private static final int FEATURE_BYTES = 60;
     private static final int MUTE_BYTES = 64;
 
-    private record Table(long bytes, long hash) {}
+    private record ThresholdSummary(long bytes, long hash) {}
 
     private final Rulebook rulebook;
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
 
     /** Only a cache, by model. */
-    private final Map<String, Table> tables = new HashMap<>();
+    private final Map<String, ThresholdSummary> summaries = new HashMap<>();
 
     /** No less than the thresholds weigh, so that most updates need not weigh them. */
     private long thresholdsAtMost = Long.MAX_VALUE / 2;
 
-    ConfiguredState(Rulebook rulebook, EvaluationContext moment) {
+    ConfiguredState(Rulebook rulebook, EvaluationContext context) {
         this.rulebook = rulebook;
-        this.moment = moment;
+        this.context = context;
     }
 
     /** Takes note of a record that is about to be applied, or says why it does not fit. */
     Optional<String> admit(LogRecord record) {
-        long budget = moment.meter().limits().bytes();
+        long budget = context.meter().limits().bytes();
         if (record instanceof LogRecord.Thresholds update) {
             long more = weigh(update.entries());
             if (thresholdsAtMost + more > budget / 2) {
                 thresholdsAtMost = thresholds();
-                long replaced = update.complete() ? table(update.model()).bytes() : 0;
+                long replaced = update.complete() ? summary(update.model()).bytes() : 0;
                 if (more > replaced && thresholdsAtMost - replaced + more > budget / 2) {
                     return Optional.of("thresholds would take more than half of the budget");
                 }
             }
             thresholdsAtMost += more;
-            moment.meter().grew(more);
-            tables.remove(update.model());
+            context.meter().grew(more);
+            summaries.remove(update.model());
         } else if (record instanceof LogRecord.DefinitionChange change) {
-            tables.remove(change.name());
+            summaries.remove(change.name());
         } else if (record instanceof LogRecord.Mute mute && mute.key() != null) {
             long more = MUTE_BYTES + SizeEstimates.ofText(mute.key());
             Rule rule = rulebook.find(mute.rule()).map(RuleHandler::rule).orElse(null);
             if (rule != null && !rule.mutes().has(mute.key()) && mutes() + more > budget / 16) {
                 return Optional.of("mutes would take more than a sixteenth of the budget");
             }
-            moment.meter().grew(more);
+            context.meter().grew(more);
         }
         return Optional.empty();
     }
@@ -79,12 +79,12 @@ final class ConfiguredState {
         for (Kind kind : List.of(Kind.MODEL, Kind.RULE)) {
             rulebook.catalog().list(kind).forEach(entry -> digest.add(entry.revision()));
         }
-        digest.add(models().stream().mapToLong(model -> table(model).hash()).sum())
+        digest.add(models().stream().mapToLong(model -> summary(model).hash()).sum())
                 .add(mutes());
     }
 
     private long thresholds() {
-        return models().stream().mapToLong(model -> table(model).bytes()).sum();
+        return models().stream().mapToLong(model -> summary(model).bytes()).sum();
     }
 
     private long mutes() {
@@ -99,15 +99,15 @@ final class ConfiguredState {
                 .toList();
     }
 
-    private Table table(String model) {
-        return tables.computeIfAbsent(model, unused -> {
-            List<LogRecord.Thresholds.Entry> entries = moment.thresholds().inForce(model);
+    private ThresholdSummary summary(String model) {
+        return summaries.computeIfAbsent(model, unused -> {
+            List<LogRecord.Thresholds.Entry> entries = context.thresholds().inForce(model);
             long hash = 0;
             for (LogRecord.Thresholds.Entry entry : entries) {
                 hash += (entry.key().hashCode() * 31L + entry.context().hashCode()) * 31
                         + entry.values().hashCode();
             }
-            return new Table(weigh(entries), hash);
+            return new ThresholdSummary(weigh(entries), hash);
         });
     }
 

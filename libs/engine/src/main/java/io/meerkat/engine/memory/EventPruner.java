@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** Cuts an event that must be kept down to the small fields that its rules read. */
 record EventPruner(Set<String> read) {
     /** An event that weighs more is bulky. */
-    static final int LIGHT = 512;
+    static final int LARGE_BYTES = 512;
 
-    static boolean isBulky(Event event) {
-        return SizeEstimates.withNames(event) > LIGHT;
+    static boolean isLarge(Event event) {
+        return SizeEstimates.withNames(event) > LARGE_BYTES;
     }
 
     /** Keeps all that the rules read. */
@@ -23,12 +23,12 @@ record EventPruner(Set<String> read) {
     }
 
     /** Also makes unknown what they read, if it is bulky. */
-    Event withoutBulk(Event event) {
-        if (!isBulky(event)) {
+    Event withoutLargeValues(Event event) {
+        if (!isLarge(event)) {
             return event;
         }
         Map<String, @Nullable Object> data = withoutUnread(event).data().toMap();
-        data.replaceAll((name, value) -> SizeEstimates.ofValue(value) > LIGHT ? null : value);
+        data.replaceAll((name, value) -> SizeEstimates.ofValue(value) > LARGE_BYTES ? null : value);
         return data.equals(event.data().toMap()) ? event : event.withData(Fields.of(data));
     }
 }

@@ -25,16 +25,16 @@ import java.util.function.LongPredicate;
 
 /** What an engine holds, as one census finds it. Only shedding from its holdings changes anything. */
 final class MemoryInventory {
-    static final int RETRY_BYTES = 40;
+    static final int DUPLICATE_ENTRY_BYTES = 40;
 
     /** The bytes that cannot be shed. */
     final long fixed;
 
     /** Holds and alarms may take this much on top of the budget, so that a site which fills it can still raise. */
-    final long reserve;
+    final long alarmReserve;
 
     /** What is cut to a common level. */
-    final List<Sheddable> holdings = new ArrayList<>();
+    final List<Sheddable> sheddable = new ArrayList<>();
 
     /** What no rule needs, and so is cut first. */
     final List<Sheddable> spare = new ArrayList<>();
@@ -45,26 +45,26 @@ final class MemoryInventory {
     final Map<String, Long> rules = new TreeMap<>();
     final Map<String, Long> other;
 
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private final EventDispatcher dispatcher;
     private final Rulebook rulebook;
     private final Runnable onLoss;
-    private final MemoryEstimate census = new MemoryEstimate();
+    private final MemoryEstimate estimate = new MemoryEstimate();
 
     /** {@code fixtures} has the bytes of what people have put in force, by kind. {@code onLoss} is told when shedding costs something. */
     MemoryInventory(
-            EvaluationContext moment,
+            EvaluationContext context,
             EventDispatcher dispatcher,
             Rulebook rulebook,
-            Map<String, Long> fixtures,
+            Map<String, Long> configuredBytes,
             Runnable onLoss) {
         this.onLoss = onLoss;
-        this.moment = moment;
+        this.context = context;
         this.dispatcher = dispatcher;
         this.rulebook = rulebook;
-        other = fixtures;
-        fixed = fixtures.values().stream().mapToLong(Long::longValue).sum();
-        reserve = moment.meter().limits().bytes() / 2;
+        other = configuredBytes;
+        fixed = configuredBytes.values().stream().mapToLong(Long::longValue).sum();
+        alarmReserve = context.meter().limits().bytes() / 2;
     }
 
     static String describe(LogRecord.Budget budget) {
@@ -72,49 +72,49 @@ final class MemoryInventory {
     }
 
     long total() {
-        return fixed + census.total();
+        return fixed + estimate.total();
     }
 
     /** What counts against the budget. */
     long bytes() {
-        return total() - Math.min(alarmBytes(), reserve);
+        return total() - Math.min(alarmBytes(), alarmReserve);
     }
 
     long alarmBytes() {
         return alarms.stream().mapToLong(Sheddable::bytes).sum();
     }
 
-    MemoryInventory add(Traffic traffic, DuplicateEvents retries) {
+    MemoryInventory add(Traffic traffic, DuplicateEvents duplicates) {
         long ofTraffic = traffic.bytes();
-        long ofRetries = (long) RETRY_BYTES * retries.size();
-        census.open().add(ofTraffic + ofRetries);
+        long ofDuplicates = (long) DUPLICATE_ENTRY_BYTES * duplicates.size();
+        estimate.open().add(ofTraffic + ofDuplicates);
         other.put("traffic", ofTraffic);
-        other.put("retries", ofRetries);
+        other.put("retries", ofDuplicates);
         LongPredicate forget = excess -> {
-            retries.forgetOldest(excess / RETRY_BYTES + 1);
+            duplicates.forgetOldest(excess / DUPLICATE_ENTRY_BYTES + 1);
             return true;
         };
         LongPredicate forgetSources = excess -> {
             onLoss.run();
             return traffic.shed(excess);
         };
-        holdings.add(new Sheddable("traffic", ofTraffic, forgetSources, closed -> {}));
-        spare.add(new Sheddable("retries", ofRetries, forget, closed -> {}));
+        sheddable.add(new Sheddable("traffic", ofTraffic, forgetSources, closed -> {}));
+        spare.add(new Sheddable("retries", ofDuplicates, forget, closed -> {}));
         return this;
     }
 
     MemoryInventory add(Partitions partitions) {
         partitions.all().forEach(this::add);
-        LongPredicate dropSpent = excess -> Sheddable.cut(alarms, 0).size()
+        LongPredicate dropDisposable = excess -> Sheddable.cut(alarms, 0).size()
                 < alarms.stream().filter(each -> each.bytes() > 0).count();
-        holdings.add(new Sheddable("alarms", Math.max(0, alarmBytes() - reserve), dropSpent, closed -> {}));
+        sheddable.add(new Sheddable("alarms", Math.max(0, alarmBytes() - alarmReserve), dropDisposable, closed -> {}));
         return this;
     }
 
     private void add(Partition partition) {
-        MemoryEstimate.Account ofKeys = census.open();
+        MemoryEstimate.Account ofKeys = estimate.open();
         Map<RuleHandler<?>, MemoryEstimate.Account> ofStates = new LinkedHashMap<>();
-        partition.handlers().forEach(handler -> ofStates.put(handler, census.open()));
+        partition.handlers().forEach(handler -> ofStates.put(handler, estimate.open()));
         for (ClockedKey key : partition.keys()) {
             key.weigh(ofKeys);
             for (int i = 0; i < key.stateCount(); i++) {
@@ -127,9 +127,9 @@ final class MemoryInventory {
             other.merge("traffic", ofKeys.bytes(), Long::sum);
             return;
         }
-        holdings.add(keysOf(partition, ofKeys.bytes(), true));
+        sheddable.add(keysOf(partition, ofKeys.bytes(), true));
         ofStates.forEach((handler, account) -> {
-            (handler instanceof PatternHandler ? holdings : alarms).add(statesOf(handler, partition, account.bytes()));
+            (handler instanceof PatternHandler ? sheddable : alarms).add(statesOf(handler, partition, account.bytes()));
             rules.put(handler.rule().name(), account.bytes() + ofKeys.bytes() / ofStates.size());
         });
     }
@@ -137,7 +137,7 @@ final class MemoryInventory {
     /** Shared keys are a holding of their own, so that one rule's greed for runs does not cost the others their keys. */
     private Sheddable keysOf(Partition partition, long weight, boolean ofUsers) {
         LongPredicate shed = excess -> {
-            Trimmer trimmer = new Trimmer(partition, dispatcher, excess);
+            PartitionTrimmer trimmer = new PartitionTrimmer(partition, dispatcher, excess);
             long losses = trimmer.trimKeys();
             partition.limit().countShed(losses);
             if (losses > 0 && ofUsers) {
@@ -145,12 +145,12 @@ final class MemoryInventory {
             }
             return trimmer.hasFreed();
         };
-        return new Sheddable(partition.shape().name(), weight, shed, partition.limit()::setFull);
+        return new Sheddable(partition.signature().name(), weight, shed, partition.limit()::setFull);
     }
 
     private Sheddable statesOf(RuleHandler<?> handler, Partition partition, long weight) {
         LongPredicate shed = excess -> {
-            Trimmer trimmer = new Trimmer(partition, dispatcher, excess);
+            PartitionTrimmer trimmer = new PartitionTrimmer(partition, dispatcher, excess);
             long losses = trimmer.trimStates(handler);
             handler.rule().counts().add(RuleCounts.Of.SHED_FOR_BUDGET, losses);
             if (losses > 0) {
@@ -163,11 +163,11 @@ final class MemoryInventory {
 
     private void reportLoss(String what) {
         onLoss.run();
-        moment.troubles()
-                .note(
+        context.troubles()
+                .recordLoss(
                         Troubles.Kind.SHEDDING,
                         "budget",
                         () -> "state is being shed to keep to "
-                                + describe(moment.meter().limits()) + ", such as " + what);
+                                + describe(context.meter().limits()) + ", such as " + what);
     }
 }

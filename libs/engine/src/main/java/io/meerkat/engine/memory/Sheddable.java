@@ -13,10 +13,10 @@ import java.util.function.LongPredicate;
  * @param shed frees about so many bytes, and says whether it could free any
  * @param close stops it from growing, or lets it again
  */
-record Sheddable(String name, long bytes, LongPredicate shed, Consumer<Boolean> close) {
+record Sheddable(String name, long bytes, LongPredicate shed, Consumer<Boolean> setFull) {
     /** The level to which the largest holdings must be cut to free so many bytes. Those below it lose nothing. */
-    static long level(List<Sheddable> holdings, long excess) {
-        List<Long> sizes = holdings.stream()
+    static long level(List<Sheddable> parts, long excess) {
+        List<Long> sizes = parts.stream()
                 .map(Sheddable::bytes)
                 .sorted(Comparator.reverseOrder())
                 .toList();
@@ -32,11 +32,11 @@ record Sheddable(String name, long bytes, LongPredicate shed, Consumer<Boolean> 
     }
 
     /** Asks those above a level to shrink to it, and returns the names of any that could not free a byte. */
-    static List<String> cut(List<Sheddable> holdings, long level) {
+    static List<String> cut(List<Sheddable> parts, long level) {
         List<String> stuck = new ArrayList<>();
-        for (Sheddable holding : holdings) {
-            if (holding.bytes() > level && !holding.shed().test(holding.bytes() - level)) {
-                stuck.add(holding.name());
+        for (Sheddable part : parts) {
+            if (part.bytes() > level && !part.shed().test(part.bytes() - level)) {
+                stuck.add(part.name());
             }
         }
         return stuck;

@@ -1,8 +1,7 @@
 package io.meerkat.engine.pattern;
 
+import io.meerkat.engine.context.ContextTerms;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.Terms;
-import io.meerkat.engine.store.LastLookup;
 import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Step;
 import io.meerkat.model.definition.Step.Contiguity;
@@ -57,11 +56,12 @@ final class Automaton {
      *
      * @param minAge how old a run must be, in milliseconds, for the second part to hold
      */
-    record Test(@Nullable Term<RuleFrame> onEvent, @Nullable Term<RuleFrame> onRun, long minAge) {}
+    record SplitCondition(
+            @Nullable Term<RuleFrame> onEvent, @Nullable Term<RuleFrame> onRun, long minAge) {}
 
     final State[] states;
-    final Test[] fits;
-    final Test[] untils;
+    final SplitCondition[] conditions;
+    final SplitCondition[] untils;
 
     /** The steps that may take a match's first event. */
     final int start;
@@ -71,17 +71,22 @@ final class Automaton {
 
     private final Map<String, Integer> stepsByType = new HashMap<>();
 
-    private final LastLookup<Integer> lastSteps = new LastLookup<>(stepsByType::get);
+    /** The last answer of {@link #stepsOfType}. Consecutive events mostly share one instance of their type's name. */
+    private @Nullable String lastType;
+
+    private int lastSteps;
 
     Automaton(RuleForm.Pattern pattern, Lowering<RuleFrame> lowering) {
         List<Step> steps = pattern.steps();
         states = IntStream.range(0, steps.size())
                 .mapToObj(index -> state(steps, index))
                 .toArray(State[]::new);
-        fits = steps.stream().map(step -> test(step.where(), pattern, lowering)).toArray(Test[]::new);
+        conditions = steps.stream()
+                .map(step -> split(step.where(), pattern, lowering))
+                .toArray(SplitCondition[]::new);
         untils = steps.stream()
-                .map(step -> test(step.until(), pattern, lowering))
-                .toArray(Test[]::new);
+                .map(step -> split(step.until(), pattern, lowering))
+                .toArray(SplitCondition[]::new);
         start = reachable(steps, 0);
         greedy = mask(steps, Step::greedy);
         withUntil = mask(steps, step -> step.until() != null);
@@ -89,9 +94,13 @@ final class Automaton {
                 stepsByType.put(step.type(), mask(steps, other -> other.type().equals(step.type()))));
     }
 
+    @SuppressWarnings("ReferenceEquality") // A name that is equal but not the same instance only costs a lookup.
     int stepsOfType(String type) {
-        Integer steps = lastSteps.get(type);
-        return steps == null ? 0 : steps;
+        if (type != lastType) {
+            lastSteps = stepsByType.getOrDefault(type, 0);
+            lastType = type;
+        }
+        return lastSteps;
     }
 
     /** The edges of a run whose last step has bound this many events. */
@@ -144,14 +153,15 @@ final class Automaton {
                 .sum();
     }
 
-    private static Test test(@Nullable Expr condition, RuleForm.Pattern pattern, Lowering<RuleFrame> lowering) {
+    private static SplitCondition split(
+            @Nullable Expr condition, RuleForm.Pattern pattern, Lowering<RuleFrame> lowering) {
         List<Expr> parts = condition == null ? List.of() : condition.conjuncts();
         List<Expr> onRun = parts.stream().filter(Automaton::readsSteps).toList();
         List<Expr> onEvent = parts.stream().filter(part -> !readsSteps(part)).toList();
-        long minAge = Terms.startsWithOneEvent(pattern)
+        long minAge = ContextTerms.startsWithOneEvent(pattern)
                 ? onRun.stream().mapToLong(Automaton::minAge).max().orElse(0)
                 : 0;
-        return new Test(
+        return new SplitCondition(
                 onEvent.isEmpty() ? null : lowering.all(onEvent), onRun.isEmpty() ? null : lowering.all(onRun), minAge);
     }
 

@@ -2,8 +2,8 @@ package io.meerkat.engine.pattern;
 
 import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Rule;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 
 /**
@@ -19,26 +19,26 @@ final class PatternCostLimit {
     /** Enough to look at every run that the default {@code maxRuns} allows, or to give a hundred matches. */
     private static final int ALLOWANCE = 120_000;
 
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private long cause = -1;
     private long debt;
     private int matches;
 
-    PatternCostLimit(EvaluationContext moment) {
-        this.moment = moment;
+    PatternCostLimit(EvaluationContext context) {
+        this.context = context;
     }
 
     /** Throws once the debt is past the site's limit. */
-    void spend(long steps) {
-        if (cause != moment.cause()) {
-            cause = moment.cause();
+    void charge(long steps) {
+        if (cause != context.cause()) {
+            cause = context.cause();
             debt = Math.max(0, debt - ALLOWANCE);
             matches = 0;
         }
         debt += steps;
-        moment.countSteps(steps);
-        if (debt > ALLOWANCE + moment.meter().limits().steps()) {
-            throw new Rule.Stopped(
+        context.countSteps(steps);
+        if (debt > ALLOWANCE + context.meter().limits().steps()) {
+            throw new Rule.SuspendedException(
                     "its runs and matches cost far more than its events pay for; narrow its steps, or use"
                             + " another contiguity or afterMatch");
         }
@@ -46,7 +46,7 @@ final class PatternCostLimit {
 
     /** Counts a match, and returns how many the present event or deadline has completed. */
     int countMatch() {
-        spend(1);
+        charge(1);
         return ++matches;
     }
 

@@ -13,8 +13,8 @@ import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.RuleHandler;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Step;
@@ -37,25 +37,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a pattern rule: starts, halts and expires its runs, and turns the completed ones into matches. */
 public final class PatternHandler extends RuleHandler<Runs> {
-    private static final int MOST_MATCHES_AT_ONCE = 10_000;
+    private static final int MAX_MATCHES_AT_ONCE = 10_000;
 
     /** How many absences of one key are given for one deadline. */
-    private static final int FEW = 8;
+    private static final int ABSENCES_PER_DEADLINE = 8;
 
     private static final String OVERTAKEN = "another match was taken";
 
-    private record Halt(String type, Term<RuleFrame> where) {}
+    private record HaltCondition(String type, Term<RuleFrame> where) {}
 
     final RuleForm.Pattern pattern;
     final Automaton automaton;
     private final Collection<? extends Key> keys;
-    private final PatternCostLimit overdraft;
+    private final PatternCostLimit costLimit;
     private final Map<String, List<Guard>> startGuards = new HashMap<>();
     private final Map<String, List<Guard>> laterGuards = new HashMap<>();
-    private final Tracer tracer;
-    private final Stepper stepper;
-    private final Shedder shedder;
-    private final Halt[] halts;
+    private final RunTracer tracer;
+    private final RunStepper stepper;
+    private final RunShedder shedder;
+    private final HaltCondition[] halts;
     private final long within;
     private final List<Run> completed = new ArrayList<>();
 
@@ -73,23 +73,23 @@ public final class PatternHandler extends RuleHandler<Runs> {
         this.keys = keys;
         this.pattern = pattern;
         automaton = new Automaton(pattern, rule.lowering());
-        tracer = new Tracer(rule, pattern.steps());
+        tracer = new RunTracer(rule, pattern.steps());
         within = pattern.within() == null ? Key.NEVER : pattern.within().toMillis();
-        shedder = new Shedder(rule.definition().maxRuns(), tracer);
-        overdraft = new PatternCostLimit(rule.moment());
+        shedder = new RunShedder(rule.definition().maxRuns(), tracer);
+        costLimit = new PatternCostLimit(rule.context());
         for (String type : pattern.types()) {
             startGuards.put(
                     type,
                     startingSteps(type).map(step -> Guard.ofStep(step.where())).toList());
             laterGuards.put(type, laterConditions(type).toList());
         }
-        unguarded = laterGuards.values().stream().flatMap(List::stream).anyMatch(Guard::isOpen);
-        stepper = new Stepper(automaton, rule, tracer, overdraft, within, completed);
+        unguarded = laterGuards.values().stream().flatMap(List::stream).anyMatch(Guard::acceptsEverything);
+        stepper = new RunStepper(automaton, rule, tracer, costLimit, within, completed);
         halts = pattern.haltOn().stream()
-                .map(halt -> new Halt(
+                .map(halt -> new HaltCondition(
                         halt.type(),
                         rule.lowering().all(Stream.ofNullable(halt.where()).toList())))
-                .toArray(Halt[]::new);
+                .toArray(HaltCondition[]::new);
         absenceStep = IntStream.range(0, automaton.states.length)
                 .filter(step -> automaton.states[step].accepting() && automaton.states[step].relaxedNots() != 0)
                 .findFirst()
@@ -131,7 +131,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
     }
 
     /** Drops every run, since a rule that has been stopped half-way cannot go on with them. */
-    public void abandon() {
+    public void dropAllRuns() {
         keys.forEach(key -> drop(key, "the rule was suspended"));
         openRuns = 0;
     }
@@ -139,18 +139,18 @@ public final class PatternHandler extends RuleHandler<Runs> {
     /** Writes what it keeps besides its keys' states and cannot work out again from them. */
     public void writeTotals(SnapshotWriter out) throws IOException {
         shedder.write(out);
-        overdraft.write(out);
+        costLimit.write(out);
     }
 
     public void readTotals(SnapshotReader in) throws IOException {
         shedder.read(in);
-        overdraft.read(in);
+        costLimit.read(in);
     }
 
     @Override
     protected @Nullable Runs onEvent(Key key, @Nullable Runs runs, RuleFrame frame) {
         Event event = requireNonNull(frame.event());
-        for (Halt halt : halts) {
+        for (HaltCondition halt : halts) {
             if (halt.type().equals(event.type()) && halt.where().holds(frame.after(null))) {
                 if (runs != null) {
                     discard(key, runs, 0, Long.MAX_VALUE, frame.time(), "an event fitted haltOn");
@@ -159,7 +159,8 @@ public final class PatternHandler extends RuleHandler<Runs> {
             }
         }
         int occupied = runs == null ? 0 : runs.occupied();
-        boolean fits = stepper.look(frame, event, rule.moment().ordinal(), occupied);
+        boolean fits =
+                stepper.evaluateEventConditions(frame, event, rule.context().ordinal(), occupied);
         return fits || occupied != 0 ? step(key, runs, frame, event) : runs;
     }
 
@@ -170,15 +171,15 @@ public final class PatternHandler extends RuleHandler<Runs> {
             stepper.advance(key, runs, frame, event);
             openRuns += runs.size();
         }
-        boolean occupied = stepper.hasBorn() || (runs != null && runs.size() > 0);
+        boolean occupied = stepper.hasNewRuns() || (runs != null && runs.size() > 0);
         if (!(pattern.singleton() && occupied) && rule.isActiveAt(frame.time())) {
             stepper.start(key, frame, event);
         }
-        if (stepper.hasBorn() || !completed.isEmpty()) {
+        if (stepper.hasNewRuns() || !completed.isEmpty()) {
             runs = runs != null ? runs : attach(key, newState());
-            int born = stepper.settle(runs, event);
-            openRuns += born;
-            shedder.grew(born);
+            int added = stepper.addNewRuns(runs, event);
+            openRuns += added;
+            shedder.grew(added);
 
             if (!completed.isEmpty()) {
                 complete(key, runs, frame.time());
@@ -193,12 +194,13 @@ public final class PatternHandler extends RuleHandler<Runs> {
     /** An absence is put off by the time in which its end could not have been heard. */
     @Override
     protected void onAdjustment(Key key, Runs runs, Adjustment adjustment) {
-        long millis = adjustment instanceof Adjustment.Gap gap
+        long millis = adjustment instanceof Adjustment.ListeningGap gap
                 ? gap.millis()
-                : adjustment instanceof Adjustment.Outage outage ? outage.millis() : 0;
+                : adjustment instanceof Adjustment.InputOutage outage ? outage.millis() : 0;
         if (millis > 0 && absenceStep >= 0 && runs.queue(absenceStep).size() > 0) {
-            rule.moment().meter().grew(Runs.GAP_BYTES);
-            runs.gaps = Stream.concat(runs.gaps.stream(), Stream.of(new Runs.Gap(key.heard(), millis)))
+            rule.context().meter().grew(Runs.DOWNTIME_BYTES);
+            runs.downtimes = Stream.concat(
+                            runs.downtimes.stream(), Stream.of(new Runs.Downtime(key.lastOrdinal(), millis)))
                     .toList();
         }
     }
@@ -210,7 +212,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
                     ? KeyState.Interest.EVERY_EVENT
                     : KeyState.Interest.GUARDED_EVENTS;
         }
-        return runs.ending == null && runs.quietUntil() == Key.LONG_AGO
+        return runs.lastHaltReason == null && runs.suppressedUntil() == Key.LONG_AGO
                 ? KeyState.Interest.ENDED
                 : KeyState.Interest.NO_EVENT;
     }
@@ -241,10 +243,11 @@ public final class PatternHandler extends RuleHandler<Runs> {
         }
         openRuns += runs.size();
         complete(key, runs, time);
-        if (!runs.gaps.isEmpty()) {
+        if (!runs.downtimes.isEmpty()) {
             long oldest = runs.list().stream().mapToLong(Run::ordinal).min().orElse(Long.MAX_VALUE);
-            runs.gaps =
-                    runs.gaps.stream().filter(gap -> gap.ordinal() >= oldest).toList();
+            runs.downtimes = runs.downtimes.stream()
+                    .filter(gap -> gap.ordinal() >= oldest)
+                    .toList();
         }
     }
 
@@ -258,13 +261,13 @@ public final class PatternHandler extends RuleHandler<Runs> {
     }
 
     private boolean expireInOrder(Runs runs, int step) {
-        return step != absenceStep || runs.gaps.isEmpty();
+        return step != absenceStep || runs.downtimes.isEmpty();
     }
 
     long expiry(Key key, Runs runs, Run run) {
-        return within == Key.NEVER || (run.step() == absenceStep && key.whyUnheard() != null)
+        return within == Key.NEVER || (run.step() == absenceStep && key.outageReason() != null)
                 ? Key.NEVER
-                : run.first().time() + within + (expireInOrder(runs, run.step()) ? 0 : runs.unheard(run));
+                : run.first().time() + within + (expireInOrder(runs, run.step()) ? 0 : runs.downtimeSince(run));
     }
 
     private void expire(Key key, Runs runs, int step, long time) {
@@ -274,7 +277,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
         int visited = 0;
         for (; visited < queue.size(); visited++) {
             Run run = queue.get(visited);
-            if (expiry(key, runs, run) > time || (expireInOrder(runs, step) && waitsItsTurn(run))) {
+            if (expiry(key, runs, run) > time || (expireInOrder(runs, step) && isDeferred(run))) {
                 if (expireInOrder(runs, step)) {
                     break;
                 }
@@ -289,15 +292,15 @@ public final class PatternHandler extends RuleHandler<Runs> {
     }
 
     /** The events of an upload share one time. Their absences come a few to a deadline, so that they are no flood. */
-    private boolean waitsItsTurn(Run run) {
+    private boolean isDeferred(Run run) {
         return run.step() == absenceStep
-                && completed.size() >= FEW
+                && completed.size() >= ABSENCES_PER_DEADLINE
                 && completed.get(completed.size() - 1).start() != run.start();
     }
 
     /** Takes the completed candidates in order, each discarding others as {@code afterMatch} says. */
     private void complete(Key key, Runs runs, long time) {
-        overdraft.spend(4L * completed.size());
+        costLimit.charge(4L * completed.size());
         completed.sort(Run.PRECEDENCE);
         long discardedThrough = -1;
         for (Run match : completed) {
@@ -316,7 +319,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
     }
 
     private void emit(Key key, Runs runs, Run match, long time) {
-        if (time < runs.quietUntil() || rule.isMuted(key)) {
+        if (time < runs.suppressedUntil() || rule.isMuted(key)) {
             rule.counts().add(RuleCounts.Of.SUPPRESSED, 1);
             tracer.ended(
                     key,
@@ -327,21 +330,21 @@ public final class PatternHandler extends RuleHandler<Runs> {
             return;
         }
         // Rules that feed each other can multiply matches without end, so one event or deadline gives only so many.
-        if (overdraft.countMatch() > MOST_MATCHES_AT_ONCE) {
-            rule.shed(
+        if (costLimit.countMatch() > MAX_MATCHES_AT_ONCE) {
+            rule.reportShedding(
                     RuleCounts.Of.SHED_MATCHES,
                     1,
-                    "drops matches, since more than " + MOST_MATCHES_AT_ONCE + " complete at once");
+                    "drops matches, since more than " + MAX_MATCHES_AT_ONCE + " complete at once");
             tracer.ended(key, runs, match, time, "too many matches completed at once");
             return;
         }
-        Digest id = rule.identify(key, CompositeEvent.State.MATCHED, time);
+        Digest id = rule.compositeId(key, CompositeEvent.State.MATCHED, time);
         List<Binding> chain = match.chain();
         chain.forEach(binding -> id.add(binding.step())
                 .add(binding.event().origin())
                 .add(binding.event().sequence()));
         rule.frame().onMatch(match, key, time);
-        CompositeEvent given = rule.fire(
+        CompositeEvent composite = rule.fire(
                 key,
                 new Conclusion(
                         id.toId(),
@@ -350,13 +353,13 @@ public final class PatternHandler extends RuleHandler<Runs> {
                         RunsView.eventsByStep(pattern, chain),
                         null,
                         null));
-        runs.ending = null;
+        runs.lastHaltReason = null;
         if (!rule.definition().cooldown().isZero()) {
-            runs.keepQuietUntil(time + rule.definition().cooldown().toMillis());
+            runs.suppressUntil(time + rule.definition().cooldown().toMillis());
         }
-        overdraft.spend(PatternCostLimit.STEPS_PER_MATCH
-                + 2L * given.message().length()
-                + SizeEstimates.ofValues(given.data())
+        costLimit.charge(PatternCostLimit.STEPS_PER_MATCH
+                + 2L * composite.message().length()
+                + SizeEstimates.ofValues(composite.data())
                 + 8L * chain.size());
     }
 
@@ -371,7 +374,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
                 tracer.halted(key, queue.get(i), time, reason);
             }
             if (end > first && !reason.equals(OVERTAKEN)) {
-                runs.ended(reason, time);
+                runs.recordHalt(reason, time);
             }
             runs.remove(step, first, end);
             openRuns -= end - first;
@@ -387,9 +390,9 @@ public final class PatternHandler extends RuleHandler<Runs> {
         int dropped = shedder.shed(waiting);
         openRuns -= dropped;
         waiting.remove(current);
-        waiting.forEach(this::review);
-        overdraft.spend(4L * openRuns);
-        rule.shed(
+        waiting.forEach(this::refresh);
+        costLimit.charge(4L * openRuns);
+        rule.reportShedding(
                 RuleCounts.Of.SHED_RUNS,
                 dropped,
                 "sheds runs at its maxRuns of " + rule.definition().maxRuns());

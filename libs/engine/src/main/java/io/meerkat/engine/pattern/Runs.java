@@ -6,8 +6,8 @@ import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.context.Binding;
 import io.meerkat.engine.context.UsedThreshold;
 import io.meerkat.engine.rule.KeyState;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** One key's open runs of one rule, by the step that bound their last event. */
 public final class Runs extends KeyState {
     /** A time in which nobody was listening, after the event with this ordinal. */
-    record Gap(long ordinal, long millis) {}
+    record Downtime(long ordinal, long millis) {}
 
     private static final int BYTES = 96;
-    static final int GAP_BYTES = 36;
+    static final int DOWNTIME_BYTES = 36;
     static final int QUEUE_BYTES = 56;
 
     private final @Nullable RunQueue[] queues;
@@ -36,13 +36,13 @@ public final class Runs extends KeyState {
     private int size;
 
     /** The gaps that open absences span. Almost always none. */
-    List<Gap> gaps = List.of();
+    List<Downtime> downtimes = List.of();
 
     /** Why and when a run last ended with no composite event, unless one has been given since. */
     @Nullable
-    String ending;
+    String lastHaltReason;
 
-    long endedAt;
+    long lastHaltAt;
 
     Runs(int steps) {
         queues = new RunQueue[steps];
@@ -52,9 +52,9 @@ public final class Runs extends KeyState {
         return size;
     }
 
-    void ended(String reason, long time) {
-        ending = reason;
-        endedAt = time;
+    void recordHalt(String reason, long time) {
+        lastHaltReason = reason;
+        lastHaltAt = time;
     }
 
     /** Whether some run needs the next event even if it fits nothing. */
@@ -121,17 +121,17 @@ public final class Runs extends KeyState {
     }
 
     /** How long nobody was listening since the run's last event. */
-    long unheard(Run run) {
-        return gaps.stream()
-                .filter(gap -> gap.ordinal() >= run.ordinal())
-                .mapToLong(Gap::millis)
+    long downtimeSince(Run run) {
+        return downtimes.stream()
+                .filter(downtime -> downtime.ordinal() >= run.ordinal())
+                .mapToLong(Downtime::millis)
                 .sum();
     }
 
     @Override
     public void shift(long millis) {
         super.shift(millis);
-        endedAt += millis;
+        lastHaltAt += millis;
         nodes().forEach(node -> node.shift(millis));
     }
 
@@ -149,7 +149,7 @@ public final class Runs extends KeyState {
         account.add(BYTES
                 + 4L * queues.length
                 + (long) Math.max(1, Integer.bitCount(occupied)) * QUEUE_BYTES
-                + (long) gaps.size() * GAP_BYTES);
+                + (long) downtimes.size() * DOWNTIME_BYTES);
         if (size > 0) {
             mark(true, node -> {
                 account.add(node.bytes());
@@ -188,8 +188,8 @@ public final class Runs extends KeyState {
     @Override
     public void write(SnapshotWriter out) throws IOException {
         super.write(out);
-        out.writeText(ending);
-        out.writeLong(endedAt);
+        out.writeText(lastHaltReason);
+        out.writeLong(lastHaltAt);
         Set<Binding> nodes = nodes();
         IdentityHashMap<Binding, Integer> numbers = new IdentityHashMap<>();
         nodes.forEach(node -> numbers.put(node, numbers.size()));
@@ -208,17 +208,17 @@ public final class Runs extends KeyState {
             out.writeBoolean(run.pending);
             out.writeBoolean(queue(run.step()).awaitsNextEvent);
         });
-        out.writeAll(gaps, gap -> {
-            out.writeLong(gap.ordinal());
-            out.writeLong(gap.millis());
+        out.writeAll(downtimes, downtime -> {
+            out.writeLong(downtime.ordinal());
+            out.writeLong(downtime.millis());
         });
     }
 
     @Override
     public void read(SnapshotReader in) throws IOException {
         super.read(in);
-        ending = in.readTextOrNull();
-        endedAt = in.readLong();
+        lastHaltReason = in.readTextOrNull();
+        lastHaltAt = in.readLong();
         readRuns(in);
     }
 
@@ -243,8 +243,8 @@ public final class Runs extends KeyState {
             add(run);
             queue(run.step()).awaitsNextEvent = in.readBoolean();
         });
-        List<Gap> read = new ArrayList<>();
-        in.readEach(() -> read.add(new Gap(in.readLong(), in.readLong())));
-        gaps = List.copyOf(read);
+        List<Downtime> read = new ArrayList<>();
+        in.readEach(() -> read.add(new Downtime(in.readLong(), in.readLong())));
+        downtimes = List.copyOf(read);
     }
 }

@@ -68,9 +68,9 @@ public final class RunsView {
                         .thenComparingLong(run -> -run.start()))
                 .orElse(null);
         explanation.say(furthest == null ? "no run is open" : progress(furthest, explanation));
-        if (runs.ending != null) {
+        if (runs.lastHaltReason != null) {
             explanation.say((furthest == null ? "the last run" : "another run") + " ended at "
-                    + explanation.time(runs.endedAt) + ", because " + runs.ending);
+                    + explanation.time(runs.lastHaltAt) + ", because " + runs.lastHaltReason);
         }
         Event event = key.lastEvent();
         if (event != null) {
@@ -82,8 +82,9 @@ public final class RunsView {
                     .after(tookIt ? requireNonNull(furthest).previous() : furthest);
             stepsIn(steps).forEach(step -> explanation.say(verdict(step, event, explanation)));
         }
-        if (runs.quietUntil() > key.clock()) {
-            explanation.say("matches are dropped until the cooldown ends at " + explanation.time(runs.quietUntil()));
+        if (runs.suppressedUntil() > key.clock()) {
+            explanation.say(
+                    "matches are dropped until the cooldown ends at " + explanation.time(runs.suppressedUntil()));
         }
     }
 

@@ -2,8 +2,8 @@ package io.meerkat.engine.rule;
 
 import io.meerkat.engine.budget.BudgetMeter;
 import io.meerkat.engine.context.Thresholds;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.Signal;
 import io.meerkat.model.event.CompositeEvent;
 import java.io.IOException;
@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 /** The present as the handlers see it, and the place where they leave their conclusions. */
 public final class EvaluationContext {
     /** A composite event that other rules have yet to see, and whose clock its time is on. */
-    public record Pending(Decision.Fired fired, boolean onReceiverTime) {}
+    public record PendingComposite(Decision.Fired fired, boolean onReceiverTime) {}
 
     /** How many events the traces of one record may name. */
-    private static final int MOST_TRACED = 50_000;
+    private static final int MAX_TRACED_EVENTS = 50_000;
 
     /** How many reminders that key clocks have leapt over are given for one second of the site's time. */
-    private static final int MOST_CAUGHT_UP = 10_000;
+    private static final int MAX_OVERDUE_REMINDERS = 10_000;
 
     private final Thresholds thresholds = new Thresholds();
     private final BudgetMeter meter = new BudgetMeter();
     private final Troubles troubles = new Troubles(this::now);
-    private final List<Pending> fired = new ArrayList<>();
+    private final List<PendingComposite> fired = new ArrayList<>();
     private final Consumer<Decision> decisions;
     private final Set<String> traced = new HashSet<>();
 
@@ -42,9 +42,9 @@ public final class EvaluationContext {
     private long cause;
     private long steps;
     private final boolean live;
-    private long caughtUpIn;
-    private int caughtUp;
-    private boolean reviewDemanded;
+    private long overdueSecond;
+    private int overdueReminders;
+    private boolean budgetCheckRequested;
 
     /** It is not {@code live} in a backtest. */
     public EvaluationContext(Consumer<Decision> decisions, boolean live) {
@@ -83,21 +83,21 @@ public final class EvaluationContext {
     }
 
     /** Whether a reminder may be given although the next is due already. Time alone can bring those without end. */
-    public boolean mayCatchUp() {
-        caughtUp = caughtUpIn == now / 1000 ? Math.min(caughtUp, MOST_CAUGHT_UP) + 1 : 1;
-        caughtUpIn = now / 1000;
-        return !live || caughtUp <= MOST_CAUGHT_UP;
+    public boolean mayGiveOverdueReminder() {
+        overdueReminders = overdueSecond == now / 1000 ? Math.min(overdueReminders, MAX_OVERDUE_REMINDERS) + 1 : 1;
+        overdueSecond = now / 1000;
+        return !live || overdueReminders <= MAX_OVERDUE_REMINDERS;
     }
 
     /** Something has been refused for lack of memory, so the budget must be looked at again even if nothing grows. */
-    public void demandReview() {
-        reviewDemanded = true;
+    public void requestBudgetCheck() {
+        budgetCheckRequested = true;
     }
 
-    public boolean takeReviewDemand() {
-        boolean demanded = reviewDemanded;
-        reviewDemanded = false;
-        return demanded;
+    public boolean takeBudgetCheckRequest() {
+        boolean requested = budgetCheckRequested;
+        budgetCheckRequested = false;
+        return requested;
     }
 
     public Thresholds thresholds() {
@@ -119,7 +119,7 @@ public final class EvaluationContext {
         return detectedAt;
     }
 
-    public void set(long now, long causedAt, long detectedAt) {
+    public void setTime(long now, long causedAt, long detectedAt) {
         this.now = now;
         this.causedAt = causedAt;
         this.detectedAt = detectedAt;
@@ -152,7 +152,7 @@ public final class EvaluationContext {
     }
 
     public boolean isTraced(String rule) {
-        return !traced.isEmpty() && tracedEvents < MOST_TRACED && traced.contains(rule);
+        return !traced.isEmpty() && tracedEvents < MAX_TRACED_EVENTS && traced.contains(rule);
     }
 
     public void countTraced(int events) {
@@ -167,7 +167,7 @@ public final class EvaluationContext {
 
     void fire(Key key, CompositeEvent composite, List<String> actions) {
         Decision.Fired decision = new Decision.Fired(composite, actionsAllowed ? actions : List.of(), causedAt);
-        fired.add(new Pending(decision, key.isOnReceiverTime()));
+        fired.add(new PendingComposite(decision, key.isOnReceiverTime()));
     }
 
     public boolean hasFired() {
@@ -175,8 +175,8 @@ public final class EvaluationContext {
     }
 
     /** What has fired and not yet been fed to other rules, by rule name so that no index or grouping shows in the order. */
-    public List<Pending> takeFired() {
-        List<Pending> taken = new ArrayList<>(fired);
+    public List<PendingComposite> takeFired() {
+        List<PendingComposite> taken = new ArrayList<>(fired);
         fired.clear();
         taken.sort(Comparator.comparing(each -> each.fired().composite().rule()));
         return taken;
@@ -197,17 +197,17 @@ public final class EvaluationContext {
         out.writeLong(ordinal);
         thresholds.write(out);
         troubles.write(out);
-        out.writeLong(caughtUpIn);
-        out.writeInt(caughtUp);
-        out.writeBoolean(reviewDemanded);
+        out.writeLong(overdueSecond);
+        out.writeInt(overdueReminders);
+        out.writeBoolean(budgetCheckRequested);
     }
 
     public void read(SnapshotReader in) throws IOException {
         readFormat1(in);
         troubles.read(in);
-        caughtUpIn = in.readLong();
-        caughtUp = in.readInt();
-        reviewDemanded = in.readBoolean();
+        overdueSecond = in.readLong();
+        overdueReminders = in.readInt();
+        budgetCheckRequested = in.readBoolean();
     }
 
     public void readFormat1(SnapshotReader in) throws IOException {

@@ -87,7 +87,7 @@ public final class Explanation {
     }
 
     private @Nullable Object evaluate(Expr expr) {
-        return inFilter ? rule.evaluateSingly(expr) : rule.evaluate(expr);
+        return inFilter ? rule.evaluateOnSingleEvent(expr) : rule.evaluate(expr);
     }
 
     private static boolean isJunction(Expr expr) {

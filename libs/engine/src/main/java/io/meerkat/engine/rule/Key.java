@@ -19,13 +19,13 @@ public abstract class Key extends LastValues {
     private static final KeyState[] NO_STATES = {};
 
     /** The ordinal of the last event that was matched for it. */
-    protected long heard = LONG_AGO;
+    protected long lastOrdinal = LONG_AGO;
 
     /** When it last showed a sign of life, on its own clock. */
     protected long silentSince;
 
     /** No deadline of this key is earlier. It is lowered at once but raised only when reached, which spares the timers. */
-    protected long earliest = NEVER;
+    protected long earliestDeadline = NEVER;
 
     /** Some rule has had no room for a hold on its last values. */
     protected boolean refused;
@@ -34,9 +34,9 @@ public abstract class Key extends LastValues {
     private KeyState[] states = NO_STATES;
 
     /** How many states want every event, and how many those that pass a guard. */
-    private int attentive;
+    private int unguardedStates;
 
-    private int guarded;
+    private int guardedStates;
 
     /** The time of its newest event plus the real time since that arrived, less any {@code lateness}. */
     public abstract long clock();
@@ -45,25 +45,25 @@ public abstract class Key extends LastValues {
     public abstract boolean isOnReceiverTime();
 
     /** Why its events cannot arrive, if the input that it last used is down or senders are being slowed. */
-    public abstract @Nullable String whyUnheard();
+    public abstract @Nullable String outageReason();
 
     /** For how long that has been so since its last event, without an outage that is still going on. */
-    public abstract long outage();
+    public abstract long outageMillis();
 
     /** Moves a time, unless it stands for none. */
     public static long shifted(long time, long millis) {
         return time == NEVER || time == LONG_AGO ? time : time + millis;
     }
 
-    public final long heard() {
-        return heard;
+    public final long lastOrdinal() {
+        return lastOrdinal;
     }
 
     public final long silentSince() {
         return silentSince;
     }
 
-    public final void noteRefusal() {
+    public final void markRefused() {
         refused = true;
     }
 
@@ -71,12 +71,12 @@ public abstract class Key extends LastValues {
         return refused;
     }
 
-    public final boolean hasAttentiveStates() {
-        return attentive > 0;
+    public final boolean hasUnguardedStates() {
+        return unguardedStates > 0;
     }
 
     public final boolean hasGuardedStates() {
-        return guarded > 0;
+        return guardedStates > 0;
     }
 
     public final int stateCount() {
@@ -110,23 +110,23 @@ public abstract class Key extends LastValues {
         KeyState[] fewer = states.length == 1 ? NO_STATES : Arrays.copyOf(states, states.length - 1);
         System.arraycopy(states, index + 1, fewer, index, fewer.length - index);
         states = fewer;
-        expect(state, KeyState.Interest.NO_EVENT, NEVER);
+        updateInterest(state, KeyState.Interest.NO_EVENT, NEVER);
     }
 
     /** Notes what a state now waits for. */
-    final void expect(KeyState state, KeyState.Interest interest, long deadline) {
+    final void updateInterest(KeyState state, KeyState.Interest interest, long deadline) {
         if (interest != state.interest) {
             count(state.interest, -1);
             count(interest, 1);
             state.interest = interest;
         }
         state.deadline = deadline;
-        earliest = Math.min(earliest, deadline);
+        earliestDeadline = Math.min(earliestDeadline, deadline);
     }
 
     private void count(KeyState.Interest interest, int change) {
-        attentive += interest == KeyState.Interest.EVERY_EVENT ? change : 0;
-        guarded += interest == KeyState.Interest.GUARDED_EVENTS ? change : 0;
+        unguardedStates += interest == KeyState.Interest.EVERY_EVENT ? change : 0;
+        guardedStates += interest == KeyState.Interest.GUARDED_EVENTS ? change : 0;
     }
 
     /** As {@link Arrays#binarySearch} gives it. */
@@ -135,10 +135,10 @@ public abstract class Key extends LastValues {
         int high = states.length - 1;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            long since = states[middle].since;
-            if (since == rule.since()) {
+            long created = states[middle].ruleOrdinal;
+            if (created == rule.createdOrdinal()) {
                 return middle;
-            } else if (since < rule.since()) {
+            } else if (created < rule.createdOrdinal()) {
                 low = middle + 1;
             } else {
                 high = middle - 1;

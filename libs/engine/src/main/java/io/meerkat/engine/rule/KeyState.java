@@ -3,8 +3,8 @@ package io.meerkat.engine.rule;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.budget.MemoryEstimate;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +23,8 @@ public abstract class KeyState {
     @Nullable
     RuleHandler<?> handler;
 
-    /** Its rule's {@link Rule#since}, by which a key finds it. */
-    long since;
+    /** Its rule's {@link Rule#createdOrdinal}, by which a key finds it. */
+    long ruleOrdinal;
 
     Interest interest = Interest.NO_EVENT;
     long deadline = Key.NEVER;
@@ -33,7 +33,7 @@ public abstract class KeyState {
     boolean retired;
 
     /** No match or raise is given before this time on the key's clock, because of a cooldown or a mute. */
-    protected long quietUntil = Key.LONG_AGO;
+    protected long suppressedUntil = Key.LONG_AGO;
 
     public final RuleHandler<?> handler() {
         return requireNonNull(handler);
@@ -47,39 +47,39 @@ public abstract class KeyState {
         return deadline;
     }
 
-    public final long quietUntil() {
-        return quietUntil;
+    public final long suppressedUntil() {
+        return suppressedUntil;
     }
 
-    public final void keepQuietUntil(long time) {
-        quietUntil = Math.max(quietUntil, time);
+    public final void suppressUntil(long time) {
+        suppressedUntil = Math.max(suppressedUntil, time);
     }
 
     /** Whether forgetting the key could cost an alarm, so that no limit may do that. */
     public abstract boolean pinsKey();
 
     /** Whether it only serves explanations and ids, so that dropping it loses nothing. */
-    public final boolean isSpent(Key key) {
+    public final boolean isDisposable(Key key) {
         return interest == Interest.NO_EVENT
                 && !retired
-                && quietUntil <= key.clock()
+                && suppressedUntil <= key.clock()
                 && handler().rule().isRunning();
     }
 
     /** Moves every time in the state, as its key's clock has moved. */
     public void shift(long millis) {
-        quietUntil = Key.shifted(quietUntil, millis);
+        suppressedUntil = Key.shifted(suppressedUntil, millis);
     }
 
     public abstract void weigh(MemoryEstimate.Account account);
 
     public void write(SnapshotWriter out) throws IOException {
         out.writeBoolean(retired);
-        out.writeLong(quietUntil);
+        out.writeLong(suppressedUntil);
     }
 
     public void read(SnapshotReader in) throws IOException {
         retired = in.readBoolean();
-        quietUntil = in.readLong();
+        suppressedUntil = in.readLong();
     }
 }

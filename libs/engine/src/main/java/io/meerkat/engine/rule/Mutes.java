@@ -1,8 +1,8 @@
 package io.meerkat.engine.rule;
 
 import io.meerkat.engine.budget.SizeEstimates;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;

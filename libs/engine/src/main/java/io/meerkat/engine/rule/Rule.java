@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.context.Binding;
+import io.meerkat.engine.context.ContextTerms;
 import io.meerkat.engine.context.HistoryPlan;
 import io.meerkat.engine.context.LastValueTerms;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.Terms;
 import io.meerkat.engine.context.UsedThreshold;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.RuleDefinition;
@@ -41,26 +41,26 @@ import org.jspecify.annotations.Nullable;
 /** One version of a registered rule with its expressions lowered, and the counts and mutes that outlive versions. */
 public final class Rule {
     /** A template can name a long field many times, so its values together are cut to this many characters. */
-    private static final int LONGEST_VALUES = 65_536;
+    private static final int MAX_MESSAGE_VALUE_CHARS = 65_536;
 
     /** Thrown by a handler to have its rule suspended. */
-    public static final class Stopped extends RuntimeException {
+    public static final class SuspendedException extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        public Stopped(String reason) {
+        public SuspendedException(String reason) {
             super(reason);
         }
     }
 
     private final Registered registered;
-    private final long since;
+    private final long createdOrdinal;
     private final RuleDefinition definition;
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private final RuleCounts counts;
     private final Mutes mutes;
     private final long bytes;
     private final Lowering<RuleFrame> lowering;
-    private final Lowering<RuleFrame> single;
+    private final Lowering<RuleFrame> singleEventLowering;
     private final RuleFrame frame = new RuleFrame();
     private final List<FieldPath> carriedFields;
     private final List<Expr.Threshold> thresholdsRead;
@@ -72,21 +72,26 @@ public final class Rule {
     /** The site's budget has no room for more of its states, and whether it has had to go without one. */
     private boolean full;
 
-    private boolean owed;
+    private boolean needsReevaluation;
 
     /** {@code plan} is that of its partition, and must have counted it in. */
-    public Rule(Registered registered, long since, EvaluationContext moment, HistoryPlan plan, @Nullable Rule before) {
+    public Rule(
+            Registered registered,
+            long createdOrdinal,
+            EvaluationContext context,
+            HistoryPlan plan,
+            @Nullable Rule before) {
         this.registered = registered;
-        this.since = since;
+        this.createdOrdinal = createdOrdinal;
         this.definition = (RuleDefinition) registered.definition();
-        this.moment = moment;
+        this.context = context;
         this.mutes = before == null ? new Mutes() : before.mutes;
         this.counts = before == null ? new RuleCounts() : before.counts;
         this.running = definition.enabled();
         this.bytes = SizeEstimates.ofDefinition(definition);
-        this.single = Terms.lowering(moment.thresholds(), plan, definition.form());
+        this.singleEventLowering = ContextTerms.lowering(context.thresholds(), plan, definition.form());
         this.lowering = LastValueTerms.over(
-                single,
+                singleEventLowering,
                 definition.form() instanceof RuleForm.Condition condition
                         ? condition.carry().toMillis()
                         : 0);
@@ -104,8 +109,8 @@ public final class Rule {
     }
 
     /** The ordinal at which the rule was created. It knows only the keys that have been heard since, and no other rule has the same. */
-    public long since() {
-        return since;
+    public long createdOrdinal() {
+        return createdOrdinal;
     }
 
     /** The fields for which a condition's last values stand in. */
@@ -125,8 +130,8 @@ public final class Rule {
         return registered.version();
     }
 
-    public EvaluationContext moment() {
-        return moment;
+    public EvaluationContext context() {
+        return context;
     }
 
     public RuleCounts counts() {
@@ -158,7 +163,7 @@ public final class Rule {
     public void suspend(String reason) {
         suspended = reason;
         running = false;
-        moment.troubles()
+        context.troubles()
                 .begin(Troubles.Kind.SUSPENDED, name(), () -> "the rule '" + name() + "' is suspended: " + reason);
     }
 
@@ -169,7 +174,7 @@ public final class Rule {
 
     /** Whether it may begin another hold. */
     public boolean hasRoom() {
-        return !full && !moment.meter().isBursting();
+        return !full && !context.meter().isFarOverBudget();
     }
 
     public void setFull(boolean noRoom) {
@@ -177,35 +182,35 @@ public final class Rule {
     }
 
     /** Notes that a hold could not begin. The rule is then owed another look at its keys. */
-    public void refuse() {
-        owed = true;
+    public void refuseAlarm() {
+        needsReevaluation = true;
         counts.add(RuleCounts.Of.REFUSED_ALARMS, 1);
         reportRefusal();
     }
 
     public void reportRefusal() {
-        moment.troubles()
-                .note(
+        context.troubles()
+                .recordLoss(
                         Troubles.Kind.REFUSED,
                         name(),
                         () -> "the rule '" + name()
                                 + "' cannot raise more alarms, since those under way fill its part of the site's budget");
-        moment.demandReview();
+        context.requestBudgetCheck();
     }
 
-    public boolean isOwed() {
-        return owed;
+    public boolean needsReevaluation() {
+        return needsReevaluation;
     }
 
-    public void setOwed(boolean anotherLook) {
-        owed = anotherLook;
+    public void setNeedsReevaluation(boolean needed) {
+        needsReevaluation = needed;
     }
 
     /** Counts what one of its own limits has cost, and makes that a trouble. */
-    public void shed(RuleCounts.Of what, long count, String words) {
+    public void reportShedding(RuleCounts.Of what, long count, String words) {
         counts.add(what, count);
         if (count > 0) {
-            moment.troubles().note(Troubles.Kind.SHEDDING, name(), () -> "the rule '" + name() + "' " + words);
+            context.troubles().recordLoss(Troubles.Kind.SHEDDING, name(), () -> "the rule '" + name() + "' " + words);
         }
     }
 
@@ -228,12 +233,12 @@ public final class Rule {
     }
 
     /** The same for a part of the filter, which sees one event at a time. */
-    public @Nullable Object evaluateSingly(Expr expr) {
-        return lowered.computeIfAbsent(expr, single::lower).value(frame);
+    public @Nullable Object evaluateOnSingleEvent(Expr expr) {
+        return lowered.computeIfAbsent(expr, singleEventLowering::lower).value(frame);
     }
 
     /** Starts the id of one of this rule's composite events. */
-    public Digest identify(Key key, CompositeEvent.State state, long time) {
+    public Digest compositeId(Key key, CompositeEvent.State state, long time) {
         return new Digest()
                 .add(registered.incarnation())
                 .add(key.id())
@@ -257,7 +262,7 @@ public final class Rule {
                 keyFields.getOrDefault("source", keyFields.isEmpty() ? name() : display(key)),
                 conclusion.state(),
                 conclusion.time(),
-                moment.detectedAt(),
+                context.detectedAt(),
                 output.severity(),
                 message(key, conclusion.state())
                         + (isRaise && conclusion.reason() != null ? " (" + conclusion.reason() + ")" : ""),
@@ -267,7 +272,7 @@ public final class Rule {
                 conclusion.alarmId(),
                 conclusion.reason());
         counts.add(RuleCounts.Of.FIRED, 1);
-        moment.fire(key, composite, actions(conclusion.state()));
+        context.fire(key, composite, actions(conclusion.state()));
         return composite;
     }
 
@@ -282,9 +287,10 @@ public final class Rule {
         if (message == null) {
             return name() + " " + Node.spelling(state) + (key.id().isEmpty() ? "" : " for " + display(key));
         }
-        int[] left = {LONGEST_VALUES};
+        int[] left = {MAX_MESSAGE_VALUE_CHARS};
         return message.template().render(placeholder -> {
-            String text = left[0] > 0 ? ValueText.cut(valueFor(placeholder.name(), message, key, state), left[0]) : "";
+            String text =
+                    left[0] > 0 ? ValueText.truncate(valueFor(placeholder.name(), message, key, state), left[0]) : "";
             left[0] -= text.length();
             return text;
         });
@@ -292,13 +298,13 @@ public final class Rule {
 
     private String valueFor(String name, RuleDefinition.Message message, Key key, CompositeEvent.State state) {
         Expr expr = requireNonNull(message.values().get(name));
-        Object value = isOnlyAMessageName(name) ? evaluateSingly(expr) : evaluate(expr);
+        Object value = isOnlyAMessageName(name) ? evaluateOnSingleEvent(expr) : evaluate(expr);
         Expr emitted = definition.output().emit().get(name);
         if (value == null && emitted != null) {
             return ValueText.asText(emitted, evaluate(emitted));
         }
         return value == null
-                ? ownProperties(display(key), state).getOrDefault(name, "unknown")
+                ? builtInMessageValues(display(key), state).getOrDefault(name, "unknown")
                 : ValueText.asText(expr, value);
     }
 
@@ -321,7 +327,7 @@ public final class Rule {
         mutes.write(out);
         out.writeText(suspended);
         out.writeBoolean(full);
-        out.writeBoolean(owed);
+        out.writeBoolean(needsReevaluation);
     }
 
     public void read(SnapshotReader in) throws IOException {
@@ -329,10 +335,10 @@ public final class Rule {
         mutes.read(in);
         Optional.ofNullable(in.readTextOrNull()).ifPresent(this::suspend);
         full = in.readBoolean();
-        owed = in.readBoolean();
+        needsReevaluation = in.readBoolean();
     }
 
-    private Map<String, String> ownProperties(String key, CompositeEvent.State state) {
+    private Map<String, String> builtInMessageValues(String key, CompositeEvent.State state) {
         return Map.of(
                 "key",
                 key,

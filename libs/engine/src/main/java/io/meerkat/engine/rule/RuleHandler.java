@@ -50,25 +50,25 @@ public abstract class RuleHandler<S extends KeyState> {
     }
 
     /** Whether the key has sent something since the rule was created, or is expected, and has not been retired since. */
-    public final boolean knows(Key key) {
+    public final boolean tracks(Key key) {
         S state = state(key);
-        return state != null ? !state.retired : key.heard() >= rule.since();
+        return state != null ? !state.retired : key.lastOrdinal() >= rule.createdOrdinal();
     }
 
     /** Shows it the key's last event, which has just come. {@code frame} is on that, and may be left with any binding. */
-    public final void show(Key key, RuleFrame frame) {
+    public final void process(Key key, RuleFrame frame) {
         S state = state(key);
         if (state != null && state.retired) {
             detach(key, state);
             state = null;
         }
         if (rule.isRunning()) {
-            review(key, onEvent(key, state, frame));
+            refresh(key, onEvent(key, state, frame));
         }
     }
 
     /** Fires its state's deadline. Time is known to run on at least to {@code horizon}. */
-    public final void fire(Key key, long time, long horizon) {
+    public final void fireDeadline(Key key, long time, long horizon) {
         change(key, state -> onDeadline(key, state, time, horizon));
     }
 
@@ -78,8 +78,8 @@ public abstract class RuleHandler<S extends KeyState> {
     }
 
     /** Works out again what its state waits for, after a change to the rule's mutes or the key's input. */
-    public final void review(Key key) {
-        review(key, state(key));
+    public final void refresh(Key key) {
+        refresh(key, state(key));
     }
 
     /** Halts the key's runs, clears its alarm and drops its state. */
@@ -95,25 +95,25 @@ public abstract class RuleHandler<S extends KeyState> {
     public final void retire(Key key) {
         S state = attach(key, newState());
         state.retired = true;
-        review(key, state);
+        refresh(key, state);
     }
 
     /** Takes a key's state over from the rule's last version, which had the same form, types and steps. */
     @SuppressWarnings("unchecked") // The same form has the same kind of state.
-    public final void takeOver(RuleHandler<?> before, Key from, Key to) {
+    public final void takeOverState(RuleHandler<?> before, Key from, Key to) {
         S state = (S) before.state(from);
         if (state != null) {
             ((RuleHandler<S>) before).detach(from, state);
             attach(to, state);
-            onAdjustment(to, state, new Adjustment.Revised(before.rule.definition()));
-            review(to, state);
+            onAdjustment(to, state, new Adjustment.RuleChanged(before.rule.definition()));
+            refresh(to, state);
         }
     }
 
     /** Gives a key a state that has come from a snapshot. */
     @SuppressWarnings("unchecked") // It was made by newState.
     public final void restore(Key key, KeyState state) {
-        review(key, attach(key, (S) state));
+        refresh(key, attach(key, (S) state));
     }
 
     @SuppressWarnings("unchecked") // Only this rule's handlers add a state under its number.
@@ -142,10 +142,10 @@ public abstract class RuleHandler<S extends KeyState> {
 
     protected final S attach(Key key, S state) {
         state.handler = this;
-        state.since = rule.since();
+        state.ruleOrdinal = rule.createdOrdinal();
         key.add(state);
         count(key, state, 1);
-        rule.moment().meter().grew(NEW_STATE_BYTES);
+        rule.context().meter().grew(NEW_STATE_BYTES);
         return state;
     }
 
@@ -153,23 +153,24 @@ public abstract class RuleHandler<S extends KeyState> {
         S state = state(key);
         if (state != null && !state.retired) {
             change.accept(state);
-            review(key, state);
+            refresh(key, state);
         }
     }
 
-    protected final void review(Key key, @Nullable S state) {
+    protected final void refresh(Key key, @Nullable S state) {
         if (state == null) {
             return;
         }
         if (state.retired || !rule.isRunning()) {
-            key.expect(state, state.retired ? KeyState.Interest.EVERY_EVENT : KeyState.Interest.NO_EVENT, Key.NEVER);
+            key.updateInterest(
+                    state, state.retired ? KeyState.Interest.EVERY_EVENT : KeyState.Interest.NO_EVENT, Key.NEVER);
             return;
         }
         KeyState.Interest interest = interest(state);
         if (interest == KeyState.Interest.ENDED) {
             detach(key, state);
         } else {
-            key.expect(state, interest, deadline(key, state));
+            key.updateInterest(state, interest, deadline(key, state));
         }
     }
 

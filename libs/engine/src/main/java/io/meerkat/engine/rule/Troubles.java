@@ -1,7 +1,7 @@
 package io.meerkat.engine.rule;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.definition.Definition;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 /** Whatever keeps Meerkat from seeing or acting. Each cause is one entry, however many events meet it, and becomes one alarm. */
 public final class Troubles {
     /** For how long a loss stays a trouble after it last happened. */
-    private static final long RECENT = Duration.ofMinutes(10).toMillis();
+    private static final long LOSS_MILLIS = Duration.ofMinutes(10).toMillis();
 
     /** Snapshots hold the names, so they must not change. */
     public enum Kind {
@@ -38,11 +38,11 @@ public final class Troubles {
         DATABASE_REBUILT("warning", Duration.ZERO);
 
         public final String severity;
-        private final long patience;
+        private final long delayMillis;
 
-        Kind(String severity, Duration patience) {
+        Kind(String severity, Duration delayMillis) {
             this.severity = severity;
-            this.patience = patience.toMillis();
+            this.delayMillis = delayMillis.toMillis();
         }
 
         /** The reserved name under which it raises its alarms. */
@@ -52,21 +52,21 @@ public final class Troubles {
     }
 
     /** An alarm is due to be raised, or cleared. */
-    public record Change(Kind kind, String key, String message, boolean active) {}
+    public record Transition(Kind kind, String key, String message, boolean active) {}
 
-    private static final class Trouble {
+    private static final class Cause {
         final String message;
         final long from;
         long until;
         boolean raised;
 
-        Trouble(String message, long from) {
+        Cause(String message, long from) {
             this.message = message;
             this.from = from;
         }
     }
 
-    private final Map<Kind, Map<String, Trouble>> troubles = new EnumMap<>(Kind.class);
+    private final Map<Kind, Map<String, Cause>> troubles = new EnumMap<>(Kind.class);
     private final LongSupplier clock;
 
     /** No change is due before this elapsed time. */
@@ -82,12 +82,12 @@ public final class Troubles {
     }
 
     /** A loss, which ends by itself when it has not happened for ten minutes. */
-    public void note(Kind kind, String key, Supplier<String> message) {
-        report(kind, key, message, clock.getAsLong() + RECENT);
+    public void recordLoss(Kind kind, String key, Supplier<String> message) {
+        report(kind, key, message, clock.getAsLong() + LOSS_MILLIS);
     }
 
     public void end(Kind kind, String key) {
-        Trouble trouble = of(kind).get(key);
+        Cause trouble = of(kind).get(key);
         if (trouble != null) {
             trouble.until = Key.LONG_AGO;
             nextChange = Key.LONG_AGO;
@@ -101,19 +101,19 @@ public final class Troubles {
         return messages;
     }
 
-    public List<Change> takeChanges() {
+    public List<Transition> takeTransitions() {
         long now = clock.getAsLong();
         if (now < nextChange) {
             return List.of();
         }
-        List<Change> changes = new ArrayList<>();
+        List<Transition> transitions = new ArrayList<>();
         nextChange = Key.NEVER;
         troubles.forEach((kind, byKey) -> {
             byKey.forEach((key, trouble) -> {
                 boolean active = trouble.from <= now && now < trouble.until;
                 if (active != trouble.raised) {
                     trouble.raised = active;
-                    changes.add(new Change(kind, key, trouble.message, active));
+                    transitions.add(new Transition(kind, key, trouble.message, active));
                 }
                 if (now < trouble.until) {
                     nextChange = Math.min(nextChange, active ? trouble.until : trouble.from);
@@ -121,7 +121,7 @@ public final class Troubles {
             });
             byKey.values().removeIf(trouble -> trouble.until <= now);
         });
-        return changes;
+        return transitions;
     }
 
     void write(SnapshotWriter out) throws IOException {
@@ -139,10 +139,10 @@ public final class Troubles {
 
     void read(SnapshotReader in) throws IOException {
         in.readEach(() -> {
-            Map<String, Trouble> byKey = of(Kind.valueOf(in.readText()));
+            Map<String, Cause> byKey = of(Kind.valueOf(in.readText()));
             in.readEach(() -> {
                 String key = in.readText();
-                Trouble trouble = new Trouble(in.readText(), in.readLong());
+                Cause trouble = new Cause(in.readText(), in.readLong());
                 trouble.until = in.readLong();
                 trouble.raised = in.readBoolean();
                 byKey.put(key, trouble);
@@ -151,16 +151,16 @@ public final class Troubles {
     }
 
     private void report(Kind kind, String key, Supplier<String> message, long until) {
-        Trouble trouble = of(kind).get(key);
+        Cause trouble = of(kind).get(key);
         if (trouble == null) {
-            trouble = new Trouble(ValueText.cut(message.get(), 1_000), clock.getAsLong() + kind.patience);
+            trouble = new Cause(ValueText.truncate(message.get(), 1_000), clock.getAsLong() + kind.delayMillis);
             of(kind).put(key, trouble);
             nextChange = Key.LONG_AGO;
         }
         trouble.until = Math.max(trouble.until, until);
     }
 
-    private Map<String, Trouble> of(Kind kind) {
+    private Map<String, Cause> of(Kind kind) {
         return troubles.computeIfAbsent(kind, unused -> new TreeMap<>());
     }
 }

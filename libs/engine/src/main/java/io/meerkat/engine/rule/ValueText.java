@@ -48,10 +48,15 @@ public final class ValueText {
     }
 
     /** At most so many characters of a text, and a mark if there were more. */
-    public static String cut(String text, int most) {
-        if (text.length() <= most) {
+    public static String truncate(String text, int maxLength) {
+        if (text.length() <= maxLength) {
             return text;
         }
-        return text.substring(0, most > 0 && Character.isHighSurrogate(text.charAt(most - 1)) ? most - 1 : most) + "…";
+        return text.substring(
+                        0,
+                        maxLength > 0 && Character.isHighSurrogate(text.charAt(maxLength - 1))
+                                ? maxLength - 1
+                                : maxLength)
+                + "…";
     }
 }

@@ -19,15 +19,15 @@ import java.util.List;
 public final class OperatorCommands {
     private static final String RETIRED = "the key was retired";
 
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private final Rulebook rulebook;
     private final Partitions partitions;
     private final EventDispatcher dispatcher;
     private long nextUnmute = Key.NEVER;
 
     public OperatorCommands(
-            EvaluationContext moment, Rulebook rulebook, Partitions partitions, EventDispatcher dispatcher) {
-        this.moment = moment;
+            EvaluationContext context, Rulebook rulebook, Partitions partitions, EventDispatcher dispatcher) {
+        this.context = context;
         this.rulebook = rulebook;
         this.partitions = partitions;
         this.dispatcher = dispatcher;
@@ -42,15 +42,15 @@ public final class OperatorCommands {
 
     /** A mute of no length replaces the one in force, and ends as soon as time is next looked at. */
     public int mute(LogRecord.Mute mute) {
-        RuleHandler<?> handler = rulebook.require(mute.rule()).orElse(null);
+        RuleHandler<?> handler = rulebook.findOrOpenOwn(mute.rule()).orElse(null);
         if (handler == null) {
             return 0;
         }
         if (mute.millis() > 0) {
-            moment.cancelActions(mute.rule(), mute.key(), Signal.Cancel.Reason.MUTED);
+            context.cancelActions(mute.rule(), mute.key(), Signal.Cancel.Reason.MUTED);
         }
-        handler.rule().mutes().set(mute.key(), moment.now() + mute.millis());
-        partitions.of(handler).keys().forEach(handler::review);
+        handler.rule().mutes().set(mute.key(), context.now() + mute.millis());
+        partitions.of(handler).keys().forEach(handler::refresh);
         findNextUnmute();
         return 1;
     }
@@ -71,11 +71,11 @@ public final class OperatorCommands {
     public void endMutes() {
         for (RuleHandler<?> handler : rulebook.allHandlers().toList()) {
             Rule rule = handler.rule();
-            if (rule.mutes().nextEnd() <= moment.now()) {
+            if (rule.mutes().nextEnd() <= context.now()) {
                 List<ClockedKey> muted = partitions.of(handler).keys().stream()
                         .filter(key -> handler.state(key) != null && rule.isMuted(key))
                         .toList();
-                rule.mutes().endBy(moment.now());
+                rule.mutes().endBy(context.now());
                 muted.stream()
                         .filter(key -> !rule.isMuted(key))
                         .forEach(key -> dispatcher.change(key, () -> handler.adjust(key, new Adjustment.Unmuted())));
@@ -85,7 +85,7 @@ public final class OperatorCommands {
     }
 
     /** Makes one rule forget a key as displayed. Its last values stay if other rules have them too. */
-    public int retireKey(String name, String shown) {
+    public int retireKey(String name, String displayKey) {
         RuleHandler<?> handler = rulebook.find(name)
                 .filter(found -> found.rule().definition().enabled())
                 .orElse(null);
@@ -94,13 +94,14 @@ public final class OperatorCommands {
         }
         Partition partition = partitions.of(handler);
         List<ClockedKey> keys = partition.keys().stream()
-                .filter(key -> handler.knows(key) && shown.equals(handler.rule().display(key)))
+                .filter(key ->
+                        handler.tracks(key) && displayKey.equals(handler.rule().display(key)))
                 .toList();
         for (ClockedKey key : keys) {
             dispatcher.change(key, () -> {
                 handler.drop(key, RETIRED);
                 if (partition.handlers().size() == 1
-                        && partition.shape().filter().isEmpty()) {
+                        && partition.signature().filter().isEmpty()) {
                     partition.remove(List.of(key), RETIRED);
                 }
                 handler.retire(partition.ensureKey(key.id()));
@@ -113,7 +114,7 @@ public final class OperatorCommands {
     public int retireSource(String source) {
         int known = 0;
         for (Partition partition : partitions.all()) {
-            KeyFields per = partition.shape().per();
+            KeyFields per = partition.signature().per();
             boolean ofUsers = partition.handlers().stream().noneMatch(rulebook::isOwn);
             List<ClockedKey> keys = partition.keys().stream()
                     .filter(key ->
@@ -121,7 +122,7 @@ public final class OperatorCommands {
                     .toList();
             for (ClockedKey key : keys) {
                 known += (int) partition.handlers().stream()
-                        .filter(handler -> handler.rule().definition().enabled() && handler.knows(key))
+                        .filter(handler -> handler.rule().definition().enabled() && handler.tracks(key))
                         .count();
                 dispatcher.change(
                         key, () -> key.states().forEach(state -> state.handler().drop(key, RETIRED)));

@@ -34,8 +34,8 @@ public final class OwnAlarms {
     }
 
     /** Raises and clears what is due. */
-    public static void update(EvaluationContext moment, Rulebook rulebook, EventDispatcher dispatcher) {
-        for (Troubles.Change change : moment.troubles().takeChanges()) {
+    public static void update(EvaluationContext context, Rulebook rulebook, EventDispatcher dispatcher) {
+        for (Troubles.Transition change : context.troubles().takeTransitions()) {
             String type = rulebook.ownHandler(change.kind().rule())
                     .rule()
                     .definition()
@@ -46,16 +46,15 @@ public final class OwnAlarms {
                     Map.of("active", change.active(), "text", (change.active() ? "" : "over: ") + change.message()));
             Event event = new Event(
                     type,
-                    moment.nextOrdinal(),
+                    context.nextOrdinal(),
                     null,
                     type,
                     change.key(),
                     Event.NO_TIME,
-                    moment.causedAt(),
+                    context.causedAt(),
                     Fields.of(data));
-            moment.allowActions(true);
-            dispatcher.accept(
-                    requireNonNull(dispatcher.route(type)), event, null, SourceState.Standing.IN_ORDER, false);
+            context.allowActions(true);
+            dispatcher.accept(requireNonNull(dispatcher.route(type)), event, null, SourceState.Order.IN_ORDER, false);
         }
     }
 

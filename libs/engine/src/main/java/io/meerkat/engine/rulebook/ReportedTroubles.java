@@ -1,8 +1,8 @@
 package io.meerkat.engine.rulebook;
 
 import io.meerkat.engine.rule.Troubles;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.Trouble;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.List;
 /** The troubles that services report in the log. Each lasts until all its reporters have ended it or fallen silent. */
 public final class ReportedTroubles {
     /** A longer step of time is an outage, in which no reporter could be heard, and so counts only as this much. */
-    private static final long LONGEST_STEP_MILLIS = 5_000;
+    private static final long MAX_STEP_MILLIS = 5_000;
 
     private static final class Report {
         final String reporter;
@@ -54,7 +54,7 @@ public final class ReportedTroubles {
         if (reports.isEmpty()) {
             return;
         }
-        reports.forEach(report -> report.millisLeft -= Math.min(millis, LONGEST_STEP_MILLIS));
+        reports.forEach(report -> report.millisLeft -= Math.min(millis, MAX_STEP_MILLIS));
         List<Report> lapsed =
                 reports.stream().filter(report -> report.millisLeft <= 0).toList();
         reports.removeAll(lapsed);

@@ -18,8 +18,8 @@ import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.Troubles;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.Signal;
 import io.meerkat.messages.catalog.Catalog;
@@ -48,15 +48,15 @@ public final class Rulebook {
     private final Catalog catalog = new Catalog();
     private final Map<String, RuleHandler<?>> handlers = new TreeMap<>();
     private final Map<String, RuleHandler<?>> own = new TreeMap<>();
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
     private final Partitions partitions;
     private final EventDispatcher dispatcher;
 
     /** Expected keys wait for time to begin. */
     private boolean started;
 
-    public Rulebook(EvaluationContext moment, Partitions partitions, EventDispatcher dispatcher) {
-        this.moment = moment;
+    public Rulebook(EvaluationContext context, Partitions partitions, EventDispatcher dispatcher) {
+        this.context = context;
         this.partitions = partitions;
         this.dispatcher = dispatcher;
     }
@@ -84,7 +84,7 @@ public final class Rulebook {
     }
 
     /** Finds a rule, or else puts one of Meerkat's own in force. Most sites never need those. */
-    public Optional<RuleHandler<?>> require(String rule) {
+    public Optional<RuleHandler<?>> findOrOpenOwn(String rule) {
         return find(rule).or(() -> Optional.of(rule).filter(OwnAlarms::isRule).map(this::ownHandler));
     }
 
@@ -98,7 +98,7 @@ public final class Rulebook {
     /** Time has begun. */
     public void start() {
         started = true;
-        handlers.values().forEach(this::expect);
+        handlers.values().forEach(this::startExpectedKeys);
     }
 
     public void apply(LogRecord.DefinitionChange change) {
@@ -108,27 +108,27 @@ public final class Rulebook {
         } else if (outcome instanceof Outcome.Changed changed) {
             define(changed.now());
         } else if (outcome instanceof Outcome.Deleted && change.kind() == Kind.MODEL) {
-            moment.thresholds().remove(change.name());
+            context.thresholds().remove(change.name());
         } else if (outcome instanceof Outcome.Deleted) {
             RuleHandler<?> handler = requireNonNull(handlers.remove(change.name()));
-            moment.cancelActions(change.name(), null, Signal.Cancel.Reason.DELETED);
-            dispatcher.update(handler, key -> handler.drop(key, "the rule was deleted"));
+            context.cancelActions(change.name(), null, Signal.Cancel.Reason.DELETED);
+            dispatcher.forEachKey(handler, key -> handler.drop(key, "the rule was deleted"));
             partitions.remove(handler);
             Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.UNKNOWN, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
-                    .forEach(kind -> moment.troubles().end(kind, change.name()));
+                    .forEach(kind -> context.troubles().end(kind, change.name()));
             // What the rule held is gone, so others need not wait for their room.
-            moment.meter().grew(moment.meter().limits().bytes() / 8);
+            context.meter().grew(context.meter().limits().bytes() / 8);
         }
     }
 
     /** Judges a rule's keys again on their last values, while {@code mayGoOn} says so. */
-    public void judgeAgain(RuleHandler<?> handler, BooleanSupplier mayGoOn) {
-        dispatcher.update(handler, key -> {
+    public void reevaluate(RuleHandler<?> handler, BooleanSupplier mayContinue) {
+        dispatcher.forEachKey(handler, key -> {
             if (handler instanceof ConditionHandler condition && handler.rule().isRunning()) {
-                if (mayGoOn.getAsBoolean()) {
-                    condition.judgeLastValues(key);
+                if (mayContinue.getAsBoolean()) {
+                    condition.evaluateLastValues(key);
                 } else {
-                    handler.rule().setOwed(true);
+                    handler.rule().setNeedsReevaluation(true);
                 }
             }
         });
@@ -141,7 +141,7 @@ public final class Rulebook {
             out.writeText(entry.revision());
             out.writeText(entry.incarnation());
             if (entry.definition() instanceof RuleDefinition rule) {
-                out.writeLong(requireNonNull(handlers.get(rule.name())).rule().since());
+                out.writeLong(requireNonNull(handlers.get(rule.name())).rule().createdOrdinal());
             }
         });
         for (RuleHandler<?> handler : handlers.values()) {
@@ -165,7 +165,7 @@ public final class Rulebook {
                         rule.name(),
                         open(entry, format == 1 ? Integer.MIN_VALUE + handlers.size() : in.readLong(), null));
             } else {
-                moment.thresholds().define(entry);
+                context.thresholds().define(entry);
             }
         });
         if (format > 1) {
@@ -177,18 +177,18 @@ public final class Rulebook {
     }
 
     private void define(Registered registered) {
-        moment.meter().grew(SizeEstimates.ofDefinition(registered.definition()));
+        context.meter().grew(SizeEstimates.ofDefinition(registered.definition()));
         if (!(registered.definition() instanceof RuleDefinition definition)) {
-            moment.thresholds().define(registered);
+            context.thresholds().define(registered);
             return;
         }
         RuleHandler<?> before = handlers.get(definition.name());
         RuleHandler<?> next =
-                before == null ? open(registered, moment.nextOrdinal(), null) : replace(before, registered);
+                before == null ? open(registered, context.nextOrdinal(), null) : replace(before, registered);
         handlers.put(definition.name(), next);
-        expect(next);
+        startExpectedKeys(next);
         if (before != null) {
-            judgeAgain(next, () -> true);
+            reevaluate(next, () -> true);
         }
     }
 
@@ -196,33 +196,34 @@ public final class Rulebook {
         Rule old = before.rule();
         RuleDefinition definition = (RuleDefinition) registered.definition();
         if (old.definition().enabled() && !definition.enabled()) {
-            moment.cancelActions(old.name(), null, Signal.Cancel.Reason.DISABLED);
+            context.cancelActions(old.name(), null, Signal.Cancel.Reason.DISABLED);
         }
         Partition from = partitions.of(before);
-        if (from.handlers().size() == 1 && !from.shape().equals(PartitionSignature.of(definition, moment.isLive()))) {
-            List.copyOf(from.keys()).forEach(key -> dispatcher.release(key, key.held()));
+        if (from.handlers().size() == 1
+                && !from.signature().equals(PartitionSignature.of(definition, context.isLive()))) {
+            List.copyOf(from.keys()).forEach(key -> dispatcher.release(key, key.buffered()));
         }
         Optional<String> reset = old.definition()
                 .whyStateIsLost(definition)
                 .or(() -> Optional.of("the rule had been suspended").filter(unused -> !old.isRunning()));
         List<String> retired = from.keys().stream()
-                .filter(key -> reset.isPresent() && before.state(key) != null && !before.knows(key))
+                .filter(key -> reset.isPresent() && before.state(key) != null && !before.tracks(key))
                 .map(Key::id)
                 .toList();
-        reset.ifPresent(reason -> dispatcher.update(before, key -> before.drop(key, reason)));
-        moment.troubles().end(Troubles.Kind.SUSPENDED, old.name());
+        reset.ifPresent(reason -> dispatcher.forEachKey(before, key -> before.drop(key, reason)));
+        context.troubles().end(Troubles.Kind.SUSPENDED, old.name());
 
-        RuleHandler<?> next = open(registered, old.since(), before);
+        RuleHandler<?> next = open(registered, old.createdOrdinal(), before);
         Partition to = partitions.of(next);
         if (reset.isEmpty()) {
             KeyMigration.move(before, from, next, to);
             if (!from.equals(to)) {
-                dispatcher.update(before, key -> before.drop(key, "the rule's filter now hides the key"));
+                dispatcher.forEachKey(before, key -> before.drop(key, "the rule's filter now hides the key"));
             }
         }
         partitions.remove(before);
         retired.stream()
-                .filter(id -> from.shape().per().equals(to.shape().per()))
+                .filter(id -> from.signature().per().equals(to.signature().per()))
                 .map(to::ensureKey)
                 .forEach(next::retire);
         if (next instanceof SilenceHandler silence && next.rule().isRunning()) {
@@ -235,20 +236,22 @@ public final class Rulebook {
     private void resume(SilenceHandler next, @Nullable SilenceHandler before) {
         Set<String> dropped = new HashSet<>(before == null ? List.of() : before.expectedKeys());
         next.expectedKeys().forEach(dropped::remove);
-        dispatcher.update(next, key -> {
-            if (before == null && next.knows(key)) {
-                next.watchFromNow(key);
-            } else if (dropped.contains(key.id()) && key.heard() < next.rule().since()) {
+        dispatcher.forEachKey(next, key -> {
+            if (before == null && next.tracks(key)) {
+                next.startFromNow(key);
+            } else if (dropped.contains(key.id())
+                    && key.lastOrdinal() < next.rule().createdOrdinal()) {
                 // A key that was only ever expected would otherwise stay silent, and alarmed, for ever.
                 next.drop(key, "the key was retired");
             }
         });
     }
 
-    private RuleHandler<?> open(Registered registered, long since, @Nullable RuleHandler<?> before) {
+    private RuleHandler<?> open(Registered registered, long createdOrdinal, @Nullable RuleHandler<?> before) {
         RuleDefinition definition = (RuleDefinition) registered.definition();
         Partition partition = partitions.open(definition, before == null ? null : partitions.of(before));
-        Rule rule = new Rule(registered, since, moment, partition.plan(), before == null ? null : before.rule());
+        Rule rule =
+                new Rule(registered, createdOrdinal, context, partition.plan(), before == null ? null : before.rule());
         RuleForm form = definition.form();
         RuleHandler<?> handler = form instanceof RuleForm.Pattern pattern
                 ? new PatternHandler(rule, pattern, partition.keys())
@@ -260,7 +263,7 @@ public final class Rulebook {
     }
 
     /** Expected keys cannot be shed, so a rule that names too many is stopped. */
-    private void expect(RuleHandler<?> handler) {
+    private void startExpectedKeys(RuleHandler<?> handler) {
         if (started
                 && handler instanceof SilenceHandler silence
                 && !silence.expectedKeys().isEmpty()) {
@@ -271,10 +274,10 @@ public final class Rulebook {
                     .sum();
             if (handler.rule().isRunning()
                     && keys * (ClockedKey.BYTES + AlarmState.BYTES)
-                            > moment.meter().limits().bytes() / 2) {
+                            > context.meter().limits().bytes() / 2) {
                 partitions.of(handler).suspend(handler, "expected keys would take more than half of the site's budget");
             }
-            dispatcher.expect(silence);
+            dispatcher.startExpectedKeys(silence);
         }
     }
 }

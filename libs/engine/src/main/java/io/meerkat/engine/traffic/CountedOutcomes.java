@@ -1,7 +1,7 @@
 package io.meerkat.engine.traffic;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.Digest;
 import java.io.IOException;
 import java.util.LinkedHashSet;
@@ -10,14 +10,14 @@ import java.util.Set;
 /** The executions whose outcome has been counted. A producer that takes over may report one again, and differently. */
 public final class CountedOutcomes {
     /** About 3 MiB. Past it, the oldest are forgotten. */
-    private static final int REMEMBERED = 50_000;
+    private static final int CAPACITY = 50_000;
 
     private final Set<Long> counted = new LinkedHashSet<>();
 
     /** Remembers the execution, and says whether it is new. */
     public boolean isFirst(String execution) {
         boolean first = counted.add(new Digest().add(execution).toLong());
-        if (counted.size() > REMEMBERED) {
+        if (counted.size() > CAPACITY) {
             counted.remove(counted.iterator().next());
         }
         return first;

@@ -1,7 +1,7 @@
 package io.meerkat.engine.traffic;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
 import java.io.IOException;
@@ -23,16 +23,16 @@ final class DeviceClock {
     private static final long BURST = 2_000;
 
     /** A live source hardly has a backlog this old, so less evidence will do. */
-    private static final long FAR = Duration.ofDays(30).toMillis();
+    private static final long FAR_BEHIND = Duration.ofDays(30).toMillis();
 
     private static final int READINGS_NEEDED_IF_FAR = 2;
     private static final long JITTER_IF_FAR = 2_000;
 
     /** A device that sleeps between readings sends within this time of waking. */
-    private static final long WAKING = Duration.ofMinutes(1).toMillis();
+    private static final long WAKE_UP_MILLIS = Duration.ofMinutes(1).toMillis();
 
     /** Most real-time clocks start in January 2000. */
-    private static final long UNSET_BEFORE = Reading.EARLIEST_TRUSTED + FAR;
+    private static final long UNSET_BEFORE = Reading.EARLIEST_TRUSTED + FAR_BEHIND;
 
     /** What is added to its times, so that a clock that restarted in 2000 gives the present. */
     long correction;
@@ -54,21 +54,21 @@ final class DeviceClock {
     private int lastValues;
 
     /** {@code earliest} is the source's newest corrected time. */
-    SourceState.Standing judge(Event event, long earliest, boolean imported, RecentReadings recent) {
+    SourceState.Order classify(Event event, long earliest, boolean imported, RecentReadings recent) {
         long time = event.deviceTime() + correction;
         boolean ahead = correction != 0 && time > event.received() + Reading.CLOCK_TOLERANCE;
-        SourceState.Standing standing = SourceState.Standing.IN_ORDER;
+        SourceState.Order order = SourceState.Order.IN_ORDER;
         if (time >= earliest && !ahead) {
             readings = 0;
         } else {
-            boolean far = !imported && Math.abs(earliest - time) > FAR;
-            standing = (restarted && isSetAgain(event, ahead, recent)) || keepsPace(event, far, recent)
+            boolean far = !imported && Math.abs(earliest - time) > FAR_BEHIND;
+            order = (restarted && needsNewCorrection(event, ahead, recent)) || keepsPace(event, far, recent)
                     ? restartAt(event)
-                    : SourceState.Standing.LATE;
+                    : SourceState.Order.LATE;
         }
         lastReceived = event.received();
         lastValues = event.data().hashOfValues();
-        return standing;
+        return order;
     }
 
     boolean isIdle() {
@@ -98,12 +98,12 @@ final class DeviceClock {
     }
 
     /** Whether one reading shows that a clock which is being corrected needs another correction. */
-    private boolean isSetAgain(Event event, boolean ahead, RecentReadings recent) {
+    private boolean needsNewCorrection(Event event, boolean ahead, RecentReadings recent) {
         boolean setRight = Math.abs(event.received() - event.deviceTime()) <= Reading.CLOCK_TOLERANCE;
         // The correction was taken from the oldest reading of a long batch.
         boolean restOfBatch = readings == 0 && event.received() == lastReceived;
-        boolean unsetAgain = correction > FAR && event.deviceTime() < UNSET_BEFORE;
-        return (ahead ? setRight || restOfBatch : unsetAgain) && !recent.contain(event);
+        boolean unsetAgain = correction > FAR_BEHIND && event.deviceTime() < UNSET_BEFORE;
+        return (ahead ? setRight || restOfBatch : unsetAgain) && !recent.contains(event);
     }
 
     private boolean keepsPace(Event event, boolean far, RecentReadings recent) {
@@ -112,7 +112,7 @@ final class DeviceClock {
         // A clock that restarts at every waking shows about the same time, with new values.
         boolean wakes = far
                 && waited >= BURST
-                && Math.abs(time - first) <= WAKING
+                && Math.abs(time - first) <= WAKE_UP_MILLIS
                 && (time < UNSET_BEFORE || event.data().hashOfValues() != lastValues);
         boolean paced = readings > 0
                 && event.received() != lastReceived
@@ -122,7 +122,7 @@ final class DeviceClock {
             newest = Math.max(newest, time);
             return false;
         }
-        readings = !paced ? 1 : recent.contain(event) ? 0 : readings + 1;
+        readings = !paced ? 1 : recent.contains(event) ? 0 : readings + 1;
         newest = time;
         if (readings <= 1 || waited >= BURST) {
             first = time;
@@ -131,11 +131,11 @@ final class DeviceClock {
         return readings >= (far ? READINGS_NEEDED_IF_FAR : READINGS_NEEDED);
     }
 
-    private SourceState.Standing restartAt(Event event) {
+    private SourceState.Order restartAt(Event event) {
         long behind = event.received() - event.deviceTime();
         correction = Math.abs(behind) <= Reading.CLOCK_TOLERANCE ? 0 : behind;
         restarted = true;
         readings = 0;
-        return SourceState.Standing.NEW_CLOCK;
+        return SourceState.Order.NEW_CLOCK;
     }
 }

@@ -3,8 +3,8 @@ package io.meerkat.engine.traffic;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.budget.SizeEstimates;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.event.FieldPath;
 import java.io.IOException;
@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** The field names that events of one type have had, nested as they were. */
 public final class FieldTree {
     /** Devices that use ids as field names would otherwise grow it without end. */
-    private static final int MOST_NAMES = 100;
+    private static final int MAX_CHILDREN = 100;
 
-    private static final int MOST_NODES = 500;
+    private static final int MAX_NODES = 500;
     private static final int NODE_BYTES = 112;
     private static final FieldTree LEAF = new FieldTree(new int[1]);
 
@@ -51,7 +51,9 @@ public final class FieldTree {
                 Set<String> names = tree.children.keySet();
                 String hint = Suggestions.hint(name, names);
                 return Optional.of(
-                        hint.isEmpty() && !names.isEmpty() ? "; the fields seen are " + Traffic.some(names) : hint);
+                        hint.isEmpty() && !names.isEmpty()
+                                ? "; the fields seen are " + Traffic.listFirst(names)
+                                : hint);
             }
             tree = tree.children.getOrDefault(name, LEAF);
         }
@@ -101,6 +103,6 @@ public final class FieldTree {
     }
 
     private boolean isFull() {
-        return children.size() >= MOST_NAMES || nodes[0] >= MOST_NODES;
+        return children.size() >= MAX_CHILDREN || nodes[0] >= MAX_NODES;
     }
 }

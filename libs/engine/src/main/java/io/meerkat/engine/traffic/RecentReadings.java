@@ -1,7 +1,7 @@
 package io.meerkat.engine.traffic;
 
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
 import java.util.Arrays;
@@ -11,7 +11,7 @@ import java.util.Arrays;
  * clock that has been set back. Every reading is added and few are looked for, so it is a plain ring.
  */
 final class RecentReadings {
-    private static final int MOST = 1 << 16;
+    private static final int CAPACITY = 1 << 16;
     private static final long SPREAD = 0x9E3779B97F4A7C15L;
 
     private int[] ring = new int[16];
@@ -24,7 +24,7 @@ final class RecentReadings {
         add(fingerprint(event));
     }
 
-    boolean contain(Event event) {
+    boolean contains(Event event) {
         int wanted = fingerprint(event);
         for (int i = 0; i < size(); i++) {
             if (ring[i] == wanted) {
@@ -48,14 +48,14 @@ final class RecentReadings {
     private void add(int fingerprint) {
         ring[next++] = fingerprint;
         if (next == ring.length) {
-            full = next == MOST;
+            full = next == CAPACITY;
             ring = full ? ring : Arrays.copyOf(ring, 2 * next);
-            next %= MOST;
+            next %= CAPACITY;
         }
     }
 
     private int size() {
-        return full ? MOST : next;
+        return full ? CAPACITY : next;
     }
 
     private static int fingerprint(Event event) {

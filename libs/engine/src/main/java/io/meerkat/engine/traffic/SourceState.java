@@ -10,7 +10,7 @@ public final class SourceState extends KeyColumn.Entry {
     static final int BYTES = 52;
 
     /** How an event stands to those that its source sent before. */
-    public enum Standing {
+    public enum Order {
         IN_ORDER,
         LATE,
         /** It is the first to count on a clock that has been set. */
@@ -18,12 +18,12 @@ public final class SourceState extends KeyColumn.Entry {
     }
 
     /** An event with an earlier time is late. */
-    long earliest = Event.NO_TIME;
+    long lateBefore = Event.NO_TIME;
 
     boolean onReceiverTime;
 
     /** The ordinal of its last event, which tells the quietest sources. */
-    long lastHeard;
+    long lastOrdinal;
 
     /** Null until it has been behind its own newest. */
     @Nullable
@@ -35,33 +35,33 @@ public final class SourceState extends KeyColumn.Entry {
      * @param straggler it comes long after its acceptance, and so can be late even without a device time
      * @param imported it was sent without actions, as old files are
      */
-    Standing admit(Event event, boolean straggler, boolean imported, RecentReadings recent) {
+    Order classify(Event event, boolean straggler, boolean imported, RecentReadings recent) {
         if (!event.hasDeviceTime()) {
             // A device's clock may differ from the receiver's, so after an event without one only the clearly old are
             // late.
             long time = event.received() - Reading.CLOCK_TOLERANCE;
-            if (time >= earliest) {
-                earliest = time;
+            if (time >= lateBefore) {
+                lateBefore = time;
                 onReceiverTime = true;
-                return Standing.IN_ORDER;
+                return Order.IN_ORDER;
             }
-            boolean late = straggler && (onReceiverTime || event.received() + Reading.CLOCK_TOLERANCE < earliest);
-            return late ? Standing.LATE : Standing.IN_ORDER;
+            boolean late = straggler && (onReceiverTime || event.received() + Reading.CLOCK_TOLERANCE < lateBefore);
+            return late ? Order.LATE : Order.IN_ORDER;
         }
         long time = event.deviceTime();
-        Standing standing = Standing.IN_ORDER;
-        if (time < earliest || clock != null) {
-            DeviceClock its = clock == null ? new DeviceClock() : clock;
-            standing = its.judge(event, earliest, imported, recent);
-            time += its.correction;
-            clock = its.isIdle() ? null : its;
+        Order order = Order.IN_ORDER;
+        if (time < lateBefore || clock != null) {
+            DeviceClock deviceClock = clock == null ? new DeviceClock() : clock;
+            order = deviceClock.classify(event, lateBefore, imported, recent);
+            time += deviceClock.correction;
+            clock = deviceClock.isIdle() ? null : deviceClock;
         }
-        if (standing != Standing.LATE) {
-            earliest = time;
+        if (order != Order.LATE) {
+            lateBefore = time;
             onReceiverTime = false;
             recent.add(event);
         }
-        return standing;
+        return order;
     }
 
     /** Whether its clock has ever started again. */

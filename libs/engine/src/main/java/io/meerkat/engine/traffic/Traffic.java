@@ -3,8 +3,8 @@ package io.meerkat.engine.traffic;
 import io.meerkat.engine.budget.BudgetMeter;
 import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.keys.KeyTable;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells which events are late, and remembers enough of the rest to point out a misspelt type or field. */
 public final class Traffic {
-    private static final int MOST_TYPES = 200;
+    private static final int MAX_TYPES = 200;
     private static final int NAMES_LISTED = 10;
 
     /** A type whose field names weigh less is not worth forgetting. */
-    private static final int LIGHT_TYPE = 4096;
+    private static final int SMALL_TYPE_BYTES = 4096;
 
     private final Map<String, TypeTraffic> types = new LinkedHashMap<>();
     private final RecentReadings recent = new RecentReadings();
@@ -40,7 +40,7 @@ public final class Traffic {
     /** Null if no rule sees the type, and too many such are known already. */
     public @Nullable TypeTraffic of(String type, boolean seenByRules) {
         TypeTraffic known = types.get(type);
-        return known != null || (!seenByRules && types.size() >= MOST_TYPES) ? known : add(type);
+        return known != null || (!seenByRules && types.size() >= MAX_TYPES) ? known : add(type);
     }
 
     public Set<String> types() {
@@ -58,7 +58,7 @@ public final class Traffic {
 
     /** The receiver's clock has been set. */
     public void shift(long millis) {
-        sources().forEach(source -> source.earliest += source.onReceiverTime ? millis : 0);
+        sources().forEach(source -> source.lateBefore += source.onReceiverTime ? millis : 0);
     }
 
     public long bytes() {
@@ -78,26 +78,26 @@ public final class Traffic {
         long left = bytes;
         for (TypeTraffic type : types.values()) {
             long ofFields = type.fields.bytes();
-            if (left > 0 && ofFields > LIGHT_TYPE) {
+            if (left > 0 && ofFields > SMALL_TYPE_BYTES) {
                 left -= ofFields;
                 type.forgetFields();
             }
         }
-        List<SourceState> quietest = sources()
-                .sorted(Comparator.comparingLong(source -> source.lastHeard))
+        List<SourceState> leastRecent = sources()
+                .sorted(Comparator.comparingLong(source -> source.lastOrdinal))
                 .toList();
         long cut = Long.MIN_VALUE;
-        for (int i = 0; i < quietest.size() / 2 && left > 0; i++) {
-            left -= bytes(quietest.get(i));
-            cut = quietest.get(i).lastHeard;
+        for (int i = 0; i < leastRecent.size() / 2 && left > 0; i++) {
+            left -= bytes(leastRecent.get(i));
+            cut = leastRecent.get(i).lastOrdinal;
         }
         long last = cut;
-        types.values().forEach(type -> type.sources.removeIf(source -> source.lastHeard <= last));
+        types.values().forEach(type -> type.sources.removeIf(source -> source.lastOrdinal <= last));
         return left < bytes;
     }
 
     /** The first few names, for a sentence. */
-    public static String some(Collection<String> names) {
+    public static String listFirst(Collection<String> names) {
         String listed = names.stream().limit(NAMES_LISTED).collect(Collectors.joining(", "));
         return names.size() > NAMES_LISTED ? listed + " and " + (names.size() - NAMES_LISTED) + " more" : listed;
     }
@@ -109,9 +109,9 @@ public final class Traffic {
             type.getValue().fields.write(out);
             out.writeAll(type.getValue().sources.list(), source -> {
                 out.writeText(source.id());
-                out.writeLong(source.earliest);
+                out.writeLong(source.lateBefore);
                 out.writeBoolean(source.onReceiverTime);
-                out.writeLong(source.lastHeard);
+                out.writeLong(source.lastOrdinal);
                 out.writeBoolean(source.clock != null);
                 if (source.clock != null) {
                     source.clock.write(out);
@@ -132,9 +132,9 @@ public final class Traffic {
             type.fields.read(in);
             in.readEach(() -> {
                 SourceState source = type.sources.add(in.readText(), new SourceState());
-                source.earliest = in.readLong();
+                source.lateBefore = in.readLong();
                 source.onReceiverTime = in.readBoolean();
-                source.lastHeard = in.readLong();
+                source.lastOrdinal = in.readLong();
                 source.clock = format > 1 && in.readBoolean() ? DeviceClock.read(in) : null;
             });
         });

@@ -26,7 +26,7 @@ public final class TypeTraffic {
     }
 
     @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
-    public void noteFields(Fields data) {
+    public void recordFields(Fields data) {
         if (data.names() != layout || !data.isAllNumbers()) {
             addFields(data, data.names() == layout);
         }
@@ -43,13 +43,13 @@ public final class TypeTraffic {
             source = sources.add(event.source(), new SourceState());
             meter.grew(SourceState.BYTES + sources.table().bytes(source.number()));
         }
-        source.lastHeard = ordinal;
+        source.lastOrdinal = ordinal;
         return source;
     }
 
-    /** See {@link SourceState#admit}. */
-    public SourceState.Standing admit(SourceState source, Event event, boolean straggler, boolean imported) {
-        return source.admit(event, straggler, imported, recent);
+    /** See {@link SourceState#classify}. */
+    public SourceState.Order classify(SourceState source, Event event, boolean straggler, boolean imported) {
+        return source.classify(event, straggler, imported, recent);
     }
 
     private void addFields(Fields data, boolean onlyNested) {

@@ -1,8 +1,8 @@
 package io.meerkat.engine.window;
 
 import io.meerkat.engine.budget.SizeEstimates;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.expression.Aggregate;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Truth;
@@ -18,17 +18,17 @@ public final class Window extends SampleRing {
 
     private static final int EMPTY_BYTES = 280;
 
-    private final Expr.Window shape;
-    private final Aggregator summary;
+    private final Expr.Window definition;
+    private final Aggregator aggregator;
     private final int sampleBytes;
 
     /** The newest value as it was sent, which {@code changes} compares the next one with. */
     private @Nullable Object newest;
 
-    public Window(Expr.Window shape) {
-        this.shape = shape;
-        this.summary = Aggregator.of(shape.aggregate());
-        this.sampleBytes = switch (shape.aggregate()) {
+    public Window(Expr.Window definition) {
+        this.definition = definition;
+        this.aggregator = Aggregator.of(definition.aggregate());
+        this.sampleBytes = switch (definition.aggregate()) {
             case COUNT, CHANGES -> 24;
             case SUM, MIN, MAX -> 32;
             case AVG -> 40;
@@ -47,7 +47,7 @@ public final class Window extends SampleRing {
         if (Double.isNaN(sample)) {
             return false;
         }
-        boolean overflows = shape.tuples() == 0 && size() == CAPACITY;
+        boolean overflows = definition.tuples() == 0 && size() == CAPACITY;
         push(time, sample);
         return overflows;
     }
@@ -61,30 +61,30 @@ public final class Window extends SampleRing {
 
     /** When the next value leaves, or Long.MAX_VALUE. */
     public long nextExpiry() {
-        return shape.millis() == 0 || size() == 0 ? Long.MAX_VALUE : time(0) + shape.millis();
+        return definition.millis() == 0 || size() == 0 ? Long.MAX_VALUE : time(0) + definition.millis();
     }
 
     /** NaN if unknown. */
     public double result() {
-        if (size() < shape.tuples()) {
+        if (size() < definition.tuples()) {
             return Double.NaN;
         }
         if (size() == 0) {
-            return takesAnyValue(shape.aggregate()) || shape.aggregate() == Aggregate.SUM ? 0 : Double.NaN;
+            return takesAnyValue(definition.aggregate()) || definition.aggregate() == Aggregate.SUM ? 0 : Double.NaN;
         }
-        double result = summary.result(this);
-        return switch (shape.aggregate()) {
+        double result = aggregator.result(this);
+        return switch (definition.aggregate()) {
             case COUNT, CHANGES, MIN, MAX -> result;
-            case SLOPE -> Decimals.summary(result, typical() * 1000 / Math.max(1, time(size() - 1) - time(0)));
-            default -> Decimals.summary(result, typical());
+            case SLOPE -> Decimals.summary(result, magnitude() * 1000 / Math.max(1, time(size() - 1) - time(0)));
+            default -> Decimals.summary(result, magnitude());
         };
     }
 
     /** Whether a window of the other shape would be made of the same samples, whatever its length. */
-    public boolean canBecome(Expr.Window other) {
-        boolean bothNumeric = !takesAnyValue(shape.aggregate()) && !takesAnyValue(other.aggregate());
-        return shape.value().text().equals(other.value().text())
-                && (bothNumeric || shape.aggregate() == other.aggregate());
+    public boolean canConvertTo(Expr.Window other) {
+        boolean bothNumeric = !takesAnyValue(definition.aggregate()) && !takesAnyValue(other.aggregate());
+        return definition.value().text().equals(other.value().text())
+                && (bothNumeric || definition.aggregate() == other.aggregate());
     }
 
     /** Its ring is on average a third empty. */
@@ -94,13 +94,13 @@ public final class Window extends SampleRing {
 
     /** The newer half, in a window that is no larger than it needs. A value too long to keep is forgotten. */
     public Window halved() {
-        Window half = copy(shape, (size() + 1) / 2);
+        Window half = copy(definition, (size() + 1) / 2);
         half.newest = SizeEstimates.ofValue(newest) > EMPTY_BYTES ? null : newest;
         return half;
     }
 
     /** A window of the other shape, started with this one's samples. */
-    public Window as(Expr.Window other) {
+    public Window convertTo(Expr.Window other) {
         return copy(other, 0);
     }
 
@@ -116,7 +116,7 @@ public final class Window extends SampleRing {
     /** Moves every sample in time. */
     public void shift(long millis) {
         shiftTimes(millis);
-        summary.shift(millis);
+        aggregator.shift(millis);
     }
 
     public void write(SnapshotWriter out) throws IOException {
@@ -126,14 +126,14 @@ public final class Window extends SampleRing {
             out.writeLong(time(i));
             out.writeDouble(value(i));
         }
-        summary.write(out);
+        aggregator.write(out);
     }
 
-    public static Window read(Expr.Window shape, SnapshotReader in) throws IOException {
-        Window window = new Window(shape);
+    public static Window read(Expr.Window definition, SnapshotReader in) throws IOException {
+        Window window = new Window(definition);
         window.newest = in.readValue();
         in.readEach(() -> window.push(in.readLong(), in.readDouble()));
-        window.summary.read(in, window);
+        window.aggregator.read(in, window);
         return window;
     }
 
@@ -142,16 +142,16 @@ public final class Window extends SampleRing {
         return aggregate == Aggregate.COUNT || aggregate == Aggregate.CHANGES;
     }
 
-    private double typical() {
+    private double magnitude() {
         return Math.max(Math.abs(value(0)), Math.abs(value(size() - 1)));
     }
 
     private double sample(Object value) {
-        if (shape.aggregate() == Aggregate.COUNT) {
+        if (definition.aggregate() == Aggregate.COUNT) {
             // count(celsius > 8 over 1h) asks how often it was true; count(open over 1h), how often it was sent.
-            return shape.value().type() == Expr.Type.BOOLEAN && value.equals(false) ? 0 : 1;
+            return definition.value().type() == Expr.Type.BOOLEAN && value.equals(false) ? 0 : 1;
         }
-        if (shape.aggregate() == Aggregate.CHANGES) {
+        if (definition.aggregate() == Aggregate.CHANGES) {
             boolean same = Truth.ofEquality(value, newest) == Truth.TRUE || value.equals(newest);
             newest = value;
             return same ? 0 : 1;
@@ -160,15 +160,15 @@ public final class Window extends SampleRing {
     }
 
     private void push(long time, double sample) {
-        if (size() == (shape.tuples() > 0 ? shape.tuples() : CAPACITY)) {
+        if (size() == (definition.tuples() > 0 ? definition.tuples() : CAPACITY)) {
             removeOldest();
         }
         append(time, sample);
-        summary.added(this);
+        aggregator.added(this);
     }
 
     private void removeOldest() {
-        summary.removing(this);
+        aggregator.removing(this);
         dropOldest();
     }
 }

@@ -1,5 +1,5 @@
 /** The binary form of a snapshot. */
 @NullMarked
-package io.meerkat.engine.store;
+package io.meerkat.engine.snapshot;
 
 import org.jspecify.annotations.NullMarked;

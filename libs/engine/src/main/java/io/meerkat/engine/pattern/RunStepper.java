@@ -14,18 +14,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a key's runs over one event. The rule numbers in the comments are those of docs/matching.md. */
-final class Stepper {
+final class RunStepper {
     /** So many runs may branch on one event even when memory is short. */
-    private static final int FEW = 64;
+    private static final int ALWAYS_ALLOWED_BRANCHES = 64;
 
     private final Automaton automaton;
     private final Rule rule;
-    private final Tracer tracer;
-    private final PatternCostLimit overdraft;
+    private final RunTracer tracer;
+    private final PatternCostLimit costLimit;
     private final long within;
 
     /** The runs that the event has extended or started, and the matches that it has completed. */
-    private final List<Run> born = new ArrayList<>();
+    private final List<Run> newRuns = new ArrayList<>();
 
     private final List<Run> completed;
 
@@ -40,29 +40,29 @@ final class Stepper {
 
     private long layoutBytes = SizeEstimates.ofNames(layout);
 
-    Stepper(
+    RunStepper(
             Automaton automaton,
             Rule rule,
-            Tracer tracer,
-            PatternCostLimit overdraft,
+            RunTracer tracer,
+            PatternCostLimit costLimit,
             long within,
             List<Run> completed) {
         this.automaton = automaton;
         this.rule = rule;
         this.tracer = tracer;
-        this.overdraft = overdraft;
+        this.costLimit = costLimit;
         this.within = within;
         this.completed = completed;
     }
 
     /** Evaluates the event's own part of each condition that a run, or a new run, is waiting on. True if any holds. */
-    boolean look(RuleFrame frame, Event event, long eventOrdinal, int occupied) {
+    boolean evaluateEventConditions(RuleFrame frame, Event event, long eventOrdinal, int occupied) {
         int watched = automaton.start;
         for (int left = occupied; left != 0; left &= left - 1) {
             watched |= automaton.states[Integer.numberOfTrailingZeros(left)].watched();
         }
         ordinal = eventOrdinal;
-        mayFit = passing(watched & automaton.stepsOfType(event.type()), automaton.fits, frame, true);
+        mayFit = passing(watched & automaton.stepsOfType(event.type()), automaton.conditions, frame, true);
         mayClose = passing(watched & automaton.withUntil, automaton.untils, frame, true);
         return mayFit != 0;
     }
@@ -92,7 +92,7 @@ final class Stepper {
             }
             queue.awaitsNextEvent = false;
             runs.remove(step, kept, visited);
-            overdraft.spend(visited);
+            costLimit.charge(visited);
         }
     }
 
@@ -101,38 +101,38 @@ final class Stepper {
         int steps = automaton.start & mayFit;
         if (steps != 0) {
             frame.after(null);
-            int takers = passing(steps, automaton.fits, frame, false)
+            int takers = passing(steps, automaton.conditions, frame, false)
                     & ~passing(steps & mayClose, automaton.untils, frame, false);
             take(key, null, takers & allowedByGreed(takers), frame, event);
         }
     }
 
-    boolean hasBorn() {
-        return !born.isEmpty();
+    boolean hasNewRuns() {
+        return !newRuns.isEmpty();
     }
 
     /** Adds the new runs, which must not meet the event that made them, and returns their number. */
-    int settle(Runs runs, Event event) {
-        int count = born.size();
+    int addNewRuns(Runs runs, Event event) {
+        int count = newRuns.size();
         if (!event.data().names().equals(layout)) {
             layout = event.data().names();
             layoutBytes = SizeEstimates.ofNames(layout);
         }
-        rule.moment().meter().grew(SizeEstimates.ofEvent(event) + layoutBytes);
-        for (int i = 0; i < born.size(); i++) {
-            Run run = born.get(i);
-            rule.moment().meter().grew((runs.occupied() & (1 << run.step())) == 0 ? Runs.QUEUE_BYTES : 0);
+        rule.context().meter().grew(SizeEstimates.ofEvent(event) + layoutBytes);
+        for (int i = 0; i < newRuns.size(); i++) {
+            Run run = newRuns.get(i);
+            rule.context().meter().grew((runs.occupied() & (1 << run.step())) == 0 ? Runs.QUEUE_BYTES : 0);
             runs.add(run);
             if (automaton.states[run.step()].needsNextEvent()) {
                 runs.queue(run.step()).awaitsNextEvent = true;
             }
         }
         long sorted = 0;
-        for (int i = 0; i < born.size(); i++) {
-            sorted += runs.queue(born.get(i).step()).sort();
+        for (int i = 0; i < newRuns.size(); i++) {
+            sorted += runs.queue(newRuns.get(i).step()).sort();
         }
-        born.clear();
-        overdraft.spend(sorted + (long) count * PatternCostLimit.STEPS_PER_NEW_RUN);
+        newRuns.clear();
+        costLimit.charge(sorted + (long) count * PatternCostLimit.STEPS_PER_NEW_RUN);
         return count;
     }
 
@@ -143,7 +143,7 @@ final class Stepper {
         int edges = frame.time() - run.first().time() < within ? run.edges : 0;
         int nots = state.relaxedNots() | (run.fresh ? state.strictNots() : 0);
         frame.after(run);
-        int fitting = passing((edges | nots) & mayFit, automaton.fits, frame, false);
+        int fitting = passing((edges | nots) & mayFit, automaton.conditions, frame, false);
         int closed = passing(edges & mayClose, automaton.untils, frame, false); // Rule 5.
         edges &= allowedByGreed(fitting & edges & ~closed); // Rule 6.
         if ((fitting & state.strictNots()) != 0) { // Rule 7: the step may still repeat, but not end here.
@@ -177,8 +177,9 @@ final class Stepper {
 
     private void take(Key key, @Nullable Run parent, int takers, RuleFrame frame, Event event) {
         for (int left = takers; left != 0; left &= left - 1) {
-            if (born.size() + completed.size() >= FEW && rule.moment().meter().isBursting()) {
-                rule.shed(
+            if (newRuns.size() + completed.size() >= ALWAYS_ALLOWED_BRANCHES
+                    && rule.context().meter().isFarOverBudget()) {
+                rule.reportShedding(
                         RuleCounts.Of.SHED_FOR_BUDGET,
                         1,
                         "is opening more runs at once than the site's budget has room for");
@@ -187,7 +188,7 @@ final class Stepper {
             int step = Integer.numberOfTrailingZeros(left);
             Automaton.State state = automaton.states[step];
             Run run = Run.of(event, frame.time(), ordinal, step, parent, rule.thresholdsOfStep(step, frame));
-            rule.moment().meter().grew(run.bytes());
+            rule.context().meter().grew(run.bytes());
 
             run.edges = automaton.edges(step, run.count());
             if (state.accepting() && run.count() >= state.min()) {
@@ -197,7 +198,7 @@ final class Stepper {
                 }
             }
             if (run.isOpen()) {
-                born.add(run);
+                newRuns.add(run);
             }
             boolean continuesParent = parent != null && !parent.isOpen() && left == takers;
             tracer.moved(continuesParent ? Change.TRANSITION : Change.CLONE, key, run);
@@ -213,15 +214,15 @@ final class Stepper {
     private long minAge(int steps) {
         long least = Long.MAX_VALUE;
         for (int left = steps; left != 0; left &= left - 1) {
-            least = Math.min(least, automaton.fits[Integer.numberOfTrailingZeros(left)].minAge());
+            least = Math.min(least, automaton.conditions[Integer.numberOfTrailingZeros(left)].minAge());
         }
         return least;
     }
 
-    private static int passing(int steps, Automaton.Test[] tests, RuleFrame frame, boolean onEvent) {
+    private static int passing(int steps, Automaton.SplitCondition[] tests, RuleFrame frame, boolean onEvent) {
         int passing = steps;
         for (int left = steps; left != 0; left &= left - 1) {
-            Automaton.Test test = tests[Integer.numberOfTrailingZeros(left)];
+            Automaton.SplitCondition test = tests[Integer.numberOfTrailingZeros(left)];
             Term<RuleFrame> term = onEvent ? test.onEvent() : test.onRun();
             if (term != null && term.truth(frame) != Truth.TRUE) {
                 passing &= ~Integer.lowestOneBit(left);

@@ -1,4 +1,4 @@
-package io.meerkat.engine.store;
+package io.meerkat.engine.dispatch;
 
 import java.util.HashMap;
 import java.util.List;
@@ -8,9 +8,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Something that is worked out once for each list of field names, since a site's events have few such layouts. */
-public final class LayoutCache<T> {
+final class LayoutCache<T> {
     /** Devices that use ids as field names have a new layout in every event. */
-    private static final int MOST_CHARACTERS = 32_768;
+    private static final int MAX_CHARACTERS = 32_768;
 
     private final Function<List<String>, T> make;
     private final Consumer<T> onEviction;
@@ -19,22 +19,22 @@ public final class LayoutCache<T> {
     private @Nullable List<String> lastLayout;
     private @Nullable T last;
 
-    public LayoutCache(Function<List<String>, T> make, Consumer<T> onEviction) {
+    LayoutCache(Function<List<String>, T> make, Consumer<T> onEviction) {
         this.make = make;
         this.onEviction = onEviction;
     }
 
     @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a lookup.
-    public T get(List<String> layout) {
+    T get(List<String> layout) {
         T found = last;
         return layout == lastLayout && found != null ? found : lookUp(layout);
     }
 
-    public void forEach(Consumer<T> action) {
+    void forEach(Consumer<T> action) {
         known.values().forEach(action);
     }
 
-    public void clear() {
+    void clear() {
         known.values().forEach(onEviction);
         known.clear();
         characters = 0;
@@ -44,7 +44,7 @@ public final class LayoutCache<T> {
     private T lookUp(List<String> layout) {
         T found = known.get(layout);
         if (found == null) {
-            if (characters > MOST_CHARACTERS) {
+            if (characters > MAX_CHARACTERS) {
                 clear();
             }
             found = make.apply(layout);

@@ -1,4 +1,4 @@
-package io.meerkat.engine.store;
+package io.meerkat.engine.snapshot;
 
 import static java.util.Objects.requireNonNull;
 

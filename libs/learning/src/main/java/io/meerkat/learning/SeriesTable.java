@@ -16,21 +16,21 @@ import java.util.Optional;
 import java.util.Set;
 
 /** A model's keys and their tracks: which there is room for, how many samples each may hold, and which await a check. */
-final class Tracks {
+final class SeriesTable {
     /** Shared evenly among the tracks, once there are too many for each to have the most samples. */
     private static final int BUDGET_BYTES = 128 << 20;
 
     final ModelKeys keys = new ModelKeys();
 
     /** Tracks with unchecked readings. All wait equally long, so the first is the next due. */
-    final Set<Track> waiting = new LinkedHashSet<>();
+    final Set<KeySeries> waiting = new LinkedHashSet<>();
 
     private final int maxKeys;
     private ModelDefinition model;
     private int count;
     private long turnedAway;
 
-    Tracks(ModelDefinition model, int maxKeys) {
+    SeriesTable(ModelDefinition model, int maxKeys) {
         this.model = model;
         this.maxKeys = maxKeys;
     }
@@ -40,16 +40,16 @@ final class Tracks {
     }
 
     /** Thinning leaves as little as a quarter of the capacity, which must still be enough for a fit. */
-    int capacity(Track track) {
-        int share = BUDGET_BYTES / count / track.samples.bytesEach();
+    int capacity(KeySeries series) {
+        int share = BUDGET_BYTES / count / series.samples.bytesEach();
         return Math.max(Math.min(Learner.MAX_SAMPLES, share), 4 * model.minSamples());
     }
 
     /** By key, and then as the model orders its contexts. */
-    List<Track> inOrder() {
-        Comparator<Track> order = Comparator.comparing(track -> track.context, model.contextOrder());
+    List<KeySeries> inOrder() {
+        Comparator<KeySeries> order = Comparator.comparing(series -> series.context, model.contextOrder());
         return keys.inOrderOfName().stream()
-                .flatMap(key -> key.tracks.values().stream().sorted(order))
+                .flatMap(key -> key.seriesByContext.values().stream().sorted(order))
                 .toList();
     }
 
@@ -68,26 +68,26 @@ final class Tracks {
      * The tracks for an event's sample: its period's own, which takes every reading, and that of its value of
      * {@code contextBy}. Those for which there is no room are left out.
      */
-    List<Track> admit(String name, String period, Event event, long now) {
+    List<KeySeries> admit(String name, String period, Event event, long now) {
         ModelKey key = keys.get(name);
         if (key == null && keys.size() >= maxKeys) {
             turnedAway++;
             return List.of();
         }
         key = key == null ? new ModelKey(name) : key;
-        keys.heard(key, now);
+        keys.touch(key, now);
         key.newest = Math.max(key.newest, event.time());
-        Track own = trackOf(key, period);
+        KeySeries own = seriesOf(key, period);
         String value = model.contextValueOf(event);
         if (value == null) {
             return List.of(own);
         }
         String context = Context.name(period, value);
-        if (!key.tracks.containsKey(context) && !makeRoomForValue(key, period)) {
+        if (!key.seriesByContext.containsKey(context) && !makeRoomForValue(key, period)) {
             turnedAway++;
             return List.of(own);
         }
-        return List.of(own, trackOf(key, context));
+        return List.of(own, seriesOf(key, context));
     }
 
     void redefine(ModelDefinition next) {
@@ -101,60 +101,60 @@ final class Tracks {
 
     /** Stray values must not keep a real one out for ever, so one whose samples have all aged gives up its place. */
     private boolean makeRoomForValue(ModelKey key, String period) {
-        List<Track> rivals = key.tracks.values().stream()
-                .filter(track -> track.context.startsWith(Context.name(period, "")))
+        List<KeySeries> siblings = key.seriesByContext.values().stream()
+                .filter(series -> series.context.startsWith(Context.name(period, "")))
                 .toList();
-        if (rivals.size() < Learner.MAX_CONTEXT_VALUES) {
+        if (siblings.size() < Learner.MAX_CONTEXT_VALUES) {
             return true;
         }
-        Optional<Track> spent = rivals.stream()
-                .filter(track ->
-                        track.inForce().isEmpty() && track.samples.indexOf(key.horizon(model)) == track.samples.size())
+        Optional<KeySeries> expired = siblings.stream()
+                .filter(series -> series.inForce().isEmpty()
+                        && series.samples.indexOf(key.horizon(model)) == series.samples.size())
                 .findFirst();
-        spent.ifPresent(track -> {
-            key.tracks.remove(track.context);
-            waiting.remove(track);
+        expired.ifPresent(series -> {
+            key.seriesByContext.remove(series.context);
+            waiting.remove(series);
             count--;
         });
-        return spent.isPresent();
+        return expired.isPresent();
     }
 
-    private Track trackOf(ModelKey key, String context) {
-        Track track = key.tracks.get(context);
-        if (track == null) {
-            track = new Track(key, context, model.features().size());
-            key.tracks.put(context, track);
+    private KeySeries seriesOf(ModelKey key, String context) {
+        KeySeries series = key.seriesByContext.get(context);
+        if (series == null) {
+            series = new KeySeries(key, context, model.features().size());
+            key.seriesByContext.put(context, series);
             count++;
         }
-        return track;
+        return series;
     }
 
     private List<Fit> forget(ModelKey key) {
         keys.remove(key);
-        count -= key.tracks.size();
-        key.tracks.values().forEach(waiting::remove);
-        return key.tracks.values().stream()
-                .filter(track -> !track.inForce().isEmpty())
-                .map(track -> track.forget(model, "the key had gone silent, and a new one needed its place"))
+        count -= key.seriesByContext.size();
+        key.seriesByContext.values().forEach(waiting::remove);
+        return key.seriesByContext.values().stream()
+                .filter(series -> !series.inForce().isEmpty())
+                .map(series -> series.forget(model, "the key had gone silent, and a new one needed its place"))
                 .toList();
     }
 
     private void sortIntoContexts(ModelKey key, ModelDefinition earlier) {
-        List<Track> before = List.copyOf(key.tracks.values());
+        List<KeySeries> before = List.copyOf(key.seriesByContext.values());
         count -= before.size();
-        key.tracks.clear();
-        for (Track old : before) {
+        key.seriesByContext.clear();
+        for (KeySeries old : before) {
             String value = Context.valueIn(old.context);
             if (earlier.sharesContextWith(model, old.context)) {
-                trackOf(key, old.context).succeed(old);
+                seriesOf(key, old.context).copyFitFrom(old);
             } else if (value != null && !Objects.equals(earlier.contextBy(), model.contextBy())) {
                 continue;
             }
             for (int i = 0; i < old.samples.size(); i++) {
                 String period = model.periodAt(old.samples.time(i));
                 if (period != null) {
-                    Track track = trackOf(key, Context.name(period, value));
-                    track.samples.remember(old.samples.get(i), key.horizon(model), capacity(track));
+                    KeySeries series = seriesOf(key, Context.name(period, value));
+                    series.samples.remember(old.samples.get(i), key.horizon(model), capacity(series));
                 }
             }
         }
@@ -165,19 +165,19 @@ final class Tracks {
         out.writeInt(keys.size());
         for (ModelKey key : keys.longestSilentFirst()) {
             StoredText.write(out, key.name);
-            out.writeLong(key.heard);
+            out.writeLong(key.lastSampleAt);
             out.writeLong(key.newest);
             out.writeLong(key.clock);
-            out.writeInt(key.tracks.size());
-            for (Track track : key.tracks.values()) {
-                StoredText.write(out, track.context);
-                track.writeTo(out);
+            out.writeInt(key.seriesByContext.size());
+            for (KeySeries series : key.seriesByContext.values()) {
+                StoredText.write(out, series.context);
+                series.writeTo(out);
             }
         }
         out.writeInt(waiting.size());
-        for (Track track : waiting) {
-            StoredText.write(out, track.key.name);
-            StoredText.write(out, track.context);
+        for (KeySeries series : waiting) {
+            StoredText.write(out, series.key.name);
+            StoredText.write(out, series.context);
         }
     }
 
@@ -185,16 +185,16 @@ final class Tracks {
         turnedAway = in.readLong();
         for (int keysLeft = in.readInt(); keysLeft > 0; keysLeft--) {
             ModelKey key = new ModelKey(StoredText.read(in));
-            keys.heard(key, in.readLong());
+            keys.touch(key, in.readLong());
             key.newest = in.readLong();
             key.clock = in.readLong();
             for (int tracksLeft = in.readInt(); tracksLeft > 0; tracksLeft--) {
-                trackOf(key, StoredText.read(in)).readFrom(in);
+                seriesOf(key, StoredText.read(in)).readFrom(in);
             }
         }
         for (int left = in.readInt(); left > 0; left--) {
             ModelKey key = requireNonNull(keys.get(StoredText.read(in)));
-            waiting.add(trackOf(key, StoredText.read(in)));
+            waiting.add(seriesOf(key, StoredText.read(in)));
         }
     }
 }

@@ -14,14 +14,14 @@ import java.util.Optional;
  * @param decidedAt when the last outside thresholds were computed or, failing that, put in
  * @param lastMessage a digest of what the last message that counted said
  */
-record Precedence(long decidedAt, long lastMessage) {
-    static final Precedence NONE = new Precedence(Long.MIN_VALUE, 0);
+record MessagePrecedence(long decidedAt, long lastMessage) {
+    static final MessagePrecedence NONE = new MessagePrecedence(Long.MIN_VALUE, 0);
 
     /** A decision further ahead than this was made under a wrong clock, and must not shut out every message until then. */
-    private static final long LEEWAY_MILLIS = 60_000;
+    private static final long CLOCK_SKEW_MILLIS = 60_000;
 
     /** Why a change that a message asks for is passed over, if it is. */
-    Optional<String> objection(ThresholdChanges.Change change, ModelCommand command) {
+    Optional<String> whyIgnored(ThresholdChanges.ThresholdChange change, ModelCommand command) {
         ModelCommand.Heard heard = command.heard();
         if (heard == null || equals(NONE)) {
             return Optional.empty();
@@ -34,20 +34,20 @@ record Precedence(long decidedAt, long lastMessage) {
             return Optional.of(
                     "the broker had retained it and it has no time, so it may be older than the last decision");
         }
-        return timeOf(change, command) < decidedAt && decidedAt <= command.time() + LEEWAY_MILLIS
+        return timeOf(change, command) < decidedAt && decidedAt <= command.time() + CLOCK_SKEW_MILLIS
                 ? Optional.of("it is older than the decision of " + Times.format(decidedAt))
                 : Optional.empty();
     }
 
-    Precedence after(ThresholdChanges.Change change, ModelCommand command) {
-        return new Precedence(timeOf(change, command), command.heard() == null ? lastMessage : digest(change));
+    MessagePrecedence after(ThresholdChanges.ThresholdChange change, ModelCommand command) {
+        return new MessagePrecedence(timeOf(change, command), command.heard() == null ? lastMessage : digest(change));
     }
 
-    private static long timeOf(ThresholdChanges.Change change, ModelCommand command) {
+    private static long timeOf(ThresholdChanges.ThresholdChange change, ModelCommand command) {
         return Math.min(Objects.requireNonNullElse(change.time(), command.time()), command.time());
     }
 
-    private static long digest(ThresholdChanges.Change change) {
+    private static long digest(ThresholdChanges.ThresholdChange change) {
         var digest = new Digest().add(String.valueOf(change.time()));
         Arrays.stream(change.values()).forEach(value -> digest.add(Double.doubleToLongBits(value)));
         return digest.toLong();

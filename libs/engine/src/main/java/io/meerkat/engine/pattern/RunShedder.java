@@ -1,8 +1,8 @@
 package io.meerkat.engine.pattern;
 
 import io.meerkat.engine.rule.Key;
-import io.meerkat.engine.store.SnapshotReader;
-import io.meerkat.engine.store.SnapshotWriter;
+import io.meerkat.engine.snapshot.SnapshotReader;
+import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -19,22 +19,22 @@ import java.util.stream.IntStream;
  * <p>It takes from the keys that hold most, so that one which floods the rule does not cost a quiet one its only run. It
  * thins a key's runs evenly by age rather than dropping the oldest, which are the ones that a long trend needs.
  */
-final class Shedder {
+final class RunShedder {
     private static final int NODES_PER_RUN = 3;
-    private static final long FEWEST_NODES = 300_000;
+    private static final long MIN_NODE_LIMIT = 300_000;
 
-    private record Load(Key key, Runs runs, int weight) {}
+    private record KeyLoad(Key key, Runs runs, int weight) {}
 
     private final int maxRuns;
     private final long maxNodes;
-    private final Tracer tracer;
+    private final RunTracer tracer;
 
     /** The nodes made since they were last counted. Counting after each quarter of the limit costs each a few steps. */
     private long uncounted;
 
-    Shedder(int maxRuns, Tracer tracer) {
+    RunShedder(int maxRuns, RunTracer tracer) {
         this.maxRuns = maxRuns;
-        this.maxNodes = Math.max(FEWEST_NODES, (long) NODES_PER_RUN * maxRuns);
+        this.maxNodes = Math.max(MIN_NODE_LIMIT, (long) NODES_PER_RUN * maxRuns);
         this.tracer = tracer;
     }
 
@@ -66,21 +66,21 @@ final class Shedder {
 
     /** Goes a tenth below the limit, so that shedding is rare. */
     private int shed(Map<Key, Runs> keys, ToIntFunction<Runs> weigh, long limit) {
-        List<Load> loads = keys.entrySet().stream()
-                .map(entry -> new Load(entry.getKey(), entry.getValue(), weigh.applyAsInt(entry.getValue())))
+        List<KeyLoad> loads = keys.entrySet().stream()
+                .map(entry -> new KeyLoad(entry.getKey(), entry.getValue(), weigh.applyAsInt(entry.getValue())))
                 .toList();
-        long total = loads.stream().mapToLong(Load::weight).sum();
+        long total = loads.stream().mapToLong(KeyLoad::weight).sum();
         if (total <= limit) {
             return 0;
         }
-        PriorityQueue<Load> heaviest = new PriorityQueue<>(Comparator.<Load>comparingInt(load -> -load.weight())
+        PriorityQueue<KeyLoad> heaviest = new PriorityQueue<>(Comparator.<KeyLoad>comparingInt(load -> -load.weight())
                 .thenComparingLong(load -> oldestStart(load.runs())));
         heaviest.addAll(loads);
         int dropped = 0;
         while (total > limit - limit / 10) {
-            Load load = heaviest.remove();
+            KeyLoad load = heaviest.remove();
             dropped += thin(load.key(), load.runs(), 10, "the rule reached maxRuns");
-            Load lighter = new Load(load.key(), load.runs(), weigh.applyAsInt(load.runs()));
+            KeyLoad lighter = new KeyLoad(load.key(), load.runs(), weigh.applyAsInt(load.runs()));
             total -= load.weight() - lighter.weight();
             heaviest.add(lighter);
         }

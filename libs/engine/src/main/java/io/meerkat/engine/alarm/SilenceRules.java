@@ -7,10 +7,10 @@ import java.util.Comparator;
 import java.util.function.BiConsumer;
 
 /** The silence rules of one partition, shortest first, so that a key has one deadline however many there are. */
-public final class Silences {
+public final class SilenceRules {
     private final SilenceHandler[] rules;
 
-    public Silences(Collection<RuleHandler<?>> handlers) {
+    public SilenceRules(Collection<RuleHandler<?>> handlers) {
         rules = handlers.stream()
                 .filter(handler ->
                         handler instanceof SilenceHandler && handler.rule().isRunning())
@@ -20,14 +20,14 @@ public final class Silences {
     }
 
     /** No silence of a key that has just been heard ends before this. */
-    public long soonest(Key key) {
+    public long earliestAfterEvent(Key key) {
         return rules.length == 0 ? Key.NEVER : key.silentSince() + rules[0].silentMillis;
     }
 
     /** When the key will next have been silent for too long, for a rule that has no state for it. */
-    public long next(Key key) {
+    public long nextDeadline(Key key) {
         for (SilenceHandler rule : rules) {
-            if (rule.awaits(key)) {
+            if (rule.isTimedByKey(key)) {
                 return key.silentSince() + rule.holdMillis(key);
             }
         }
@@ -35,19 +35,19 @@ public final class Silences {
     }
 
     /** Tells each rule for which that time has come. {@code guarded} runs a rule's work. */
-    public void fire(Key key, long time, BiConsumer<RuleHandler<?>, Runnable> guarded) {
+    public void fire(Key key, long time, BiConsumer<RuleHandler<?>, Runnable> runner) {
         for (int i = 0; i < rules.length && key.silentSince() + rules[i].holdMillis(key) <= time; i++) {
             SilenceHandler rule = rules[i];
-            if (rule.awaits(key)) {
-                guarded.accept(rule, () -> rule.onSilent(key, time));
+            if (rule.isTimedByKey(key)) {
+                runner.accept(rule, () -> rule.onSilent(key, time));
             }
         }
     }
 
     /** Whether some rule would miss the key if it were forgotten. */
-    public boolean watch(Key key) {
+    public boolean anyTracks(Key key) {
         for (SilenceHandler rule : rules) {
-            if (rule.knows(key)) {
+            if (rule.tracks(key)) {
                 return true;
             }
         }

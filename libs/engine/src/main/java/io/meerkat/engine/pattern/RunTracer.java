@@ -10,9 +10,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gives CLONE, TRANSITION and HALT while its rule is traced, and otherwise costs next to nothing. */
-record Tracer(Rule rule, List<Step> steps) {
+record RunTracer(Rule rule, List<Step> steps) {
     boolean isOn() {
-        return rule.moment().isTraced(rule.name());
+        return rule.context().isTraced(rule.name());
     }
 
     void moved(Change change, Key key, Run run) {
@@ -23,7 +23,7 @@ record Tracer(Rule rule, List<Step> steps) {
 
     /** A run has ended with no composite event. The key's state keeps the reason, for explanations. */
     void ended(Key key, Runs runs, Run run, long time, String reason) {
-        runs.ended(reason, time);
+        runs.recordHalt(reason, time);
         halted(key, run, time, reason);
     }
 
@@ -36,9 +36,9 @@ record Tracer(Rule rule, List<Step> steps) {
     private void signal(Change change, Key key, Run run, long time, @Nullable String reason) {
         List<String> events =
                 run.chain().stream().map(binding -> binding.event().displayId()).toList();
-        rule.moment().countTraced(events.size());
+        rule.context().countTraced(events.size());
         String step = steps.get(run.step()).name();
-        rule.moment()
+        rule.context()
                 .decide(new Decision.Traced(
                         new Signal.RunChanged(change, rule.name(), rule.display(key), events, step, time, reason)));
     }

@@ -13,12 +13,12 @@ import io.meerkat.model.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /** Lowers the parts of a rule's expressions that look beyond the current event. */
-public final class Terms {
+public final class ContextTerms {
     private final Thresholds thresholds;
     private final HistoryPlan history;
     private final boolean firstStepIsSingle;
 
-    private Terms(Thresholds thresholds, HistoryPlan history, boolean firstStepIsSingle) {
+    private ContextTerms(Thresholds thresholds, HistoryPlan history, boolean firstStepIsSingle) {
         this.thresholds = thresholds;
         this.history = history;
         this.firstStepIsSingle = firstStepIsSingle;
@@ -32,7 +32,7 @@ public final class Terms {
     /** For expressions that see one event at a time, and no steps unless a pattern is given. */
     public static Lowering<RuleFrame> lowering(Thresholds thresholds, HistoryPlan history, @Nullable RuleForm form) {
         boolean firstStepIsSingle = form instanceof RuleForm.Pattern pattern && startsWithOneEvent(pattern);
-        return new Lowering<>(new Terms(thresholds, history, firstStepIsSingle)::lower);
+        return new Lowering<>(new ContextTerms(thresholds, history, firstStepIsSingle)::lower);
     }
 
     private Term<RuleFrame> lower(Expr.Contextual expr) {

@@ -11,22 +11,22 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The thresholds that some samples give under a model, and whether its guards let them be used. */
-record Assessment(
+record FitAssessment(
         Status status,
         String verdict,
         List<String> warnings,
         Map<String, Double> thresholds,
         @Nullable Clusters clusters) {
     /** Centroids closer than this share of the higher are more likely one state cut in two than two states. */
-    private static final double BARELY_APART = 0.1;
+    private static final double MIN_SEPARATION = 0.1;
 
     /** A cluster with fewer samples than this is more likely a few faulty readings than a state. */
-    private static final int FEWEST_IN_A_STATE = 3;
+    private static final int MIN_CLUSTER_SIZE = 3;
 
-    static Assessment of(ModelDefinition model, Samples samples) {
+    static FitAssessment of(ModelDefinition model, Samples samples) {
         if (samples.size() < model.minSamples()) {
             String verdict = "only " + samples.size() + " of the " + model.minSamples() + " samples needed";
-            return new Assessment(Status.TOO_FEW, verdict, List.of(), Map.of(), null);
+            return new FitAssessment(Status.TOO_FEW, verdict, List.of(), Map.of(), null);
         }
         List<String> features = model.featureNames();
         double[][] columns = new double[features.size()][];
@@ -41,7 +41,7 @@ record Assessment(
             double midpoint = clusters.low(feature) / 2 + clusters.high(feature) / 2;
             Bounds bounds = model.bounds().get(name);
             double threshold =
-                    bounds == null ? midpoint : within(bounds, midpoint, samples.median(feature, 0, samples.size()));
+                    bounds == null ? midpoint : clamp(bounds, midpoint, samples.median(feature, 0, samples.size()));
             // Adding 0 turns -0 into 0, which is how it comes back from JSON.
             thresholds.put(name, threshold + 0.0);
             if (threshold != midpoint) {
@@ -58,7 +58,7 @@ record Assessment(
                 + (weak ? "under " : "at least ") + NumberText.number(model.acceptAbove());
         remarks.add(0, oneState != null ? oneState : score);
         Status status = oneState != null ? Status.ONE_STATE : weak ? Status.WEAK : Status.ACCEPTED;
-        return new Assessment(
+        return new FitAssessment(
                 status,
                 String.join("; ", remarks),
                 warnings(model, clusters),
@@ -91,7 +91,7 @@ record Assessment(
         List<String> features = model.featureNames();
         for (int feature = 0; feature < features.size(); feature++) {
             String name = features.get(feature);
-            if (clusters.separation(feature) < BARELY_APART
+            if (clusters.separation(feature) < MIN_SEPARATION
                     && !model.separation().containsKey(name)) {
                 warnings.add("the centroids of " + name + " barely differ (" + NumberText.number(clusters.low(feature))
                         + " and " + NumberText.number(clusters.high(feature))
@@ -99,7 +99,7 @@ record Assessment(
             }
         }
         int smaller = Collections.min(clusters.sizes());
-        if (smaller < FEWEST_IN_A_STATE) {
+        if (smaller < MIN_CLUSTER_SIZE) {
             warnings.add("one cluster holds only " + smaller + (smaller == 1 ? " sample" : " samples")
                     + ", which may be faulty; a filter can leave such readings out");
         }
@@ -107,7 +107,7 @@ record Assessment(
     }
 
     /** The absolute limits go last, so that they win where the two kinds disagree. */
-    private static double within(Bounds bounds, double midpoint, double median) {
+    private static double clamp(Bounds bounds, double midpoint, double median) {
         double value = midpoint;
         if (bounds.minOfMedian() != null) {
             value = Math.max(value, Math.min(bounds.minOfMedian() * median, Double.MAX_VALUE));

@@ -10,21 +10,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param last whether it is the last limit of its branch
  */
-record Bounds(
+record RootLimits(
         int slot,
         double low,
         double high,
         boolean last,
-        @Nullable Bounds next) {
+        @Nullable RootLimits next) {
     /** Ends a chain, and is no limit itself. */
-    private static final Bounds END = new Bounds(0, 0, 0, true, null);
+    private static final RootLimits END = new RootLimits(0, 0, 0, true, null);
 
     /** Null if some branch limits none of the layout's fields. */
     @SuppressWarnings("ReferenceEquality") // Whether the chain has grown.
-    static @Nullable Bounds of(Branch[] branches, List<String> layout) {
-        Bounds chain = END;
+    static @Nullable RootLimits of(Branch[] branches, List<String> layout) {
+        RootLimits chain = END;
         for (Branch branch : branches) {
-            Bounds longer = branch instanceof BoxTree tree ? tree.limit(layout, chain) : chain;
+            RootLimits longer = branch instanceof BoxTree tree ? tree.prependRootLimits(layout, chain) : chain;
             if (longer == chain) {
                 return null;
             }
@@ -37,7 +37,7 @@ record Bounds(
     @SuppressWarnings("ShortCircuitBoolean") // Readings fall either way at random, so branches would be mispredicted.
     boolean exclude(Fields data) {
         boolean outside = false;
-        for (Bounds limit = this; limit.next != null; limit = limit.next) {
+        for (RootLimits limit = this; limit.next != null; limit = limit.next) {
             double value = data.numberAt(limit.slot);
             outside |= value < limit.low | value > limit.high;
             if (limit.last) {

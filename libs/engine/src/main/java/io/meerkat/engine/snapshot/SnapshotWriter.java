@@ -1,4 +1,4 @@
-package io.meerkat.engine.store;
+package io.meerkat.engine.snapshot;
 
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;

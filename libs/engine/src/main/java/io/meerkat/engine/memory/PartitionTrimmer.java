@@ -22,16 +22,16 @@ import java.util.function.ToLongFunction;
  * Frees bytes from one partition's keys or from one rule's states, the least useful first. A key with a hold, an alarm or
  * a silence under way is only ever lightened.
  */
-final class Trimmer {
+final class PartitionTrimmer {
     static final String REASON = "the site reached its budget";
 
-    private static final int HEAVY = 4096;
+    private static final int HEAVY_KEY_BYTES = 4096;
 
-    private static final class Load {
+    private static final class WeighedKey {
         final ClockedKey key;
         long bytes;
 
-        Load(ClockedKey key, long bytes) {
+        WeighedKey(ClockedKey key, long bytes) {
             this.key = key;
             this.bytes = bytes;
         }
@@ -45,7 +45,7 @@ final class Trimmer {
     /** How often it has freed something that a rule could have used. */
     private long losses;
 
-    Trimmer(Partition partition, EventDispatcher dispatcher, long excess) {
+    PartitionTrimmer(Partition partition, EventDispatcher dispatcher, long excess) {
         this.partition = partition;
         this.dispatcher = dispatcher;
         this.excess = excess;
@@ -58,24 +58,24 @@ final class Trimmer {
 
     /** Returns the number of losses. */
     long trimKeys() {
-        EventPruner abridger = new EventPruner(partition.plan().fieldsRead());
+        EventPruner pruner = new EventPruner(partition.plan().fieldsRead());
         List<ClockedKey> evictable = partition.limit().evictable();
         if (!partition.plan().readsThresholds() && !partition.handlers().isEmpty()) {
             for (int i = 0; i < evictable.size() && left > 0 && !KeyLimit.isBusy(evictable.get(i)); i++) {
                 ClockedKey key = evictable.get(i);
-                left -= freedBy(key, Trimmer::ofKey, each -> each.abridge(abridger::withoutUnread));
+                left -= freedBy(key, PartitionTrimmer::ofKey, each -> each.prune(pruner::withoutUnread));
             }
         }
         Consumer<ClockedKey> lighten = key -> {
-            dispatcher.release(key, (key.held() + 1) / 2);
+            dispatcher.release(key, (key.buffered() + 1) / 2);
             key.forgetLate();
-            key.abridge(abridger::withoutBulk);
+            key.prune(pruner::withoutLargeValues);
             key.halveHistory();
             partition.reschedule(key);
         };
-        halveHeaviest(HEAVY, Trimmer::ofKey, lighten);
+        halveHeaviest(HEAVY_KEY_BYTES, PartitionTrimmer::ofKey, lighten);
         evict();
-        halveHeaviest(0, Trimmer::ofKey, lighten);
+        halveHeaviest(0, PartitionTrimmer::ofKey, lighten);
         return losses;
     }
 
@@ -86,18 +86,18 @@ final class Trimmer {
             Optional.ofNullable(handler.state(key)).ifPresent(state -> state.weigh(account));
             return account.bytes();
         };
-        List<ClockedKey> quietest = partition.keys().stream()
+        List<ClockedKey> leastRecent = partition.keys().stream()
                 .filter(key -> handler.state(key) != null)
-                .sorted(Comparator.comparingLong(Key::heard))
+                .sorted(Comparator.comparingLong(Key::lastOrdinal))
                 .toList();
         Consumer<ClockedKey> drop = key -> handler.drop(key, REASON);
-        for (ClockedKey key : quietest) {
-            left -= left > 0 && requireNonNull(handler.state(key)).isSpent(key) ? freedBy(key, weigh, drop) : 0;
+        for (ClockedKey key : leastRecent) {
+            left -= left > 0 && requireNonNull(handler.state(key)).isDisposable(key) ? freedBy(key, weigh, drop) : 0;
         }
         if (handler instanceof PatternHandler pattern) {
-            halveHeaviest(HEAVY, weigh, pattern::thin);
-            for (ClockedKey key : quietest) {
-                if (left > 0 && handler.state(key) != null && handler.knows(key)) {
+            halveHeaviest(HEAVY_KEY_BYTES, weigh, pattern::thin);
+            for (ClockedKey key : leastRecent) {
+                if (left > 0 && handler.state(key) != null && handler.tracks(key)) {
                     left -= freedBy(key, weigh, drop);
                     losses++;
                 }
@@ -122,16 +122,16 @@ final class Trimmer {
 
     /** Halves the heaviest key again and again, so that one which floods its rule does not cost a quiet one anything. */
     private void halveHeaviest(long above, ToLongFunction<ClockedKey> weigh, Consumer<ClockedKey> halve) {
-        PriorityQueue<Load> heaviest = new PriorityQueue<>(
-                Comparator.<Load>comparingLong(load -> -load.bytes).thenComparingLong(load -> load.key.serial()));
+        PriorityQueue<WeighedKey> heaviest = new PriorityQueue<>(
+                Comparator.<WeighedKey>comparingLong(load -> -load.bytes).thenComparingLong(load -> load.key.serial()));
         for (ClockedKey key : left > 0 ? partition.keys() : List.<ClockedKey>of()) {
             long bytes = weigh.applyAsLong(key);
             if (bytes > above) {
-                heaviest.add(new Load(key, bytes));
+                heaviest.add(new WeighedKey(key, bytes));
             }
         }
         while (left > 0 && !heaviest.isEmpty() && heaviest.element().bytes > above) {
-            Load load = heaviest.remove();
+            WeighedKey load = heaviest.remove();
             long freed = freedBy(load.key, weigh, halve);
             if (freed > 0) {
                 losses++;

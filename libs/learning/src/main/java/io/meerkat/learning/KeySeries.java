@@ -13,11 +13,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One key in one context: its samples, its latest fit, and how well the readings since have suited that fit. */
-final class Track {
+final class KeySeries {
     static final long NEVER = Long.MIN_VALUE;
 
     /** One reading in four scores under 0.5 even in a good fit, so a mean is judged only once it has this many. */
-    static final int FEWEST_JUDGED = 8;
+    static final int MIN_SCORED_READINGS = 8;
 
     /** A fit that is itself under {@code refitBelow} is made again only for readings under this share of its score. */
     private static final double CLEARLY_WORSE = 0.8;
@@ -38,7 +38,7 @@ final class Track {
     private double scoreSum;
     private long scored;
 
-    Track(ModelKey key, String context, int features) {
+    KeySeries(ModelKey key, String context, int features) {
         this.key = key;
         this.context = context;
         samples = new Samples(features);
@@ -49,7 +49,7 @@ final class Track {
         return fit;
     }
 
-    ClusterPlot portrait() {
+    ClusterPlot plot() {
         return ClusterPlot.of(samples, fit == null ? null : fit.clusters(), past.list());
     }
 
@@ -58,9 +58,9 @@ final class Track {
     }
 
     /** Takes over the thresholds of a track whose samples are being sorted into contexts afresh. */
-    void succeed(Track earlier) {
+    void copyFitFrom(KeySeries earlier) {
         fit = earlier.fit;
-        past.succeed(earlier.past);
+        past.copyFrom(earlier.past);
     }
 
     /** Readings are scored against the latest fit, even a refused one: against an older one, they would refit for ever. */
@@ -90,7 +90,7 @@ final class Track {
             Fit next = fit(model, time, now, enough ? "there are now enough samples" : fit.reason());
             return enough ? Optional.of(next) : Optional.empty();
         }
-        String reason = judgeScores(model, clusters);
+        String reason = refitReason(model, clusters);
         Duration longest = model.refitEvery();
         if (reason == null && longest != null && Math.max(time - fit.time(), now - fittedNow) >= longest.toMillis()) {
             reason = Durations.format(longest.toMillis()) + " has passed since the last fit";
@@ -110,7 +110,7 @@ final class Track {
 
     private Fit fit(ModelDefinition model, long time, long now, String reason, Map<String, Double> ifRefused) {
         samples.dropBefore(key.horizon(model));
-        Assessment assessment = Assessment.of(model, samples);
+        FitAssessment assessment = FitAssessment.of(model, samples);
         Map<String, Double> inForce = assessment.status() == Fit.Status.ACCEPTED ? assessment.thresholds() : ifRefused;
         fit = new Fit(
                 model.name(),
@@ -146,11 +146,11 @@ final class Track {
     }
 
     /** The reason to fit again, if the readings give one. Each reading is judged once, so none causes two fits. */
-    private @Nullable String judgeScores(ModelDefinition model, Clusters clusters) {
+    private @Nullable String refitReason(ModelDefinition model, Clusters clusters) {
         if (clusters.hasOnePoint()) {
             return scoreSum < scored ? "the readings are no longer all equal" : null;
         }
-        if (scored < FEWEST_JUDGED) {
+        if (scored < MIN_SCORED_READINGS) {
             return null;
         }
         long count = scored;
