@@ -36,7 +36,12 @@
     <module>libs/replication</module>
     <module>libs/web</module>
     <module>libs/service</module>
-    <module>libs/connectors</module>
+    <module>libs/connectors/core</module>
+    <module>libs/connectors/http</module>
+    <module>libs/connectors/mqtt</module>
+    <module>libs/connectors/amqp</module>
+    <module>libs/connectors/kafka</module>
+    <module>libs/connectors/jdbc</module>
     <module>receiver-service</module>
     <module>decider-service</module>
     <module>producer-service</module>

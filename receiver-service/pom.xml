@@ -19,7 +19,22 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>connectors</artifactId>
+      <artifactId>connector-http</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connector-mqtt</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connector-amqp</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connector-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -45,7 +60,21 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>connectors</artifactId>
+      <artifactId>connector-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connector-mqtt</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connector-kafka</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -84,7 +84,14 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>connectors</artifactId>
+      <artifactId>connector-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connector-mqtt</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

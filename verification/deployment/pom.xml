@@ -49,7 +49,7 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
-      <artifactId>connectors</artifactId>
+      <artifactId>connector-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -1,7 +1,15 @@
 package io.meerkat.forwarder;
 
+import static io.meerkat.connectors.core.QueuedCaller.IDLE_TIMEOUT;
+
 import io.meerkat.bus.Bus;
-import io.meerkat.connectors.outlets.Outlets;
+import io.meerkat.connectors.amqp.AmqpCaller;
+import io.meerkat.connectors.core.CallRouter;
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.http.HttpCaller;
+import io.meerkat.connectors.jdbc.JdbcCaller;
+import io.meerkat.connectors.kafka.KafkaCaller;
+import io.meerkat.connectors.mqtt.MqttCaller;
 import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.forwarder.retention.Retention;
@@ -41,8 +49,13 @@ public class ForwarderService {
     }
 
     @Bean
-    Outlets forwarderOutlets(Settings settings) {
-        return new Outlets(settings.dataDir());
+    CallRouter forwarderCaller(Settings settings) {
+        return new CallRouter(
+                new HttpCaller(Network.SYSTEM),
+                new MqttCaller(Network.SYSTEM, IDLE_TIMEOUT),
+                new AmqpCaller(Network.SYSTEM, IDLE_TIMEOUT),
+                new KafkaCaller(Network.SYSTEM, IDLE_TIMEOUT),
+                new JdbcCaller(Network.SYSTEM, settings.dataDir().resolve("sinks"), IDLE_TIMEOUT));
     }
 
     @Bean
@@ -51,14 +64,14 @@ public class ForwarderService {
             Replica replica,
             Bus bus,
             @Qualifier("forwarderDefinitions") Definitions definitions,
-            @Qualifier("forwarderOutlets") Outlets outlets,
+            @Qualifier("forwarderCaller") CallRouter caller,
             ForwarderStore store,
             SinkSettings sinks,
             Retention.Settings history,
             Reopening reopening,
             RebuildReport rebuild,
             TroubleReporter troubles) {
-        var forwarder = new Forwarder(followers, replica, bus, definitions, store, outlets, sinks, history);
+        var forwarder = new Forwarder(followers, replica, bus, definitions, store, caller, sinks, history);
         reopening.reloadWith(forwarder::rewind);
         rebuild.mayLose(forwarder.follower(), "older composite events, with any that a sink had yet to get");
         var stuck = new StuckSinks(forwarder.sinks(), replica.host(), troubles);

@@ -1,7 +1,13 @@
 package io.meerkat.producer;
 
+import static io.meerkat.connectors.core.QueuedCaller.IDLE_TIMEOUT;
+
 import io.meerkat.bus.Bus;
-import io.meerkat.connectors.outlets.Outlets;
+import io.meerkat.connectors.amqp.AmqpCaller;
+import io.meerkat.connectors.core.CallRouter;
+import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.http.HttpCaller;
+import io.meerkat.connectors.mqtt.MqttCaller;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.acting.Producer;
@@ -41,8 +47,11 @@ public class ProducerService {
     }
 
     @Bean
-    Outlets producerOutlets(Settings settings) {
-        return new Outlets(settings.dataDir());
+    CallRouter producerCaller() {
+        return new CallRouter(
+                new HttpCaller(Network.SYSTEM),
+                new MqttCaller(Network.SYSTEM, IDLE_TIMEOUT),
+                new AmqpCaller(Network.SYSTEM, IDLE_TIMEOUT));
     }
 
     @Bean
@@ -52,7 +61,7 @@ public class ProducerService {
             SiteClock clock,
             Followers followers,
             @Qualifier("producerDefinitions") Definitions definitions,
-            @Qualifier("producerOutlets") Outlets outlets,
+            @Qualifier("producerCaller") CallRouter caller,
             TroubleReporter troubles,
             RebuildReport rebuild,
             ExecutionHistory history,
@@ -61,7 +70,7 @@ public class ProducerService {
             MeterRegistry meters) {
         var storage = new Producer.Storage(shared.dataDir().resolve("producer"), BacklogJournal.Disk.REAL, history);
         var producer =
-                new Producer(replica, bus, clock, followers, definitions, outlets, troubles, storage, settings, meters);
+                new Producer(replica, bus, clock, followers, definitions, caller, troubles, storage, settings, meters);
         rebuild.mayLose(producer.follower(), "older finished executions");
         var unfinished = new Gauges(
                 meters, "meerkat.producer.executions.unfinished", "Executions that are pending, running or retrying");

@@ -1,0 +1,167 @@
+package io.meerkat.connectors.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import io.meerkat.model.definition.JdbcCall;
+import io.meerkat.model.definition.JdbcDatabase;
+import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A composite event as a row of its table. Names are quoted and values are bound, so neither is ever read as SQL. */
+public final class TableRow {
+    private enum Type {
+        TEXT,
+        TIME,
+        JSON
+    }
+
+    private record Column(String name, Type type, Function<CompositeEvent, @Nullable Object> value) {}
+
+    private static final List<Column> COLUMNS = List.of(
+            new Column("id", Type.TEXT, CompositeEvent::id),
+            new Column("rule", Type.TEXT, CompositeEvent::rule),
+            new Column("rule_key", Type.TEXT, CompositeEvent::key),
+            new Column("source", Type.TEXT, CompositeEvent::source),
+            new Column("state", Type.TEXT, event -> Node.spelling(event.state())),
+            new Column("severity", Type.TEXT, CompositeEvent::severity),
+            new Column("message", Type.TEXT, CompositeEvent::message),
+            new Column("alarm_id", Type.TEXT, CompositeEvent::alarmId),
+            new Column("event_time", Type.TIME, CompositeEvent::time),
+            new Column("detected_at", Type.TIME, CompositeEvent::detectedAt),
+            new Column("data", Type.JSON, event -> event.data().toMap()),
+            new Column("document", Type.JSON, CompositeEvent::toDocument));
+
+    private static final Set<String> NO_SUCH_TABLE = Set.of("42P01", "42S02", "42S03", "42S04");
+
+    /** What the loser is told when two sinks create one table at once. */
+    private static final Set<String> TABLE_EXISTS = Set.of("23505", "42P07", "42710", "42S01");
+
+    private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(u0000|.)");
+
+    private final JdbcCall call;
+    private final CompositeEvent event;
+    private final boolean postgres;
+
+    TableRow(JdbcCall call, CompositeEvent event) {
+        this.call = call;
+        this.event = event;
+        this.postgres = call.database() instanceof JdbcDatabase.Postgres;
+    }
+
+    JdbcDatabase database() {
+        return call.database();
+    }
+
+    /** Doing it twice is harmless. The table is created only if it is missing, so a user who may only insert can. */
+    void writeTo(Connection connection) throws SQLException {
+        // The statement's own timeout comes first, which leaves nothing running on the server.
+        connection.setNetworkTimeout(Runnable::run, (seconds() + 5) * 1000);
+        try {
+            insert(connection);
+        } catch (SQLException e) {
+            if (!NO_SUCH_TABLE.contains(JdbcCaller.stateOf(e))) {
+                throw e;
+            }
+            create(connection);
+            insert(connection);
+        }
+        if (call.database() instanceof JdbcDatabase.H2File) {
+            // H2 commits in memory, and the sink is about to move on.
+            execute(connection, "checkpoint sync");
+        }
+    }
+
+    private void insert(Connection connection) throws SQLException {
+        String into = table() + each(column -> quote(column.name()));
+        String values = " values" + each(column -> postgres && column.type() == Type.JSON ? "?::jsonb" : "?");
+        String sql = postgres
+                ? "insert into " + into + values + " on conflict (id) do nothing"
+                : "merge into " + into + " key (" + quote("id") + ")" + values;
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.setQueryTimeout(seconds());
+            for (int i = 0; i < COLUMNS.size(); i++) {
+                bind(statement, i + 1, COLUMNS.get(i));
+            }
+            statement.executeUpdate();
+        }
+    }
+
+    /** PostgreSQL cannot store the character 0, in text or in JSON. */
+    private void bind(PreparedStatement statement, int index, Column column) throws SQLException {
+        Object value = column.value().apply(event);
+        if (column.type() == Type.JSON) {
+            statement.setString(
+                    index,
+                    JSON_ESCAPE
+                            .matcher(Json.write(value))
+                            .replaceAll(escape -> escape.group(1).length() > 1
+                                    ? "\uFFFD"
+                                    : Matcher.quoteReplacement(escape.group())));
+        } else if (value instanceof Long millis) {
+            statement.setObject(index, Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC));
+        } else {
+            statement.setString(index, value == null ? null : value.toString().replace('\0', '\uFFFD'));
+        }
+    }
+
+    private void create(Connection connection) throws SQLException {
+        String columns = each(column ->
+                quote(column.name()) + " " + typeOf(column) + (column.name().equals("id") ? " primary key" : ""));
+        try {
+            execute(connection, "create table if not exists " + table() + columns);
+        } catch (SQLException e) {
+            if (!TABLE_EXISTS.contains(JdbcCaller.stateOf(e))) {
+                throw e;
+            }
+        }
+    }
+
+    private void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.setQueryTimeout(seconds());
+            statement.execute(sql);
+        }
+    }
+
+    private String typeOf(Column column) {
+        if (column.type() == Type.TIME) {
+            return "timestamp with time zone";
+        }
+        return !postgres ? "varchar" : column.type() == Type.JSON ? "jsonb" : "text";
+    }
+
+    private String table() {
+        return call.table().stream().map(this::quote).collect(joining("."));
+    }
+
+    /** A plain name gets the letter case that the database gives it without quotes, so that people's queries find it. */
+    private String quote(String name) {
+        if (name.matches("[A-Za-z_]\\w*")) {
+            name = postgres ? name.toLowerCase(Locale.ROOT) : name.toUpperCase(Locale.ROOT);
+        }
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    private int seconds() {
+        return (int) call.timeout().plusMillis(999).toSeconds();
+    }
+
+    private static String each(Function<Column, String> text) {
+        return COLUMNS.stream().map(text).collect(joining(", ", " (", ")"));
+    }
+}
