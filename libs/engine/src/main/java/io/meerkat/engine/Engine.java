@@ -24,15 +24,21 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Equal records in equal order give equal decisions. Uses no clock, randomness or I/O of its own. Not thread-safe.
+ * Applies log records to the rules, and gives the decisions that follow. Equal records in equal order give equal
+ * decisions, because it uses no clock, randomness or I/O of its own. It is not thread-safe.
  */
 public final class Engine {
-    /** Goes up whenever decisions may differ for the same log. Digests can be compared only within one version. */
+    /**
+     * This goes up whenever the same log may give different decisions. Digests can be compared only within one version.
+     */
     public static final int VERSION = 2;
 
     private static final long SCAN_MILLIS = 1_000;
 
-    /** What a backtest on a server may do for each event, and in all besides. A step is about one run looked at. */
+    /**
+     * A bounded replay may do this many steps for each event, on top of a base amount. Looking at one run is about one
+     * step.
+     */
     private static final long STEPS_PER_EVENT = 2_000;
 
     private static final long BASE_STEPS = 50_000_000;
@@ -46,7 +52,7 @@ public final class Engine {
     private final EventIntake intake;
     private Consumer<Decision> sink;
 
-    /** The work that a bounded replay may have done by now. */
+    /** The steps that a bounded replay may have done by now. */
     private long maxSteps = Long.MAX_VALUE;
 
     /** Carries a sink's failure past the catches that keep a faulty rule or record from stopping the log. */
@@ -60,7 +66,7 @@ public final class Engine {
         }
     }
 
-    /** The snapshot is sound, but a later release wrote it. */
+    /** Thrown for a snapshot that is sound, but that a later release wrote. */
     public static final class NewerSnapshotException extends IOException {
         private static final long serialVersionUID = 1L;
 
@@ -80,7 +86,7 @@ public final class Engine {
         intake = new EventIntake(state);
     }
 
-    /** An engine that takes its time from the stamps in the log. */
+    /** Returns an engine that takes its time from the stamps in the log. */
     public static Engine live() {
         Engine engine = new Engine(true, decision -> {});
         engine.context.meter().setLimits(LogRecord.Budget.DEFAULT);
@@ -88,8 +94,8 @@ public final class Engine {
     }
 
     /**
-     * An engine for {@link #replay}, as if a receiver that always listens took each event at its own time. It hands each
-     * decision over as it is made, since years of deadlines can lie between two events, and it cannot be restored.
+     * Returns an engine for {@link #replay}, which acts as if a receiver had taken each event at its own time. It hands
+     * over each decision as it is made, because years of deadlines can lie between two events. It cannot be restored.
      */
     public static Engine forReplay(Consumer<Decision> sink) {
         return new Engine(false, sink);
@@ -102,20 +108,24 @@ public final class Engine {
     }
 
     /**
-     * Bounds a replay that shares its process with live rules. It promises every match, so rather than shed anything it
-     * throws a {@link BadInputException} when its state passes so many bytes or its work is absurd.
+     * Bounds a replay that shares its process with live rules. A replay must give every match, so it sheds nothing. It
+     * throws a {@link BadInputException} when its state passes {@code bytes}, or when its patterns do far too much
+     * work.
      */
     public void bound(long bytes) {
         context.meter().setLimits(new LogRecord.Budget("", bytes, BudgetMeter.UNLIMITED.steps()));
         maxSteps = BASE_STEPS;
     }
 
-    /** An engine restored from the result decides every later record exactly as this one does. */
+    /** Writes the whole state. An engine restored from it decides every later record exactly as this one does. */
     public void snapshot(OutputStream target) throws IOException {
         EngineSnapshots.write(state, new SnapshotWriter(target));
     }
 
-    /** Returns all that the record caused. That can be more than a heap holds, so a service gives a sink instead. */
+    /**
+     * Applies a record, and returns its decisions. They can be more than a heap holds, so a service passes a consumer
+     * instead.
+     */
     public List<Decision> apply(LogRecord record) {
         List<Decision> decisions = new ArrayList<>();
         apply(record, context.isLive() ? decisions::add : sink);
@@ -123,8 +133,9 @@ public final class Engine {
     }
 
     /**
-     * Hands over each decision as it is made, in a stable order. A record that makes no sense is passed over and counted.
-     * The target may wait. If it throws, so does this, and the engine is half-way through the record and of no more use.
+     * Applies a record, and hands over each decision as it is made, in a stable order. An invalid record is skipped and
+     * counted. The target may block. If it throws, this method throws too, and the engine must be discarded, because it
+     * is half-way through the record.
      */
     public void apply(LogRecord record, Consumer<Decision> target) {
         Consumer<Decision> before = sink;
@@ -141,7 +152,7 @@ public final class Engine {
                 RecordValidation.fault(record)
                         .or(() -> enforcer.admit(record))
                         .ifPresentOrElse(reason -> skip(record, reason), () -> process(record));
-                // A change can put a deadline in the past, and an event can come with one behind its key's clock.
+                // A change of rule can put a deadline in the past, and so can an event that is behind its key's clock.
                 fireDeadlines(timeline.now());
             });
             attempt(record, this::checkBudgetAndTroubles);
@@ -161,7 +172,10 @@ public final class Engine {
         }
     }
 
-    /** Every replica fails at the same place. The message is left out, since it differs between runtimes. */
+    /**
+     * Counts a record that threw. Every replica fails at the same place. The exception's message is left out, because
+     * it differs between Java runtimes.
+     */
     private void failed(LogRecord record, RuntimeException failure) {
         state.moveTo(timeline.now());
         skip(record, "it failed part of the way with " + failure.getClass().getName());
@@ -177,12 +191,12 @@ public final class Engine {
     private void process(LogRecord record) {
         if (record instanceof LogRecord.Stamped stamped) {
             for (Release release : state.sequencer.apply(stamped)) {
-                // The releases after one that fails are other batches, and will not come again.
+                // Each release is another batch, which will not come again, so one that fails must not stop the rest.
                 attempt(record, () -> process(release));
             }
         } else if (record instanceof LogRecord.ActionOutcome outcome) {
             if (state.outcomes.isFirst(outcome.execution())) {
-                // Producers stamp outcomes with their own clocks, and an outcome must count however those disagree.
+                // Producers stamp outcomes with their own clocks, so an outcome must count even if it seems late.
                 intake.acceptInOrder(outcome.toEvent());
             }
         } else if (record instanceof Trouble trouble) {
@@ -198,7 +212,7 @@ public final class Engine {
         }
     }
 
-    /** Moves time to the event's own, which must not be earlier than the last, and applies it. */
+    /** Moves time to the event's time, which must not be earlier than the last event's, and applies the event. */
     public void replay(Event event) {
         replayUntil(event.time());
         intake.acceptInOrder(event);
@@ -223,12 +237,14 @@ public final class Engine {
         context.trace(rule, on);
     }
 
-    /** A view of the present state. Using it changes no decision. */
+    /** Returns a view of the current state. Using it changes no decision. */
     public Inspector inspect() {
         return new Inspector(state);
     }
 
-    /** Does for a batch that was held back just what would have been done had it come by itself. */
+    /**
+     * Processes what the sequencer has released. A batch that it held back is treated just as if it had come by itself.
+     */
     private void process(Release release) {
         boolean first = !timeline.hasStarted();
         long from = timeline.now();
@@ -273,7 +289,7 @@ public final class Engine {
         return state.commands.retireSource(retire.key());
     }
 
-    /** Sees to the budget, and to Meerkat's own alarms. A backtest gives warnings in their place. */
+    /** Enforces the budget, and updates Meerkat's own alarms. A backtest gives warnings in place of those alarms. */
     private void checkBudgetAndTroubles() {
         enforcer.enforce();
         if (context.isLive() && timeline.hasStarted()) {
@@ -291,8 +307,9 @@ public final class Engine {
     }
 
     /**
-     * Fires each deadline at its own moment, so that the keys which it feeds see it arrive then. One that was already
-     * overdue when it was set, as by a shorter {@code for}, passes at {@code from}, or its actions would be born expired.
+     * Fires each due deadline at its own time, so that the rules which its composite event feeds see it arrive then. A
+     * deadline that was already overdue when it was set, as by a shorter {@code for}, fires at {@code from}. Its
+     * actions would otherwise have expired before they were asked for.
      */
     private void fireDeadlines(long from) {
         long now = timeline.now();

@@ -11,9 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** The layout of an engine's snapshot, and the reading of those that earlier releases wrote. */
+/** Writes an engine's snapshot, and reads snapshots of the current and all earlier formats. */
 final class EngineSnapshots {
-    /** Goes up whenever the layout changes; every earlier one must still be read. */
+    /** This goes up whenever the layout changes. Every earlier format must still be read. */
     private static final int FORMAT = 3;
 
     private EngineSnapshots() {}
@@ -34,7 +34,7 @@ final class EngineSnapshots {
         out.flush();
     }
 
-    /** Fills the parts of a new engine. */
+    /** Reads a snapshot into the state of a new engine. */
     static void read(EngineState state, SnapshotReader in) throws IOException {
         int format = in.readInt();
         if (format < 1 || format > FORMAT) {
@@ -61,7 +61,10 @@ final class EngineSnapshots {
         state.commands.findNextUnmute();
     }
 
-    /** What it has about allowances and throttling, which no longer exist, is read past. */
+    /**
+     * Reads the body of format 1. It skips the allowances and throttling state of that format, which the engine does
+     * not use.
+     */
     private static void readFormat1(EngineState state, SnapshotReader in) throws IOException {
         Map<String, Integer> cohortsByName = new LinkedHashMap<>();
         in.readEach(() -> cohortsByName.put(in.readText(), in.readInt()));

@@ -12,7 +12,9 @@ import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.event.DuplicateEvents;
 import io.meerkat.sequencer.Sequencer;
 
-/** All that an engine is made of, for the classes that snapshot it and answer questions about it. */
+/**
+ * The components of an engine, wired together. The engine, its snapshots and its inspector all reach them through this.
+ */
 final class EngineState {
     final Timeline timeline = new Timeline();
     final Sequencer sequencer = new Sequencer();
@@ -39,7 +41,7 @@ final class EngineState {
         reportedTroubles = new ReportedTroubles(context.troubles());
     }
 
-    /** Sets the present to an elapsed time no later than the timeline's. */
+    /** Sets the time that rules see to an elapsed time, which is no later than the timeline's. */
     void moveTo(long elapsed) {
         long wall = timeline.wall() - (timeline.now() - elapsed);
         context.setTime(elapsed, wall, context.isLive() ? timeline.wall() : wall);

@@ -16,9 +16,9 @@ import io.meerkat.model.event.Reading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes in events from outside: drops those that were sent again, tells which are late, and hands the rest to the rules. */
+/** Takes in events from outside. It drops duplicates, classifies each event as late or in order, and dispatches it. */
 final class EventIntake {
-    /** The sources of so many events are looked up together. */
+    /** The sources of this many events are looked up together. */
     private static final int LOOKUP_BATCH = 64;
 
     private final EvaluationContext context;
@@ -27,7 +27,7 @@ final class EventIntake {
     private final EventDispatcher dispatcher;
     private final BudgetEnforcer enforcer;
 
-    /** Events come in runs of one type, whose name they share, so what depends on the type is looked up once for a run. */
+    /** Consecutive events mostly share one instance of their type's name, so what depends on the type is cached. */
     private @Nullable String type;
 
     private @Nullable Route route;
@@ -41,12 +41,12 @@ final class EventIntake {
         enforcer = state.enforcer;
     }
 
-    /** The rules have changed. */
+    /** Forgets the cached route, after the rules have changed. */
     void invalidateRoute() {
         type = null;
     }
 
-    /** {@code straggler} says that the batch comes long after its acceptance. */
+    /** Takes in a batch. {@code straggler} says that it comes long after a receiver accepted it. */
     void accept(LogRecord.EventBatch batch, boolean straggler) {
         context.allowActions(batch.actions());
         List<Reading> readings = batch.readings();
@@ -74,8 +74,10 @@ final class EventIntake {
         enforcer.afterEvent(event);
     }
 
-    /** A lookup mostly waits for memory, and those that follow one another with nothing between wait together. */
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct name is only looked up later.
+    /**
+     * Looks up the sources of several readings in one tight loop, so that the processor overlaps their cache misses.
+     */
+    @SuppressWarnings("ReferenceEquality") // A name that is equal but not the same instance is only looked up later.
     private @Nullable SourceState[] findSources(List<Reading> readings, int from, int count) {
         @Nullable SourceState[] sources = new SourceState[count];
         TypeTraffic known = typeTraffic;
@@ -83,7 +85,7 @@ final class EventIntake {
         SourceState source = null;
         for (int i = 0; known != null && i < count; i++) {
             Reading reading = readings.get(from + i);
-            // Devices send their readings in batches.
+            // Consecutive readings often have the same source, because devices send them in batches.
             if (reading.source() != name) {
                 name = reading.source();
                 source = known.find(name);
@@ -93,7 +95,7 @@ final class EventIntake {
         return sources;
     }
 
-    /** For an event that cannot be late. */
+    /** Takes in an event that cannot be late. */
     void acceptInOrder(Event event) {
         Route eventRoute = routeOf(event);
         if (eventRoute != null) {
@@ -102,8 +104,11 @@ final class EventIntake {
         enforcer.afterEvent(event);
     }
 
-    /** Notes the event's fields. Null if no rule sees its type, or it has counted already. */
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct name only costs a lookup.
+    /**
+     * Records the event's fields, and returns its route. Returns null if no rule sees its type, or if it is a
+     * duplicate.
+     */
+    @SuppressWarnings("ReferenceEquality") // A name that is equal but not the same instance only costs a lookup.
     private @Nullable Route routeOf(Event event) {
         if (event.type() != type) {
             type = event.type();

@@ -6,7 +6,9 @@ import io.meerkat.messages.LogRecord;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Counts the records that were passed over as senseless. Every replica reads them, so none may stop the log. */
+/**
+ * Counts the log records that were skipped as invalid. Every replica reads the same records, so none may stop the log.
+ */
 final class InvalidRecordCounts {
     private long count;
     private String lastReason = "";
@@ -22,7 +24,7 @@ final class InvalidRecordCounts {
         return count;
     }
 
-    /** A sentence, if a record has been passed over since an elapsed time. */
+    /** Returns a sentence for the health report, if a record has been skipped since an elapsed time. */
     Optional<String> problem(long since) {
         return count == 0 || lastAt < since
                 ? Optional.empty()

@@ -7,12 +7,12 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** How many of a partition's keys each of its rules knows, found in one walk rather than one for each rule. */
+/** Counts the keys that each rule of a partition tracks, with one walk over the keys for all the rules. */
 final class KeyCounts {
-    /** When each key was last heard, in order. */
+    /** The ordinal of each key's last event, in ascending order. */
     private final long[] lastOrdinals;
 
-    /** By how many a rule's states change its count: up for expected keys, and down for retired ones. */
+    /** What a rule's states add to its count: one for each expected key, and minus one for each retired key. */
     private final Map<RuleHandler<?>, Integer> corrections = new HashMap<>();
 
     KeyCounts(Partition partition) {

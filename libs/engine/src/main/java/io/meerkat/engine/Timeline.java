@@ -4,7 +4,9 @@ import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 
-/** Where the engine stands in time: at the sequencer's last release, or in a replay at the last event. */
+/**
+ * The engine's current time. That is the time of the sequencer's last release, or in a replay that of the last event.
+ */
 final class Timeline {
     private boolean started;
     private long now;
@@ -18,7 +20,7 @@ final class Timeline {
         return now;
     }
 
-    /** The site's wall clock at {@link #now}. */
+    /** Returns the receiver's clock at {@link #now}. */
     long wall() {
         return wall;
     }

@@ -42,7 +42,7 @@ public final class Warnings {
         this.catalog = catalog;
     }
 
-    /** The models, features and rules that a rule names and the catalog lacks. */
+    /** Returns a warning for each model, feature and rule that a rule names and the catalog lacks. */
     public static List<String> missingDefinitions(RuleDefinition rule, Catalog catalog) {
         Stream<String> models = rule.find(Expr.Threshold.class).flatMap(threshold -> {
             Registered model = catalog.find(Kind.MODEL, threshold.model()).orElse(null);
@@ -61,7 +61,7 @@ public final class Warnings {
         return Stream.concat(models, rules).distinct().toList();
     }
 
-    /** The actions that a rule names and that are not among those registered. */
+    /** Returns a warning for each action that a rule names and that is not registered. */
     public static List<String> missingActions(RuleDefinition rule, List<Registered> registered) {
         List<String> actions =
                 registered.stream().map(entry -> entry.definition().name()).toList();
@@ -78,7 +78,7 @@ public final class Warnings {
         return "there is no " + kind.spelling() + " '" + name + "'" + Suggestions.hint(name, existing);
     }
 
-    /** What a rule has had to pass over or drop, in words. */
+    /** Returns a sentence for each kind of thing that a rule has had to skip or drop. */
     public static List<String> losses(RuleDefinition rule, RuleCounts counts) {
         return losses(rule, counts, what -> true);
     }
@@ -165,7 +165,7 @@ public final class Warnings {
         }
     }
 
-    /** Warns only if every one of the types has been seen, and none with the field. */
+    /** Warns of a missing field, but only if events of all the types have been seen and none has had the field. */
     private void check(List<String> types, @Nullable FieldPath path) {
         if (path == null
                 || path.isBuiltIn()

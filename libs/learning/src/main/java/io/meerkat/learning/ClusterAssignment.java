@@ -28,12 +28,15 @@ final class ClusterAssignment {
         return sizes[cluster];
     }
 
-    /** A hash of which points are in cluster 1. */
+    /** Returns a hash of which points are in cluster 1. */
     long fingerprint() {
         return fingerprint;
     }
 
-    /** Puts each point in cluster 1 if its leaning is positive and in 0 if it is negative. Says whether any moved. */
+    /**
+     * Puts each point in cluster 1 if its margin is positive, and in 0 if it is negative. Returns whether any point
+     * moved.
+     */
     boolean reassign(double[] margins) {
         boolean moved = false;
         for (int point = 0; point < labels.length; point++) {
@@ -69,7 +72,7 @@ final class ClusterAssignment {
         return centroids;
     }
 
-    /** The sum of the squared distances from each point to its centroid. */
+    /** Returns the sum of the squared distances from each point to its centroid. */
     double inertia() {
         double[][] centroids = centroids();
         double inertia = 0;

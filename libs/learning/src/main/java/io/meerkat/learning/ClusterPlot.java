@@ -6,11 +6,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key and context, as a plot shows it.
+ * What a plot shows of one key and context.
  *
- * @param samples how many it holds
- * @param dots an even share of those, oldest first
- * @param fits the latest that had clusters, oldest first
+ * @param samples how many samples there are
+ * @param dots an evenly spaced selection of the samples, oldest first
+ * @param fits the latest fits that had clusters, oldest first
  */
 public record ClusterPlot(int samples, List<Dot> dots, List<PastFit> fits) {
     public static final ClusterPlot EMPTY = new ClusterPlot(0, List.of(), List.of());

@@ -18,7 +18,9 @@ public record Clusters(
         double inertia,
         double silhouette,
         double simplifiedSilhouette) {
-    /** {@code columns} holds one array of equal, non-zero length for each feature. */
+    /**
+     * Clusters some samples. {@code columns} holds an array for each feature, and all have the same non-zero length.
+     */
     static Clusters of(double[][] columns) {
         Points points = new Points(columns);
         ClusterAssignment assignment = KMeans.split(points);
@@ -53,12 +55,15 @@ public record Clusters(
         return Math.max(centroids.get(0).get(feature), centroids.get(1).get(feature));
     }
 
-    /** How far the lower centroid lies under the higher, as a share of the higher. */
+    /** Returns how far the lower centroid lies under the higher, as a share of the higher. */
     double separation(int feature) {
         return low(feature) == high(feature) ? 0 : (high(feature) - low(feature)) / Math.abs(high(feature));
     }
 
-    /** The simplified silhouette of a new reading. Against a single point, it is 1 at that point and 0 elsewhere. */
+    /**
+     * Returns the simplified silhouette of a new reading. If all samples were equal, it is 1 at that point and 0
+     * elsewhere.
+     */
     double score(double[] reading) {
         double first = distance(reading, centroids.get(0));
         if (hasOnePoint()) {

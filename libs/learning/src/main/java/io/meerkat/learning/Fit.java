@@ -39,7 +39,7 @@ public record Fit(
         List<String> warnings,
         Map<String, Double> inForce,
         boolean changed) {
-    /** A fit has the first of these that applies. */
+    /** The outcome of a fit, which is the first of these that applies. */
     public enum Status {
         TOO_FEW,
         ONE_STATE,
@@ -51,7 +51,7 @@ public record Fit(
         }
     }
 
-    /** What deciders must be told: new thresholds, a withdrawal (an entry with no values), or nothing. */
+    /** Returns what deciders must be told: new thresholds, a withdrawal (an entry with no values), or nothing. */
     public Optional<LogRecord.Thresholds.Entry> change() {
         return changed ? Optional.of(new LogRecord.Thresholds.Entry(key, context, inForce)) : Optional.empty();
     }

@@ -10,14 +10,17 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The thresholds that some samples give under a model, and whether its guards let them be used. */
+/** The thresholds that some samples give under a model, and whether the fit is good enough for them to be used. */
 record FitAssessment(
         Status status,
         String verdict,
         List<String> warnings,
         Map<String, Double> thresholds,
         @Nullable Clusters clusters) {
-    /** Centroids closer than this share of the higher are more likely one state cut in two than two states. */
+    /**
+     * Centroids that differ by less than this share of the higher one are more likely one state cut in two than two
+     * states.
+     */
     private static final double MIN_SEPARATION = 0.1;
 
     /** A cluster with fewer samples than this is more likely a few faulty readings than a state. */
@@ -82,7 +85,10 @@ record FitAssessment(
         return null;
     }
 
-    /** A feature that has a {@code separation} is judged by that alone. */
+    /**
+     * Returns what makes a fit doubtful. A feature that has a {@code separation} is tested by that alone, and gets no
+     * warning.
+     */
     private static List<String> warnings(ModelDefinition model, Clusters clusters) {
         if (clusters.hasOnePoint()) {
             return List.of();
@@ -106,7 +112,10 @@ record FitAssessment(
         return List.copyOf(warnings);
     }
 
-    /** The absolute limits go last, so that they win where the two kinds disagree. */
+    /**
+     * Clamps a threshold to its bounds. The absolute limits come last, so that they win over those relative to the
+     * median.
+     */
     private static double clamp(Bounds bounds, double midpoint, double median) {
         double value = midpoint;
         if (bounds.minOfMedian() != null) {

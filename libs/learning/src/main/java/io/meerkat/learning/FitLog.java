@@ -8,14 +8,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A track's latest fits that had clusters, packed into bytes, since a city has tens of thousands of tracks. */
+/**
+ * The latest fits of one series that had clusters. They are packed into bytes, because a city has tens of thousands of
+ * series.
+ */
 final class FitLog {
     static final int CAPACITY = 60;
 
     private static final int BYTES = Long.BYTES + 1 + 2 * Short.BYTES;
     private static final double SCALE = 10_000;
 
-    /** Stored by their place here, so new ones go at the end. */
+    /** A status is stored as its index in this list, so new ones go at the end. */
     private static final List<Fit.Status> STATUSES =
             List.of(Fit.Status.TOO_FEW, Fit.Status.ONE_STATE, Fit.Status.WEAK, Fit.Status.ACCEPTED);
 
@@ -37,7 +40,7 @@ final class FitLog {
         packed = earlier.packed;
     }
 
-    /** Oldest first. */
+    /** Returns the fits, oldest first. */
     List<PastFit> list() {
         List<PastFit> fits = new ArrayList<>();
         for (ByteBuffer in = ByteBuffer.wrap(packed); in.hasRemaining(); ) {

@@ -4,9 +4,14 @@ import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
 
-/** k-means with k = 2: k-means++ starts, Lloyd's iterations, then Hartigan's single moves. Equal points split equally. */
+/**
+ * Runs k-means with k = 2: k-means++ seeding, Lloyd's iterations, and then Hartigan's single moves. The same points
+ * always give the same clusters.
+ */
 final class KMeans {
-    /** Nearly uniform data has many local optima, and a few outliers can make the best one hard to start near. */
+    /**
+     * There are many restarts, because nearly uniform data has many local optima, and outliers can hide the best one.
+     */
     private static final int RESTARTS = 40;
 
     private static final int MAX_ROUNDS = 300;
@@ -20,7 +25,7 @@ final class KMeans {
     private final Points points;
     private final Random random = new Random(SEED);
 
-    /** Splits that an earlier start went through. What follows from one is known, and most starts soon meet one. */
+    /** The assignments that earlier restarts went through. A restart that meets one can stop, and most soon do. */
     private final Set<Long> visited = new HashSet<>();
 
     /** One number for each point, reused from pass to pass. */
@@ -31,7 +36,7 @@ final class KMeans {
         scratch = new double[points.size()];
     }
 
-    /** The split of least inertia found. Cluster 1 is empty only if all the points are equal. */
+    /** Returns the assignment with the least inertia found. Cluster 1 is empty only if all the points are equal. */
     static ClusterAssignment split(Points points) {
         return new KMeans(points).best();
     }
@@ -53,7 +58,7 @@ final class KMeans {
         return best;
     }
 
-    /** One point at random, and another with a chance proportional to its squared distance from the first. */
+    /** Picks one point at random, and another with a chance proportional to its squared distance from the first. */
     private double[][] seeds() {
         double[] first = points.copyOf(random.nextInt(points.size()));
         points.squaredDistances(first, 0, scratch);
@@ -70,7 +75,7 @@ final class KMeans {
         return new double[][] {first, points.copyOf(second)};
     }
 
-    /** False if it met a split that was visited before, and so was given up. */
+    /** Runs Lloyd's iterations. Returns false if it gave up at an assignment that an earlier restart had visited. */
     private boolean lloyd(ClusterAssignment assignment, double[][] seeds) {
         double[][] centroids = seeds;
         for (int round = 0; round < MAX_ROUNDS; round++) {
@@ -86,7 +91,10 @@ final class KMeans {
         return true;
     }
 
-    /** Lloyd's method stops where a move would still lower the inertia once the centroids had followed it. */
+    /**
+     * Moves single points while that lowers the inertia. Lloyd's method misses moves that pay only once the centroids
+     * follow.
+     */
     private void hartigan(ClusterAssignment assignment) {
         double[][] centroids = assignment.centroids();
         boolean moved = true;

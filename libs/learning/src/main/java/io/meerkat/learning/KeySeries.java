@@ -12,14 +12,22 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One key in one context: its samples, its latest fit, and how well the readings since have suited that fit. */
+/**
+ * The series of one key in one context: its samples, its latest fit, and how well the readings since have suited that
+ * fit.
+ */
 final class KeySeries {
     static final long NEVER = Long.MIN_VALUE;
 
-    /** One reading in four scores under 0.5 even in a good fit, so a mean is judged only once it has this many. */
+    /**
+     * A mean score is used only once it has this many readings, because one in four scores under 0.5 even in a good
+     * fit.
+     */
     static final int MIN_SCORED_READINGS = 8;
 
-    /** A fit that is itself under {@code refitBelow} is made again only for readings under this share of its score. */
+    /**
+     * If a fit itself scores under {@code refitBelow}, new readings cause a refit only under this share of its score.
+     */
     private static final double CLEARLY_WORSE = 0.8;
 
     final ModelKey key;
@@ -57,13 +65,16 @@ final class KeySeries {
         return fit == null ? Map.of() : fit.inForce();
     }
 
-    /** Takes over the thresholds of a track whose samples are being sorted into contexts afresh. */
+    /** Takes over the fits of an earlier series, while its key's samples are sorted into new contexts. */
     void copyFitFrom(KeySeries earlier) {
         fit = earlier.fit;
         past.copyFrom(earlier.past);
     }
 
-    /** Readings are scored against the latest fit, even a refused one: against an older one, they would refit for ever. */
+    /**
+     * Scores a reading against the latest fit, even a refused one. Against an older fit, readings would cause refits
+     * for ever.
+     */
     void score(Sample sample, long now) {
         fittedNow = fittedNow == NEVER ? now : fittedNow;
         if (fit != null && fit.clusters() != null) {
@@ -72,7 +83,7 @@ final class KeySeries {
         }
     }
 
-    /** Judges the new readings, and fits again if they call for it. */
+    /** Checks the new readings, and returns a new fit if they call for one. */
     Optional<Fit> check(ModelDefinition model, long time, long now) {
         samples.dropBefore(key.horizon(model));
         Optional<LevelShift> shift = findShift(model, time);
@@ -85,7 +96,7 @@ final class KeySeries {
         }
         Clusters clusters = fit.clusters();
         if (clusters == null) {
-            // Keeps the count of samples current without announcing every one.
+            // Fitting keeps the count of samples current, but the fit is announced only once there are enough.
             boolean enough = samples.size() >= model.minSamples();
             Fit next = fit(model, time, now, enough ? "there are now enough samples" : fit.reason());
             return enough ? Optional.of(next) : Optional.empty();
@@ -102,7 +113,7 @@ final class KeySeries {
         return fit(model, time, now, reason, inForce());
     }
 
-    /** Drops everything, and gives the fit that withdraws the thresholds. */
+    /** Drops all samples, and returns the fit that withdraws the thresholds. */
     Fit forget(ModelDefinition model, String reason) {
         samples.dropBefore(Long.MAX_VALUE);
         return fit(model, key.newest, NEVER, reason, Map.of());
@@ -145,7 +156,7 @@ final class KeySeries {
         return LevelShift.find(model, period, tolerance, samples, today);
     }
 
-    /** The reason to fit again, if the readings give one. Each reading is judged once, so none causes two fits. */
+    /** Returns why the new readings call for a refit, or null. Each reading is used once, so none causes two fits. */
     private @Nullable String refitReason(ModelDefinition model, Clusters clusters) {
         if (clusters.hasOnePoint()) {
             return scoreSum < scored ? "the readings are no longer all equal" : null;

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One key and context: the thresholds that each origin offers, and the versions that have been in force. */
+/** The thresholds of one key and context: those that each origin offers, and the versions that have been in force. */
 final class KeyThresholds {
     static final double[] NONE = {};
 
@@ -23,13 +23,17 @@ final class KeyThresholds {
 
     MessagePrecedence precedence = MessagePrecedence.NONE;
 
-    /** In the order of the model's features. */
+    /** The thresholds of each origin, in the order of the model's features. */
     private final Map<Origin, double[]> offers = new EnumMap<>(Origin.class);
 
-    /** Oldest first. */
+    /** The versions that are kept, oldest first. */
     private final List<Version> versions = new ArrayList<>(1);
 
-    /** @param restores the version that a roll back returned to, and otherwise its own number */
+    /**
+     * One version of the thresholds in force.
+     *
+     * @param restores the version that a rollback returned to, and otherwise its own number
+     */
     @SuppressWarnings("ArrayRecordComponent") // A city keeps half a million, and a map would be five times the size.
     record Version(int number, int restores, long time, Origin origin, double[] values, String reason) {}
 
@@ -51,7 +55,7 @@ final class KeyThresholds {
         return offered(originInForce());
     }
 
-    /** Replaces one origin's offer, and gives the new version if that changes what is in force or where it is from. */
+    /** Replaces one origin's offer. Returns a new version if that changes the thresholds in force or their origin. */
     @Nullable
     Version offer(Origin origin, double[] values, long time, String reason, @Nullable Version restored) {
         offers.put(origin, values);
@@ -62,7 +66,7 @@ final class KeyThresholds {
             return null;
         }
         int number = last == null ? 1 : last.number() + 1;
-        // Most fits give one of a few reasons.
+        // The reason is interned, because most fits give one of a few.
         var next = new Version(
                 number,
                 restored == null ? number : restored.restores(),
@@ -74,7 +78,7 @@ final class KeyThresholds {
         return next;
     }
 
-    /** Takes on another's offers, and gives the first version if they put anything in force. */
+    /** Copies the offers of the wildcard context, and returns the first version if they put anything in force. */
     @Nullable
     Version inherit(KeyThresholds wildcard, long time) {
         offers.putAll(wildcard.offers);
@@ -87,7 +91,10 @@ final class KeyThresholds {
         versions.subList(0, Math.max(0, versions.size() - count)).clear();
     }
 
-    /** The newest other thresholds from before those in force. So rolling back twice goes back two steps, not to and fro. */
+    /**
+     * Returns the version to roll back to: the newest earlier one with other thresholds. It searches from the version
+     * that the current one restored, so rolling back twice goes back two steps rather than to and fro.
+     */
     Optional<Version> previous() {
         Version last = current();
         return versions.stream()

@@ -20,19 +20,20 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Learns one model's thresholds for every key and context: the Adaptive Clustering of Akbar et al., with guards. Equal
- * calls in equal order give equal fits. Uses no clock or I/O of its own. Not thread-safe.
+ * Learns one model's thresholds for every key and context, by the Adaptive Clustering of Akbar et al. with checks on
+ * each fit. Equal calls in equal order give equal fits. It uses no clock or I/O of its own, and is not thread-safe.
  *
- * <p>A new reading is checked {@code every} later: when the key's own events show that time, or when it has passed on the
- * caller's clock, {@code now}, whichever is first. So old data replayed quickly adapts just as it would have.
+ * <p>A new reading is checked against the latest fit after the model's {@code every}. That time is measured both by the
+ * key's own events and by the caller's clock, {@code now}, and the first to pass counts. Old data that is replayed
+ * quickly therefore adapts just as it would have live.
  */
 public final class Learner {
     public static final int MAX_KEYS = 50_000;
 
-    /** Of {@code contextBy}, for one key and period. */
+    /** One key and period may have this many values of {@code contextBy}. */
     public static final int MAX_CONTEXT_VALUES = 16;
 
-    /** For one key and context. */
+    /** One key and context keeps at most this many samples. */
     static final int MAX_SAMPLES = 10_000;
 
     private static final int FORMAT = 1;
@@ -52,13 +53,16 @@ public final class Learner {
         this.table = new SeriesTable(model, maxKeys);
     }
 
-    /** Takes a sample from history, in any order, with no check. Events that give the model no sample are ignored. */
+    /**
+     * Adds a sample from history, in any order, and schedules no check. An event that gives the model no sample is
+     * ignored.
+     */
     public void remember(Event event) {
         remember(event, (series, sample) -> true);
     }
 
     /**
-     * Like {@link #remember}, but passes over readings that are already held, so that a file given twice counts once.
+     * Works like {@link #remember}, but skips readings that are already held, so that a file given twice counts once.
      * Rows that repeat within {@code events} all count.
      */
     public void rememberOnce(List<Event> events) {
@@ -74,9 +78,9 @@ public final class Learner {
     }
 
     /**
-     * Takes a live event. The fits are those of the checks that fell due before it, for any key, and none has seen it.
+     * Adds a live event. Returns the fits of the checks that fell due before it, for any key. None of them includes it.
      *
-     * @param now never goes backwards: the log's time when live, and the event's own time in a backtest
+     * @param now the log's time when live, and the event's own time in a backtest; it never goes backwards
      */
     public List<Fit> observe(Event event, long now) {
         List<Fit> fits = advance(now);
@@ -115,7 +119,7 @@ public final class Learner {
         return fits;
     }
 
-    /** The earliest {@code now} at which {@link #advance} has work, or {@link Long#MAX_VALUE}. */
+    /** Returns the earliest {@code now} at which {@link #advance} has work, or {@link Long#MAX_VALUE}. */
     public long nextCheck() {
         return table.waiting.isEmpty()
                 ? Long.MAX_VALUE
@@ -140,7 +144,7 @@ public final class Learner {
         return fitAll("a fit was asked for");
     }
 
-    /** As {@link #fitAll()}, with the reason that the fits give for themselves. */
+    /** Works like {@link #fitAll()}, and records {@code reason} in each fit. */
     public List<Fit> fitAll(String reason) {
         return fit(key -> true, reason);
     }
@@ -153,7 +157,9 @@ public final class Learner {
                 .toList();
     }
 
-    /** The latest fit of each key and context that has one: by key, and then as the model lists its contexts. */
+    /**
+     * Returns the latest fit of each key and context that has one, by key and then in the model's order of contexts.
+     */
     public List<Fit> fits() {
         return table.inOrder().stream()
                 .map(KeySeries::latest)
@@ -161,7 +167,7 @@ public final class Learner {
                 .toList();
     }
 
-    /** For a key as {@code KeyFields.keyOf} gives it. */
+    /** Returns the plot of one context of a key. The key is in the form that {@code KeyFields.keyOf} gives. */
     public ClusterPlot plot(String key, String context) {
         ModelKey known = table.keys.get(key);
         KeySeries series = known == null ? null : known.seriesByContext.get(context);
@@ -177,15 +183,15 @@ public final class Learner {
         return known == null ? Set.of() : known.seriesByContext.keySet();
     }
 
-    /** How many samples were left out of a key or context for which the model had no room. */
+    /** Returns how many samples were left out because the model had no room for their key or context. */
     public long turnedAway() {
         return table.turnedAway();
     }
 
     /**
-     * Carries on under a definition that {@link ModelDefinition#measuresSameAs measures the same}, and fits everything
-     * again. Samples are sorted into the new contexts. A context that is gone is gone with its thresholds, and no fit
-     * says so. A new filter applies only to new readings, since a sample holds nothing but its features.
+     * Goes on under a definition that {@link ModelDefinition#measuresSameAs measures the same}, and fits everything
+     * again. Samples are sorted into the new contexts. A context that is removed loses its thresholds, and no fit
+     * reports that. A new filter applies only to new readings, because a sample holds nothing but its features.
      */
     public List<Fit> redefine(ModelDefinition next) {
         if (!model.measuresSameAs(next)) {
@@ -197,7 +203,7 @@ public final class Learner {
         return fitAll("the model was changed");
     }
 
-    /** A learner read back from this decides every later call exactly as this one does. */
+    /** Writes the whole state. A learner read back from it decides every later call exactly as this one does. */
     public void writeTo(DataOutputStream out) throws IOException {
         out.writeInt(FORMAT);
         out.writeLong(now);

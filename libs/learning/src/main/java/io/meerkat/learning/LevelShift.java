@@ -5,7 +5,7 @@ import io.meerkat.model.definition.Period;
 import java.util.Optional;
 
 /**
- * A lasting change of level: three days running whose medians all lie well to one side of the earlier samples' median.
+ * A lasting change of level: three days in a row whose medians all lie well to one side of the earlier samples' median.
  *
  * @param since the start of the first of those days
  */
@@ -13,8 +13,8 @@ record LevelShift(long since, String description) {
     private static final int DAYS = 3;
 
     /**
-     * Looks at the days before {@code today}. A day ends when the period does, so a night is one day and not two. Days with
-     * no samples, such as a weekday context's weekend, are passed over.
+     * Looks for a shift in the days before {@code today}. A day ends when the period does, so a night is one day and
+     * not two. Days with no samples, such as a weekday context's weekend, are skipped.
      */
     static Optional<LevelShift> find(
             ModelDefinition model, Period period, double tolerance, Samples samples, long today) {

@@ -8,19 +8,22 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * What keeps a message from undoing a newer decision about one key and context's outside thresholds. MQTT repeats
- * messages, and hands a new subscription old ones.
+ * Keeps an old MQTT message from undoing a newer decision about the outside thresholds of one key and context. MQTT
+ * repeats messages, and hands retained ones to a new subscription.
  *
- * @param decidedAt when the last outside thresholds were computed or, failing that, put in
- * @param lastMessage a digest of what the last message that counted said
+ * @param decidedAt when the last outside thresholds were computed or, if that is not known, put in
+ * @param lastMessage a digest of the last message that was applied
  */
 record MessagePrecedence(long decidedAt, long lastMessage) {
     static final MessagePrecedence NONE = new MessagePrecedence(Long.MIN_VALUE, 0);
 
-    /** A decision further ahead than this was made under a wrong clock, and must not shut out every message until then. */
+    /**
+     * A decision further in the future than this was made under a wrong clock, and must not block all messages until
+     * then.
+     */
     private static final long CLOCK_SKEW_MILLIS = 60_000;
 
-    /** Why a change that a message asks for is passed over, if it is. */
+    /** Returns why a change that a message asks for must be ignored, if it must. */
     Optional<String> whyIgnored(ThresholdChanges.ThresholdChange change, ModelCommand command) {
         ModelCommand.Heard heard = command.heard();
         if (heard == null || equals(NONE)) {

@@ -12,14 +12,20 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A model's keys, with the longest silent first, and the choice of which to give up when there are too many. */
+/** A model's keys, least recently active first. It chooses which key to evict when there are too many. */
 final class ModelKeys {
-    /** Were a key that is still reporting given up, a site over the limit would forget each key before it had a fit. */
+    /**
+     * A key is evicted only after this much silence. Otherwise a site over the limit would lose each key before its
+     * first fit.
+     */
     private static final long GRACE = Duration.ofHours(1).toMillis();
 
     private final Map<String, ModelKey> byName = new LinkedHashMap<>();
 
-    /** Holds every key that has no thresholds, in the same order. Others leave when they come to the front. */
+    /**
+     * Has every key without thresholds, in the same order. A key that has thresholds is removed when it reaches the
+     * front.
+     */
     private final Set<ModelKey> withoutThresholds = new LinkedHashSet<>();
 
     @Nullable
@@ -41,7 +47,7 @@ final class ModelKeys {
                 .toList();
     }
 
-    /** Adds the key, or moves it to the end. */
+    /** Adds the key, or marks it as the most recently active. */
     void touch(ModelKey key, long now) {
         remove(key);
         key.lastSampleAt = now;
@@ -54,7 +60,7 @@ final class ModelKeys {
         withoutThresholds.remove(key);
     }
 
-    /** A key with no thresholds that has been silent for an hour. */
+    /** Returns a key that has no thresholds and has been silent for an hour, if there is one. */
     Optional<ModelKey> idle(long now) {
         for (Iterator<ModelKey> oldest = withoutThresholds.iterator(); oldest.hasNext(); ) {
             ModelKey key = oldest.next();

@@ -4,7 +4,7 @@ import io.meerkat.model.value.Values;
 import java.math.BigDecimal;
 import java.math.MathContext;
 
-/** Numbers as they appear in a fit's explanations. */
+/** Formats numbers for a fit's explanations. */
 final class NumberText {
     private static final MathContext DIGITS = new MathContext(4);
 

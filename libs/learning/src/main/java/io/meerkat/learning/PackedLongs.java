@@ -15,7 +15,7 @@ final class PackedLongs {
     private int width;
     private long base;
 
-    /** 0 while every value equals the base. */
+    /** The common divisor of all offsets from the base. It is 0 while every value equals the base. */
     private long step;
 
     private boolean started;
@@ -60,7 +60,7 @@ final class PackedLongs {
         length = next;
     }
 
-    /** Values that are no longer in use must be cleared, so that they cannot decide a later width. */
+    /** Clears values that are out of use, so that they cannot make the array wider later. */
     void clear(int from, int to) {
         Arrays.fill(bytes, from * width, to * width, (byte) 0);
     }
@@ -73,7 +73,10 @@ final class PackedLongs {
         }
     }
 
-    /** The step only shrinks and the width only grows, so this happens a few dozen times at most. */
+    /**
+     * Repacks the array so that an offset fits. The step only shrinks and the width only grows, so this happens a few
+     * dozen times at most.
+     */
     private void makeRoomFor(long offset) {
         long[] offsets = new long[length];
         Arrays.setAll(offsets, i -> get(i) - base);

@@ -7,12 +7,15 @@ final class Points {
     private final int size;
     private final int dimensions;
 
-    /** Feature by feature, so that the passes over all points compile to vector instructions. */
+    /** Coordinates are stored feature by feature, so that the passes over all points compile to vector instructions. */
     private final double[][] coordinates;
 
     private final double[] deviations;
 
-    /** {@code columns} holds one array of equal, non-zero length for each feature. */
+    /**
+     * Standardizes some samples. {@code columns} holds an array for each feature, and all have the same non-zero
+     * length.
+     */
     Points(double[][] columns) {
         size = columns[0].length;
         dimensions = columns.length;
@@ -58,7 +61,7 @@ final class Points {
         return dimensions;
     }
 
-    /** In original units; 0 for a constant feature. */
+    /** Returns a feature's standard deviation in original units, which is 0 for a constant feature. */
     double deviation(int feature) {
         return deviations[feature];
     }
@@ -82,7 +85,7 @@ final class Points {
         return sum;
     }
 
-    /** Gives each point, from the {@code first} on, its squared distance to a place. */
+    /** Computes the squared distance to {@code place} of each point from index {@code first} on. */
     void squaredDistances(double[] place, int first, double[] into) {
         Arrays.fill(into, first, size, 0);
         for (int feature = 0; feature < dimensions; feature++) {
@@ -94,7 +97,9 @@ final class Points {
         }
     }
 
-    /** Gives each point a number that is positive if it is nearer to {@code other} than to {@code one}. */
+    /**
+     * Computes a margin for each point, which is positive if the point is nearer to {@code other} than to {@code one}.
+     */
     void margins(double[] one, double[] other, double[] into) {
         Arrays.fill(into, 0);
         for (int feature = 0; feature < dimensions; feature++) {

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param origin tells it from another reading with the same time and values; it is stored, so its formula must not change
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared, and made once for every event.
+@SuppressWarnings("ArrayRecordComponent") // It is never compared, and one is made for every event.
 record Sample(long time, int origin, double[] values) {
-    /** Null if a feature is missing or is not a number. */
+    /** Returns an event's sample, or null if a feature is missing or is not a number. */
     static @Nullable Sample of(Event event, List<FieldPath> features) {
         double[] values = new double[features.size()];
         for (int feature = 0; feature < values.length; feature++) {
@@ -27,7 +27,7 @@ record Sample(long time, int origin, double[] values) {
         return new Sample(event.time(), origin, values);
     }
 
-    /** A hash of all that makes it this reading. */
+    /** Returns a hash of the time, the origin and the values. */
     long hash() {
         long hash = mix(mix(time) + origin);
         for (double value : values) {

@@ -6,8 +6,9 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * The samples of one key and context, in order of time. Past its capacity it keeps an even share of them, chosen by their
- * tags. So a fast sensor's whole history still counts, and a reading offered twice meets the same fate twice.
+ * The samples of one key and context, in order of time. Beyond its capacity it keeps a uniform share of them, chosen by
+ * their hashes. A fast sensor's whole history therefore still counts, and a reading that is offered twice is kept both
+ * times or neither.
  */
 final class Samples {
     private static final int MAX_HALVINGS = 30;
@@ -18,14 +19,17 @@ final class Samples {
     private static final int TIME = 0;
     private static final int ORIGIN = 1;
 
-    /** 1 for a sample from history, until the same reading is seen live. */
+    /** This column holds 1 for a sample from history, until the same reading is seen live. */
     private static final int FROM_HISTORY = 2;
 
     private static final int FIRST_FEATURE = 3;
 
     private final PackedLongs[] columns;
 
-    /** By feature: whether its column holds the bits of doubles, because some value was no whole number of millionths. */
+    /**
+     * For each feature, whether its column holds the bits of doubles, because some value was not a whole number of
+     * millionths.
+     */
     private final boolean[] raw;
 
     private int size;
@@ -44,7 +48,7 @@ final class Samples {
         return size;
     }
 
-    /** What one sample takes, as things stand. */
+    /** Returns how many bytes one sample takes with the current packing. */
     int bytesEach() {
         int bytes = 0;
         for (PackedLongs column : columns) {
@@ -75,7 +79,7 @@ final class Samples {
         return column[(column.length - 1) / 2] / 2 + column[column.length / 2] / 2;
     }
 
-    /** The index of the first sample at or after this time. */
+    /** Returns the index of the first sample at or after a time. */
     int indexOf(long time) {
         if (size == 0 || time(size - 1) < time) {
             return size;
@@ -93,7 +97,7 @@ final class Samples {
         return low;
     }
 
-    /** How many times this very reading is held. */
+    /** Returns how many times this very reading is held. */
     int count(Sample sample) {
         int count = 0;
         for (int i = indexOf(sample.time()); i < size && time(i) == sample.time(); i++) {

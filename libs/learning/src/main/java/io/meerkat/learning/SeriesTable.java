@@ -15,14 +15,19 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** A model's keys and their tracks: which there is room for, how many samples each may hold, and which await a check. */
+/**
+ * All the keys and series of a model. It decides which there is room for, and how many samples each series may hold.
+ */
 final class SeriesTable {
-    /** Shared evenly among the tracks, once there are too many for each to have the most samples. */
+    /**
+     * This many bytes are shared evenly among the series, once there are too many for each to have the maximum of
+     * samples.
+     */
     private static final int BUDGET_BYTES = 128 << 20;
 
     final ModelKeys keys = new ModelKeys();
 
-    /** Tracks with unchecked readings. All wait equally long, so the first is the next due. */
+    /** The series with unchecked readings. All wait equally long, so the first is the next that is due. */
     final Set<KeySeries> waiting = new LinkedHashSet<>();
 
     private final int maxKeys;
@@ -39,13 +44,15 @@ final class SeriesTable {
         return turnedAway;
     }
 
-    /** Thinning leaves as little as a quarter of the capacity, which must still be enough for a fit. */
+    /**
+     * Returns how many samples a series may hold. Thinning can leave a quarter of that, which must be enough for a fit.
+     */
     int capacity(KeySeries series) {
         int share = BUDGET_BYTES / count / series.samples.bytesEach();
         return Math.max(Math.min(Learner.MAX_SAMPLES, share), 4 * model.minSamples());
     }
 
-    /** By key, and then as the model orders its contexts. */
+    /** Returns all series, by key and then in the model's order of contexts. */
     List<KeySeries> inOrder() {
         Comparator<KeySeries> order = Comparator.comparing(series -> series.context, model.contextOrder());
         return keys.inOrderOfName().stream()
@@ -53,7 +60,7 @@ final class SeriesTable {
                 .toList();
     }
 
-    /** Gives up a silent key if there is no room for a new one, and returns the fits that withdraw its thresholds. */
+    /** Evicts a silent key if there is no room for a new one, and returns the fits that withdraw its thresholds. */
     List<Fit> makeRoomForKey(long now) {
         if (keys.size() < maxKeys) {
             return List.of();
@@ -65,8 +72,8 @@ final class SeriesTable {
     }
 
     /**
-     * The tracks for an event's sample: its period's own, which takes every reading, and that of its value of
-     * {@code contextBy}. Those for which there is no room are left out.
+     * Returns the series that take an event's sample: that of its period, which takes every reading, and that of its
+     * value of {@code contextBy}. A series for which there is no room is left out.
      */
     List<KeySeries> admit(String name, String period, Event event, long now) {
         ModelKey key = keys.get(name);
@@ -99,7 +106,10 @@ final class SeriesTable {
         }
     }
 
-    /** Stray values must not keep a real one out for ever, so one whose samples have all aged gives up its place. */
+    /**
+     * Returns whether there is room for a new value of {@code contextBy}. A value whose samples have all expired gives
+     * up its place, so that stray values cannot keep a real one out for ever.
+     */
     private boolean makeRoomForValue(ModelKey key, String period) {
         List<KeySeries> siblings = key.seriesByContext.values().stream()
                 .filter(series -> series.context.startsWith(Context.name(period, "")))

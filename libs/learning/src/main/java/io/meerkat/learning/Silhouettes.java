@@ -4,7 +4,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.IntStream;
 
-/** How well points sit in their clusters: near 1 is well, and 0 is on the boundary. Both clusters must have a point. */
+/**
+ * Measures how well points fit their clusters: near 1 is well, and 0 is on the boundary. Neither cluster may be empty.
+ */
 final class Silhouettes {
     /** The exact silhouette compares every pair, so past this many points it is estimated. */
     static final int EXACT_UP_TO = 3_000;
@@ -13,13 +15,15 @@ final class Silhouettes {
 
     private Silhouettes() {}
 
-    /** One point's simplified silhouette, from its distances to the two centroids in either order. */
+    /** Returns one point's simplified silhouette, from its distances to the two centroids in either order. */
     static double simplified(double one, double other) {
         double farther = Math.max(one, other);
         return farther > 0 && Double.isFinite(farther) ? 1 - Math.min(one, other) / farther : 0;
     }
 
-    /** The mean simplified silhouette, which measures against centroids. This is the paper's index. */
+    /**
+     * Returns the mean simplified silhouette, which measures against centroids. It is the index that Akbar et al. use.
+     */
     static double simplified(ClusterAssignment assignment) {
         Points points = assignment.points();
         double[][] centroids = assignment.centroids();
@@ -32,7 +36,7 @@ final class Silhouettes {
         return sum / points.size();
     }
 
-    /** Rousseeuw's mean silhouette, which measures against every other point. */
+    /** Returns Rousseeuw's mean silhouette, which measures against every other point. */
     static double exact(ClusterAssignment assignment) {
         return assignment.points().size() <= EXACT_UP_TO ? overAllPairs(assignment) : estimate(assignment);
     }
@@ -64,8 +68,9 @@ final class Silhouettes {
     }
 
     /**
-     * Gives every point a rough score, and corrects their mean by exact scores at even steps through their order. The two
-     * rise together, so this is far closer than a random choice of as many points.
+     * Estimates the silhouette by stratified sampling. Every point gets a rough score, and the mean of those is
+     * corrected by the exact scores of points at even steps through their order. Rough and exact scores rise together,
+     * so this is far closer than a random sample of the same size.
      */
     private static double estimate(ClusterAssignment assignment) {
         Points points = assignment.points();
@@ -92,7 +97,10 @@ final class Silhouettes {
         return Math.min(1, sum / rough.length + correction / STRATA);
     }
 
-    /** Uses root-mean-square distances, which follow from a cluster's centroid and variance with no need for pairs. */
+    /**
+     * Scores points by root-mean-square distances, which follow from a cluster's centroid and variance and need no
+     * pairs.
+     */
     private static double[] roughScores(ClusterAssignment assignment) {
         Points points = assignment.points();
         double[][] centroids = assignment.centroids();
@@ -111,7 +119,9 @@ final class Silhouettes {
         return scores;
     }
 
-    /** {@code totals} holds the point's summed distances to each cluster. A point alone in its cluster scores 0. */
+    /**
+     * Returns a point's silhouette from its summed distances to each cluster. A point alone in its cluster scores 0.
+     */
     private static double score(ClusterAssignment assignment, int point, double[] totals) {
         int own = assignment.clusterOf(point);
         if (assignment.size(own) == 1) {

@@ -4,7 +4,10 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 
-/** Any text, exactly. {@code writeUTF} stops at 64 KiB, and UTF-8 would alter a key that holds half a surrogate pair. */
+/**
+ * Writes and reads any text exactly. {@code writeUTF} stops at 64 KiB, and UTF-8 would alter a key that holds half a
+ * surrogate pair.
+ */
 final class StoredText {
     /** A character takes up to three bytes. */
     private static final int PIECE = 20_000;

@@ -23,17 +23,18 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of a model's thresholds are in force, and which have been: a pin, or else what was put in from outside, or else
- * what was learned. Equal calls in equal order give equal results. Not thread-safe.
+ * Decides which of a model's thresholds are in force, and keeps their earlier versions. Pinned thresholds win over
+ * those put in from outside, which win over learned ones. Equal calls in equal order give equal results. It is not
+ * thread-safe.
  */
 public final class ThresholdBook {
     static final int MAX_VERSIONS = 400;
     private static final int MIN_VERSIONS = 10;
 
-    /** Shared evenly among the keys and contexts. */
+    /** This many versions are shared evenly among the keys and contexts. */
     private static final int VERSION_BUDGET = 500_000;
 
-    /** Commands can name keys that no reading has, so the learner's limit does not cover them. */
+    /** The book has a limit of its own, because commands can name keys that the learner has never seen. */
     private static final int MAX_ENTRIES = 500_000;
 
     private static final int FIRST_SWEEP = 1_000;
@@ -49,7 +50,7 @@ public final class ThresholdBook {
         model = learner.model();
     }
 
-    /** Takes what the learner's fits leave in force, and gives the versions that follow. */
+    /** Records the thresholds that the learner's fits leave in force, and returns the new versions. */
     public List<ThresholdVersion> fitted(List<Fit> fits) {
         if (fits.isEmpty()) {
             return List.of();
@@ -65,7 +66,7 @@ public final class ThresholdBook {
     }
 
     /**
-     * Gives the versions that follow from a command.
+     * Applies a command, and returns the new versions.
      *
      * @throws BadInputException if any of its targets is refused; then nothing has changed
      */
@@ -73,7 +74,7 @@ public final class ThresholdBook {
         return apply(command, whyIgnored -> {});
     }
 
-    /** Also says where and why a message is passed over, if it is not the latest word and would have changed something. */
+    /** Applies a command, and tells {@code ignored} of each change that is ignored because a newer decision exists. */
     public List<ThresholdVersion> apply(ModelCommand command, Consumer<String> ignored) {
         if (command.verb() == ModelCommand.Verb.FIT) {
             Set<String> keys = command.targets().stream().map(Target::key).collect(Collectors.toSet());
@@ -97,29 +98,29 @@ public final class ThresholdBook {
         return versions;
     }
 
-    /** Carries on under a definition that measures the same. A context that is gone is gone with its pins and history. */
+    /** Goes on under a definition that measures the same. A context that is removed loses its pins and its versions. */
     public List<ThresholdVersion> redefine(ModelDefinition next) {
         table.removeIf(entry -> !model.sharesContextWith(next, entry.context));
         model = next;
         return fitted(learner.redefine(next));
     }
 
-    /** The newest version, if there has been one. */
+    /** Returns the newest version of one key and context, if it has any. */
     public Optional<ThresholdVersion> current(String key, String context) {
         return Optional.ofNullable(table.find(key, context)).flatMap(this::current);
     }
 
-    /** The newest version of each key and context, in order of key. */
+    /** Returns the newest version of each key and context, in order of key. */
     public List<ThresholdVersion> current() {
         return table.all().flatMap(entry -> current(entry).stream()).toList();
     }
 
-    /** The newest version of each of one key's contexts. */
+    /** Returns the newest version of each context of one key. */
     public List<ThresholdVersion> current(String key) {
         return table.of(key).flatMap(entry -> current(entry).stream()).toList();
     }
 
-    /** The versions that are kept, newest first. */
+    /** Returns the versions that are kept, newest first. */
     public List<ThresholdVersion> history(String key, String context) {
         List<ThresholdVersion> history = new ArrayList<>();
         KeyThresholds entry = table.find(key, context);
@@ -162,12 +163,17 @@ public final class ThresholdBook {
         }
     }
 
-    /** Taking outside thresholds out is a decision to remember, even where there were none. */
+    /**
+     * Returns whether a change needs an entry. Removing outside thresholds must be remembered, even if there were none.
+     */
     private static boolean needsEntry(ThresholdChange change, Origin origin) {
         return change.values().length > 0 || origin == Origin.OUTSIDE;
     }
 
-    /** A value of {@code contextBy} that is new starts with what was decided for every value. */
+    /**
+     * Finds or creates an entry. A new value of {@code contextBy} starts with what was decided for the wildcard
+     * context.
+     */
     private KeyThresholds entryFor(ThresholdChange change, long time, List<ThresholdVersion> versions) {
         KeyThresholds entry = table.find(change.key(), change.context());
         if (entry == null) {
@@ -186,7 +192,10 @@ public final class ThresholdBook {
         }
     }
 
-    /** Forgets what the learner has forgotten, each time that the book has doubled, so that passing keys cannot fill it. */
+    /**
+     * Removes the empty entries that the learner has forgotten, whenever the book has doubled, so that short-lived keys
+     * cannot fill it.
+     */
     private void sweep(long time) {
         if (table.size() >= nextSweep) {
             table.removeIf(entry -> entry.inForce().length == 0

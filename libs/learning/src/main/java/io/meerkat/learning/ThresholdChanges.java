@@ -14,14 +14,18 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what a command would change in a model's standings, or refuses it. It changes nothing itself. */
+/** Works out what a command would change in a model's thresholds, or refuses the command. It changes nothing itself. */
 final class ThresholdChanges {
     private final Learner learner;
     private final ModelDefinition model;
     private final ThresholdTable table;
 
-    /** @param time when a message says that the values were computed */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    /**
+     * New thresholds for one key and context.
+     *
+     * @param time when a message says that the values were computed
+     */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record ThresholdChange(
             String key,
             String context,
@@ -39,7 +43,7 @@ final class ThresholdChanges {
         this.table = table;
     }
 
-    /** Where targets overlap, the last counts. */
+    /** Returns a command's changes. Where its targets overlap, the last one counts. */
     List<ThresholdChange> of(ModelCommand command) {
         Map<List<String>, ThresholdChange> changes = new LinkedHashMap<>();
         for (Target target : command.targets()) {
@@ -84,7 +88,10 @@ final class ThresholdChanges {
         return pinned;
     }
 
-    /** A pin of the whole key leaves no context to learn: one with no thresholds takes its period's. */
+    /**
+     * Returns the thresholds in force, to be pinned. When the whole key is pinned, no context may go on learning, so
+     * one without thresholds takes those of its period.
+     */
     private double[] valuesToPin(Target target, String context) {
         String period = model.contexts().get(model.periodIndexOf(context)).name();
         return Stream.of(context, Context.cover(context), target.context() == null ? period : null)
@@ -99,7 +106,10 @@ final class ThresholdChanges {
         return Context.ANY.equals(Context.valueIn(context));
     }
 
-    /** The model may have changed between the request and its place in the log, so contexts and features are checked here. */
+    /**
+     * Returns the contexts that a target names. They are checked here, because the model may have changed between the
+     * request and its place in the log.
+     */
     private List<String> contextsOf(Target target) {
         String context = target.context();
         if (context != null && model.periodIndexOf(context) < 0) {

@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A model's standings, by key and then by context. */
+/** The thresholds of one model, by key and then by context. */
 final class ThresholdTable {
     private final Map<String, Map<String, KeyThresholds>> byKey = new TreeMap<>();
     private int size;
@@ -22,7 +22,10 @@ final class ThresholdTable {
         return byKey.getOrDefault(key, Map.of()).get(context);
     }
 
-    /** The standing for every value in a context's period, if the context has a value. */
+    /**
+     * Returns the entry of the wildcard context, which covers every value of {@code contextBy} in this context's
+     * period.
+     */
     @Nullable
     KeyThresholds wildcardOf(String key, String context) {
         String wildcard = ModelDefinition.Context.cover(context);

@@ -24,7 +24,7 @@ public record ThresholdVersion(
         Origin origin,
         Map<String, Double> thresholds,
         String reason) {
-    /** Where thresholds come from. Each gives way to those after it. */
+    /** Where thresholds come from. A later origin in this list overrides an earlier one. */
     public enum Origin {
         LEARNED,
         OUTSIDE,

@@ -27,11 +27,18 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The life of an alarm. A subclass says since when its cause, or its remedy, has held; this class does the rest. */
+/**
+ * Runs the life cycle of an alarm: hold, raise, remind, acknowledge and clear. A subclass says since when the alarm's
+ * condition, or its clear condition, has held. In the terms of alarm management, the hold ({@code for}) is an on-delay
+ * and {@code clearFor} is an off-delay.
+ */
 public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     static final long KEPT_AFTER_CLEAR = Duration.ofMinutes(10).toMillis();
 
-    /** A key's clock can leap years when its device is set. Of what repeats in such a leap, only the end is given. */
+    /**
+     * A key's clock can jump by years when its device is set. In a longer jump than this, only the last repeats are
+     * given.
+     */
     private static final long MAX_CLOCK_JUMP = Duration.ofDays(31).toMillis();
 
     private static final long MAX_REMINDERS_AT_ONCE = 10_000;
@@ -48,7 +55,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         this.remindMillis = remind == null ? 0 : remind.toMillis();
     }
 
-    /** In no particular order. */
+    /** Returns the active alarms, in no particular order. */
     public Stream<Alarm> alarms() {
         return active.values().stream().map(key -> alarm(key, requireNonNull(state(key))));
     }
@@ -57,7 +64,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         return active.size();
     }
 
-    /** Stops the reminders of an alarm, if it is one of this rule's. */
+    /** Stops the reminders of an alarm. Returns false if it is not one of this rule's active alarms. */
     public boolean acknowledge(String alarmId) {
         Key key = active.get(alarmId);
         if (key != null) {
@@ -74,27 +81,30 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     /** Sets {@code holdingSince} and {@code clearingSince} for a time at which the schedule is open. */
     abstract void evaluate(AlarmState state, RuleFrame frame, long time);
 
-    /** Sets {@code holdingSince} and {@code closed} for a time at which it is closed, before any alarm is cleared. */
+    /**
+     * Sets {@code holdingSince} and {@code scheduleClosed} while the schedule is closed. Any alarm is cleared
+     * afterwards.
+     */
     abstract void evaluateWhileClosed(AlarmState state, RuleFrame frame, long time);
 
-    /** For how long the cause must hold. */
+    /** Returns how long the condition must hold before the alarm is raised. */
     abstract long holdMillis(Key key);
 
-    /** The event that the key's alarm is about, if it has sent any. */
+    /** Returns the event that the key's alarm is about, or null if the key has sent none. */
     abstract @Nullable KeptEvent reading(Key key, long time);
 
-    /** The reading as a composite event lists it. */
+    /** Returns the reading as a composite event lists it. */
     Event withCarriedFields(Event reading, Key key, long time) {
         return reading;
     }
 
-    /** What a raise should say besides the rule's message. */
+    /** Returns what a raise should say besides the rule's message, if anything. */
     @Nullable
     String raiseReason(Key key) {
         return null;
     }
 
-    /** A state for a key that has none, or null if the site's budget has no room for one. */
+    /** Attaches a state to a key that has none. Returns null if the site's budget has no room for it. */
     final @Nullable AlarmState tryAttach(Key key) {
         if (rule.hasRoom()) {
             return attach(key, new AlarmState());
@@ -104,9 +114,9 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         return null;
     }
 
-    /** Judges the key on a frame, and gives whatever is then due. */
+    /** Evaluates the key on a frame, and raises or clears its alarm if that is then due. */
     final void update(Key key, AlarmState state, RuleFrame frame, long time) {
-        // An event from just before a closing that has already fired must not raise the alarm again.
+        // An event from just before the schedule closed must not raise again an alarm that the closing has cleared.
         long at = Math.max(time, state.lastOutput);
         Schedule schedule = rule.definition().active();
         state.scheduleChange = schedule == null ? Key.NEVER : schedule.nextChange(at);
@@ -127,7 +137,10 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         }
     }
 
-    /** Points the rule's frame at a reading, or at a stand-in that lets a message name the key's fields. */
+    /**
+     * Points the rule's frame at a reading. Without one it uses a placeholder, so that a message can name the key's
+     * fields.
+     */
     final RuleFrame frameOn(@Nullable KeptEvent reading, Key key, long time) {
         return rule.frame()
                 .on(reading != null ? reading : new KeptEvent(placeholderEvent(key), key.clock(), true), key, time);
@@ -149,17 +162,16 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         RuleDefinition before =
                 adjustment instanceof Adjustment.RuleChanged revised ? revised.before() : rule.definition();
         if (adjustment instanceof Adjustment.Unmuted) {
-            // What was due during the mute is due now.
+            // A raise that fell due during the mute takes the time at which the mute ended.
             state.suppressUntil(key.clock());
         }
-        // The reminders that fell into a gap or a mute become one, and a new interval does not give those that it would
-        // have.
+        // Reminders missed in a gap or a mute become one, and a changed interval gives none for the past.
         if (adjustment instanceof Adjustment.ListeningGap
                 || adjustment instanceof Adjustment.Unmuted
                 || !Objects.equals(before.remind(), rule.definition().remind())) {
             state.remindedAt = Math.max(state.remindedAt, key.clock() - remindMillis);
         }
-        // A schedule is tied to the time of day, so it is looked at again rather than moved.
+        // A schedule is tied to the time of day, so its next change is computed again rather than moved.
         if ((adjustment instanceof Adjustment.ClockSet && state.scheduleChange != Key.NEVER)
                 || !Objects.equals(before.active(), rule.definition().active())) {
             state.scheduleChange = key.clock();
@@ -249,7 +261,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         state.raises++;
         CompositeEvent raised = emit(key, state, State.RAISED, time, raiseReason(key));
         state.alarmId = raised.id();
-        // A hold that has begun is always raised, so when memory is short its list entry must be small.
+        // A hold that has begun is always raised, so when memory is short only the start of the message is kept.
         state.message = rule.hasRoom() ? raised.message() : ValueText.truncate(raised.message(), SHORT_MESSAGE);
         state.raisedAt = state.lastOutput;
         state.remindedAt = state.lastOutput;

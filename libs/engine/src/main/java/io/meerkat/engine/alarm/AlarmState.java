@@ -9,11 +9,14 @@ import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Where one key stands in an alarm's life. A time of {@link Key#NEVER} means that the thing is not under way. */
+/**
+ * Where one key is in the life cycle of one rule's alarm. A time of {@link Key#NEVER} means that a stage is not under
+ * way.
+ */
 public final class AlarmState extends KeyState {
     public static final int BYTES = 132;
 
-    /** Since when the cause of an alarm has held, and since when its remedy has. */
+    /** Since when the alarm's condition has held, and since when its clear condition has. */
     long holdingSince = Key.NEVER;
 
     long clearingSince = Key.NEVER;
@@ -21,13 +24,15 @@ public final class AlarmState extends KeyState {
     /** When the rule's schedule next opens or closes. */
     long scheduleChange = Key.NEVER;
 
-    /** The schedule is closed, and the cause must be judged again when it opens. */
+    /** Whether the schedule is closed, and the condition must be evaluated again when it opens. */
     boolean scheduleClosed;
 
-    /** A change of rule began its hold on values that were sent without actions, and no reading has come since. */
+    /**
+     * Whether a change of rule began the hold on values that were sent without actions, and no reading has come since.
+     */
     boolean withoutActions;
 
-    /** Null unless the alarm is active. */
+    /** The id of the alarm. It is null unless the alarm is active. */
     @Nullable
     String alarmId;
 
@@ -41,17 +46,17 @@ public final class AlarmState extends KeyState {
     /** The time of the key's last composite event. No later one bears an earlier time. */
     long lastOutput = Key.LONG_AGO;
 
-    /** Tells apart two alarms that one reading raises at the same instant. */
+    /** Counts the raises, so that two alarms that one reading raises at the same instant have different ids. */
     long raises;
 
-    /** Those two must outlast an alarm for a while, even if nothing else is under way. */
+    /** The state is kept until this time after a clear, so that {@code lastOutput} and {@code raises} are not lost. */
     long keptUntil = Key.LONG_AGO;
 
     boolean isActive() {
         return alarmId != null;
     }
 
-    /** Until when it must be kept once nothing is under way. */
+    /** Returns until when the state must be kept once it has no hold and no alarm. */
     long neededUntil() {
         return Math.max(keptUntil, suppressedUntil);
     }
@@ -82,7 +87,7 @@ public final class AlarmState extends KeyState {
         account.add(BYTES + alarmBytes());
     }
 
-    /** What its alarm weighs, with its entry among the rule's active ones. */
+    /** Returns the size of its active alarm, with the entry in the handler's map. */
     long alarmBytes() {
         return isActive() ? 40 + SizeEstimates.ofText(alarmId) + SizeEstimates.ofText(message) : 0;
     }
@@ -109,7 +114,10 @@ public final class AlarmState extends KeyState {
         readFields(in);
     }
 
-    /** Format 1 had the time of a reading where {@code keptUntil} is now. Returns that time. */
+    /**
+     * Reads a state of format 1, which has the time of its reading in the place of {@code keptUntil}. Returns that
+     * time.
+     */
     public long readFormat1(SnapshotReader in, long clock) throws IOException {
         readFields(in);
         long readingTime = keptUntil;

@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a condition rule: an alarm while {@code when} holds. An unknown result changes nothing. */
+/** Runs a condition rule, whose alarm is active while {@code when} holds. An unknown result changes nothing. */
 public final class ConditionHandler extends AlarmHandler {
     final RuleForm.Condition condition;
     private final long holdMillis;
@@ -39,10 +39,12 @@ public final class ConditionHandler extends AlarmHandler {
     /** The data fields that the conditions read. An event with any of them is a reading. */
     private final FieldReader[] readingFields;
 
-    /** Whether an event with none of them can still change a result, as under {@code has}. */
+    /** Whether an event with none of the reading fields can still change the result, as it can under {@code has}. */
     private final boolean reactsToAnyEvent;
 
-    /** The windows and uses of {@code latest} that can change a result, and the types that those name. */
+    /**
+     * The names of the windows and uses of {@code latest} in the conditions, and the event types that the latter read.
+     */
     private final Set<String> dependencies = new HashSet<>();
 
     public ConditionHandler(Rule rule, RuleForm.Condition condition) {
@@ -78,7 +80,7 @@ public final class ConditionHandler extends AlarmHandler {
         return carryMillis;
     }
 
-    /** Whether its result may depend on which of a key's kept events it is judged on. */
+    /** Returns whether the result may depend on which of a key's kept events the rule is evaluated on. */
     public boolean dependsOnItsReading() {
         return !dependencies.isEmpty()
                 && (reactsToAnyEvent
@@ -87,17 +89,19 @@ public final class ConditionHandler extends AlarmHandler {
                                 part instanceof Expr.Threshold || pathOf(part).anyMatch(FieldPath::isBuiltIn)));
     }
 
-    /** Judges the key's reading again, if any of the named windows or types is one of its own. */
+    /**
+     * Evaluates the key's reading again, if the rule depends on one of the windows or types named in {@code changed}.
+     */
     public void onDependencyChange(Key key, long time, List<String> changed) {
         if (!Collections.disjoint(changed, dependencies) && tracks(key)) {
             reevaluate(key, reading(key, time), time);
         }
     }
 
-    /** Judges the key's last values as they stand, if they are within {@code carry}. */
+    /** Evaluates the key's current last values, if they are no older than {@code carry}. */
     public void evaluateLastValues(Key key) {
         long time = key.clock();
-        // A window that the change has made shorter still has its old values.
+        // A window that a change of rule has made shorter still has its old values.
         Optional.ofNullable(key.history()).ifPresent(history -> history.advanceTo(time));
         KeptEvent reading = tracks(key) ? reading(key, time) : null;
         if (reading != null && carryMillis > 0 && time - reading.time() <= carryMillis) {
@@ -109,7 +113,7 @@ public final class ConditionHandler extends AlarmHandler {
         }
     }
 
-    /** Whether an event that came too late would have started a hold. */
+    /** Returns whether a late event would have started a hold. */
     public boolean wouldHold(Key key, Event late) {
         AlarmState state = state(key);
         return (state == null || !state.pinsKey())
@@ -125,7 +129,7 @@ public final class ConditionHandler extends AlarmHandler {
         return when.truth(frame) == Truth.UNKNOWN ? condition.when() : null;
     }
 
-    /** A battery report says nothing about the temperature, so it is not judged unless the rule minds it. */
+    /** Skips an event with none of the rule's fields, such as a battery report, unless the rule reacts to any event. */
     @Override
     protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState state, RuleFrame frame) {
         if (!reactsToAnyEvent
@@ -150,7 +154,7 @@ public final class ConditionHandler extends AlarmHandler {
         }
     }
 
-    /** A hold counts from the opening. */
+    /** Ends any hold, because a hold counts from when the schedule opens. */
     @Override
     void evaluateWhileClosed(AlarmState state, RuleFrame frame, long time) {
         state.holdingSince = Key.NEVER;
@@ -162,7 +166,7 @@ public final class ConditionHandler extends AlarmHandler {
         return holdMillis;
     }
 
-    /** The newest event with any of its fields, unless a later one without them has changed a result. */
+    /** Returns the newest event with any of the rule's fields, unless a later one without them has changed a result. */
     @Override
     @Nullable
     KeptEvent reading(Key key, long time) {
@@ -180,7 +184,7 @@ public final class ConditionHandler extends AlarmHandler {
         return resultChanged ? last : reading;
     }
 
-    /** With the last values that the rule uses filled in, so that actions and sinks have them too. */
+    /** Fills in the last values that the rule uses, so that actions and sinks have them too. */
     @Override
     Event withCarriedFields(Event reading, Key key, long time) {
         Map<String, @Nullable Object> data = null;

@@ -12,11 +12,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a silence rule: an alarm whose cause holds from each event until the next. A key that reports has no state, since
- * it knows itself when it was last heard; {@link SilenceRules} gives it one when that is too long ago.
+ * Runs a silence rule, whose alarm is raised when a key has sent no event for too long. A key that reports in time
+ * needs no state, because the key itself knows when it last did. {@link SilenceRules} calls this handler when that is
+ * too long ago.
  */
 public final class SilenceHandler extends AlarmHandler {
-    /** An input's outage may put a silence off by this much, however short the rule's is. */
+    /** An input outage may postpone a silence by at least this much, however short the rule's {@code silentFor} is. */
     private static final long MIN_OUTAGE_GRACE = Duration.ofSeconds(30).toMillis();
 
     final RuleForm.Silence silence;
@@ -28,18 +29,18 @@ public final class SilenceHandler extends AlarmHandler {
         this.silentMillis = silence.silentFor().toMillis();
     }
 
-    /** Keys that the rule watches even if they have sent nothing. */
+    /** Returns the keys that the rule watches even if they have sent nothing. */
     public List<String> expectedKeys() {
         return silence.expect();
     }
 
-    /** Counts a key's silence from now, unless something is under way for it. */
+    /** Counts a key's silence from now, unless the key already has a state for this rule. */
     public void startFromNow(Key key) {
         if (!tracks(key)) {
             drop(key, "");
         }
         if (state(key) == null) {
-            // An outage that is over has no part in it.
+            // An outage that is already over must not postpone this silence.
             long earlier = key.outageReason() == null ? holdMillis(key) - silentMillis : 0;
             start(key, attach(key, newState()), key.clock() - earlier, key.clock());
         }
@@ -50,7 +51,9 @@ public final class SilenceHandler extends AlarmHandler {
         return List.of();
     }
 
-    /** Whether the key's silence counts, and is for {@link SilenceRules} to time. */
+    /**
+     * Returns whether the rule tracks the key but has no state for it, so that {@link SilenceRules} times its silence.
+     */
     boolean isTimedByKey(Key key) {
         return key.lastOrdinal() >= rule.createdOrdinal() && !rule.needsReevaluation() && state(key) == null;
     }
@@ -86,7 +89,10 @@ public final class SilenceHandler extends AlarmHandler {
         }
     }
 
-    /** A device whose input is down may be well, but a building that has lost power takes its broker with it. */
+    /**
+     * Postpones the alarm during an outage, because a device whose input is down may be well. The delay is limited,
+     * because a building that has lost power loses its broker too.
+     */
     @Override
     long holdMillis(Key key) {
         long grace = Math.max(silentMillis, MIN_OUTAGE_GRACE);
@@ -105,11 +111,14 @@ public final class SilenceHandler extends AlarmHandler {
         return key.lastKept();
     }
 
-    /** Only an event ends a silence. */
+    /** Does nothing, because only an event ends a silence. */
     @Override
     void evaluate(AlarmState state, RuleFrame frame, long time) {}
 
-    /** Silence goes on while the schedule is closed, or one longer than the opening hours could never be raised. */
+    /**
+     * Keeps counting the silence while the schedule is closed, or one longer than the opening hours could never be
+     * raised.
+     */
     @Override
     void evaluateWhileClosed(AlarmState state, RuleFrame frame, long time) {
         state.scheduleClosed = true;

@@ -19,12 +19,12 @@ public final class SilenceRules {
                 .toArray(SilenceHandler[]::new);
     }
 
-    /** No silence of a key that has just been heard ends before this. */
+    /** Returns the earliest time at which a key that has just sent an event can have been silent for too long. */
     public long earliestAfterEvent(Key key) {
         return rules.length == 0 ? Key.NEVER : key.silentSince() + rules[0].silentMillis;
     }
 
-    /** When the key will next have been silent for too long, for a rule that has no state for it. */
+    /** Returns when the key will next have been silent for too long, among the rules that have no state for it. */
     public long nextDeadline(Key key) {
         for (SilenceHandler rule : rules) {
             if (rule.isTimedByKey(key)) {
@@ -34,7 +34,9 @@ public final class SilenceRules {
         return Key.NEVER;
     }
 
-    /** Tells each rule for which that time has come. {@code guarded} runs a rule's work. */
+    /**
+     * Calls each rule for which the key has been silent for too long by {@code time}. {@code runner} runs each call.
+     */
     public void fire(Key key, long time, BiConsumer<RuleHandler<?>, Runnable> runner) {
         for (int i = 0; i < rules.length && key.silentSince() + rules[i].holdMillis(key) <= time; i++) {
             SilenceHandler rule = rules[i];
@@ -44,7 +46,7 @@ public final class SilenceRules {
         }
     }
 
-    /** Whether some rule would miss the key if it were forgotten. */
+    /** Returns whether one of the rules tracks the key, and so would miss a silence if the key were evicted. */
     public boolean anyTracks(Key key) {
         for (SilenceHandler rule : rules) {
             if (rule.tracks(key)) {

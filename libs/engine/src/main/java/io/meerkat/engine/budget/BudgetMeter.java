@@ -6,11 +6,11 @@ import io.meerkat.messages.LogRecord;
 import java.io.IOException;
 
 /**
- * Says when the state must be weighed again. Weighing takes a walk over all of it, so between walks the meter adds up
- * whatever may have been kept.
+ * Says when the engine's state must be measured again. Measuring walks the whole state, so between measurements the
+ * meter only adds up upper bounds on its growth.
  */
 public final class BudgetMeter {
-    /** Far beyond any real use, and far from overflowing. */
+    /** A budget far beyond any real use, yet small enough that sums cannot overflow. */
     public static final LogRecord.Budget UNLIMITED = new LogRecord.Budget("", 1L << 56, 1L << 56);
 
     private LogRecord.Budget limits = UNLIMITED;
@@ -25,7 +25,7 @@ public final class BudgetMeter {
         headroom = 0;
     }
 
-    /** The state may have grown by so much. */
+    /** Records that the state may have grown by this much. */
     public void grew(long bytes) {
         headroom -= bytes;
     }
@@ -34,12 +34,12 @@ public final class BudgetMeter {
         return headroom <= 0;
     }
 
-    /** Whether one event or change has taken the state well past the budget, before anything could be shed. */
+    /** Returns whether one event or change has taken the state well past the budget, before anything could be shed. */
     public boolean isFarOverBudget() {
         return headroom < -limits.bytes() / 4;
     }
 
-    /** The state has been weighed, and may grow by so much before it is weighed again. */
+    /** Sets how much the state may grow before it is measured again. */
     public void setHeadroom(long bytes) {
         headroom = bytes;
     }

@@ -8,15 +8,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One weighing of an engine's state. An event that several hold counts once in the total and once for each of them. A
- * snapshot keeps which events are the same, so a restored engine weighs the same.
+ * One measurement of an engine's state, with an account for each holder. An event that several holders share counts in
+ * each of their accounts, and once in the total. A snapshot preserves sharing, so a restored engine measures the same.
  */
 public final class MemoryEstimate {
     private final IdentityHashMap<Event, Account> lastHolders = new IdentityHashMap<>();
     private final Set<List<String>> layouts = new HashSet<>();
     private long total;
 
-    /** What one holder keeps alive. Its references to any one event must be entered together. */
+    /** The bytes that one holder keeps alive. All its references to an event must be added before another holder's. */
     public final class Account {
         private final Set<List<String>> ownLayouts = new HashSet<>();
         private @Nullable List<String> lastLayout;
@@ -27,7 +27,7 @@ public final class MemoryEstimate {
             total += more;
         }
 
-        @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
+        @SuppressWarnings("ReferenceEquality") // A layout that is equal but not the same instance only costs a lookup.
         public void add(@Nullable Event event) {
             Account before = event == null ? this : lastHolders.put(event, this);
             if (event == null || before == this) {

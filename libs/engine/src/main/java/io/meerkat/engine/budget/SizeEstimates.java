@@ -11,8 +11,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What values weigh in bytes, on a JVM with compressed references. A weight depends on content alone, never on spare
- * capacity or on what a cache happens to share, so it is the same after a restore.
+ * Estimates the size of values in bytes, on a JVM with compressed references. An estimate depends on content alone,
+ * never on spare capacity or on what a cache happens to share, so it is the same after a restore.
  */
 public final class SizeEstimates {
     public static final int EMPTY_EVENT = 96;
@@ -26,7 +26,7 @@ public final class SizeEstimates {
     private static final int DEFINITION = 2700;
     private static final int EXPRESSION_PART = 160;
 
-    /** Longer text is weighed at two bytes a character, which spares looking at each. */
+    /** Text longer than this counts two bytes a character, which avoids inspecting each one. */
     private static final int SHORT = 64;
 
     private SizeEstimates() {}
@@ -35,7 +35,7 @@ public final class SizeEstimates {
         return text == null ? 0 : TEXT + (text.length() > SHORT ? 2L * text.length() : text.length());
     }
 
-    /** Without the names of its fields, which events of one shape share. */
+    /** Estimates an event without its field names, which events of one layout share. */
     public static long ofEvent(Event event) {
         return EMPTY_EVENT + ofText(event.id()) + ofSource(event.source()) + ofValues(event.data());
     }
@@ -44,14 +44,14 @@ public final class SizeEstimates {
         return ofEvent(event) + ofNames(event.data().names());
     }
 
-    /** Whether no event with the same fields weighs less. */
+    /** Returns whether no event with the same fields can be smaller. */
     public static boolean hasMinimalSize(Event event) {
         return event.id() == null
                 && event.data().isAllNumbers()
                 && event.source().length() <= SHORT;
     }
 
-    /** Events share a short name. */
+    /** Estimates a source's name. A short one costs nothing, because events share it. */
     public static long ofSource(String name) {
         return name.length() > SHORT ? ofText(name) : 0;
     }
@@ -66,7 +66,7 @@ public final class SizeEstimates {
         return bytes;
     }
 
-    /** With its document, its parsed form and the code made from it. */
+    /** Estimates a definition with its document, its parsed form and its compiled terms. */
     public static long ofDefinition(Definition definition) {
         long parts = definition instanceof RuleDefinition rule
                 ? rule.find(Expr.class).count()

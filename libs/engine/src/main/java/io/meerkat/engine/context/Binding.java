@@ -27,7 +27,7 @@ public abstract class Binding {
         return event;
     }
 
-    /** The time at which the event counted. */
+    /** Returns the time at which the event was matched, on the key's clock. */
     public final long time() {
         return time;
     }
@@ -44,17 +44,17 @@ public abstract class Binding {
         return step;
     }
 
-    /** How many events the step has bound, up to this one. */
+    /** Returns how many events this step has bound, up to and including this one. */
     public abstract int count();
 
     public abstract @Nullable Binding previous();
 
     public abstract Binding first();
 
-    /** Those that its step's condition read when the event was bound. */
+    /** Returns the thresholds that the step's condition read when the event was bound. */
     public abstract List<UsedThreshold> thresholds();
 
-    /** The last binding of a step, up to this one. */
+    /** Returns the last binding of a step in the chain that ends here, or null if the step has bound nothing. */
     public final @Nullable Binding lastOf(int wanted) {
         Binding binding = this;
         while (binding != null && binding.step > wanted) {
@@ -63,7 +63,7 @@ public abstract class Binding {
         return binding != null && binding.step == wanted ? binding : null;
     }
 
-    /** All the bindings up to this one, oldest first. */
+    /** Returns the chain of bindings that ends here, oldest first. */
     public final List<Binding> chain() {
         List<Binding> chain = new ArrayList<>();
         for (Binding binding = this; binding != null; binding = binding.previous()) {

@@ -12,7 +12,7 @@ import io.meerkat.model.value.Decimals;
 import io.meerkat.model.value.Values;
 import org.jspecify.annotations.Nullable;
 
-/** Lowers the parts of a rule's expressions that look beyond the current event. */
+/** Compiles the parts of an expression that look beyond the current event: steps, thresholds and the key's history. */
 public final class ContextTerms {
     private final Thresholds thresholds;
     private final HistoryPlan history;
@@ -24,12 +24,15 @@ public final class ContextTerms {
         this.firstStepIsSingle = firstStepIsSingle;
     }
 
-    /** Whether the first step always binds exactly a match's first event. */
+    /** Returns whether the first step always binds exactly one event, which is then the first of the match. */
     public static boolean startsWithOneEvent(RuleForm.Pattern pattern) {
         return pattern.steps().get(0).isRequired() && pattern.steps().get(0).max() == 1;
     }
 
-    /** For expressions that see one event at a time, and no steps unless a pattern is given. */
+    /**
+     * Returns a compiler for expressions that use no last values. They may name steps only if {@code form} is a
+     * pattern.
+     */
     public static Lowering<RuleFrame> lowering(Thresholds thresholds, HistoryPlan history, @Nullable RuleForm form) {
         boolean firstStepIsSingle = form instanceof RuleForm.Pattern pattern && startsWithOneEvent(pattern);
         return new Lowering<>(new ContextTerms(thresholds, history, firstStepIsSingle)::lower);
@@ -87,7 +90,7 @@ public final class ContextTerms {
         };
     }
 
-    /** As in SQL, events without the value are passed over. */
+    /** Aggregates a field over the events of one step. As in SQL, events without the value are skipped. */
     private static double aggregate(Expr.StepAggregate expr, FieldReader reader, @Nullable Binding last) {
         int count = 0;
         double sum = 0;

@@ -46,22 +46,25 @@ public final class HistoryPlan {
     }
 
     /** The slots at one time, in order of name. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared, and read for every event.
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared, and arrays are faster for what every event reads.
     record SlotLayout(Slot[] previous, Slot[] windows) {}
 
-    /** A window with its slot, or a {@code latest} with an age limit. */
+    /** Something that time alone changes: a time window with its slot, or a {@code latest} with an age limit. */
     private record Expiring(
             String name, Expr.Contextual expr, @Nullable Slot slot) {}
 
     final BudgetMeter meter;
 
-    /** The paths below the top level, which a list of field names does not show. */
+    /** The nested paths that the rules read. An event's list of field names does not show whether it has those. */
     FieldPath[] nestedPaths = {};
 
     private final Map<String, Slot> slots = new TreeMap<>();
     private final Map<FieldPath, Integer> paths = new HashMap<>();
 
-    /** The windows and age limits on whose expiry a condition is judged again, by name, with the number of those. */
+    /**
+     * How many conditions use each window or age limit, by name. A condition is evaluated again when one of them
+     * expires.
+     */
     private final Map<String, Integer> expiringUsers = new HashMap<>();
 
     private final Map<String, Expr.Contextual> expiringByName = new TreeMap<>();
@@ -75,7 +78,7 @@ public final class HistoryPlan {
         this.meter = meter;
     }
 
-    /** Tells apart the windows, {@code prev}s and uses of {@code latest} that do not hold the same. */
+    /** Returns a name that is equal for windows, {@code prev}s and uses of {@code latest} that hold the same values. */
     public static String nameOf(Expr.Contextual expr) {
         if (expr instanceof Expr.Window window) {
             return window.aggregate() + " " + window.millis() + " " + window.tuples() + " "
@@ -86,7 +89,10 @@ public final class HistoryPlan {
                 : expr.text();
     }
 
-    /** Counts a rule in with 1, or out with -1. Returns whether the keys must be {@link LastValues#replan replanned}. */
+    /**
+     * Adds a rule's needs to the plan if {@code change} is 1, and removes them if it is -1. Returns whether the keys
+     * must be {@link LastValues#replan replanned}.
+     */
     public boolean count(RuleDefinition rule, int change) {
         int before = slots.size() + expiringByName.size();
         // A window's value may use prev, whose slot must be there first.
@@ -124,17 +130,20 @@ public final class HistoryPlan {
         return empty;
     }
 
-    /** Whether time alone can change what some condition sees. */
+    /** Returns whether the passing of time alone can change what some condition sees. */
     public boolean hasExpiries() {
         return !expiring.isEmpty();
     }
 
-    /** A model finds its key and context in fields that the rules do not name. */
+    /**
+     * Returns whether a rule reads a threshold. The model then needs fields, for its key and context, that no rule
+     * names.
+     */
     public boolean readsThresholds() {
         return thresholds > 0;
     }
 
-    /** The names of the slots that no other rule has counted in. */
+    /** Returns the names of the slots that this rule uses and no other does. */
     public Set<String> slotsOnlyOf(RuleDefinition rule) {
         Map<String, Long> uses = rule.find(Expr.Contextual.class)
                 .collect(Collectors.groupingBy(HistoryPlan::nameOf, Collectors.counting()));
@@ -144,12 +153,15 @@ public final class HistoryPlan {
                 .collect(Collectors.toSet());
     }
 
-    /** The top-level fields that some rule reads. */
+    /** Returns the top-level fields that some rule reads. */
     public Set<String> fieldsRead() {
         return paths.keySet().stream().flatMap(path -> path.roots().stream()).collect(Collectors.toSet());
     }
 
-    /** Names the windows and age limits that expire by a time, and returns when the first of them all does. */
+    /**
+     * Gives {@code expired} the name of each window and age limit that expires by {@code time}. Returns the earliest
+     * expiry of them all.
+     */
     public long collectExpired(LastValues values, KeyHistory history, long time, Consumer<String> expired) {
         long first = Long.MAX_VALUE;
         for (int i = 0; i < expiring.size(); i++) {
@@ -170,7 +182,10 @@ public final class HistoryPlan {
         return first;
     }
 
-    /** Whether an event that is kept must keep the last values that stood beside it. */
+    /**
+     * Returns whether a comparison mixes {@code prev} with other fields, so that a kept event needs the last values of
+     * its time.
+     */
     boolean comparesPreviousWithOthers() {
         return mixedComparisons > 0;
     }
@@ -183,7 +198,10 @@ public final class HistoryPlan {
         return requireNonNull(slots.get(nameOf(expr)));
     }
 
-    /** What the rules could want of an event: that it is the newest of its type, or has the last value of a field. */
+    /**
+     * Returns the reasons that the rules could have to keep an event: it may be the newest of its type, or hold the
+     * last value of a field that they read.
+     */
     List<List<Object>> needsIn(Event event) {
         return Stream.concat(
                         Stream.of(List.<Object>of(event.type())),
@@ -193,14 +211,14 @@ public final class HistoryPlan {
                 .toList();
     }
 
-    /** Lowers {@code prev}, {@code latest} or a window. */
+    /** Compiles {@code prev}, {@code latest} or a window to a term that reads the key's history. */
     Term<RuleFrame> lower(Expr.Contextual expr) {
         if (expr instanceof Expr.Latest latest) {
             FieldReader reader = new FieldReader(latest.path());
             long maxAge = latest.maxAgeMillis() == 0 ? Long.MAX_VALUE : latest.maxAgeMillis();
             return frame -> {
                 KeptEvent newest = frame.values == null ? null : frame.values.newest(latest.eventType(), event -> true);
-                // An expiry that has fired stays fired, even for an event from just before it.
+                // Once an age limit has expired it stays expired, even for an event from just before that time.
                 KeyHistory history = frame.values == null ? null : frame.values.history;
                 long now = history == null ? frame.now : Math.max(frame.now, history.advancedTo);
                 return newest == null || now - newest.time() >= maxAge
@@ -243,7 +261,7 @@ public final class HistoryPlan {
         return found;
     }
 
-    /** Returns whether any are left. */
+    /** Changes a count, and returns whether it is still above zero. */
     private static <K> boolean count(Map<K, Integer> counts, K key, int change) {
         return counts.merge(key, change, (had, more) -> had + more == 0 ? null : had + more) != null;
     }

@@ -13,13 +13,13 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event that a key has kept.
+ * An event that a key keeps for its last values.
  *
- * @param time at which it counted, on the key's clock
+ * @param time when it was matched, on the key's clock
  * @param previous what each {@code prev} of the plan gave at that event
  * @param earlier the key's other last values at that event, newest first; null unless some comparison needs them
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record KeptEvent(
         Event event,
         long time,
@@ -30,12 +30,14 @@ public record KeptEvent(
 
     private static final int BYTES = 44;
 
-    /** One of which {@code prev} knows nothing. */
+    /** Creates a kept event with no values for {@code prev}. */
     public KeptEvent(Event event, long time, boolean actionsAllowed) {
         this(event, time, actionsAllowed, NO_VALUES, null);
     }
 
-    /** A copy in which its event, time and values of {@code prev} are changed, and those of the earlier ones too. */
+    /**
+     * Returns a copy with its event, time and {@code prev} values transformed. The earlier events are transformed too.
+     */
     KeptEvent with(UnaryOperator<Event> events, long shift, UnaryOperator<@Nullable Object[]> values) {
         return new KeptEvent(
                 events.apply(event),
@@ -61,7 +63,7 @@ public record KeptEvent(
         }
     }
 
-    /** No less than it weighs. */
+    /** Returns an upper bound on its size. */
     long bytes() {
         return BYTES
                 + SizeEstimates.withNames(event)

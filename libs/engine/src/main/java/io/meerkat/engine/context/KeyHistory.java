@@ -26,15 +26,15 @@ public final class KeyHistory {
     private static final int PREVIOUS_BYTES = 48;
     private static final int LARGE_VALUE_BYTES = 512;
 
-    /** Each field's value before the newest event, and its newest value. */
+    /** For each {@code prev} slot, these hold the field's value before the newest event, and its newest value. */
     final @Nullable Object[] before;
 
     final @Nullable Object[] last;
 
-    /** Each is null until it has had a value. */
+    /** The windows by slot. Each is null until it has had a value. */
     final @Nullable Window[] windows;
 
-    /** What expired by this time has been seen to. */
+    /** Everything that expires up to this time has been handled. */
     long advancedTo = Long.MIN_VALUE;
 
     private final HistoryPlan.SlotLayout layout;
@@ -46,7 +46,10 @@ public final class KeyHistory {
         windows = layout.windows().length == 0 ? NO_WINDOWS : new Window[layout.windows().length];
     }
 
-    /** Each slot takes what {@code own} or {@code donor} has for it, or else starts from whatever they have that fits. */
+    /**
+     * Builds a history for a changed plan. Each slot takes over the same slot of {@code own} or {@code other}. A new
+     * slot starts from a compatible window, or from the key's last values.
+     */
     static KeyHistory from(HistoryPlan plan, @Nullable KeyHistory own, @Nullable KeyHistory other, LastValues values) {
         KeyHistory history = new KeyHistory(plan.layout());
         List<KeyHistory> sources =
@@ -61,7 +64,7 @@ public final class KeyHistory {
         for (HistoryPlan.Slot slot : plan.layout().windows()) {
             Window kept = own == null ? null : own.window(slot);
             Expr.Window definition = (Expr.Window) slot.expr;
-            // Copies can multiply the state in one go, which shedding afterwards would be too late for.
+            // Copying windows could multiply the state in one step, before any shedding could react.
             history.windows[slot.index] = kept != null || plan.meter.isFarOverBudget()
                     ? kept
                     : sources.stream()
@@ -75,7 +78,7 @@ public final class KeyHistory {
         return history;
     }
 
-    /** Takes over another history's slots where those are the same as its own, and hold more. */
+    /** Takes over the chosen slots of another history, where it has the same slot with more in it. */
     void absorb(KeyHistory other, Predicate<String> chosen) {
         for (HistoryPlan.Slot slot : layout.previous()) {
             int index = indexOf(other.layout.previous(), slot);
@@ -96,7 +99,9 @@ public final class KeyHistory {
         }
     }
 
-    /** Moves {@code prev} on to the frame's event, and enters that in the windows. Returns how many values full ones dropped. */
+    /**
+     * Records the frame's event in each {@code prev} slot and window. Returns how many values full windows had to drop.
+     */
     public int record(RuleFrame frame, BudgetMeter meter) {
         for (int slot = 0; slot < last.length; slot++) {
             Object value = layout.previous()[slot].value.value(frame);
@@ -136,13 +141,13 @@ public final class KeyHistory {
         }
     }
 
-    /** Whether a window of so many events has some, but not yet enough. */
+    /** Returns whether a count window has some values, but not yet enough for a result. */
     public boolean isFilling(HistoryPlan plan, Expr.Window definition) {
         Window window = windows[plan.slot(definition).index];
         return window != null && window.size() < definition.tuples();
     }
 
-    /** Sets one slot from a snapshot that had another layout. */
+    /** Sets one slot from a snapshot of format 1, which stored slots by rule. */
     public void restore(HistoryPlan plan, Expr.Previous expr, @Nullable Object earlier, @Nullable Object newest) {
         before[plan.slot(expr).index] = earlier;
         last[plan.slot(expr).index] = newest;
@@ -157,7 +162,7 @@ public final class KeyHistory {
         return window == null ? Long.MAX_VALUE : window.nextExpiry();
     }
 
-    /** Values of {@code prev} in this history's layout, put into another. */
+    /** Rearranges {@code prev} values from this history's layout into another. */
     @Nullable
     Object[] rearrange(@Nullable Object[] values, HistoryPlan.SlotLayout next) {
         return Stream.of(next.previous())
@@ -246,7 +251,7 @@ public final class KeyHistory {
         return index < 0 ? null : windows[index];
     }
 
-    /** What a value weighs beyond a number. */
+    /** Returns how many more bytes a value takes than a number does. */
     private static long extraBytes(@Nullable Object value) {
         return value == null || (value instanceof Number && !(value instanceof Numeral))
                 ? 0
@@ -257,7 +262,7 @@ public final class KeyHistory {
         return seconds == null ? null : (Math.rint(Values.toNumber(seconds) * 1000) + millis) / 1000;
     }
 
-    /** Negative if there is no slot of that name. */
+    /** Returns the index of the slot with the same name, or a negative number if there is none. */
     private static int indexOf(HistoryPlan.Slot[] slots, HistoryPlan.Slot like) {
         return Arrays.binarySearch(slots, like, Comparator.comparing(slot -> slot.name));
     }

@@ -11,12 +11,15 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lowers a condition's expressions, in which a field that the event lacks has its last value. */
+/**
+ * Compiles the expressions of a condition rule. A field that the current event lacks takes its last value, from an
+ * earlier event of the key, if that is no older than the rule's {@code carry}.
+ */
 public final class LastValueTerms extends Lowering<RuleFrame> {
     private final Lowering<RuleFrame> single;
     private final long carryMillis;
 
-    /** {@code single} lowers what sees one event at a time. */
+    /** {@code single} compiles the parts that look at one event only. */
     private LastValueTerms(Lowering<RuleFrame> single, long carryMillis) {
         super(single::lower);
         this.single = single;
@@ -27,7 +30,10 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
         return carryMillis == 0 ? single : new LastValueTerms(single, carryMillis);
     }
 
-    /** Whether it is {@code has} or {@code default}, which ask about the event itself. */
+    /**
+     * Returns whether the expression is {@code has} or {@code default}. Those look at the event itself, never at last
+     * values.
+     */
     public static boolean testsPresence(Expr expr) {
         return expr instanceof Expr.Call call && (call.function() == Builtin.HAS || call.function() == Builtin.DEFAULT);
     }
@@ -46,19 +52,24 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
         return isComparison(expr) ? asOfLastReading(expr, super.lower(expr)) : super.lower(expr);
     }
 
-    /** Lowers one side of a comparison whose other side is a constant, just as the whole would see it. */
+    /**
+     * Compiles one side of a comparison with a constant, so that it has the value that it would have in the comparison.
+     */
     public static Term<RuleFrame> lowerOperand(Lowering<RuleFrame> lowering, Expr operand) {
         Term<RuleFrame> term = lowering.lower(operand);
         return lowering instanceof LastValueTerms lastValues ? lastValues.asOfLastReading(operand, term) : term;
     }
 
-    /** What uses {@code prev(x)} keeps its result on an event without {@code x}, by looking at the last one with it. */
+    /**
+     * Makes a term that uses {@code prev(x)} keep its result on an event without {@code x}. The term is then evaluated
+     * on the last event that had {@code x}.
+     */
     private Term<RuleFrame> asOfLastReading(Expr expr, Term<RuleFrame> term) {
         FieldReader[] fields = previousIn(expr).distinct().map(FieldReader::new).toArray(FieldReader[]::new);
         return fields.length == 0 ? term : new AsOfLastReading(term, fields, carryMillis);
     }
 
-    /** Whether it is a comparison that uses {@code prev} and more than one field. */
+    /** Returns whether the expression is a comparison that uses {@code prev} and more than one field. */
     static boolean comparesPreviousWithOthers(Expr expr) {
         Stream<FieldPath> fields = expr.walk()
                 .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty());
@@ -89,7 +100,7 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
     private static final class LastValue implements Term<RuleFrame> {
         private final FieldReader reader;
 
-        /** Apart from the other, so that each keeps meeting one layout. */
+        /** Older events have a reader of their own, because a reader is fast only while it keeps meeting one layout. */
         private final FieldReader olderReader;
 
         private final Predicate<Event> hasField;

@@ -30,23 +30,26 @@ import org.jspecify.annotations.Nullable;
 public abstract class LastValues extends KeyColumn.Entry {
     private static final KeptEvent[] NO_EVENTS = {};
 
-    /** Past so many older events, only those are kept that a rule needs. */
+    /** This many older events are always kept. Beyond it, an event is kept only if a rule needs it. */
     private static final int ALWAYS_KEPT = 8;
 
-    /** The newest event that the rules matched, and the time at which it counted. */
+    /** The newest event that the rules matched, and the time at which it was matched. */
     @Nullable
     Event last;
 
     long lastTime;
     private boolean lastAllowedActions;
 
-    /** Only a shortcut: no decision may depend on it, since snapshots leave it out. */
+    /**
+     * Identifies the last event's fields. Snapshots leave it out, so it is only a shortcut and no decision may depend
+     * on it.
+     */
     private @Nullable Object lastLayout;
 
-    /** Newest first. The newest event of each type that only {@code latest} names is among them. */
+    /** The older events, newest first. They include the newest event of each type that only {@code latest} names. */
     private KeptEvent[] older = NO_EVENTS;
 
-    /** Null while no rule has {@code prev}, a window or an age limit. */
+    /** It is null while no rule has {@code prev}, a window or an age limit. */
     @Nullable
     KeyHistory history;
 
@@ -59,8 +62,8 @@ public abstract class LastValues extends KeyColumn.Entry {
     }
 
     /**
-     * Keeps an event of a type that the rules match. {@code layout} is the same object only for events of one type with the
-     * same fields, which spares fetching the last event from memory to compare.
+     * Keeps an event of a type that the rules match. {@code layout} must be the same object only for events of one type
+     * with the same fields. Comparing it is cheaper than fetching the last event from memory.
      */
     @SuppressWarnings("ReferenceEquality")
     public final void remember(Event event, long time, boolean actionsAllowed, Object layout, HistoryPlan plan) {
@@ -91,7 +94,7 @@ public abstract class LastValues extends KeyColumn.Entry {
         plan.meter.grew(Math.max(0, bytes() - before));
     }
 
-    /** The newest kept event of a type that fits. */
+    /** Returns the newest kept event of a type that passes a test, or null if none does. */
     public final @Nullable KeptEvent newest(String type, Predicate<Event> fits) {
         if (last != null && last.type().equals(type) && fits.test(last)) {
             return lastKept();
@@ -115,7 +118,7 @@ public abstract class LastValues extends KeyColumn.Entry {
                         null);
     }
 
-    /** All that are kept, oldest first. */
+    /** Returns all the kept events, oldest first. */
     public final List<KeptEvent> keptEvents() {
         List<KeptEvent> events = new ArrayList<>(List.of(older));
         Collections.reverse(events);
@@ -123,14 +126,17 @@ public abstract class LastValues extends KeyColumn.Entry {
         return events;
     }
 
-    /** One of its samples, with the values of {@code prev} laid out for another plan. */
+    /** Returns one of its kept events with the {@code prev} values laid out for another plan. */
     public final KeptEvent rearrange(KeptEvent kept, HistoryPlan plan) {
         KeyHistory own = history;
         return kept.with(
                 event -> event, 0, values -> own == null ? KeptEvent.NO_VALUES : own.rearrange(values, plan.layout()));
     }
 
-    /** Takes in an event that was kept elsewhere, in its place in time. {@code matched} has the types that the rules match. */
+    /**
+     * Inserts an event that another partition kept, in order of time. {@code matched} has the types that the rules
+     * match.
+     */
     public final void merge(KeptEvent other, Set<String> matched, HistoryPlan plan) {
         List<KeptEvent> all = keptEvents();
         if (all.stream().anyMatch(own -> own.event().equals(other.event()))) {
@@ -162,7 +168,7 @@ public abstract class LastValues extends KeyColumn.Entry {
         plan.meter.grew(Math.max(0, bytes() - before));
     }
 
-    /** Lays its history out as the plan now says. What is new in that starts from what it has, or another key has. */
+    /** Rebuilds the history for a changed plan. New slots start from what this key, or {@code source}, already has. */
     public final void replan(HistoryPlan plan, @Nullable LastValues source) {
         KeyHistory before = history;
         history = plan.isEmpty() ? null : KeyHistory.from(plan, before, source == null ? null : source.history, this);
@@ -172,7 +178,10 @@ public abstract class LastValues extends KeyColumn.Entry {
                 values -> before == null ? KeptEvent.NO_VALUES : before.rearrange(values, plan.layout()));
     }
 
-    /** Takes over the windows and values of {@code prev} that the key has elsewhere, for some slots, where they hold more. */
+    /**
+     * Takes over the chosen windows and {@code prev} values from the same key in another partition, where they hold
+     * more.
+     */
     public final void absorbHistory(LastValues source, HistoryPlan plan, Predicate<String> slots) {
         KeyHistory own = ensureHistory(plan);
         if (own != null && source.history != null) {
@@ -185,7 +194,7 @@ public abstract class LastValues extends KeyColumn.Entry {
         return history;
     }
 
-    /** Its history, which is made when the plan first needs one. */
+    /** Returns the history, and creates it if the plan needs one. Returns null if the plan needs none. */
     public final @Nullable KeyHistory ensureHistory(HistoryPlan plan) {
         if (history == null && !plan.isEmpty()) {
             history = new KeyHistory(plan.layout());
@@ -194,7 +203,10 @@ public abstract class LastValues extends KeyColumn.Entry {
         return history;
     }
 
-    /** When a value next leaves a window, or an event that {@code latest} gives becomes too old, for some condition. */
+    /**
+     * Returns when a value next leaves a condition's window, or an event becomes too old for a condition's
+     * {@code latest}.
+     */
     public final long nextExpiry(HistoryPlan plan) {
         return history == null ? Long.MAX_VALUE : plan.collectExpired(this, history, Long.MIN_VALUE, name -> {});
     }
@@ -215,7 +227,7 @@ public abstract class LastValues extends KeyColumn.Entry {
         account.add(history == null ? 0 : history.bytes());
     }
 
-    /** Puts a lighter copy in the place of each event, and drops those of which nothing is left. */
+    /** Replaces each kept event by a smaller copy, and drops the older ones that have no field left. */
     public final void prune(UnaryOperator<Event> pruner) {
         last = last == null ? null : pruner.apply(last);
         lastLayout = null;
@@ -227,7 +239,7 @@ public abstract class LastValues extends KeyColumn.Entry {
                 .toArray(KeptEvent[]::new);
     }
 
-    /** Forgets bulky values of {@code prev}, and the older half of each window. */
+    /** Frees memory by forgetting large {@code prev} values and the older half of each window. */
     public final void halveHistory() {
         if (history != null) {
             history.halve();
@@ -255,7 +267,7 @@ public abstract class LastValues extends KeyColumn.Entry {
         }
     }
 
-    /** With its own copy of what {@code prev} gave, which the next event changes. */
+    /** Returns the last event with its own copy of the {@code prev} values, because the next event overwrites those. */
     private @Nullable KeptEvent lastToKeep(boolean withEarlier) {
         if (last == null || history == null || history.before.length == 0) {
             return lastKept();
@@ -272,7 +284,9 @@ public abstract class LastValues extends KeyColumn.Entry {
         plan.meter.grew(Math.max(0, bytes() - before));
     }
 
-    /** The older events that are worth keeping once an event has taken the place of {@code displaced}. */
+    /**
+     * Returns the older events that are worth keeping once {@code event} has replaced {@code displaced} as the last.
+     */
     private KeptEvent[] olderAfter(Event event, @Nullable KeptEvent displaced, HistoryPlan plan) {
         List<KeptEvent> retained = new ArrayList<>(older.length + 1);
         for (int i = -1; i < older.length; i++) {
@@ -313,7 +327,7 @@ public abstract class LastValues extends KeyColumn.Entry {
                         || (hasNestedOf(event, other, plan) && hasNestedOf(other, event, plan)));
     }
 
-    /** Whether an event says something of every field that an older one does. */
+    /** Returns whether an event has every field that an older one has, which makes the older one unnecessary. */
     private static boolean covers(Event event, Event older, HistoryPlan plan) {
         List<String> names = event.data().names();
         List<String> wanted = older.data().names();

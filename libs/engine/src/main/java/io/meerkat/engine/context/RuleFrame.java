@@ -9,12 +9,17 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What expressions see. Frames are reused, so that an evaluation allocates nothing. */
+/**
+ * What an expression is evaluated on: an event, its key's past, and the events that a run has bound. A frame is reused
+ * by pointing it at another event, so that an evaluation allocates nothing.
+ */
 public final class RuleFrame implements Frame {
     private @Nullable Event event;
     private long time;
 
-    /** The key's time, by which the age of last values is told. It is later than the event's when that is judged again. */
+    /**
+     * The key's time, from which the age of last values is measured. In a re-evaluation it is later than the event's.
+     */
     long now;
 
     @Nullable
@@ -27,29 +32,31 @@ public final class RuleFrame implements Frame {
     @Nullable
     Binding bound;
 
-    /** The age of the oldest last value that has stood in for a field since the frame was pointed. */
+    /**
+     * The age of the oldest last value that has been used in place of a missing field since the frame was last pointed.
+     */
     long oldestCarriedAge;
 
-    /** Set if last values are taken as they were at an event that has been kept. */
+    /** If it is set, last values are taken as they were at this kept event. */
     private @Nullable KeptEvent asOfEvent;
 
-    /** Looks at the key's newest event. */
+    /** Points the frame at the key's newest event. */
     public RuleFrame onLast(LastValues key, long at) {
         return on(key.last, key.lastTime, key, key.history == null ? KeptEvent.NO_VALUES : key.history.before, at);
     }
 
-    /** Looks at an event that the key has kept. */
+    /** Points the frame at an event that the key has kept. */
     public RuleFrame on(KeptEvent kept, LastValues key, long at) {
         return on(kept.event(), kept.time(), key, kept.previous(), at);
     }
 
-    /** Looks at an event that is not among the key's past, as a filter does. */
+    /** Points the frame at an event that the key has not recorded, such as one that a filter is testing. */
     public RuleFrame onNext(Event next, @Nullable LastValues key) {
         KeyHistory history = key == null ? null : key.history;
         return on(next, next.time(), key, history == null ? KeptEvent.NO_VALUES : history.last, next.time());
     }
 
-    /** Looks at a match, whose bare fields are those of its last event. */
+    /** Points the frame at a match. A field with no step name then comes from the match's last event. */
     public RuleFrame onMatch(Binding match, LastValues key, long at) {
         onLast(key, at).after(match);
         event = match.event();
@@ -57,7 +64,7 @@ public final class RuleFrame implements Frame {
         return this;
     }
 
-    /** Sets what the match has bound so far. */
+    /** Sets the events that the run has bound so far. */
     public RuleFrame after(@Nullable Binding binding) {
         bound = binding;
         return this;
@@ -67,7 +74,7 @@ public final class RuleFrame implements Frame {
         return bound;
     }
 
-    /** Whether the event, or one that its key has kept, has the field, if only as null. */
+    /** Returns whether the event, or one that its key has kept, has the field. A null value counts. */
     public boolean hasEverHad(FieldPath path) {
         return (event != null && path.isIn(event.data())) || newest(kept -> path.isIn(kept.data())) != null;
     }
@@ -86,7 +93,7 @@ public final class RuleFrame implements Frame {
         return time;
     }
 
-    /** The newest event of the current one's type that fits, however old. */
+    /** Returns the newest kept event, of any age, that has the current event's type and passes a test. */
     @Nullable
     KeptEvent newest(Predicate<Event> fits) {
         if (values == null || event == null) {
@@ -102,14 +109,14 @@ public final class RuleFrame implements Frame {
                         .orElse(null);
     }
 
-    /** Looks back from another frame at an event that its key has kept, with the last values that stood then. */
+    /** Points the frame at an event that another frame's key has kept, with the last values as they were then. */
     RuleFrame asOf(KeptEvent kept, RuleFrame present) {
         on(kept, requireNonNull(present.values), present.now);
         asOfEvent = kept;
         return this;
     }
 
-    /** Whether a last value is young enough to stand in. */
+    /** Returns whether a last value is young enough to be used in place of a missing field. */
     boolean mayCarry(KeptEvent kept, long carryMillis) {
         long age = (asOfEvent == null ? now : time) - kept.time();
         oldestCarriedAge = Math.max(oldestCarriedAge, age);

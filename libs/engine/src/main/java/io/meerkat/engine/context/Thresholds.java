@@ -55,7 +55,10 @@ public final class Thresholds {
         }
     }
 
-    /** The threshold for the event's key and context, else for any value of {@code contextBy}, else the model's fallback, else NaN. */
+    /**
+     * Returns the threshold for the event's key and context. It falls back to the threshold for any value of
+     * {@code contextBy}, then to the model's fallback, and then to NaN.
+     */
     public double lookUp(String model, String feature, Event event, long time) {
         ModelTable table = tables.get(model);
         if (table == null) {
@@ -72,7 +75,7 @@ public final class Thresholds {
         return (learned != null ? learned : table.model().fallback()).getOrDefault(feature, Double.NaN);
     }
 
-    /** A model's thresholds, with keys as displayed, in order of key and context. */
+    /** Returns a model's thresholds in order of key and context, with the keys in their display form. */
     public List<LogRecord.Thresholds.Entry> inForce(String model) {
         ModelTable table = tables.get(model);
         if (table == null) {
@@ -101,7 +104,7 @@ public final class Thresholds {
         }
     }
 
-    /** The models must have been defined again first. */
+    /** Reads the thresholds from a snapshot. The models must have been defined again first. */
     public void read(SnapshotReader in) throws IOException {
         for (ModelTable table : tables.values()) {
             in.readEach(() -> {

@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A threshold as it stood when an event was judged against it, which a later fit or period must not rewrite. */
+/**
+ * The value that a threshold had when an event was compared with it. A match reports this, even if a later fit differs.
+ */
 public record UsedThreshold(String model, String feature, double value) {
     public static void write(SnapshotWriter out, List<UsedThreshold> used) throws IOException {
         out.writeAll(used, threshold -> {

@@ -26,23 +26,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rules that have been unknown for all of a key's readings for a while, as when a field is misspelt or a probe
- * has failed. The guard index says at no cost which values were unknown, so only a key on which some have stayed so is
- * shown to the rules that compare them.
+ * Finds blind rules: those whose condition has been unknown for all of a key's readings for ten minutes, as when a
+ * field is misspelt or a probe has failed. The guard index reports unknown operands at no extra cost, so a rule is
+ * evaluated for this purpose only on a key where one of its operands has stayed unknown.
  */
 final class BlindRules {
     private static final long BLIND_AFTER_MILLIS = Duration.ofMinutes(10).toMillis();
     private static final int MIN_READINGS = 3;
 
-    /** A key that has been quiet for this long is a matter for a silence rule. */
+    /** A key that has sent nothing for this long does not make a rule blind. A silence rule is the way to report it. */
     private static final long STALE_MILLIS = Duration.ofDays(1).toMillis();
 
-    /** So many are remembered for a rule. When they have all recovered, any others are found again. */
+    /** At most this many keys are remembered for a rule. Once they have all recovered, any others are found again. */
     private static final int MAX_KEYS = 10;
 
     private static final int KEYS_SAMPLED = 1_000;
 
-    /** By {@link Rule#createdOrdinal}. No keys stands for a rule that no event reaches at all. */
+    /** The affected keys, by {@link Rule#createdOrdinal}. An empty set means that no event reaches the rule at all. */
     private final Map<Long, Set<String>> blind = new TreeMap<>();
 
     private final EvaluationContext context;
@@ -53,7 +53,7 @@ final class BlindRules {
         this.context = context;
     }
 
-    /** {@code unknown} has the bits of the values that were unknown in the key's last event. */
+    /** Records which operands were unknown in the key's last event. {@code unknown} has their bits. */
     void recordUnknown(ClockedKey key, int unknown, Matcher matcher) {
         ClockedKey.RareState rare = key.rare();
         rare.unknown &= unknown;
@@ -68,7 +68,9 @@ final class BlindRules {
         rare.unknownReadings = 1;
     }
 
-    /** Ends the troubles of the rules that see again, and now and then looks for those that nothing reaches. */
+    /**
+     * Ends the trouble of each rule that has recovered, and every ten minutes looks for rules that no event reaches.
+     */
     void scan(Partitions partitions) {
         blind.entrySet().removeIf(entry -> {
             RuleHandler<?> handler = partitions.handlerCreatedAt(entry.getKey());
@@ -144,7 +146,10 @@ final class BlindRules {
         return !keys.isEmpty();
     }
 
-    /** A window that is still filling is no fault, and nor are battery reports between readings. */
+    /**
+     * Returns the rule's condition if it is unknown on the key because of a fault. A window that is still filling is
+     * not a fault, and neither is a message without the rule's fields, such as a battery report, between two readings.
+     */
     private static @Nullable Expr unknownFor(RuleHandler<?> handler, ClockedKey key) {
         Expr unknown = handler.rule().isRunning() && handler.tracks(key) && key.lastEvent() != null
                 ? handler.unknownCondition(key)
@@ -173,7 +178,10 @@ final class BlindRules {
                         .allMatch(path -> !path.isIn(reading.event().data()) || path.read(reading.event()) != null);
     }
 
-    /** A filter that is false is doing its job. One that is unknown on all that the keys have sent is not. */
+    /**
+     * Returns whether no event reaches the rule, because events lack its key or its filter is unknown on all of them. A
+     * filter that is false does not count, since that is its job.
+     */
     private static boolean isUnreached(RuleHandler<?> handler, Partitions partitions) {
         Partition partition = partitions.of(handler);
         if (!handler.rule().isRunning() || !partition.keys().isEmpty()) {

@@ -14,16 +14,19 @@ import java.util.Comparator;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
-/** A key with its own clock, and its place among the timers. */
+/**
+ * A key with its own event-time clock, its buffer for {@code lateness}, and its entry in the timer heap. Keys share no
+ * clock, so a device with a wrong time or an old file affects no other key.
+ */
 public final class ClockedKey extends Key {
-    /** An event that waits for {@code lateness} to pass. */
+    /** An event that is buffered until {@code lateness} has passed, so that earlier events can still overtake it. */
     record BufferedEvent(Event event, long arrival, boolean actionsAllowed) {
         static final Comparator<BufferedEvent> ORDER = Comparator.<BufferedEvent>comparingLong(
                         buffered -> buffered.event().time())
                 .thenComparingLong(BufferedEvent::arrival);
     }
 
-    /** What few keys have, apart so that the others are small. */
+    /** State that few keys need. It is a separate object so that the other keys stay small. */
     static final class RareState {
         final PriorityQueue<BufferedEvent> buffered = new PriorityQueue<>(1, BufferedEvent.ORDER);
 
@@ -32,7 +35,7 @@ public final class ClockedKey extends Key {
 
         long outageMillis;
 
-        /** The subjects of guards that have been unknown in all its readings since a time, and the number of those. */
+        /** The bits of the guard operands that have been unknown in every reading since {@code unknownSince}. */
         int unknown;
 
         long unknownSince;
@@ -43,7 +46,7 @@ public final class ClockedKey extends Key {
         }
     }
 
-    /** What a key weighs, with its entries among the partition's keys and the timers. */
+    /** The size of a key, with its entries in the partition and the timer heap. */
     public static final int BYTES = 164;
 
     private static final int RARE_STATE_BYTES = 104;
@@ -60,7 +63,7 @@ public final class ClockedKey extends Key {
 
     private long arrivedAt;
 
-    /** Whether it has sent nothing yet, so that its clock is only the receiver's. */
+    /** Whether the key has sent nothing yet, so that its clock is still the receiver's. */
     boolean provisional = true;
 
     private boolean onReceiverTime = true;
@@ -68,16 +71,21 @@ public final class ClockedKey extends Key {
     /** The newest time at which an event has been matched. */
     long matchedUpTo = LONG_AGO;
 
-    /** Whether its last event may run actions. Its deadlines inherit this, so an old file cannot start a pump later. */
+    /**
+     * Whether the key's last event may run actions. Deadlines inherit this, so an old file cannot start a pump later.
+     */
     boolean actionsAllowed = true;
 
-    /** Whether its last event's device time could not be used as it was. */
+    /** Whether the device time of the key's last event had to be replaced or corrected. */
     boolean wrongClock;
 
-    /** Whether the event that is being matched is its first. */
+    /** Whether the event that is being matched is the key's first. */
     boolean onFirstEvent;
 
-    /** What its last event came through, and how much of the time that was down its deadlines have moved by. */
+    /**
+     * The input that the key's last event came through, and how much of that input's downtime the key has accounted
+     * for.
+     */
     SubscriptionUptime uptime = SubscriptionUptime.NONE;
 
     private long appliedDowntime;
@@ -85,7 +93,7 @@ public final class ClockedKey extends Key {
     @Nullable
     RareState rare;
 
-    /** Its entry among the timers: when, in elapsed time, and where in the heap. */
+    /** The key's entry in the timer heap: when it is due, in elapsed time, and its index. */
     long due = NEVER;
 
     int heapIndex = -1;
@@ -129,7 +137,7 @@ public final class ClockedKey extends Key {
         return rare == null ? null : rare.late;
     }
 
-    /** How many of its events are held for {@code lateness}. */
+    /** Returns how many of the key's events are buffered for {@code lateness}. */
     public int buffered() {
         return rare == null ? 0 : rare.buffered.size();
     }
@@ -154,7 +162,7 @@ public final class ClockedKey extends Key {
         return newestTime + (now - arrivedAt) - partition.lateness;
     }
 
-    /** The elapsed time at which its clock shows a time. */
+    /** Returns the elapsed time at which the key's clock shows {@code time}. */
     long elapsedAt(long time) {
         return time == NEVER ? NEVER : time + partition.lateness - newestTime + arrivedAt;
     }
@@ -169,9 +177,10 @@ public final class ClockedKey extends Key {
     }
 
     /**
-     * Returns the time at which an event counts: its own, or the key's newest if it is no newer. If the key's clock has run
-     * well past that, because this source is far behind another or its own clock is stuck, the clock is the newest time.
-     * Otherwise a hold or an absence that the event starts would be over before it began.
+     * Returns the time at which an event is matched. That is its own time, or the newest time matched so far if it is
+     * no newer. In that case, if the key's clock has run well past that time, the event is matched at the clock. This
+     * happens when one source is far behind another or its clock is stuck, and a hold or an absence that the event
+     * starts would otherwise be over before it began.
      */
     long assignTime(Event event) {
         if (event.time() > matchedUpTo) {
@@ -183,12 +192,12 @@ public final class ClockedKey extends Key {
         return matchedUpTo;
     }
 
-    /** An event of a type that the rules match has counted at this time. */
+    /** Records an event, of a type that the rules match, as the key's last. */
     void recordEvent(Event event, long time, Matcher.LayoutPlan layout) {
         onFirstEvent = lastOrdinal == LONG_AGO;
         lastOrdinal = partition.context.ordinal();
         refused = false;
-        // An event from a source whose clock is behind its key's is a sign of life now, not back then.
+        // An event from a source whose clock is behind its key's ends the silence now, not at the event's earlier time.
         silentSince = partition.lateness > 0 && event.time() == time ? time : Math.max(time, clock());
         if (rare != null) {
             rare.outageMillis = 0;
@@ -197,7 +206,7 @@ public final class ClockedKey extends Key {
         remember(event, time, actionsAllowed, layout.token(), partition.plan);
     }
 
-    /** Makes its clock show a time, with everything that it holds moved too, so that no interval changes. */
+    /** Sets the key's clock. Every time that the key holds moves by as much, so that no interval changes. */
     void setClock(long time) {
         shift(time - (clock() + partition.lateness));
     }
@@ -214,19 +223,22 @@ public final class ClockedKey extends Key {
         adjust(new Adjustment.ClockSet());
     }
 
-    /** Nobody was listening for so long, which is no silence. */
+    /** Accounts for a time in which no receiver was running, which does not count as silence. */
     void passGap(long millis) {
         silentSince += millis;
         adjust(new Adjustment.ListeningGap(millis));
     }
 
-    /** Whether {@link #useInput} would change nothing. Every event asks. */
-    @SuppressWarnings("ReferenceEquality") // A line is only ever itself.
+    /** Returns whether {@link #useInput} would change nothing. It is called for every event. */
+    @SuppressWarnings("ReferenceEquality") // There is one instance for each input.
     boolean isUpToDateWith(SubscriptionUptime other) {
         return uptime == other && appliedDowntime == other.downtime;
     }
 
-    /** Moves its deadlines by the time that its line was down, and goes on with that line or another. */
+    /**
+     * Postpones the key's deadlines by its input's new downtime, and then follows {@code next}, which may be the same
+     * input.
+     */
     void useInput(SubscriptionUptime next) {
         long newDowntime = uptime.downtime - appliedDowntime;
         uptime = next;
@@ -269,7 +281,7 @@ public final class ClockedKey extends Key {
         return rare;
     }
 
-    /** Takes on the clock that the key has in another partition, if that is further on. */
+    /** Copies the clock that the key has in another partition, if that is further ahead. */
     void copyClock(ClockedKey other) {
         if (provisional || (!other.provisional && other.newestTime > newestTime)) {
             newestTime = other.newestTime;
@@ -283,7 +295,7 @@ public final class ClockedKey extends Key {
         matchedUpTo = Math.max(matchedUpTo, other.matchedUpTo);
     }
 
-    /** Takes on when the key was last heard in another partition, if that is later. */
+    /** Copies when the key last had an event in another partition, if that is later. */
     void copyLastActivity(ClockedKey other, long time) {
         if (other.lastOrdinal > lastOrdinal) {
             lastOrdinal = other.lastOrdinal;
@@ -294,7 +306,7 @@ public final class ClockedKey extends Key {
         }
     }
 
-    /** Enters what it holds apart from its rules' states. */
+    /** Adds the key's size to an account, without the states of its rules. */
     public void weigh(MemoryEstimate.Account account) {
         account.add(BYTES + partition.keys.table().bytes(number()));
         weighValues(account);
@@ -344,7 +356,7 @@ public final class ClockedKey extends Key {
         readValues(in, partition.plan);
     }
 
-    /** Format 1 has the same first part, but for the last flag, and with the time of the last event as {@code silentSince}. */
+    /** Reads the part that all formats share. In format 1, {@code silentSince} holds the time of the last event. */
     void readClock(SnapshotReader in, InputHealth inputs) throws IOException {
         newestTime = in.readLong();
         arrivedAt = in.readLong();

@@ -20,7 +20,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Takes events and the passing of time to the partitions, in order, and feeds their composite events back in at once. */
+/**
+ * Delivers events and deadlines to the partitions in order of time. A composite event that a rule gives is delivered to
+ * the other rules at once, before the next event.
+ *
+ * <p>{@link #accept} is the way in for an event, and {@link #nextDue} and {@link #fireNext} for a deadline.
+ */
 public final class EventDispatcher {
     private final EvaluationContext context;
     private final Partitions partitions;
@@ -28,10 +33,10 @@ public final class EventDispatcher {
     final InputHealth inputs;
     private final Set<Partition> overfull = new LinkedHashSet<>();
 
-    /** What the present batch came through. */
+    /** The input that the current batch came through. */
     private SubscriptionUptime uptime = SubscriptionUptime.NONE;
 
-    /** How many composite events are being fed back, one within another. */
+    /** How deeply the composite event that is being fed back is nested in others. */
     private int depth;
 
     public EventDispatcher(EvaluationContext context, Partitions partitions) {
@@ -41,16 +46,16 @@ public final class EventDispatcher {
         this.inputs = new InputHealth(context.troubles());
     }
 
-    /** Null if no rule sees the type. It holds until the rules change. */
+    /** Returns the route for a type, or null if no rule sees it. The route is valid until the rules change. */
     public @Nullable Route route(String type) {
         return partitions.route(type);
     }
 
     /**
-     * Takes an event from outside.
+     * Delivers an event from outside the engine.
      *
-     * @param source null if it cannot be late
-     * @param wrongClock its device's time could not be used as it was
+     * @param source the state of its source, or null if the event cannot be late
+     * @param wrongClock whether its device time had to be replaced or corrected
      */
     public void accept(
             Route route, Event event, @Nullable SourceState source, SourceState.Order order, boolean wrongClock) {
@@ -59,7 +64,10 @@ public final class EventDispatcher {
         evictExcessKeys();
     }
 
-    /** The elapsed time of the next deadline of any key, if it is no later than {@code horizon}; else {@link Key#NEVER}. */
+    /**
+     * Returns the elapsed time of the next deadline of any key, or {@link Key#NEVER} if there is none up to
+     * {@code horizon}.
+     */
     public long nextDue(long horizon) {
         for (ClockedKey key = timers.first(); key != null && key.due <= horizon; key = timers.first()) {
             long due = key.elapsedAt(key.partition.updateEarliestDeadline(key));
@@ -79,7 +87,10 @@ public final class EventDispatcher {
         evictExcessKeys();
     }
 
-    /** Takes account of who was listening in the {@code millis} up to a release, and of where its events come from. */
+    /**
+     * Accounts for listening gaps and input outages in the {@code millis} before a release, and notes its batch's
+     * input.
+     */
     public void updateInputs(Release release, long millis) {
         long gap = release.gap();
         if (gap > 0) {
@@ -95,15 +106,15 @@ public final class EventDispatcher {
     }
 
     /**
-     * The receiver's clock has been set forward or back. Keys whose events take their times from it move with it, or
-     * their next event would seem to come that much later or earlier. Held events cannot move, so they go on first.
+     * Follows a step of the receiver's clock. Keys that take their times from that clock move with it, or their next
+     * event would seem to come that much later or earlier. Buffered events cannot be moved, so they are matched first.
      */
     public void shift(long millis) {
         forEachKeyWhere(Key::isOnReceiverTime, key -> release(key, key.buffered()));
         forEachKeyWhere(Key::isOnReceiverTime, key -> key.shift(millis));
     }
 
-    /** Starts the silence of the keys that a rule expects. */
+    /** Starts timing the silence of the keys that a rule lists under {@code expect}. */
     public void startExpectedKeys(SilenceHandler handler) {
         Partition partition = partitions.of(handler);
         for (String id : handler.rule().isRunning() ? handler.expectedKeys() : List.<String>of()) {
@@ -117,14 +128,14 @@ public final class EventDispatcher {
         }
     }
 
-    /** Does something to each of a rule's keys that no event has brought about. */
+    /** Applies a {@link #change} to each key in a rule's partition. */
     public void forEachKey(RuleHandler<?> handler, Consumer<ClockedKey> forEachKey) {
         for (ClockedKey key : List.copyOf(partitions.of(handler).keys())) {
             change(key, () -> forEachKey.accept(key));
         }
     }
 
-    /** Does something to a key, which may give composite events and move its deadlines. */
+    /** Changes a key other than by an event. It then reschedules the key and feeds back any composite events. */
     public void change(ClockedKey key, Runnable change) {
         context.beginCause();
         context.allowActions(key.actionsAllowed);
@@ -136,14 +147,14 @@ public final class EventDispatcher {
         context.allowActions(true);
     }
 
-    /** Matches a key's oldest held events, without waiting for {@code lateness} to pass. */
+    /** Matches a key's oldest buffered events, without waiting for {@code lateness} to pass. */
     public void release(ClockedKey key, int events) {
         for (int left = key.buffered() - events; key.buffered() > left; ) {
             fireOrRelease(key, key.nextRelease());
         }
     }
 
-    /** Looks, once in each second, whether rules have gone blind or see again. */
+    /** Checks which rules have gone blind or have recovered. It is called once a second. */
     public void scanForBlindRules() {
         partitions.blindRules.scan(partitions);
     }
@@ -154,7 +165,10 @@ public final class EventDispatcher {
         context.endRecord();
     }
 
-    /** Adds when each key is next due. The timers' own entries may be early, and differently so after a restore. */
+    /**
+     * Adds each key's next deadline to a digest. It does not use the timer heap, whose entries may be early and may
+     * differ after a restore.
+     */
     public void addTimersTo(Digest digest) {
         for (Partition partition : partitions.all()) {
             long sum = 0;
@@ -194,7 +208,7 @@ public final class EventDispatcher {
             first.key = firstKey;
             fireBefore(route, count, event);
         }
-        // Most routes have one stop, whose key is kept at hand.
+        // Most routes have one destination, so the first one's key stays in a local variable.
         match(first, firstKey, event, onReceiverTime);
         for (int i = 1; i < count; i++) {
             match(route.selected[i], route.selected[i].key, event, onReceiverTime);
@@ -202,7 +216,7 @@ public final class EventDispatcher {
         feedBack();
     }
 
-    /** The event's key, ready for it. Null if the partition's rules pass the event over. */
+    /** Returns the event's key, ready for the event, or null if the partition's rules skip the event. */
     private @Nullable ClockedKey resolveKey(
             Route.Destination destination,
             Event event,
@@ -242,7 +256,7 @@ public final class EventDispatcher {
         return key != null && key.earliestDeadline() <= watermark(key, event);
     }
 
-    /** Applies the filter, makes a key that is not {@code known}, and passes over a late event. */
+    /** Applies the filter, creates the key if it is not {@code known}, and skips a late event. */
     private @Nullable ClockedKey admit(
             Route.Destination destination, @Nullable ClockedKey known, Event event, SourceState.Order order) {
         Partition partition = destination.partition;
@@ -276,21 +290,20 @@ public final class EventDispatcher {
         return key;
     }
 
-    /** Sees to the key's input and clock, and holds the event if it must wait. */
+    /** Brings the key's input and clock up to date, and buffers the event if the partition has a {@code lateness}. */
     private void prepare(
             ClockedKey key,
             Event event,
             @Nullable SourceState source,
             SourceState.Order order,
             boolean onReceiverTime) {
-        // Composite events and actions' outcomes are Meerkat's own, and come through no input.
+        // Composite events and the outcomes of actions are made by Meerkat itself, and come through no input.
         SubscriptionUptime next = Reading.isReserved(event.type()) ? key.uptime : uptime;
         if (!key.isUpToDateWith(next)) {
             key.useInput(next);
         }
         if (key.provisional) {
-            // A first event from a device whose clock is ahead must not seem to end a wait that was timed by the
-            // receiver's.
+            // The first event of a device whose clock is ahead must not end a wait that began on the receiver's clock.
             key.setClock(Math.max(event.time(), key.clock() + key.partition.lateness));
         } else if (source != null && source.hasRestarted() && followsNewClock(key, event, order)) {
             release(key, key.buffered());
@@ -305,8 +318,9 @@ public final class EventDispatcher {
     }
 
     /**
-     * Whether a key's clock must be set to that of a source which has restarted its own. A key that another source fed last keeps
-     * its clock. One that did not get the first event on the new clock is told by its own last event being newer.
+     * Returns whether a key's clock must be set because the event's source has restarted its clock. A key whose last
+     * event came from another source keeps its clock. A key that missed the source's first event on the new clock is
+     * recognised by having a last event that is newer than this one.
      */
     private static boolean followsNewClock(ClockedKey key, Event event, SourceState.Order order) {
         Event last = key.lastEvent();
@@ -315,7 +329,7 @@ public final class EventDispatcher {
                 && (last == null || last.source().equals(event.source()));
     }
 
-    /** The time that the key has surely reached, now that the event has come. */
+    /** Returns the key's watermark: the time up to which deadlines can fire, now that this event has arrived. */
     private static long watermark(ClockedKey key, Event event) {
         if (key.partition.lateness == 0) {
             return Math.max(event.time(), key.matchedUpTo);
@@ -323,7 +337,7 @@ public final class EventDispatcher {
         return key.buffered() > Partition.MAX_BUFFERED ? key.nextRelease() : key.newestTime - key.partition.lateness;
     }
 
-    /** Fires the deadlines that the event's time has passed, in order across all the keys that it goes to. */
+    /** Fires the deadlines that the event's time has passed, in order across all the keys that the event goes to. */
     private void fireBefore(Route route, int count, Event event) {
         for (boolean fired = false; ; fired = true) {
             ClockedKey first = null;
@@ -340,7 +354,7 @@ public final class EventDispatcher {
             }
             if (first == null) {
                 if (fired) {
-                    // What those deadlines fed to other rules came before this event.
+                    // Composite events from those deadlines have taken ordinals, and this event must come after them.
                     context.nextOrdinal();
                 }
                 return;
@@ -349,17 +363,17 @@ public final class EventDispatcher {
         }
     }
 
-    /** Does the key's next thing: a deadline, or else the release of a held event. */
+    /** Fires the key's next deadline, or matches its next buffered event if that is earlier. */
     private void fireOrRelease(ClockedKey key, long horizon) {
         Partition partition = key.partition;
         long deadline = partition.nextDeadline(key);
         boolean allowed = context.actionsAllowed();
-        // Each held event, and each run that ends, stems from an event of its own, whatever has now made it due.
+        // A buffered event or an expiring run stems from an event of its own, so its work is charged separately.
         if (depth == 0) {
             context.beginCause();
         }
         if (deadline <= key.nextRelease()) {
-            // Neither an old file's deadline that a live event passes, nor the reverse, may run an action.
+            // Actions run only if both the deadline and whatever made it due allow them, so an old file runs none.
             context.allowActions(allowed && key.actionsAllowed);
             partition.fireDeadlines(key, deadline, horizon);
         } else {
@@ -373,7 +387,7 @@ public final class EventDispatcher {
         context.allowActions(allowed);
     }
 
-    /** Each composite event, and all that it causes, comes before the next. */
+    /** Delivers pending composite events to other rules, depth first: all that one causes comes before the next. */
     private void feedBack() {
         if (context.hasFired()) {
             feedBackFired();
@@ -393,7 +407,7 @@ public final class EventDispatcher {
         }
     }
 
-    /** Keys are shed only between events, when nothing holds one. */
+    /** Evicts keys over {@code maxKeys}. It runs only between events, when no key is in use. */
     private void evictExcessKeys() {
         if (!overfull.isEmpty()) {
             overfull.stream().map(Partition::limit).filter(KeyLimit::isExceeded).forEach(KeyLimit::evictExcess);

@@ -32,8 +32,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the keys of a snapshot of format 1, in which only patterns shared keys and each rule had a history of its own.
- * What a rule held for a key is read into a key of its own, and then handed over as after a change of rule.
+ * Reads the keys from a snapshot of format 1, which release 0.1.0 wrote. In that format only patterns shared keys, and
+ * each rule had its own history. Each stored key is read into a temporary key, and then migrated as after a change of
+ * rule.
  */
 public final class Format1Keys {
     private static final int DEFAULT_MAX_KEYS = 25_000;
@@ -48,7 +49,10 @@ public final class Format1Keys {
         this.inputs = dispatcher.inputs;
     }
 
-    /** {@code cohorts} has a number for each enabled rule, in order of name. Rules shared keys only if those were equal. */
+    /**
+     * Reads all the keys. {@code cohorts} has a number for each enabled rule, in order of name. Rules shared keys only
+     * if their numbers were equal.
+     */
     public void read(Map<RuleHandler<?>, Integer> cohorts) throws IOException {
         inputs.read(in, 1);
         Map<List<Object>, List<RuleHandler<?>>> groups = new LinkedHashMap<>();
@@ -60,18 +64,18 @@ public final class Format1Keys {
             Set<String> ids = readGroup(group);
             group.forEach(handler -> known.put(handler, ids));
         }
-        // A key that only another rule had seen, or that this one had retired, must not now raise a silence.
+        // A key that only another rule had seen, or that this rule had retired, must not raise a silence.
         known.forEach((handler, ids) -> partitions.of(handler).keys().stream()
                 .filter(key -> handler instanceof SilenceHandler && !ids.contains(key.id()))
                 .forEach(handler::retire));
-        // This settles what each key is owed for its input's outages, and sets its timer.
+        // This applies the downtime of each key's input, and sets the key's timer.
         partitions.all().forEach(partition -> partition.keys().forEach(key -> key.useInput(key.uptime)));
     }
 
     private Set<String> readGroup(List<RuleHandler<?>> group) throws IOException {
         for (RuleHandler<?> handler : group) {
             if (handler instanceof PatternHandler) {
-                // How many nodes were made since they were last counted, which only times the next count.
+                // Skips the number of nodes made since the last count, which only decides when they are next counted.
                 in.readLong();
             }
         }
@@ -127,7 +131,9 @@ public final class Format1Keys {
         }
     }
 
-    /** Events are read newest first, and of two with one time the one that was read first must stay the last. */
+    /**
+     * Keeps an event. Events are read newest first, so of two with the same time the one read first must stay the last.
+     */
     private static void keep(ClockedKey key, @Nullable Event event, long time) {
         if (event != null) {
             KeptEvent last = key.lastKept();

@@ -12,35 +12,44 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which subscriptions are down, which inputs reject all they get, and whether senders are being slowed. An input
- * that no receiver names any more has been deleted, and is forgotten.
+ * Follows the health of the inputs from the receivers' stamps: which subscriptions are down, which inputs reject all
+ * that they get, and whether senders are being slowed. An input that no stamp names any more has been deleted, and is
+ * forgotten.
  */
 final class InputHealth {
-    /** Longer than a receiver may go between ticks, so a holder that is this quiet has gone. */
+    /** A running receiver ticks more often than this, so one that has not for this long is taken to have gone. */
     private static final long RECEIVER_TIMEOUT = Stamp.LONGEST_PAUSE.toMillis() * 3 / 5;
 
     private static final long FORGET_AFTER = 2 * Stamp.LONGEST_PAUSE.toMillis();
 
-    /** Twice as many as a site can define. */
+    /** This is twice as many inputs as a site can define. */
     private static final int MAX_INPUTS = 20_000;
 
-    /** Who last said that an input rejects all it gets, and when. */
+    /** Which receiver last said that an input rejects all that it gets, and when. */
     private record Rejection(String receiver, long at) {}
 
-    /** Stands for the input of an expected key that has never sent anything, which could be any. No input can have its name. */
+    /**
+     * Represents the unknown input of an expected key that has never sent an event. It has an outage whenever any input
+     * has.
+     */
     final SubscriptionUptime anyInput = new SubscriptionUptime("*");
 
-    /** Stands for HTTP, which is heard unless senders are being slowed. */
+    /** Represents HTTP, which has an outage only while senders are being slowed. */
     final SubscriptionUptime http = new SubscriptionUptime("/");
 
     private final Troubles troubles;
     private final Map<String, Rejection> rejections = new TreeMap<>();
     private final Map<String, SubscriptionUptime> subscriptions = new LinkedHashMap<>();
 
-    /** Stands while the whole site is deaf, since every key's deadlines move by that already. */
+    /**
+     * The time for which receivers have been listening. It does not advance while no receiver is running, because every
+     * key's deadlines are already postponed by such gaps.
+     */
     private long listeningTime;
 
-    /** When a receiver last said that it slows senders, and why. Null once none has for a while. */
+    /**
+     * When a receiver last said that it slows senders, and why. The reason is null once none has said so for a while.
+     */
     private long backpressureAt;
 
     private @Nullable String backpressureReason;
@@ -49,7 +58,7 @@ final class InputHealth {
         this.troubles = troubles;
     }
 
-    /** {@link #http} for an input that has no subscription. */
+    /** Returns an input's uptime, which is {@link #http} for an input that has no subscription. */
     SubscriptionUptime find(String input) {
         return input.equals(SubscriptionUptime.NONE.input)
                 ? SubscriptionUptime.NONE
@@ -57,10 +66,11 @@ final class InputHealth {
     }
 
     /**
-     * Returns whether a line has gone down, come back or been forgotten, so that its keys must be seen to.
+     * Advances time and applies a stamp. Returns whether an input has gone down, come back or been forgotten, in which
+     * case its keys must be updated.
      *
-     * @param millis listened since the last call
-     * @param afterGap nobody was listening just before, so nobody can have kept a connection
+     * @param millis the listening time since the last call
+     * @param afterGap whether no receiver was running just before, so that none can have kept a connection
      */
     boolean advance(long millis, boolean afterGap, @Nullable Stamp stamp) {
         listeningTime += millis;
@@ -188,7 +198,7 @@ final class InputHealth {
         writeRest(out);
     }
 
-    /** Format 1 has only the subscriptions. */
+    /** Reads the state from a snapshot. Format 1 has only the subscriptions. */
     void read(SnapshotReader in, int format) throws IOException {
         listeningTime = in.readLong();
         in.readEach(() -> {

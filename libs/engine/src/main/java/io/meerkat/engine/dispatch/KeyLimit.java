@@ -11,18 +11,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Keeps a partition within its rules' {@code maxKeys}, and within its part of the site's budget. A key with a hold, an
- * alarm or a silence under way is never evicted; when only those are left, new keys are turned away.
+ * Keeps a partition within its rules' {@code maxKeys}, and within its share of the site's budget. A key with a hold, an
+ * alarm or a silence under way is pinned, and is never evicted. When only pinned keys are left, new keys are refused.
  */
 public final class KeyLimit {
     private static final long IDLE_MILLIS = Duration.ofHours(1).toMillis();
 
     private final Partition partition;
 
-    /** The site's budget has no room for more keys here. */
+    /** Whether the site's budget has no room for more keys in this partition. */
     private boolean full;
 
-    /** Only spares a search: no key could be evicted at the last one, and nothing has changed since. */
+    /** Caches that the last search found no key to evict, and that nothing has changed since. */
     private boolean allPinned;
 
     private long overMaxKeys;
@@ -40,14 +40,15 @@ public final class KeyLimit {
         full = noRoom;
     }
 
-    /** Counts keys, or parts of keys, that the budget has cost. */
+    /** Counts keys that the budget has evicted or trimmed. */
     public void countShed(long keys) {
         overBudget += keys;
     }
 
     /**
-     * The keys that the budget may evict: first those with nothing under way, and of those the ones that have gone quiet and
-     * then the newest. Sensors report in turns, so taking those unheard for longest would cost every one of them its past.
+     * Returns the keys that the budget may evict, in order. Those that are not busy come first. Within each group, the
+     * keys that have been idle for an hour come first, and then the newest. Evicting the least recently used would cost
+     * every sensor its history, because sensors report in turn.
      */
     public List<ClockedKey> evictable() {
         return evictable(Comparator.comparingLong(
@@ -63,7 +64,7 @@ public final class KeyLimit {
                 .toList();
     }
 
-    /** Whether it has a run, a cooldown or a held event. */
+    /** Returns whether the key has a run, a cooldown or a buffered event. */
     public static boolean isBusy(ClockedKey key) {
         return key.buffered() > 0 || key.states().stream().anyMatch(state -> !state.isDisposable(key));
     }
@@ -77,7 +78,7 @@ public final class KeyLimit {
         allPinned = false;
     }
 
-    /** Whether a new key may be added. If not, that is counted and made a trouble. */
+    /** Returns whether a new key may be added. A refusal is counted, and reported as a trouble. */
     boolean admits(String id) {
         int maxKeys = partition.signature.maxKeys();
         if (!full && partition.keys.size() >= maxKeys && !allPinned) {
@@ -100,7 +101,7 @@ public final class KeyLimit {
         return partition.keys.size() > partition.signature.maxKeys();
     }
 
-    /** Goes a tenth below {@code maxKeys}, so that shedding is rare. */
+    /** Evicts keys down to nine tenths of {@code maxKeys}, so that eviction is rare. */
     void evictExcess() {
         int maxKeys = partition.signature.maxKeys();
         List<ClockedKey> victims = evictable(Comparator.comparingLong(ClockedKey::lastOrdinal)).stream()
@@ -115,7 +116,7 @@ public final class KeyLimit {
         }
     }
 
-    /** One trouble stands for all the rules, under the name of the oldest. */
+    /** Reports one trouble for all the partition's rules, under the name of the oldest that is running. */
     private void report(Troubles.Kind kind, Supplier<String> message) {
         partition.handlers().stream()
                 .filter(handler -> handler.rule().isRunning())

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Carries what is known of the keys from one partition to another, so that a change of rule forgets nothing that still holds. */
+/** Copies keys from one partition to another, so that a changed rule keeps whatever state is still valid. */
 public final class KeyMigration {
     private KeyMigration() {}
 
@@ -32,11 +32,11 @@ public final class KeyMigration {
     }
 
     /**
-     * Hands the keys' states to a rule's next version. A hold, an alarm or a silence is left behind if the new filter passes
-     * none of its key's last values, since nothing could then end it.
+     * Moves the keys' states to a rule's next version. A hold, an alarm or a silence is left behind if the new filter
+     * passes none of its key's last values, because no event could then end it.
      */
     public static void move(RuleHandler<?> before, Partition from, RuleHandler<?> next, Partition to) {
-        // What other rules share there has seen other events, and must stay as it is.
+        // Slots that other rules share in the new partition have seen other events, and must stay as they are.
         Set<String> ownSlots = to.plan.slotsOnlyOf(next.rule().definition());
         boolean alone = to.handlers().size() == 1 && to.filteredRules == 0;
         for (ClockedKey key : from.keys()) {
@@ -62,7 +62,7 @@ public final class KeyMigration {
         }
     }
 
-    /** The key in a partition that has seen the same events, with whatever it lacked there. */
+    /** Merges a key into a partition that sees the same events, and returns the partition's own key. */
     static ClockedKey adopt(Partition target, ClockedKey key) {
         ClockedKey adopted = target.ensureKey(key.id());
         takeValues(target, key, true);
@@ -94,7 +94,7 @@ public final class KeyMigration {
                 if (isNewest || key.provisional) {
                     key.copyClock(source);
                 }
-                // A later event that the filter hides is no sign of life.
+                // A later event that the filter hides does not end a silence.
                 if (isNewest || (matched.contains(event.type()) && key.lastOrdinal() == Key.LONG_AGO)) {
                     key.copyLastActivity(source, isNewest ? source.silentSince() : kept.time());
                 }
@@ -103,7 +103,10 @@ public final class KeyMigration {
         }
     }
 
-    /** A filter that looks at the key's past cannot be asked afterwards, so only the rule's {@code own} events are taken to pass it. */
+    /**
+     * Returns whether the target partition would have seen an event. A filter that uses the key's history cannot be
+     * evaluated afterwards, so only the events that were the rule's {@code own} are taken to pass it.
+     */
     private static boolean wants(Partition target, Event event, boolean own) {
         if (!target.signature.matched().contains(event.type())) {
             return target.signature.seen().contains(event.type());

@@ -10,7 +10,10 @@ import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.util.List;
 
-/** Writes and reads the inputs' lines, and every partition's keys with their rules' states. The rules must be in place first. */
+/**
+ * Writes and reads the health of the inputs, and every partition's keys with their states. The rules must be read
+ * first.
+ */
 public record KeySnapshots(Partitions partitions, EventDispatcher dispatcher) {
     public void write(SnapshotWriter out) throws IOException {
         dispatcher.inputs.write(out);

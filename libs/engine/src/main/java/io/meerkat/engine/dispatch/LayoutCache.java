@@ -7,9 +7,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Something that is worked out once for each list of field names, since a site's events have few such layouts. */
+/** Caches a value for each layout, which is an event's list of field names. A site's events have few layouts. */
 final class LayoutCache<T> {
-    /** Devices that use ids as field names have a new layout in every event. */
+    /**
+     * The cache is cleared past this size, because devices that use ids as field names have a new layout in every
+     * event.
+     */
     private static final int MAX_CHARACTERS = 32_768;
 
     private final Function<List<String>, T> make;
@@ -24,7 +27,7 @@ final class LayoutCache<T> {
         this.onEviction = onEviction;
     }
 
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a lookup.
+    @SuppressWarnings("ReferenceEquality") // A layout that is equal but not the same instance only costs a lookup.
     T get(List<String> layout) {
         T found = last;
         return layout == lastLayout && found != null ? found : lookUp(layout);

@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows the events of one type to a partition's rules. This is the one path for every form of rule: it visits those whose
- * guards the event hits, and those whose state for the key asks for it.
+ * Delivers the events of one type to the rules of one partition, whatever their form. A rule gets an event only if the
+ * event hits one of its guards, or if the rule's state for the key asks for it.
  */
 final class Matcher {
-    /** What is worked out once for all the events with one list of fields. */
+    /** What is computed once for all the events that have the same list of fields. */
     record LayoutPlan(
             MissingFields.LayoutCounts missing,
             GuardIndex.Subset starts,
@@ -38,7 +38,7 @@ final class Matcher {
     private final String type;
     private final RuleFrame frame = new RuleFrame();
 
-    /** Made on first use after a change, so that registering many rules does not index them many times. */
+    /** It is built on first use after a change, so that registering many rules does not rebuild it for each. */
     private @Nullable RuleIndex ruleIndex;
 
     final class RuleIndex {
@@ -47,7 +47,7 @@ final class Matcher {
         final GuardIndex later;
         final GuardIndex.Subset allStarts;
 
-        /** The conditions for which the index cannot speak when they are judged without a new event. */
+        /** The conditions that the index cannot rule out when they are evaluated again without a new event. */
         final List<ConditionHandler> unindexed;
 
         final long shortestCarry;
@@ -93,7 +93,7 @@ final class Matcher {
         return layouts.get(event.data().names());
     }
 
-    /** The event has just become the key's last. */
+    /** Matches an event that has just been recorded as the key's last. */
     void match(ClockedKey key, Event event, LayoutPlan layout) {
         layout.missing().count(event);
         boolean mayStart = !layout.starts().rulesOut(event.data());
@@ -106,18 +106,21 @@ final class Matcher {
         }
     }
 
-    /** Every key's first reading does, and it would take memory to remember that of a whole site. */
+    /**
+     * Returns whether operands are unknown only because this is the key's first reading. That is true of every new key,
+     * and remembering it for a whole site would waste memory.
+     */
     private static boolean lacksOnlyHistory(ClockedKey key, LayoutPlan layout) {
         return key.onFirstEvent
                 && key.history() != null
                 && layout.missing().absent.isEmpty();
     }
 
-    /** Returns the bits of the subjects that were unknown. */
+    /** Searches the index and delivers the event. Returns the bits of the operands that were unknown. */
     private int search(ClockedKey key, LayoutPlan layout, boolean mayStart, boolean mayContinue) {
         frame.onLast(key, key.lastTime());
         Hits hits = mayStart ? layout.starts().search(frame, Integer.MAX_VALUE) : Hits.NONE;
-        // The index lets any last value stand in, so it cannot tell which are too old for their rules.
+        // The index uses last values of any age, so if one may be too old for a rule, any operand may be unknown.
         int unknown = frame.oldestCarriedAge() > layout.index().shortestCarry
                 ? -1
                 : hits.unknown() | layout.starts().absentOperands();
@@ -128,7 +131,7 @@ final class Matcher {
         return unknown;
     }
 
-    /** Judges again the conditions that read any of the named windows or types. */
+    /** Evaluates again the conditions that read any of the windows or event types named in {@code changed}. */
     void matchAgain(ClockedKey key, long time, List<String> changed) {
         RuleIndex index = ruleIndex();
         Hits hits = index.allStarts.search(frame.onLast(key, time), Integer.MAX_VALUE);
@@ -146,7 +149,7 @@ final class Matcher {
         }
     }
 
-    /** A condition that a late event would have made true, if there is one. */
+    /** Returns a condition rule that a late event would have made true, if there is one. */
     Optional<Rule> ruleThatMissed(ClockedKey key, Event late) {
         RuleIndex index = ruleIndex();
         Hits hits = layoutOf(late).starts().search(frame.onNext(late, key), Integer.MAX_VALUE);
@@ -159,7 +162,7 @@ final class Matcher {
                 .findFirst();
     }
 
-    /** The rules whose guards compare any of the subjects with these bits. */
+    /** Returns the rules whose guards compare any of the operands with these bits. */
     Stream<RuleHandler<?>> rulesComparing(int bits) {
         RuleIndex index = ruleIndex();
         return IntStream.range(0, index.rules.length)
@@ -169,7 +172,7 @@ final class Matcher {
 
     private void deliver(ClockedKey key, RuleHandler<?>[] rules, Hits hits, boolean guarded) {
         long visit = partition.beginVisit();
-        // Backwards, since a state that ends is taken out.
+        // The loop runs backwards, because a state that ends is removed from the key.
         for (int i = guarded || key.hasUnguardedStates() ? key.stateCount() - 1 : -1; i >= 0; i--) {
             KeyState state = key.stateAt(i);
             if (state.interest() == KeyState.Interest.EVERY_EVENT
@@ -182,7 +185,7 @@ final class Matcher {
         }
     }
 
-    /** The same as {@link Partition#runOrSuspend}, without a closure on the path that events take. */
+    /** Does what {@link Partition#runOrSuspend} does, without allocating a closure on the per-event path. */
     private void deliver(RuleHandler<?> handler, ClockedKey key, long visit) {
         if (handler.beginVisit(visit)) {
             try {

@@ -19,8 +19,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Counts the events of one type that lack a field, or have it in a form that a rule cannot use. That is the same for
- * every rule that reads the field, and mostly follows from the event's layout, so an event costs one addition.
+ * Counts the events of one type that lack a field, or have it in a form that a rule cannot use. The count is shared by
+ * all the rules that read the field. It mostly follows from the event's layout, so an event costs one addition.
  */
 final class MissingFields {
     private enum Need {
@@ -51,7 +51,7 @@ final class MissingFields {
         }
     }
 
-    /** The events of one layout, and the fields that must be looked at in each. */
+    /** Counts the events of one layout, and lists the fields whose values must be checked in each. */
     final class LayoutCounts {
         final List<Counter> absent = new ArrayList<>();
         final Counter[] present;
@@ -84,7 +84,7 @@ final class MissingFields {
             }
         }
 
-        /** Adds its events to the counts of the fields that they lack. */
+        /** Adds this layout's events to the counts of the fields that the layout lacks. */
         void flush() {
             absent.forEach(counter -> counter.events += events);
             events = 0;
@@ -95,7 +95,7 @@ final class MissingFields {
 
     private final Runnable flushAll;
 
-    /** {@code settleAll} settles every layout that is in use. Those must be made again after a change of rules. */
+    /** {@code flushAll} must flush every layout in use. The caller must make new layouts after a change of rules. */
     MissingFields(Runnable flushAll) {
         this.flushAll = flushAll;
     }
@@ -104,7 +104,9 @@ final class MissingFields {
         return new LayoutCounts(names);
     }
 
-    /** Has a rule's counts follow the fields of its conditions, apart from some. */
+    /**
+     * Starts counting the fields of a rule's conditions. All but those in {@code except} appear in the rule's counts.
+     */
     void register(Stream<Expr> conditions, RuleCounts counts, Set<FieldPath> except) {
         for (Use use : usesIn(conditions)) {
             Counter counter = counters.computeIfAbsent(use, Counter::new);
@@ -130,7 +132,10 @@ final class MissingFields {
         return uses.values();
     }
 
-    /** A field inside {@code has} or {@code default} is not expected, so its absence is no news. */
+    /**
+     * Collects the fields that an expression needs. A field inside {@code has} or {@code default} is allowed to be
+     * missing.
+     */
     private static void collect(Expr expr, Need need, Map<FieldPath, Use> uses) {
         if (expr instanceof Expr.Field field && !field.path().isBuiltIn()) {
             uses.putIfAbsent(field.path(), new Use(field.path(), need));

@@ -47,7 +47,9 @@ import org.jspecify.annotations.Nullable;
  * one set of last values and windows, and one timer. So a rule that an event cannot affect costs that event nothing.
  */
 public final class Partition {
-    /** Bounds the memory of a key that sends fast under a long {@code lateness}. Past it, events go on early. */
+    /**
+     * Bounds the buffer of a key that sends fast under a long {@code lateness}. Beyond it, events are matched early.
+     */
     static final int MAX_BUFFERED = 100_000;
 
     final PartitionSignature signature;
@@ -60,13 +62,13 @@ public final class Partition {
     final BlindRules blindRules;
     final KeyLimit limit = new KeyLimit(this);
 
-    /** What all its rules have passed over. */
+    /** These count events for all the partition's rules together. */
     long late;
 
     long wrongClock;
     long withoutKey;
 
-    /** How many filtered rules rely on it to know what their filters have hidden. */
+    /** How many filtered rules use this partition to learn which events their filters have hidden. */
     int filteredRules;
 
     @Nullable
@@ -113,12 +115,12 @@ public final class Partition {
         return limit;
     }
 
-    /** In the order in which their rules were created. */
+    /** Returns the handlers in the order in which their rules were created. */
     public Collection<RuleHandler<?>> handlers() {
         return handlers.values();
     }
 
-    /** As they come and go. */
+    /** Returns a live view of the keys. */
     public List<ClockedKey> keys() {
         return keys.list();
     }
@@ -127,7 +129,7 @@ public final class Partition {
         return keys.find(id);
     }
 
-    /** Whether the filter lets an event through. The key is null if it is new. */
+    /** Returns whether the filter lets an event through. {@code key} is null if the key is new. */
     public boolean passes(Event event, @Nullable ClockedKey key) {
         return filterTerm == null || filterTerm.holds(frame.onNext(event, key));
     }
@@ -136,7 +138,7 @@ public final class Partition {
         return filterTerm != null && filterTerm.truth(frame.onNext(event, null)) == Truth.UNKNOWN;
     }
 
-    /** Whether forgetting the key could cost an alarm, so that no limit may do that. */
+    /** Returns whether forgetting the key could lose an alarm. No limit may evict such a key. */
     public boolean isPinned(ClockedKey key) {
         for (int i = 0; i < key.stateCount(); i++) {
             if (key.stateAt(i).pinsKey()) {
@@ -160,13 +162,13 @@ public final class Partition {
         limit.invalidatePinnedCache();
     }
 
-    /** Takes account of a change to the key that did not come from an event. */
+    /** Updates the key's timer after a change that did not come from an event. */
     public void reschedule(ClockedKey key) {
         limit.invalidatePinnedCache();
         timers.move(key, key.elapsedAt(updateEarliestDeadline(key)));
     }
 
-    /** Counts a rule into the plan with 1, or out of it with -1. */
+    /** Adds a rule's needs to the history plan if {@code change} is 1, and removes them if it is -1. */
     void updatePlan(RuleDefinition rule, int change) {
         if (plan.count(rule, change)) {
             for (ClockedKey key : keys()) {
@@ -182,7 +184,7 @@ public final class Partition {
         }
     }
 
-    /** Takes the place of the rule's last version, if that is here. */
+    /** Adds a handler, which replaces that of the rule's previous version if that is in this partition. */
     void add(RuleHandler<?> handler) {
         handlers.put(handler.rule().createdOrdinal(), handler);
         RuleDefinition rule = handler.rule().definition();
@@ -213,7 +215,7 @@ public final class Partition {
         invalidateIndexes();
     }
 
-    /** Null if only {@code latest} names the type. */
+    /** Returns the matcher for a type, or null if only {@code latest} names the type. */
     @Nullable
     Matcher matcher(String type) {
         return matchers.get(type);
@@ -235,7 +237,7 @@ public final class Partition {
         return key;
     }
 
-    /** Counts a late event, and makes it a trouble if it would have made a condition true. */
+    /** Counts a late event, and reports a trouble if the event would have made a condition true. */
     void skipLate(ClockedKey key, Event event, @Nullable Matcher matcher) {
         late++;
         key.rememberLate(event);
@@ -251,7 +253,7 @@ public final class Partition {
                                         + ", was not judged, and would have made the rule '" + rule.name() + "' true"));
     }
 
-    /** Enters an event in the key's past, and shows it to the rules that it can affect. */
+    /** Records an event in the key's last values and windows, and delivers it to the rules that it can affect. */
     void match(ClockedKey key, Event event, @Nullable Matcher matcher) {
         if (matcher == null) {
             rememberForLatest(key, event);
@@ -285,7 +287,7 @@ public final class Partition {
         }
     }
 
-    /** Sets the key's {@code earliest} to its very next deadline or release. */
+    /** Sets the key's earliest deadline to the exact time of its next deadline or buffered event, and returns that. */
     long updateEarliestDeadline(ClockedKey key) {
         key.setEarliestDeadline(Math.min(key.nextRelease(), nextDeadline(key)));
         return key.earliestDeadline();
@@ -299,7 +301,7 @@ public final class Partition {
         return earliest;
     }
 
-    /** Time is known to run on at least to {@code horizon}. */
+    /** Fires the key's deadlines that are due at {@code time}. Time is known to go on at least to {@code horizon}. */
     void fireDeadlines(ClockedKey key, long time, long horizon) {
         KeyHistory history = key.history();
         if (history != null) {
@@ -331,7 +333,9 @@ public final class Partition {
         }
     }
 
-    /** Every replica would fail alike on the same input, so a failure stops its own rule and not the log. */
+    /**
+     * Suspends a rule that has thrown. Every replica would fail on the same input, so a failure must not stop the log.
+     */
     void suspend(RuleHandler<?> handler, ClockedKey key, RuntimeException failure) {
         suspend(
                 handler,
@@ -350,7 +354,7 @@ public final class Partition {
         invalidateIndexes();
     }
 
-    /** The rules for a sentence: "the rule 'a'", or "the rules 'a', 'b'". */
+    /** Names the rules for use in a sentence, as "the rule 'a'" or "the rules 'a', 'b'". */
     public String describeRules() {
         List<String> names = handlers().stream()
                 .map(handler -> "'" + handler.rule().name() + "'")
@@ -358,7 +362,7 @@ public final class Partition {
         return (names.size() == 1 ? "the rule " : "the rules ") + Traffic.listFirst(names);
     }
 
-    /** Its rules have changed, or one has been suspended. */
+    /** Discards what was derived from the rules, after one has been added, removed or suspended. */
     void invalidateIndexes() {
         matchers.values().forEach(Matcher::invalidateIndex);
         silences = null;

@@ -7,11 +7,12 @@ import io.meerkat.model.value.Json;
 import java.util.List;
 
 /**
- * What rules of any form must have in common to share a partition: that they see the same events under the same keys.
+ * What rules must have in common to share a partition, so that they see the same events under the same keys.
  *
- * @param matched the types that they match
- * @param seen those, and the types that only {@code latest} names
- * @param form set only under {@code maxKeys}, so that the keys which silences keep do not fill the limit of other rules
+ * @param matched the event types that the rules match
+ * @param seen those types, and the ones that only {@code latest} names
+ * @param form the rules' form if they have {@code maxKeys}, so that keys pinned by silences do not fill the limit of
+ *     other rules; otherwise empty
  */
 public record PartitionSignature(
         List<String> matched,
@@ -21,7 +22,7 @@ public record PartitionSignature(
         int maxKeys,
         long lateness,
         String form) {
-    /** A backtest has sorted its events already, so it need not hold them for {@code lateness}. */
+    /** Returns a rule's signature. A backtest has sorted its events already, so it ignores {@code lateness}. */
     public static PartitionSignature of(RuleDefinition rule, boolean live) {
         return new PartitionSignature(
                 rule.form().types().stream().sorted().toList(),
@@ -35,12 +36,12 @@ public record PartitionSignature(
                         : rule.form().getClass().getSimpleName());
     }
 
-    /** Of the rules that see every event of one type. */
+    /** Returns the signature of the rules that see every event of one type. */
     static PartitionSignature unfiltered(String type, KeyFields per) {
         return new PartitionSignature(List.of(type), List.of(type), per, "", Integer.MAX_VALUE, 0, "");
     }
 
-    /** Unique, and the same in every process, so partitions are kept in its order. */
+    /** Returns a name that is unique and the same in every process. Partitions are kept in the order of these names. */
     public String name() {
         return Json.write(List.of(
                 matched,

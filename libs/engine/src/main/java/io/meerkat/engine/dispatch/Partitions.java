@@ -30,7 +30,7 @@ public final class Partitions {
     private final Map<Long, RuleHandler<?>> byOrdinal = new TreeMap<>();
     private final Map<RuleHandler<?>, Partition> byHandler = new HashMap<>();
 
-    /** Built on first use after a change. */
+    /** The routes by event type. They are built on first use after a change. */
     private @Nullable Map<String, Route> routes;
 
     public Partitions(EvaluationContext context) {
@@ -38,12 +38,12 @@ public final class Partitions {
         this.blindRules = new BlindRules(context);
     }
 
-    /** The key table of {@code per: [source]}. */
+    /** Returns the key table of {@code per: [source]}. */
     public KeyTable sources() {
         return sources;
     }
 
-    /** In an order that does not depend on how they came to be. */
+    /** Returns the partitions in an order that does not depend on when they were created. */
     public List<Partition> all() {
         return List.copyOf(byName.values());
     }
@@ -52,7 +52,10 @@ public final class Partitions {
         return requireNonNull(byHandler.get(handler));
     }
 
-    /** The partitions that see what a rule's filter hides, one for each type. None if it has no filter. */
+    /**
+     * Returns the unfiltered partitions that see what a rule's filter hides, one for each type. It is empty with no
+     * filter.
+     */
     public List<Partition> beforeFilter(RuleDefinition rule) {
         return unfiltered(rule)
                 .map(signature -> requireNonNull(byName.get(signature.name())))
@@ -60,8 +63,8 @@ public final class Partitions {
     }
 
     /**
-     * Makes a rule's partition ready for it. One that is new starts with what the others know of the keys, and so does one
-     * that the rule moves to {@code from} another.
+     * Finds or creates a rule's partition. A new one starts with the last values that other partitions have.
+     * {@code from} is the partition of the rule's previous version, if there is one.
      */
     public Partition open(RuleDefinition rule, @Nullable Partition from) {
         unfiltered(rule).forEach(signature -> open(signature, from, partition -> partition.filteredRules++));
@@ -83,7 +86,7 @@ public final class Partitions {
         }
     }
 
-    /** Takes out a handler that has no state left. Its successor may already have been added. */
+    /** Removes a handler that has no state left. The handler of the rule's next version may already have been added. */
     public void remove(RuleHandler<?> handler) {
         RuleDefinition rule = handler.rule().definition();
         Partition partition = requireNonNull(byHandler.remove(handler));

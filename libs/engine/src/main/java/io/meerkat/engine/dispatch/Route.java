@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The partitions that the events of one type go to. Their filters are indexed like any other guard. */
 public final class Route {
-    /** One partition on the way. */
+    /** One partition that the events may go to. */
     static final class Destination {
         final Partition partition;
         final KeyColumn<ClockedKey> keys;
 
-        /** Null if only {@code latest} names the type there. */
+        /** It is null if only {@code latest} names the type in this partition. */
         final @Nullable Matcher matcher;
 
-        /** The present event's key, if it has been admitted. Rules form no cycle, so a route is never entered twice at once. */
+        /** The current event's key, if it was admitted. One field is enough, because rules form no cycle. */
         @Nullable
         ClockedKey key;
 
@@ -41,7 +41,7 @@ public final class Route {
         }
     }
 
-    /** Those that {@link #select} has picked, of which the first are always the unfiltered ones. */
+    /** The destinations that {@link #select} has picked. The unfiltered ones always come first. */
     final Destination[] selected;
 
     private final Destination[] filtered;
@@ -59,7 +59,7 @@ public final class Route {
         lowering = seeing.get(0).lowering;
     }
 
-    /** Returns how many stops the event may have to make. */
+    /** Fills {@link #selected} with the destinations whose filters the event may pass, and returns their number. */
     int select(Event event) {
         return filtered.length == 0 ? selected.length : selectAmongFiltered(event);
     }

@@ -2,28 +2,31 @@ package io.meerkat.engine.dispatch;
 
 import org.jspecify.annotations.Nullable;
 
-/** One input's subscription, as the receivers' stamps show it. Its times are in {@link InputHealth}' listened time. */
+/**
+ * Whether one input's subscription is connected, as the receivers' stamps show it. Times are in the listening time of
+ * {@link InputHealth}.
+ */
 final class SubscriptionUptime {
-    /** Stands for Meerkat's own events, which are always heard. */
+    /** Represents Meerkat's own events, which have no input and so no outages. */
     static final SubscriptionUptime NONE = new SubscriptionUptime("");
 
     final String input;
 
-    /** Why its keys' events cannot arrive, if they cannot. */
+    /** Why the input's events cannot arrive, or null if they can. */
     @Nullable
     String outageReason;
 
     boolean down;
 
-    /** For how long it has been unheard in all, leaving out the times at which the whole site was deaf. */
+    /** The total length of its outages, without the times in which no receiver was running. */
     long downtime;
 
-    /** Who last had it connected, and when. */
+    /** The receiver that last had the subscription connected, and when. */
     String receiver = "";
 
     long connectedAt;
 
-    /** When a receiver last knew of its subscription. */
+    /** When a receiver's stamp last named the subscription. */
     long reportedAt;
 
     SubscriptionUptime(String input) {

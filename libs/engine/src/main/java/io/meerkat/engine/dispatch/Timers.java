@@ -6,19 +6,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A heap with one entry for each key that has a deadline. An entry may be early, never late: a heartbeat that puts a
- * deadline off does not touch the heap, and the entry is corrected when it comes up.
+ * A heap with one entry for each key that has a deadline. An entry may be early, but never late. An event that
+ * postpones a deadline therefore does not touch the heap, and the entry is corrected when it reaches the top.
  */
 final class Timers {
     private final List<ClockedKey> heap = new ArrayList<>();
 
-    /** The key whose entry is earliest. */
+    /** Returns the key whose entry is earliest. */
     @Nullable
     ClockedKey first() {
         return heap.isEmpty() ? null : heap.get(0);
     }
 
-    /** Makes sure that the key comes up no later than its earliest deadline. */
+    /** Moves the key's entry forward if its earliest deadline has come before it. */
     void bringForward(ClockedKey key) {
         long due = key.elapsedAt(key.earliestDeadline());
         if (due < key.due) {
@@ -26,7 +26,7 @@ final class Timers {
         }
     }
 
-    /** Sets the key's entry, and removes it for {@link Key#NEVER}. */
+    /** Sets when the key's entry is due. {@link Key#NEVER} removes the entry. */
     void move(ClockedKey key, long due) {
         key.due = due;
         if (due != Key.NEVER) {
@@ -60,7 +60,7 @@ final class Timers {
         place(key, at);
     }
 
-    /** Returns the place that the key has left. */
+    /** Puts a key at an index, and returns the index that it had before. */
     private int place(ClockedKey key, int at) {
         int left = key.heapIndex;
         heap.set(at, key);

@@ -10,17 +10,21 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Clauses that limit the same subjects, as boxes in a bounding volume hierarchy. Each node's box holds all those below
- * it, so an ordinary reading, which lies outside the root's, costs the same for a thousand rules as for one.
+ * Indexes clauses that put ranges on the same operands, as boxes in a bounding volume hierarchy. Each node's box
+ * contains all those below it. An ordinary reading lies outside the root's box, and so costs the same for a thousand
+ * rules as for one.
  */
 final class BoxTree extends Branch {
-    /** For each subject, the lowest value and then the highest. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    /** The box of one clause. {@code limits} has the lowest and then the highest value for each operand. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Box(int target, double[] limits) {}
 
     private final GuardOperand[] operands;
 
-    /** Node 0 is the root. A node over n boxes is followed by its left child's subtree, over n / 2, and then its right's. */
+    /**
+     * The boxes of all nodes in preorder. A node over n clauses has n / 2 in its left subtree, and the rest in its
+     * right.
+     */
     private final double[] limits;
 
     private final int[] targets;
@@ -55,7 +59,7 @@ final class BoxTree extends Branch {
     }
 
     @Override
-    @SuppressWarnings("ShortCircuitBoolean") // Readings fall either way at random, so branches would be mispredicted.
+    @SuppressWarnings("ShortCircuitBoolean") // Readings fall either way at random, so jumps would be mispredicted.
     void search(RuleFrame frame, Hits hits) {
         boolean outside = false;
         boolean unknown = false;
@@ -73,7 +77,7 @@ final class BoxTree extends Branch {
         }
     }
 
-    /** Puts those of the root's limits that are on plain fields of a layout before a chain. */
+    /** Prepends the root box's limits on the top-level fields of a layout to a list of limits. */
     RootLimits prependRootLimits(List<String> layout, RootLimits rest) {
         RootLimits chain = rest;
         boolean last = true;
@@ -87,7 +91,7 @@ final class BoxTree extends Branch {
         return chain;
     }
 
-    /** The point lies in the node's box. */
+    /** Collects the hits under a node whose box contains the point. */
     private void descend(int node, int first, int count, Hits hits) {
         if (count == 1) {
             hits.add(targets[first]);

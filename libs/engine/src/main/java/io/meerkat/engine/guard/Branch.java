@@ -14,16 +14,18 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A part of the index. Equalities lead through hash tables, and what is left of each clause is a box in a {@link BoxTree}. */
+/**
+ * A node of the guard index. Equalities lead through hash tables, and the ranges that remain end in a {@link BoxTree}.
+ */
 abstract sealed class Branch permits Branch.HashBranch, BoxTree {
-    /** One clause of a target's guard, or what is left of it, with its atoms in order of subject. */
+    /** One clause of a target's guard, or the part that is still to be tested. Its atoms are in order of operand. */
     record Clause(
             int target, List<Clauses.Atom> atoms, @Nullable Set<String> fields) {}
 
-    /** An event with none of these fields cannot hit here. Null if any can. */
+    /** An event needs one of these fields to hit anything here. It is null if any event can. */
     final @Nullable Set<String> fields;
 
-    /** The bits of the subjects that it asks for first. */
+    /** The bits of the operands that this branch evaluates first. */
     final int bits;
 
     Branch(List<Clause> clauses, int bits) {
@@ -37,7 +39,10 @@ abstract sealed class Branch permits Branch.HashBranch, BoxTree {
 
     abstract void search(RuleFrame frame, Hits hits);
 
-    /** Clauses share a branch if they have the same first equality, or limit the same subjects from the same sides. */
+    /**
+     * Builds the branches. Clauses share one if they test the same operand for equality first, or else if they limit
+     * the same operands from the same sides.
+     */
     static Branch[] of(List<Clause> clauses, Function<Clauses.Operand, GuardOperand> operandOf) {
         Map<String, List<Clause>> groups =
                 clauses.stream().collect(Collectors.groupingBy(Branch::signature, TreeMap::new, Collectors.toList()));
@@ -61,7 +66,7 @@ abstract sealed class Branch permits Branch.HashBranch, BoxTree {
                         .collect(Collectors.joining("\n", "<", "")));
     }
 
-    /** Goes on by the value of one subject. */
+    /** Looks up the value of one operand in a hash table, and searches the branches that it finds there. */
     static final class HashBranch extends Branch {
         private static final Branch[] NONE = {};
 

@@ -14,18 +14,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a condition as clauses of which one must hold, each a list of atoms that all must: its disjunctive normal
- * form. What cannot be told from the event and its key is left out, so the clauses may hold when the condition does not,
- * but never the reverse.
+ * Rewrites a condition in disjunctive normal form: as clauses of which one must hold, each a list of atoms that all
+ * must hold. Parts that cannot be evaluated from the event and its key are left out. The clauses may therefore hold
+ * when the condition does not, but never the reverse.
  */
 final class Clauses {
-    /** Multiplying out {@code (a || b) && (c || d) && …} stops here. */
+    /** Multiplying out {@code (a || b) && (c || d) && …} stops at this many clauses. */
     private static final int MAX_CLAUSES = 256;
 
     private static final List<List<Atom>> ALWAYS = List.of(List.of());
     private static final List<List<Atom>> NEVER = List.of();
 
-    /** How an expression's value is taken. A truth is 0 or 1. */
+    /** How an operand's value is read: as a number, as a truth (0 or 1), as text, or as the start or end of a text. */
     enum View {
         NUMBER,
         TRUTH,
@@ -34,7 +34,10 @@ final class Clauses {
         END
     }
 
-    /** A value that is compared with constants. {@code length} is that of a text's start or end. */
+    /**
+     * A value that is compared with constants. {@code length} is the length of the start or end that is read from a
+     * text.
+     */
     record Operand(Expr expr, View view, int length, boolean carries, String name) {
         /** The name is equal for operands that have equal values, whichever rule they are from. */
         Operand(Expr expr, View view, int length, boolean carries) {
@@ -59,7 +62,10 @@ final class Clauses {
         this.isAvailable = isAvailable;
     }
 
-    /** {@code isAvailable} tells the parts that the index's frame can evaluate. It never has a run's steps. */
+    /**
+     * Returns a condition's clauses. {@code isAvailable} says which parts the index can evaluate. It can never evaluate
+     * a part that names a step, because it sees no runs.
+     */
     static List<List<Atom>> of(@Nullable Expr condition, boolean carries, Predicate<Expr> isAvailable) {
         Predicate<Expr> ofSteps = part -> part instanceof Expr.StepField || part instanceof Expr.StepAggregate;
         return condition == null ? ALWAYS : new Clauses(carries, isAvailable.and(ofSteps.negate())).of(condition, true);
@@ -69,7 +75,7 @@ final class Clauses {
         return expr.walk().noneMatch(part -> part instanceof Expr.Field || part instanceof Expr.Contextual);
     }
 
-    /** When the expression has the wanted truth. Unknown is neither. */
+    /** Returns the clauses under which the expression has the wanted truth. Unknown is neither true nor false. */
     private List<List<Atom>> of(Expr expr, boolean wanted) {
         if (expr instanceof Expr.Not) {
             return of(expr.operands().get(0), !wanted);
@@ -109,7 +115,10 @@ final class Clauses {
         return clauses != null ? clauses : truth(test, wanted);
     }
 
-    /** Null for "is not", which rules out too little to be worth an index of its own. */
+    /**
+     * Returns the clauses for a comparison with a constant, or null for "not equal", which rules out too little to
+     * index.
+     */
     private @Nullable List<List<Atom>> compare(
             Expr expr, Comparison comparison, @Nullable Object constant, boolean wanted) {
         if (!comparison.isOrdering()) {
@@ -165,7 +174,7 @@ final class Clauses {
                 .toList();
     }
 
-    /** Its value when no field is known, which for a constant is the only one. */
+    /** Evaluates an expression with every field unknown, which gives the value of a constant. */
     static @Nullable Object valueOf(Expr expr) {
         Lowering<RuleFrame> withoutFields = new Lowering<>(contextual -> frame -> null) {
             @Override

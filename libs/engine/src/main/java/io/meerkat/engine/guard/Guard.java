@@ -9,11 +9,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A condition that must be true for an event to matter to a rule, in the form that is indexed. Null stands for any event. */
+/** A condition that must be true for an event to matter to a rule, in the form that {@link GuardIndex} takes. */
 public final class Guard {
     final List<List<Clauses.Atom>> clauses;
 
-    /** An event with none of these top-level fields cannot make it true. Null if any event can. */
+    /** An event needs one of these top-level fields to make the guard true. It is null if any event can. */
     final @Nullable Set<String> fields;
 
     private Guard(List<List<Clauses.Atom>> clauses, @Nullable Set<String> fields) {
@@ -21,19 +21,25 @@ public final class Guard {
         this.fields = fields;
     }
 
-    /** For a step, which sees one event at a time. */
+    /** Returns the guard of a pattern's step, which uses no last values. A null condition accepts every event. */
     public static Guard ofStep(@Nullable Expr where) {
         return new Guard(Clauses.of(where, false, part -> true), where == null ? null : fieldsNeeded(where));
     }
 
-    /** What a filter asks of the key's past is not indexed, since its key is not known yet. */
+    /**
+     * Returns the guard of a filter. It leaves out {@code prev} and {@code latest}, because the event's key is not
+     * known yet.
+     */
     public static Guard ofFilter(Expr filter) {
         return new Guard(
                 Clauses.of(filter, false, part -> !(part instanceof Expr.Previous || part instanceof Expr.Latest)),
                 fieldsNeeded(filter));
     }
 
-    /** An event with any of the fields that the rule {@code reads} has it judged, with last values if it {@code carries} them. */
+    /**
+     * Returns the guard of a condition rule. The rule is evaluated on an event that has any of the fields that it
+     * {@code reads}, and uses last values for the others if {@code carries} is set.
+     */
     public static Guard ofCondition(Expr when, boolean carries, Stream<FieldPath> reads) {
         Set<String> fields = fieldsNeeded(when);
         if (fields != null) {
@@ -42,7 +48,7 @@ public final class Guard {
         return new Guard(Clauses.of(when, carries, part -> true), fields);
     }
 
-    /** Null if the condition can be true without any field of the event. */
+    /** Returns the fields of which an event needs one, or null if the condition can be true without any. */
     private static @Nullable Set<String> fieldsNeeded(Expr condition) {
         Set<String> fields = new HashSet<>();
         for (Expr part : condition.walk().toList()) {
@@ -57,7 +63,7 @@ public final class Guard {
         return Boolean.TRUE.equals(Clauses.valueOf(condition)) ? null : fields;
     }
 
-    /** Whether no index can rule an event out. */
+    /** Returns whether the guard holds for every event, so that indexing it gains nothing. */
     public boolean acceptsEverything() {
         return clauses.contains(List.<Clauses.Atom>of());
     }

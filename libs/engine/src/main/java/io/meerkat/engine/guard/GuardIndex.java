@@ -16,11 +16,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the targets, such as rules, of which some guard may hold for an event. It may find too many, never too few. Each
- * value that guards compare with constants is evaluated for all of them together.
+ * Finds the targets, such as rules, that have a guard which may hold for an event. It may find too many, but never too
+ * few. Each operand that guards compare with constants is evaluated for all the targets together.
  */
 public final class GuardIndex {
-    /** A clause that has a subject in common with more clauses than this leaves its rare ones to its rule. */
+    /**
+     * If more clauses than this share one of a clause's operands, the clause's rarely used operands are not indexed.
+     */
     private static final int WIDELY_SHARED = 64;
 
     /** The part of the index that the events of one layout can hit. */
@@ -29,7 +31,7 @@ public final class GuardIndex {
 
         private final int absentOperands;
 
-        /** The limits that the branches' roots put on plain fields, or null if some branch has none. */
+        /** The limits that the branches' root boxes put on top-level fields, or null if some branch has none. */
         private final @Nullable RootLimits rootLimits;
 
         private Subset(Predicate<Branch> isRelevant, List<String> layout) {
@@ -41,17 +43,22 @@ public final class GuardIndex {
             rootLimits = RootLimits.of(relevant, layout);
         }
 
-        /** Whether an event of its layout is sure to hit nothing. Most are, and this needs no frame. */
+        /**
+         * Returns whether an event of this layout is sure to hit nothing. That is true of most events, and needs no
+         * frame.
+         */
         public boolean rulesOut(Fields data) {
             return rootLimits != null && rootLimits.exclude(data);
         }
 
-        /** The bits of the other branches' subjects, of which such an event says nothing. */
+        /** Returns the bits of the operands that are left out because events of this layout lack their fields. */
         public int absentOperands() {
             return absentOperands;
         }
 
-        /** It may stop once it has {@code enough} hits. The result is overwritten by the index's next search. */
+        /**
+         * Searches for the frame's event, and may stop at {@code enough} hits. The next search overwrites the result.
+         */
         public Hits search(RuleFrame frame, int enough) {
             hits.begin(enough);
             for (Branch branch : relevant) {
@@ -66,13 +73,13 @@ public final class GuardIndex {
     private final Hits hits = new Hits();
 
     /**
-     * Targets are numbered by their place in the list.
+     * Builds an index. Each target is a list of guards, and is numbered by its place in {@code targets}.
      *
-     * @param single lowers what sees one event at a time
-     *
+     * @param single compiles the expressions that use no last values
      */
     public GuardIndex(List<List<Guard>> targets, Lowering<RuleFrame> single) {
-        // A value that is too old for its rule is only unknown there, which never makes a condition true.
+        // The index uses last values of any age. That can only add hits, because one that is too old for its rule is
+        // unknown there, and unknown never makes a condition true.
         Lowering<RuleFrame> withLastValues = LastValueTerms.over(single, Long.MAX_VALUE);
         Map<String, GuardOperand> known = new HashMap<>();
         Function<Clauses.Operand, GuardOperand> operandOf = operand -> known.computeIfAbsent(
@@ -95,22 +102,25 @@ public final class GuardIndex {
                 clauses.stream().map(clause -> withSharedAtoms(clause, uses)).toList(), operandOf);
     }
 
-    /** For an event with these fields, which has just come. */
+    /** Returns the subset to search when an event with these fields has just arrived. */
     public Subset subsetFor(List<String> layout) {
         return new Subset(branch -> branch.fields == null || layout.stream().anyMatch(branch.fields::contains), layout);
     }
 
-    /** For when something other than the frame's event has changed. */
+    /** Returns the whole index, to search when a window or a {@code latest} has changed and no event has arrived. */
     public Subset whole() {
         return new Subset(branch -> true, List.of());
     }
 
-    /** The bits by which {@link Hits#unknown} stands for the values that a target's guards compare. */
+    /** Returns the bits of the operands that a target's guards compare, for use with {@link Hits#unknown}. */
     public int bitsOf(int target) {
         return bitsByTarget[target];
     }
 
-    /** A thousand rules that each add a test of their own to a common one would otherwise have a branch each. */
+    /**
+     * Drops the rarely used atoms of a clause that has a widely shared one. A thousand rules that each add a test of
+     * their own to a common one would otherwise have a branch each.
+     */
     private static Branch.Clause withSharedAtoms(Branch.Clause clause, Map<String, Integer> uses) {
         ToIntFunction<Clauses.Atom> sharing =
                 atom -> uses.getOrDefault(atom.operand().name(), 0);

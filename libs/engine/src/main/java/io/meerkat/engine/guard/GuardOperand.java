@@ -9,16 +9,16 @@ import io.meerkat.model.value.Values;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value that guards compare with constants, however many rules they are from. */
+/** A compiled value that guards compare with constants. All the rules that compare the same value share one. */
 final class GuardOperand {
-    /** Stands for it in a set of subjects. Several may share one. */
+    /** Represents the operand in a bit set. Several operands may share a bit. */
     final int bit;
 
     private final Clauses.View view;
     private final int length;
     private final Term<RuleFrame> term;
 
-    /** Set for a number in a top-level field, which most subjects are. */
+    /** The field's name if the operand is a number in a top-level field, as most are, and otherwise null. */
     private final @Nullable String field;
 
     GuardOperand(Clauses.Operand operand, Lowering<RuleFrame> lowering) {
@@ -34,7 +34,7 @@ final class GuardOperand {
                 : null;
     }
 
-    /** What it is looked up by, or null if it is unknown. */
+    /** Returns the value to look up in a hash table, or null if it is unknown. */
     @Nullable
     Object value(RuleFrame frame) {
         if (view == Clauses.View.NUMBER) {
@@ -50,12 +50,12 @@ final class GuardOperand {
         return view == Clauses.View.START ? text.substring(0, length) : text.substring(text.length() - length);
     }
 
-    /** Negative unless it is one of these fields. */
+    /** Returns the operand's position in a layout, or -1 if it is not one of those fields. */
     int slotIn(List<String> layout) {
         return field == null ? -1 : layout.indexOf(field);
     }
 
-    /** NaN if unknown. */
+    /** Returns the value as a number, or NaN if it is unknown. */
     double number(RuleFrame frame) {
         return view == Clauses.View.NUMBER
                 ? term.number(frame)

@@ -2,24 +2,24 @@ package io.meerkat.engine.guard;
 
 import java.util.Arrays;
 
-/** What a search of the index has found. It is reused by the next. */
+/** The result of a search of the index. The next search reuses the object. */
 public final class Hits {
     public static final Hits NONE = new Hits();
 
     private int[] targets = new int[8];
     private int size;
 
-    /** The bits of the subjects that were unknown. */
+    /** The bits of the operands that were unknown. */
     int unknown;
 
-    /** How many targets the search may stop at. */
+    /** The search may stop once it has this many hits. */
     int limit;
 
     public int size() {
         return size;
     }
 
-    /** A target can come more than once. */
+    /** Returns the target of a hit. One target can have several hits. */
     public int get(int index) {
         return targets[index];
     }

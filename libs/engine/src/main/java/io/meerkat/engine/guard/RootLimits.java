@@ -5,10 +5,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The root boxes of some branches, as a chain of limits on the slots of one layout of fields. A chain, since there are
- * mostly one or two, for which setting up a loop over arrays costs more than the comparisons.
+ * A quick test that rules an event out before any frame is built. It is a linked list of the limits that the root boxes
+ * of some branches put on the fields of one layout. There are mostly one or two limits, and for so few a loop over
+ * arrays costs more than the comparisons.
  *
- * @param last whether it is the last limit of its branch
+ * @param last whether this is the last limit of its branch
  */
 record RootLimits(
         int slot,
@@ -16,11 +17,11 @@ record RootLimits(
         double high,
         boolean last,
         @Nullable RootLimits next) {
-    /** Ends a chain, and is no limit itself. */
+    /** Marks the end of a list, and is not a limit itself. */
     private static final RootLimits END = new RootLimits(0, 0, 0, true, null);
 
-    /** Null if some branch limits none of the layout's fields. */
-    @SuppressWarnings("ReferenceEquality") // Whether the chain has grown.
+    /** Returns the limits of some branches, or null if one of them limits none of the layout's fields. */
+    @SuppressWarnings("ReferenceEquality") // Identity tells whether the list has grown.
     static @Nullable RootLimits of(Branch[] branches, List<String> layout) {
         RootLimits chain = END;
         for (Branch branch : branches) {
@@ -33,8 +34,8 @@ record RootLimits(
         return chain;
     }
 
-    /** Whether each branch has a limit that its value is outside of. */
-    @SuppressWarnings("ShortCircuitBoolean") // Readings fall either way at random, so branches would be mispredicted.
+    /** Returns whether the event is outside at least one limit of every branch. */
+    @SuppressWarnings("ShortCircuitBoolean") // Readings fall either way at random, so jumps would be mispredicted.
     boolean exclude(Fields data) {
         boolean outside = false;
         for (RootLimits limit = this; limit.next != null; limit = limit.next) {

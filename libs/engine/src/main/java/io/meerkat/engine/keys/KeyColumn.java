@@ -8,9 +8,14 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What one owner keeps for some of a table's keys, found by the key's number and listed in the order of entry. */
+/**
+ * What one owner, such as a partition, keeps for some keys of a {@link KeyTable}. An entry is found by its key's
+ * number, and entries are listed in the order in which they were added.
+ */
 public final class KeyColumn<E extends KeyColumn.Entry> {
-    /** A filtered rule may have a few keys of many, so the array is in pages that are made when needed. */
+    /**
+     * The array is split into pages that are made on demand, because a filtered rule may have only a few keys of many.
+     */
     private static final int PAGE_BITS = 5;
 
     private static final int PAGE = 1 << PAGE_BITS;
@@ -20,12 +25,12 @@ public final class KeyColumn<E extends KeyColumn.Entry> {
         String id = "";
         int number = KeyTable.NONE;
 
-        /** As {@link KeyFields#keyOf} gives it. */
+        /** Returns the key, in the form that {@link KeyFields#keyOf} gives. */
         public final String id() {
             return id;
         }
 
-        /** Its key's number in the table, or {@link KeyTable#NONE} once it has been removed. */
+        /** Returns the key's number in the table, or {@link KeyTable#NONE} once the entry has been removed. */
         public final int number() {
             return number;
         }
@@ -54,7 +59,7 @@ public final class KeyColumn<E extends KeyColumn.Entry> {
         return get(table.find(id));
     }
 
-    /** The key must have no entry yet. */
+    /** Adds the entry for a key that has none yet. */
     public E add(String id, E entry) {
         entry.number = table.acquire(id);
         entry.id = table.id(entry.number);

@@ -13,26 +13,28 @@ import org.jspecify.annotations.Nullable;
 public final class KeyTable {
     public static final int NONE = -1;
 
-    /** A key's places in the arrays, which are on average half empty. */
+    /** The size of a key's share of the arrays, which are on average half empty. */
     private static final int KEY_BYTES = 24;
 
     private @Nullable String[] ids = new String[8];
 
-    /** How many columns have an entry for each key. For a free number, the next free one. */
+    /** How many columns have an entry for each key. For a number that is free, it holds the next free number. */
     private int[] users = new int[8];
 
-    /** Each key's number plus one, under linear probing and at most half full. */
+    /**
+     * A hash table with linear probing, at most half full. A slot holds a key's number plus one, or 0 if it is empty.
+     */
     private int[] slots = new int[16];
 
     private int nextNumber;
     private int free = NONE;
 
-    /** The key's number, or {@link #NONE}. */
+    /** Returns the key's number, or {@link #NONE}. */
     public int find(String id) {
         return slots[slotOf(id)] - 1;
     }
 
-    /** One column's part of what the key weighs here. */
+    /** Returns the key's size in this table, divided among the columns that use it. */
     public long bytes(int number) {
         return (KEY_BYTES + SizeEstimates.ofText(ids[number])) / users[number];
     }
@@ -59,7 +61,7 @@ public final class KeyTable {
         }
         int mask = slots.length - 1;
         int hole = slotOf(id(number));
-        // Whatever was pushed past the hole moves back into it, or a search would stop short.
+        // Entries that probing pushed past the hole move back into it, or a search would stop before reaching them.
         for (int at = (hole + 1) & mask; slots[at] != 0; at = (at + 1) & mask) {
             if (((at - homeSlot(id(slots[at] - 1))) & mask) >= ((at - hole) & mask)) {
                 slots[hole] = slots[at];
@@ -97,7 +99,10 @@ public final class KeyTable {
         return at;
     }
 
-    /** Numbered names have neighbouring hashes, which multiplying by the golden ratio spreads evenly. */
+    /**
+     * Returns the slot where probing starts. Numbered names have neighbouring hashes, which Fibonacci hashing spreads
+     * evenly.
+     */
     private int homeSlot(String id) {
         return (id.hashCode() * 0x9E3779B9) >>> (Integer.numberOfLeadingZeros(slots.length) + 1);
     }

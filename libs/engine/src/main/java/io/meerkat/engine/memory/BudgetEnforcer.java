@@ -23,12 +23,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Keeps the engine within the site's budget. It weighs the state when the meter says that it could have reached the limit,
- * and past seven eighths sheds down to three quarters, so that both are rare. What is large and cannot be shed is kept from
- * growing instead.
+ * Keeps the engine within the site's memory budget. It measures the state when the meter says that the state could have
+ * reached the limit. Above seven eighths of the budget it sheds down to three quarters, so that both measuring and
+ * shedding are rare. A part that is large and cannot be shed is stopped from growing instead.
  */
 public final class BudgetEnforcer {
-    /** While something is being turned away, the state is weighed this often, since room may have come free. */
+    /** While something is being refused, the state is measured this often, because room may have come free. */
     private static final long RECHECK_MILLIS = 10_000;
 
     private static final int MAX_ROUNDS = 12;
@@ -44,12 +44,12 @@ public final class BudgetEnforcer {
     private final ConfiguredState configured;
     private long sheddings;
 
-    /** Whether the shedding that is under way has cost anything that a rule could use. */
+    /** Whether the current round of shedding has lost anything that a rule could have used. */
     private boolean lost;
 
     private long recheckAt = Key.NEVER;
 
-    /** What the last census found, after any shedding. */
+    /** The size that the last measurement found, after any shedding. */
     private long bytes;
 
     public BudgetEnforcer(
@@ -69,7 +69,7 @@ public final class BudgetEnforcer {
         this.configured = new ConfiguredState(rulebook, context);
     }
 
-    /** Takes note of a record that is about to be applied, or says why it does not fit. */
+    /** Accounts for a record that is about to be applied, or returns why it does not fit the budget. */
     public Optional<String> admit(LogRecord record) {
         return context.isLive() ? configured.admit(record) : Optional.empty();
     }
@@ -87,7 +87,10 @@ public final class BudgetEnforcer {
         }
     }
 
-    /** Gives the rules that have had to go without a hold another look at their keys, once there is room. */
+    /**
+     * Measures the state again if that is due. Rules that were refused a hold then evaluate their keys again, if there
+     * is room.
+     */
     public void recheck() {
         if (context.takeBudgetCheckRequest()) {
             recheckAt = Math.min(recheckAt, context.now() + RECHECK_MILLIS);
@@ -136,7 +139,7 @@ public final class BudgetEnforcer {
         out.writeLong(bytes);
     }
 
-    /** Comes after the state has been read, since that moves the meter. */
+    /** Reads the state from a snapshot. It must come after the keys, because reading those moves the meter. */
     public void read(SnapshotReader in) throws IOException {
         meter.read(in);
         sheddings = in.readLong();
@@ -152,7 +155,7 @@ public final class BudgetEnforcer {
     private void measureAndShed() {
         MemoryInventory inventory = takeInventory();
         long budget = meter.limits().bytes();
-        // However many the definitions, the rules keep half of the budget to work with.
+        // However large the definitions are, the rules keep half of the budget to work with.
         long limit = Math.max(budget, inventory.fixed + budget / 2);
         long highWatermark = limit - budget / 8;
         long target = limit - budget / 4;
@@ -180,7 +183,10 @@ public final class BudgetEnforcer {
         meter.setHeadroom(Math.max(limit - budget / 16 - bytes, budget / 16));
     }
 
-    /** However short memory is, each holding keeps a little. Those amounts together are at most a quarter of the budget. */
+    /**
+     * Returns the size to cut the largest parts down to. Each part keeps a minimum however short memory is, and those
+     * minimums together are at most a quarter of the budget.
+     */
     private long level(List<Sheddable> parts, long excess) {
         return Math.max(Sheddable.level(parts, excess), meter.limits().bytes() / Math.max(64, 4 * parts.size()));
     }
@@ -192,8 +198,9 @@ public final class BudgetEnforcer {
     }
 
     /**
-     * Cuts the largest holdings down to one level. That takes rounds, as an event is freed only by its last holder. The
-     * others pay for one that cannot be cut only when the state is past the budget itself.
+     * Cuts the largest parts down to a common size. That takes several rounds, because an event is freed only when its
+     * last holder drops it. Other parts make up for one that cannot shrink only when the state is past the whole
+     * budget.
      */
     private MemoryInventory shed(MemoryInventory first, long target, long budget) {
         lost = false;

@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** What people and models have put in force. It is never shed, so what would not fit is turned away instead. */
+/**
+ * Accounts for definitions, thresholds and mutes. They are never shed, so a record that would not fit is refused
+ * instead.
+ */
 final class ConfiguredState {
     private static final int THRESHOLD_BYTES = 120;
     private static final int FEATURE_BYTES = 60;
@@ -25,10 +28,10 @@ final class ConfiguredState {
     private final Rulebook rulebook;
     private final EvaluationContext context;
 
-    /** Only a cache, by model. */
+    /** Caches the size and hash of each model's thresholds. */
     private final Map<String, ThresholdSummary> summaries = new HashMap<>();
 
-    /** No less than the thresholds weigh, so that most updates need not weigh them. */
+    /** An upper bound on the size of all thresholds, so that most updates need not measure them. */
     private long thresholdsAtMost = Long.MAX_VALUE / 2;
 
     ConfiguredState(Rulebook rulebook, EvaluationContext context) {
@@ -36,7 +39,7 @@ final class ConfiguredState {
         this.context = context;
     }
 
-    /** Takes note of a record that is about to be applied, or says why it does not fit. */
+    /** Accounts for a record that is about to be applied, or returns why it does not fit the budget. */
     Optional<String> admit(LogRecord record) {
         long budget = context.meter().limits().bytes();
         if (record instanceof LogRecord.Thresholds update) {
@@ -64,7 +67,7 @@ final class ConfiguredState {
         return Optional.empty();
     }
 
-    /** Bytes by kind. */
+    /** Returns the estimated bytes of definitions, thresholds and mutes, under those names. */
     Map<String, Long> weigh() {
         long models = rulebook.catalog().list(Kind.MODEL).stream()
                 .mapToLong(model -> SizeEstimates.ofDefinition(model.definition()))

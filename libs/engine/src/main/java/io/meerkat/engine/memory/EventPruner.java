@@ -7,22 +7,22 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts an event that must be kept down to the small fields that its rules read. */
+/** Makes smaller copies of events that must be kept. {@code read} has the fields that their rules read. */
 record EventPruner(Set<String> read) {
-    /** An event that weighs more is bulky. */
+    /** An event or a value above this size counts as large. */
     static final int LARGE_BYTES = 512;
 
     static boolean isLarge(Event event) {
         return SizeEstimates.withNames(event) > LARGE_BYTES;
     }
 
-    /** Keeps all that the rules read. */
+    /** Drops the fields that no rule reads. */
     Event withoutUnread(Event event) {
         Map<String, @Nullable Object> data = event.data().toMap();
         return data.keySet().retainAll(read) ? event.withData(Fields.of(data)) : event;
     }
 
-    /** Also makes unknown what they read, if it is bulky. */
+    /** Drops the unread fields of a large event, and makes its large values unknown even if a rule reads them. */
     Event withoutLargeValues(Event event) {
         if (!isLarge(event)) {
             return event;

@@ -23,20 +23,26 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
 
-/** What an engine holds, as one census finds it. Only shedding from its holdings changes anything. */
+/**
+ * One measurement of everything that an engine holds, divided into parts that can be asked to shrink. Taking the
+ * inventory changes nothing.
+ */
 final class MemoryInventory {
     static final int DUPLICATE_ENTRY_BYTES = 40;
 
     /** The bytes that cannot be shed. */
     final long fixed;
 
-    /** Holds and alarms may take this much on top of the budget, so that a site which fills it can still raise. */
+    /**
+     * Holds and alarms may take this much on top of the budget, so that a site whose budget is full can still raise
+     * alarms.
+     */
     final long alarmReserve;
 
-    /** What is cut to a common level. */
+    /** The parts that are cut down to a common size when the state is too large. */
     final List<Sheddable> sheddable = new ArrayList<>();
 
-    /** What no rule needs, and so is cut first. */
+    /** The parts that no rule needs, which are cut first. */
     final List<Sheddable> spare = new ArrayList<>();
 
     /** The states of conditions and silences. */
@@ -51,7 +57,12 @@ final class MemoryInventory {
     private final Runnable onLoss;
     private final MemoryEstimate estimate = new MemoryEstimate();
 
-    /** {@code fixtures} has the bytes of what people have put in force, by kind. {@code onLoss} is told when shedding costs something. */
+    /**
+     * Starts an inventory.
+     *
+     * @param configuredBytes the size of definitions, thresholds and mutes, by kind
+     * @param onLoss is called when shedding loses something that a rule could have used
+     */
     MemoryInventory(
             EvaluationContext context,
             EventDispatcher dispatcher,
@@ -75,7 +86,7 @@ final class MemoryInventory {
         return fixed + estimate.total();
     }
 
-    /** What counts against the budget. */
+    /** Returns the bytes that count against the budget, which leaves out the alarms within their reserve. */
     long bytes() {
         return total() - Math.min(alarmBytes(), alarmReserve);
     }
@@ -134,7 +145,10 @@ final class MemoryInventory {
         });
     }
 
-    /** Shared keys are a holding of their own, so that one rule's greed for runs does not cost the others their keys. */
+    /**
+     * Returns a partition's keys as a part of their own, so that one rule with many runs does not cost others their
+     * keys.
+     */
     private Sheddable keysOf(Partition partition, long weight, boolean ofUsers) {
         LongPredicate shed = excess -> {
             PartitionTrimmer trimmer = new PartitionTrimmer(partition, dispatcher, excess);

@@ -19,8 +19,8 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /**
- * Frees bytes from one partition's keys or from one rule's states, the least useful first. A key with a hold, an alarm or
- * a silence under way is only ever lightened.
+ * Frees memory from one partition's keys or from one rule's states, the least useful first. A key with a hold, an alarm
+ * or a silence under way may be made smaller, but is never evicted.
  */
 final class PartitionTrimmer {
     static final String REASON = "the site reached its budget";
@@ -56,7 +56,7 @@ final class PartitionTrimmer {
         return left < excess;
     }
 
-    /** Returns the number of losses. */
+    /** Prunes, halves and evicts keys, and returns the number of losses. */
     long trimKeys() {
         EventPruner pruner = new EventPruner(partition.plan().fieldsRead());
         List<ClockedKey> evictable = partition.limit().evictable();
@@ -79,7 +79,7 @@ final class PartitionTrimmer {
         return losses;
     }
 
-    /** Returns the number of losses. An alarm rule has nothing to give but what is spent. */
+    /** Drops a rule's states, and returns the number of losses. An alarm rule gives up only its disposable states. */
     long trimStates(RuleHandler<?> handler) {
         ToLongFunction<ClockedKey> weigh = key -> {
             MemoryEstimate.Account account = new MemoryEstimate().open();
@@ -120,7 +120,9 @@ final class PartitionTrimmer {
         losses += victims.size();
     }
 
-    /** Halves the heaviest key again and again, so that one which floods its rule does not cost a quiet one anything. */
+    /**
+     * Halves the largest key again and again, so that a key which floods its rule does not cost a quiet key anything.
+     */
     private void halveHeaviest(long above, ToLongFunction<ClockedKey> weigh, Consumer<ClockedKey> halve) {
         PriorityQueue<WeighedKey> heaviest = new PriorityQueue<>(
                 Comparator.<WeighedKey>comparingLong(load -> -load.bytes).thenComparingLong(load -> load.key.serial()));

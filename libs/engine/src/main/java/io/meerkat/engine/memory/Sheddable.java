@@ -7,14 +7,16 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 /**
- * A part of the state that can be asked to shrink, as a census found it.
+ * A part of the state that can be asked to shrink, with the size that a measurement found.
  *
- * @param name the same in every census
- * @param shed frees about so many bytes, and says whether it could free any
- * @param close stops it from growing, or lets it again
+ * @param name identifies the part from one measurement to the next
+ * @param shed frees about the given number of bytes, and returns whether it could free any
+ * @param setFull stops the part from growing, or lets it grow again
  */
 record Sheddable(String name, long bytes, LongPredicate shed, Consumer<Boolean> setFull) {
-    /** The level to which the largest holdings must be cut to free so many bytes. Those below it lose nothing. */
+    /**
+     * Returns the size to which the largest parts must be cut to free {@code excess} bytes. Smaller parts lose nothing.
+     */
     static long level(List<Sheddable> parts, long excess) {
         List<Long> sizes = parts.stream()
                 .map(Sheddable::bytes)
@@ -31,7 +33,7 @@ record Sheddable(String name, long bytes, LongPredicate shed, Consumer<Boolean> 
         return 0;
     }
 
-    /** Asks those above a level to shrink to it, and returns the names of any that could not free a byte. */
+    /** Asks the parts above a size to shrink to it, and returns the names of those that could free nothing. */
     static List<String> cut(List<Sheddable> parts, long level) {
         List<String> stuck = new ArrayList<>();
         for (Sheddable part : parts) {

@@ -18,8 +18,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pattern compiled to an NFA. Its states are the positive steps, and its edges lead to the step that takes the next
- * event: the same one, or a later one past any that are optional. Sets of steps are bit masks, with step 0 lowest.
+ * A pattern compiled to a non-deterministic finite automaton. Its states are the steps that are not negated. An edge
+ * leads to a step that can take the next event: the same step, or a later one past any that are optional. Sets of steps
+ * are bit masks, with step 0 in the lowest bit.
  */
 final class Automaton {
     /**
@@ -45,7 +46,9 @@ final class Automaton {
             return (strictNots | relaxedNots) != 0;
         }
 
-        /** Whether the next event matters to a run that has just arrived here, even if it fits nothing. */
+        /**
+         * Returns whether the next event matters to a run that has just arrived here, even if the event fits no step.
+         */
         boolean needsNextEvent() {
             return (strict | strictNots) != 0;
         }
@@ -103,7 +106,7 @@ final class Automaton {
         return lastSteps;
     }
 
-    /** The edges of a run whose last step has bound this many events. */
+    /** Returns the edges of a run whose last step has bound {@code count} events. */
     int edges(int step, int count) {
         State state = states[step];
         return (count < state.max() ? 1 << step : 0) | (count >= state.min() ? state.next() : 0);
@@ -134,7 +137,7 @@ final class Automaton {
                 steps.stream().skip(index + 1L).noneMatch(Step::isRequired));
     }
 
-    /** The positive steps from an index up to the first that is required. */
+    /** Returns the steps that are not negated, from an index up to the first that is required. */
     private static int reachable(List<Step> steps, int from) {
         int reachable = 0;
         for (int i = from; i < steps.size(); i++) {
@@ -169,7 +172,10 @@ final class Automaton {
         return expr.walk().anyMatch(part -> part instanceof Expr.StepField || part instanceof Expr.StepAggregate);
     }
 
-    /** Recognises {@code time - first.time >= 3d}, which no younger run can satisfy. */
+    /**
+     * Recognises a condition such as {@code time - first.time >= 3d}, and returns the age that a run needs to satisfy
+     * it.
+     */
     private static long minAge(Expr expr) {
         if (expr instanceof Expr.Compare compare
                 && (compare.comparison() == Comparison.AT_LEAST || compare.comparison() == Comparison.GREATER)

@@ -7,16 +7,18 @@ import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 
 /**
- * Stops a pattern whose own cost is absurd. Each event or deadline pays for some work, and what a rule does beyond that
- * is a debt, which cheaper events pay off. So one large burst is allowed, but not one after another.
+ * Suspends a pattern that does far too much work. It is a leaky bucket: work adds to a debt, and each event or deadline
+ * pays off a fixed allowance. One large burst is therefore allowed, but not one after another.
  */
 final class PatternCostLimit {
-    /** A step is one run looked at. A composite event has to be made, sent and stored. */
+    /**
+     * Work is counted in steps, and looking at one run is one. A match costs more, as it must be made, sent and stored.
+     */
     static final int STEPS_PER_MATCH = 1_000;
 
     static final int STEPS_PER_NEW_RUN = 20;
 
-    /** Enough to look at every run that the default {@code maxRuns} allows, or to give a hundred matches. */
+    /** Each event may look at every run that the default {@code maxRuns} allows, or give a hundred matches. */
     private static final int ALLOWANCE = 120_000;
 
     private final EvaluationContext context;
@@ -28,7 +30,7 @@ final class PatternCostLimit {
         this.context = context;
     }
 
-    /** Throws once the debt is past the site's limit. */
+    /** Adds work to the debt, and throws to suspend the rule once the debt is past the site's limit. */
     void charge(long steps) {
         if (cause != context.cause()) {
             cause = context.cause();
@@ -44,7 +46,7 @@ final class PatternCostLimit {
         }
     }
 
-    /** Counts a match, and returns how many the present event or deadline has completed. */
+    /** Counts a match, and returns how many the current event or deadline has completed. */
     int countMatch() {
         charge(1);
         return ++matches;

@@ -39,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 public final class PatternHandler extends RuleHandler<Runs> {
     private static final int MAX_MATCHES_AT_ONCE = 10_000;
 
-    /** How many absences of one key are given for one deadline. */
+    /**
+     * One deadline completes about this many absences of a key. Any others get a deadline of their own at the same
+     * time.
+     */
     private static final int ABSENCES_PER_DEADLINE = 8;
 
     private static final String OVERTAKEN = "another match was taken";
@@ -59,7 +62,10 @@ public final class PatternHandler extends RuleHandler<Runs> {
     private final long within;
     private final List<Run> completed = new ArrayList<>();
 
-    /** The step after which an absence is awaited, or -1. */
+    /**
+     * The step after which the pattern waits for an absence, which is a negated step at its end, or -1 if there is
+     * none.
+     */
     private final int absenceStep;
 
     /** Whether a later step could take any event, so that an open run must see them all. */
@@ -67,7 +73,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
 
     private int openRuns;
 
-    /** {@code keys} are those of its partition, as they come and go. */
+    /** Creates a handler. {@code keys} is a live view of its partition's keys. */
     public PatternHandler(Rule rule, RuleForm.Pattern pattern, Collection<? extends Key> keys) {
         super(rule);
         this.keys = keys;
@@ -130,13 +136,13 @@ public final class PatternHandler extends RuleHandler<Runs> {
                 runs -> openRuns -= runs.size() == 0 ? 0 : shedder.thin(key, runs, 2, "the site reached its budget"));
     }
 
-    /** Drops every run, since a rule that has been stopped half-way cannot go on with them. */
+    /** Drops every run, because a rule that was suspended in the middle of an event cannot go on with them. */
     public void dropAllRuns() {
         keys.forEach(key -> drop(key, "the rule was suspended"));
         openRuns = 0;
     }
 
-    /** Writes what it keeps besides its keys' states and cannot work out again from them. */
+    /** Writes the state that belongs to no key and cannot be derived from the keys' states. */
     public void writeTotals(SnapshotWriter out) throws IOException {
         shedder.write(out);
         costLimit.write(out);
@@ -191,7 +197,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
         return runs;
     }
 
-    /** An absence is put off by the time in which its end could not have been heard. */
+    /** Postpones open absences by a gap or an outage, because the event that ends them could not have arrived in it. */
     @Override
     protected void onAdjustment(Key key, Runs runs, Adjustment adjustment) {
         long millis = adjustment instanceof Adjustment.ListeningGap gap
@@ -291,14 +297,17 @@ public final class PatternHandler extends RuleHandler<Runs> {
         runs.remove(step, kept, visited);
     }
 
-    /** The events of an upload share one time. Their absences come a few to a deadline, so that they are no flood. */
+    /**
+     * Returns whether an absence must wait for the next deadline. The events of an upload share one time, and their
+     * absences would otherwise all complete at once.
+     */
     private boolean isDeferred(Run run) {
         return run.step() == absenceStep
                 && completed.size() >= ABSENCES_PER_DEADLINE
                 && completed.get(completed.size() - 1).start() != run.start();
     }
 
-    /** Takes the completed candidates in order, each discarding others as {@code afterMatch} says. */
+    /** Emits the completed runs in order of precedence. Each discards other runs as {@code afterMatch} says. */
     private void complete(Key key, Runs runs, long time) {
         costLimit.charge(4L * completed.size());
         completed.sort(Run.PRECEDENCE);
@@ -381,7 +390,10 @@ public final class PatternHandler extends RuleHandler<Runs> {
         }
     }
 
-    /** The state of the key whose event this is gets reviewed by the caller. */
+    /**
+     * Sheds runs across all keys. It refreshes every key's state but that of {@code current}, which the caller
+     * refreshes.
+     */
     private void shed(Key current) {
         Map<Key, Runs> waiting = new LinkedHashMap<>();
         keys.forEach(key -> Optional.ofNullable(state(key))
@@ -405,7 +417,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
                 .mapToObj(pattern.steps()::get);
     }
 
-    /** All that an event of the type is tested by once a run is open. */
+    /** Returns the guards of every condition that an open run tests an event of this type by. */
     private Stream<Guard> laterConditions(String type) {
         List<Step> steps = pattern.steps();
         return Stream.of(

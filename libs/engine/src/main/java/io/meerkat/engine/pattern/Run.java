@@ -16,16 +16,19 @@ sealed class Run extends Binding {
     /** The steps that may still take its next event. */
     int edges;
 
-    /** Whether no event has come since its last one. */
+    /** Whether no event has arrived since the run's last one. */
     boolean fresh = true;
 
-    /** Whether it has all its events, and waits only for the not-steps at the pattern's end. */
+    /** Whether the run has all its events, and waits only for the negated steps at the pattern's end. */
     boolean pending;
 
     /** Set only while the nodes of the match buffer are being counted. */
     boolean counted;
 
-    /** A node that follows another or has read thresholds. A trend has thousands that do neither, and are 16 bytes less. */
+    /**
+     * A node that follows another, or that has read thresholds. It is a subclass because a trend rule has thousands of
+     * nodes that do neither, and each of those is 16 bytes smaller.
+     */
     private static final class Linked extends Run {
         private final int count;
         private final @Nullable Binding previous;
@@ -108,12 +111,12 @@ sealed class Run extends Binding {
         return List.of();
     }
 
-    /** The ordinal of its first event. */
+    /** Returns the ordinal of the run's first event. */
     long start() {
         return first().ordinal();
     }
 
-    /** What the node weighs, with its place in a queue and without its event. */
+    /** Returns the node's size, with its place in a queue and without its event. */
     long bytes() {
         return 46;
     }
@@ -122,7 +125,10 @@ sealed class Run extends Binding {
         return edges != 0 || pending;
     }
 
-    /** More events first; then the earlier event, and then the earlier step, at the first place where they differ. */
+    /**
+     * Orders runs with more events first. Between equally long runs, the first event that differs decides, and then the
+     * first step that differs. The earlier one wins.
+     */
     private static int compareBindings(Run one, Run other) {
         int byEvent = 0;
         int byStep = 0;

@@ -19,7 +19,7 @@ final class RunQueue {
     private int tail;
     private boolean sorted = true;
 
-    /** Whether some run here needs the next event even if it fits nothing. */
+    /** Whether some run here must see the next event even if that fits no step. */
     boolean awaitsNextEvent;
 
     int size() {
@@ -43,7 +43,7 @@ final class RunQueue {
         runs[tail++] = run;
     }
 
-    /** Returns how many runs it had to look at. */
+    /** Sorts the queue if it is out of order, and returns how many runs that had to look at. */
     int sort() {
         if (sorted) {
             return 0;
@@ -53,7 +53,7 @@ final class RunQueue {
         return size();
     }
 
-    /** How many runs start at or before an ordinal. */
+    /** Returns how many runs start at or before an ordinal. */
     int countThrough(long ordinal) {
         int low = 0;
         int high = size();
@@ -68,7 +68,7 @@ final class RunQueue {
         return low;
     }
 
-    /** Removes the runs from one index up to another, by closing the hole from the front. */
+    /** Removes the runs from index {@code from} up to {@code to}, by moving the earlier runs up. */
     void remove(int from, int to) {
         if (from == to) {
             return;

@@ -13,11 +13,11 @@ import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Keeps one rule within {@code maxRuns}, and within a number of bound events that follows from it: a thousand runs of a
- * thousand events each weigh as much as a million short ones.
+ * Load shedding for one pattern. It keeps the rule within {@code maxRuns}, and within a number of bound events that
+ * follows from it, because a thousand runs of a thousand events take as much memory as a million short ones.
  *
- * <p>It takes from the keys that hold most, so that one which floods the rule does not cost a quiet one its only run. It
- * thins a key's runs evenly by age rather than dropping the oldest, which are the ones that a long trend needs.
+ * <p>It takes from the keys that hold most, so that a key which floods the rule does not cost a quiet key its only run.
+ * It thins a key's runs evenly by age rather than dropping the oldest, which are the ones that a long trend needs.
  */
 final class RunShedder {
     private static final int NODES_PER_RUN = 3;
@@ -29,7 +29,10 @@ final class RunShedder {
     private final long maxNodes;
     private final RunTracer tracer;
 
-    /** The nodes made since they were last counted. Counting after each quarter of the limit costs each a few steps. */
+    /**
+     * The nodes made since the last count. They are counted after each quarter of the limit, so the cost per node is
+     * small.
+     */
     private long uncounted;
 
     RunShedder(int maxRuns, RunTracer tracer) {
@@ -46,7 +49,7 @@ final class RunShedder {
         return openRuns > maxRuns || uncounted > maxNodes / 4;
     }
 
-    /** Returns how many runs it dropped. */
+    /** Brings the rule within its limits, and returns how many runs it dropped. */
     int shed(Map<Key, Runs> keys) {
         int dropped = shed(keys, Runs::size, maxRuns);
         if (uncounted > maxNodes / 4) {
@@ -64,7 +67,7 @@ final class RunShedder {
         uncounted = in.readLong();
     }
 
-    /** Goes a tenth below the limit, so that shedding is rare. */
+    /** Sheds down to nine tenths of the limit, so that shedding is rare. */
     private int shed(Map<Key, Runs> keys, ToIntFunction<Runs> weigh, long limit) {
         List<KeyLoad> loads = keys.entrySet().stream()
                 .map(entry -> new KeyLoad(entry.getKey(), entry.getValue(), weigh.applyAsInt(entry.getValue())))
@@ -87,7 +90,7 @@ final class RunShedder {
         return dropped;
     }
 
-    /** Drops one in so many of the key's longest queue, and returns how many that was. */
+    /** Drops one run in {@code oneIn} from the key's longest queue, and returns how many it dropped. */
     int thin(Key key, Runs runs, int oneIn, String reason) {
         int step = steps(runs)
                 .boxed()
@@ -108,7 +111,7 @@ final class RunShedder {
         return size - kept;
     }
 
-    /** Cuts the queue's span of time into equal parts, picks the oldest run of each, and fills up with the newest. */
+    /** Picks {@code room} runs to keep: the oldest in each equal part of the queue's time span, and then the newest. */
     private static BitSet spread(RunQueue queue, int room) {
         BitSet picked = new BitSet();
         long oldest = queue.get(0).first().time();

@@ -13,9 +13,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Moves a key's runs over one event. The rule numbers in the comments are those of docs/matching.md. */
+/**
+ * Advances a key's runs through the automaton by one event. The numbered rules in the comments are in docs/matching.md.
+ */
 final class RunStepper {
-    /** So many runs may branch on one event even when memory is short. */
+    /** This many runs may branch on one event even when memory is short. */
     private static final int ALWAYS_ALLOWED_BRANCHES = 64;
 
     private final Automaton automaton;
@@ -29,13 +31,13 @@ final class RunStepper {
 
     private final List<Run> completed;
 
-    /** The steps whose condition, and whose until, hold as far as the event alone can tell. */
+    /** The steps whose {@code where}, and the steps whose {@code until}, hold as far as the event alone can tell. */
     private int mayFit;
 
     private int mayClose;
     private long ordinal;
 
-    /** What the names of one layout of fields weigh, since the next event will mostly have the same. */
+    /** Caches the size of one layout's field names, because the next event mostly has the same layout. */
     private List<String> layout = List.of();
 
     private long layoutBytes = SizeEstimates.ofNames(layout);
@@ -55,7 +57,7 @@ final class RunStepper {
         this.completed = completed;
     }
 
-    /** Evaluates the event's own part of each condition that a run, or a new run, is waiting on. True if any holds. */
+    /** Evaluates the event-only part of each condition that an open or new run waits on. Returns whether any holds. */
     boolean evaluateEventConditions(RuleFrame frame, Event event, long eventOrdinal, int occupied) {
         int watched = automaton.start;
         for (int left = occupied; left != 0; left &= left - 1) {
@@ -111,7 +113,10 @@ final class RunStepper {
         return !newRuns.isEmpty();
     }
 
-    /** Adds the new runs, which must not meet the event that made them, and returns their number. */
+    /**
+     * Adds the new runs to the key's queues, and returns their number. This comes last, so that a run does not meet the
+     * event that made it.
+     */
     int addNewRuns(Runs runs, Event event) {
         int count = newRuns.size();
         if (!event.data().names().equals(layout)) {
@@ -139,7 +144,7 @@ final class RunStepper {
     private void advance(Key key, Runs runs, Run run, RuleFrame frame, Event event) {
         Automaton.State state = automaton.states[run.step()];
         int loop = 1 << run.step();
-        // An absence outlives its window after a gap in listening, but can bind nothing more (rule 4).
+        // An absence outlives its window after a listening gap, but can bind no more events (rule 4).
         int edges = frame.time() - run.first().time() < within ? run.edges : 0;
         int nots = state.relaxedNots() | (run.fresh ? state.strictNots() : 0);
         frame.after(run);
@@ -205,7 +210,9 @@ final class RunStepper {
         }
     }
 
-    /** A greedy step that can take the event shuts out every step after it. */
+    /**
+     * Returns the mask of the steps that may take the event. A greedy step that can take it shuts out every later step.
+     */
     private int allowedByGreed(int takers) {
         int greediest = Integer.lowestOneBit(takers & automaton.greedy);
         return greediest == 0 ? -1 : (greediest << 1) - 1;

@@ -9,7 +9,7 @@ import io.meerkat.model.definition.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives CLONE, TRANSITION and HALT while its rule is traced, and otherwise costs next to nothing. */
+/** Emits the CLONE, TRANSITION and HALT signals while its rule is traced, and otherwise costs next to nothing. */
 record RunTracer(Rule rule, List<Step> steps) {
     boolean isOn() {
         return rule.context().isTraced(rule.name());
@@ -21,7 +21,7 @@ record RunTracer(Rule rule, List<Step> steps) {
         }
     }
 
-    /** A run has ended with no composite event. The key's state keeps the reason, for explanations. */
+    /** Records that a run has ended without a match. The key's state keeps the reason, for explanations. */
     void ended(Key key, Runs runs, Run run, long time, String reason) {
         runs.recordHalt(reason, time);
         halted(key, run, time, reason);

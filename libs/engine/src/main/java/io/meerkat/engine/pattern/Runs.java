@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One key's open runs of one rule, by the step that bound their last event. */
 public final class Runs extends KeyState {
-    /** A time in which nobody was listening, after the event with this ordinal. */
+    /** A listening gap or an input outage that came after the event with this ordinal. */
     record Downtime(long ordinal, long millis) {}
 
     private static final int BYTES = 96;
@@ -30,15 +30,15 @@ public final class Runs extends KeyState {
 
     private final @Nullable RunQueue[] queues;
 
-    /** The steps that have runs. */
+    /** The steps that have runs, as a bit mask. */
     private int occupied;
 
     private int size;
 
-    /** The gaps that open absences span. Almost always none. */
+    /** The downtimes that postpone open absences. There are almost always none. */
     List<Downtime> downtimes = List.of();
 
-    /** Why and when a run last ended with no composite event, unless one has been given since. */
+    /** Why and when a run last ended without a match, for explanations. A match clears the reason. */
     @Nullable
     String lastHaltReason;
 
@@ -57,7 +57,7 @@ public final class Runs extends KeyState {
         lastHaltAt = time;
     }
 
-    /** Whether some run needs the next event even if it fits nothing. */
+    /** Returns whether some run must see the next event even if that fits no step. */
     boolean awaitsNextEvent() {
         for (int left = occupied; left != 0; left &= left - 1) {
             if (queue(Integer.numberOfTrailingZeros(left)).awaitsNextEvent) {
@@ -101,7 +101,7 @@ public final class Runs extends KeyState {
         }
     }
 
-    /** Adds its runs to the count of each step. */
+    /** Adds the number of runs at each step to {@code counts}. */
     void countInto(int[] counts) {
         for (int step = 0; step < queues.length; step++) {
             RunQueue queue = queues[step];
@@ -109,7 +109,7 @@ public final class Runs extends KeyState {
         }
     }
 
-    /** Every run, in order of step and then of first event. */
+    /** Returns every run, in order of step and then of first event. */
     List<Run> list() {
         List<Run> all = new ArrayList<>(size);
         for (RunQueue queue : queues) {
@@ -120,7 +120,7 @@ public final class Runs extends KeyState {
         return all;
     }
 
-    /** How long nobody was listening since the run's last event. */
+    /** Returns the total downtime since the run's last event. */
     long downtimeSince(Run run) {
         return downtimes.stream()
                 .filter(downtime -> downtime.ordinal() >= run.ordinal())
@@ -135,14 +135,14 @@ public final class Runs extends KeyState {
         nodes().forEach(node -> node.shift(millis));
     }
 
-    /** How many nodes of the match buffer its runs hold. Allocates nothing for them, as memory may be short. */
+    /** Counts the nodes of the match buffer that the runs hold. It marks them in place, because memory may be short. */
     int countNodes() {
         int count = mark(true, node -> {});
         mark(false, node -> {});
         return count;
     }
 
-    /** Enters its queues, its nodes and their events. */
+    /** Adds the size of the queues, the nodes and their events to an account. */
     @Override
     public void weigh(MemoryEstimate.Account account) {
         // A queue that has been emptied is kept for the next run.
@@ -171,7 +171,7 @@ public final class Runs extends KeyState {
         return marked;
     }
 
-    /** Each node of the match buffer once, before the nodes that follow it. */
+    /** Returns each node of the match buffer once, before the nodes that follow it. */
     private Set<Binding> nodes() {
         Set<Binding> nodes = new LinkedHashSet<>();
         Deque<Binding> unseen = new ArrayDeque<>();
@@ -222,7 +222,7 @@ public final class Runs extends KeyState {
         readRuns(in);
     }
 
-    /** This part is all that format 1 has. */
+    /** Reads the runs and downtimes, which are all that a state of format 1 has. */
     public void readRuns(SnapshotReader in) throws IOException {
         List<Run> nodes = new ArrayList<>();
         in.readEach(() -> {

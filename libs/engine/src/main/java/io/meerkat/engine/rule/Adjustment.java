@@ -2,20 +2,20 @@ package io.meerkat.engine.rule;
 
 import io.meerkat.model.definition.RuleDefinition;
 
-/** Something other than an event or a deadline that a rule's state must take account of. */
+/** A change, other than an event or a deadline, that a rule's state for a key must react to. */
 public sealed interface Adjustment {
-    /** Nobody was listening for so long, which the key's clock already includes. */
+    /** No receiver was running for this long. The key's clock already includes that time. */
     record ListeningGap(long millis) implements Adjustment {}
 
-    /** The key's input was down for so long. */
+    /** The input that the key's events come through was down for this long. */
     record InputOutage(long millis) implements Adjustment {}
 
-    /** The key's clock has been set, and the state has moved with it. */
+    /** The key's clock has been set forward or back, and every time in the state has been moved by as much. */
     record ClockSet() implements Adjustment {}
 
     /** The key's mute has ended. */
     record Unmuted() implements Adjustment {}
 
-    /** The state has come from another version of the rule. */
+    /** The state has been taken over from the previous version of the rule. */
     record RuleChanged(RuleDefinition before) implements Adjustment {}
 }

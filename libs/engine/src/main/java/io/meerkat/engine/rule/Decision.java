@@ -5,20 +5,22 @@ import io.meerkat.model.event.CompositeEvent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a log record caused. */
+/** An output of the engine, caused by a log record. */
 public sealed interface Decision {
     /**
-     * FINAL: a rule has fired.
+     * A rule has fired, which is BoboCEP's FINAL signal.
      *
-     * @param actions the names of those to run
-     * @param causedAt when its event was received or its deadline passed, on the receiver's clock
+     * @param actions the names of the actions to run
+     * @param causedAt when the event that caused it was received, or the deadline passed, on the receiver's clock
      */
     record Fired(CompositeEvent composite, List<String> actions, long causedAt) implements Decision {}
 
-    /** CLONE, TRANSITION or HALT, for a rule that is traced. */
+    /**
+     * A run of a traced rule has started, advanced or ended. These are BoboCEP's CLONE, TRANSITION and HALT signals.
+     */
     record Traced(Signal.RunChanged signal) implements Decision {}
 
-    /** The actions that a rule has asked for so far, for one key or with none for all, should not start any more. */
+    /** The actions that a rule has asked for so far must not start any more. A null key means all the rule's keys. */
     record Cancelled(String rule, @Nullable String key, Signal.Cancel.Reason reason, long at) implements Decision {}
 
     /** A command has been carried out on this many alarms, keys or rules. */

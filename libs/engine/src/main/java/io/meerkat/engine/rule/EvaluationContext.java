@@ -15,15 +15,23 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The present as the handlers see it, and the place where they leave their conclusions. */
+/**
+ * What all rules share while the engine applies a record: the current time, the thresholds, the budget meter and the
+ * troubles. Rules also leave their composite events here, for the dispatcher to collect.
+ *
+ * <p>The engine has three kinds of time. <em>Elapsed time</em> is monotonic, and orders deadlines across keys. The
+ * <em>receiver's clock</em> is the wall clock in the log's stamps. A <em>key's clock</em> follows that key's events.
+ */
 public final class EvaluationContext {
-    /** A composite event that other rules have yet to see, and whose clock its time is on. */
+    /**
+     * A composite event that other rules have yet to see, and whether its time is a receiver's rather than a device's.
+     */
     public record PendingComposite(Decision.Fired fired, boolean onReceiverTime) {}
 
-    /** How many events the traces of one record may name. */
+    /** The trace signals of one log record may list this many events in all. */
     private static final int MAX_TRACED_EVENTS = 50_000;
 
-    /** How many reminders that key clocks have leapt over are given for one second of the site's time. */
+    /** At most this many overdue reminders are given in one second of elapsed time. */
     private static final int MAX_OVERDUE_REMINDERS = 10_000;
 
     private final Thresholds thresholds = new Thresholds();
@@ -46,7 +54,7 @@ public final class EvaluationContext {
     private int overdueReminders;
     private boolean budgetCheckRequested;
 
-    /** It is not {@code live} in a backtest. */
+    /** Creates a context. {@code live} is false in a backtest. */
     public EvaluationContext(Consumer<Decision> decisions, boolean live) {
         this.live = live;
         this.decisions = decisions;
@@ -64,7 +72,7 @@ public final class EvaluationContext {
         return troubles;
     }
 
-    /** Begins the work of one event or deadline, and of all that it causes. */
+    /** Marks the start of one event or deadline. The work of all that follows from it is charged to it. */
     public void beginCause() {
         cause++;
     }
@@ -77,19 +85,27 @@ public final class EvaluationContext {
         steps += more;
     }
 
-    /** All the work that patterns have done in this process, which only a backtest may go by. */
+    /**
+     * Returns the work that patterns have done in this process. Snapshots omit it, so only a backtest may depend on it.
+     */
     public long steps() {
         return steps;
     }
 
-    /** Whether a reminder may be given although the next is due already. Time alone can bring those without end. */
+    /**
+     * Returns whether a reminder may be given although the next one is already due. The rate is limited, because a
+     * key's clock that jumps ahead can make any number of reminders due.
+     */
     public boolean mayGiveOverdueReminder() {
         overdueReminders = overdueSecond == now / 1000 ? Math.min(overdueReminders, MAX_OVERDUE_REMINDERS) + 1 : 1;
         overdueSecond = now / 1000;
         return !live || overdueReminders <= MAX_OVERDUE_REMINDERS;
     }
 
-    /** Something has been refused for lack of memory, so the budget must be looked at again even if nothing grows. */
+    /**
+     * Asks for the state to be measured again even if it does not grow, because something was refused for lack of
+     * memory.
+     */
     public void requestBudgetCheck() {
         budgetCheckRequested = true;
     }
@@ -104,17 +120,20 @@ public final class EvaluationContext {
         return thresholds;
     }
 
-    /** Elapsed time, in milliseconds from an arbitrary start. */
+    /** Returns the elapsed time, in milliseconds from an arbitrary start. */
     public long now() {
         return now;
     }
 
-    /** The receiver's clock at {@link #now}. */
+    /** Returns the time on the receiver's clock that corresponds to {@link #now}. */
     public long causedAt() {
         return causedAt;
     }
 
-    /** The receiver's clock in the record being applied, which is later than {@link #causedAt} for a passed deadline. */
+    /**
+     * Returns the receiver's time of the current record. It is later than {@link #causedAt} for a deadline that had
+     * passed.
+     */
     public long detectedAt() {
         return detectedAt;
     }
@@ -133,7 +152,10 @@ public final class EvaluationContext {
         actionsAllowed = allowed;
     }
 
-    /** Numbers events in the order in which they are matched, which tells apart those with equal times. */
+    /**
+     * Returns the next ordinal. Ordinals number events in the order of matching, which separates those with equal
+     * times.
+     */
     public long nextOrdinal() {
         return ++ordinal;
     }
@@ -142,7 +164,10 @@ public final class EvaluationContext {
         return ordinal;
     }
 
-    /** Tracing only adds signals, so unlike everything else it may differ between replicas. */
+    /**
+     * Turns tracing of a rule on or off. Tracing only adds signals, so it is the one setting that replicas may differ
+     * in.
+     */
     public void trace(String rule, boolean on) {
         if (on) {
             traced.add(rule);
@@ -159,7 +184,10 @@ public final class EvaluationContext {
         tracedEvents += events;
     }
 
-    /** A record that failed part of the way may have left conclusions, which no snapshot would hold. */
+    /**
+     * Hands over any composite events that are still pending. A record that failed part of the way can leave some, and
+     * a snapshot would lose them.
+     */
     public void endRecord() {
         takeFired().forEach(pending -> decide(pending.fired()));
         tracedEvents = 0;
@@ -174,7 +202,10 @@ public final class EvaluationContext {
         return !fired.isEmpty();
     }
 
-    /** What has fired and not yet been fed to other rules, by rule name so that no index or grouping shows in the order. */
+    /**
+     * Removes and returns the composite events that other rules have yet to see. They are sorted by rule name, so that
+     * their order does not depend on how the rules are indexed or partitioned.
+     */
     public List<PendingComposite> takeFired() {
         List<PendingComposite> taken = new ArrayList<>(fired);
         fired.clear();
@@ -182,7 +213,7 @@ public final class EvaluationContext {
         return taken;
     }
 
-    /** A backtest runs no actions, so it has none to cancel. */
+    /** Cancels a rule's pending actions. A backtest runs no actions, so it has none to cancel. */
     public void cancelActions(String rule, @Nullable String key, Signal.Cancel.Reason reason) {
         if (live) {
             decide(new Decision.Cancelled(rule, key, reason, detectedAt));

@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key as the rules of a partition see it: its last values, and the states of those rules that have something under
- * way. A quiet rule has no state here.
+ * One key, such as a device, as the rules of a partition see it. It has the key's last values, and a {@link KeyState}
+ * for each rule that has a run, a hold, an alarm or a cooldown for the key. Any other rule has no state here.
  */
 public abstract class Key extends LastValues {
     /** A time that never comes. */
@@ -18,39 +18,51 @@ public abstract class Key extends LastValues {
 
     private static final KeyState[] NO_STATES = {};
 
-    /** The ordinal of the last event that was matched for it. */
+    /** The ordinal of the last event that was matched for this key. */
     protected long lastOrdinal = LONG_AGO;
 
-    /** When it last showed a sign of life, on its own clock. */
+    /** When the key last sent an event that ends a silence, on the key's clock. */
     protected long silentSince;
 
-    /** No deadline of this key is earlier. It is lowered at once but raised only when reached, which spares the timers. */
+    /**
+     * No deadline of this key is earlier than this. A new deadline lowers it at once, but it is raised only when it is
+     * reached, so an event that postpones a deadline need not update the timers.
+     */
     protected long earliestDeadline = NEVER;
 
-    /** Some rule has had no room for a hold on its last values. */
+    /** Whether the budget has kept a rule from starting a hold on the key's current last values. */
     protected boolean refused;
 
-    /** In the order of their rules. */
+    /** The states, in the order in which their rules were created. */
     private KeyState[] states = NO_STATES;
 
-    /** How many states want every event, and how many those that pass a guard. */
+    /** These count the states that want every event, and the states that want only events that pass a guard. */
     private int unguardedStates;
 
     private int guardedStates;
 
-    /** The time of its newest event plus the real time since that arrived, less any {@code lateness}. */
+    /**
+     * Returns the key's time: that of its newest event, plus the time elapsed since that arrived, less any
+     * {@code lateness}.
+     */
     public abstract long clock();
 
-    /** Whether its times are the receiver's rather than a device's, and so must follow when the receiver's clock is set. */
+    /**
+     * Returns whether the key's times come from the receiver, not a device, and so must move when the receiver's clock
+     * is set.
+     */
     public abstract boolean isOnReceiverTime();
 
-    /** Why its events cannot arrive, if the input that it last used is down or senders are being slowed. */
+    /**
+     * Returns why the key's events cannot arrive, or null if they can. Its input may be down, or senders are being
+     * slowed.
+     */
     public abstract @Nullable String outageReason();
 
-    /** For how long that has been so since its last event, without an outage that is still going on. */
+    /** Returns the length of the outages since the key's last event, not counting one that is still going on. */
     public abstract long outageMillis();
 
-    /** Moves a time, unless it stands for none. */
+    /** Moves a time by some milliseconds. {@link #NEVER} and {@link #LONG_AGO} stay as they are. */
     public static long shifted(long time, long millis) {
         return time == NEVER || time == LONG_AGO ? time : time + millis;
     }
@@ -87,7 +99,7 @@ public abstract class Key extends LastValues {
         return states[index];
     }
 
-    /** As they are now, so the caller may drop some. */
+    /** Returns a copy of the list of states, so the caller may drop states while it iterates. */
     public final List<KeyState> states() {
         return List.of(states);
     }
@@ -113,7 +125,7 @@ public abstract class Key extends LastValues {
         updateInterest(state, KeyState.Interest.NO_EVENT, NEVER);
     }
 
-    /** Notes what a state now waits for. */
+    /** Records which events a state now waits for, and its next deadline. */
     final void updateInterest(KeyState state, KeyState.Interest interest, long deadline) {
         if (interest != state.interest) {
             count(state.interest, -1);
@@ -129,7 +141,7 @@ public abstract class Key extends LastValues {
         guardedStates += interest == KeyState.Interest.GUARDED_EVENTS ? change : 0;
     }
 
-    /** As {@link Arrays#binarySearch} gives it. */
+    /** Finds a rule's state. The result has the form that {@link Arrays#binarySearch} gives. */
     private int indexOf(Rule rule) {
         int low = 0;
         int high = states.length - 1;

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Until when, in elapsed time, a rule or some of its keys are muted. Keys are as displayed. */
+/** The mutes of one rule, or of some of its keys, each with its end in elapsed time. Keys are in their display form. */
 public final class Mutes {
     /** A null key stands for the whole rule. */
     public record Mute(@Nullable String key, long until) {}
@@ -26,7 +26,7 @@ public final class Mutes {
         return ends.containsKey(key);
     }
 
-    /** What they weigh, at so much each besides its key. */
+    /** Returns the estimated size of the mutes, at {@code each} bytes plus the key for every one. */
     public long bytes(int each) {
         return ends.keySet().stream()
                 .mapToLong(key -> each + SizeEstimates.ofText(key))
@@ -37,7 +37,7 @@ public final class Mutes {
         return ends.isEmpty();
     }
 
-    /** When the key's mute ends, or {@link Key#LONG_AGO} if it has none. */
+    /** Returns when the key's mute ends, or {@link Key#LONG_AGO} if it is not muted. */
     public long until(String key) {
         return Math.max(ends.getOrDefault(null, Key.LONG_AGO), ends.getOrDefault(key, Key.LONG_AGO));
     }

@@ -38,7 +38,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a registered rule with its expressions lowered, and the counts and mutes that outlive versions. */
+/**
+ * One version of a registered rule, ready to run. It evaluates the rule's expressions, and carries the counts and
+ * mutes, which pass from one version to the next. Its {@link RuleHandler} decides when it fires.
+ */
 public final class Rule {
     /** A template can name a long field many times, so its values together are cut to this many characters. */
     private static final int MAX_MESSAGE_VALUE_CHARS = 65_536;
@@ -69,12 +72,13 @@ public final class Rule {
     private @Nullable String suspended;
     private boolean running;
 
-    /** The site's budget has no room for more of its states, and whether it has had to go without one. */
+    /** Whether the site's budget has no room for more states of this rule. */
     private boolean full;
 
+    /** Whether the budget has refused the rule a hold, so that its keys must be evaluated again once there is room. */
     private boolean needsReevaluation;
 
-    /** {@code plan} is that of its partition, and must have counted it in. */
+    /** Creates a version of a rule. {@code plan} is its partition's, and must already include the rule. */
     public Rule(
             Registered registered,
             long createdOrdinal,
@@ -108,12 +112,15 @@ public final class Rule {
         counts.carryOver(definition.find(Expr.Field.class).map(Expr::text).collect(Collectors.toSet()));
     }
 
-    /** The ordinal at which the rule was created. It knows only the keys that have been heard since, and no other rule has the same. */
+    /**
+     * Returns the ordinal at which the rule's first version was created, which is unique among rules. A rule tracks
+     * only the keys that have sent an event since.
+     */
     public long createdOrdinal() {
         return createdOrdinal;
     }
 
-    /** The fields for which a condition's last values stand in. */
+    /** Returns the fields that a condition takes from the key's last values when an event lacks them. */
     public List<FieldPath> carriedFields() {
         return carriedFields;
     }
@@ -138,7 +145,7 @@ public final class Rule {
         return counts;
     }
 
-    /** What the rule weighs without any state. */
+    /** Returns the estimated size of the rule without any state. */
     public long bytes() {
         return bytes;
     }
@@ -155,7 +162,7 @@ public final class Rule {
         return lowering;
     }
 
-    /** Why the rule has stopped, if it has failed. A new version starts afresh. */
+    /** Returns why the rule was suspended, or null if it was not. A new version starts unsuspended. */
     public @Nullable String suspended() {
         return suspended;
     }
@@ -167,12 +174,12 @@ public final class Rule {
                 .begin(Troubles.Kind.SUSPENDED, name(), () -> "the rule '" + name() + "' is suspended: " + reason);
     }
 
-    /** Whether it is enabled, and not suspended. */
+    /** Returns whether the rule is enabled and not suspended. */
     public boolean isRunning() {
         return running;
     }
 
-    /** Whether it may begin another hold. */
+    /** Returns whether the budget has room for the rule to begin another hold. */
     public boolean hasRoom() {
         return !full && !context.meter().isFarOverBudget();
     }
@@ -181,7 +188,7 @@ public final class Rule {
         full = noRoom;
     }
 
-    /** Notes that a hold could not begin. The rule is then owed another look at its keys. */
+    /** Records that the budget kept a hold from beginning. The rule's keys are evaluated again once there is room. */
     public void refuseAlarm() {
         needsReevaluation = true;
         counts.add(RuleCounts.Of.REFUSED_ALARMS, 1);
@@ -206,7 +213,7 @@ public final class Rule {
         needsReevaluation = needed;
     }
 
-    /** Counts what one of its own limits has cost, and makes that a trouble. */
+    /** Counts what the rule has dropped at one of its limits, and reports that as a trouble. */
     public void reportShedding(RuleCounts.Of what, long count, String words) {
         counts.add(what, count);
         if (count > 0) {
@@ -227,17 +234,19 @@ public final class Rule {
         return schedule == null || schedule.isOpen(time);
     }
 
-    /** Evaluates any part of one of the rule's expressions on the frame as it stands. Not for the per-event path. */
+    /**
+     * Evaluates any part of one of the rule's expressions on the rule's frame. It is too slow for the per-event path.
+     */
     public @Nullable Object evaluate(Expr expr) {
         return lowered.computeIfAbsent(expr, lowering::lower).value(frame);
     }
 
-    /** The same for a part of the filter, which sees one event at a time. */
+    /** Works like {@link #evaluate}, but takes no field from last values. That is how a filter sees an event. */
     public @Nullable Object evaluateOnSingleEvent(Expr expr) {
         return lowered.computeIfAbsent(expr, singleEventLowering::lower).value(frame);
     }
 
-    /** Starts the id of one of this rule's composite events. */
+    /** Returns a digest of what all the rule's composite ids contain. The caller adds the events. */
     public Digest compositeId(Key key, CompositeEvent.State state, long time) {
         return new Digest()
                 .add(registered.incarnation())
@@ -276,7 +285,7 @@ public final class Rule {
         return composite;
     }
 
-    /** The thresholds that a step's condition reads, on a frame. */
+    /** Returns the thresholds that a step's condition reads, with their values on a frame. */
     public List<UsedThreshold> thresholdsOfStep(int step, RuleFrame on) {
         List<Expr.Threshold> read = thresholdsByStep.get(step);
         return read.isEmpty() ? List.of() : lookUp(read, on);
@@ -308,13 +317,13 @@ public final class Rule {
                 : ValueText.asText(expr, value);
     }
 
-    /** Whether a message can use this name even though no event has such a field. */
+    /** Returns whether a message can use this name even though no event has such a field. */
     public static boolean isMessageName(RuleDefinition definition, String name) {
         return definition.output().emit().containsKey(name)
                 || List.of("key", "rule", "state", "severity").contains(name);
     }
 
-    /** An older event's field must not hide such a name. */
+    /** Returns whether only the message uses this name. A field of an older event must not hide such a name. */
     private boolean isOnlyAMessageName(String name) {
         return isMessageName(definition, name)
                 && Stream.concat(definition.form().conditions(), definition.output().emit().values().stream())
@@ -366,7 +375,10 @@ public final class Rule {
                 .toList();
     }
 
-    /** Where a match's events met different values of one threshold, that of the last counts. */
+    /**
+     * Returns the thresholds behind a composite event. If a match's events met different values of one, the last
+     * counts.
+     */
     private Map<String, Map<String, Double>> thresholdsUsed() {
         if (thresholdsRead.isEmpty()) {
             return Map.of();

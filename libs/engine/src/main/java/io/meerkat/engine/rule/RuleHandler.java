@@ -8,17 +8,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one rule over its keys, as in BoboCEP. The caller has put the events in order, fires every deadline before an event
- * of the same or a later time, and shows the handler only the events that its guards or its states ask for. All times are
- * on the key's clock.
+ * Runs one rule over its keys, like a run handler in BoboCEP. There is a subclass for each form of rule, and {@code S}
+ * is the state that it keeps for a key.
+ *
+ * <p>The caller puts the events in order, and fires every deadline before any event of the same or a later time. It
+ * delivers only the events that pass one of the handler's guards, or that the key's state asks for. All times are on
+ * the key's clock.
  */
 public abstract class RuleHandler<S extends KeyState> {
-    /** No less than a new state weighs, with its first run or its alarm. */
+    /** An upper bound on the size of a new state with its first run or its alarm. */
     private static final int NEW_STATE_BYTES = 128;
 
     protected final Rule rule;
 
-    /** The visit in which it was last shown something, since several guards and a state may all ask for one event. */
+    /**
+     * The last visit in which it got an event. Several guards and a state may all ask for one event, which must come
+     * once.
+     */
     private long visit;
 
     protected RuleHandler(Rule rule) {
@@ -29,33 +35,42 @@ public abstract class RuleHandler<S extends KeyState> {
         return rule;
     }
 
-    /** One of these must hold for an event of the type to start anything. */
+    /** Returns the guards of which one must hold for an event of this type to start a run or a hold. */
     public abstract List<Guard> startGuards(String type);
 
-    /** One of these must hold for an event of the type to matter to a state with {@code GUARDED_EVENTS}. */
+    /**
+     * Returns the guards of which one must hold for an event of this type to matter to a state with
+     * {@code GUARDED_EVENTS}.
+     */
     public List<Guard> laterGuards(String type) {
         return List.of();
     }
 
-    /** What could start something but is unknown on the key's last values, with the rule's frame left on those. */
+    /**
+     * Returns the starting condition if it is unknown on the key's last values, and leaves the rule's frame on those
+     * values.
+     */
     public @Nullable Expr unknownCondition(Key key) {
         return null;
     }
 
-    /** True the first time that it is asked with this number. */
+    /** Returns true the first time that it is called with this visit's number. */
     public final boolean beginVisit(long number) {
         boolean first = visit != number;
         visit = number;
         return first;
     }
 
-    /** Whether the key has sent something since the rule was created, or is expected, and has not been retired since. */
+    /** Returns whether the key is expected or has sent an event since the rule was created, and is not retired. */
     public final boolean tracks(Key key) {
         S state = state(key);
         return state != null ? !state.retired : key.lastOrdinal() >= rule.createdOrdinal();
     }
 
-    /** Shows it the key's last event, which has just come. {@code frame} is on that, and may be left with any binding. */
+    /**
+     * Processes the event that the key has just received. {@code frame} points at that event, and the handler may
+     * change the frame's binding.
+     */
     public final void process(Key key, RuleFrame frame) {
         S state = state(key);
         if (state != null && state.retired) {
@@ -67,17 +82,19 @@ public abstract class RuleHandler<S extends KeyState> {
         }
     }
 
-    /** Fires its state's deadline. Time is known to run on at least to {@code horizon}. */
+    /** Fires the deadline of the key's state. The caller knows that time will go on at least to {@code horizon}. */
     public final void fireDeadline(Key key, long time, long horizon) {
         change(key, state -> onDeadline(key, state, time, horizon));
     }
 
-    /** Tells its state for the key, if it has one, that time has not passed as usual. */
+    /** Passes an adjustment to the key's state, if it has one. */
     public final void adjust(Key key, Adjustment adjustment) {
         change(key, state -> onAdjustment(key, state, adjustment));
     }
 
-    /** Works out again what its state waits for, after a change to the rule's mutes or the key's input. */
+    /**
+     * Recomputes which events and deadline the key's state waits for, after a change to the mutes or the key's input.
+     */
     public final void refresh(Key key) {
         refresh(key, state(key));
     }
@@ -91,14 +108,14 @@ public abstract class RuleHandler<S extends KeyState> {
         }
     }
 
-    /** Makes it stop knowing a key, for which it has no state. */
+    /** Makes the rule forget a key until its next event. The key must have no state for this rule. */
     public final void retire(Key key) {
         S state = attach(key, newState());
         state.retired = true;
         refresh(key, state);
     }
 
-    /** Takes a key's state over from the rule's last version, which had the same form, types and steps. */
+    /** Takes over a key's state from the rule's previous version, which had the same form, types and steps. */
     @SuppressWarnings("unchecked") // The same form has the same kind of state.
     public final void takeOverState(RuleHandler<?> before, Key from, Key to) {
         S state = (S) before.state(from);
@@ -111,19 +128,19 @@ public abstract class RuleHandler<S extends KeyState> {
     }
 
     /** Gives a key a state that has come from a snapshot. */
-    @SuppressWarnings("unchecked") // It was made by newState.
+    @SuppressWarnings("unchecked") // The state was made by this handler's newState.
     public final void restore(Key key, KeyState state) {
         refresh(key, attach(key, (S) state));
     }
 
-    @SuppressWarnings("unchecked") // Only this rule's handlers add a state under its number.
+    @SuppressWarnings("unchecked") // Only this rule's handlers add a state under the rule's ordinal.
     public final @Nullable S state(Key key) {
         return (S) key.stateOf(rule);
     }
 
     public abstract S newState();
 
-    /** Returns the key's state, which it may have {@link #attach attached}. */
+    /** Handles an event, and returns the key's state. That may be a new one, which it has {@link #attach attached}. */
     protected abstract @Nullable S onEvent(Key key, @Nullable S state, RuleFrame frame);
 
     protected abstract void onDeadline(Key key, S state, long time, long horizon);
@@ -134,10 +151,10 @@ public abstract class RuleHandler<S extends KeyState> {
 
     protected abstract KeyState.Interest interest(S state);
 
-    /** {@link Key#NEVER} if it has none. */
+    /** Returns the state's next deadline, or {@link Key#NEVER} if it has none. */
     protected abstract long deadline(Key key, S state);
 
-    /** Enters a state in the handler's totals with 1, or takes it out with -1. */
+    /** Adds a state to the handler's totals if {@code change} is 1, and removes it if that is -1. */
     protected abstract void count(Key key, S state, int change);
 
     protected final S attach(Key key, S state) {

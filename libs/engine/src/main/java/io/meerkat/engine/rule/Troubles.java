@@ -14,14 +14,17 @@ import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** Whatever keeps Meerkat from seeing or acting. Each cause is one entry, however many events meet it, and becomes one alarm. */
+/**
+ * The troubles that keep Meerkat from seeing events or acting on them, such as an input that is down. Each cause is one
+ * entry, however many events it affects, and becomes one of Meerkat's own alarms.
+ */
 public final class Troubles {
-    /** For how long a loss stays a trouble after it last happened. */
+    /** A loss stays a trouble for this long after it last happened. */
     private static final long LOSS_MILLIS = Duration.ofMinutes(10).toMillis();
 
-    /** Snapshots hold the names, so they must not change. */
+    /** The kinds of trouble, each with a delay before its alarm. Snapshots hold the names, so those must not change. */
     public enum Kind {
-        /** A reconnection, or another receiver's taking over, is quicker than its patience. */
+        /** The delay is longer than a reconnection, or a takeover by another receiver, should take. */
         INPUT_DOWN("critical", Duration.ofSeconds(20)),
         INPUT_REJECTS("critical", Duration.ofSeconds(10)),
         OVERLOADED("critical", Duration.ofSeconds(10)),
@@ -45,13 +48,13 @@ public final class Troubles {
             this.delayMillis = delayMillis.toMillis();
         }
 
-        /** The reserved name under which it raises its alarms. */
+        /** Returns the reserved name of the built-in rule that raises this kind's alarms. */
         public String rule() {
             return Definition.OWN_RULE_PREFIX + name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
     }
 
-    /** An alarm is due to be raised, or cleared. */
+    /** Says that the alarm for a trouble must be raised or, if {@code active} is false, cleared. */
     public record Transition(Kind kind, String key, String message, boolean active) {}
 
     private static final class Cause {
@@ -69,19 +72,19 @@ public final class Troubles {
     private final Map<Kind, Map<String, Cause>> troubles = new EnumMap<>(Kind.class);
     private final LongSupplier clock;
 
-    /** No change is due before this elapsed time. */
+    /** No alarm is due to be raised or cleared before this elapsed time. */
     private long nextChange = Key.LONG_AGO;
 
     Troubles(LongSupplier clock) {
         this.clock = clock;
     }
 
-    /** A trouble that lasts until it is {@link #end ended}. */
+    /** Begins a trouble that lasts until it is {@link #end ended}. */
     public void begin(Kind kind, String key, Supplier<String> message) {
         report(kind, key, message, Key.NEVER);
     }
 
-    /** A loss, which ends by itself when it has not happened for ten minutes. */
+    /** Records a loss, which stays a trouble until it has not happened for ten minutes. */
     public void recordLoss(Kind kind, String key, Supplier<String> message) {
         report(kind, key, message, clock.getAsLong() + LOSS_MILLIS);
     }
@@ -94,7 +97,7 @@ public final class Troubles {
         }
     }
 
-    /** By key. */
+    /** Returns the message of each trouble of one kind, by key. */
     public Map<String, String> messages(Kind kind) {
         Map<String, String> messages = new TreeMap<>();
         of(kind).forEach((key, trouble) -> messages.put(key, trouble.message));

@@ -9,18 +9,18 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
-/** Values as they appear in composite events and explanations. */
+/** Formats values for composite events and explanations. */
 public final class ValueText {
     private static final int DECIMALS = 4;
 
     private ValueText() {}
 
-    /** A time becomes ISO 8601 text. A duration stays a number of seconds. */
+    /** Converts a value for a composite event's data. A time becomes ISO 8601 text, and a duration stays in seconds. */
     static @Nullable Object asData(Expr expr, @Nullable Object value) {
         return expr.type() == Expr.Type.TIME && value != null ? Times.format(millis(value)) : value;
     }
 
-    /** What a device sent is shown as it was sent. Computed numbers are cut to a length that people read. */
+    /** Formats a value for a message. What a device sent is shown as it was sent, and computed numbers are rounded. */
     public static String asText(Expr expr, @Nullable Object value) {
         if (value == null) {
             return "unknown";
@@ -38,7 +38,7 @@ public final class ValueText {
         return Values.display(asData(expr, value));
     }
 
-    /** "1 run" or "3 runs". */
+    /** Returns a number with its noun, such as "1 run" or "3 runs". */
     public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
@@ -47,7 +47,7 @@ public final class ValueText {
         return Math.round(Values.toNumber(seconds) * 1000);
     }
 
-    /** At most so many characters of a text, and a mark if there were more. */
+    /** Cuts a text to a length, and adds an ellipsis if it was longer. */
     public static String truncate(String text, int maxLength) {
         if (text.length() <= maxLength) {
             return text;

@@ -15,7 +15,9 @@ import io.meerkat.messages.Signal;
 import io.meerkat.model.event.KeyFields;
 import java.util.List;
 
-/** What operators do to alarms and keys. Each returns how many alarms, rules or keys it has affected. */
+/**
+ * Carries out operators' commands on alarms and keys. Each method returns how many alarms, rules or keys it affected.
+ */
 public final class OperatorCommands {
     private static final String RETIRED = "the key was retired";
 
@@ -40,7 +42,9 @@ public final class OperatorCommands {
                 : 0;
     }
 
-    /** A mute of no length replaces the one in force, and ends as soon as time is next looked at. */
+    /**
+     * Mutes a rule or one of its keys. A mute of zero length replaces the current one and ends at once, which unmutes.
+     */
     public int mute(LogRecord.Mute mute) {
         RuleHandler<?> handler = rulebook.findOrOpenOwn(mute.rule()).orElse(null);
         if (handler == null) {
@@ -55,12 +59,12 @@ public final class OperatorCommands {
         return 1;
     }
 
-    /** The elapsed time at which the next mute ends. */
+    /** Returns the elapsed time at which the next mute ends. */
     public long nextUnmute() {
         return nextUnmute;
     }
 
-    /** Takes account of mutes that have come from a snapshot, or gone with their rule. */
+    /** Recomputes {@link #nextUnmute}, after mutes have come from a snapshot or been deleted with their rule. */
     public void findNextUnmute() {
         nextUnmute = rulebook.allHandlers()
                 .mapToLong(handler -> handler.rule().mutes().nextEnd())
@@ -84,7 +88,7 @@ public final class OperatorCommands {
         findNextUnmute();
     }
 
-    /** Makes one rule forget a key as displayed. Its last values stay if other rules have them too. */
+    /** Makes one rule forget a key, given in its display form. The key's last values stay if other rules share them. */
     public int retireKey(String name, String displayKey) {
         RuleHandler<?> handler = rulebook.find(name)
                 .filter(found -> found.rule().definition().enabled())

@@ -16,8 +16,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Raises Meerkat's troubles as alarms. Each kind has a built-in condition rule, which is sent an event when a trouble
- * begins and when it ends. So these alarms are listed, acknowledged, muted and stored by the same code as any other.
+ * Raises Meerkat's troubles as alarms. Each kind of trouble has a built-in condition rule, which gets an event when a
+ * trouble begins and another when it ends. These alarms are therefore listed, acknowledged, muted and stored by the
+ * same code as any other.
  */
 public final class OwnAlarms {
     static final List<RuleDefinition> RULES =
@@ -33,7 +34,7 @@ public final class OwnAlarms {
         return RULES.stream().map(RuleDefinition::name).toList().indexOf(name);
     }
 
-    /** Raises and clears what is due. */
+    /** Sends the built-in rules an event for each trouble that has begun or ended. */
     public static void update(EvaluationContext context, Rulebook rulebook, EventDispatcher dispatcher) {
         for (Troubles.Transition change : context.troubles().takeTransitions()) {
             String type = rulebook.ownHandler(change.kind().rule())

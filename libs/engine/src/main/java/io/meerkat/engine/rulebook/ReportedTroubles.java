@@ -8,9 +8,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The troubles that services report in the log. Each lasts until all its reporters have ended it or fallen silent. */
+/**
+ * The troubles that services report in the log. Each lasts until all its reporters have ended it or stopped renewing
+ * it.
+ */
 public final class ReportedTroubles {
-    /** A longer step of time is an outage, in which no reporter could be heard, and so counts only as this much. */
+    /** A longer step of time is an outage in which no report could be renewed, so it counts only as this much. */
     private static final long MAX_STEP_MILLIS = 5_000;
 
     private static final class Report {

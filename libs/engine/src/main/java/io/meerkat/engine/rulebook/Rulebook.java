@@ -52,7 +52,7 @@ public final class Rulebook {
     private final Partitions partitions;
     private final EventDispatcher dispatcher;
 
-    /** Expected keys wait for time to begin. */
+    /** Whether the log has given a time yet. The silence of expected keys cannot be timed before it has. */
     private boolean started;
 
     public Rulebook(EvaluationContext context, Partitions partitions, EventDispatcher dispatcher) {
@@ -65,12 +65,12 @@ public final class Rulebook {
         return catalog;
     }
 
-    /** Those of users' rules, by name. */
+    /** Returns the handlers of users' rules, in order of name. */
     public Collection<RuleHandler<?>> handlers() {
         return handlers.values();
     }
 
-    /** With those of Meerkat's own rules. */
+    /** Returns the handlers of users' rules, and then those of Meerkat's built-in rules. */
     public Stream<RuleHandler<?>> allHandlers() {
         return Stream.concat(handlers.values().stream(), own.values().stream());
     }
@@ -83,7 +83,7 @@ public final class Rulebook {
         return Optional.ofNullable(handlers.getOrDefault(rule, own.get(rule)));
     }
 
-    /** Finds a rule, or else puts one of Meerkat's own in force. Most sites never need those. */
+    /** Finds a rule. A built-in rule is put in force on first use, because most sites never need one. */
     public Optional<RuleHandler<?>> findOrOpenOwn(String rule) {
         return find(rule).or(() -> Optional.of(rule).filter(OwnAlarms::isRule).map(this::ownHandler));
     }
@@ -95,7 +95,7 @@ public final class Rulebook {
         });
     }
 
-    /** Time has begun. */
+    /** Starts timing the expected keys. It is called once the log has given a time. */
     public void start() {
         started = true;
         handlers.values().forEach(this::startExpectedKeys);
@@ -116,12 +116,12 @@ public final class Rulebook {
             partitions.remove(handler);
             Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.UNKNOWN, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
                     .forEach(kind -> context.troubles().end(kind, change.name()));
-            // What the rule held is gone, so others need not wait for their room.
+            // The rule's state is gone, so bring the next measurement forward for any rules that wait for room.
             context.meter().grew(context.meter().limits().bytes() / 8);
         }
     }
 
-    /** Judges a rule's keys again on their last values, while {@code mayGoOn} says so. */
+    /** Evaluates a condition rule's keys again on their last values, for as long as {@code mayContinue} allows. */
     public void reevaluate(RuleHandler<?> handler, BooleanSupplier mayContinue) {
         dispatcher.forEachKey(handler, key -> {
             if (handler instanceof ConditionHandler condition && handler.rule().isRunning()) {
@@ -153,7 +153,10 @@ public final class Rulebook {
         });
     }
 
-    /** Format 1 has only the definitions here. Its rules know every key, and are numbered apart from Meerkat's own. */
+    /**
+     * Reads the rules from a snapshot. Format 1 has only definitions here. Its rules track every key, so they get
+     * ordinals below all others, including those of the built-in rules.
+     */
     public void read(SnapshotReader in, int format, boolean timeHasBegun) throws IOException {
         started = timeHasBegun;
         in.readEach(() -> {
@@ -232,7 +235,10 @@ public final class Rulebook {
         return next;
     }
 
-    /** {@code before} is null if the rule was not watching, so that each key's silence counts from now. */
+    /**
+     * Resumes a changed silence rule. {@code before} is null if its state was lost, and each key's silence then counts
+     * from now.
+     */
     private void resume(SilenceHandler next, @Nullable SilenceHandler before) {
         Set<String> dropped = new HashSet<>(before == null ? List.of() : before.expectedKeys());
         next.expectedKeys().forEach(dropped::remove);
@@ -262,7 +268,9 @@ public final class Rulebook {
         return handler;
     }
 
-    /** Expected keys cannot be shed, so a rule that names too many is stopped. */
+    /**
+     * Starts timing a silence rule's expected keys. They cannot be shed, so a rule that names too many is suspended.
+     */
     private void startExpectedKeys(RuleHandler<?> handler) {
         if (started
                 && handler instanceof SilenceHandler silence

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link SnapshotWriter} wrote, sharing again what was shared. */
+/** Reads what {@link SnapshotWriter} wrote. An event or text that was shared is shared again. */
 public final class SnapshotReader extends DataInputStream {
     private final List<String> texts = new ArrayList<>();
     private final List<Event> events = new ArrayList<>();

@@ -47,7 +47,7 @@ public final class SnapshotWriter extends DataOutputStream {
         }
     }
 
-    /** Writes a plain value. */
+    /** Writes a value as JSON. */
     public void writeValue(@Nullable Object value) throws IOException {
         writeUnshared(Json.write(value));
     }

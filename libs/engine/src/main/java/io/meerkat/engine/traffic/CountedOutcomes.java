@@ -7,14 +7,17 @@ import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** The executions whose outcome has been counted. A producer that takes over may report one again, and differently. */
+/**
+ * Remembers the executions whose outcome has been counted. A producer that takes over may report one again, perhaps
+ * with another result.
+ */
 public final class CountedOutcomes {
-    /** About 3 MiB. Past it, the oldest are forgotten. */
+    /** This many executions take about 3 MiB. Beyond it, the oldest are forgotten. */
     private static final int CAPACITY = 50_000;
 
     private final Set<Long> counted = new LinkedHashSet<>();
 
-    /** Remembers the execution, and says whether it is new. */
+    /** Remembers an execution, and returns whether it is new. */
     public boolean isFirst(String execution) {
         boolean first = counted.add(new Digest().add(execution).toLong());
         if (counted.size() > CAPACITY) {

@@ -8,21 +8,24 @@ import java.io.IOException;
 import java.time.Duration;
 
 /**
- * Follows a source that reports behind its own newest time. If its times go on about as fast as its readings arrive, it
- * has a new clock. If they race ahead, stand still or repeat earlier readings, they are a backlog.
+ * Decides whether a source that reports times behind its own newest has restarted its clock, or is sending a backlog. A
+ * new clock advances about as fast as its readings arrive. A backlog's times race ahead, stand still or repeat earlier
+ * readings.
  */
 final class DeviceClock {
     static final int BYTES = 64;
 
     private static final int READINGS_NEEDED = 3;
 
-    /** A clock may advance twice as much as real time, and this much more for the network's delays. */
+    /** A clock may advance twice as fast as real time, plus this many milliseconds for network delays. */
     private static final long JITTER = 100;
 
-    /** Messages that come within this time are one arrival if they do not keep pace, as when a device empties a small buffer. */
+    /**
+     * Messages within this time that do not keep pace count as one arrival, as when a device empties a small buffer.
+     */
     private static final long BURST = 2_000;
 
-    /** A live source hardly has a backlog this old, so less evidence will do. */
+    /** A live source rarely has a backlog this old, so beyond it fewer readings are needed to accept a new clock. */
     private static final long FAR_BEHIND = Duration.ofDays(30).toMillis();
 
     private static final int READINGS_NEEDED_IF_FAR = 2;
@@ -34,26 +37,28 @@ final class DeviceClock {
     /** Most real-time clocks start in January 2000. */
     private static final long UNSET_BEFORE = Reading.EARLIEST_TRUSTED + FAR_BEHIND;
 
-    /** What is added to its times, so that a clock that restarted in 2000 gives the present. */
+    /** What is added to the source's times, so that a clock that restarted in 2000 gives the present time. */
     long correction;
 
     boolean restarted;
 
-    /** How many readings in a row have kept pace. */
+    /** How many readings in a row have advanced at about the pace of real time. */
     private int readings;
 
-    /** The first and the newest device time of the last arrival, which may have been a batch, and when that came. */
+    /**
+     * The first and the newest device time of the last arrival, which may have been a batch, and when it was received.
+     */
     private long first;
 
     private long newest;
     private long received;
 
-    /** When its last reading came, and the hash of that one's values. */
+    /** When the last reading was received, and the hash of its values. */
     private long lastReceived;
 
     private int lastValues;
 
-    /** {@code earliest} is the source's newest corrected time. */
+    /** Classifies a reading. {@code earliest} is the source's newest time, after correction. */
     SourceState.Order classify(Event event, long earliest, boolean imported, RecentReadings recent) {
         long time = event.deviceTime() + correction;
         boolean ahead = correction != 0 && time > event.received() + Reading.CLOCK_TOLERANCE;
@@ -97,10 +102,12 @@ final class DeviceClock {
         return clock;
     }
 
-    /** Whether one reading shows that a clock which is being corrected needs another correction. */
+    /**
+     * Returns whether this one reading shows that a clock which is already being corrected needs another correction.
+     */
     private boolean needsNewCorrection(Event event, boolean ahead, RecentReadings recent) {
         boolean setRight = Math.abs(event.received() - event.deviceTime()) <= Reading.CLOCK_TOLERANCE;
-        // The correction was taken from the oldest reading of a long batch.
+        // In this case the correction was taken from the oldest reading of a long batch, and is too large.
         boolean restOfBatch = readings == 0 && event.received() == lastReceived;
         boolean unsetAgain = correction > FAR_BEHIND && event.deviceTime() < UNSET_BEFORE;
         return (ahead ? setRight || restOfBatch : unsetAgain) && !recent.contains(event);
@@ -109,7 +116,7 @@ final class DeviceClock {
     private boolean keepsPace(Event event, boolean far, RecentReadings recent) {
         long time = event.deviceTime();
         long waited = event.received() - received;
-        // A clock that restarts at every waking shows about the same time, with new values.
+        // A clock that restarts whenever its device wakes shows about the same time in each reading, with new values.
         boolean wakes = far
                 && waited >= BURST
                 && Math.abs(time - first) <= WAKE_UP_MILLIS

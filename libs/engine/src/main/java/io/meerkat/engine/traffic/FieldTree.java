@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The field names that events of one type have had, nested as they were. */
 public final class FieldTree {
-    /** Devices that use ids as field names would otherwise grow it without end. */
+    /** The tree is bounded, because devices that use ids as field names would otherwise grow it without end. */
     private static final int MAX_CHILDREN = 100;
 
     private static final int MAX_NODES = 500;
@@ -26,7 +26,7 @@ public final class FieldTree {
 
     private final Map<String, FieldTree> children = new TreeMap<>();
 
-    /** The number of nodes in the whole tree, shared by them all. */
+    /** The number of nodes in the whole tree, in an array that all nodes share. */
     private final int[] nodes;
 
     FieldTree() {
@@ -37,7 +37,9 @@ public final class FieldTree {
         this.nodes = nodes;
     }
 
-    /** If no event has had the path, the nearest path that one has had, or an empty text if none is near. */
+    /**
+     * Returns nothing if an event has had the path. Otherwise it returns a hint at the fields seen, which may be empty.
+     */
     public Optional<String> whyMissing(FieldPath path) {
         List<Object> parts = path.parts();
         boolean prefixed = parts.size() > 1 && path.head().equals("data") && !children.containsKey("data");
@@ -60,7 +62,7 @@ public final class FieldTree {
         return Optional.empty();
     }
 
-    /** Returns what the names that were new weigh. */
+    /** Adds a field with those nested in it, and returns the size of the names that were new. */
     long add(String name, @Nullable Object value) {
         int known = nodes[0];
         FieldTree child = child(name);

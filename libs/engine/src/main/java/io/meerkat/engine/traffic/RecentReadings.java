@@ -7,8 +7,8 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * Fingerprints of the site's last readings, by which a gateway that sends them again at their old pace is told from a
- * clock that has been set back. Every reading is added and few are looked for, so it is a plain ring.
+ * Fingerprints of the site's latest readings. They tell a gateway that replays readings at their old pace from a clock
+ * that has been set back. Every reading is added and few are looked up, so a plain ring is enough.
  */
 final class RecentReadings {
     private static final int CAPACITY = 1 << 16;
@@ -17,7 +17,7 @@ final class RecentReadings {
     private int[] ring = new int[16];
     private int next;
 
-    /** Whether the ring has come round, so that all of it is in use. */
+    /** Whether the ring has wrapped around, so that all of it is in use. */
     private boolean full;
 
     void add(Event event) {

@@ -5,40 +5,41 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
 import org.jspecify.annotations.Nullable;
 
-/** One device, as a sender of one type of event. It tells a late reading from one whose clock has started again. */
+/** The newest time of one source for one type of event. It tells a late reading from one whose clock has restarted. */
 public final class SourceState extends KeyColumn.Entry {
     static final int BYTES = 52;
 
-    /** How an event stands to those that its source sent before. */
+    /** How an event's time relates to those of its source's earlier events. */
     public enum Order {
         IN_ORDER,
         LATE,
-        /** It is the first to count on a clock that has been set. */
+        /** The event is the first to be accepted on a clock that has been set or restarted. */
         NEW_CLOCK
     }
 
-    /** An event with an earlier time is late. */
+    /** An event with a time before this is late. */
     long lateBefore = Event.NO_TIME;
 
     boolean onReceiverTime;
 
-    /** The ordinal of its last event, which tells the quietest sources. */
+    /** The ordinal of the source's last event. The least recent sources are shed first. */
     long lastOrdinal;
 
-    /** Null until it has been behind its own newest. */
+    /** It is null unless the source has reported a time behind its own newest. */
     @Nullable
     DeviceClock clock;
 
     /**
-     * Takes the event as its newest, unless it has sent a newer one.
+     * Classifies an event, and takes its time as the source's newest unless it is late.
      *
-     * @param straggler it comes long after its acceptance, and so can be late even without a device time
-     * @param imported it was sent without actions, as old files are
+     * @param straggler whether it comes long after a receiver accepted it, and so can be late even without a device
+     *     time
+     * @param imported whether it was sent without actions, as old files are
      */
     Order classify(Event event, boolean straggler, boolean imported, RecentReadings recent) {
         if (!event.hasDeviceTime()) {
-            // A device's clock may differ from the receiver's, so after an event without one only the clearly old are
-            // late.
+            // A device's clock may differ from the receiver's, so after an event with no device time only clearly older
+            // ones are late.
             long time = event.received() - Reading.CLOCK_TOLERANCE;
             if (time >= lateBefore) {
                 lateBefore = time;
@@ -64,12 +65,12 @@ public final class SourceState extends KeyColumn.Entry {
         return order;
     }
 
-    /** Whether its clock has ever started again. */
+    /** Returns whether the source's clock has ever restarted. */
     public boolean hasRestarted() {
         return clock != null && clock.restarted;
     }
 
-    /** The event with its time put right, if its device's clock has started again from a wrong time. */
+    /** Returns the event with its time corrected, if its device's clock has restarted from a wrong time. */
     public Event corrected(Event event) {
         return clock == null || clock.correction == 0 || !event.hasDeviceTime()
                 ? event

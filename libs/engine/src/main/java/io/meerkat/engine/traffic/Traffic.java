@@ -18,12 +18,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which events are late, and remembers enough of the rest to point out a misspelt type or field. */
+/**
+ * What has arrived, by event type. It tells which events are late, and knows enough names to point out a misspelt one.
+ */
 public final class Traffic {
     private static final int MAX_TYPES = 200;
     private static final int NAMES_LISTED = 10;
 
-    /** A type whose field names weigh less is not worth forgetting. */
+    /** Shedding does not forget the field names of a type if they take less than this. */
     private static final int SMALL_TYPE_BYTES = 4096;
 
     private final Map<String, TypeTraffic> types = new LinkedHashMap<>();
@@ -31,13 +33,16 @@ public final class Traffic {
     private final KeyTable table;
     private final BudgetMeter meter;
 
-    /** {@code table} is that of the rules whose key is the source, so that one lookup serves both. */
+    /** {@code table} is the key table of the rules whose key is the source, so that one lookup serves both. */
     public Traffic(KeyTable table, BudgetMeter meter) {
         this.table = table;
         this.meter = meter;
     }
 
-    /** Null if no rule sees the type, and too many such are known already. */
+    /**
+     * Returns the traffic of a type. Returns null for a new type that no rule sees, if too many types are known
+     * already.
+     */
     public @Nullable TypeTraffic of(String type, boolean seenByRules) {
         TypeTraffic known = types.get(type);
         return known != null || (!seenByRules && types.size() >= MAX_TYPES) ? known : add(type);
@@ -51,12 +56,12 @@ public final class Traffic {
         return Optional.ofNullable(types.get(type)).map(found -> found.fields);
     }
 
-    /** Lets a device that takes over a retired one's name start from any time. */
+    /** Forgets a retired source, so that a device that takes over its name can start from any time. */
     public void forget(String source) {
         types.values().forEach(type -> type.sources.removeIf(known -> known.id().equals(source)));
     }
 
-    /** The receiver's clock has been set. */
+    /** Follows a step of the receiver's clock. */
     public void shift(long millis) {
         sources().forEach(source -> source.lateBefore += source.onReceiverTime ? millis : 0);
     }
@@ -71,8 +76,9 @@ public final class Traffic {
     }
 
     /**
-     * Frees about so many bytes: first what only serves hints, then up to half of the sources, the quietest. A forgotten
-     * source's next event cannot be told to be late, and is matched at its key's newest time. False if nothing went.
+     * Frees about {@code bytes}, and returns whether it freed any. It drops field names first, which only serve hints,
+     * and then up to half of the sources, the least recent first. The next event of a forgotten source cannot be
+     * recognised as late, and is matched at its key's newest time.
      */
     public boolean shed(long bytes) {
         long left = bytes;
@@ -96,7 +102,7 @@ public final class Traffic {
         return left < bytes;
     }
 
-    /** The first few names, for a sentence. */
+    /** Lists the first few names for use in a sentence, and says how many more there are. */
     public static String listFirst(Collection<String> names) {
         String listed = names.stream().limit(NAMES_LISTED).collect(Collectors.joining(", "));
         return names.size() > NAMES_LISTED ? listed + " and " + (names.size() - NAMES_LISTED) + " more" : listed;

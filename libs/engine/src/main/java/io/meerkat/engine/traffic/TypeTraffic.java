@@ -16,7 +16,7 @@ public final class TypeTraffic {
     final KeyColumn<SourceState> sources;
     FieldTree fields = new FieldTree();
 
-    /** That of its last event. */
+    /** The field names of the last event. */
     private List<String> layout = List.of();
 
     TypeTraffic(KeyTable table, BudgetMeter meter, RecentReadings recent) {
@@ -25,7 +25,7 @@ public final class TypeTraffic {
         sources = new KeyColumn<>(table);
     }
 
-    @SuppressWarnings("ReferenceEquality") // An equal but distinct layout only costs a second look.
+    @SuppressWarnings("ReferenceEquality") // A layout that is equal but not the same instance is only added again.
     public void recordFields(Fields data) {
         if (data.names() != layout || !data.isAllNumbers()) {
             addFields(data, data.names() == layout);
@@ -36,7 +36,10 @@ public final class TypeTraffic {
         return sources.find(source);
     }
 
-    /** {@code found} is what {@link #find} has given for it, perhaps some events ago. */
+    /**
+     * Returns the state of an event's source. {@code found} is an earlier result of {@link #find}, which may be out of
+     * date.
+     */
     public SourceState sourceOf(Event event, @Nullable SourceState found, long ordinal) {
         SourceState source = found != null && found.number() != KeyTable.NONE ? found : find(event.source());
         if (source == null) {
@@ -47,7 +50,7 @@ public final class TypeTraffic {
         return source;
     }
 
-    /** See {@link SourceState#classify}. */
+    /** Classifies an event as {@link SourceState#classify} describes. */
     public SourceState.Order classify(SourceState source, Event event, boolean straggler, boolean imported) {
         return source.classify(event, straggler, imported, recent);
     }

@@ -7,22 +7,24 @@ import java.io.IOException;
 
 /** Keeps one aggregate of a window's samples up to date. */
 interface Aggregator {
-    /** The newest sample has just been added. */
+    /** Is called just after a sample has been added. */
     void added(SampleRing samples);
 
-    /** The oldest sample is about to be removed. */
+    /** Is called just before the oldest sample is removed. */
     void removing(SampleRing samples);
 
-    /** Asked only when there is a sample. */
+    /** Returns the aggregate. It is called only when there is at least one sample. */
     double result(SampleRing samples);
 
-    /** The samples' times have all moved by this much. */
+    /** Is called after the times of all samples have moved by this much. */
     default void shift(long millis) {}
 
-    /** Writes whatever, besides the samples, decides the result's last bit. */
+    /**
+     * Writes any state besides the samples that affects rounding, so that a restored window gives the very same result.
+     */
     default void write(SnapshotWriter out) throws IOException {}
 
-    /** Called once all the samples have been added again. */
+    /** Reads what {@link #write} wrote. It is called after all the samples have been added again. */
     default void read(SnapshotReader in, SampleRing samples) throws IOException {}
 
     static Aggregator of(Aggregate aggregate) {

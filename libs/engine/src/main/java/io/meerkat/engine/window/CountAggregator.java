@@ -5,7 +5,10 @@ final class CountAggregator implements Aggregator {
     private final boolean betweenNeighbours;
     private int total;
 
-    /** If a sample says whether it differs from the one before, the oldest has no neighbour in the window. */
+    /**
+     * With {@code betweenNeighbours}, a sample says whether a value differs from the one before it. The oldest sample
+     * is then left out, because the value before it has left the window.
+     */
     CountAggregator(boolean betweenNeighbours) {
         this.betweenNeighbours = betweenNeighbours;
     }

@@ -1,6 +1,6 @@
 package io.meerkat.engine.window;
 
-/** An aggregate as a few doubles that can be merged with those of the neighbouring samples. */
+/** A partial aggregate, held as a few doubles in an array, that can be merged with that of neighbouring samples. */
 enum Fold {
     /** The sum, and the rounding error that it has dropped. */
     SUM(2),

@@ -3,12 +3,12 @@ package io.meerkat.engine.window;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The lower and upper halves of the samples, each a sorted multiset, so that the middle is at their edges. */
+/** Keeps a sliding median. The lower and upper halves of the samples are sorted multisets, which meet at the median. */
 final class Median implements Aggregator {
     private final TreeMap<Double, Integer> lower = new TreeMap<>();
     private final TreeMap<Double, Integer> upper = new TreeMap<>();
 
-    /** How many more the lower half holds than the upper: 0 or 1 when balanced. */
+    /** How many more samples the lower half holds than the upper. It is 0 or 1 when they are balanced. */
     private int surplus;
 
     @Override

@@ -12,7 +12,7 @@ abstract class SampleRing {
         return size;
     }
 
-    /** Index 0 is the oldest. */
+    /** Returns a sample's time. Index 0 is the oldest sample. */
     final long time(int index) {
         return ring[place(index)];
     }

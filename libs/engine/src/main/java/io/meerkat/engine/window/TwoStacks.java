@@ -5,16 +5,19 @@ import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
 
 /**
- * A sliding aggregate that never subtracts, so a wild value leaves no error behind when it goes. The older samples each
- * keep the fold of themselves and the older-stack samples after them; the newer ones share one running fold. When the
- * older stack runs out, all the samples become older, which costs each of them one merge in its life.
+ * Keeps a sliding aggregate with the two-stacks algorithm. It never subtracts, so an outlier leaves no rounding error
+ * behind when it leaves the window.
+ *
+ * <p>Each sample on the older stack has the fold of itself and the later samples on that stack. The samples on the
+ * newer stack share one running fold. When the older stack runs out, all the samples move to it, so each sample is
+ * merged a constant number of times.
  */
 final class TwoStacks implements Aggregator {
     private final Fold fold;
 
     /**
-     * A fold to work in, then that of the newer stack, and then for each {@code i} that of the newest {@code i + 1} samples of
-     * the older stack. One array keeps them together in memory.
+     * Holds a scratch fold, then the fold of the newer stack, and then for each {@code i} the fold of the newest
+     * {@code i + 1} samples of the older stack. One array keeps them close together in memory.
      */
     private double[] folds;
 

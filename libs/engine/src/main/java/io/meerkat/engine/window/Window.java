@@ -37,12 +37,14 @@ public final class Window extends SampleRing {
         };
     }
 
-    /** Adds a value, no older than the last. Returns whether the window was full and dropped one that it should hold. */
+    /**
+     * Adds a value that is no older than the last. Returns whether the window was full, and so dropped a value early.
+     */
     public boolean add(long time, Object value) {
         return addNumber(time, sample(value));
     }
 
-    /** The same for a number, or NaN, in a window that does not {@link #takesAnyValue}. */
+    /** Works like {@link #add} for a window that takes only numbers. NaN is ignored. */
     public boolean addNumber(long time, double sample) {
         if (Double.isNaN(sample)) {
             return false;
@@ -52,19 +54,19 @@ public final class Window extends SampleRing {
         return overflows;
     }
 
-    /** Drops the values that are no longer newer than the window's length before this time. */
+    /** Drops the values that have left the window by this time. */
     public void advanceTo(long time) {
         while (nextExpiry() <= time) {
             removeOldest();
         }
     }
 
-    /** When the next value leaves, or Long.MAX_VALUE. */
+    /** Returns when the next value leaves the window, or {@link Long#MAX_VALUE} if time removes none. */
     public long nextExpiry() {
         return definition.millis() == 0 || size() == 0 ? Long.MAX_VALUE : time(0) + definition.millis();
     }
 
-    /** NaN if unknown. */
+    /** Returns the aggregate, or NaN if it is unknown. */
     public double result() {
         if (size() < definition.tuples()) {
             return Double.NaN;
@@ -80,26 +82,26 @@ public final class Window extends SampleRing {
         };
     }
 
-    /** Whether a window of the other shape would be made of the same samples, whatever its length. */
+    /** Returns whether another window would hold the same samples as this one, apart from its length. */
     public boolean canConvertTo(Expr.Window other) {
         boolean bothNumeric = !takesAnyValue(definition.aggregate()) && !takesAnyValue(other.aggregate());
         return definition.value().text().equals(other.value().text())
                 && (bothNumeric || definition.aggregate() == other.aggregate());
     }
 
-    /** Its ring is on average a third empty. */
+    /** Returns the estimated size, which allows for a ring that is on average a third empty. */
     public long bytes() {
         return EMPTY_BYTES + (long) sampleBytes * size() + (newest == null ? 0 : SizeEstimates.ofValue(newest));
     }
 
-    /** The newer half, in a window that is no larger than it needs. A value too long to keep is forgotten. */
+    /** Returns a compact copy with the newer half of the samples. If the newest value is large, it is forgotten. */
     public Window halved() {
         Window half = copy(definition, (size() + 1) / 2);
         half.newest = SizeEstimates.ofValue(newest) > EMPTY_BYTES ? null : newest;
         return half;
     }
 
-    /** A window of the other shape, started with this one's samples. */
+    /** Returns a window with another definition, filled with this one's samples. */
     public Window convertTo(Expr.Window other) {
         return copy(other, 0);
     }
@@ -137,7 +139,7 @@ public final class Window extends SampleRing {
         return window;
     }
 
-    /** Whether the aggregate works on text and booleans too. */
+    /** Returns whether the aggregate works on text and booleans as well as on numbers. */
     public static boolean takesAnyValue(Aggregate aggregate) {
         return aggregate == Aggregate.COUNT || aggregate == Aggregate.CHANGES;
     }
@@ -148,7 +150,7 @@ public final class Window extends SampleRing {
 
     private double sample(Object value) {
         if (definition.aggregate() == Aggregate.COUNT) {
-            // count(celsius > 8 over 1h) asks how often it was true; count(open over 1h), how often it was sent.
+            // count(celsius > 8 over 1h) counts how often it was true, and count(open over 1h) how often it was sent.
             return definition.value().type() == Expr.Type.BOOLEAN && value.equals(false) ? 0 : 1;
         }
         if (definition.aggregate() == Aggregate.CHANGES) {
