@@ -1,9 +1,21 @@
-// Values as people read them. Times are in the browser's zone.
+// Values as people read them.
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
-const DAY = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
-const DATE = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", year: "numeric" });
-const NUMBER = new Intl.NumberFormat(undefined, { maximumSignificantDigits: 4, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+/** The zone that the page asks for, as a report does. Without one, times are in the browser's zone. */
+export const ZONE = document.documentElement.dataset.zone;
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeZone: ZONE, hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
+const DAY = new Intl.DateTimeFormat(undefined, { timeZone: ZONE, day: "numeric", month: "short" });
+const DATE = new Intl.DateTimeFormat(undefined, { timeZone: ZONE, day: "numeric", month: "short", year: "numeric" });
+const YEAR = new Intl.DateTimeFormat(undefined, { timeZone: ZONE, year: "numeric" });
+const NUMBER = numberFormat({ maximumSignificantDigits: 4, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+const PRECISE = numberFormat({ maximumSignificantDigits: 12 });
+
+/** Uses an exponent only where the digits would not fit. */
+function numberFormat(options) {
+  const plain = new Intl.NumberFormat(undefined, options);
+  const scientific = new Intl.NumberFormat(undefined, { ...options, notation: "scientific" });
+  return (value) => (Math.abs(value) >= 1e15 || (value !== 0 && Math.abs(value) < 1e-6) ? scientific : plain).format(value);
+}
 
 /** @param {string | number} time */
 export function clock(time) {
@@ -13,17 +25,22 @@ export function clock(time) {
 /** @param {string | number} time */
 export function day(time) {
   const date = new Date(time);
-  return (date.getFullYear() === new Date().getFullYear() ? DAY : DATE).format(date);
+  return (YEAR.format(date) === YEAR.format(new Date()) ? DAY : DATE).format(date);
 }
 
 /** @param {string | number} time */
 export function moment(time) {
-  return new Date(time).toDateString() === new Date().toDateString() ? clock(time) : `${day(time)} ${clock(time)}`;
+  return DATE.format(new Date(time)) === DATE.format(new Date()) ? clock(time) : `${day(time)} ${clock(time)}`;
 }
 
 /** @param {number} value */
 export function number(value) {
-  return NUMBER.format(value);
+  return NUMBER(value);
+}
+
+/** Has enough digits to tell an axis's ticks apart, and none of the noise of binary fractions. @param {number} value */
+export function precise(value) {
+  return PRECISE(value);
 }
 
 /** @param {number} amount @param {string} noun */

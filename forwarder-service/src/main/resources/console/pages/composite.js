@@ -75,7 +75,7 @@ function charts(composite, readings, around, thresholds) {
     return timeChart(`${field} of ${source}`, {
       lines: [overlaps && { label: "all readings", points: held }, { label: "cause", points, style: "dots" }].filter(Boolean),
       marks: [Date.parse(composite.time)],
-      level: Object.hasOwn(thresholds, field) ? thresholds[field] : undefined,
+      levels: Object.hasOwn(thresholds, field) ? [{ value: thresholds[field], label: `threshold ${number(thresholds[field])}` }] : [],
     });
   });
 }

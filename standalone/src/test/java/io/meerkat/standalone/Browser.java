@@ -31,7 +31,7 @@ final class Browser implements AutoCloseable {
     Browser(Path profile) {
         Optional<File> chromium = onPath("chromium", "chromium-browser", "google-chrome");
         Optional<File> chromedriver = onPath("chromedriver");
-        String missing = "the console's tests need chromium and chromedriver on the PATH";
+        String missing = "the tests of the console and of reports need chromium and chromedriver on the PATH";
         boolean found = chromium.isPresent() && chromedriver.isPresent();
         assertThat(found || !"true".equals(System.getenv("CI"))).as(missing).isTrue();
         assumeTrue(found, missing);
@@ -129,6 +129,11 @@ final class Browser implements AutoCloseable {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
                 Map.of("width", pixels, "height", 900, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    /** Sends a command of the DevTools protocol. */
+    void commands(String name, Map<String, Object> parameters) {
+        driver.executeCdpCommand(name, parameters);
     }
 
     /** What has gone wrong since the last call, apart from the API's refusals. A blocked script or image is among them. */

@@ -281,7 +281,7 @@ class ConsoleTest {
         browser.open(report.toUri().toString());
 
         browser.sees("body", HOSTILE + " is at 9.5");
-        browser.sees("figure:has(path.values)", HOSTILE);
+        browser.sees("figure:has(canvas)", HOSTILE);
         isTextAndFitsAPhone();
     }
 

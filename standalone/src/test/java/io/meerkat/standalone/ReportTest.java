@@ -25,9 +25,13 @@ class ReportTest {
     @TempDir
     Path dir;
 
+    private static long minute(int n) {
+        return Instant.parse("2026-01-05T00:00:00Z").plusSeconds(60L * n).toEpochMilli();
+    }
+
     /** One a minute. */
     private Path events(int count, IntFunction<String> source, IntFunction<Object> value) {
-        Instant start = Instant.parse("2026-01-05T00:00:00Z");
+
         return write(
                 dir,
                 "events.jsonl",
@@ -35,7 +39,7 @@ class ReportTest {
                         .mapToObj(n -> Json.write(Map.of(
                                 "type", "t",
                                 "source", source.apply(n),
-                                "time", start.plusSeconds(60L * n).toString(),
+                                "time", Instant.ofEpochMilli(minute(n)).toString(),
                                 "c", value.apply(n))))
                         .collect(Collectors.joining("\n")));
     }
@@ -52,10 +56,12 @@ class ReportTest {
         Path events =
                 events(601, n -> n % 2 == 0 ? "left" : "right", n -> n % 2 == 0 && (n / 100 == 1 || n >= 500) ? 9 : -3);
 
-        assertThat(report(WARM + "\n---\n{kind: rule, name: typo, type: t, when: cc > 8}", events))
+        String page = report(WARM + "\n---\n{kind: rule, name: typo, type: t, when: cc > 8}", events);
+
+        assertThat(page.replace("&#34;", "'"))
                 .contains("<dd>601</dd>", "<dd>1 of 2</dd>", "data-label=\"In alarm\">3h 20m<", "left at 9")
-                .contains("class=\"alarm\" d=\"M99.5 0h101V1000h-101zM499.5 0h100V1000h-100z\"")
-                .contains("class=\"hits\" d=\"M100 0h.1M500 0h.1\"")
+                .contains("'spans':[[%d,%d],[%d,%d]]".formatted(minute(100), minute(200), minute(500), minute(600)))
+                .contains("'marks':[%d,%d]".formatted(minute(100), minute(500)))
                 .contains("from -3 to 9", "compared with 8", "<b>right</b> <span>never fired, 300 events")
                 .contains("has had a field &#39;cc&#39;", "It did not fire.");
     }
@@ -68,7 +74,10 @@ class ReportTest {
                 {kind: rule, name: low, pattern: [{name: a, type: t, where: 'c < threshold("m").c'}]}
                 """, events(121, n -> "s", n -> n % 2 == 0 ? 10 : 90));
 
-        assertThat(page).contains("data-label=\"In force\">c\u00A050<", "class=\"learned\" d=\"M300 500h.1L305 500");
+        assertThat(page)
+                .contains(
+                        "data-label=\"In force\">c\u00A050<",
+                        "threshold of m&#34;,&#34;points&#34;:[[%d,50.0],[%d,50.0]".formatted(minute(60), minute(61)));
     }
 
     @Test
@@ -80,7 +89,10 @@ class ReportTest {
         """, events(2, n -> "door", n -> n == 0));
 
         assertThat(page)
-                .contains(">true</text>", "<b>(all)</b> <span>fired once</span>", "no readings of its own")
+                .contains(
+                        "[&#34;false&#34;,&#34;true&#34;]",
+                        "<b>(all)</b> <span>fired once</span>",
+                        "no readings of its own")
                 .doesNotContain("from 0 to 1");
     }
 
@@ -91,8 +103,9 @@ class ReportTest {
                 WARM.replace("{kind", "{description: '</pre><script>', kind"),
                 events(2, n -> name, n -> n == 0 ? 1e308 : -1e308));
 
-        assertThat(page)
-                .contains("&#60;img src=x onerror=&#34;alert(&#39;{}&#39;)&#34;&#62;", "default-src 'none'")
+        assertThat(page).containsOnlyOnce("<script");
+        assertThat(page.replaceFirst("(?s)<script type=.*?</script>", ""))
+                .contains("&#60;img src=x onerror=&#34;alert(&#39;{}&#39;)&#34;&#62;", "default-src &#39;none&#39;")
                 .doesNotContain("<img", "<script", "://", "url(", "NaN", "Infinity");
     }
 

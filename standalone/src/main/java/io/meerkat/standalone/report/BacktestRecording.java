@@ -13,7 +13,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** All that happened in a backtest, in a temporary file, since only its end shows which keys deserve a chart. */
+/** Records all that happens in a backtest in a temporary file, since only the end shows which keys deserve a chart. */
 final class BacktestRecording implements AutoCloseable {
     private static final int READING = 0;
     private static final int COMPOSITE = 1;
@@ -40,7 +40,7 @@ final class BacktestRecording implements AutoCloseable {
         append(READING, () -> codec.write(reading, out));
     }
 
-    /** The key must be short. */
+    /** The key must have been shortened, since {@code writeUTF} takes at most 64 KiB. */
     void add(String rule, String key, State state, long time) {
         append(COMPOSITE, () -> {
             out.writeUTF(rule);

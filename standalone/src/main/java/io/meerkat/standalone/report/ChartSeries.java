@@ -1,74 +1,68 @@
 package io.meerkat.standalone.report;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import java.util.Arrays;
-import java.util.DoubleSummaryStatistics;
-import java.util.function.DoubleToLongFunction;
-import java.util.stream.IntStream;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Any number of values in time order, as the first, lowest, highest and last of each column, so that no peak is lost. */
+/**
+ * Reduces any number of values in time order to the first, lowest, highest and last of each column. The line through
+ * those looks like the line through all, and loses no peak.
+ */
 final class ChartSeries {
-    /** A line breaks at a pause that is this many times the usual one. */
-    private static final int GAP = 5;
+    /** A point is written as the pair that the console's chart takes. */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    record Point(long time, double value) {}
 
-    private final DoubleSummaryStatistics all = new DoubleSummaryStatistics();
-    private final double[] first = new double[TimeAxis.COLUMNS];
-    private final double[] low = new double[TimeAxis.COLUMNS];
-    private final double[] high = new double[TimeAxis.COLUMNS];
-    private final double[] last = new double[TimeAxis.COLUMNS];
+    private static final class Column {
+        final Point first;
+        Point lowest;
+        Point highest;
+        Point last;
 
-    ChartSeries() {
-        Arrays.fill(first, Double.NaN);
-    }
-
-    /** Passes over what is not a number. */
-    void add(int column, double value) {
-        if (!Double.isFinite(value)) {
-            return;
+        Column(Point point) {
+            first = point;
+            lowest = point;
+            highest = point;
+            last = point;
         }
-        all.accept(value);
-        if (Double.isNaN(first[column])) {
-            first[column] = value;
-            low[column] = value;
-            high[column] = value;
+
+        void add(Point point) {
+            lowest = point.value < lowest.value ? point : lowest;
+            highest = point.value > highest.value ? point : highest;
+            last = point;
         }
-        low[column] = Math.min(low[column], value);
-        high[column] = Math.max(high[column], value);
-        last[column] = value;
     }
 
-    DoubleSummaryStatistics all() {
-        return all;
+    private final ChartPeriod period;
+    private final @Nullable Column[] columns = new Column[ChartPeriod.COLUMNS];
+
+    ChartSeries(ChartPeriod period) {
+        this.period = period;
     }
 
-    /** As SVG path data, with a column's number for x. */
-    String path(DoubleToLongFunction y) {
-        int[] filled = IntStream.range(0, TimeAxis.COLUMNS)
-                .filter(column -> !Double.isNaN(first[column]))
-                .toArray();
-        int usual = IntStream.range(1, filled.length)
-                .map(i -> filled[i] - filled[i - 1])
-                .sorted()
-                .skip(Math.max(0, filled.length - 1) / 2)
-                .findFirst()
-                .orElse(1);
-        var path = new StringBuilder();
-        for (int i = 0; i < filled.length; i++) {
-            int column = filled[i];
-            boolean joined = i > 0 && column - filled[i - 1] <= GAP * usual;
-            long at = y.applyAsLong(first[column]);
-            // A lone reading needs a line of some length to show as a dot.
-            path.append(joined ? 'L' : 'M')
-                    .append(column)
-                    .append(' ')
-                    .append(at)
-                    .append(joined ? "" : "h.1");
-            for (double value : new double[] {low[column], high[column], last[column]}) {
-                if (y.applyAsLong(value) != at) {
-                    at = y.applyAsLong(value);
-                    path.append('V').append(at);
-                }
+    /** Ignores a value that is not a finite number. */
+    void add(long time, double value) {
+        if (Double.isFinite(value)) {
+            int index = period.column(time);
+            Column column = columns[index];
+            if (column == null) {
+                columns[index] = new Column(new Point(time, value));
+            } else {
+                column.add(new Point(time, value));
             }
         }
-        return path.toString();
+    }
+
+    List<Point> points() {
+        return Arrays.stream(columns)
+                .filter(Objects::nonNull)
+                .flatMap(column -> Stream.of(column.first, column.lowest, column.highest, column.last))
+                .distinct()
+                .sorted(Comparator.comparingLong(Point::time))
+                .toList();
     }
 }

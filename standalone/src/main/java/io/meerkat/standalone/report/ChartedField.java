@@ -37,7 +37,7 @@ record ChartedField(String type, FieldPath path, Set<Double> levels, List<Expr.T
             rule.form().conditions().forEach(condition -> collect(condition, type, List.of(), found));
         }
         return found.values().stream()
-                .filter(subject -> !subject.path().isBuiltIn())
+                .filter(charted -> !charted.path().isBuiltIn())
                 .toList();
     }
 
@@ -45,15 +45,15 @@ record ChartedField(String type, FieldPath path, Set<Double> levels, List<Expr.T
             @Nullable Expr condition, String type, List<Step> steps, Map<List<String>, ChartedField> found) {
         for (Expr part : condition == null ? List.<Expr>of() : condition.walk().toList()) {
             if (part instanceof Expr.Field field) {
-                subject(type, field.path(), found);
+                fieldAt(type, field.path(), found);
             } else if (part instanceof Expr.Previous previous) {
-                subject(type, previous.path(), found);
+                fieldAt(type, previous.path(), found);
             } else if (part instanceof Expr.Latest latest) {
-                subject(latest.eventType(), latest.path(), found);
+                fieldAt(latest.eventType(), latest.path(), found);
             } else if (part instanceof Expr.StepField field) {
-                subject(steps.get(field.step()).type(), field.path(), found);
+                fieldAt(steps.get(field.step()).type(), field.path(), found);
             } else if (part instanceof Expr.StepAggregate aggregate && aggregate.path() != null) {
-                subject(steps.get(aggregate.step()).type(), aggregate.path(), found);
+                fieldAt(steps.get(aggregate.step()).type(), aggregate.path(), found);
             } else if (part instanceof Expr.Compare compare) {
                 compared(compare.left(), compare.right(), type, found);
                 compared(compare.right(), compare.left(), type, found);
@@ -63,17 +63,17 @@ record ChartedField(String type, FieldPath path, Set<Double> levels, List<Expr.T
 
     private static void compared(Expr side, Expr other, String type, Map<List<String>, ChartedField> found) {
         if (side instanceof Expr.Field field) {
-            ChartedField subject = subject(type, field.path(), found);
+            ChartedField charted = fieldAt(type, field.path(), found);
             double level = Values.toNumber(other.text());
             if (other instanceof Expr.Threshold threshold) {
-                subject.thresholds().add(threshold);
+                charted.thresholds().add(threshold);
             } else if (!Double.isNaN(level)) {
-                subject.levels().add(level);
+                charted.levels().add(level);
             }
         }
     }
 
-    private static ChartedField subject(String type, FieldPath path, Map<List<String>, ChartedField> found) {
+    private static ChartedField fieldAt(String type, FieldPath path, Map<List<String>, ChartedField> found) {
         return found.computeIfAbsent(List.of(type, path.text()), unused -> new ChartedField(type, path));
     }
 }

@@ -1,5 +1,7 @@
 package io.meerkat.standalone.report;
 
+import io.meerkat.model.Times;
+import io.meerkat.model.value.Json;
 import io.meerkat.standalone.cli.Terminal;
 import java.util.List;
 import java.util.Locale;
@@ -23,8 +25,19 @@ final class Html {
         page.append(parts[values.length]);
     }
 
-    /** Text of any length. */
-    void text(String text) {
+    /** Adds the program's own style sheet or script, which is neither escaped nor a template. */
+    void embed(String startTag, String content, String endTag) {
+        page.append(startTag).append(content).append(endTag);
+    }
+
+    /** Adds a chart's title with its data. The page's script draws the chart in its place. */
+    void chart(String title, ChartData data) {
+        add("<p data-chart=\"");
+        text(Json.write(data));
+        add("\">{}</p>\n", title);
+    }
+
+    private void text(String text) {
         Terminal.printable(text).codePoints().forEach(c -> {
             if ("<>&\"'".indexOf(c) >= 0) {
                 page.append("&#").append(c).append(';');
@@ -60,6 +73,15 @@ final class Html {
 
     static String cut(String text, int most) {
         return text.length() <= most ? text : text.substring(0, most) + "…";
+    }
+
+    /** Makes a user's text fit to be shown by the page's script. */
+    static String label(String text) {
+        return Terminal.printable(cut(text, LONGEST_TEXT));
+    }
+
+    static String time(long millis) {
+        return Times.format(millis).replace("T", " ").replace("Z", "");
     }
 
     static String number(long number) {

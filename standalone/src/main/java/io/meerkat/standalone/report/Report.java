@@ -29,13 +29,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a backtest, and then writes its page. Neither its memory nor the page grows with the files. */
 public final class Report implements AutoCloseable {
-    /** Over all rules. */
+    /** The most keys that are counted apart, over all rules. */
     private static final int MOST_KEYS = 50_000;
 
     private final Path file;
-    private final BacktestRecording journal = new BacktestRecording();
-    private final Map<String, Findings> rules = new LinkedHashMap<>();
-    private final Map<String, Fits> models = new LinkedHashMap<>();
+    private final BacktestRecording recording = new BacktestRecording();
+    private final Map<String, RuleResults> rules = new LinkedHashMap<>();
+    private final Map<String, ModelResults> models = new LinkedHashMap<>();
     private long keys;
 
     /** Refuses at once a file that could not or must not be written. */
@@ -44,43 +44,43 @@ public final class Report implements AutoCloseable {
         checkTarget();
         for (Definition definition : definitions) {
             if (definition instanceof RuleDefinition rule) {
-                rules.put(rule.name(), new Findings(rule));
+                rules.put(rule.name(), new RuleResults(rule));
             } else if (definition instanceof ModelDefinition model) {
-                models.put(model.name(), new Fits(model));
+                models.put(model.name(), new ModelResults(model));
             }
         }
     }
 
-    /** Comes after the backtest has taken the reading, and so after the fits that the reading met. */
+    /** Call this after the backtest has taken the reading, so that the fits in force for it are recorded first. */
     public void add(Reading reading) {
-        journal.add(reading);
+        recording.add(reading);
     }
 
     public void add(CompositeEvent composite) {
-        String key = Findings.shorten(composite.key());
+        String key = RuleResults.shorten(composite.key());
         requireNonNull(rules.get(composite.rule())).add(composite, key, () -> ++keys <= MOST_KEYS);
-        journal.add(composite.rule(), key, composite.state(), composite.time());
+        recording.add(composite.rule(), key, composite.state(), composite.time());
     }
 
     public void add(Fit fit) {
         requireNonNull(models.get(fit.model())).add(fit);
         fit.change()
                 .ifPresent(entry ->
-                        journal.add(new LogRecord.Thresholds(fit.model(), fit.model(), false, List.of(entry))));
+                        recording.add(new LogRecord.Thresholds(fit.model(), fit.model(), false, List.of(entry))));
     }
 
     public void write(List<Path> files, BacktestSummary summary, @Nullable Long until, Terminal.Warned warned) {
         long last = requireNonNullElse(summary.to(), 0L);
-        var period =
-                new TimeAxis(requireNonNullElse(summary.from(), 0L), Math.max(last, requireNonNullElse(until, last)));
-        List<Findings> all = new ArrayList<>(rules.values());
-        if (all.size() > Charts.MOST) {
-            all.sort(Comparator.comparingLong(rule -> -rule.total.hits));
+        var period = new ChartPeriod(
+                requireNonNullElse(summary.from(), 0L), Math.max(last, requireNonNullElse(until, last)));
+        List<RuleResults> all = new ArrayList<>(rules.values());
+        if (all.size() > ChartCollector.MAX_CHARTS) {
+            all.sort(Comparator.comparingLong(rule -> -rule.total.firings));
         }
-        List<Findings> detailed = all.subList(0, Math.min(Charts.MOST, all.size()));
-        var charts = new Charts(
+        List<RuleResults> detailed = all.subList(0, Math.min(ChartCollector.MAX_CHARTS, all.size()));
+        var charts = new ChartCollector(
                 detailed, models.values().stream().map(fits -> fits.model).toList(), period);
-        journal.replay(charts);
+        recording.replay(charts);
 
         var page = new ReportPage(period);
         page.head(files, summary, all);
@@ -99,7 +99,7 @@ public final class Report implements AutoCloseable {
 
     @Override
     public void close() {
-        journal.close();
+        recording.close();
     }
 
     /** Only a report is replaced, so that a slip in the order of the arguments cannot overwrite a recording. */

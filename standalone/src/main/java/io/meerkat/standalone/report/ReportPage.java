@@ -5,20 +5,15 @@ import io.meerkat.model.Durations;
 import io.meerkat.model.definition.RuleForm;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.cli.YamlText;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** The report's parts, each of a bounded size, and each saying what it leaves out. */
+/** Writes the parts of a report. Each has a bounded size, and says what it leaves out. */
 final class ReportPage {
-    /** By this an earlier report is told from a file that must not be replaced. */
+    /** Every report starts with this, which tells it from a file that must not be replaced. */
     static final String START = "<!DOCTYPE html>\n<!-- A report of meerkat backtest -->\n";
 
     private static final int MOST_RULES = 200;
@@ -28,9 +23,9 @@ final class ReportPage {
     private static final int MOST_LINES = 60;
 
     private final Html html = new Html();
-    private final TimeAxis period;
+    private final ChartPeriod period;
 
-    ReportPage(TimeAxis period) {
+    ReportPage(ChartPeriod period) {
         this.period = period;
     }
 
@@ -39,34 +34,36 @@ final class ReportPage {
         return key.isEmpty() ? "(all)" : key;
     }
 
-    void head(List<Path> files, BacktestSummary summary, List<Findings> rules) {
+    void head(List<Path> files, BacktestSummary summary, List<RuleResults> rules) {
         String names = files.stream()
                         .limit(MOST_FILES)
                         .map(file -> String.valueOf(file.getFileName()))
                         .collect(Collectors.joining(", "))
                 + (files.size() > MOST_FILES ? " and " + (files.size() - MOST_FILES) + " more" : "");
+        String script = ReportAssets.script();
         html.add(START + """
-                <html lang="en"><head><meta charset="utf-8">
-                <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+                <html lang="en" data-zone="UTC"><head><meta charset="utf-8">
+                <meta http-equiv="Content-Security-Policy" content="{}">
                 <meta name="viewport" content="width=device-width, initial-scale=1">
                 <title>Backtest of {}</title>
-                """, names);
-        html.add("<style>\n" + style() + "</style></head><body><main>\n");
+                """, ReportAssets.policyFor(script), names);
+        html.embed("<style>\n", ReportAssets.style(), "</style>\n");
+        html.embed("<script type=\"module\">", script, "</script></head><body><main>\n");
         html.add(
                 "<header><p class=\"brand\">Meerkat backtest</p><h1>{}</h1><p>{}</p></header>\n",
                 names,
                 summary.events() == 0
                         ? "No event was run."
-                        : TimeAxis.format(period.from()) + " to " + TimeAxis.format(period.to())
-                                + ". All times are in UTC.");
+                        : Html.time(period.from()) + " to " + Html.time(period.to()) + ". All times are in UTC.");
         html.add("<dl class=\"totals\">");
         total("Events", Html.number(summary.events()));
-        total("Alarms", Html.number(hits(rules, false)));
-        total("Pattern matches", Html.number(hits(rules, true)));
+        total("Alarms", Html.number(firings(rules, false)));
+        total("Pattern matches", Html.number(firings(rules, true)));
         total(
                 "Rules that fired",
-                rules.stream().filter(rule -> rule.total.hits > 0).count() + " of " + rules.size());
-        html.add("</dl>\n");
+                rules.stream().filter(rule -> rule.total.firings > 0).count() + " of " + rules.size());
+        html.add(
+                "</dl>\n<noscript><p class=\"note\">The charts need JavaScript. All else is here without it.</p></noscript>\n");
     }
 
     void warnings(Terminal.Warned warned) {
@@ -79,7 +76,7 @@ final class ReportPage {
         }
     }
 
-    void overview(List<Findings> rules, int detailed) {
+    void overview(List<RuleResults> rules, int detailed) {
         html.add("<section><h2>Rules</h2>\n");
         html.table(
                 List.of("Rule", "#Fired", "#Keys", "#In alarm", "#Still active", "#First", "#Last"),
@@ -87,12 +84,12 @@ final class ReportPage {
                         .limit(MOST_RULES)
                         .map(rule -> List.of(
                                 rule.rule.name(),
-                                Html.number(rule.total.hits),
+                                Html.number(rule.total.firings),
                                 Html.number(rule.keyCount()) + (rule.uncounted() > 0 ? "+" : ""),
                                 inAlarm(rule, rule.total),
                                 isPattern(rule) ? "" : Html.number(rule.total.stillActive()),
-                                rule.total.hits == 0 ? "" : TimeAxis.format(rule.total.first),
-                                rule.total.hits == 0 ? "" : TimeAxis.format(rule.total.last)))
+                                rule.total.firings == 0 ? "" : Html.time(rule.total.first),
+                                rule.total.firings == 0 ? "" : Html.time(rule.total.last)))
                         .toList());
         leftOut(rules.size() - MOST_RULES, "None fired more often than these.");
         if (rules.size() > detailed) {
@@ -101,7 +98,7 @@ final class ReportPage {
         html.add("</section>\n");
     }
 
-    void rule(Findings rule, Collection<Chart> charts) {
+    void rule(RuleResults rule, Collection<KeyChart> charts) {
         html.add("<section class=\"rule\"><h2><small>Rule</small> {}</h2>\n<pre>", rule.rule.name());
         List<String> lines = YamlText.of(rule.rule.document())
                 .lines()
@@ -109,7 +106,7 @@ final class ReportPage {
                 .toList();
         lines.stream().limit(MOST_LINES).forEach(line -> html.add("{}\n", line));
         html.add(lines.size() > MOST_LINES ? "…</pre>\n" : "</pre>\n");
-        if (rule.total.hits == 0) {
+        if (rule.total.firings == 0) {
             html.add(
                     "<p>{}</p>\n",
                     charts.isEmpty() && rule.rule.upstream().isEmpty()
@@ -118,17 +115,17 @@ final class ReportPage {
         } else {
             html.add(
                     isPattern(rule)
-                            ? "<p class=\"legend key\"><span><i class=\"hits\"></i>match</span></p>\n"
-                            : "<p class=\"legend key\"><span><i class=\"hits\"></i>raised</span>"
+                            ? "<p class=\"legend\"><span><i class=\"firing\"></i>match</span></p>\n"
+                            : "<p class=\"legend\"><span><i class=\"firing\"></i>raised</span>"
                                     + "<span><i class=\"alarm\"></i>alarm active</span></p>\n");
         }
-        List<Map.Entry<String, Findings.Tally>> busiest = rule.busiest(MOST_KEYS);
-        for (Chart chart : charts) {
-            long hits = busiest.stream()
+        List<Map.Entry<String, RuleResults.Counts>> busiest = rule.busiest(MOST_KEYS);
+        for (KeyChart chart : charts) {
+            long firings = busiest.stream()
                     .filter(key -> key.getKey().equals(chart.key))
-                    .mapToLong(key -> key.getValue().hits)
+                    .mapToLong(key -> key.getValue().firings)
                     .sum();
-            new Figure(html, period, chart).draw(hits);
+            chart.writeTo(html, firings);
         }
         if (rule.keyCount() > charts.size()) {
             html.note("The charts are of the keys that fired most: " + charts.size() + " of "
@@ -143,7 +140,7 @@ final class ReportPage {
         html.add("</section>\n");
     }
 
-    void models(List<Fits> models) {
+    void models(List<ModelResults> models) {
         models.stream().limit(MOST_MODELS).forEach(fits -> fits.writeTo(html));
         leftOut(models.size() - MOST_MODELS, "--fits FILE has the fits of every model.");
     }
@@ -153,11 +150,11 @@ final class ReportPage {
                 "<footer>A chart divides the time into {} columns, and keeps the lowest and highest reading of each. It"
                         + " shows all of a key's readings, even those that a rule's filter hides. Keys that never fired are"
                         + " charted only where few did. A backtest runs no action.</footer>\n</main></body></html>\n",
-                TimeAxis.COLUMNS);
+                ChartPeriod.COLUMNS);
         return html.toString();
     }
 
-    private void keys(Findings rule, List<Map.Entry<String, Findings.Tally>> busiest) {
+    private void keys(RuleResults rule, List<Map.Entry<String, RuleResults.Counts>> busiest) {
         if (busiest.size() > 1) {
             html.add("<h3>By key</h3>\n");
             html.table(
@@ -165,10 +162,10 @@ final class ReportPage {
                     busiest.stream()
                             .map(key -> List.of(
                                     key.getKey(),
-                                    Html.number(key.getValue().hits),
+                                    Html.number(key.getValue().firings),
                                     inAlarm(rule, key.getValue()),
-                                    TimeAxis.format(key.getValue().first),
-                                    TimeAxis.format(key.getValue().last)))
+                                    Html.time(key.getValue().first),
+                                    Html.time(key.getValue().last)))
                             .toList());
             leftOut(rule.keyCount() - busiest.size(), "None fired more often than these.");
         }
@@ -189,29 +186,21 @@ final class ReportPage {
     }
 
     /** The two largest units, as in {@code 3d 4h}. */
-    private String inAlarm(Findings rule, Findings.Tally tally) {
-        return isPattern(rule) || tally.hits == 0
+    private String inAlarm(RuleResults rule, RuleResults.Counts counts) {
+        return isPattern(rule) || counts.firings == 0
                 ? ""
-                : Durations.format(tally.millisInAlarm(period.to()))
+                : Durations.format(counts.millisInAlarm(period.to()))
                         .replaceFirst("^(\\d+[a-z]+)(\\d+[a-z]+).*", "$1 $2");
     }
 
-    private static long hits(List<Findings> rules, boolean ofPatterns) {
+    private static long firings(List<RuleResults> rules, boolean ofPatterns) {
         return rules.stream()
                 .filter(rule -> isPattern(rule) == ofPatterns)
-                .mapToLong(rule -> rule.total.hits)
+                .mapToLong(rule -> rule.total.firings)
                 .sum();
     }
 
-    private static boolean isPattern(Findings rule) {
+    private static boolean isPattern(RuleResults rule) {
         return rule.rule.form() instanceof RuleForm.Pattern;
-    }
-
-    private static String style() {
-        try (InputStream in = Objects.requireNonNull(ReportPage.class.getResourceAsStream("report.css"))) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -11,69 +11,69 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
-/** What one rule gave, in all and by key. */
-final class Findings {
+/** Counts the composite events of one rule, in total and by key, and keeps the first few. */
+final class RuleResults {
     static final int LISTED = 10;
 
     private static final int LONGEST_KEY = 80;
 
-    /** Counts of composite events. A hit is a match or a raise. */
-    static final class Tally {
+    /** Counts of composite events. A firing is a match or a raise. */
+    static final class Counts {
         long composites;
-        long hits;
+        long firings;
         long first = Long.MAX_VALUE;
         long last = Long.MIN_VALUE;
-        private long open;
+        private long active;
 
-        /** The times of the clears less those of the raises. */
-        private long balance;
+        /** The sum of the times of the clears, less that of the raises, which gives the time in alarm. */
+        private long clearsLessRaises;
 
         private void add(CompositeEvent composite) {
             composites++;
             switch (composite.state()) {
-                case MATCHED -> hit(composite.time());
+                case MATCHED -> addFiring(composite.time());
                 case RAISED -> {
-                    hit(composite.time());
-                    open++;
-                    balance -= composite.time();
+                    addFiring(composite.time());
+                    active++;
+                    clearsLessRaises -= composite.time();
                 }
                 case CLEARED -> {
-                    open--;
-                    balance += composite.time();
+                    active--;
+                    clearsLessRaises += composite.time();
                 }
                 case REMINDER -> {}
             }
         }
 
-        private void hit(long time) {
-            hits++;
+        private void addFiring(long time) {
+            firings++;
             first = Math.min(first, time);
             last = Math.max(last, time);
         }
 
         long stillActive() {
-            return open;
+            return active;
         }
 
         long millisInAlarm(long end) {
-            return balance + open * end;
+            return clearsLessRaises + active * end;
         }
     }
 
     final RuleDefinition rule;
-    final Tally total = new Tally();
+    final Counts total = new Counts();
 
     /** Time, key, state and details of the first composite events. */
     final List<List<String>> listed = new ArrayList<>();
 
-    private final Map<String, Tally> keys = new LinkedHashMap<>();
+    private final Map<String, Counts> keys = new LinkedHashMap<>();
     private long uncounted;
 
-    Findings(RuleDefinition rule) {
+    RuleResults(RuleDefinition rule) {
         this.rule = rule;
     }
 
-    /** A key that is short enough to keep, and still differs from the others. */
+    /** Cuts a long key, and appends its hash so that it still differs from the others. */
     static String shorten(String key) {
         return key.length() <= LONGEST_KEY
                 ? key
@@ -81,10 +81,11 @@ final class Findings {
                         + " (%08x)".formatted((int) new Digest().add(key).toLong());
     }
 
-    /** {@code room} is asked before a new key is kept, and once it has refused must always refuse. */
-    void add(CompositeEvent composite, String key, BooleanSupplier room) {
+    /** {@code hasRoom} is asked before a new key is kept, and once it has refused must always refuse. */
+    void add(CompositeEvent composite, String key, BooleanSupplier hasRoom) {
         total.add(composite);
-        Tally ofKey = keys.computeIfAbsent(key, unused -> keys.isEmpty() || room.getAsBoolean() ? new Tally() : null);
+        Counts ofKey =
+                keys.computeIfAbsent(key, unused -> keys.isEmpty() || hasRoom.getAsBoolean() ? new Counts() : null);
         if (ofKey != null) {
             ofKey.add(composite);
         } else {
@@ -92,7 +93,7 @@ final class Findings {
         }
         if (listed.size() < LISTED) {
             CompositeRow row = CompositeRow.of(composite);
-            listed.add(List.of(TimeAxis.format(composite.time()), key, row.state(), Html.cut(row.details(), 200)));
+            listed.add(List.of(Html.time(composite.time()), key, row.state(), Html.cut(row.details(), 200)));
         }
     }
 
@@ -105,9 +106,9 @@ final class Findings {
         return uncounted;
     }
 
-    List<Map.Entry<String, Tally>> busiest(int most) {
+    List<Map.Entry<String, Counts>> busiest(int most) {
         return keys.entrySet().stream()
-                .sorted(Comparator.comparingLong(key -> -key.getValue().hits))
+                .sorted(Comparator.comparingLong(key -> -key.getValue().firings))
                 .limit(most)
                 .toList();
     }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** What one model learned: its fits by status, and the last fit of its first keys and contexts. */
-final class Fits {
+final class ModelResults {
     private static final int LISTED = 40;
 
     final ModelDefinition model;
@@ -19,7 +19,7 @@ final class Fits {
     private final Map<List<String>, Fit> latest = new LinkedHashMap<>();
     private long unlisted;
 
-    Fits(ModelDefinition model) {
+    ModelResults(ModelDefinition model) {
         this.model = model;
     }
 
@@ -46,7 +46,7 @@ final class Fits {
                             .collect(Collectors.joining(", ")));
             html.table(
                     List.of("Key", "Context", "Time", "#Samples", "In force", "Verdict"),
-                    latest.values().stream().map(Fits::row).toList());
+                    latest.values().stream().map(ModelResults::row).toList());
         }
         if (unlisted > 0) {
             html.note(Html.count(unlisted, "fit") + " of other keys and contexts are left out. --fits FILE has all.");
@@ -57,9 +57,9 @@ final class Fits {
     private static List<String> row(Fit fit) {
 
         return List.of(
-                ReportPage.keyName(Findings.shorten(fit.displayKey())),
+                ReportPage.keyName(RuleResults.shorten(fit.displayKey())),
                 fit.context(),
-                TimeAxis.format(fit.time()),
+                Html.time(fit.time()),
                 Html.number(fit.samples()),
                 fit.inForce().isEmpty() ? "none" : Numbers.byName(fit.inForce()).replaceAll("(?<!,) ", "\u00A0"),
                 fit.status().spelling() + ": " + fit.verdict()
