@@ -36,6 +36,7 @@
     <module>libs/replication</module>
     <module>libs/web</module>
     <module>libs/service</module>
+    <module>libs/jpa</module>
     <module>libs/connectors/core</module>
     <module>libs/connectors/http</module>
     <module>libs/connectors/mqtt</module>

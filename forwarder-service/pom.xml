@@ -19,6 +19,11 @@
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
+      <artifactId>jpa</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.meerkat</groupId>
       <artifactId>connector-http</artifactId>
       <version>${project.version}</version>
     </dependency>

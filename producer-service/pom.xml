@@ -33,15 +33,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-data-jpa</artifactId>
-      <!-- It serves only JPA's auditing, and would have Spring look for aspects in every bean. -->
-      <exclusions>
-        <exclusion>
-          <groupId>org.springframework</groupId>
-          <artifactId>spring-aspects</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>io.meerkat</groupId>
+      <artifactId>jpa</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>

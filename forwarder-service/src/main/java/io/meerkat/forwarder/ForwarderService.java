@@ -17,6 +17,7 @@ import io.meerkat.forwarder.sinks.SinkSettings;
 import io.meerkat.forwarder.sinks.Sinks;
 import io.meerkat.forwarder.sinks.StuckSinks;
 import io.meerkat.forwarder.store.ForwarderStore;
+import io.meerkat.jpa.JpaConfiguration;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.definitions.Definitions;
@@ -34,9 +35,11 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 
 /** The papers' Forwarder and Complex Event Publisher: keeps composite history and delivers it to every sink. */
 @MeerkatService
+@Import(JpaConfiguration.class)
 public class ForwarderService {
     @Bean
     static Schema forwarderSchema() {

@@ -43,7 +43,7 @@ class DeadLettersTest {
         assertThat(forwarders.delivered()).containsOnlyOnce("c1");
         assertThat(letters(newcomer)).isEmpty();
         assertThat(forwarders.status(newcomer).delivered()).isEqualTo(3);
-        assertThat(SimulatedForwarders.store(newcomer).notes("copy ")).isEmpty();
+        assertThat(SimulatedForwarders.store(newcomer).deadLetters()).isEmpty();
     }
 
     @Test

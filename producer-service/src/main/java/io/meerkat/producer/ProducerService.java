@@ -8,6 +8,7 @@ import io.meerkat.connectors.core.CallRouter;
 import io.meerkat.connectors.core.Network;
 import io.meerkat.connectors.http.HttpCaller;
 import io.meerkat.connectors.mqtt.MqttCaller;
+import io.meerkat.jpa.JpaConfiguration;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.producer.acting.ExecutionSettings;
 import io.meerkat.producer.acting.Producer;
@@ -32,9 +33,11 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 
 /** The paper's Producer: turns each FINAL into one composite event, runs its actions and reports their outcomes. */
 @MeerkatService
+@Import(JpaConfiguration.class)
 public class ProducerService {
     @Bean
     static Schema producerSchema() {

@@ -54,7 +54,7 @@ class CompositeController {
         List<Message.Composite> found = Order.of(order) == Order.OLDEST
                 ? history.read(filter, Cursors.markOf(paging.after()), paging.fetch())
                         .found()
-                : history.readBack(
+                : history.readNewestFirst(
                         filter, paging.after() == null ? null : Cursors.markOf(paging.after()), paging.fetch());
         return paging.page(found, Cursors::keyOf)
                 .map(composite -> composite.event().toDocument());

@@ -1,4 +1,5 @@
 package io.meerkat.forwarder.history;
+import java.util.function.BiFunction;
 
 import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.forwarder.store.ForwarderStore;
@@ -20,22 +21,22 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The composite events, each once and in order of arrival. Readers keep their places as {@link HistoryPosition}s. Row numbers never
- * leave this class, since they differ between replicas and change in a SYNC. Thread-safe, though only the follower adds.
+ * The composite events, each stored once and in order of arrival. A reader keeps its place as a {@link HistoryPosition}. Row
+ * numbers never leave this class, since they differ between replicas and change when a peer's state is copied. Thread-safe,
+ * though only the follower adds events.
  */
 public final class CompositeHistory {
     private static final String END = "end";
-    private static final CompositeFilter ALL = CompositeFilter.ofRules(List.of());
 
-    /** What one read found, and the place to read on from, which is past whatever did not match. */
-    public record Stretch(List<Message.Composite> found, HistoryPosition passed) {}
+    /** What one read found, and the position to read on from, which is past the events that did not match. */
+    public record ReadResult(List<Message.Composite> found, HistoryPosition passed) {}
 
     /** Changes what the store holds, as by putting another replica's state into it. */
     public interface Replacement<E extends Exception> {
         void run() throws E;
     }
 
-    /** The newest row, which is remembered even when retention has removed it. */
+    /** The newest row. It is stored as a note, so that it is remembered even when retention has removed the row. */
     private record End(long seq, HistoryPosition mark) {}
 
     private final ForwarderStore store;
@@ -50,7 +51,7 @@ public final class CompositeHistory {
         this.end = storedEnd(store);
     }
 
-    /** Stores those that are new, in one transaction. Only the follower may call it. */
+    /** Stores the events that are new, in one transaction. Only the follower may call it. */
     public void add(List<Message.Composite> composites) {
         Set<String> seen = new HashSet<>(store.seqsOf(composites.stream()
                         .map(composite -> composite.event().id())
@@ -99,44 +100,57 @@ public final class CompositeHistory {
         return end.mark();
     }
 
-    public Stretch read(CompositeFilter filter, HistoryPosition after, int atMost) {
-        return numbered(() -> {
+    /** Reads the matching events after a position, oldest first. */
+    public ReadResult read(CompositeFilter filter, HistoryPosition after, int atMost) {
+        return readOn(after, atMost, (from, upTo) -> store.read(filter, from, upTo, atMost));
+    }
+
+    /** Reads the next event for a sink that takes these rules, or all rules if none is given. */
+    public ReadResult next(List<String> rules, HistoryPosition after) {
+        return readOn(
+                after, 1, (from, upTo) -> store.next(rules, from, upTo).stream().toList());
+    }
+
+    private ReadResult readOn(
+            HistoryPosition after, int atMost, BiFunction<Long, Long, List<Message.Composite>> query) {
+        return withStableNumbers(() -> {
             End upTo = end;
             long from = locate(after, upTo);
             if (from >= upTo.seq()) {
-                return new Stretch(List.of(), after);
+                return new ReadResult(List.of(), after);
             }
-            List<Message.Composite> found = store.read(filter, from, upTo.seq(), atMost);
-            return new Stretch(
+            List<Message.Composite> found = query.apply(from, upTo.seq());
+            return new ReadResult(
                     found, found.size() < atMost ? upTo.mark() : HistoryPosition.after(found.get(atMost - 1)));
         });
     }
 
-    /** Newest first, from before the mark's own composite event, or from the end. */
-    List<Message.Composite> readBack(CompositeFilter filter, @Nullable HistoryPosition before, int atMost) {
-        return numbered(() -> {
+    /** Reads the matching events before the one that {@code before} names, or from the end if that is null. */
+    List<Message.Composite> readNewestFirst(CompositeFilter filter, @Nullable HistoryPosition before, int atMost) {
+        return withStableNumbers(() -> {
             End upTo = end;
             long last = before == null ? upTo.seq() : locate(before, upTo);
-            // A mark without a row of its own is placed before where that would be.
-            boolean own = before != null && store.seqsOf(List.of(before.id())).containsKey(before.id());
-            return store.readBack(filter, own ? last - 1 : last, atMost);
+            // A position whose event is not stored is located before where that event would be, so nothing is left out
+            // then.
+            boolean stored = before != null && seqOf(before.id()).isPresent();
+            return store.readNewestFirst(filter, stored ? last - 1 : last, atMost);
         });
     }
 
-    public long count(CompositeFilter filter, HistoryPosition after) {
-        return numbered(() -> store.count(filter, locate(after, end)));
+    /** Counts the events of these rules, or of all rules if none is given, after a position. */
+    public long count(List<String> rules, HistoryPosition after) {
+        return withStableNumbers(() -> store.count(rules, locate(after, end)));
     }
 
     public Optional<Message.Composite> find(String id) {
-        return numbered(() -> Optional.ofNullable(store.seqsOf(List.of(id)).get(id))
-                .flatMap(seq -> store.read(ALL, seq - 1, seq, 1).stream().findAny()));
+        return withStableNumbers(() -> seqOf(id).flatMap(seq -> store.next(List.of(), seq - 1, seq)));
     }
 
-    /** Orders two places. They are equal if this history has nothing between them. */
+    /** Orders two positions. They are equal if this history has nothing between them. */
     public int compare(HistoryPosition one, HistoryPosition other) {
         return one.equals(other)
                 ? 0
-                : numbered(() -> {
+                : withStableNumbers(() -> {
                     End upTo = end;
                     return Long.compare(locate(one, upTo), locate(other, upTo));
                 });
@@ -147,10 +161,11 @@ public final class CompositeHistory {
      * readers, so that the history never has a hole. Returns how many it removed.
      */
     public int prune(long storedBefore, Supplier<List<HistoryPosition>> readers, int atMost) {
-        return numbered(() -> {
+        return withStableNumbers(() -> {
             End upTo = end;
-            long passed =
-                    readers.get().stream().mapToLong(mark -> locate(mark, upTo)).reduce(upTo.seq(), Math::min);
+            long passed = readers.get().stream()
+                    .mapToLong(reader -> locate(reader, upTo))
+                    .reduce(upTo.seq(), Math::min);
             List<Long> old = store.oldest(atMost).headMap(passed, true).entrySet().stream()
                     .takeWhile(row -> row.getValue() < storedBefore)
                     .map(Map.Entry::getKey)
@@ -163,23 +178,24 @@ public final class CompositeHistory {
     }
 
     /**
-     * The last row that a reader at the mark has no need of. A mark whose own row has gone, has yet to come or was lost
-     * is placed by its position, and early when in doubt.
+     * Returns the last row that a reader at the position has no need of. If the position's own event has been removed, was lost or
+     * has yet to come, its place in the log decides. When in doubt the result is early, so that nothing is skipped.
      */
-    private long locate(HistoryPosition mark, End upTo) {
-        if (mark.id().equals(upTo.mark().id())) {
+    private long locate(HistoryPosition reader, End upTo) {
+        if (reader.id().equals(upTo.mark().id())) {
             return upTo.seq();
         }
-        Long seq = store.seqsOf(List.of(mark.id())).get(mark.id());
-        if (seq != null) {
-            return seq;
-        }
-        return mark.position().compareTo(upTo.mark().position()) > 0
-                ? upTo.seq()
-                : store.firstFrom(mark.position()).orElse(upTo.seq() + 1) - 1;
+        return seqOf(reader.id())
+                .orElseGet(() -> reader.position().compareTo(upTo.mark().position()) > 0
+                        ? upTo.seq()
+                        : store.firstFrom(reader.position()).orElse(upTo.seq() + 1) - 1);
     }
 
-    private <T> T numbered(Supplier<T> work) {
+    private Optional<Long> seqOf(String id) {
+        return Optional.ofNullable(store.seqsOf(List.of(id)).get(id));
+    }
+
+    private <T> T withStableNumbers(Supplier<T> work) {
         Lock lock = numbering.readLock();
         lock.lock();
         try {

@@ -2,27 +2,24 @@ package io.meerkat.forwarder.sinks;
 
 import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.store.ForwarderStore;
-import io.meerkat.forwarder.store.StoredNotes;
 import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.Message;
 import io.meerkat.model.event.CompositeEvent;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Every sink's dead letters, as the stream has told them. Each has a copy of its composite event, so that it outlasts
- * history without holding that back. Sinks are named by their keys in the {@link SinkStates}. Thread-safe.
+ * The dead letters of every sink, as reported in the stream of composite events. Each is stored with a copy of its composite
+ * event, so that it outlasts the history without holding retention back. The letters, without those copies, are also kept in
+ * memory, because each delivery consults them. Sinks are named by their keys in {@link SinkStates}. Thread-safe.
  */
 final class DeadLetters {
-    /** A sink with this many waits instead, since by then the fault is hardly in its composite events. */
+    /** A sink that has this many stops and waits instead, since by then the fault is unlikely to be in its composite events. */
     static final int MOST = 1_000;
 
-    private static final String LETTER = "letter ";
-    private static final String COPY = "copy ";
     private static final Comparator<DeadLetter> OLDEST_FIRST = Comparator.comparing(
                     (DeadLetter letter) -> letter.mark().position())
             .thenComparing(letter -> letter.mark().id());
@@ -38,7 +35,7 @@ final class DeadLetters {
 
     void load() {
         Map<String, Map<String, DeadLetter>> stored = new ConcurrentHashMap<>();
-        store.notes(LETTER).values().forEach(note -> remember(stored, StoredNotes.decode(note, DeadLetter.class)));
+        store.deadLetters().forEach(letter -> remember(stored, letter));
         bySink = stored;
     }
 
@@ -50,7 +47,7 @@ final class DeadLetters {
         return byId(sink).size();
     }
 
-    /** The oldest that is to be sent again, other than those with these ids. */
+    /** Returns the oldest letter that is to be sent again, other than those whose ids are in {@code done}. */
     Optional<DeadLetter> nextToResend(String sink, Map<String, ?> done) {
         return byId(sink).values().stream()
                 .filter(letter -> letter.phase() == DeadLetter.Phase.RESENDING)
@@ -58,35 +55,28 @@ final class DeadLetters {
                 .min(OLDEST_FIRST);
     }
 
-    /** Empty only if this replica never had it. */
+    /** The result is empty only if this replica never had the composite event. */
     Optional<CompositeEvent> eventOf(DeadLetter letter) {
-        return store.note(COPY + nameOf(letter))
-                .map(note -> StoredNotes.decode(note, Message.Composite.class))
-                .or(() -> history.find(letter.mark().id()))
-                .map(Message.Composite::event);
+        return compositeOf(letter).map(Message.Composite::event);
     }
 
-    /** Whether the stream has told this or something later. Nothing is kept of one that has gone. */
-    boolean hasHeard(DeadLetter word) {
-        return find(word).map(known -> !word.supersedes(known)).orElse(word.turn() > 0);
+    /** Whether this update or a later one has been applied. An update of a letter that has been removed counts as applied. */
+    boolean hasHeard(DeadLetter update) {
+        return find(update).map(known -> !update.supersedes(known)).orElse(update.turn() > 0);
     }
 
-    /** Doing it twice is harmless. A word that comes very late can bring back one that has gone, and never loses one. */
-    void apply(DeadLetter told) {
-        Optional<DeadLetter> known = find(told);
-        if (known.isPresent() && !told.supersedes(known.get())) {
+    /** Applying an update twice is harmless. One that comes very late can bring a removed letter back, but never loses one. */
+    void apply(DeadLetter update) {
+        Optional<DeadLetter> known = find(update);
+        if (known.isPresent() && !update.supersedes(known.get())) {
             return;
         }
-        if (told.phase() == DeadLetter.Phase.GONE) {
+        if (update.phase() == DeadLetter.Phase.GONE) {
             known.ifPresent(this::remove);
             return;
         }
-        Map<String, byte[]> notes = new HashMap<>(Map.of(LETTER + nameOf(told), StoredNotes.encode(told)));
-        if (known.isEmpty()) {
-            history.find(told.mark().id()).ifPresent(copy -> notes.put(COPY + nameOf(told), StoredNotes.encode(copy)));
-        }
-        store.putNotes(notes);
-        remember(bySink, told);
+        store.putDeadLetter(update, compositeOf(update).orElse(null));
+        remember(bySink, update);
     }
 
     void removeAll(String sink) {
@@ -99,8 +89,7 @@ final class DeadLetters {
     }
 
     private void remove(DeadLetter letter) {
-        store.removeNote(COPY + nameOf(letter));
-        store.removeNote(LETTER + nameOf(letter));
+        store.removeDeadLetter(letter);
         Optional.ofNullable(bySink.get(sinkOf(letter)))
                 .ifPresent(letters -> letters.remove(letter.mark().id()));
     }
@@ -118,7 +107,7 @@ final class DeadLetters {
                 .put(letter.mark().id(), letter);
     }
 
-    private static String nameOf(DeadLetter letter) {
-        return sinkOf(letter) + " " + letter.mark().id();
+    private Optional<Message.Composite> compositeOf(DeadLetter letter) {
+        return store.copyOf(letter).or(() -> history.find(letter.mark().id()));
     }
 }

@@ -4,7 +4,6 @@ import io.meerkat.connectors.core.Backoff;
 import io.meerkat.connectors.core.CallResult;
 import io.meerkat.connectors.core.Caller;
 import io.meerkat.forwarder.history.CompositeHistory;
-import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.host.Host;
 import io.meerkat.host.LogLimit;
 import io.meerkat.messages.DeadLetter;
@@ -143,7 +142,7 @@ final class SinkWorker {
         if (letter != null) {
             return current.getAsBoolean() && mayAct.getAsBoolean() ? resend(letter, caller) : Long.MAX_VALUE;
         }
-        CompositeHistory.Stretch next = history.read(CompositeFilter.ofRules(sink().rules()), state.passed(), 1);
+        CompositeHistory.ReadResult next = history.next(sink().rules(), state.passed());
         // Asked after the read, so that it covers a change which came just before what was read.
         if (!current.getAsBoolean()) {
             return Long.MAX_VALUE;

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.bus.Topic;
 import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.readback.ReadBack;
-import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.HistoryPosition;
 import io.meerkat.messages.SinkMessage;
@@ -88,9 +87,9 @@ public final class Sinks {
     public SinkStatus status(Registered entry) {
         SinkState state = ledger.find(SinkStates.keyOf(entry))
                 .orElseGet(() -> SinkState.starting(defined(entry, 0, 0, null), history.end()));
-        CompositeFilter filter = CompositeFilter.ofRules(((SinkDefinition) entry.definition()).rules());
+        List<String> rules = ((SinkDefinition) entry.definition()).rules();
         return SinkStatus.of(
-                state, history.count(filter, state.passed()), ledger.letters().count(SinkStates.keyOf(entry)));
+                state, history.count(rules, state.passed()), ledger.letters().count(SinkStates.keyOf(entry)));
     }
 
     /** Makes a dead letter of a composite event, but only of the one that the sink keeps failing to deliver. */

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record CompositeFilter(
         List<String> rules, @Nullable String key, @Nullable Long since) {
+    public static final CompositeFilter ALL = ofRules(List.of());
+
     public static CompositeFilter ofRules(List<String> rules) {
         return new CompositeFilter(rules, null, null);
     }

@@ -3,17 +3,22 @@ package io.meerkat.forwarder.store;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.jpa.HistoryIndexes;
+import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.Message;
 import io.meerkat.messages.Position;
 import io.meerkat.messages.Wire;
-import io.meerkat.model.Digest;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.replication.following.Bookmarks;
 import io.meerkat.service.database.Database;
 import io.meerkat.service.database.Tables;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,23 +30,44 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.stereotype.Component;
 
-/** The store in H2. It uses plain SQL, as it lies on the path of every composite event. */
+/**
+ * The store in H2. Searches of the history, and dead letters, go through Spring Data JPA. What the forwarder needs in order to
+ * start, store and deliver is plain SQL, because it is on the path of every composite event and must not wait for Hibernate
+ * to start.
+ */
 @Component
-public final class DatabaseStore implements ForwarderStore {
-    private static final List<Tables.Rows> SHARED =
-            List.of(Tables.Rows.of("forwarder_composite"), Tables.Rows.of("forwarder_note"));
+final class DatabaseStore implements ForwarderStore {
+    /** A copy begins with this number. One from 0.1.0 begins with 1, and has its dead letters among its notes. */
+    private static final int COPY_FORMAT = 2;
 
-    private record Condition(String sql, List<Object> values) {}
+    private static final List<Tables.Rows> TABLES = List.of(
+            Tables.Rows.of("forwarder_composite"),
+            Tables.Rows.of("forwarder_note"),
+            Tables.Rows.of("forwarder_dead_letter"));
 
+    private final CompositeSearch search;
+    private final DeadLetterRepository deadLetters;
     private final Database database;
     private final JdbcTemplate jdbc;
     private final Bookmarks bookmarks;
     private final Tables tables;
 
-    DatabaseStore(Database database, DataSource source, Bookmarks bookmarks, Tables tables) {
+    DatabaseStore(
+            @Lazy CompositeRepository composites,
+            @Lazy DeadLetterRepository deadLetters,
+            Database database,
+            DataSource source,
+            Bookmarks bookmarks,
+            Tables tables) {
+        this.search = new CompositeSearch(composites);
+        this.deadLetters = deadLetters;
         this.database = database;
         this.jdbc = new JdbcTemplate(source);
         this.bookmarks = bookmarks;
@@ -61,7 +87,7 @@ public final class DatabaseStore implements ForwarderStore {
                 position.offset(),
                 position.index(),
                 event.rule(),
-                digest(event.key()),
+                HistoryIndexes.digestOf(event.key()),
                 event.time(),
                 storedAt,
                 Wire.encode(composite)
@@ -101,28 +127,35 @@ public final class DatabaseStore implements ForwarderStore {
     }
 
     @Override
+    public Optional<Message.Composite> next(List<String> rules, long after, long upTo) {
+        return jdbc
+                .query(
+                        "select message from forwarder_composite where seq > ?1 and seq <= ?2 and (cardinality(?3) = 0 or array_contains(?3, rule_name)) order by seq limit 1",
+                        (row, n) -> (Message.Composite) Wire.decode(row.getBytes(1)),
+                        after,
+                        upTo,
+                        rules.toArray(String[]::new))
+                .stream()
+                .findAny();
+    }
+
+    @Override
     public List<Message.Composite> read(CompositeFilter filter, long after, long upTo, int atMost) {
-        return read(matching(filter, after, upTo), "seq", atMost);
+        return search.find(filter, after + 1, upTo, true, atMost);
     }
 
     @Override
-    public List<Message.Composite> readBack(CompositeFilter filter, long upTo, int atMost) {
-        return read(matching(filter, 0, upTo), "seq desc", atMost);
-    }
-
-    private List<Message.Composite> read(Condition where, String order, int atMost) {
-        where.values().add(atMost);
-        return jdbc.query(
-                "select message" + where.sql() + " order by " + order + " limit ?",
-                (row, n) -> (Message.Composite) Wire.decode(row.getBytes(1)),
-                where.values().toArray());
+    public List<Message.Composite> readNewestFirst(CompositeFilter filter, long upTo, int atMost) {
+        return search.find(filter, 0, upTo, false, atMost);
     }
 
     @Override
-    public long count(CompositeFilter filter, long after) {
-        Condition where = matching(filter, after, Long.MAX_VALUE);
+    public long count(List<String> rules, long after) {
         return requireNonNull(jdbc.queryForObject(
-                "select count(*)" + where.sql(), Long.class, where.values().toArray()));
+                "select count(*) from forwarder_composite where seq > ?1 and (cardinality(?2) = 0 or array_contains(?2, rule_name))",
+                Long.class,
+                after,
+                rules.toArray(String[]::new)));
     }
 
     @Override
@@ -140,6 +173,28 @@ public final class DatabaseStore implements ForwarderStore {
     @Override
     public void removeUpTo(long seq) {
         jdbc.update("delete from forwarder_composite where seq <= ?", seq);
+    }
+
+    @Override
+    public List<DeadLetter> deadLetters() {
+        return jdbc.query(
+                "select letter from forwarder_dead_letter",
+                (row, n) -> StoredNotes.decode(row.getBytes(1), DeadLetter.class));
+    }
+
+    @Override
+    public void putDeadLetter(DeadLetter letter, Message.@Nullable Composite copy) {
+        deadLetters.save(new DeadLetterEntity(letter, copy));
+    }
+
+    @Override
+    public Optional<Message.Composite> copyOf(DeadLetter letter) {
+        return deadLetters.findById(DeadLetterEntity.nameOf(letter)).flatMap(DeadLetterEntity::composite);
+    }
+
+    @Override
+    public void removeDeadLetter(DeadLetter letter) {
+        deadLetters.deleteById(DeadLetterEntity.nameOf(letter));
     }
 
     @Override
@@ -190,41 +245,33 @@ public final class DatabaseStore implements ForwarderStore {
 
     @Override
     public void writeTo(OutputStream out, Runnable pinned) throws IOException {
-        tables.write(SHARED, out, pinned);
+        new DataOutputStream(out).writeInt(COPY_FORMAT);
+        tables.write(TABLES, out, pinned);
     }
 
     @Override
     public void replaceFrom(InputStream in, Bookmark bookmark, Consumer<byte[]> check) throws IOException {
-        tables.replace(SHARED, in, () -> {
-            jdbc.query("select content from forwarder_note", row -> {
+        var copy = new PushbackInputStream(in, Integer.BYTES);
+        int format = new DataInputStream(copy).readInt();
+        boolean current = format == COPY_FORMAT;
+        if (!current) {
+            // In a copy from 0.1.0 the number belongs to the tables, which also refuse that of a later release.
+            copy.unread(ByteBuffer.allocate(Integer.BYTES).putInt(format).array());
+        }
+        tables.replace(current ? TABLES : TABLES.subList(0, 2), copy, () -> {
+            if (!current) {
+                moveDeadLettersFromNotes();
+            }
+            jdbc.query("select content from forwarder_note union all select letter from forwarder_dead_letter", row -> {
                 check.accept(row.getBytes(1));
             });
             save(bookmark);
         });
     }
 
-    private static Condition matching(CompositeFilter filter, long after, long upTo) {
-        var sql = new StringBuilder(" from forwarder_composite where seq > ? and seq <= ?");
-        List<Object> values = new ArrayList<>(List.of(after, upTo));
-        if (!filter.rules().isEmpty()) {
-            sql.append(" and rule_name in (?")
-                    .append(", ?".repeat(filter.rules().size() - 1))
-                    .append(')');
-            values.addAll(filter.rules());
-        }
-        if (filter.key() != null) {
-            sql.append(" and key_digest = ?");
-            values.add(digest(filter.key()));
-        }
-        if (filter.since() != null) {
-            sql.append(" and event_time >= ?");
-            values.add(filter.since());
-        }
-        return new Condition(sql.toString(), values);
-    }
-
-    /** A key may be far longer than an index should hold. */
-    private static String digest(String key) {
-        return new Digest().add(key).toId();
+    private void moveDeadLettersFromNotes() {
+        jdbc.update("delete from forwarder_dead_letter");
+        new ResourceDatabasePopulator(new ClassPathResource("db/forwarder/V3__move_dead_letters.sql"))
+                .execute(requireNonNull(jdbc.getDataSource()));
     }
 }

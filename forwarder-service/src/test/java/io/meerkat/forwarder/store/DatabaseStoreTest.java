@@ -1,48 +1,61 @@
 package io.meerkat.forwarder.store;
 
-import io.meerkat.service.database.Schema;
-import io.meerkat.service.database.StorageConfiguration;
-import io.meerkat.service.settings.Settings;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.meerkat.bus.Bookmark;
+import io.meerkat.messages.Message;
+import io.meerkat.service.database.Tables;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.context.ConfigurableApplicationContext;
 
 class DatabaseStoreTest extends StoreContract {
-    private final List<AnnotationConfigApplicationContext> contexts = new ArrayList<>();
+    private final List<ConfigurableApplicationContext> contexts = new ArrayList<>();
 
     @TempDir
     Path folder;
 
-    /** Only the storage beans, which start in a moment. */
     @Override
     ForwarderStore open() {
-        var settings = new Binder(new MapConfigurationPropertySource(Map.of(
-                        "meerkat.data-dir",
-                        folder.resolve("data" + contexts.size()).toString())))
-                .bindOrCreate("meerkat", Settings.class);
-        var context = new AnnotationConfigApplicationContext();
-        contexts.add(context);
-        context.registerBean(Settings.class, () -> settings);
-        context.registerBean(Schema.class, () -> new Schema("forwarder"));
-        context.registerBean(JdbcClient.class, () -> JdbcClient.create(context.getBean(DataSource.class)));
-        context.registerBean(
-                JdbcTransactionManager.class, () -> new JdbcTransactionManager(context.getBean(DataSource.class)));
-        context.register(StorageConfiguration.class, DatabaseStore.class);
-        context.refresh();
-        return context.getBean(ForwarderStore.class);
+        contexts.add(StoreContext.start(folder.resolve("data" + contexts.size())));
+        return contexts.get(contexts.size() - 1).getBean(ForwarderStore.class);
     }
 
     @AfterEach
     void close() {
-        contexts.forEach(AnnotationConfigApplicationContext::close);
+        contexts.forEach(ConfigurableApplicationContext::close);
+    }
+
+    @Test
+    void aCopyThatHasItsDeadLettersAmongItsNotesGivesThemAll() throws IOException {
+        ForwarderStore store = open();
+        Message.Composite event = at(10, "dry", "a");
+        store.putNotes(Map.of(
+                "letter sink archive i1 c10", StoredNotes.encode(letter("archive", event)),
+                "copy sink archive i1 c10", StoredNotes.encode(event),
+                "letter sink pager i1 c10", StoredNotes.encode(letter("pager", event)),
+                "sink archive i1", StoredNotes.encode(1)));
+        var copy = new ByteArrayOutputStream();
+        contexts.get(0)
+                .getBean(Tables.class)
+                .write(
+                        List.of(Tables.Rows.of("forwarder_composite"), Tables.Rows.of("forwarder_note")),
+                        copy,
+                        () -> {});
+        store.putDeadLetter(letter("own", event), event);
+
+        store.replaceFrom(new ByteArrayInputStream(copy.toByteArray()), Bookmark.START, StoredNotes::check);
+
+        assertThat(store.deadLetters()).containsExactlyInAnyOrder(letter("archive", event), letter("pager", event));
+        assertThat(store.copyOf(letter("archive", event))).contains(event);
+        assertThat(store.notes("")).containsOnlyKeys("sink archive i1");
     }
 }

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.HistoryPosition;
 import io.meerkat.messages.Message;
 import io.meerkat.messages.Position;
+import io.meerkat.messages.SinkState;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,11 +20,11 @@ import org.junit.jupiter.api.Test;
 
 /** What the store in H2 and its twin in memory must both do. */
 abstract class StoreContract {
-    private static final CompositeFilter ALL = CompositeFilter.ofRules(List.of());
+    private static final CompositeFilter ALL = CompositeFilter.ALL;
 
     abstract ForwarderStore open();
 
-    private static Message.Composite at(int offset, String rule, String key) {
+    static Message.Composite at(int offset, String rule, String key) {
         return new Message.Composite(new Position(1, offset, 0), composite("c" + offset, rule, key, offset, Map.of()));
     }
 
@@ -53,7 +55,11 @@ abstract class StoreContract {
         assertThat(ids(store.read(new CompositeFilter(List.of(), "a", 20L), 0, 3, 9)))
                 .containsExactly("c20");
         assertThat(ids(store.read(ALL, 0, 3, 1))).containsExactly("c10");
-        assertThat(store.count(CompositeFilter.ofRules(List.of("dry")), 1)).isEqualTo(1);
+        assertThat(store.count(List.of("dry"), 1)).isEqualTo(1);
+        assertThat(ids(store.readNewestFirst(ALL, 2, 9))).containsExactly("c20", "c10");
+        assertThat(store.next(List.of("dry", "hot"), 1, 3)).contains(at(30, "dry", "b"));
+        assertThat(store.next(List.of(), 1, 3)).contains(at(20, "wet", "a"));
+        assertThat(store.next(List.of("dry"), 1, 2)).isEmpty();
         assertThat(store.oldest(2)).isEqualTo(Map.of(1L, 100L, 2L, 100L));
 
         store.removeUpTo(2);
@@ -94,9 +100,37 @@ abstract class StoreContract {
         assertThatThrownBy(() -> taker.replaceFrom(
                         new ByteArrayInputStream(copy.toByteArray()), new Bookmark("there"), StoredNotes::check))
                 .hasMessageContaining("format 2");
-        assertThat(taker.count(ALL, 0)).isEqualTo(3);
+        assertThat(taker.count(List.of(), 0)).isEqualTo(3);
         assertThat(taker.bookmark()).isEqualTo(Bookmark.START);
         taker.removeNote("one");
         assertThat(taker.notes("")).isEmpty();
+    }
+
+    static DeadLetter letter(String sink, Message.Composite composite) {
+        var failure = new SinkState.Failure(1, 2, composite.event().id(), "REJECTED", 422, "refused");
+        return new DeadLetter(sink, "i1", HistoryPosition.after(composite), failure, 1, DeadLetter.Phase.DEAD, 0);
+    }
+
+    @Test
+    void deadLettersAreReplacedRemovedAndCopiedToAPeer() throws IOException {
+        ForwarderStore donor = open();
+        Message.Composite event = at(10, "dry", "a");
+        DeadLetter resending = letter("archive", event).turning(DeadLetter.Phase.RESENDING);
+        donor.putDeadLetter(letter("archive", event), event);
+        donor.putDeadLetter(resending, event);
+        donor.putDeadLetter(letter("pager", event), null);
+        donor.putDeadLetter(letter("gone", event), event);
+        donor.removeDeadLetter(letter("gone", event));
+        var copy = new ByteArrayOutputStream();
+        donor.writeTo(copy, () -> {});
+        ForwarderStore taker = open();
+        taker.putDeadLetter(letter("own", event), event);
+
+        taker.replaceFrom(new ByteArrayInputStream(copy.toByteArray()), Bookmark.START, StoredNotes::check);
+
+        assertThat(taker.deadLetters()).containsExactlyInAnyOrder(resending, letter("pager", event));
+        assertThat(taker.copyOf(resending)).contains(event);
+        assertThat(taker.copyOf(letter("pager", event))).isEmpty();
+        assertThat(taker.copyOf(letter("gone", event))).isEmpty();
     }
 }

@@ -3,6 +3,7 @@ package io.meerkat.forwarder.testing;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.forwarder.store.ForwarderStore;
+import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.Message;
 import io.meerkat.messages.Position;
 import io.meerkat.model.event.CompositeEvent;
@@ -23,16 +24,20 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The store in memory, for simulations. Thread-safe. */
 public final class MemoryStore implements ForwarderStore {
     private record Row(long seq, long storedAt, Message.Composite composite) {}
 
-    private record Snapshot(List<Row> rows, Map<String, byte[]> notes) {}
+    private record Letter(DeadLetter letter, Message.@Nullable Composite copy) {}
+
+    private record Snapshot(List<Row> rows, Map<String, byte[]> notes, Map<String, Letter> letters) {}
 
     private final NavigableMap<Long, Row> rows = new TreeMap<>();
     private final Map<String, Long> seqs = new HashMap<>();
     private final Map<String, byte[]> notes = new TreeMap<>();
+    private final Map<String, Letter> letters = new TreeMap<>();
     private Bookmark bookmark = Bookmark.START;
     private Snapshot flushed = snapshot();
     private Bookmark flushedBookmark = Bookmark.START;
@@ -75,7 +80,7 @@ public final class MemoryStore implements ForwarderStore {
     }
 
     @Override
-    public synchronized List<Message.Composite> readBack(CompositeFilter filter, long upTo, int atMost) {
+    public synchronized List<Message.Composite> readNewestFirst(CompositeFilter filter, long upTo, int atMost) {
         List<Message.Composite> found =
                 new ArrayList<>(matching(filter, 0, upTo).toList());
         Collections.reverse(found);
@@ -83,8 +88,38 @@ public final class MemoryStore implements ForwarderStore {
     }
 
     @Override
-    public synchronized long count(CompositeFilter filter, long after) {
-        return matching(filter, after, Long.MAX_VALUE).count();
+    public synchronized long count(List<String> rules, long after) {
+        return matching(CompositeFilter.ofRules(rules), after, Long.MAX_VALUE).count();
+    }
+
+    @Override
+    public synchronized Optional<Message.Composite> next(List<String> rules, long after, long upTo) {
+        return matching(CompositeFilter.ofRules(rules), after, upTo).findFirst();
+    }
+
+    @Override
+    public synchronized List<DeadLetter> deadLetters() {
+        return letters.values().stream().map(Letter::letter).toList();
+    }
+
+    @Override
+    public synchronized void putDeadLetter(DeadLetter letter, Message.@Nullable Composite copy) {
+        letters.put(nameOf(letter), new Letter(letter, copy));
+    }
+
+    @Override
+    public synchronized Optional<Message.Composite> copyOf(DeadLetter letter) {
+        return Optional.ofNullable(letters.get(nameOf(letter))).map(Letter::copy);
+    }
+
+    @Override
+    public synchronized void removeDeadLetter(DeadLetter letter) {
+        letters.remove(nameOf(letter));
+    }
+
+    private static String nameOf(DeadLetter letter) {
+        return String.join(
+                " ", letter.sink(), letter.incarnation(), letter.mark().id());
     }
 
     @Override
@@ -154,7 +189,7 @@ public final class MemoryStore implements ForwarderStore {
     }
 
     private synchronized Snapshot snapshot() {
-        return new Snapshot(List.copyOf(rows.values()), new TreeMap<>(notes));
+        return new Snapshot(List.copyOf(rows.values()), new TreeMap<>(notes), new TreeMap<>(letters));
     }
 
     private void restore(Snapshot snapshot, Bookmark reached) {
@@ -163,6 +198,8 @@ public final class MemoryStore implements ForwarderStore {
         notes.clear();
         snapshot.rows().forEach(this::add);
         notes.putAll(snapshot.notes());
+        letters.clear();
+        letters.putAll(snapshot.letters());
         bookmark = reached;
     }
 

@@ -3,6 +3,7 @@ package io.meerkat.producer.history;
 import static io.meerkat.producer.history.ExecutionEntity.PART_SIZE;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.jpa.HistoryIndexes;
 import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.producer.backlog.Backlog;
 import io.meerkat.replication.following.Bookmarks;
@@ -102,7 +103,7 @@ class DatabaseHistory implements ExecutionHistory {
         Map<String, @Nullable Object> wanted = new LinkedHashMap<>();
         wanted.put("part", null);
         wanted.put("compositeId", filter.composite());
-        wanted.put("keyDigest", filter.key() == null ? null : ExecutionEntity.digestOf(filter.key()));
+        wanted.put("keyDigest", filter.key() == null ? null : HistoryIndexes.digestOf(filter.key()));
         wanted.put("status", filter.status() == null ? null : filter.status().name());
         wanted.put("ruleName", filter.rule());
         wanted.put("actionName", filter.action());
@@ -113,11 +114,12 @@ class DatabaseHistory implements ExecutionHistory {
             return find(wanted, 1, order, seq, atMost);
         }
         boolean oldest = order == Order.OLDEST;
-        long first = Math.max(firstSeq(), oldest ? seq : 0) / PART_SIZE;
-        long last = Math.min(lastSeq(), oldest ? Long.MAX_VALUE : seq) / PART_SIZE;
+        long first = Math.max(firstSeq(), oldest ? seq : 0);
+        long last = Math.min(lastSeq(), oldest ? Long.MAX_VALUE : seq);
         List<HistoryRow> rows = new ArrayList<>();
-        for (long i = 0; i <= last - first && rows.size() < atMost; i++) {
-            wanted.put("part", oldest ? first + i : last - i);
+        for (var parts = HistoryIndexes.parts(first, last, PART_SIZE, oldest).iterator();
+                parts.hasNext() && rows.size() < atMost; ) {
+            wanted.put("part", parts.next());
             rows.addAll(find(wanted, 2, order, seq, atMost - rows.size()));
         }
         return rows;

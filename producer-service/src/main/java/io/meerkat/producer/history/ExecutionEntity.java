@@ -1,8 +1,8 @@
 package io.meerkat.producer.history;
 
+import io.meerkat.jpa.HistoryIndexes;
 import io.meerkat.messages.execution.Execution;
 import io.meerkat.messages.execution.ExecutionStatus;
-import io.meerkat.model.Digest;
 import io.meerkat.model.value.Json;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
@@ -50,16 +50,11 @@ class ExecutionEntity implements Persistable<Long> {
         executionId = execution.id();
         actionName = execution.action();
         ruleName = execution.cause().rule();
-        keyDigest = digestOf(execution.cause().key());
+        keyDigest = HistoryIndexes.digestOf(execution.cause().key());
         compositeId = execution.cause().compositeId();
         status = row.status().name();
         changedAt = row.changedAt();
         state = Json.MAPPER.writeValueAsBytes(execution);
-    }
-
-    /** A key may be far longer than an index should hold. */
-    static String digestOf(String key) {
-        return new Digest().add(key).toId();
     }
 
     HistoryRow toRow() {

@@ -6,22 +6,18 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Optional;
 import javax.sql.DataSource;
-import org.h2.engine.SessionLocal;
-import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbcx.JdbcDataSource;
-import org.h2.mvstore.MVStore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /**
- * The connections to one H2 file. H2 closes its file when a write fails, as on a full disk, and loses what it had not
- * flushed. Its next connection would silently open the file again, behind what its users have in memory. So from a
- * failure on, this pool refuses everyone until it is {@link #reopen reopened}. Thread-safe.
+ * The connections to one H2 file. When a write fails, as on a full disk, H2 closes the file and loses what it had not
+ * flushed. Its next connection would silently open the file again, and the services' memory would then be ahead of the
+ * database. So after a failure this pool refuses every caller until it is {@link #reopen reopened}. Thread-safe.
  */
 final class ConnectionPool extends HikariDataSource {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
@@ -30,18 +26,14 @@ final class ConnectionPool extends HikariDataSource {
     private static final String OPTIONS =
             ";DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=64;TRACE_LEVEL_FILE=0;CACHE_SIZE=8192;LOCK_TIMEOUT=10000";
 
-    /** H2 closes the file with its last connection, so each opening keeps one outside the pool. */
-    private record Opening(Connection anchor, MVStore store) {}
-
     private final Path database;
-    private volatile Opening opening;
+    private volatile Anchor anchor;
     private volatile @Nullable Thread reopener;
-    private volatile @Nullable Throwable damage;
 
     /** The path is that of the file without H2's suffix. */
     ConnectionPool(Path database) throws SQLException {
         this.database = database;
-        this.opening = open(database);
+        this.anchor = new Anchor(connect(database));
         setPoolName(String.valueOf(database.getFileName()));
         setMaximumPoolSize(16);
         setMinimumIdle(0);
@@ -49,50 +41,38 @@ final class ConnectionPool extends HikariDataSource {
         setDataSource(new DelegatingDataSource(sourceOf(database)) {
             @Override
             public Connection getConnection() throws SQLException {
-                requireSound();
+                requireOpen();
                 return super.getConnection();
             }
         });
-        setExceptionOverride(new DamageListener(failure -> damage = failure));
+        setExceptionOverride(new DamageListener(damage -> anchor.fail(damage)));
     }
 
-    /** A connection outside any pool. */
+    /** Opens a connection outside any pool. */
     static Connection connect(Path database) throws SQLException {
         return sourceOf(database).getConnection();
     }
 
-    /** No SQL waits for H2's queue of writes, or reliably tells that one has failed, so its store is asked directly. */
-    static MVStore storeOf(Connection connection) throws SQLException {
-        var session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
-        return session.getDatabase().getStore().getMvStore();
-    }
-
     @Override
     public Connection getConnection() throws SQLException {
-        requireUsable();
+        Anchor before = requireUsable();
         Connection connection = super.getConnection();
-        try {
-            // The wait for a connection may have outlasted the opening that it began in.
-            requireUsable();
-        } catch (SQLException e) {
+        if (!before.equals(anchor)) {
+            // The file failed and was reopened during the wait for a connection.
             connection.close();
-            throw e;
+            throw new DatabaseClosedException(null);
         }
         return connection;
     }
 
-    /** What has closed the pool to its users, if anything has. */
-    Optional<Throwable> failure() {
-        MVStore store = opening.store();
-        Throwable failure = damage != null ? damage : store.getPanicException();
-        return failure == null && store.isClosed()
-                ? Optional.of(new SQLException("the file is closed"))
-                : Optional.ofNullable(failure);
+    /** Returns what has closed the pool to its users, if anything has. */
+    Optional<SQLException> failure() {
+        return anchor.failure();
     }
 
-    /** Lets go of the file without writing to it. Connections that are in use fail. */
+    /** Closes the file without writing to it. Connections that are in use fail. */
     void abandon() {
-        abandon(opening);
+        anchor.abandon();
     }
 
     /** Opens an abandoned file again. Until {@code reload} has returned, only this thread is given connections. */
@@ -102,8 +82,7 @@ final class ConnectionPool extends HikariDataSource {
             if (getHikariPoolMXBean() != null) {
                 getHikariPoolMXBean().softEvictConnections();
             }
-            opening = open(database);
-            damage = null;
+            anchor = new Anchor(connect(database));
             reload.run();
         } catch (SQLException | RuntimeException | Error e) {
             abandon();
@@ -121,25 +100,28 @@ final class ConnectionPool extends HikariDataSource {
             return;
         }
         try {
-            opening.anchor().close();
+            anchor.close();
         } catch (SQLException e) {
             LOG.warn("The database did not close cleanly, and will be recovered at the next start: {}", e.getMessage());
         }
     }
 
-    private void requireUsable() throws SQLException {
-        // In this order, since a reopener is named before the failure goes, and stays until all have reloaded.
-        requireSound();
+    private Anchor requireUsable() throws SQLException {
+        // The order matters: the reopener is set before the failed anchor is replaced, and stays until the reload ends.
+        Anchor open = requireOpen();
         if (!requireNonNullElse(reopener, Thread.currentThread()).equals(Thread.currentThread())) {
             throw new DatabaseClosedException(null);
         }
+        return open;
     }
 
-    private void requireSound() throws SQLException {
-        Optional<Throwable> failure = failure();
+    private Anchor requireOpen() throws SQLException {
+        Anchor current = anchor;
+        Optional<SQLException> failure = current.failure();
         if (failure.isPresent()) {
             throw new DatabaseClosedException(failure.get());
         }
+        return current;
     }
 
     private static DataSource sourceOf(Path database) {
@@ -148,20 +130,5 @@ final class ConnectionPool extends HikariDataSource {
         source.setURL("jdbc:h2:retry:" + database + OPTIONS);
         source.setUser("sa");
         return source;
-    }
-
-    private static Opening open(Path database) throws SQLException {
-        Connection anchor = connect(database);
-        return new Opening(anchor, storeOf(anchor));
-    }
-
-    private static void abandon(Opening failed) {
-        failed.store().closeImmediately();
-        try (Connection anchor = failed.anchor();
-                Statement statement = anchor.createStatement()) {
-            statement.execute("shutdown immediately");
-        } catch (SQLException e) {
-            LOG.debug("H2 has found its store closed, and shut itself down", e);
-        }
     }
 }

@@ -73,7 +73,7 @@ final class Damage {
             if (isShownBy(e)) {
                 return Optional.of("its header or its list of contents is corrupt");
             }
-            throw e;
+            throw new IOException(e.getMessage(), e);
         }
     }
 

@@ -15,8 +15,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.flywaydb.core.api.FlywayException;
-import org.h2.mvstore.MVStoreException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,8 +64,10 @@ public final class DatabaseFile implements AutoCloseable {
         }
     }
 
-    /** Opens the database with every schema up to date. */
-    ConnectionPool open(List<Schema> schemas) {
+    /** Opens the database with the services' schemas, and the one that they all share, up to date. */
+    ConnectionPool open(List<Schema> ofServices) {
+        List<Schema> schemas = Stream.concat(Stream.of(new Schema("support")), ofServices.stream())
+                .toList();
         try {
             ConnectionPool current = Files.exists(file(NAME)) ? openIfCurrent(schemas) : null;
             if (current == null) {
@@ -74,7 +76,7 @@ public final class DatabaseFile implements AutoCloseable {
             }
             pool = current;
             return current;
-        } catch (IOException | SQLException | MVStoreException | FlywayException e) {
+        } catch (IOException | SQLException | FlywayException e) {
             if (Damage.isLaterFormat(e)) {
                 throw new CannotStartException(
                         "The database " + file(NAME) + " has a format that this release of Meerkat cannot read.",

@@ -10,10 +10,6 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @Import({Database.class, Reopening.class, StoredBookmarks.class, Tables.class})
 public class StorageConfiguration {
-    @Bean
-    static Schema supportSchema() {
-        return new Schema("support");
-    }
 
     @Bean
     DatabaseFile databaseFile(Settings settings) {

@@ -14,11 +14,15 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVStore;
 import org.junit.jupiter.api.Named;
@@ -78,7 +82,7 @@ class DatabaseFileTest {
             jdbc.execute("set write_delay 3600000");
             jdbc.execute("create table bulk as select x, repeat(x, 200) from system_range(1, 1)");
             var database = new Database(jdbc.getDataSource());
-            MVStore store = jdbc.execute((ConnectionCallback<MVStore>) ConnectionPool::storeOf);
+            MVStore store = jdbc.execute((ConnectionCallback<MVStore>) DatabaseFileTest::storeOf);
             for (int round = 0; round < 20; round++) {
                 database.flush();
                 jdbc.update("insert into bulk select x, repeat(x, 200) from system_range(1, 500)");
@@ -232,5 +236,31 @@ class DatabaseFileTest {
             jdbc.execute("insert into barn_tally values ('pigs', 1); checkpoint sync");
             assertThat(tallies(jdbc)).containsExactly("hens", "pigs");
         });
+    }
+
+    /** No SQL makes the background writer take a commit at a chosen moment, so the test reaches into H2. */
+    private static MVStore storeOf(Connection connection) throws SQLException {
+        var session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+        return session.getDatabase().getStore().getMvStore();
+    }
+
+    @Test
+    void aWriteThatFailsInTheBackgroundClosesThePoolBeforeAnyQueryMeetsIt() throws Exception {
+        try (var file = DatabaseFile.in(folder);
+                var pool = file.open(BARN)) {
+            var jdbc = new JdbcTemplate(pool);
+            var database = new Database(pool);
+            database.writeDurably(() -> jdbc.update("insert into barn_tally values ('hens', 1)"));
+            MVStore store = jdbc.execute((ConnectionCallback<MVStore>) DatabaseFileTest::storeOf);
+            var full = DataUtils.newMVStoreException(DataUtils.ERROR_WRITING_FAILED, "No space left on device");
+
+            assertThatThrownBy(() -> store.panic(full)).isSameAs(full);
+
+            var reopening = new Reopening(file, pool);
+            assertThat(reopening.failure()).get().asString().contains("No space left on device");
+            assertThatThrownBy(database::flush).hasCauseInstanceOf(DatabaseClosedException.class);
+            assertThat(reopening.attempt()).isTrue();
+            assertThat(tallies(jdbc)).containsExactly("hens");
+        }
     }
 }

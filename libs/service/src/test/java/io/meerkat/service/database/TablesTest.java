@@ -55,7 +55,7 @@ class TablesTest {
     private Side side(Path folder) {
         var file = DatabaseFile.in(folder);
         opened.push(file);
-        var source = file.open(List.of(new Schema("support"), new Schema("barn")));
+        var source = file.open(List.of(new Schema("barn")));
         opened.push(source);
         var jdbc = new JdbcTemplate(source);
         jdbc.execute(

@@ -1,0 +1,48 @@
+package io.meerkat.forwarder.store;
+
+import java.util.List;
+import org.springframework.data.domain.Limit;
+import org.springframework.data.jpa.repository.NativeQuery;
+import org.springframework.data.jpa.repository.Query;
+import org.springframework.data.repository.Repository;
+
+/**
+ * Queries of the history. Those that return row numbers search one part of the table, and read nothing but an index. Each
+ * names its index, because H2 would choose by statistics that change with the data.
+ */
+interface CompositeRepository extends Repository<CompositeEntity, Long> {
+    @Query("select coalesce(min(seq), 0) from CompositeEntity")
+    long firstSeq();
+
+    List<CompositeEntity> findBySeqBetweenOrderBySeqAsc(long first, long last, Limit limit);
+
+    List<CompositeEntity> findBySeqBetweenOrderBySeqDesc(long first, long last, Limit limit);
+
+    @NativeQuery("select seq, message from forwarder_composite where seq = any(cast(:seqs as bigint array))")
+    List<CompositeEntity> findBySeqs(Long[] seqs);
+
+    @NativeQuery("""
+            select exists(select 1 from forwarder_composite use index (forwarder_composite_time)
+            where part = :part and event_time >= :since)""")
+    boolean anySince(long part, long since);
+
+    @NativeQuery("""
+            select seq from forwarder_composite use index (forwarder_composite_time)
+            where part = :part and event_time >= :since""")
+    List<Long> seqsSince(long part, long since);
+
+    @NativeQuery("""
+            select seq from forwarder_composite use index (forwarder_composite_rule)
+            where part = :part and rule_name = :rule and event_time >= :since""")
+    List<Long> seqsOfRule(long part, String rule, long since);
+
+    @NativeQuery("""
+            select seq from forwarder_composite use index (forwarder_composite_key)
+            where part = :part and key_digest = :keyDigest and event_time >= :since""")
+    List<Long> seqsOfKey(long part, String keyDigest, long since);
+
+    @NativeQuery("""
+            select seq from forwarder_composite use index (forwarder_composite_key)
+            where part = :part and key_digest = :keyDigest and rule_name = :rule and event_time >= :since""")
+    List<Long> seqsOfKeyAndRule(long part, String keyDigest, String rule, long since);
+}
