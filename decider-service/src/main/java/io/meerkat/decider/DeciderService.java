@@ -1,9 +1,8 @@
 package io.meerkat.decider;
 
 import io.meerkat.model.definition.Kind;
-import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.service.MeerkatService;
-import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.definitions.FollowedKinds;
 import org.springframework.context.annotation.Bean;
 
 /** Runs the engine over the log, and owns rules, alarms and backtests. */
@@ -11,7 +10,7 @@ import org.springframework.context.annotation.Bean;
 public class DeciderService {
     /** Actions are kept only so that a rule that names a missing one can be warned about. */
     @Bean
-    Definitions deciderDefinitions(DefinitionViews views) {
-        return views.open("decider", Kind.RULE, Kind.MODEL, Kind.ACTION);
+    static FollowedKinds deciderKinds() {
+        return FollowedKinds.of("decider", Kind.RULE, Kind.MODEL, Kind.ACTION);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Topic;
 import io.meerkat.host.testing.Waiting;
 import io.meerkat.messages.LogRecord;
@@ -20,6 +21,7 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -92,6 +94,19 @@ class DeciderApiTest {
                         "there is no action 'pgae'"));
         assertThat(kept.text()).contains("\"state\":\"kept\"", "\"warnings\":[]");
         assertThat(reset.text()).contains("\"state\":\"reset\"", "the rule's per changed");
+    }
+
+    @Test
+    void aReadShowsTheClientsOwnWriteAndAddsNothingToTheLog() {
+        decider.put("/api/v1/rules/thawed", "type: thawed\nwhen: v > 8").expect(201);
+        rig.receives("thawed", "freezer-9", Map.of("v", 9.0));
+        Optional<MessageId> end = decider.bus().lastStored(Topic.LOG);
+
+        for (String route : List.of("alarms?rule=thawed", "sources?type=thawed")) {
+            assertThat(decider.get("/api/v1/" + route).expect(200).text()).contains("freezer-9");
+        }
+
+        assertThat(decider.bus().lastStored(Topic.LOG)).isEqualTo(end);
     }
 
     @Test

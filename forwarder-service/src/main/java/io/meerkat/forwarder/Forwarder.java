@@ -2,11 +2,10 @@ package io.meerkat.forwarder;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
-import io.meerkat.bus.Gap;
+import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Topic;
 import io.meerkat.connectors.core.Caller;
 import io.meerkat.forwarder.history.CompositeHistory;
-import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.Deliveries;
 import io.meerkat.forwarder.sinks.SinkSettings;
@@ -18,20 +17,18 @@ import io.meerkat.host.Host;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.Message;
 import io.meerkat.messages.SinkMessage;
-import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Follower;
-import io.meerkat.replication.following.FollowerBuilder;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Lease;
 import io.meerkat.replication.following.Publisher;
-import io.meerkat.replication.following.SharedState;
+import io.meerkat.replication.following.StateMachine;
 import io.meerkat.replication.outbox.Acknowledgements;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -42,16 +39,12 @@ import java.util.Optional;
 public final class Forwarder {
     public static final String LEASE = "forwarder";
 
-    /** The bookmark may trail what is stored: what is then read again is a repeat like any other. */
-    private static final Duration CHECKPOINT_EVERY = Duration.ofSeconds(30);
-
     private final ForwarderStore store;
     private final CompositeHistory history;
     private final SinkStates ledger;
-    private final Acknowledgements receipts;
 
     private final Follower follower;
-    private final ReadBack readBack;
+
     private final Sinks sinks;
     private final Deliveries deliveries;
     private final Worker pruning;
@@ -67,37 +60,21 @@ public final class Forwarder {
             Retention.Settings historySettings) {
         Host host = replica.host();
         var publisher = new Publisher(bus);
-        FollowerBuilder plan = followers.of(ForwarderStore.READER, Topic.COMPOSITES);
-        Lease lease = plan.lease(LEASE);
         this.store = store;
         this.history = new CompositeHistory(store, host);
         this.ledger = new SinkStates(store, history);
-        this.receipts = new Acknowledgements(replica, Topic.COMPOSITES, this::isCaughtUp, store::flush);
-
-        this.follower = plan.from(() -> receipts.resume(store.bookmark()))
-                .checkpoint(CHECKPOINT_EVERY, bookmark -> store.save(receipts.mark(bookmark)))
-                .on(
-                        Message.Composites.class,
-                        (message, delivery) -> receipts.receive(
-                                message.waybill(),
-                                message.composites().size(),
-                                () -> history.add(message.composites())))
-                .on(Message.Composite.class, (message, delivery) -> history.add(List.of(message)))
-                .on(SinkMessage.class, (message, delivery) -> take(message))
-                .onGap(this::meet)
-                .onCaughtUp(ledger::restateAll)
-                .sharing(receipts.with(new Shared()))
-                .register();
-        this.readBack = new ReadBack(publisher, replica, follower);
-        this.sinks = new Sinks(replica, publisher, definitions, follower, history, ledger, readBack);
+        this.follower = Acknowledgements.follow(
+                ForwarderStore.READER, Topic.COMPOSITES, new HistoryMachine(), store::flush, replica, followers);
+        Lease lease = follower.lease(LEASE);
+        this.sinks = new Sinks(replica, publisher, definitions, follower, history, ledger, store::flush);
         this.deliveries = new Deliveries(host, publisher, lease, sinks, ledger, history, caller, sinkSettings);
         this.pruning = host.worker("forwarder-prune", new Retention(host, history, sinks, historySettings)::prune);
 
         Worker worker = deliveries.worker();
-        lease.onlyWhile(() -> definitions.follower().status().state() == Heartbeat.State.FOLLOWING);
+        lease.onlyWhile(() -> definitions.follower().isFollowing());
         lease.onChange(worker::wake);
         history.watch(worker::wake);
-        definitions.onChange(applied -> worker.wake());
+        definitions.onChange(Kind.SINK, applied -> worker.wake());
         replica.watch(() -> describe("failing sinks", sinks.failing()));
         replica.watch(() -> describe("sinks with dead letters", sinks.withDeadLetters()));
         replica.watch(() -> failure().map(reason -> "the forwarder cannot deliver: " + reason));
@@ -113,7 +90,7 @@ public final class Forwarder {
     }
 
     public void start() {
-        receipts.start();
+
         deliveries.worker().start();
         pruning.start();
     }
@@ -121,7 +98,6 @@ public final class Forwarder {
     public void stop() {
         pruning.close();
         deliveries.stop();
-        receipts.stop();
     }
 
     /** The store has lost its last writes. The stream still has them, so it is read again from the stored bookmark. */
@@ -129,37 +105,13 @@ public final class Forwarder {
         follower.rewind(() -> history.replace(ledger::load));
     }
 
-    Follower follower() {
+    public Follower follower() {
         return follower;
-    }
-
-    ReadBack readBack() {
-        return readBack;
     }
 
     /** Why nothing can be delivered at present. */
     Optional<String> failure() {
         return deliveries.worker().failure();
-    }
-
-    private boolean isCaughtUp() {
-        return follower.isCaughtUp();
-    }
-
-    private void take(SinkMessage message) {
-        ledger.apply(message);
-        if (message instanceof SinkMessage.Defined || readBack.isAwaited(message)) {
-            // A request is about to be answered, and the stream does not flush.
-            store.flush();
-        }
-        readBack.handled(message);
-        deliveries.worker().wake();
-    }
-
-    private void meet(Gap gap) {
-        if (gap.kind() == Gap.Kind.MISSED) {
-            receipts.forget();
-        }
     }
 
     /** It travels in every heartbeat, so it must stay short. */
@@ -172,19 +124,57 @@ public final class Forwarder {
                 + (shown.size() < names.size() ? " and " + (names.size() - shown.size()) + " more" : ""));
     }
 
-    private final class Shared implements SharedState {
+    private final class HistoryMachine implements StateMachine {
         @Override
-        public void writeTo(OutputStream out, Runnable pinned) throws IOException {
-            store.writeTo(out, pinned);
+        public boolean reads(Class<? extends Message> type) {
+            return type == Message.Composites.class
+                    || type == Message.Composite.class
+                    || SinkMessage.class.isAssignableFrom(type);
         }
 
         @Override
-        public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
+        public void apply(Message message, Delivery delivery) {
+            if (message instanceof Message.Composites batch) {
+                history.add(batch.composites());
+            } else if (message instanceof Message.Composite composite) {
+                history.add(List.of(composite));
+            } else if (message instanceof SinkMessage news) {
+                ledger.apply(news);
+                if (news instanceof SinkMessage.Defined) {
+                    // A sink's start must outlast a power cut, and the stream does not flush.
+                    store.flush();
+                }
+                deliveries.worker().wake();
+            }
+        }
+
+        @Override
+        public Bookmark resume() {
+            return store.bookmark();
+        }
+
+        /** The bookmark may trail what is stored. What is then read again is a repeat like any other. */
+        @Override
+        public void checkpoint(Bookmark bookmark) {
+            store.save(bookmark);
+        }
+
+        @Override
+        public void onCaughtUp(Delivery end) {
+            ledger.restateAll();
+        }
+
+        @Override
+        public void snapshot(OutputStream out, Runnable release) throws IOException {
+            store.writeTo(out, release);
+        }
+
+        @Override
+        public void restore(InputStream in, Bookmark bookmark) throws IOException {
             history.replace(() -> {
                 store.replaceFrom(in, bookmark, StoredNotes::check);
                 ledger.load();
             });
-
             sinks.replaced();
         }
     }

@@ -11,7 +11,6 @@ import io.meerkat.connectors.jdbc.JdbcCaller;
 import io.meerkat.connectors.kafka.KafkaCaller;
 import io.meerkat.connectors.mqtt.MqttCaller;
 import io.meerkat.forwarder.history.CompositeHistory;
-import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.forwarder.retention.Retention;
 import io.meerkat.forwarder.sinks.SinkSettings;
 import io.meerkat.forwarder.sinks.Sinks;
@@ -21,12 +20,13 @@ import io.meerkat.jpa.JpaConfiguration;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.trouble.TroubleReporter;
 import io.meerkat.service.MeerkatService;
 import io.meerkat.service.database.Reopening;
 import io.meerkat.service.database.Schema;
-import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.definitions.FollowedKinds;
 import io.meerkat.service.recovery.RebuildReport;
 import io.meerkat.service.replication.PhasedLifecycle;
 import io.meerkat.service.settings.Settings;
@@ -47,8 +47,8 @@ public class ForwarderService {
     }
 
     @Bean
-    Definitions forwarderDefinitions(DefinitionViews views) {
-        return views.open("forwarder", Kind.SINK);
+    static FollowedKinds forwarderKinds() {
+        return FollowedKinds.of("forwarder", Kind.SINK);
     }
 
     @Bean
@@ -66,7 +66,7 @@ public class ForwarderService {
             Followers followers,
             Replica replica,
             Bus bus,
-            @Qualifier("forwarderDefinitions") Definitions definitions,
+            Definitions definitions,
             @Qualifier("forwarderCaller") CallRouter caller,
             ForwarderStore store,
             SinkSettings sinks,
@@ -93,8 +93,8 @@ public class ForwarderService {
     }
 
     @Bean
-    ReadBack forwarderReadBack(Forwarder forwarder) {
-        return forwarder.readBack();
+    Follower forwarderFollower(Forwarder forwarder) {
+        return forwarder.follower();
     }
 
     /** Its last report must be in the stream when a peer takes over. */

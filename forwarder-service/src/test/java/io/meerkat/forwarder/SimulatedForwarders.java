@@ -67,13 +67,14 @@ final class SimulatedForwarders implements AutoCloseable {
         site = new SimulatedSite(seed);
         for (int i = 0; i < 2; i++) {
             site.start("producer", parts -> {
-                var conveyor = new Outbox(
+                var outbox = new Outbox(
                         parts.replica(),
                         parts.bus(),
+                        parts.followers(),
                         Topic.COMPOSITES,
-                        waybill -> new Message.Composites(waybill, List.of()));
-                conveyor.start();
-                producers.add(conveyor);
+                        header -> new Message.Composites(header, List.of()));
+
+                producers.add(outbox);
             });
         }
     }
@@ -173,12 +174,12 @@ final class SimulatedForwarders implements AutoCloseable {
         MemoryStore store = store(machine);
         store.crash();
         var bus = new LaggingBus(parts.bus());
-        var followers = new Followers(parts.replica(), bus, machine.bookmarks(), parts.folder(), parts.meters());
+        var followers = new Followers(parts.replica(), bus, parts.folder(), parts.meters());
         Definitions definitions = new Machine.Parts(
                         parts.life(), parts.bus(), parts.replica(), followers, parts.folder(), parts.meters(), machine)
                 .definitions(Kind.SINK);
         List<AppliedChange> applied = new ArrayList<>();
-        definitions.onChange(applied::add);
+        definitions.onChange(Kind.SINK, applied::add);
         var forwarder = new Forwarder(
                 followers,
                 parts.replica(),
@@ -188,8 +189,7 @@ final class SimulatedForwarders implements AutoCloseable {
                 (call, composite, key) -> call(parts.life(), composite.id()),
                 new SinkSettings(Duration.ofMillis(500), Duration.ofSeconds(2), Duration.ZERO),
                 new Retention.Settings(retention));
-        var stuck =
-                new StuckSinks(forwarder.sinks(), parts.life(), new TroubleReporter(parts.replica(), bus, followers));
+        var stuck = new StuckSinks(forwarder.sinks(), parts.life(), new TroubleReporter(parts.replica(), followers));
         followers.runBeside(parts.life().worker("stuck-sinks", stuck::review));
         running.put(machine, new Running(forwarder, definitions, followers, bus, applied));
         followers.start();

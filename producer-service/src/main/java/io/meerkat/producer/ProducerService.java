@@ -21,7 +21,7 @@ import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.trouble.TroubleReporter;
 import io.meerkat.service.MeerkatService;
 import io.meerkat.service.database.Schema;
-import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.definitions.FollowedKinds;
 import io.meerkat.service.metrics.Gauges;
 import io.meerkat.service.metrics.Sampler;
 import io.meerkat.service.recovery.RebuildReport;
@@ -45,8 +45,8 @@ public class ProducerService {
     }
 
     @Bean
-    Definitions producerDefinitions(DefinitionViews views) {
-        return views.open("producer", Kind.ACTION);
+    static FollowedKinds producerKinds() {
+        return FollowedKinds.of("producer", Kind.ACTION);
     }
 
     @Bean
@@ -63,7 +63,7 @@ public class ProducerService {
             Bus bus,
             SiteClock clock,
             Followers followers,
-            @Qualifier("producerDefinitions") Definitions definitions,
+            Definitions definitions,
             @Qualifier("producerCaller") CallRouter caller,
             TroubleReporter troubles,
             RebuildReport rebuild,

@@ -13,20 +13,19 @@ import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.service.MeerkatService;
-import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.definitions.FollowedKinds;
 import io.meerkat.service.metrics.Names;
 import io.meerkat.service.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 
 /** The papers' Receiver and Clock: decodes, validates, stamps and appends events, and writes a tick when idle. */
 @MeerkatService
 public class ReceiverService {
     @Bean
-    Definitions receiverDefinitions(DefinitionViews views) {
-        return views.open("receiver", Kind.INPUT);
+    static FollowedKinds receiverKinds() {
+        return FollowedKinds.of("receiver", Kind.INPUT);
     }
 
     @Bean
@@ -36,7 +35,7 @@ public class ReceiverService {
             Bus bus,
             Settings settings,
             ReceiverSettings clockSettings,
-            @Qualifier("receiverDefinitions") Definitions definitions,
+            Definitions definitions,
             MeterRegistry meters) {
         Path spool = settings.dataDir().resolve("receiver").resolve("spool");
         var backPressure =
@@ -47,23 +46,21 @@ public class ReceiverService {
     }
 
     @Bean
-    Rejections receiverRejections(
-            Replica replica, @Qualifier("receiverDefinitions") Definitions definitions, MeterRegistry meters) {
+    Rejections receiverRejections(Replica replica, Definitions definitions, MeterRegistry meters) {
         var rejections = new Rejections(replica.host()::wall, meters);
         Names.follow(definitions, Kind.INPUT, rejections::countBy);
         return rejections;
     }
 
     @Bean
-    RejectingInputs receiverRejectingInputs(
-            @Qualifier("receiverDefinitions") Definitions definitions, LogAppender clock) {
+    RejectingInputs receiverRejectingInputs(Definitions definitions, LogAppender clock) {
         var rejecting = new RejectingInputs(
                 input -> definitions
                         .find(Kind.INPUT, input.name())
                         .filter(now -> now.definition().document().equals(input.document()))
                         .isPresent(),
                 clock::tellOfRejecting);
-        definitions.onChange(applied -> {
+        definitions.onChange(Kind.INPUT, applied -> {
             if (applied.outcome() instanceof Outcome.Changed || applied.outcome() instanceof Outcome.Deleted) {
                 rejecting.forget(applied.change().name());
             }

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import io.meerkat.bus.Topic;
 import io.meerkat.messages.LogRecord.EventBatch;
 import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.testing.FollowerBuilder;
+import io.meerkat.replication.testing.MemoryBookmarks;
 import io.meerkat.service.testing.Response;
 import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
@@ -27,8 +29,7 @@ class OverloadTest {
         var released = new CompletableFuture<Void>();
         try (var site = RunningService.start(folder, Map.of("meerkat.retention", "4MB"), ReceiverService.class)) {
             try {
-                site.bean(Followers.class)
-                        .of("decider.engine", Topic.LOG)
+                new FollowerBuilder(site.bean(Followers.class), new MemoryBookmarks(), "decider.engine", Topic.LOG)
                         .on(EventBatch.class, (batch, delivery) -> released.join())
                         .register()
                         .awaitCaughtUp(PATIENCE);

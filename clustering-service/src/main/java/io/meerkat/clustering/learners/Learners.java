@@ -2,6 +2,7 @@ package io.meerkat.clustering.learners;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.host.Host;
 import io.meerkat.learning.ClusterPlot;
@@ -17,20 +18,21 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.event.KeyFields;
 import io.meerkat.model.event.Reading;
-import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.SiteClock;
 import io.meerkat.replication.definitions.AppliedChange;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Follower;
-import io.meerkat.replication.following.FollowerBuilder;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.following.StateMachine;
 import io.meerkat.service.metrics.Sampler;
 import io.meerkat.service.settings.Settings;
 import io.meerkat.web.ApiException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +42,8 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
@@ -61,20 +61,21 @@ public class Learners implements Closeable {
     /** Longer than it takes another replica to succeed a holder that has frozen. */
     private static final Duration HANDOVER = Duration.ofSeconds(45);
 
+    /** Fitting thousands of keys on a small board takes a while. */
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
     private final Definitions definitions;
     private final Publisher publisher;
     private final SiteClock clock;
     private final Host host;
     private final LearningStore store;
-    private final Markers markers;
+    private final Bookmark start;
+    private final Duration saveEvery;
     private final LeaseHolder holder;
     private final Follower follower;
 
-    /** Only the follower touches it. */
-    private @Nullable Delivery lastMarker;
-
     Learners(
-            @Qualifier("clusteringDefinitions") Definitions definitions,
+            Definitions definitions,
             Followers followers,
             Publisher publisher,
             SiteClock clock,
@@ -85,20 +86,12 @@ public class Learners implements Closeable {
         this.publisher = publisher;
         this.clock = clock;
         host = followers.host();
-        markers = new Markers(publisher, host);
+        saveEvery = clustering.saveEvery();
         store = new LearningStore(settings.dataDir().resolve("clustering"), host);
-        Bookmark start = store.load();
-        FollowerBuilder plan = followers.of("clustering.learners", Topic.LOG);
-        holder = new LeaseHolder(store::learning, plan.lease("clustering"), publisher, markers, host, clock);
+        start = store.load();
+        follower = followers.follow("clustering.learners", Topic.LOG, new LearningMachine());
+        holder = new LeaseHolder(store::learning, follower, publisher, host, clock);
         followers.runBeside(holder.worker());
-        follower = plan.from(() -> start)
-                .on(LogRecord.class, this::read)
-                .on(Message.Marker.class, this::met)
-                .onGap(gap -> bridgeGap())
-                .onCaughtUp(this::caughtUp)
-                .sharing(store)
-                .checkpoint(clustering.saveEvery(), store::save)
-                .register();
         Sampler.start("models", followers, meters, new ModelMeters(store::learning, holder, meters)::look);
     }
 
@@ -156,11 +149,10 @@ public class Learners implements Closeable {
         requireCaughtUp();
         var command = new ModelCommand(
                 host.newId(), model, instruction.verb(), instruction.targets(), instruction.note(), clock.now());
-        publisher.publishAndConfirm(Topic.LOG, command);
-        markers.awaitReadBack();
-        store.learning().refusal(command).ifPresent(refusal -> {
-            throw new ApiException(HttpStatus.CONFLICT, refusal);
-        });
+        Follower.await(follower.submit(command, delivery -> store.learning().refusal(command)), PATIENCE)
+                .ifPresent(refusal -> {
+                    throw new ApiException(HttpStatus.CONFLICT, refusal);
+                });
         if (!awaitTold(model, HANDOVER)) {
             throw ApiException.unavailable(
                     "the request is stored and will take effect, but its thresholds are not in the log yet");
@@ -208,9 +200,7 @@ public class Learners implements Closeable {
     /** Returns once the service knows every definition that any service has taken so far. */
     public void awaitDefinitions() {
         requireCaughtUp();
-        if (!definitionsReach(markers.awaitReadBack())) {
-            throw ApiException.unavailable("this replica has not caught up with the definitions in the log");
-        }
+        definitions.follower().requireLatest(PATIENCE);
     }
 
     private boolean awaitTold(String model, Duration patience) {
@@ -248,37 +238,59 @@ public class Learners implements Closeable {
         }
     }
 
-    private void bridgeGap() {
-        store.snapshotNext();
-        store.learning().bridgeGap(definitions.list(Kind.MODEL));
-    }
-
-    private void met(Message.Marker marker, Delivery place) {
-        lastMarker = place;
-        markers.met(marker, place);
-    }
-
-    private void caughtUp() {
-        // A view that is behind could still hold a model that has been deleted.
-        if (lastMarker != null
-                && definitionsReach(lastMarker)
-                && store.learning().adoptMissing(definitions.list(Kind.MODEL))) {
-            store.snapshotNext();
-        }
-        markers.abandon();
-    }
-
-    private boolean definitionsReach(Delivery place) {
-        return definitions.follower().awaitPosition(place.epoch(), place.offset(), Markers.PATIENCE);
-    }
-
     private void requireCaughtUp() {
-        Follower.Status status = follower.status();
-        if (status.state() == Heartbeat.State.STOPPED) {
-            throw ApiException.unavailable("this replica has stopped learning: " + status.reason());
+        follower.requireCaughtUp(COURTESY);
+    }
+
+    private final class LearningMachine implements StateMachine {
+        @Override
+        public boolean reads(Class<? extends Message> type) {
+            return LogRecord.class.isAssignableFrom(type);
         }
-        if (!follower.awaitCaughtUp(COURTESY)) {
-            throw ApiException.unavailable("this replica has not caught up with the log yet");
+
+        @Override
+        public void apply(Message message, Delivery delivery) {
+            read((LogRecord) message, delivery);
+        }
+
+        @Override
+        public Bookmark resume() {
+            return start;
+        }
+
+        @Override
+        public void checkpoint(Bookmark bookmark) {
+            store.save(bookmark);
+        }
+
+        @Override
+        public Duration checkpointEvery() {
+            return saveEvery;
+        }
+
+        @Override
+        public void onGap(Gap gap) {
+            store.snapshotNext();
+            store.learning().bridgeGap(definitions.list(Kind.MODEL));
+        }
+
+        @Override
+        public void onCaughtUp(Delivery end) {
+            // Definitions that are behind could still hold a model that has been deleted.
+            if (definitions.follower().awaitPosition(end.epoch(), end.offset(), PATIENCE)
+                    && store.learning().adoptMissing(definitions.list(Kind.MODEL))) {
+                store.snapshotNext();
+            }
+        }
+
+        @Override
+        public void snapshot(OutputStream out, Runnable release) throws IOException {
+            store.writeTo(out);
+        }
+
+        @Override
+        public void restore(InputStream in, Bookmark bookmark) throws IOException {
+            store.replaceFrom(in);
         }
     }
 }

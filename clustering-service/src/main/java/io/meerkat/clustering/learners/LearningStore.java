@@ -5,7 +5,6 @@ import io.meerkat.host.CannotStartException;
 import io.meerkat.host.Host;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.Wire;
-import io.meerkat.replication.following.SharedState;
 import io.meerkat.storage.SnapshotStore;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -32,7 +31,7 @@ import org.springframework.util.StreamUtils;
  *
  * <p>Only {@link #learning} may be called beside the follower.
  */
-final class LearningStore implements SharedState, Closeable {
+final class LearningStore implements Closeable {
     private static final int FORMAT = 1;
     private static final int BUFFER_BYTES = 64 * 1024;
 
@@ -142,13 +141,11 @@ final class LearningStore implements SharedState, Closeable {
         unsavedBytes = 0;
     }
 
-    @Override
-    public void writeTo(OutputStream out, Runnable pinned) throws IOException {
+    void writeTo(OutputStream out) throws IOException {
         write(out, Bookmark.START);
     }
 
-    @Override
-    public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
+    void replaceFrom(InputStream in) throws IOException {
         read(in);
         snapshotNext();
     }

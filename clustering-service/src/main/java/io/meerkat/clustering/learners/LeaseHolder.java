@@ -10,6 +10,7 @@ import io.meerkat.messages.LogRecord.ModelCommand;
 import io.meerkat.messages.LogRecord.Thresholds;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.replication.cluster.SiteClock;
+import io.meerkat.replication.following.Follower;
 import io.meerkat.replication.following.Lease;
 import io.meerkat.replication.following.Publisher;
 import java.util.List;
@@ -27,24 +28,18 @@ public final class LeaseHolder {
     private final Host host;
     private final SiteClock clock;
     private final Worker worker;
-    private final ThresholdPublisher announcer;
+    private final ThresholdPublisher thresholdPublisher;
     private final List<LongSupplier> steps = new CopyOnWriteArrayList<>();
     private final List<Consumer<Thresholds>> readers = new CopyOnWriteArrayList<>();
 
-    LeaseHolder(
-            Supplier<Learning> learning,
-            Lease lease,
-            Publisher publisher,
-            Markers markers,
-            Host host,
-            SiteClock clock) {
+    LeaseHolder(Supplier<Learning> learning, Follower follower, Publisher publisher, Host host, SiteClock clock) {
         this.learning = learning;
-        this.lease = lease;
+        this.lease = follower.lease("clustering");
         this.publisher = publisher;
         this.host = host;
         this.clock = clock;
         worker = host.worker("clustering-holder", this::step);
-        announcer = new ThresholdPublisher(learning, lease, publisher, markers, worker);
+        thresholdPublisher = new ThresholdPublisher(learning, lease, publisher, follower, worker);
         lease.onChange(worker::wake);
     }
 
@@ -96,7 +91,7 @@ public final class LeaseHolder {
     }
 
     void onUpdate(Consumer<ThresholdVersion> listener) {
-        announcer.addListener(listener);
+        thresholdPublisher.addListener(listener);
     }
 
     /** Takes note of a record that the learners have applied. */
@@ -112,7 +107,7 @@ public final class LeaseHolder {
     }
 
     private long step() {
-        long pause = announcer.step();
+        long pause = thresholdPublisher.step();
         for (LongSupplier step : steps) {
             pause = Math.min(pause, step.getAsLong());
         }

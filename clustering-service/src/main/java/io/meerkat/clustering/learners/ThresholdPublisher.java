@@ -1,13 +1,14 @@
 package io.meerkat.clustering.learners;
 
-import io.meerkat.bus.Topic;
 import io.meerkat.host.Worker;
 import io.meerkat.learning.ThresholdVersion;
+import io.meerkat.replication.following.Follower;
 import io.meerkat.replication.following.Lease;
 import io.meerkat.replication.following.Publisher;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -24,18 +25,19 @@ final class ThresholdPublisher {
     private final Supplier<Learning> learning;
     private final Lease lease;
     private final Publisher publisher;
-    private final Markers markers;
+    private final Follower follower;
     private final Worker worker;
     private final List<Consumer<ThresholdVersion>> listeners = new CopyOnWriteArrayList<>();
 
     /** Completes once the last round has been read back. Only the worker touches it. */
     private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
 
-    ThresholdPublisher(Supplier<Learning> learning, Lease lease, Publisher publisher, Markers markers, Worker worker) {
+    ThresholdPublisher(
+            Supplier<Learning> learning, Lease lease, Publisher publisher, Follower follower, Worker worker) {
         this.learning = learning;
         this.lease = lease;
         this.publisher = publisher;
-        this.markers = markers;
+        this.follower = follower;
         this.worker = worker;
     }
 
@@ -63,11 +65,11 @@ final class ThresholdPublisher {
     private void publish(List<PendingThresholds> due) {
         // Listeners come first: once a record is in the log, no later holder would tell them of it.
         due.forEach(model -> model.versions().forEach(version -> listeners.forEach(each -> tell(each, version))));
-        var stored = CompletableFuture.allOf(due.stream()
+        round = CompletableFuture.allOf(due.stream()
                 .flatMap(model -> model.records().stream())
-                .map(record -> publisher.publish(Topic.LOG, record))
+                .map(record -> follower.submit(record, delivery -> delivery)
+                        .orTimeout(Learners.PATIENCE.toMillis(), TimeUnit.MILLISECONDS))
                 .toArray(CompletableFuture[]::new));
-        round = CompletableFuture.allOf(stored, markers.readBack());
         round.thenRun(worker::wake);
     }
 

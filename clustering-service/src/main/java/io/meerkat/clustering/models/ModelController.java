@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -43,7 +42,7 @@ class ModelController extends DefinitionController {
             List<Map<String, @Nullable Object>> items,
             @Nullable String next) {}
 
-    ModelController(@Qualifier("clusteringDefinitions") Definitions definitions, Learners learners, SiteClock clock) {
+    ModelController(Definitions definitions, Learners learners, SiteClock clock) {
         super(definitions, Kind.MODEL);
         this.definitions = definitions;
         this.learners = learners;

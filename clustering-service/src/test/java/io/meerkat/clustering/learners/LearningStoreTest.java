@@ -139,16 +139,16 @@ class LearningStoreTest {
     @Test
     void aPeersStateReplacesOnesOwnOnlyIfItIsWhole() throws IOException {
         var shared = new ByteArrayOutputStream();
-        store.writeTo(shared, () -> {});
+        store.writeTo(shared);
         byte[] theirs = state();
         addAndSave(1);
         byte[] own = state();
 
         var torn = new ByteArrayInputStream(shared.toByteArray(), 0, shared.size() / 2);
-        assertThatThrownBy(() -> store.replaceFrom(torn, new Bookmark("7"))).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> store.replaceFrom(torn)).isInstanceOf(IOException.class);
         assertThat(state()).isEqualTo(own);
 
-        store.replaceFrom(new ByteArrayInputStream(shared.toByteArray()), new Bookmark("7"));
+        store.replaceFrom(new ByteArrayInputStream(shared.toByteArray()));
         store.save(new Bookmark("7"));
         assertThat(restart()).isEqualTo(7);
         assertThat(state()).isEqualTo(theirs);

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -36,7 +35,7 @@ class AlarmController {
     private final Definitions definitions;
     private final Decider decider;
 
-    AlarmController(@Qualifier("deciderDefinitions") Definitions definitions, Decider decider) {
+    AlarmController(Definitions definitions, Decider decider) {
         this.definitions = definitions;
         this.decider = decider;
     }

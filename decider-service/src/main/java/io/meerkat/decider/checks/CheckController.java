@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -48,7 +47,7 @@ class CheckController {
     private final Definitions definitions;
     private final Decider decider;
 
-    CheckController(@Qualifier("deciderDefinitions") Definitions definitions, Decider decider) {
+    CheckController(Definitions definitions, Decider decider) {
         this.definitions = definitions;
         this.decider = decider;
     }

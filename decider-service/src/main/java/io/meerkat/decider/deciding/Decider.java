@@ -2,8 +2,8 @@ package io.meerkat.decider.deciding;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
-import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.decider.recent.RecentSources;
 import io.meerkat.engine.Engine;
@@ -18,33 +18,26 @@ import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.definitions.AppliedChange;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Follower;
-import io.meerkat.replication.following.FollowerBuilder;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Publisher;
-import io.meerkat.web.ApiException;
+import io.meerkat.replication.following.StateMachine;
 import io.meerkat.web.EventStream;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.zone.ZoneRulesProvider;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Feeds the log to the engine, publishes what it decides, keeps in step with its peers, and lets requests look at it between records. Thread-safe. */
 public final class Decider {
     static final String FOLLOWER = "decider.engine";
 
-    private static final Logger LOG = LoggerFactory.getLogger(Decider.class);
     private static final Duration PATIENCE = Duration.ofSeconds(15);
 
     /** How long a read waits for the engine to reach the end of the log, before it shows what there is. */
@@ -90,12 +83,13 @@ public final class Decider {
     private final Publisher publisher;
     private final DeciderSnapshots snapshots;
     private final FinalOutbox outbox;
-    private final CancelOutbox cancels;
+
     private final PeerAgreement agreement;
-    private final DeciderState deciding;
-    private final SignalSubscribers watchers = new SignalSubscribers();
+    private final DeciderState state;
+    private final SignalSubscribers subscribers = new SignalSubscribers();
     private final RecentSources sources = new RecentSources();
-    private final Map<String, CompletableFuture<Integer>> awaited = new ConcurrentHashMap<>();
+    private final Definitions definitions;
+    private final Duration snapshotEvery;
     private final Counter events;
     private final Counter finals;
     private final Follower follower;
@@ -103,6 +97,7 @@ public final class Decider {
     // Only the follower uses these.
     private Bookmark restoredAt;
     private long unsavedBytes;
+    private int lastAffected;
     private long startedOverAt = -START_OVER_MILLIS;
 
     /** Reads the newest sound snapshot. The decider starts and stops with the followers. */
@@ -115,39 +110,27 @@ public final class Decider {
             MeterRegistry meters) {
         this.host = replica.host();
         this.followers = followers;
+        this.definitions = definitions;
+        this.snapshotEvery = options.snapshotEvery();
         this.patienceForRoom = options.patience();
         this.snapshotAfter = options.snapshotAfter();
         this.publisher = new Publisher(bus);
         this.snapshots = new DeciderSnapshots(options.folder());
-        this.outbox = new FinalOutbox(replica, bus, options.version());
-        this.cancels = new CancelOutbox(publisher);
+        this.outbox = new FinalOutbox(replica, bus, followers, options.version());
+
         this.agreement = new PeerAgreement(replica, publisher, options.version(), meters);
-        this.deciding = new DeciderState(host, outbox, agreement);
+        this.state = new DeciderState(host, outbox, agreement);
         this.events = Counter.builder("meerkat.decider.events")
                 .description("Events read from the log, including those that a receiver sent again")
                 .register(meters);
         this.finals = Counter.builder("meerkat.decider.finals")
                 .description("Composite events that the rules gave")
                 .register(meters);
-        this.restoredAt = restore();
-        replica.contribute(draft -> draft.problems().addAll(deciding.problems()));
+        this.restoredAt = loadSnapshot();
+        replica.contribute(draft -> draft.problems().addAll(state.problems()));
 
-        FollowerBuilder plan = followers
-                .of(FOLLOWER, Topic.LOG)
-                .from(() -> deciding.isSound() ? restoredAt : restore())
-                .on(Message.Marker.class, (marker, place) -> answer(marker.id(), 0))
-                // What was lost may have defined rules, which the stored view still has.
-                .onGap(gap -> definitions.restate())
-                .sharing(deciding)
-                .checkpoint(options.snapshotEvery(), this::save);
-        for (Class<?> type : LogRecord.class.getPermittedSubclasses()) {
-            if (type != LogRecord.History.class) {
-                plan.on(type.asSubclass(LogRecord.class), this::onRecord);
-            }
-        }
-        this.follower = plan.register();
+        this.follower = followers.follow(FOLLOWER, Topic.LOG, new EngineMachine());
         followers.runBeside(host.worker("decider-review", this::review));
-        followers.runAround(outbox.conveyor()::start, outbox.conveyor()::stop);
     }
 
     /** Deciders reach the same FINALs only if this is equal. Later versions sort later. */
@@ -161,18 +144,13 @@ public final class Decider {
 
     /** Looks at the engine once it has read what was in the log when the call began, or has had time to. */
     public <T> T inspect(Function<Inspector, T> question) {
-        String id = host.newId();
-        try {
-            await(id, new Message.Marker(id), READ_PATIENCE);
-        } catch (BusUnavailableException | ApiException e) {
-            LOG.debug("Showing the engine as it is, since the end of the log is out of reach", e);
-        }
-        return deciding.look(question);
+        follower.awaitLatest(READ_PATIENCE);
+        return state.look(question);
     }
 
-    /** Looks at the engine as it is, which unlike {@link #inspect} writes nothing to the log. */
+    /** Looks at the engine as it is, without waiting for it to read on. */
     public <T> T glance(Function<Inspector, T> question) {
-        return deciding.look(question);
+        return state.look(question);
     }
 
     /** The sources that it has heard, up to the end of the log if that is in reach. */
@@ -183,53 +161,47 @@ public final class Decider {
     /** Looks at the engine once it has applied a change of definition. */
     public <T> T inspectAfter(AppliedChange change, Function<Inspector, T> question) {
         follower.awaitPosition(change.epoch(), change.offset(), READ_PATIENCE);
-        return deciding.look(question);
+        return state.look(question);
     }
 
     /** Puts a command, made from a fresh id, in the log, and returns how many things it affected there. */
     public int command(Function<String, LogRecord.Command> command) {
-        String id = host.newId();
-        return await(id, command.apply(id), PATIENCE);
+        return Follower.await(follower.submit(command.apply(host.newId()), delivery -> lastAffected), PATIENCE);
     }
 
     /** Traces a rule, and sends its signals to the stream until the client leaves. */
     public void watch(String rule, EventStream stream) {
-        deciding.trace(rule, () -> {
-            watchers.add(rule, stream);
+        state.trace(rule, () -> {
+            subscribers.add(rule, stream);
             return true;
         });
         try {
             stream.serve();
         } finally {
-            deciding.trace(rule, () -> watchers.remove(rule, stream));
+            state.trace(rule, () -> subscribers.remove(rule, stream));
         }
     }
 
     Optional<RuleFigures> figures() {
-        return deciding.figures();
+        return state.figures();
     }
 
-    private Bookmark restore() {
-        deciding.discard();
+    private Bookmark loadSnapshot() {
+        state.discard();
         Optional<DeciderSnapshots.Saved> saved = snapshots.load();
-        deciding.restore(saved.map(DeciderSnapshots.Saved::snapshot).orElseGet(DeciderSnapshot::empty));
+        state.restore(saved.map(DeciderSnapshots.Saved::snapshot).orElseGet(DeciderSnapshot::empty));
         return saved.map(DeciderSnapshots.Saved::bookmark).orElse(Bookmark.START);
     }
 
-    private void save(Bookmark bookmark) {
-        snapshots.save(out -> deciding.writeTo(out, () -> {}), bookmark);
-        unsavedBytes = 0;
-    }
-
     private long review() {
-        cancels.repeatFailed();
-        outbox.review(deciding.applied());
+
+        outbox.review(state.applied());
         agreement.step(follower);
         return REVIEW_MILLIS;
     }
 
     private void onRecord(LogRecord record, Delivery place) {
-        if (!deciding.isSound()) {
+        if (!state.isSound()) {
             if (host.elapsed() - startedOverAt >= START_OVER_MILLIS) {
                 startOver();
             }
@@ -237,8 +209,9 @@ public final class Decider {
                     + ", and goes back to its snapshot; it may need more memory");
         }
         awaitRoom();
+        lastAffected = 0;
         try {
-            deciding.apply(record, place, decision -> announce(decision, place));
+            state.apply(record, place, decision -> announce(decision, place));
         } catch (NoRoomException e) {
             // The log gives the same FINALs again, at the same positions, so producers drop those that they have.
             startOver();
@@ -282,46 +255,71 @@ public final class Decider {
     private void announce(Decision decision, Delivery place) {
         if (decision instanceof Decision.Fired fired) {
             finals.increment();
-            watchers.tell(fired.composite());
+            subscribers.tell(fired.composite());
             awaitRoom();
         } else if (decision instanceof Decision.Traced traced) {
             // Nothing depends on a trace, so it is not waited for.
             var unused = publisher.publish(Topic.SIGNALS, traced.signal());
-            watchers.tell(traced.signal());
+            subscribers.tell(traced.signal());
         } else if (decision instanceof Decision.Cancelled cancelled) {
-            cancels.add(new Signal.Cancel(
-                    cancelled.rule(),
-                    cancelled.key(),
-                    cancelled.reason(),
-                    place.epoch(),
-                    place.offset(),
-                    cancelled.at()));
+            // It does not queue behind the FINALs, so that it reaches the producers before they start what it cancels.
+            var unused = followers
+                    .retryingPublisher()
+                    .publish(
+                            Topic.SIGNALS,
+                            new Signal.Cancel(
+                                    cancelled.rule(),
+                                    cancelled.key(),
+                                    cancelled.reason(),
+                                    place.epoch(),
+                                    place.offset(),
+                                    cancelled.at()));
         } else if (decision instanceof Decision.Answered answered) {
-            answer(answered.command(), answered.affected());
+            lastAffected = answered.affected();
         }
     }
 
-    private void answer(String id, int affected) {
-        CompletableFuture<Integer> answer = awaited.get(id);
-        if (answer != null) {
-            answer.complete(affected);
+    private final class EngineMachine implements StateMachine {
+        @Override
+        public boolean reads(Class<? extends Message> type) {
+            return LogRecord.class.isAssignableFrom(type) && type != LogRecord.History.class;
         }
-    }
 
-    private int await(String id, Message message, Duration patience) {
-        CompletableFuture<Integer> answer = new CompletableFuture<>();
-        awaited.put(id, answer);
-        try {
-            publisher.publishAndConfirm(Topic.LOG, message);
-            return answer.get(patience.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (ExecutionException | TimeoutException e) {
-            throw ApiException.unavailable(
-                    "the request is in the log, and takes effect when the decider has caught up");
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw ApiException.unavailable("the decider is stopping");
-        } finally {
-            awaited.remove(id);
+        @Override
+        public void apply(Message message, Delivery delivery) {
+            onRecord((LogRecord) message, delivery);
+        }
+
+        @Override
+        public Bookmark resume() {
+            return state.isSound() ? restoredAt : loadSnapshot();
+        }
+
+        @Override
+        public void checkpoint(Bookmark bookmark) {
+            snapshots.save(state::writeTo, bookmark);
+            unsavedBytes = 0;
+        }
+
+        @Override
+        public Duration checkpointEvery() {
+            return snapshotEvery;
+        }
+
+        /** What was lost may have defined rules, which the stored definitions still have. */
+        @Override
+        public void onGap(Gap gap) {
+            definitions.restate();
+        }
+
+        @Override
+        public void snapshot(OutputStream out, Runnable release) throws IOException {
+            state.writeTo(out);
+        }
+
+        @Override
+        public void restore(InputStream in, Bookmark bookmark) throws IOException {
+            state.restore(DeciderSnapshot.readFrom(in));
         }
     }
 }

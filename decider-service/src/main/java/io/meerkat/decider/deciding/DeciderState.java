@@ -1,6 +1,5 @@
 package io.meerkat.decider.deciding;
 
-import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Delivery;
 import io.meerkat.engine.Engine;
 import io.meerkat.engine.Inspector;
@@ -10,10 +9,8 @@ import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.Position;
 import io.meerkat.messages.Signal;
 import io.meerkat.model.Digest;
-import io.meerkat.replication.following.SharedState;
 import io.meerkat.web.ApiException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The engine and what goes with it. Records come from one thread, and others look in between. Thread-safe. */
-final class DeciderState implements SharedState {
+final class DeciderState {
     private static final long LOOK_FOR_PROBLEMS_MILLIS = 1_000;
 
     private final Host host;
@@ -113,17 +110,11 @@ final class DeciderState implements SharedState {
         }
     }
 
-    @Override
-    public synchronized void writeTo(OutputStream out, Runnable pinned) throws IOException {
+    synchronized void writeTo(OutputStream out) throws IOException {
         if (!sound) {
             throw new IOException("the engine failed in the middle of a record");
         }
         new DeciderSnapshot(engine, fired, outbox.kept()).writeTo(out);
-    }
-
-    @Override
-    public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
-        restore(DeciderSnapshot.readFrom(in));
     }
 
     /** Lets go of an engine that is of no more use, so that the next one has room. */

@@ -7,7 +7,6 @@ import io.meerkat.replication.following.Followers;
 import io.meerkat.service.metrics.Sampler;
 import io.meerkat.service.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -20,7 +19,7 @@ class DecidingConfiguration {
             Replica replica,
             Bus bus,
             Followers followers,
-            @Qualifier("deciderDefinitions") Definitions definitions,
+            Definitions definitions,
             MeterRegistry meters) {
         var options = new Decider.Options(settings.dataDir().resolve("decider"), own.snapshotEvery(), Decider.version())
                 .within(settings.retention().toBytes());

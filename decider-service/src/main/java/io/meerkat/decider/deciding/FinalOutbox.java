@@ -9,6 +9,7 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.value.Json;
 import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.outbox.Outbox;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -35,12 +36,12 @@ final class FinalOutbox {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Held(Position position, byte[] json) {}
 
-    /** The conveyor's item with this number is the FINAL at that position. */
+    /** The outbox's item with this number is the FINAL at that position. */
     private record Sent(long number, Position position) {}
 
     private final Replica replica;
     private final String version;
-    private final Outbox conveyor;
+    private final Outbox outbox;
     private final long startedAt;
     private final Deque<Held> held = new ArrayDeque<>();
     private final Deque<Sent> sent = new ArrayDeque<>();
@@ -52,19 +53,15 @@ final class FinalOutbox {
 
     private volatile @Nullable String recorded;
 
-    FinalOutbox(Replica replica, Bus bus, String version) {
+    FinalOutbox(Replica replica, Bus bus, Followers followers, String version) {
         this.replica = replica;
         this.version = version;
         this.startedAt = replica.host().elapsed();
         this.standingBy = !replica.isAlone();
-        this.conveyor =
-                new Outbox(replica, bus, Topic.SIGNALS, waybill -> new Signal.Finals(waybill, version, List.of()));
+        this.outbox = new Outbox(
+                replica, bus, followers, Topic.SIGNALS, header -> new Signal.Finals(header, version, List.of()));
         replica.contribute(draft ->
                 Optional.ofNullable(recorded).ifPresent(place -> draft.facts().put(RECORDED, place)));
-    }
-
-    Outbox conveyor() {
-        return conveyor;
     }
 
     /** Waits while it is full, and says whether there is room. It holds no lock meanwhile, so {@link #review} can make some. */
@@ -83,7 +80,7 @@ final class FinalOutbox {
                 return false;
             }
         }
-        return conveyor.awaitRoom(patience);
+        return outbox.awaitRoom(patience);
     }
 
     void add(Signal.Final signal) {
@@ -95,7 +92,7 @@ final class FinalOutbox {
 
     /** The FINALs of one record travel together, so that no pump starts for a raise whose clear is right behind it. */
     void endRecord() {
-        conveyor.dispatch();
+        outbox.dispatch();
     }
 
     /** Takes FINALs from a snapshot. */
@@ -106,7 +103,7 @@ final class FinalOutbox {
 
     /** What a snapshot must hold. */
     synchronized List<byte[]> kept() {
-        return Stream.concat(conveyor.kept().stream(), held.stream().map(Held::json))
+        return Stream.concat(outbox.kept().stream(), held.stream().map(Held::json))
                 .toList();
     }
 
@@ -132,9 +129,9 @@ final class FinalOutbox {
             heldBytes -= held.element().json().length;
             send(held.remove());
         }
-        conveyor.dispatch();
+        outbox.dispatch();
         notifyAll();
-        long released = conveyor.released();
+        long released = outbox.released();
         while (!sent.isEmpty() && sent.element().number() < released) {
             sent.remove();
         }
@@ -157,8 +154,8 @@ final class FinalOutbox {
     }
 
     private void send(Held next) {
-        sent.add(new Sent(conveyor.added(), next.position()));
-        conveyor.gather(next.json());
+        sent.add(new Sent(outbox.added(), next.position()));
+        outbox.gather(next.json());
     }
 
     private void dropHeldWhile(BooleanSupplier needless) {

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -33,7 +32,7 @@ class RuleController extends DefinitionController {
     private final Definitions definitions;
     private final Decider decider;
 
-    RuleController(@Qualifier("deciderDefinitions") Definitions definitions, Decider decider) {
+    RuleController(Definitions definitions, Decider decider) {
         super(definitions, Kind.RULE);
         this.definitions = definitions;
         this.decider = decider;

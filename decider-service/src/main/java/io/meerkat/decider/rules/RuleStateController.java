@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -32,8 +31,7 @@ class RuleStateController {
     private final Decider decider;
     private final EventStreams streams;
 
-    RuleStateController(
-            @Qualifier("deciderDefinitions") Definitions definitions, Decider decider, EventStreams streams) {
+    RuleStateController(Definitions definitions, Decider decider, EventStreams streams) {
         this.definitions = definitions;
         this.decider = decider;
         this.streams = streams;

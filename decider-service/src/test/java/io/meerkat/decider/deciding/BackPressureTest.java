@@ -168,7 +168,7 @@ class BackPressureTest {
     private void start(Decider.Options options) {
         var replica = new Replica(Host.SYSTEM, bus, "decider", List.of("decider"), true);
         var bookmarks = new MemoryBookmarks();
-        followers = new Followers(replica, bus, bookmarks, folder.resolve("sync"), meters);
+        followers = new Followers(replica, bus, folder.resolve("sync"), meters);
         var definitions = new Definitions(
                 new MemoryDefinitions("decider", bookmarks), Set.of(Kind.RULE), new Publisher(bus), followers);
 

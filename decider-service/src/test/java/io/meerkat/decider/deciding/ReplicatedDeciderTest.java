@@ -11,7 +11,6 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Json;
-import io.meerkat.replication.outbox.Acknowledgements;
 import io.meerkat.replication.testing.Machine;
 import io.meerkat.replication.testing.SimulatedSite;
 import io.meerkat.replication.testing.World;
@@ -46,15 +45,9 @@ class ReplicatedDeciderTest {
     /** Gives receipts, as a producer would. */
     private void producer() {
         site.start("producer", parts -> {
-            var receipts = new Acknowledgements(parts.replica(), Topic.SIGNALS, () -> true, () -> {});
-            parts.followers()
-                    .of("producer.signals", Topic.SIGNALS)
-                    .on(
-                            Signal.Finals.class,
-                            (message, place) -> receipts.receive(
-                                    message.waybill(), message.finals().size(), () -> {}))
-                    .register();
-            receipts.start();
+            parts.follower("producer.signals", Topic.SIGNALS)
+                    .on(Signal.Finals.class, (message, place) -> {})
+                    .acknowledging(parts.replica(), () -> {});
         });
     }
 

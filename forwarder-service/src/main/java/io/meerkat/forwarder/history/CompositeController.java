@@ -2,12 +2,12 @@ package io.meerkat.forwarder.history;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.messages.HistoryPosition;
 import io.meerkat.messages.Message;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
+import io.meerkat.replication.following.Follower;
 import io.meerkat.web.ApiException;
 import io.meerkat.web.EventStream;
 import io.meerkat.web.EventStreams;
@@ -16,11 +16,13 @@ import io.meerkat.web.Page;
 import io.meerkat.web.Paging;
 import io.meerkat.web.ServerEvent;
 import jakarta.servlet.http.HttpServletResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestHeader;
@@ -33,12 +35,15 @@ import org.springframework.web.bind.annotation.RestController;
 class CompositeController {
     private static final int STREAMED_AT_ONCE = 50;
 
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
     private final CompositeHistory history;
     private final EventStreams streams;
-    private final ReadBack readBack;
+    private final Follower follower;
 
-    CompositeController(CompositeHistory history, EventStreams streams, ReadBack readBack) {
-        this.readBack = readBack;
+    CompositeController(
+            CompositeHistory history, EventStreams streams, @Qualifier("forwarderFollower") Follower follower) {
+        this.follower = follower;
         this.history = history;
         this.streams = streams;
     }
@@ -62,7 +67,7 @@ class CompositeController {
 
     @GetMapping("/{id}")
     Map<String, @Nullable Object> getComposite(@PathVariable String id) {
-        return find(id, readBack::awaitCaughtUp)
+        return find(id, () -> follower.requireCaughtUp(PATIENCE))
                 .orElseThrow(() -> ApiException.notFound("there is no composite event '" + id + "' in the history"))
                 .event()
                 .toDocument();
@@ -95,12 +100,14 @@ class CompositeController {
 
     /** History loses only its oldest, so whatever followed an event that has gone is at its start. */
     private HistoryPosition resume(String lastId, EventStream stream) {
-        return find(lastId, readBack::awaitPeers).map(HistoryPosition::after).orElseGet(() -> {
-            String reason =
-                    "the composite event '" + lastId + "' is not in the history, so some after it may be gone too";
-            stream.offer(new ServerEvent(null, "gap", Map.of("reason", reason)));
-            return HistoryPosition.START;
-        });
+        return find(lastId, () -> follower.requireLatest(PATIENCE))
+                .map(HistoryPosition::after)
+                .orElseGet(() -> {
+                    String reason = "the composite event '" + lastId
+                            + "' is not in the history, so some after it may be gone too";
+                    stream.offer(new ServerEvent(null, "gap", Map.of("reason", reason)));
+                    return HistoryPosition.START;
+                });
     }
 
     private List<ServerEvent> next(CompositeFilter filter, AtomicReference<HistoryPosition> passed) {

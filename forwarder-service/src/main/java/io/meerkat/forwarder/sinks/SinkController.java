@@ -1,16 +1,17 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.Position;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.definitions.AppliedChange;
 import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.replication.following.Follower;
 import io.meerkat.service.definitions.DefinitionController;
 import io.meerkat.web.ApiException;
 import io.meerkat.web.Page;
 import io.meerkat.web.Paging;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,20 +32,23 @@ class SinkController extends DefinitionController {
 
     record Affected(int count) {}
 
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
     private final Definitions definitions;
     private final Sinks sinks;
-    private final ReadBack readBack;
+    private final Follower follower;
 
-    SinkController(@Qualifier("forwarderDefinitions") Definitions definitions, Sinks sinks, ReadBack readBack) {
+    SinkController(Definitions definitions, Sinks sinks, @Qualifier("forwarderFollower") Follower follower) {
         super(definitions, Kind.SINK);
         this.definitions = definitions;
         this.sinks = sinks;
-        this.readBack = readBack;
+        this.follower = follower;
     }
 
     @Override
     protected Map<String, ?> describeWrite(AppliedChange applied) {
-        readBack.await(() -> sinks.announce(applied));
+        follower.requireCaughtUp(PATIENCE);
+        Follower.await(sinks.announce(applied), PATIENCE);
         return Map.of();
     }
 
@@ -57,12 +61,14 @@ class SinkController extends DefinitionController {
     SinkStatus skipComposite(@PathVariable String name, @RequestParam String composite) {
         Registered entry = definitions.get(Kind.SINK, name);
         // The status that the caller saw may have come from a replica that is further on.
-        readBack.awaitPeers();
-        readBack.await(() -> sinks.skip(entry, composite)
-                .orElseThrow(() -> new ApiException(
-                        HttpStatus.CONFLICT,
-                        "the sink '" + name + "' is not failing at the composite event '" + composite
-                                + "'; see its status")));
+        follower.requireLatest(PATIENCE);
+        Follower.await(
+                sinks.skip(entry, composite)
+                        .orElseThrow(() -> new ApiException(
+                                HttpStatus.CONFLICT,
+                                "the sink '" + name + "' is not failing at the composite event '" + composite
+                                        + "'; see its status")),
+                PATIENCE);
         return getSinkStatus(name);
     }
 
@@ -85,14 +91,14 @@ class SinkController extends DefinitionController {
 
     private Affected turn(String name, @Nullable String composite, DeadLetter.Phase phase) {
         Registered entry = definitions.get(Kind.SINK, name);
-        readBack.awaitPeers();
+        follower.requireLatest(PATIENCE);
         List<DeadLetter> letters = sinks.deadLetters(entry).stream()
                 .filter(letter -> composite == null || letter.mark().id().equals(composite))
                 .toList();
         if (composite != null && letters.isEmpty()) {
             throw ApiException.notFound("the sink '" + name + "' has no dead letter '" + composite + "'");
         }
-        readBack.await(() -> sinks.turn(letters, phase));
+        Follower.await(sinks.turn(letters, phase), PATIENCE);
         return new Affected(letters.size());
     }
 

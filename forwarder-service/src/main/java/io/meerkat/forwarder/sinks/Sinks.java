@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.bus.Topic;
 import io.meerkat.forwarder.history.CompositeHistory;
-import io.meerkat.forwarder.readback.ReadBack;
 import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.HistoryPosition;
 import io.meerkat.messages.SinkMessage;
@@ -46,7 +45,7 @@ public final class Sinks {
     private final Follower composites;
     private final CompositeHistory history;
     private final SinkStates ledger;
-    private final ReadBack readBack;
+    private final Runnable flush;
     private final Publisher publisher;
     private Map<String, Long> unannouncedSince = Map.of();
     private Set<String> orphans = Set.of();
@@ -61,14 +60,14 @@ public final class Sinks {
             Follower composites,
             CompositeHistory history,
             SinkStates ledger,
-            ReadBack readBack) {
+            Runnable flush) {
         this.replica = replica;
         this.publisher = publisher;
         this.definitions = definitions;
         this.composites = composites;
         this.history = history;
         this.ledger = ledger;
-        this.readBack = readBack;
+        this.flush = flush;
         this.baseline = history.end();
     }
 
@@ -79,7 +78,7 @@ public final class Sinks {
     public CompletableFuture<Void> announce(AppliedChange applied) {
         return definitions
                 .find(Kind.SINK, applied.change().name())
-                .map(entry -> readBack.send(defined(entry, applied.epoch(), applied.offset(), null)))
+                .map(entry -> submit(defined(entry, applied.epoch(), applied.offset(), null)))
                 .orElseGet(() -> CompletableFuture.completedFuture(null));
     }
 
@@ -102,7 +101,7 @@ public final class Sinks {
                             LOG.warn(
                                     "The sink '{}' was told to skip the composite event {}", state.name(), compositeId);
                             var letter = DeadLetter.of(state, stuck, requireNonNull(state.lastFailure()));
-                            return readBack.send(new SinkMessage.Progress(
+                            return submit(new SinkMessage.Progress(
                                     replica.host().newId(), List.of(state.skipping(stuck)), List.of(letter)));
                         }));
     }
@@ -118,7 +117,7 @@ public final class Sinks {
                 .filter(letter -> letter.phase() != phase)
                 .map(letter -> letter.turning(phase))
                 .toList();
-        return readBack.send(new SinkMessage.Progress(replica.host().newId(), List.of(), turned));
+        return submit(new SinkMessage.Progress(replica.host().newId(), List.of(), turned));
     }
 
     /** The names of the sinks that have any. */
@@ -214,6 +213,11 @@ public final class Sinks {
         if (since.isEmpty()) {
             baseline = end;
         }
+    }
+
+    /** Completes once the message has been applied here and is on the disk, since a request is about to be answered. */
+    private CompletableFuture<Void> submit(SinkMessage message) {
+        return composites.submit(message, delivery -> delivery).thenRun(flush);
     }
 
     private void startAtBaseline(Registered entry) {

@@ -29,6 +29,9 @@ public interface Bus extends AutoCloseable {
     /** Hears the notes for an address. The listener must not block. */
     Subscription listen(String address, Consumer<byte[]> listener);
 
+    /** The newest message that this process has published to the topic and seen confirmed. */
+    Optional<MessageId> lastStored(Topic topic);
+
     /** Why messages cannot be stored at present, in words for an operator. A change of leader is no outage. */
     Optional<String> outage();
 

@@ -4,6 +4,11 @@ package io.meerkat.bus;
 public interface Delivery {
     byte[] body();
 
+    MessageId id();
+
+    /** Whether the message with that id is this one, or came before it in the topic. */
+    boolean isAtOrAfter(MessageId other);
+
     /**
      * Names this life of the stream. It grows when a stream is found shortened or replaced, as offsets then repeat, and
      * when a message shows that another reader has a greater one.

@@ -1,5 +1,6 @@
 package io.meerkat.messages;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.meerkat.model.event.CompositeEvent;
 import java.util.List;
 
@@ -10,7 +11,13 @@ public sealed interface Message
     record Composite(Position position, CompositeEvent event) implements Message {}
 
     /** Composite events in order, as a producer sends them. */
-    record Composites(BatchHeader waybill, List<Composite> composites) implements Message {}
+    record Composites(@JsonProperty("waybill") BatchHeader header, List<Composite> composites)
+            implements Message, Batch {
+        @Override
+        public int size() {
+            return composites.size();
+        }
+    }
 
     /**
      * Takes or renews a lease. Of those in a stream, the last wins.

@@ -1,6 +1,7 @@
 package io.meerkat.messages;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.meerkat.messages.execution.Execution;
 import io.meerkat.model.event.CompositeEvent;
 import java.util.List;
@@ -45,7 +46,13 @@ public sealed interface Signal extends Message {
      *
      * @param engine the version of the engine and its time-zone data; deciders of one version reach the same FINALs
      */
-    record Finals(BatchHeader waybill, String engine, List<Final> finals) implements Signal {}
+    record Finals(@JsonProperty("waybill") BatchHeader header, String engine, List<Final> finals)
+            implements Signal, Batch {
+        @Override
+        public int size() {
+            return finals.size();
+        }
+    }
 
     /**
      * A rule, or one of its keys as displayed, was deleted, disabled or muted, so the actions that it asked for earlier

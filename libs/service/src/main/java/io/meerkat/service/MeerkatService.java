@@ -18,7 +18,7 @@ import org.springframework.context.annotation.Configuration;
  *   <li>{@link io.meerkat.replication.following.Publisher} and {@link io.meerkat.replication.following.Followers}
  *   <li>{@link io.meerkat.service.database.Database} and {@link io.meerkat.replication.following.Bookmarks}; tables come from a
  *       {@link io.meerkat.service.database.Schema} bean
- *   <li>{@link io.meerkat.service.definitions.DefinitionViews}, with routes from
+ *   <li>{@link io.meerkat.replication.definitions.Definitions}, with routes from
  *       {@link io.meerkat.service.definitions.DefinitionController}
  *   <li>{@link io.meerkat.replication.trouble.TroubleReporter}, for Meerkat's own alarms
  *   <li>{@link io.meerkat.web.EventStreams} and {@link io.meerkat.service.settings.Settings}

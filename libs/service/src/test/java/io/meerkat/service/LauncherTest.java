@@ -46,7 +46,7 @@ class LauncherTest {
     }
 
     private static Definitions definitions(ConfigurableApplicationContext context) {
-        return context.getBean("barnDefinitions", Definitions.class);
+        return context.getBean("definitions", Definitions.class);
     }
 
     private static Definition rule() {

@@ -74,6 +74,11 @@ public final class SnapshotStore {
         return Optional.empty();
     }
 
+    public void delete() throws IOException {
+        Files.deleteIfExists(previous);
+        Files.deleteIfExists(newest);
+    }
+
     /** The snapshots that {@link #load} has ever set aside, and that nobody has removed since. */
     public List<Path> damaged() {
         return Stream.of(newest, previous)

@@ -24,7 +24,7 @@ final class CallDispatcher {
     private final FinallyWatchdog lastResort;
     private final Calls calls;
     private final ActionRecords records;
-    private final ResultPublisher outbox;
+    private final ResultPublisher results;
     private final BurstDetector burst;
     private final ClockAdjuster clock;
     private final ReplicaRole standing;
@@ -42,7 +42,7 @@ final class CallDispatcher {
             Lifecycle lifecycle,
             Calls calls,
             ActionRecords records,
-            ResultPublisher outbox,
+            ResultPublisher results,
             BurstDetector burst,
             ClockAdjuster clock,
             ReplicaRole standing) {
@@ -55,7 +55,7 @@ final class CallDispatcher {
         this.lastResort = new FinallyWatchdog(schedule, planner, lifecycle, calls, standing);
         this.calls = calls;
         this.records = records;
-        this.outbox = outbox;
+        this.results = results;
         this.burst = burst;
         this.clock = clock;
         this.standing = standing;
@@ -74,7 +74,7 @@ final class CallDispatcher {
             dispatch();
             within(lastResort.step());
             within(records.send(following));
-            within(burst.isUnderWay() ? BurstDetector.GAP_MILLIS : outbox.conveyComposites());
+            within(burst.isUnderWay() ? BurstDetector.GAP_MILLIS : results.publishComposites());
             return records.takeUncommitted() || calls.awaitsCommit();
         });
         if (news) {
@@ -83,7 +83,7 @@ final class CallDispatcher {
             launch();
         }
         return state.call(() -> {
-            within(outbox.publishOutcomes());
+            within(results.publishOutcomes());
             within(schedule.advanceTo(clock.now()));
             within(
                     calls.count() > 0 || standing.isStopping() || (schedule.hasQueued() && standing.holdsLease())

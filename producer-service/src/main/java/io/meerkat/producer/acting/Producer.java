@@ -2,6 +2,7 @@ package io.meerkat.producer.acting;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
+import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.connectors.core.Caller;
@@ -23,15 +24,17 @@ import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.cluster.SiteClock;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Follower;
-import io.meerkat.replication.following.FollowerBuilder;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.following.StateMachine;
 import io.meerkat.replication.outbox.Acknowledgements;
 import io.meerkat.replication.outbox.Outbox;
 import io.meerkat.replication.trouble.TroubleReporter;
 import io.meerkat.web.Order;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -69,8 +72,8 @@ public final class Producer {
     private final Worker worker;
     private final Worker archiving;
     private final Worker upkeep;
-    private final Outbox conveyor;
-    private final Acknowledgements receipts;
+
+    private final Replica replica;
     private final ClockAdjuster clock;
     private final Scripts scripts;
     private final ReplicaRole standing;
@@ -106,31 +109,34 @@ public final class Producer {
             MeterRegistry meters) {
         this.definitions = definitions;
         this.settings = settings;
+        this.replica = replica;
         Host host = replica.host();
         worker = host.worker("producer", this::step);
         archiving = host.worker("producer-archive", this::archive);
         upkeep = host.worker("producer-upkeep", this::keepUp);
-        conveyor = new Outbox(replica, bus, Topic.COMPOSITES, waybill -> new Message.Composites(waybill, List.of()));
-        FollowerBuilder signals = followers.of(FOLLOWER, Topic.SIGNALS);
-        Lease lease = signals.lease(ReplicaRole.LEASE);
+        var outbox = new Outbox(
+                replica, bus, followers, Topic.COMPOSITES, header -> new Message.Composites(header, List.of()));
 
         var lock = new ReentrantLock(true);
         var schedule = new Scheduler();
         var lanes = new Lanes(backlog);
         burst = new BurstDetector(host);
         journal = open(storage, backlog, lock, host);
+        follower = Acknowledgements.follow(
+                FOLLOWER, Topic.SIGNALS, new BacklogMachine(), journal::commitOrThrow, replica, followers);
+        Lease lease = follower.lease(ReplicaRole.LEASE);
         state = new StateLock(lock, this::tick);
         clock = new ClockAdjuster(siteClock, replica);
         scripts = new Scripts(definitions);
         standing = new ReplicaRole(replica, bus, lease, journal, settings.drain());
         planner = new Planner(backlog, lanes, scripts, clock, standing);
-        var outbox = new ResultPublisher(backlog, bus, conveyor, worker);
+        var results = new ResultPublisher(backlog, followers.retryingPublisher(), outbox, worker);
         var records = new ActionRecords(backlog, bus, replica);
         reports = new Reports(backlog, clock, standing, troubles, definitions, meters);
         var calls = new Calls(backlog, planner, clock, standing, caller, worker, settings);
         lifecycle = new Lifecycle(backlog, lanes, schedule, planner, calls, records, reports, clock, standing);
         dispatcher = new CallDispatcher(
-                backlog, journal, state, schedule, planner, lifecycle, calls, records, outbox, burst, clock, standing);
+                backlog, journal, state, schedule, planner, lifecycle, calls, records, results, burst, clock, standing);
         archive = new Archiver(backlog, journal, storage.history(), state, records, clock, standing, settings);
         intake = new FinalIntake(
                 backlog,
@@ -150,7 +156,7 @@ public final class Producer {
                 archive,
                 lifecycle,
                 records,
-                outbox,
+                results,
                 clock,
                 standing,
                 settings.retention());
@@ -159,26 +165,12 @@ public final class Producer {
         // Until the view has caught up, it may lack an action or hold one that has since been changed.
         lease.onlyWhile(() -> definitions.follower().isCaughtUp() && standing.isFitForLease());
         lease.onChange(worker::wake);
-        receipts = new Acknowledgements(replica, Topic.SIGNALS, this::isCaughtUp, journal::commitOrThrow);
-        follower = signals.from(() -> receipts.resume(state.call(backlog::bookmark)))
-                .checkpoint(BOOKMARK_EVERY, bookmark -> save(receipts.mark(bookmark)))
-                .on(Signal.Finals.class, (message, delivery) -> accept(message))
-                .on(Signal.Cancel.class, (message, delivery) -> accept(message))
-                // A lone producer's records tell it nothing new, unless it is reading the stream again.
-                .onWhile(
-                        () -> !replica.isAlone() || !isCaughtUp(),
-                        Signal.Actions.class,
-                        (message, delivery) -> accept(message))
-                .onGap(this::meet)
-                .sharing(receipts.with(recovery))
-                .register();
         followers.runAround(() -> {}, this::close);
         replica.watch(this::failure);
     }
 
     public void start() {
-        conveyor.start();
-        receipts.start();
+
         Stream.of(worker, archiving, upkeep).forEach(Worker::start);
     }
 
@@ -202,8 +194,6 @@ public final class Producer {
         });
         archiving.close();
         upkeep.close();
-        conveyor.stop();
-        receipts.stop();
     }
 
     /** Why actions cannot run as they should at present. */
@@ -272,37 +262,6 @@ public final class Producer {
         return follower.isCaughtUp();
     }
 
-    private void save(Bookmark bookmark) {
-        state.run(() -> {
-            backlog.setBookmark(bookmark);
-            hasRead = true;
-        });
-    }
-
-    private void accept(Signal.Finals message) {
-        receipts.receive(message.waybill(), message.finals().size(), () -> intake.accept(message));
-        burst.read(message.finals().size());
-        worker.wake();
-    }
-
-    private void accept(Signal.Cancel cancel) {
-        state.run(() -> lifecycle.cancel(cancel));
-        worker.wake();
-    }
-
-    private void accept(Signal.Actions message) {
-        intake.accept(message);
-        worker.wake();
-    }
-
-    private void meet(Gap gap) {
-        if (gap.kind() == Gap.Kind.REWOUND) {
-            state.run(recovery::repeatRecords);
-        } else {
-            receipts.forget();
-        }
-    }
-
     private long step() {
         return dispatcher.step(isCaughtUp());
     }
@@ -361,5 +320,63 @@ public final class Producer {
             throw new UncheckedIOException(e);
         }
         return IDLE_MILLIS;
+    }
+
+    private final class BacklogMachine implements StateMachine {
+        /** A lone producer's ACTION records tell it nothing new, unless it is reading the stream again. */
+        @Override
+        public boolean reads(Class<? extends Message> type) {
+            return type == Signal.Finals.class
+                    || type == Signal.Cancel.class
+                    || (type == Signal.Actions.class && (!replica.isAlone() || !isCaughtUp()));
+        }
+
+        @Override
+        public void apply(Message message, Delivery delivery) {
+            if (message instanceof Signal.Finals finals) {
+                intake.accept(finals);
+                burst.read(finals.size());
+            } else if (message instanceof Signal.Cancel cancel) {
+                state.run(() -> lifecycle.cancel(cancel));
+            } else if (message instanceof Signal.Actions records) {
+                intake.accept(records);
+            }
+            worker.wake();
+        }
+
+        @Override
+        public Bookmark resume() {
+            return state.call(backlog::bookmark);
+        }
+
+        @Override
+        public void checkpoint(Bookmark bookmark) {
+            state.run(() -> {
+                backlog.setBookmark(bookmark);
+                hasRead = true;
+            });
+        }
+
+        @Override
+        public Duration checkpointEvery() {
+            return BOOKMARK_EVERY;
+        }
+
+        @Override
+        public void onGap(Gap gap) {
+            if (gap.kind() == Gap.Kind.REWOUND) {
+                state.run(recovery::repeatRecords);
+            }
+        }
+
+        @Override
+        public void snapshot(OutputStream out, Runnable release) throws IOException {
+            recovery.writeTo(out, release);
+        }
+
+        @Override
+        public void restore(InputStream in, Bookmark bookmark) throws IOException {
+            recovery.replaceFrom(in, bookmark);
+        }
     }
 }

@@ -10,7 +10,6 @@ import io.meerkat.producer.backlog.Task;
 import io.meerkat.producer.backlog.TaskState;
 import io.meerkat.producer.history.ExecutionHistory;
 import io.meerkat.producer.history.HistoryRow;
-import io.meerkat.replication.following.SharedState;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Where the producer's state comes from when the journal alone cannot give it: the tables of an earlier release, a peer, a
  * backup, or the stream read again. Thread-safe.
  */
-final class Recovery implements SharedState {
+final class Recovery {
     /** Something that this replica knows, and that a peer's state must not make it forget. */
     private record Known(
             Execution execution,
@@ -42,7 +41,7 @@ final class Recovery implements SharedState {
     private final Archiver archive;
     private final Lifecycle lifecycle;
     private final ActionRecords records;
-    private final ResultPublisher outbox;
+    private final ResultPublisher results;
     private final ClockAdjuster clock;
     private final ReplicaRole standing;
     private final long retention;
@@ -55,7 +54,7 @@ final class Recovery implements SharedState {
             Archiver archive,
             Lifecycle lifecycle,
             ActionRecords records,
-            ResultPublisher outbox,
+            ResultPublisher results,
             ClockAdjuster clock,
             ReplicaRole standing,
             Duration retention) {
@@ -66,7 +65,7 @@ final class Recovery implements SharedState {
         this.archive = archive;
         this.lifecycle = lifecycle;
         this.records = records;
-        this.outbox = outbox;
+        this.results = results;
         this.clock = clock;
         this.standing = standing;
         this.retention = retention.toMillis();
@@ -116,8 +115,7 @@ final class Recovery implements SharedState {
         }
     }
 
-    @Override
-    public void writeTo(OutputStream target, Runnable pinned) throws IOException {
+    void writeTo(OutputStream target, Runnable pinned) throws IOException {
         ReentrantLock moving = archive.moving();
         Runnable release = () -> {
             if (moving.isHeldByCurrentThread()) {
@@ -136,8 +134,7 @@ final class Recovery implements SharedState {
         }
     }
 
-    @Override
-    public void replaceFrom(InputStream source, Bookmark bookmark) throws IOException {
+    void replaceFrom(InputStream source, Bookmark bookmark) throws IOException {
         var in = new DataInputStream(new BufferedInputStream(source));
         in.mark(Integer.BYTES);
         int format = in.readInt();
@@ -184,7 +181,7 @@ final class Recovery implements SharedState {
                     backlog.passNumber(lastSeq);
                     composites.forEach(letter -> backlog.composites().add(letter.json()));
                     outcomes.forEach(letter -> backlog.outcomes().add(letter.json()));
-                    outbox.startOver();
+                    results.startOver();
                     archive.recall(theirs);
                     lifecycle.restore();
                     own.forEach(known -> lifecycle.keep(known.execution(), known.work(), known.event()));

@@ -45,7 +45,7 @@ public final class SimulatedProducer implements BacklogJournal.Disk {
                 parts.followers(),
                 parts.definitions(Kind.ACTION),
                 caller,
-                new TroubleReporter(parts.replica(), parts.bus(), parts.followers()),
+                new TroubleReporter(parts.replica(), parts.followers()),
                 new Producer.Storage(parts.folder().resolve("producer"), disk, disk.history),
                 settings,
                 parts.meters());

@@ -2,12 +2,14 @@ package io.meerkat.receiver.appending;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.host.Worker;
+import io.meerkat.messages.Message;
 import io.meerkat.receiver.spool.SpoolPosition;
-import io.meerkat.replication.following.FollowerBuilder;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Lease;
+import io.meerkat.replication.following.MessageHandler;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows the log for what receivers wrote: this one's messages go to the read-back, the others' to the pacing. */
-final class LogWatch {
+final class LogWatch implements MessageHandler {
     private static final Logger LOG = LoggerFactory.getLogger(LogWatch.class);
 
     /** A restart after a crash sends about this much again. */
@@ -36,6 +38,7 @@ final class LogWatch {
     private final Stamper stamper;
     private final Worker worker;
     private final List<String> lives;
+    private final Bookmark start;
 
     /** Whether the worker waits for something that the log may show. */
     private volatile boolean wanted;
@@ -49,25 +52,45 @@ final class LogWatch {
         this.lives = Stream.concat(earlierLives.stream(), Stream.of(stamper.life()))
                 .skip(Math.max(0, earlierLives.size() + 1 - LIVES_REMEMBERED))
                 .toList();
-        var start = new Bookmark(place.bookmark());
-        save(start);
-        FollowerBuilder plan = followers.of("receiver.spool", Topic.LOG);
-        this.lease = plan.lease(LogAppender.LEASE);
+        this.start = new Bookmark(place.bookmark());
+        checkpoint(start);
+        this.lease = followers.follow("receiver.spool", Topic.LOG, this).lease(LogAppender.LEASE);
         lease.onlyWhile(() -> false);
-        plan.from(() -> start)
-                .onOther(this::glance)
-                // What retention took shows as a hole, when the next message of this life comes back.
-                .mindingNoRetention()
-                .onGap(gap -> rewound())
-                .checkpoint(SAVE_EVERY, this::save)
-                .register();
+    }
+
+    /** Only the first bytes of a message matter here, so none is decoded. */
+    @Override
+    public boolean reads(Class<? extends Message> type) {
+        return false;
+    }
+
+    @Override
+    public void apply(Message message, Delivery delivery) {
+        skip(delivery);
+    }
+
+    @Override
+    public Bookmark resume() {
+        return start;
+    }
+
+    @Override
+    public Duration checkpointEvery() {
+        return SAVE_EVERY;
+    }
+
+    /** What retention took shows as a hole, when the next message of this process comes back. */
+    @Override
+    public boolean needsEveryMessage() {
+        return false;
     }
 
     void wakeOnNews(boolean wanted) {
         this.wanted = wanted;
     }
 
-    private void glance(Delivery delivery) {
+    @Override
+    public void skip(Delivery delivery) {
         MessageHead heading = MessageHead.of(delivery.body());
         if (heading == null) {
             return;
@@ -83,12 +106,14 @@ final class LogWatch {
         }
     }
 
-    private void rewound() {
+    @Override
+    public void onGap(Gap gap) {
         readBack.rewound();
         worker.wake();
     }
 
-    private void save(Bookmark bookmark) {
+    @Override
+    public void checkpoint(Bookmark bookmark) {
         try {
             new SpoolPosition(bookmark.text(), readBack.logged(), lives).save(folder);
         } catch (IOException e) {

@@ -6,7 +6,6 @@ import io.meerkat.receiver.appending.Readiness;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.web.ApiException;
 import java.time.Duration;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.stereotype.Component;
 
 /** The inputs that requests name. */
@@ -17,7 +16,7 @@ class Inputs {
     private final Readiness readiness;
     private final Definitions definitions;
 
-    Inputs(Readiness readiness, @Qualifier("receiverDefinitions") Definitions definitions) {
+    Inputs(Readiness readiness, Definitions definitions) {
         this.readiness = readiness;
         this.definitions = definitions;
     }

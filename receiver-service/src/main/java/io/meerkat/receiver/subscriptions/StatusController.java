@@ -3,7 +3,6 @@ package io.meerkat.receiver.subscriptions;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.web.ApiException;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
@@ -13,7 +12,7 @@ class StatusController {
     private final Definitions definitions;
     private final StatusBoard board;
 
-    StatusController(@Qualifier("receiverDefinitions") Definitions definitions, StatusBoard board) {
+    StatusController(Definitions definitions, StatusBoard board) {
         this.definitions = definitions;
         this.board = board;
     }

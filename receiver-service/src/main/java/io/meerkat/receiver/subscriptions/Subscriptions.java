@@ -54,7 +54,7 @@ final class Subscriptions implements SmartLifecycle {
             lease.onlyWhile(() -> !inputs.isEmpty() && definitions.follower().isCaughtUp());
             lease.onChange(worker::wake);
         }
-        definitions.onChange(applied -> {
+        definitions.onChange(Kind.INPUT, applied -> {
             listInputs();
             Optional.ofNullable(running.get(applied.change().name())).ifPresent(Subscription::wake);
             worker.wake();

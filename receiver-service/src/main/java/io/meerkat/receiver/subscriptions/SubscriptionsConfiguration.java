@@ -16,7 +16,6 @@ import io.meerkat.service.settings.Settings;
 import io.meerkat.web.RequestLimits;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
@@ -26,7 +25,7 @@ import org.springframework.context.annotation.Configuration;
 class SubscriptionsConfiguration {
     @Bean
     Subscriptions receiverSubscriptions(
-            @Qualifier("receiverDefinitions") Definitions definitions,
+            Definitions definitions,
             LogAppender clock,
             Rejections rejections,
             RejectingInputs rejecting,

@@ -41,7 +41,7 @@ class BackPressureTest {
         Decider(long bytesASecond) {
             this.bytesASecond = bytesASecond;
             machine = receivers.site.start("decider", parts -> {
-                parts.followers().of("log", Topic.LOG).register().watch(unread::add);
+                parts.follower("log", Topic.LOG).register().watch(unread::add);
                 parts.followers().runBeside(parts.life().worker("deciding", this::read));
                 parts.replica()
                         .contribute(draft -> draft.readers()

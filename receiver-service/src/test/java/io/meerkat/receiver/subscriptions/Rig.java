@@ -33,7 +33,6 @@ import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.definitions.DefinitionVersion;
 import io.meerkat.replication.following.Followers;
-import io.meerkat.replication.testing.MemoryBookmarks;
 import io.meerkat.sequencer.Release;
 import io.meerkat.sequencer.Sequencer;
 import io.meerkat.web.ApiException;
@@ -117,7 +116,7 @@ final class Rig implements AutoCloseable {
         var meters = new SimpleMeterRegistry();
         bus = EmbeddedBus.open(folder.resolve("bus"));
         var replica = new Replica(Host.SYSTEM, bus, "rig", List.of("receiver"), true);
-        followers = new Followers(replica, bus, new MemoryBookmarks(), folder, meters);
+        followers = new Followers(replica, bus, folder, meters);
         var settings =
                 new ReceiverSettings(Duration.ofSeconds(1), DataSize.ofMegabytes(32), DataSize.ofMegabytes(1), true);
         var backPressure = new BackPressure(replica, followers, Long.MAX_VALUE);

@@ -1,7 +1,5 @@
 package io.meerkat.standalone.server;
 
-import static java.util.Objects.requireNonNull;
-
 import io.meerkat.messages.catalog.Catalog;
 import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.model.definition.Definition;
@@ -13,7 +11,6 @@ import io.meerkat.standalone.cli.Plan;
 import io.meerkat.standalone.cli.Terminal;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 
 /** Registers some definitions, or none of them if any would be refused. */
 final class Registration {
@@ -27,20 +24,19 @@ final class Registration {
         Plan.rehearse(definitions, new Catalog());
     }
 
-    void applyTo(Map<Kind, Definitions> owners) {
+    void applyTo(Definitions stored) {
         if (definitions.isEmpty()) {
             return;
         }
         var catalog = new Catalog();
-        owners.forEach((kind, owner) -> {
-            awaitCaughtUp(owner.follower());
-            owner.list(kind).forEach(catalog::restore);
-        });
+        awaitCaughtUp(stored.follower());
+        for (Kind kind : Kind.values()) {
+            stored.list(kind).forEach(catalog::restore);
+        }
         List<Plan.Step> changes = Plan.rehearse(definitions, catalog).steps().stream()
                 .filter(step -> !(step.outcome() instanceof Outcome.Unchanged))
                 .toList();
-        changes.forEach(step ->
-                register(step, requireNonNull(owners.get(step.definition().kind()))));
+        changes.forEach(step -> register(step, stored));
         terminal.note("Definitions: %d new or changed, %d as they were."
                 .formatted(changes.size(), definitions.size() - changes.size()));
         for (Definition definition : definitions) {
@@ -49,9 +45,9 @@ final class Registration {
         }
     }
 
-    private void register(Plan.Step step, Definitions owner) {
+    private void register(Plan.Step step, Definitions stored) {
         Plan.Name name = Plan.Name.of(step.definition());
-        if (owner.put(step.definition(), null).outcome() instanceof Outcome.Refused refusal) {
+        if (stored.put(step.definition(), null).outcome() instanceof Outcome.Refused refusal) {
             throw new CommandFailedException(name + ": " + refusal.problem().describe());
         }
         step.loss("were").ifPresent(loss -> terminal.warn(name + ": " + loss));

@@ -1,15 +1,11 @@
 package io.meerkat.standalone.server;
 
-import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.service.replication.PhasedLifecycle;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.util.EnumMap;
-import java.util.Map;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.SmartLifecycle;
@@ -44,46 +40,11 @@ class StandaloneConfiguration {
 
     /** Runs after the followers start and before the port opens, so that no event can arrive ahead of its rule. */
     @Bean
-    SmartLifecycle standaloneRegistration(Environment environment, BeanFactory beans) {
-        Map<Kind, Definitions> owners = new EnumMap<>(Kind.class);
-        for (Kind kind : Kind.values()) {
-            owners.put(kind, beans.getBean(owner(kind) + "Definitions", Definitions.class));
-        }
-        return new SmartLifecycle() {
-            private volatile boolean running;
-
-            @Override
-            public void start() {
-                environment
+    SmartLifecycle standaloneRegistration(Environment environment, Definitions definitions) {
+        return PhasedLifecycle.afterFollowers(
+                () -> environment
                         .getRequiredProperty(REGISTRATION, Registration.class)
-                        .applyTo(owners);
-                running = true;
-            }
-
-            @Override
-            public void stop() {
-                running = false;
-            }
-
-            @Override
-            public boolean isRunning() {
-                return running;
-            }
-
-            @Override
-            public int getPhase() {
-                return PhasedLifecycle.AFTER_FOLLOWERS;
-            }
-        };
-    }
-
-    private static String owner(Kind kind) {
-        return switch (kind) {
-            case INPUT -> "receiver";
-            case MODEL -> "clustering";
-            case ACTION -> "producer";
-            case SINK -> "forwarder";
-            case RULE -> "decider";
-        };
+                        .applyTo(definitions),
+                () -> {});
     }
 }

@@ -1,6 +1,6 @@
 package io.meerkat.bus.embedded;
 
-import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.protocol.SendBuffer;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -49,6 +49,10 @@ final class Appender implements AutoCloseable {
     synchronized MessageId probe() {
         notifyAll();
         return outbox.addProbe(waiting::add);
+    }
+
+    Optional<MessageId> lastStored() {
+        return outbox.lastStored();
     }
 
     void raiseEpoch(long epoch) {

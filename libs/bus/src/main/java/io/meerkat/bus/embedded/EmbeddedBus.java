@@ -2,6 +2,7 @@ package io.meerkat.bus.embedded;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.protocol.LocalNotes;
 import io.meerkat.bus.protocol.Readers;
@@ -112,6 +113,11 @@ public final class EmbeddedBus implements Bus {
     @Override
     public Subscription listen(String address, Consumer<byte[]> listener) {
         return notes.listen(address, listener);
+    }
+
+    @Override
+    public Optional<MessageId> lastStored(Topic topic) {
+        return Objects.requireNonNull(appenders.get(topic)).lastStored();
     }
 
     @Override

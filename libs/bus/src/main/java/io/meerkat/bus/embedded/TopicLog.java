@@ -1,6 +1,6 @@
 package io.meerkat.bus.embedded;
 
-import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.protocol.SendBuffer;
 import io.meerkat.bus.protocol.StoredMessage;
 import io.meerkat.storage.SegmentLog;

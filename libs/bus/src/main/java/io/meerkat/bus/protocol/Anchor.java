@@ -1,5 +1,7 @@
 package io.meerkat.bus.protocol;
 
+import io.meerkat.bus.MessageId;
+
 /** A message at an offset. If it is still there, so is all that came before it, unless retention took that. */
 record Anchor(long offset, MessageId stamp) {
     static Anchor of(StoredMessage entry) {

@@ -5,6 +5,7 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Lineage;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.protocol.RawStream.Feed;
 import java.io.IOException;
 import java.time.Duration;
@@ -268,6 +269,16 @@ public final class Cursor {
         @Override
         public byte[] body() {
             return entry.body();
+        }
+
+        @Override
+        public MessageId id() {
+            return entry.stamp();
+        }
+
+        @Override
+        public boolean isAtOrAfter(MessageId other) {
+            return place.hasSeen(other) || place.mayHaveForgotten(other);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.meerkat.bus.protocol;
 
+import io.meerkat.bus.MessageId;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

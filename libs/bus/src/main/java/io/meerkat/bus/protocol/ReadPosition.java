@@ -2,6 +2,7 @@ package io.meerkat.bus.protocol;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Lineage;
+import io.meerkat.bus.MessageId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -14,7 +15,7 @@ import java.util.StringJoiner;
  * @param forgottenUntilMillis the latest send time among the publishers that no longer fit in {@code others}
  * @param founder the publisher of the first message that was read in this stream
  */
-record ReadPosition(
+public record ReadPosition(
         long epoch,
         long offset,
         MessageId last,
@@ -112,7 +113,8 @@ record ReadPosition(
         return new Bookmark(text.toString());
     }
 
-    static ReadPosition of(Bookmark bookmark) {
+    /** Throws {@link IllegalArgumentException} if the bookmark is damaged or comes from a later release. */
+    public static ReadPosition of(Bookmark bookmark) {
         String[] fields = bookmark.text().split(" ", -1);
         if (!fields[0].equals(VERSION) && fields[0].matches("[1-9][0-9]{0,8}")) {
             throw new IllegalArgumentException(

@@ -1,9 +1,12 @@
 package io.meerkat.bus.protocol;
 
 import io.meerkat.bus.BusUnavailableException;
+import io.meerkat.bus.MessageId;
 import java.security.SecureRandom;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,7 @@ public final class SendBuffer {
     private final long publisher = new SecureRandom().nextLong();
     private final AtomicLong waitingBytes = new AtomicLong();
     private final AtomicLong epoch = new AtomicLong();
+    private final AtomicReference<@Nullable MessageId> lastStored = new AtomicReference<>();
     private long sequence;
 
     /** Hands the stamped message to the queue, which therefore gets messages in the order of their sequence. */
@@ -39,6 +43,11 @@ public final class SendBuffer {
         var probe = new Message(new MessageId(publisher, - ++sequence, System.currentTimeMillis()), new byte[0]);
         queue.accept(probe);
         return probe.stamp;
+    }
+
+    /** The newest message that has been stored. Probes do not count, since no reader is given them. */
+    public Optional<MessageId> lastStored() {
+        return Optional.ofNullable(lastStored.get());
     }
 
     /** Later messages carry at least this epoch. */
@@ -81,6 +90,7 @@ public final class SendBuffer {
         }
 
         public void stored() {
+            lastStored.updateAndGet(last -> stamp.sequence() > (last == null ? 0 : last.sequence()) ? stamp : last);
             release();
             result.complete(null);
         }

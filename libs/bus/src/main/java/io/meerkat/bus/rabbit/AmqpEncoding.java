@@ -1,7 +1,7 @@
 package io.meerkat.bus.rabbit;
 
 import com.rabbitmq.client.AMQP;
-import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.protocol.SendBuffer;
 import io.meerkat.bus.protocol.StoredMessage;
 import java.io.IOException;

@@ -4,6 +4,7 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.protocol.Readers;
 import java.time.Duration;
@@ -135,6 +136,11 @@ public final class RabbitBus implements Bus {
     @Override
     public Subscription listen(String address, Consumer<byte[]> listener) {
         return notes.listen(address, listener);
+    }
+
+    @Override
+    public Optional<MessageId> lastStored(Topic topic) {
+        return Objects.requireNonNull(senders.get(topic)).lastStored();
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.meerkat.bus.rabbit;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.ChannelContinuationTimeoutException;
-import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.protocol.RawStream;
 import java.io.IOException;
 import java.time.Duration;

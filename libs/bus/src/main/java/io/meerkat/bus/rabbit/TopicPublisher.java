@@ -4,7 +4,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import com.rabbitmq.client.ShutdownSignalException;
-import io.meerkat.bus.protocol.MessageId;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.protocol.SendBuffer;
 import io.meerkat.bus.protocol.SendBuffer.Message;
 import java.io.IOException;
@@ -70,6 +70,10 @@ final class TopicPublisher {
     synchronized MessageId probe() {
         notifyAll();
         return outbox.addProbe(backlog::add);
+    }
+
+    Optional<MessageId> lastStored() {
+        return outbox.lastStored();
     }
 
     void raiseEpoch(long epoch) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Recorder;
 import java.io.IOException;
 import java.time.Duration;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Lineage;
+import io.meerkat.bus.MessageId;
 import java.util.List;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;

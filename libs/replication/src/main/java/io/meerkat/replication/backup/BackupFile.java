@@ -1,10 +1,15 @@
 package io.meerkat.replication.backup;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import io.meerkat.model.BadInputException;
+import io.meerkat.replication.definitions.Definitions;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -19,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
 /**
@@ -98,9 +104,13 @@ public final class BackupFile {
         return takenAt;
     }
 
-    /** Those whose state it holds. */
+    /** The services whose state it holds. */
     public List<String> services() {
-        return parts.keySet().stream().map(BackupPart::serviceOf).distinct().toList();
+        Stream<String> named = parts.keySet().stream().map(BackupPart::serviceOf);
+        // All that a backup has of the receiver is its definitions.
+        return named.map(name -> name.equals(Definitions.ALL_SERVICES) ? "receiver" : name)
+                .distinct()
+                .toList();
     }
 
     /** Tells it from any other backup. */
@@ -108,15 +118,32 @@ public final class BackupFile {
         return checksum;
     }
 
-    /** What the follower of that name gave. */
-    DataInputStream read(String part) throws IOException {
-        Long start = parts.get(part);
-        if (start == null) {
-            throw new IOException("it has no such part");
+    boolean holds(String follower) {
+        return !BackupPart.holding(follower, parts.keySet()).isEmpty();
+    }
+
+    /** What the follower of that name gave. Where several parts make it up, each after the first is preceded by its name. */
+    DataInputStream read(String follower) throws IOException {
+        List<String> names = BackupPart.holding(follower, parts.keySet());
+        if (names.size() == 1) {
+            return readPart(names.get(0));
         }
+        var joined = new ByteArrayOutputStream();
+        for (String name : names) {
+            if (joined.size() > 0) {
+                new DataOutputStream(joined).writeUTF(name);
+            }
+            try (InputStream in = readPart(name)) {
+                in.transferTo(joined);
+            }
+        }
+        return new DataInputStream(new ByteArrayInputStream(joined.toByteArray()));
+    }
+
+    private DataInputStream readPart(String name) throws IOException {
         InputStream in = Files.newInputStream(file);
         try {
-            in.skipNBytes(start);
+            in.skipNBytes(requireNonNull(parts.get(name)));
             return new DataInputStream(new BufferedInputStream(new GZIPInputStream(in, BUFFER_BYTES)));
         } catch (IOException e) {
             in.close();

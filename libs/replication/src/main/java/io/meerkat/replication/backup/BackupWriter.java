@@ -11,7 +11,7 @@ import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.zip.GZIPOutputStream;
 
-/** Writes an {@link BackupFile}. Without {@link #finish}, the file is one that no reader accepts. Not thread-safe. */
+/** Writes a {@link BackupFile}. Without {@link #finish}, the file is one that no reader accepts. Not thread-safe. */
 final class BackupWriter implements Closeable {
     private final MessageDigest digest = BackupFile.newDigest();
     private final Path packed;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gathers the state of a running site into an {@link BackupFile}, one at a time. Thread-safe, and never waits. */
+/** Gathers the state of a running site into a {@link BackupFile}, one at a time. Thread-safe, and never waits. */
 public final class Backups {
     private static final Logger LOG = LoggerFactory.getLogger(Backups.class);
     private static final long POLL_MILLIS = 20;
@@ -54,14 +54,12 @@ public final class Backups {
 
     /** Begins a backup of every service but these. Closing it deletes its file, and allows the next. */
     public Backup take(Set<String> without, long now) {
-        List<String> services =
-                BackupPart.ALL.stream().map(BackupPart::service).distinct().toList();
+        List<String> services = BackupPart.SERVICES;
         if (!services.containsAll(without) || without.containsAll(services)) {
             throw new BadInputException("without", "must name some, but not all, of " + String.join(", ", services));
         }
-        List<BackupPart> parts = BackupPart.ALL.stream()
-                .filter(part -> !without.contains(part.service()))
-                .toList();
+        List<BackupPart> parts =
+                BackupPart.allBut(without, replica.self().readers().containsKey(BackupPart.SITE_DEFINITIONS.name()));
         requireReady(parts);
         var backup = new Backup(parts, now);
         if (!current.compareAndSet(null, backup)) {

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Fills an empty data folder from an {@link BackupFile}, where no peer has a state to give. No follower that it fills reads
+ * Fills an empty data folder from a {@link BackupFile}, where no peer has a state to give. No follower that it fills reads
  * on until all of the process's have a state, and until then a file marks the folder as unfinished. Thread-safe.
  */
 public final class Restore {
@@ -37,7 +37,7 @@ public final class Restore {
         this.file = file;
         this.dataDir = dataDir;
         this.mark = dataDir.resolve("restoring");
-        followers.runAround(() -> start(followers.handovers(), replica.isAlone()), () -> {});
+        followers.runAround(() -> start(followers.transfers(), replica.isAlone()), () -> {});
     }
 
     private synchronized void start(List<StateTransfer> all, boolean alone) {
@@ -54,12 +54,12 @@ public final class Restore {
             } else if (blank.size() < all.size() && !unfinished) {
                 LOG.warn("{} is not restored, because {} has state of its own", file, dataDir);
             } else if (alone) {
-                for (StateTransfer handover : blank) {
-                    fill(file, handover);
+                for (StateTransfer transfer : blank) {
+                    fill(file, transfer);
                 }
             } else {
                 Path source = file;
-                blank.forEach(each -> each.fallBackOn(handover -> fill(source, handover)));
+                blank.forEach(each -> each.fallBackOn(transfer -> fill(source, transfer)));
             }
         } catch (IOException e) {
             throw new CannotStartException(
@@ -72,15 +72,15 @@ public final class Restore {
         }
     }
 
-    private synchronized boolean fill(Path source, StateTransfer handover) throws IOException {
+    private synchronized boolean fill(Path source, StateTransfer transfer) throws IOException {
         BackupFile opened = archive != null ? archive : open(source);
         archive = opened;
-        if (isAwaited(handover, opened)) {
-            try (DataInputStream in = opened.read(handover.name())) {
-                handover.restore(in);
+        if (isAwaited(transfer, opened)) {
+            try (DataInputStream in = opened.read(transfer.name())) {
+                transfer.restore(in);
             } catch (IOException | RuntimeException e) {
                 throw new IOException(
-                        handover.name() + " cannot be restored from " + source + ": "
+                        transfer.name() + " cannot be restored from " + source + ": "
                                 + requireNonNullElse(e.getMessage(), e.toString()),
                         e);
             }
@@ -111,14 +111,14 @@ public final class Restore {
         return opened;
     }
 
-    private static boolean isAwaited(StateTransfer handover, BackupFile from) {
-        return !handover.isFilled() && from.services().contains(BackupPart.serviceOf(handover.name()));
+    private static boolean isAwaited(StateTransfer transfer, BackupFile from) {
+        return !transfer.isFilled() && from.holds(transfer.name());
     }
 
     private void report(Path source, BackupFile from) {
         blank.stream()
-                .filter(handover -> !handover.isFilled())
-                .forEach(handover -> LOG.warn("{} starts empty: it was left out of {}", handover.name(), source));
+                .filter(transfer -> !transfer.isFilled())
+                .forEach(transfer -> LOG.warn("{} starts empty: it was left out of {}", transfer.name(), source));
         if (blank.stream().anyMatch(StateTransfer::isFilled)) {
             LOG.info(
                     "Restored {}, which was taken of the site '{}' at {}",

@@ -1,19 +1,44 @@
 package io.meerkat.replication.definitions;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.bus.Delivery;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.replication.following.SharedState;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 
-/** One service's definitions, their earlier versions and the last deletions, as they outlive the process. */
-public interface DefinitionStore extends SharedState {
+/** One process's definitions, their earlier versions and the last deletions, as they outlive the process. */
+public interface DefinitionStore {
     /** That a name was deleted, kept so that a stale replica cannot bring its definition back. */
     record Deletion(Kind kind, String name, String revision) {}
 
     /** The name of the follower whose bookmark goes with these. */
     String reader();
+
+    /** Where in the log these definitions are from. */
+    Bookmark bookmark();
+
+    void save(Bookmark bookmark);
+
+    /**
+     * Whether a change is part of the definitions already, although it comes after {@link #bookmark}. That happens when they
+     * were put together from those of several services, each of which had read to a different place.
+     */
+    default boolean includes(Kind kind, Delivery change) {
+        return false;
+    }
+
+    /** Tells that the follower has reached the end of the log, so that no later change can be included already. */
+    default void caughtUp() {}
+
+    /** As {@link StateMachine#snapshot}. */
+    void writeTo(OutputStream out, Runnable release) throws IOException;
+
+    /** As {@link StateMachine#restore}. */
+    void replaceFrom(InputStream in, Bookmark bookmark) throws IOException;
 
     List<Registered> inForce();
 

@@ -1,5 +1,7 @@
 package io.meerkat.replication.definitions;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
@@ -8,17 +10,17 @@ import io.meerkat.bus.Topic;
 import io.meerkat.host.Host;
 import io.meerkat.host.RefusedException;
 import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.Message;
 import io.meerkat.messages.catalog.Catalog;
 import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.following.Follower;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Publisher;
-import io.meerkat.replication.following.SharedState;
+import io.meerkat.replication.following.StateMachine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -27,11 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,26 +37,34 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One service's durable view of the definitions of some kinds. It changes only by following the log, so every replica
- * reaches the same versions. Thread-safe.
+ * The definitions that this process needs, kept on its disk. All the services in a process share one. It changes only by
+ * following the log, so every replica reaches the same versions. Thread-safe.
  *
- * <p>It has a follower of its own, which may be behind or ahead of the service's others. To be sure that it knows what
- * was defined before some place in the log, use {@code follower().awaitPosition(…)}. A reader that needs the definitions
- * exactly as they were at each place applies the {@code DefinitionChange}s to its own {@link Catalog}.
+ * <p>It has a follower of its own, which may be behind or ahead of the others. To be sure that it knows what was defined
+ * before some place in the log, use {@code follower().awaitPosition(…)}. A reader that needs the definitions exactly as
+ * they were at each place applies the {@code DefinitionChange}s to its own {@link Catalog}.
  */
 public final class Definitions {
     private static final Logger LOG = LoggerFactory.getLogger(Definitions.class);
+    /** Ends the name of the follower. It begins with the name of the service, or with {@link #ALL_SERVICES}. */
+    public static final String FOLLOWER_SUFFIX = ".definitions";
+
+    /** Stands for the service's name in a process that runs several, and therefore follows every kind of definition. */
+    public static final String ALL_SERVICES = "site";
+
     private static final Duration READ_BACK = Duration.ofSeconds(20);
 
     private final DefinitionStore store;
     private final Set<Kind> kinds;
     private final Publisher publisher;
     private final Host host;
-    private final Republisher restating;
+    private final Republisher republisher;
     private Catalog catalog = new Catalog();
     private final List<Consumer<AppliedChange>> listeners = new CopyOnWriteArrayList<>();
-    private final Map<String, CompletableFuture<AppliedChange>> awaited = new ConcurrentHashMap<>();
     private final Follower follower;
+
+    /** Only the follower's thread uses it. */
+    private @Nullable AppliedChange lastApplied;
 
     public Definitions(DefinitionStore store, Set<Kind> kinds, Publisher publisher, Followers followers) {
         this.store = store;
@@ -66,35 +72,15 @@ public final class Definitions {
         this.publisher = publisher;
         store.inForce().forEach(catalog::restore);
         this.host = followers.host();
-        this.restating =
-                new Republisher(store, publisher, host, () -> follower().isCaughtUp());
-        this.follower = followers
-                .of(store.reader(), Topic.LOG)
-                .on(DefinitionChange.class, this::apply)
-                .onGap(gap -> {
-                    if (gap.kind() == Gap.Kind.REWOUND) {
-                        restate();
-                    }
-                })
-                .readyOnlyWhile(restating::isDone)
-                .sharing(new SharedState() {
-                    @Override
-                    public void writeTo(OutputStream out, Runnable pinned) throws IOException {
-                        store.writeTo(out, pinned);
-                    }
-
-                    @Override
-                    public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
-                        replace(in, bookmark);
-                    }
-                })
-                .register();
-        followers.runBeside(restating.worker());
+        this.republisher = new Republisher(
+                store, followers.retryingPublisher(), host, () -> follower().isCaughtUp());
+        this.follower = followers.follow(store.reader(), Topic.LOG, new DefinitionsMachine());
+        followers.runBeside(republisher.worker());
     }
 
     /** Puts the definitions into the log again, for a reader that could not get them from it. Does not wait. */
     public void restate() {
-        restating.owe();
+        republisher.owe();
     }
 
     public synchronized Optional<Registered> find(Kind kind, String name) {
@@ -121,14 +107,18 @@ public final class Definitions {
     }
 
     /**
-     * Tells the listener of each definition that is created, changed or deleted: in the log's order, after the change is
+     * Tells the listener of each definition of a kind that is created, changed or deleted: in the log's order, after the change is
      * on the disk and visible here, and before its writer gets an answer. What a listener throws is logged.
      *
      * <p>What a SYNC changes is told too, with an epoch and offset of 0. Changes stored before a restart are not told again, so begin from {@link #list}. Adding the listener and reading
      * the list in a bean's constructor misses nothing.
      */
-    public void onChange(Consumer<AppliedChange> listener) {
-        listeners.add(listener);
+    public void onChange(Kind kind, Consumer<AppliedChange> listener) {
+        listeners.add(applied -> {
+            if (applied.change().kind() == kind) {
+                listener.accept(applied);
+            }
+        });
     }
 
     public Follower follower() {
@@ -169,46 +159,26 @@ public final class Definitions {
 
     private AppliedChange write(
             Kind kind, String name, @Nullable Map<String, @Nullable Object> document, @Nullable String ifMatch) {
-        Follower.Status status = follower.status();
-        if (status.state() == Heartbeat.State.STOPPED) {
-            throw new BusUnavailableException("this replica takes no changes: " + status.reason(), null);
-        }
-        // A SYNC could carry the view past the change, and the revision must sort after the last.
-        if (publisher.outage().isEmpty() && !follower.awaitCaughtUp(READ_BACK)) {
-            throw new BusUnavailableException("this replica has not caught up with the log; nothing was changed", null);
-        }
+        // A SYNC could carry the follower past the change, and the revision must sort after the last.
+        follower.requireCaughtUp(publisher.outage().isEmpty() ? READ_BACK : Duration.ZERO);
         String revision = Revisions.after(
                 Stream.concat(
                         find(kind, name).map(Registered::revision).stream(),
                         store.deletion(kind, name).map(DefinitionStore.Deletion::revision).stream()),
                 host);
         var change = new DefinitionChange(revision, kind, name, document, ifMatch);
-        var readBack = new CompletableFuture<AppliedChange>();
-        awaited.put(change.revision(), readBack);
-        try {
-            publisher.publishAndConfirm(Topic.LOG, change);
-            return readBack.orTimeout(READ_BACK.toSeconds(), TimeUnit.SECONDS).join();
-        } catch (CompletionException e) {
-            throw new BusUnavailableException(
-                    "the change is stored, but this replica has not reached it in the log yet; repeating it is safe",
-                    e);
-        } finally {
-            awaited.remove(change.revision());
-        }
+        return Follower.await(follower.submit(change, delivery -> requireNonNull(lastApplied)), READ_BACK);
     }
 
     private void apply(DefinitionChange change, Delivery delivery) {
-        if (!kinds.contains(change.kind())) {
+        if (!kinds.contains(change.kind()) || store.includes(change.kind(), delivery)) {
             return;
         }
         // Stored first: if that fails, the catalog is as it was and the same change can be offered again.
         save(change, preview(change), delivery.bookmark());
         var applied = new AppliedChange(change, commit(change), delivery.epoch(), delivery.offset());
         tell(applied);
-        CompletableFuture<AppliedChange> writer = awaited.get(change.revision());
-        if (writer != null) {
-            writer.complete(applied);
-        }
+        lastApplied = applied;
     }
 
     private void save(DefinitionChange change, Outcome outcome, Bookmark bookmark) {
@@ -267,7 +237,7 @@ public final class Definitions {
                 .filter(change -> isChange(preview(change)) && !wasDeletedAfter(change))
                 .toList();
         if (!unheardOf.isEmpty()) {
-            restating.owe(unheardOf);
+            republisher.owe(unheardOf);
         }
     }
 
@@ -315,5 +285,54 @@ public final class Definitions {
             throw new IllegalArgumentException(store.reader() + " does not follow " + kind.spelling() + "s");
         }
         return kind;
+    }
+
+    private final class DefinitionsMachine implements StateMachine {
+        @Override
+        public boolean reads(Class<? extends Message> type) {
+            return type == DefinitionChange.class;
+        }
+
+        @Override
+        public void apply(Message message, Delivery delivery) {
+            Definitions.this.apply((DefinitionChange) message, delivery);
+        }
+
+        @Override
+        public Bookmark resume() {
+            return store.bookmark();
+        }
+
+        @Override
+        public void checkpoint(Bookmark bookmark) {
+            store.save(bookmark);
+        }
+
+        @Override
+        public void onGap(Gap gap) {
+            if (gap.kind() == Gap.Kind.REWOUND) {
+                restate();
+            }
+        }
+
+        @Override
+        public void onCaughtUp(Delivery end) {
+            store.caughtUp();
+        }
+
+        @Override
+        public boolean isReady() {
+            return republisher.isDone();
+        }
+
+        @Override
+        public void snapshot(OutputStream out, Runnable release) throws IOException {
+            store.writeTo(out, release);
+        }
+
+        @Override
+        public void restore(InputStream in, Bookmark bookmark) throws IOException {
+            replace(in, bookmark);
+        }
     }
 }

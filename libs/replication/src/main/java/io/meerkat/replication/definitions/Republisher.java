@@ -4,8 +4,9 @@ import io.meerkat.bus.Topic;
 import io.meerkat.host.Host;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.LogRecord.DefinitionChange;
+import io.meerkat.messages.Wire;
 import io.meerkat.messages.catalog.Registered;
-import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.following.RetryingPublisher;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -13,26 +14,25 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Puts a view's definitions into a log that may have lost them. Readers that have them ignore it. Thread-safe. */
+/** Puts the definitions into a log that may have lost them. Readers that have them ignore the repeats. Thread-safe. */
 final class Republisher {
-    private static final long RETRY_MILLIS = 1_000;
+
     private static final long WAIT_MILLIS = 50;
     private static final long IDLE_MILLIS = 60_000;
     private static final int AT_ONCE = 200;
 
     private final DefinitionStore store;
-    private final Publisher publisher;
+    private final RetryingPublisher publisher;
     private final BooleanSupplier caughtUp;
     private final Worker worker;
     private final Deque<DefinitionChange> unsent = new ArrayDeque<>();
     private final List<DefinitionChange> superseded = new ArrayList<>();
-    private @Nullable CompletableFuture<Void> sent;
+    private CompletableFuture<Void> sent = CompletableFuture.completedFuture(null);
     private volatile boolean owed;
     private volatile boolean underWay;
 
-    Republisher(DefinitionStore store, Publisher publisher, Host host, BooleanSupplier caughtUp) {
+    Republisher(DefinitionStore store, RetryingPublisher publisher, Host host, BooleanSupplier caughtUp) {
         this.store = store;
         this.publisher = publisher;
         this.caughtUp = caughtUp;
@@ -77,14 +77,8 @@ final class Republisher {
     }
 
     private synchronized long step() {
-        if (sent != null && !sent.isDone()) {
-            return RETRY_MILLIS;
-        }
-        boolean failed = sent != null && sent.isCompletedExceptionally();
-        sent = null;
-        owed |= failed;
-        if (failed || (owed && !caughtUp.getAsBoolean())) {
-            return failed ? RETRY_MILLIS : WAIT_MILLIS;
+        if (!sent.isDone() || (owed && !caughtUp.getAsBoolean())) {
+            return WAIT_MILLIS;
         }
         if (owed) {
             underWay = true;
@@ -95,10 +89,12 @@ final class Republisher {
             store.deletions().forEach(deletion -> unsent.add(of(deletion)));
         }
         if (!unsent.isEmpty()) {
-            sent = worker.wokenBy(CompletableFuture.allOf(Stream.generate(unsent::remove)
-                    .limit(Math.min(AT_ONCE, unsent.size()))
-                    .map(change -> publisher.publish(Topic.LOG, change))
-                    .toArray(CompletableFuture[]::new)));
+            sent = worker.wokenBy(publisher.publish(
+                    Topic.LOG,
+                    Stream.generate(unsent::remove)
+                            .limit(Math.min(AT_ONCE, unsent.size()))
+                            .map(Wire::encode)
+                            .toList()));
         } else if (underWay) {
             store.owesRestating(false);
             superseded.clear();

@@ -3,9 +3,12 @@ package io.meerkat.replication.following;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
+import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Lineage;
+import io.meerkat.bus.MessageId;
+import io.meerkat.bus.Topic;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.Message;
 import io.meerkat.messages.Wire;
@@ -13,18 +16,20 @@ import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.Heartbeat.State;
 import io.meerkat.replication.cluster.Replica;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,15 +37,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads one topic in order, from a bookmark, for as long as the process runs. Its handlers, its checkpoint and its other
- * callbacks never run at the same time, and each sees what the earlier ones did. Thread-safe.
+ * The host of one {@link MessageHandler} or {@link StateMachine}. It reads a topic in order, from a bookmark, for as long
+ * as the process runs. Thread-safe.
  *
- * <p>One that shares its state stops reading whenever a peer may have a better one: when it has none, before a gap, and
- * when a peer has seen more of the topic. It goes on from the peer's bookmark, or from its own if nobody can help.
+ * <pre>
+ * the bus's thread:        read a message, apply it, wake whoever waits for it, and checkpoint if that is due
+ * the maintenance worker:  find the end of the topic, give and fetch snapshots, and claim leases
+ * a request's thread:      {@link #submit} a message, or {@link #awaitLatest} before a read
+ * </pre>
+ *
+ * <p>The follower of a state machine stops reading whenever a peer may have a better state: when it has none, before a
+ * gap, and when a peer has seen more of the topic. It goes on from the peer's bookmark, or from its own if no peer can help.
  */
 public final class Follower {
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
-    private static final long CHORES_EVERY_MILLIS = 250;
+    private static final long MAINTAIN_EVERY_MILLIS = 250;
     private static final long GAP_SHOWN_MILLIS = Duration.ofHours(1).toMillis();
 
     /** Going on past a gap can repeat what a peer has done, so a process that has just started gives one time to start too. */
@@ -59,19 +70,27 @@ public final class Follower {
             long unreadable) {}
 
     /** The marker that shows the end of the topic as it was when the follower began to catch up. */
-    private record Marking(Message.Marker marker, CompletableFuture<Void> stored, long at) {}
+    private record Marking(Message.Marker marker, CompletableFuture<Void> stored, long at, long firstSentAt) {}
 
-    private final FollowerBuilder plan;
+    private final String name;
+    private final Topic topic;
+    private final MessageHandler handler;
+    private final ReadBarrier barrier;
     private final Replica replica;
     private final Bus bus;
-    private final MessageDispatch handling;
-    final @Nullable StateTransfer handover;
+    private final MessageDispatch dispatch;
+    final @Nullable StateTransfer transfer;
     private final @Nullable PeerSync sync;
-    private final Worker chores;
+    private final Worker maintenance;
     private final Counter gaps;
     private final Counter syncs;
     private final FollowerProgress progress = new FollowerProgress();
-    private final ReentrantLock turn = new ReentrantLock();
+    private final Submissions submissions = new Submissions();
+    private final List<Lease> leases = new CopyOnWriteArrayList<>();
+
+    /** Held for every call of the handler. */
+    private final ReentrantLock handlerLock = new ReentrantLock();
+
     private final List<Consumer<Delivery>> watchers = new CopyOnWriteArrayList<>();
 
     private volatile Bus.@Nullable Subscription subscription;
@@ -87,38 +106,116 @@ public final class Follower {
     /** The listener whose deliveries count. Guarded by turn. */
     private Bus.@Nullable Listener current;
 
-    Follower(FollowerBuilder plan, Replica replica, Bus bus, Path scratch, MeterRegistry meters) {
-        this.plan = plan;
-        this.replica = replica;
-        this.bus = bus;
-        this.handling = new MessageDispatch(plan, replica.host(), meters);
-        this.chores = replica.host().worker("follow-" + plan.name, this::doChores);
-        this.gaps = handling.counter("gaps", "Breaks in its stream that the reader has gone past");
-        this.syncs = handling.counter("syncs", "Times that the reader has copied a peer's state");
-        this.handover = plan.state == null
+    Follower(String name, Topic topic, MessageHandler handler, Followers.Context context) {
+        this.name = name;
+        this.topic = topic;
+        this.handler = handler;
+        this.replica = context.replica();
+        this.bus = context.bus();
+        this.barrier = context.barrier();
+        this.dispatch = new MessageDispatch(name, handler, context);
+        this.maintenance = replica.host().worker("follow-" + name, this::maintain);
+        this.gaps = dispatch.counter("gaps", "Breaks in its stream that the reader has gone past");
+        this.syncs = dispatch.counter("syncs", "Times that the reader has copied a peer's state");
+        this.transfer = handler instanceof StateMachine machine
+                ? new StateTransfer(name, machine, dispatch, handlerLock, this::isFollowing)
+                : null;
+        this.sync = transfer == null || replica.isAlone()
                 ? null
-                : new StateTransfer(plan, plan.state, handling, turn, () -> status().state() == State.FOLLOWING);
-        this.sync = handover == null || replica.isAlone()
-                ? null
-                : new PeerSync(handover, replica, bus, scratch, this::install);
+                : new PeerSync(transfer, replica, bus, context.scratch(), this::install);
         replica.contribute(draft -> {
             Status status = status();
-            draft.readers().put(plan.name, progress.describe(plan.topic, status.state()));
+            draft.readers().put(name, progress.describe(topic, status.state()));
             Stream.of(
                             status.reason(),
                             replica.host().elapsed() - lastGapAt < GAP_SHOWN_MILLIS ? status.lastGap() : null)
                     .filter(Objects::nonNull)
-                    .forEach(problem -> draft.problems().add(plan.name + ": " + problem));
+                    .forEach(problem -> draft.problems().add(name + ": " + problem));
         });
     }
 
     public String name() {
-        return plan.name;
+        return name;
     }
 
     /** Where it stands, as its heartbeat would say. Never waits. */
     public Heartbeat.Reader describe() {
-        return progress.describe(plan.topic, status().state());
+        return progress.describe(topic, status().state());
+    }
+
+    /** A lease whose claims go through this follower's topic. Only a replica whose follower has caught up can hold it. */
+    public Lease lease(String leaseName) {
+        var lease = new Lease(leaseName, topic, replica, bus);
+        leases.add(lease);
+        return lease;
+    }
+
+    /**
+     * Publishes a message to the topic, and completes once this follower has applied it. Every replica applies it at the
+     * same place, so a request can be answered at any of them. It fails as {@link Publisher#publish} does, and also if a
+     * gap or a SYNC carries the follower past the message.
+     *
+     * @param outcome runs right after the handler has applied the message and before it is given the next, to read what
+     *     the message did
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure is passed on to the future that is returned.
+    public <R> CompletableFuture<R> submit(Message message, Function<Delivery, R> outcome) {
+        byte[] body = Wire.encode(message);
+        CompletableFuture<R> result = submissions.expect(body, replica.host().elapsed(), outcome);
+        new Publisher(bus).publish(topic, body).whenComplete((nothing, failure) -> {
+            if (failure != null) {
+                result.completeExceptionally(failure);
+            }
+        });
+        return result;
+    }
+
+    /** Waits for a result of {@link #submit}. If it fails or the time runs out, this throws what a route answers with 503. */
+    public static <R> R await(CompletableFuture<R> submitted, Duration patience) {
+        try {
+            return Publisher.confirm(submitted.orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (CompletionException timeout) {
+            throw Submissions.notReached();
+        }
+    }
+
+    /**
+     * Waits until the follower has applied everything that any replica had published or read when this was called, and says
+     * whether it has. So a client reads its own writes, wherever it sent them. Nothing is written to the topic.
+     */
+    public boolean awaitLatest(Duration patience) {
+        try {
+            if (bus.outage().isPresent()) {
+                return false;
+            }
+            Set<MessageId> newest = barrier.newest(topic);
+            return progress.await(() -> isCaughtUp() && newest.stream().allMatch(progress::hasPassed), patience);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** As {@link #awaitLatest}, for a request that must not go on without. Throws what a route answers with 503. */
+    public void requireLatest(Duration patience) {
+        if (!awaitLatest(patience) || stoppedBecause != null) {
+            throw notCaughtUp();
+        }
+    }
+
+    /** As {@link #awaitCaughtUp}, for a request that must not go on without. Throws what a route answers with 503. */
+    public void requireCaughtUp(Duration patience) {
+        if (!awaitCaughtUp(patience) || stoppedBecause != null) {
+            throw notCaughtUp();
+        }
+    }
+
+    private BusUnavailableException notCaughtUp() {
+        String reason = Optional.ofNullable(stoppedBecause)
+                .map(why -> "this replica has stopped reading the log: " + why)
+                .or(bus::outage)
+                .orElse("this replica has not caught up with the log yet");
+        return new BusUnavailableException(reason + "; repeating the request is safe", null);
     }
 
     /** Shows the watcher each message from now on, once it is handled or passed over. The watcher must not wait. */
@@ -148,7 +245,7 @@ public final class Follower {
 
     /** Has the next checkpoint come within seconds. */
     public void checkpointSoon() {
-        handling.checkpointSoon();
+        dispatch.checkpointSoon();
     }
 
     /** Replaces the state with that of one of these peers, if one can give it. Otherwise the follower reads on. */
@@ -158,10 +255,10 @@ public final class Follower {
         }
     }
 
-    /** Goes back to where {@link FollowerBuilder#from} says, for a reader whose state in memory can no longer be trusted. */
+    /** Goes back to where {@link MessageHandler#resume} says, for a reader whose state in memory can no longer be trusted. */
     public void startOver() {
         startingOver = true;
-        chores.wake();
+        maintenance.wake();
     }
 
     /**
@@ -169,18 +266,18 @@ public final class Follower {
      * its memory back to what is stored, and from then on nothing is handled or saved from the old place.
      */
     public void rewind(Runnable reload) {
-        inTurn(() -> {
+        withHandlerLock(() -> {
             current = null;
             fallBehind();
             reload.run();
-            handling.standAt(plan.start.get(), true);
+            dispatch.moveTo(handler.resume(), true);
             rewound = true;
         });
     }
 
     /** Whether its state lacks messages that were gone before it, or the peer that it was copied from, could read them. */
     public boolean hasMissedMessages() {
-        Lineage lineage = progress.lineage();
+        Lineage lineage = lineage();
         return lineage != null && lineage.shortfall() > 0;
     }
 
@@ -192,37 +289,51 @@ public final class Follower {
             state = State.SYNCING;
             reason = "it is looking to a peer for its state, because " + wanted.reason();
         } else if (reason == null) {
-            reason = handling.failure();
+            reason = dispatch.failure();
             state = reason != null
                     ? State.FAILING
-                    : isCaughtUp() && plan.ready.getAsBoolean() ? State.FOLLOWING : State.CATCHING_UP;
+                    : isCaughtUp() && handler.isReady() ? State.FOLLOWING : State.CATCHING_UP;
         }
         reason = reason == null && sync != null ? sync.failure() : reason;
-        return new Status(state, reason, (long) gaps.count(), lastGap, (long) syncs.count(), handling.unreadable());
+        return new Status(state, reason, (long) gaps.count(), lastGap, (long) syncs.count(), dispatch.unreadable());
+    }
+
+    /** Whether it has caught up and nothing is wrong with it. */
+    public boolean isFollowing() {
+        return status().state() == State.FOLLOWING;
+    }
+
+    Optional<MessageId> lastRead(Topic wanted) {
+        return progress.last().filter(last -> topic == wanted && isCaughtUp()).map(Delivery::id);
+    }
+
+    private @Nullable Lineage lineage() {
+        return progress.last().map(Delivery::lineage).orElse(null);
     }
 
     void start() {
-        Bookmark start = handover != null && handover.isFilled() ? handling.bookmark() : plan.start.get();
-        handling.standAt(start, true);
+        Bookmark start = transfer != null && transfer.isFilled() ? dispatch.bookmark() : handler.resume();
+        dispatch.moveTo(start, true);
         if (sync != null) {
-            sync.start(chores);
+            sync.start(maintenance);
         }
         if (sync != null && start.equals(Bookmark.START)) {
             seek(new SnapshotFetch.Wish("it has no state of its own", (peer, lineage) -> true));
         } else {
             subscribe(false);
         }
-        chores.start();
+        maintenance.start();
     }
 
     void stop() {
         progress.end();
-        plan.leases.forEach(lease -> lease.following(false));
-        chores.close();
+        submissions.abandonBefore(Long.MAX_VALUE);
+        leases.forEach(lease -> lease.following(false));
+        maintenance.close();
         unsubscribe();
-        inTurn(() -> {
+        withHandlerLock(() -> {
             stoppedBecause = "the service is stopping";
-            handling.checkpoint();
+            dispatch.checkpoint();
         });
         if (sync != null) {
             sync.stop();
@@ -245,10 +356,10 @@ public final class Follower {
                 ifCurrent(this, () -> meet(gap, beyondHelp));
             }
         };
-        inTurn(() -> {
+        withHandlerLock(() -> {
             current = listener;
             wish = null;
-            subscription = bus.subscribe(plan.topic, handling.bookmark(), listener);
+            subscription = bus.subscribe(topic, dispatch.bookmark(), listener);
         });
     }
 
@@ -260,20 +371,20 @@ public final class Follower {
         }
     }
 
-    private void inTurn(Runnable step) {
-        turn.lock();
+    private void withHandlerLock(Runnable step) {
+        handlerLock.lock();
         try {
             step.run();
         } finally {
-            turn.unlock();
+            handlerLock.unlock();
         }
     }
 
     private void ifCurrent(Bus.Listener listener, Runnable step) {
-        inTurn(() -> {
+        withHandlerLock(() -> {
             if (listener.equals(current) && wish == null && stoppedBecause == null) {
-                handling.attempt(step);
-                handling.checkpointIfDue();
+                dispatch.attempt(step);
+                dispatch.checkpointIfDue();
             }
         });
     }
@@ -282,34 +393,39 @@ public final class Follower {
 
         Optional<Message> message;
         try {
-            message = handling.handle(delivery);
+            message = dispatch.handle(delivery);
         } catch (Wire.NewerFormatException e) {
-            LOG.error("{} has stopped at offset {}: {}", plan.name, delivery.offset(), e.getMessage());
+            LOG.error("{} has stopped at offset {}: {}", name, delivery.offset(), e.getMessage());
             stoppedBecause = String.valueOf(e.getMessage());
             progress.end();
             return;
         }
+        if (message.orElse(null) instanceof Message.Claim claim) {
+            leases.forEach(lease -> lease.read(claim));
+        }
         Marking awaited = marking;
         boolean caughtUp = awaited != null && message.equals(Optional.of(awaited.marker())) && !isCaughtUp();
         if (caughtUp) {
-            plan.onCaughtUp.run();
+            handler.onCaughtUp(delivery);
         }
-        handling.passed(delivery);
+        dispatch.passed(delivery);
         progress.passed(delivery);
+        submissions.applied(delivery);
         watchers.forEach(watcher -> watcher.accept(delivery));
-        if (handover != null && message.isPresent() && handover.met(message.get())) {
-            chores.wake();
+        if (transfer != null && message.isPresent() && transfer.met(message.get())) {
+            maintenance.wake();
         }
-        if (caughtUp && wish == null) {
+        if (awaited != null && caughtUp && wish == null) {
+            submissions.abandonBefore(awaited.firstSentAt());
             progress.caughtUp(true);
-            plan.leases.forEach(lease -> lease.following(true));
-            chores.wake();
+            leases.forEach(lease -> lease.following(true));
+            maintenance.wake();
             replica.announce();
         }
     }
 
     private void meet(Gap gap, boolean beyondHelp) {
-        if (gap.kind() == Gap.Kind.MISSED && !plan.needsEverything) {
+        if (gap.kind() == Gap.Kind.MISSED && !handler.needsEveryMessage()) {
             return;
         }
         if (gap.kind() == Gap.Kind.MISSED && sync != null && !beyondHelp) {
@@ -317,9 +433,9 @@ public final class Follower {
             seek(new SnapshotFetch.Wish(gap.reason(), (peer, lineage) -> lineage.isMoreCompleteThan(gap.lineage())));
             return;
         }
-        plan.onGap.accept(gap);
+        handler.onGap(gap);
         // A replay from before the gap would meet another stream than the one that was read.
-        handling.checkpointSoon();
+        dispatch.checkpointSoon();
         lastGapAt = replica.host().elapsed();
         lastGap = gap.reason();
         gaps.increment();
@@ -334,20 +450,20 @@ public final class Follower {
     private void fallBehind() {
         progress.caughtUp(false);
         marking = null;
-        for (Lease lease : plan.leases) {
+        for (Lease lease : leases) {
             lease.following(false);
             lease.forget();
         }
-        chores.wake();
+        maintenance.wake();
     }
 
     /** What must happen even when no message comes. */
-    private long doChores() {
+    private long maintain() {
         if (stoppedBecause != null) {
             unsubscribe();
         } else if (startingOver) {
             unsubscribe();
-            inTurn(() -> handling.standAt(plan.start.get(), true));
+            withHandlerLock(() -> dispatch.moveTo(handler.resume(), true));
             startingOver = false;
             fallBehind();
             subscribe(false);
@@ -355,22 +471,22 @@ public final class Follower {
             rewound = false;
             unsubscribe();
             subscribe(false);
-        } else if (sync != null && handover != null) {
-            doSync(sync, handover);
+        } else if (sync != null && transfer != null) {
+            doSync(sync, transfer);
         }
         if (stoppedBecause == null && wish == null) {
             markEnd();
-            if (turn.tryLock()) {
+            if (handlerLock.tryLock()) {
                 try {
-                    handling.checkpointIfDue();
+                    dispatch.checkpointIfDue();
                 } finally {
-                    turn.unlock();
+                    handlerLock.unlock();
                 }
             }
         }
-        long pause = CHORES_EVERY_MILLIS;
-        for (Lease lease : plan.leases) {
-            lease.following(status().state() == State.FOLLOWING);
+        long pause = MAINTAIN_EVERY_MILLIS;
+        for (Lease lease : leases) {
+            lease.following(isFollowing());
             pause = Math.min(pause, lease.step());
         }
         return pause;
@@ -378,7 +494,7 @@ public final class Follower {
 
     private void doSync(PeerSync sync, StateTransfer state) {
         sync.serve();
-        Lineage own = progress.lineage();
+        Lineage own = lineage();
         if (wish == null && isCaughtUp() && own != null && !sync.failedLately() && sync.isOutdone(own)) {
             seek(new SnapshotFetch.Wish(
                     "a peer has seen more of the stream", (peer, theirs) -> theirs.isMoreCompleteThan(own)));
@@ -408,14 +524,15 @@ public final class Follower {
             var marker = last != null
                     ? last.marker()
                     : new Message.Marker(replica.host().newId());
-            // Known before it is sent, as it may come back at once.
-            marking = new Marking(marker, new CompletableFuture<>(), now);
-            marking = new Marking(marker, bus.publish(plan.topic, Wire.encode(marker)), now);
+            long first = last != null ? last.firstSentAt() : now;
+            // It is recorded before it is sent, as it may come back at once.
+            marking = new Marking(marker, new CompletableFuture<>(), now, first);
+            marking = new Marking(marker, bus.publish(topic, Wire.encode(marker)), now, first);
         }
     }
 
     private void install(DataInputStream in) throws IOException {
-        Objects.requireNonNull(handover).install(in);
+        Objects.requireNonNull(transfer).install(in);
         lastGap = null;
         syncs.increment();
     }
@@ -425,7 +542,7 @@ public final class Follower {
         try {
             return state.fallBack();
         } catch (IOException e) {
-            LOG.error("{} has stopped: {}", plan.name, e.getMessage());
+            LOG.error("{} has stopped: {}", name, e.getMessage());
             stoppedBecause = String.valueOf(e.getMessage());
             progress.end();
             return false;

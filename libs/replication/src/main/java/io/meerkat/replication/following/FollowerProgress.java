@@ -1,26 +1,24 @@
 package io.meerkat.replication.following;
 
 import io.meerkat.bus.Delivery;
-import io.meerkat.bus.Lineage;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Topic;
 import io.meerkat.host.Monitors;
 import io.meerkat.replication.cluster.Heartbeat;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** How far a follower has got, for other threads to wait on. Thread-safe. */
 final class FollowerProgress {
-    private long epoch = Long.MIN_VALUE;
-    private long offset;
-    private @Nullable Lineage lineage;
+
+    private @Nullable Delivery last;
     private boolean caughtUp;
     private boolean ended;
 
     synchronized void passed(Delivery delivery) {
-        epoch = delivery.epoch();
-        offset = delivery.offset();
-        lineage = delivery.lineage();
+        last = delivery;
         notifyAll();
     }
 
@@ -38,16 +36,23 @@ final class FollowerProgress {
         return caughtUp;
     }
 
-    synchronized @Nullable Lineage lineage() {
-        return lineage;
+    /** The last message that was applied or skipped since the process started. */
+    synchronized Optional<Delivery> last() {
+        return Optional.ofNullable(last);
     }
 
     synchronized Heartbeat.Reader describe(Topic topic, Heartbeat.State state) {
-        return new Heartbeat.Reader(topic, state, lineage == null ? 0 : epoch, offset, lineage);
+        return last == null
+                ? new Heartbeat.Reader(topic, state, 0, 0, null)
+                : new Heartbeat.Reader(topic, state, last.epoch(), last.offset(), last.lineage());
     }
 
-    synchronized boolean hasPassed(long wantedEpoch, long wantedOffset) {
-        return epoch > wantedEpoch || (epoch == wantedEpoch && offset >= wantedOffset);
+    synchronized boolean hasPassed(long epoch, long offset) {
+        return last != null && (last.epoch() > epoch || (last.epoch() == epoch && last.offset() >= offset));
+    }
+
+    synchronized boolean hasPassed(MessageId id) {
+        return last != null && last.isAtOrAfter(id);
     }
 
     /** False if the time runs out, the follower ends or the caller is interrupted first. */

@@ -13,65 +13,60 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /**
- * Makes and runs the process's {@link Follower}s. Register one in a bean's constructor:
- *
- * <pre>{@code
- * follower = followers.of("forwarder.composites", Topic.COMPOSITES)
- *         .on(Message.Composite.class, (composite, delivery) -> database.write(() -> {
- *             history.add(composite);
- *             bookmarks.save("forwarder.composites", delivery.bookmark());
- *         }))
- *         .register();
- * }</pre>
+ * Makes and runs the process's {@link Follower}s, and the background work that lives as long as they do.
  *
  * <p>Followers start once every bean exists and before the port opens. They stop after the last request, and before the
  * bus and the database close. The service is ready when all of them have caught up.
  */
 public final class Followers {
 
-    private final Replica replica;
-    private final Bus bus;
-    private final Path scratch;
+    /** What the followers of one process share. {@code scratch} is a folder for snapshots on their way to or from a peer. */
+    record Context(
+            Replica replica, Bus bus, ReadBarrier barrier, Decoder decoder, Path scratch, MeterRegistry meters) {}
+
+    private final Context context;
+    private final RetryingPublisher retryingPublisher;
+    private final List<Follower> followers = new CopyOnWriteArrayList<>();
     private final List<Worker> workers = new CopyOnWriteArrayList<>();
     private final List<Runnable> starts = new CopyOnWriteArrayList<>();
     private final List<Runnable> stops = new CopyOnWriteArrayList<>();
-    private final Bookmarks bookmarks;
-    private final MeterRegistry meters;
-    private final Decoder decoder;
-    private final List<Follower> followers = new CopyOnWriteArrayList<>();
     private volatile boolean running;
 
     /** {@code scratch} is a folder for snapshots on their way to or from a peer. */
-    public Followers(Replica replica, Bus bus, Bookmarks bookmarks, Path scratch, MeterRegistry meters) {
-        this(replica, bus, bookmarks, scratch, meters, Wire::decode);
+    public Followers(Replica replica, Bus bus, Path scratch, MeterRegistry meters) {
+        this(replica, bus, scratch, meters, Wire::decode);
     }
 
-    public Followers(
-            Replica replica, Bus bus, Bookmarks bookmarks, Path scratch, MeterRegistry meters, Decoder decoder) {
-        this.decoder = decoder;
-        this.replica = replica;
-        this.scratch = scratch;
-        this.bus = bus;
-        this.bookmarks = bookmarks;
-        this.meters = meters;
+    public Followers(Replica replica, Bus bus, Path scratch, MeterRegistry meters, Decoder decoder) {
+        var barrier = new ReadBarrier(
+                replica, bus, topic -> followers.stream().flatMap(follower -> follower.lastRead(topic).stream()));
+        this.context = new Context(replica, bus, barrier, decoder, scratch, meters);
+        this.retryingPublisher = new RetryingPublisher(bus);
+        workers.add(replica.host().worker("publish-again", retryingPublisher::retry));
+        starts.add(barrier::start);
+        stops.add(barrier::stop);
     }
 
-    /** Begins to describe a follower. Its name, such as {@code producer.signals}, keys its bookmark, health and metrics. */
-    public FollowerBuilder of(String name, Topic topic) {
-        return new FollowerBuilder(
-                name, topic, decoder, bookmarks, lease -> new Lease(lease, topic, replica, bus), this::register);
-    }
-
-    private synchronized Follower register(FollowerBuilder plan) {
-        if (followers.stream().anyMatch(other -> other.name().equals(plan.name))) {
-            throw new IllegalArgumentException("There is a follower named " + plan.name + " already");
+    /**
+     * Feeds a topic to a handler, from the time that the application starts. If the handler is a {@link StateMachine}, the
+     * followers of this name at all replicas can copy each other's state.
+     *
+     * @param name such as {@code producer.signals}; health, metrics and backups show it
+     */
+    public synchronized Follower follow(String name, Topic topic, MessageHandler handler) {
+        if (followers.stream().anyMatch(other -> other.name().equals(name))) {
+            throw new IllegalArgumentException("There is a follower named " + name + " already");
         }
-        var follower = new Follower(plan, replica, bus, scratch, meters);
+        var follower = new Follower(name, topic, handler, context);
         followers.add(follower);
         if (running) {
             follower.start();
         }
         return follower;
+    }
+
+    public RetryingPublisher retryingPublisher() {
+        return retryingPublisher;
     }
 
     /** Has a worker run for as long as the followers do. */
@@ -89,24 +84,24 @@ public final class Followers {
     }
 
     public Host host() {
-        return replica.host();
+        return context.replica().host();
     }
 
     public List<Follower> all() {
         return followers;
     }
 
-    /** Those of the followers that share their state. */
-    public List<StateTransfer> handovers() {
+    /** One for each follower that hosts a state machine. */
+    public List<StateTransfer> transfers() {
         return followers.stream()
-                .flatMap(follower -> Stream.ofNullable(follower.handover))
+                .flatMap(follower -> Stream.ofNullable(follower.transfer))
                 .toList();
     }
 
     public synchronized void start() {
         running = true;
         try {
-            replica.start();
+            context.replica().start();
             starts.forEach(Runnable::run);
             followers.forEach(Follower::start);
             workers.forEach(Worker::start);
@@ -119,12 +114,12 @@ public final class Followers {
     public void stop() {
         running = false;
         workers.forEach(Worker::close);
-        // Last first, because a handler may be waiting for a follower that was made before it.
+        // The last stops first, because a handler may be waiting for a follower that was made before it.
         for (int i = followers.size() - 1; i >= 0; i--) {
             followers.get(i).stop();
         }
         stops.forEach(Runnable::run);
-        replica.stop();
+        context.replica().stop();
     }
 
     public boolean isRunning() {

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lets one replica at a time do what goes outward. It comes from {@link FollowerBuilder#lease}. Thread-safe, and never waits.
+ * Lets one replica at a time do what goes outward. It comes from {@link Follower#lease}. Thread-safe, and never waits.
  *
  * <p>A claim is a message in the follower's own stream, and the last one wins. So every replica sees the same holder at
  * the same place, and one that reads its own claim has read all that earlier holders published. A holder may act for one

@@ -25,7 +25,9 @@ final class MessageDispatch {
     private static final int FAILURES_TOLERATED = 2;
     private static final long SOON_MILLIS = 2_000;
 
-    private final FollowerBuilder plan;
+    private final String follower;
+    private final MessageHandler handler;
+    private final Decoder decoder;
     private final Host host;
     private final MeterRegistry meters;
     private final FollowerDelay delay;
@@ -39,25 +41,27 @@ final class MessageDispatch {
     private boolean unsaved;
     private long savedAt;
 
-    MessageDispatch(FollowerBuilder plan, Host host, MeterRegistry meters) {
-        this.plan = plan;
-        this.host = host;
+    MessageDispatch(String follower, MessageHandler handler, Followers.Context context) {
+        this.follower = follower;
+        this.handler = handler;
+        this.decoder = context.decoder();
+        this.host = context.replica().host();
         this.savedAt = host.elapsed();
-        this.meters = meters;
+        this.meters = context.meters();
         this.delay = new FollowerDelay(host);
         this.unreadable = counter("unreadable", "Messages that the reader could not read, and passed over");
         this.failures = counter("failures", "Failed attempts to handle a message or to save the reader's place");
         Gauge.builder("meerkat.follower.delay", delay::seconds)
                 .description("Age of the message that the reader is on, or 0 if it has nothing to read")
                 .baseUnit("seconds")
-                .tag("follower", plan.name)
+                .tag("follower", follower)
                 .register(meters);
     }
 
     Counter counter(String name, String description) {
         return Counter.builder("meerkat.follower." + name)
                 .description(description)
-                .tag("follower", plan.name)
+                .tag("follower", follower)
                 .register(meters);
     }
 
@@ -81,7 +85,7 @@ final class MessageDispatch {
     }
 
     /** The state is now what it would be at this bookmark. */
-    void standAt(Bookmark bookmark, boolean saved) {
+    void moveTo(Bookmark bookmark, boolean saved) {
         reached = () -> bookmark;
         unsaved = !saved;
         checkpointFailure = null;
@@ -101,24 +105,26 @@ final class MessageDispatch {
         }
     }
 
-    /** Returns the message, if it is a marker or has a handler. Throws {@link Wire.NewerFormatException}. */
+    /** Returns the message, if it was decoded. Throws {@link Wire.NewerFormatException}. */
     Optional<Message> handle(Delivery delivery) {
         delay.begin(delivery.sentAtMillis());
         Optional<Message> message = Optional.empty();
         try {
-            message = plan.decoder.decode(
-                    delivery.body(), type -> type == Message.Marker.class || plan.handlerOf(type) != null);
+            message = decoder.decode(delivery.body(), type -> isForFollower(type) || handler.reads(type));
         } catch (BadInputException e) {
-            LOG.warn("{} passes over offset {}: {}", plan.name, delivery.offset(), e.getMessage());
+            LOG.warn("{} passes over offset {}: {}", follower, delivery.offset(), e.getMessage());
             unreadable.increment();
         }
-        var handler = message.map(wanted -> plan.handlerOf(wanted.getClass())).orElse(null);
-        if (handler != null) {
-            handler.accept(message.orElseThrow(), delivery);
-        } else if (message.isEmpty()) {
-            plan.onOther.accept(delivery);
+        if (message.isEmpty()) {
+            handler.skip(delivery);
+        } else if (!isForFollower(message.get().getClass())) {
+            handler.apply(message.get(), delivery);
         }
         return message;
+    }
+
+    private static boolean isForFollower(Class<?> type) {
+        return type == Message.Marker.class || type == Message.Claim.class;
     }
 
     void passed(Delivery delivery) {
@@ -133,7 +139,7 @@ final class MessageDispatch {
 
     void checkpointIfDue() {
         long age = host.elapsed() - savedAt;
-        if (age >= plan.checkpointEvery.toMillis() || (urgent && age >= SOON_MILLIS)) {
+        if (age >= handler.checkpointEvery().toMillis() || (urgent && age >= SOON_MILLIS)) {
             checkpoint();
         }
     }
@@ -143,13 +149,13 @@ final class MessageDispatch {
             return;
         }
         try {
-            plan.checkpoint.accept(reached.get());
+            handler.checkpoint(reached.get());
             unsaved = false;
             urgent = false;
             checkpointFailure = null;
         } catch (RuntimeException | Error e) {
             if (checkpointFailure == null) {
-                LOG.error("{} cannot save its place, and will try again", plan.name, e);
+                LOG.error("{} cannot save its place, and will try again", follower, e);
             }
             // The follower counts as failing until it succeeds, and the next regular one may be minutes away.
             urgent = true;

@@ -20,7 +20,7 @@ final class PeerSync {
     private static final long RETRY_MILLIS = 30_000;
 
     private final String follower;
-    private final StateTransfer handover;
+    private final StateTransfer transfer;
     private final Replica replica;
     private final Bus bus;
     private final TransferFolder scratch;
@@ -35,13 +35,13 @@ final class PeerSync {
     /** The last request that came ahead of its barrier. Any other is asked again. */
     private SyncNote.@Nullable Ask early;
 
-    PeerSync(StateTransfer handover, Replica replica, Bus bus, Path folder, SnapshotFetch.Target target) {
-        this.handover = handover;
-        this.follower = handover.name();
+    PeerSync(StateTransfer transfer, Replica replica, Bus bus, Path folder, SnapshotFetch.Target target) {
+        this.transfer = transfer;
+        this.follower = transfer.name();
         this.replica = replica;
         this.bus = bus;
         this.scratch = new TransferFolder(folder.resolve(follower), replica.host());
-        this.donor = new SnapshotServer(replica.host(), bus, scratch, handover::give);
+        this.donor = new SnapshotServer(replica.host(), bus, scratch, transfer::give);
         this.target = target;
     }
 
@@ -104,7 +104,7 @@ final class PeerSync {
     }
 
     private void answer(SyncNote.Ask ask) {
-        if (ask.offset() > 0 || handover.isBeyond(ask.barrier())) {
+        if (ask.offset() > 0 || transfer.isBeyond(ask.barrier())) {
             early = ask.equals(early) ? null : early;
             donor.answer(ask);
         } else {

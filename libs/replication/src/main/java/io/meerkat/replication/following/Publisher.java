@@ -26,7 +26,10 @@ public final class Publisher {
      * may still turn up, but only once.
      */
     public CompletableFuture<Void> publish(Topic topic, Message message) {
-        byte[] body = Wire.encode(message);
+        return publish(topic, Wire.encode(message));
+    }
+
+    CompletableFuture<Void> publish(Topic topic, byte[] body) {
         return body.length > MAX_MESSAGE_BYTES
                 ? CompletableFuture.failedFuture(new MessageTooLargeException())
                 : bus.publish(topic, body);
@@ -38,9 +41,9 @@ public final class Publisher {
     }
 
     /** Waits for a result of {@link #publish}, and throws its failure unwrapped. */
-    public static void confirm(CompletableFuture<Void> result) {
+    public static <R> R confirm(CompletableFuture<R> result) {
         try {
-            result.join();
+            return result.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }

@@ -46,8 +46,8 @@ public final class StateCopy implements AutoCloseable {
         this.file = file;
         this.barrier = StateTransfer.BARRIER + replica.host().newId();
         this.startedAt = replica.host().elapsed();
-        this.local = followers.handovers().stream()
-                .filter(handover -> handover.name().equals(follower))
+        this.local = followers.transfers().stream()
+                .filter(transfer -> transfer.name().equals(follower))
                 .findAny()
                 .orElse(null);
         this.fetch = new SnapshotFetch(
@@ -75,15 +75,15 @@ public final class StateCopy implements AutoCloseable {
         return marked.isDone() && (local != null ? take(local) : fetch());
     }
 
-    private boolean take(StateTransfer handover) throws IOException {
-        if (!handover.isFollowing() || !handover.isBeyond(barrier)) {
+    private boolean take(StateTransfer transfer) throws IOException {
+        if (!transfer.isFollowing() || !transfer.isBeyond(barrier)) {
             if (replica.host().elapsed() - startedAt > BARRIER_PATIENCE_MILLIS) {
                 throw new IOException("it has not caught up with its stream");
             }
             return false;
         }
         try (var out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
-            handover.give(out);
+            transfer.give(out);
         }
         return true;
     }

@@ -21,13 +21,13 @@ public final class StateTransfer {
     /** Where a follower that has no state turns when no peer has one to give. */
     public interface Fallback {
         /** Is called until it returns true, and the follower reads nothing before. If it throws, the follower stops. */
-        boolean fill(StateTransfer handover) throws IOException;
+        boolean fill(StateTransfer transfer) throws IOException;
     }
 
-    private final FollowerBuilder plan;
-    private final SharedState state;
-    private final MessageDispatch handling;
-    private final ReentrantLock turn;
+    private final String name;
+    private final StateMachine machine;
+    private final MessageDispatch dispatch;
+    private final ReentrantLock handlerLock;
     private final BooleanSupplier following;
     private final Deque<String> barriers = new ArrayDeque<>();
     private volatile @Nullable Fallback fallback;
@@ -35,26 +35,26 @@ public final class StateTransfer {
     private volatile boolean filled;
 
     StateTransfer(
-            FollowerBuilder plan,
-            SharedState state,
-            MessageDispatch handling,
-            ReentrantLock turn,
+            String name,
+            StateMachine machine,
+            MessageDispatch dispatch,
+            ReentrantLock handlerLock,
             BooleanSupplier following) {
-        this.plan = plan;
-        this.state = state;
-        this.handling = handling;
-        this.turn = turn;
+        this.name = name;
+        this.machine = machine;
+        this.dispatch = dispatch;
+        this.handlerLock = handlerLock;
         this.following = following;
     }
 
     /** The follower's. */
     public String name() {
-        return plan.name;
+        return name;
     }
 
     /** Whether nothing is stored for it. Ask before the followers start. */
     public boolean startsBlank() {
-        return plan.start.get().equals(Bookmark.START);
+        return machine.resume().equals(Bookmark.START);
     }
 
     /** Whether it has been given a state since the process started. */
@@ -70,38 +70,38 @@ public final class StateTransfer {
     /** Takes what a {@link StateCopy} holds, and returns once that is stored. */
     public void restore(DataInputStream in) throws IOException {
         install(in);
-        String failure = handling.failure();
+        String failure = dispatch.failure();
         if (failure != null) {
-            throw new IOException(plan.name + " " + failure);
+            throw new IOException(name + " " + failure);
         }
     }
 
     void install(DataInputStream in) throws IOException {
-        turn.lock();
+        handlerLock.lock();
         try {
             var bookmark = new Bookmark(in.readUTF());
-            state.replaceFrom(in, bookmark);
-            handling.standAt(bookmark, false);
-            handling.checkpoint();
+            machine.restore(in, bookmark);
+            dispatch.moveTo(bookmark, false);
+            dispatch.checkpoint();
             filled = true;
         } finally {
-            turn.unlock();
+            handlerLock.unlock();
         }
     }
 
     void give(DataOutputStream out) throws IOException {
-        turn.lock();
+        handlerLock.lock();
         Runnable release = () -> {
-            if (turn.isHeldByCurrentThread()) {
-                turn.unlock();
+            if (handlerLock.isHeldByCurrentThread()) {
+                handlerLock.unlock();
             }
         };
         try {
-            if (!isFollowing() || !handling.isBetweenMessages()) {
-                throw new IOException(plan.name + " is not following its stream");
+            if (!isFollowing() || !dispatch.isBetweenMessages()) {
+                throw new IOException(name + " is not following its stream");
             }
-            out.writeUTF(handling.bookmark().text());
-            state.writeTo(out, release);
+            out.writeUTF(dispatch.bookmark().text());
+            machine.snapshot(out, release);
         } finally {
             release.run();
         }

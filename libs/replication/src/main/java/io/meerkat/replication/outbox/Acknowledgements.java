@@ -1,30 +1,37 @@
 package io.meerkat.replication.outbox;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.host.Worker;
+import io.meerkat.messages.Batch;
 import io.meerkat.messages.BatchHeader;
+import io.meerkat.messages.Message;
 import io.meerkat.model.value.Node;
 import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.Replica;
-import io.meerkat.replication.following.SharedState;
+import io.meerkat.replication.following.Follower;
+import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.following.StateMachine;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
 
 /**
- * The reading end of {@link Outbox}s: it keeps each sender's items in order, and tells the senders in heartbeats what
- * is safely stored. Repeats are the reader's to drop, since several senders have the same items. Thread-safe.
+ * The reading end of {@link Outbox}es. It stands between a follower and its state machine, lets each sender's
+ * {@link Batch}es through only in order, and tells the senders in heartbeats which items are safely on disk. The machine
+ * must drop repeats itself, since several senders have the same items. Thread-safe.
  */
-public final class Acknowledgements {
+public final class Acknowledgements implements StateMachine {
     private static final int MOST_SENDERS = 32;
     private static final long FLUSH_EVERY_MILLIS = 2_000;
 
@@ -35,46 +42,106 @@ public final class Acknowledgements {
      */
     private record Chain(long next, boolean known, boolean hole) {}
 
-    private final Replica replica;
-    private final BooleanSupplier following;
+    private final StateMachine machine;
+    private final Follower follower;
     private final Runnable flush;
     private final Worker worker;
     private final Map<String, Chain> chains = new LinkedHashMap<>();
     private boolean trusting;
     private volatile Map<String, Heartbeat.Receipt> given = Map.of();
 
-    /**
-     * @param following whether the reader has caught up; senders wait only for one that has
-     * @param flush forces to disk all that the reader has stored
-     */
-    public Acknowledgements(Replica replica, Topic topic, BooleanSupplier following, Runnable flush) {
-        this.replica = replica;
-        this.following = following;
+    private Acknowledgements(
+            String name, Topic topic, StateMachine machine, Runnable flush, Replica replica, Followers followers) {
+        this.machine = machine;
         this.flush = flush;
-        this.worker = replica.host().worker("receipts-" + Node.spelling(topic), this::step);
+        this.worker = replica.host().worker("acknowledge-" + Node.spelling(topic), this::step);
+        this.follower = followers.follow(name, topic, this);
+        // Senders wait only for a reader that has caught up.
         replica.contribute(draft -> {
-            if (following.getAsBoolean()) {
+            if (follower.isCaughtUp()) {
                 draft.receipts().put(topic, given);
             }
         });
-    }
-
-    /** Runs {@code store} for a message of so many items, unless earlier ones are missing: then all will come again. */
-    public void receive(BatchHeader waybill, int items, Runnable store) {
-        if (admits(waybill)) {
-            store.run();
-            stored(waybill, items);
+        if (!replica.isAlone()) {
+            followers.runBeside(worker);
         }
     }
 
-    /** Call this when retention has overtaken the reader. Until it has caught up, senders are taken on trust. */
-    public synchronized void forget() {
+    /**
+     * As {@link Followers#follow}, for a topic that outboxes write to.
+     *
+     * @param flush forces to disk all that the machine has applied
+     */
+    public static Follower follow(
+            String name, Topic topic, StateMachine machine, Runnable flush, Replica replica, Followers followers) {
+        return new Acknowledgements(name, topic, machine, flush, replica, followers).follower;
+    }
+
+    @Override
+    public boolean reads(Class<? extends Message> type) {
+        return machine.reads(type);
+    }
+
+    /** A batch that follows a missing one is dropped, since its sender will send both again. */
+    @Override
+    public void apply(Message message, Delivery delivery) {
+        if (!(message instanceof Batch batch)) {
+            machine.apply(message, delivery);
+        } else if (admits(batch.header())) {
+            machine.apply(message, delivery);
+            stored(batch.header(), batch.size());
+        }
+    }
+
+    @Override
+    public Bookmark resume() {
+        return unmark(machine.resume());
+    }
+
+    @Override
+    public void checkpoint(Bookmark bookmark) {
+        machine.checkpoint(mark(bookmark));
+    }
+
+    @Override
+    public Duration checkpointEvery() {
+        return machine.checkpointEvery();
+    }
+
+    @Override
+    public void onGap(Gap gap) {
+        if (gap.kind() == Gap.Kind.MISSED) {
+            trustSenders();
+        }
+        machine.onGap(gap);
+    }
+
+    @Override
+    public void onCaughtUp(Delivery end) {
+        machine.onCaughtUp(end);
+    }
+
+    @Override
+    public void snapshot(OutputStream out, Runnable release) throws IOException {
+        new DataOutputStream(out).writeUTF(mark(Bookmark.START).text());
+        machine.snapshot(out, release);
+    }
+
+    @Override
+    public void restore(InputStream in, Bookmark bookmark) throws IOException {
+        var marked = new Bookmark(bookmark.text() + new DataInputStream(in).readUTF());
+        machine.restore(in, marked);
+        unmark(marked);
+    }
+
+    /** Retention has removed batches for good, so until the follower has caught up, a jump in the numbers is accepted. */
+    private synchronized void trustSenders() {
         chains.clear();
         trusting = true;
     }
 
-    /** What to store in place of a bookmark, so that a tail which is lost while the process is down is noticed too. */
-    public synchronized Bookmark mark(Bookmark bookmark) {
+    /** Adds each sender's next number to a bookmark, so that batches which are lost while the process is down are noticed too. */
+    private synchronized Bookmark mark(Bookmark bookmark) {
         var text = new StringJoiner("\n").add(bookmark.text());
         chains.forEach((sender, chain) -> {
             if (chain.known()) {
@@ -85,7 +152,7 @@ public final class Acknowledgements {
     }
 
     /** Takes back what {@link #mark} added, and returns the bookmark itself. */
-    public synchronized Bookmark resume(Bookmark marked) {
+    private synchronized Bookmark unmark(Bookmark marked) {
         chains.clear();
         trusting = false;
         List<String> lines = marked.text().lines().toList();
@@ -96,52 +163,24 @@ public final class Acknowledgements {
         return lines.isEmpty() ? Bookmark.START : new Bookmark(lines.get(0));
     }
 
-    /** The reader's state for SYNC, together with how far each sender has got in it. */
-    public SharedState with(SharedState state) {
-        return new SharedState() {
-            @Override
-            public void writeTo(OutputStream out, Runnable pinned) throws IOException {
-                new DataOutputStream(out).writeUTF(mark(Bookmark.START).text());
-                state.writeTo(out, pinned);
-            }
-
-            @Override
-            public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
-                var marked = new Bookmark(bookmark.text() + new DataInputStream(in).readUTF());
-                state.replaceFrom(in, marked);
-                resume(marked);
-            }
-        };
-    }
-
-    public void start() {
-        if (!replica.isAlone()) {
-            worker.start();
-        }
-    }
-
-    public void stop() {
-        worker.close();
-    }
-
-    private synchronized boolean admits(BatchHeader waybill) {
-        trusting &= !following.getAsBoolean();
-        Chain chain = chains.getOrDefault(waybill.sender(), trusting ? null : new Chain(0, true, false));
-        if (chain == null || !chain.known() || waybill.first() <= Math.max(chain.next(), waybill.oldest())) {
+    private synchronized boolean admits(BatchHeader header) {
+        trusting &= !follower.isCaughtUp();
+        Chain chain = chains.getOrDefault(header.sender(), trusting ? null : new Chain(0, true, false));
+        if (chain == null || !chain.known() || header.first() <= Math.max(chain.next(), header.oldest())) {
             return true;
         }
-        chains.put(waybill.sender(), new Chain(chain.next(), true, true));
+        chains.put(header.sender(), new Chain(chain.next(), true, true));
         worker.wake();
         return false;
     }
 
-    private synchronized void stored(BatchHeader waybill, int items) {
-        Chain before = chains.remove(waybill.sender());
-        long next = Math.max(waybill.oldest(), before == null ? 0 : before.next());
+    private synchronized void stored(BatchHeader header, int items) {
+        Chain before = chains.remove(header.sender());
+        long next = Math.max(header.oldest(), before == null ? 0 : before.next());
         chains.put(
-                waybill.sender(),
-                waybill.first() <= next
-                        ? new Chain(Math.max(next, waybill.first() + items), true, false)
+                header.sender(),
+                header.first() <= next
+                        ? new Chain(Math.max(next, header.first() + items), true, false)
                         : new Chain(next, false, true));
         if (chains.size() > MOST_SENDERS) {
             chains.remove(chains.keySet().iterator().next());

@@ -11,6 +11,7 @@ import io.meerkat.messages.Wire;
 import io.meerkat.model.value.Node;
 import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.Replica;
+import io.meerkat.replication.following.Followers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,14 +59,16 @@ public final class Outbox {
     private long movedAt;
     private long patience = FIRST_PATIENCE_MILLIS;
 
-    /** {@code frame} makes the message that items travel in. Its last component must be an empty list. */
-    public Outbox(Replica replica, Bus bus, Topic topic, Function<BatchHeader, Message> frame) {
+    /** It runs as long as the followers do. {@code frame} makes the message that items travel in. Its last component must be an empty list. */
+    public Outbox(Replica replica, Bus bus, Followers followers, Topic topic, Function<BatchHeader, Message> frame) {
         this.replica = replica;
         this.bus = bus;
         this.topic = topic;
         this.frame = frame;
         this.sender = replica.host().newId();
-        this.worker = replica.host().worker("convey-" + Node.spelling(topic), this::step);
+        this.worker = replica.host().worker("outbox-" + Node.spelling(topic), this::step);
+        // At a stop, what has not been confirmed is given a short while.
+        followers.runAround(worker::start, () -> worker.closeAndDrain(Duration.ofSeconds(2), this::drain));
     }
 
     /** Takes an item as JSON, even when full. */
@@ -127,15 +130,6 @@ public final class Outbox {
     /** The others, in order. They belong in a snapshot, to be added again after a restore. */
     public synchronized List<byte[]> kept() {
         return List.copyOf(kept.values());
-    }
-
-    public void start() {
-        worker.start();
-    }
-
-    /** Stops, after a short while for what has not been confirmed. */
-    public void stop() {
-        worker.closeAndDrain(Duration.ofSeconds(2), this::drain);
     }
 
     private synchronized boolean drain() {

@@ -1,18 +1,16 @@
 package io.meerkat.replication.trouble;
 
-import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.Trouble;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.following.Followers;
-import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.following.RetryingPublisher;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,30 +34,29 @@ public final class TroubleReporter {
 
     private record Cause(Trouble.Kind kind, String key) {}
 
-    /** A report that the log has yet to confirm. */
-    private record Sending(boolean raises, CompletableFuture<Void> stored) {}
-
     private static final class Entry {
         String message = "";
         long until = Long.MIN_VALUE;
 
-        /** Whether the last report that the log took raised the alarm. */
+        /** Whether the last report raised the alarm. */
         boolean raised;
+
+        /** Whether the last report cleared it. Before the first report, neither is true. */
+        boolean cleared;
 
         long nextReportAt;
 
-        @Nullable
-        Sending sending;
+        CompletableFuture<Void> reported = CompletableFuture.completedFuture(null);
     }
 
     private final Replica replica;
-    private final Publisher publisher;
+    private final RetryingPublisher publisher;
     private final Worker worker;
     private final Map<Cause, Entry> entries = new LinkedHashMap<>();
 
-    public TroubleReporter(Replica replica, Bus bus, Followers followers) {
+    public TroubleReporter(Replica replica, Followers followers) {
         this.replica = replica;
-        this.publisher = new Publisher(bus);
+        this.publisher = followers.retryingPublisher();
         this.worker = replica.host().worker("troubles", this::step);
         replica.contribute(draft -> draft.problems().addAll(problems()));
         followers.runBeside(worker);
@@ -119,21 +116,11 @@ public final class TroubleReporter {
     /** Sends the entry's next report if one is due. Returns true once the log has been told that the trouble is over. */
     private boolean advance(Cause cause, Entry entry, long now) {
         boolean over = entry.until <= now;
-        Sending sending = entry.sending;
-        if (sending != null) {
-            if (!sending.stored().isDone()) {
-                return false;
-            }
-            entry.sending = null;
-            if (sending.stored().isCompletedExceptionally()) {
-                // Left for the next step, so that an outage is no busy loop.
-                entry.nextReportAt = now;
-                return false;
-            }
-            entry.raised = sending.raises();
-            if (over && !entry.raised) {
-                return true;
-            }
+        if (!entry.reported.isDone()) {
+            return false;
+        }
+        if (over && entry.cleared) {
+            return true;
         }
         if (over && entry.raised) {
             send(cause, entry, 0);
@@ -149,11 +136,11 @@ public final class TroubleReporter {
         return Math.max(entry.until - now, LAPSE_MILLIS);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The next step reads the result.
     private void send(Cause cause, Entry entry, long millis) {
-        var report = new Trouble(replica.id(), cause.kind(), cause.key(), entry.message, millis);
-        entry.sending = new Sending(millis > 0, publisher.publish(Topic.LOG, report));
-        entry.sending.stored().thenRun(worker::wake);
+        entry.raised = millis > 0;
+        entry.cleared = !entry.raised;
+        entry.reported = worker.wokenBy(publisher.publish(
+                Topic.LOG, new Trouble(replica.id(), cause.kind(), cause.key(), entry.message, millis)));
     }
 
     private long now() {

@@ -11,7 +11,7 @@ import io.meerkat.host.RefusedException;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.following.Follower;
-import io.meerkat.replication.following.SharedState;
+import io.meerkat.replication.testing.FollowerBuilder;
 import io.meerkat.replication.testing.Machine;
 import io.meerkat.replication.testing.SimulatedSite;
 import java.io.IOException;
@@ -41,7 +41,7 @@ class RestoreTest {
     private Machine first;
 
     /** The ids that a follower has read. It stores each at once. */
-    private static final class Tally implements SharedState {
+    private static final class Tally implements FollowerBuilder.SharedState {
         String ids = "";
         Bookmark bookmark = Bookmark.START;
         boolean refuses;
@@ -72,8 +72,7 @@ class RestoreTest {
         return site.start("clustering", parts -> {
             Tally tally = tally(parts.machine());
             parts.definitions();
-            parts.followers()
-                    .of("clustering.learners", Topic.LOG)
+            parts.follower("clustering.learners", Topic.LOG)
                     .from(() -> tally.bookmark)
                     .on(LogRecord.Check.class, (check, place) -> {
                         if (tally.stuck) {
@@ -83,8 +82,7 @@ class RestoreTest {
                         tally.bookmark = place.bookmark();
                     })
                     .checkpoint(Duration.ofSeconds(1), bookmark -> tally.bookmark = bookmark)
-                    .sharing(tally)
-                    .register();
+                    .register(tally);
             var unused = new Restore(restore, parts.folder(), parts.followers(), parts.replica());
         });
     }

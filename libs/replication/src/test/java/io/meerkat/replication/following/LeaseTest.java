@@ -22,9 +22,9 @@ class LeaseTest {
 
     private Machine contender() {
         return site.start("pump", parts -> {
-            FollowerBuilder plan = parts.followers().of("pump.log", Topic.LOG);
-            leases.put(parts.machine(), plan.lease("pump"));
-            plan.register();
+            leases.put(
+                    parts.machine(),
+                    parts.follower("pump.log", Topic.LOG).register().lease("pump"));
         });
     }
 

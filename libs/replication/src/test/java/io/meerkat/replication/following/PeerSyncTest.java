@@ -8,6 +8,7 @@ import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Topic;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.replication.cluster.Heartbeat;
+import io.meerkat.replication.testing.FollowerBuilder;
 import io.meerkat.replication.testing.Machine;
 import io.meerkat.replication.testing.SimulatedSite;
 import java.io.IOException;
@@ -28,7 +29,7 @@ class PeerSyncTest {
     private final Map<Machine, Tally> tallies = new HashMap<>();
 
     /** The ids that a follower has read, saved with its bookmark. */
-    private static final class Tally implements SharedState {
+    private static final class Tally implements FollowerBuilder.SharedState {
         List<String> ids = new ArrayList<>();
         List<String> saved = List.of();
         Bookmark bookmark = Bookmark.START;
@@ -54,16 +55,14 @@ class PeerSyncTest {
             Tally tally = parts.machine().kept(Tally.class, Tally::new);
             tallies.put(parts.machine(), tally);
             tally.ids = new ArrayList<>(tally.saved);
-            tally.follower = parts.followers()
-                    .of("barn.tally", Topic.LOG)
+            tally.follower = parts.follower("barn.tally", Topic.LOG)
                     .from(() -> tally.bookmark)
                     .on(LogRecord.Check.class, (check, place) -> tally.ids.add(check.id()))
                     .checkpoint(Duration.ofSeconds(1), bookmark -> {
                         tally.saved = List.copyOf(tally.ids);
                         tally.bookmark = bookmark;
                     })
-                    .sharing(tally)
-                    .register();
+                    .register(tally);
         });
     }
 

@@ -7,13 +7,11 @@ import io.meerkat.messages.Position;
 import io.meerkat.messages.Signal;
 import io.meerkat.model.value.Json;
 import io.meerkat.replication.following.Bookmarks;
-import io.meerkat.replication.following.Follower;
 import io.meerkat.replication.testing.Machine;
 import io.meerkat.replication.testing.SimulatedSite;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -21,34 +19,29 @@ import org.junit.jupiter.api.Test;
 class OutboxTest {
     private final SimulatedSite site = new SimulatedSite(1);
     private final List<Integer> stored = new ArrayList<>();
-    private Outbox conveyor;
+    private Outbox outbox;
     private int flushed;
 
     @BeforeEach
     void startSender() {
         site.start("decider", parts -> {
-            conveyor = new Outbox(
-                    parts.replica(), parts.bus(), Topic.SIGNALS, waybill -> new Signal.Finals(waybill, "", List.of()));
-            conveyor.start();
+            outbox = new Outbox(
+                    parts.replica(),
+                    parts.bus(),
+                    parts.followers(),
+                    Topic.SIGNALS,
+                    header -> new Signal.Finals(header, "", List.of()));
         });
     }
 
     private Machine reader() {
         Machine machine = site.start("producer", parts -> {
-            var follower = new AtomicReference<Follower>();
-            var receipts = new Acknowledgements(
-                    parts.replica(), Topic.SIGNALS, () -> follower.get().isCaughtUp(), () -> flushed = stored.size());
             Bookmarks disk = parts.machine().bookmarks();
-            follower.set(parts.followers()
-                    .of("producer.signals", Topic.SIGNALS)
-                    .from(() -> receipts.resume(disk.load("place")))
-                    .checkpoint(Duration.ofSeconds(1), place -> disk.save("place", receipts.mark(place)))
-                    .on(
-                            Signal.Finals.class,
-                            (message, place) -> receipts.receive(
-                                    message.waybill(), message.finals().size(), () -> store(message)))
-                    .register());
-            receipts.start();
+            parts.follower("producer.signals", Topic.SIGNALS)
+                    .from(() -> disk.load("place"))
+                    .checkpoint(Duration.ofSeconds(1), place -> disk.save("place", place))
+                    .on(Signal.Finals.class, (message, place) -> store(message))
+                    .acknowledging(parts.replica(), () -> flushed = stored.size());
         });
         site.awaitReady();
         return machine;
@@ -62,7 +55,7 @@ class OutboxTest {
     }
 
     private void send(int number, String padding) {
-        conveyor.add(
+        outbox.add(
                 Json.MAPPER.writeValueAsBytes(new Signal.Final(new Position(0, 0, number), null, List.of(padding), 0)));
         site.world.runFor(100);
     }
@@ -71,10 +64,10 @@ class OutboxTest {
     void anItemIsKeptUntilAReaderHasFlushedIt() {
         send(0, "");
         site.world.runFor(30_000);
-        assertThat(conveyor.kept()).hasSize(1);
+        assertThat(outbox.kept()).hasSize(1);
 
         reader();
-        site.await("the receipt", () -> conveyor.released() == 1);
+        site.await("the receipt", () -> outbox.released() == 1);
 
         assertThat(flushed).isEqualTo(1);
         assertThat(site.broker.messages(Topic.SIGNALS, Signal.Finals.class)).hasSize(1);
@@ -90,7 +83,7 @@ class OutboxTest {
         send(2, "");
         reader.life().thaw();
 
-        site.await("the receipts", () -> conveyor.released() == 3);
+        site.await("the receipts", () -> outbox.released() == 3);
 
         assertThat(stored).containsExactly(0, 1, 2);
     }
@@ -106,7 +99,7 @@ class OutboxTest {
         send(2, "");
         reader.start();
 
-        site.await("the receipts", () -> conveyor.released() == 3);
+        site.await("the receipts", () -> outbox.released() == 3);
 
         assertThat(stored).containsExactly(0, 1, 2);
     }
@@ -119,7 +112,7 @@ class OutboxTest {
         site.broker.loseTail(Topic.SIGNALS, 100);
         reader.life().thaw();
 
-        site.await("the receipt", () -> conveyor.released() == 1);
+        site.await("the receipt", () -> outbox.released() == 1);
 
         assertThat(stored).containsExactly(0);
     }
@@ -128,16 +121,16 @@ class OutboxTest {
     void memoryIsBoundedWithNoReaderAndItIsFullOnlyWithNoBroker() {
         String megabyte = "x".repeat(1 << 20);
         IntStream.range(0, 12).forEach(number -> send(number, megabyte));
-        assertThat(conveyor.kept()).hasSizeLessThan(9);
-        assertThat(conveyor.isFull()).isFalse();
+        assertThat(outbox.kept()).hasSizeLessThan(9);
+        assertThat(outbox.isFull()).isFalse();
 
         site.broker.stop();
         IntStream.range(12, 21).forEach(number -> send(number, megabyte));
-        assertThat(conveyor.isFull()).isTrue();
+        assertThat(outbox.isFull()).isTrue();
 
         site.broker.start();
         reader();
-        site.await("the receipts", () -> conveyor.released() == 21);
+        site.await("the receipts", () -> outbox.released() == 21);
         assertThat(stored).isEqualTo(IntStream.range(0, 21).boxed().toList());
     }
 }

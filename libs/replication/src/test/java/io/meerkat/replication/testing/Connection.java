@@ -5,9 +5,9 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
 import io.meerkat.bus.Gap;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.protocol.Cursor;
-import io.meerkat.bus.protocol.MessageId;
 import io.meerkat.bus.protocol.RawStream;
 import io.meerkat.bus.protocol.RawStream.Feed;
 import io.meerkat.bus.protocol.StoredMessage;
@@ -99,6 +99,11 @@ public final class Connection implements Bus {
     }
 
     @Override
+    public Optional<MessageId> lastStored(Topic topic) {
+        return Optional.ofNullable(sending(topic).lastStored);
+    }
+
+    @Override
     public Optional<String> outage() {
         return isUp() ? Optional.empty() : Optional.of(AWAY);
     }
@@ -142,6 +147,7 @@ public final class Connection implements Bus {
         private final Topic topic;
         private final List<Unconfirmed> unconfirmed = new ArrayList<>();
         private boolean underWay;
+        private MessageId lastStored;
         private long epoch;
 
         Sending(Topic topic) {
@@ -224,7 +230,11 @@ public final class Connection implements Bus {
         private void answer(List<Unconfirmed> confirmed) {
             underWay = false;
             unconfirmed.removeAll(confirmed);
-            confirmed.forEach(message -> message.result().complete(null));
+            for (Unconfirmed message : confirmed) {
+                MessageId id = message.entry().apply(0).stamp();
+                lastStored = id.isProbe() ? lastStored : id;
+                message.result().complete(null);
+            }
             send();
         }
     }

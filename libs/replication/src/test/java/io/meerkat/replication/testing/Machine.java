@@ -1,5 +1,6 @@
 package io.meerkat.replication.testing;
 
+import io.meerkat.bus.Topic;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.Replica;
@@ -30,6 +31,10 @@ public final class Machine {
             Path folder,
             MeterRegistry meters,
             Machine machine) {
+        public FollowerBuilder follower(String name, Topic topic) {
+            return new FollowerBuilder(followers, machine.bookmarks(), name, topic);
+        }
+
         /** The service's view of the definitions. */
         public Definitions definitions(Kind... kinds) {
             var store = machine.kept(
@@ -104,7 +109,7 @@ public final class Machine {
                 life,
                 bus,
                 replica,
-                new Followers(replica, bus, bookmarks(), folder.resolve("sync"), meters, broker::decode),
+                new Followers(replica, bus, folder.resolve("sync"), meters, broker::decode),
                 folder,
                 meters,
                 this);

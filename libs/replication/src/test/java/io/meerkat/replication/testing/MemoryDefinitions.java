@@ -39,6 +39,16 @@ public final class MemoryDefinitions implements DefinitionStore {
     }
 
     @Override
+    public Bookmark bookmark() {
+        return bookmarks.load(reader());
+    }
+
+    @Override
+    public void save(Bookmark bookmark) {
+        bookmarks.save(reader(), bookmark);
+    }
+
+    @Override
     public List<Registered> inForce() {
         return List.copyOf(inForce.values());
     }

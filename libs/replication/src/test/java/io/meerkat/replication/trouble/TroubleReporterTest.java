@@ -19,8 +19,8 @@ class TroubleReporterTest {
     private final SimulatedSite site = new SimulatedSite(1);
 
     private TroubleReporter troubles;
-    private final Machine machine = site.start(
-            "forwarder", parts -> troubles = new TroubleReporter(parts.replica(), parts.bus(), parts.followers()));
+    private final Machine machine =
+            site.start("forwarder", parts -> troubles = new TroubleReporter(parts.replica(), parts.followers()));
 
     private List<Long> reportedMinutes() {
         return site.broker.messages(Topic.LOG, Trouble.class).stream()

@@ -9,12 +9,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A second copy of one service's definitions, outside the database. They are written once and then outlive their records
+ * A second copy of the process's definitions, outside the database. They are written once and then outlive their records
  * in the log, so without it a lone replica that loses its database would lose them for good. Thread-safe.
  */
 final class DefinitionBackup {
@@ -87,6 +88,18 @@ final class DefinitionBackup {
             }
         }
         return EVERY_MILLIS;
+    }
+
+    /** Saves a copy now, and then deletes those that it makes needless. */
+    void supersede(List<DefinitionBackup> others) {
+        try {
+            save();
+            for (DefinitionBackup other : others) {
+                other.copies.delete();
+            }
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("The older copies of the definitions are left in place: {}", e.getMessage());
+        }
     }
 
     private void save() {

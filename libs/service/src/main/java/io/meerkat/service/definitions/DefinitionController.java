@@ -39,7 +39,7 @@ import org.springframework.web.util.UriComponentsBuilder;
  * @RestController
  * @RequestMapping("/api/v1/sinks")
  * class SinkController extends DefinitionController {
- *     SinkController(@Qualifier("forwarderDefinitions") Definitions definitions) {
+ *     SinkController(Definitions definitions) {
  *         super(definitions, Kind.SINK);
  *     }
  * }

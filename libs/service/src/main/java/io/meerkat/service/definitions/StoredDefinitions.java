@@ -1,6 +1,7 @@
 package io.meerkat.service.definitions;
 
 import io.meerkat.bus.Bookmark;
+import io.meerkat.bus.Delivery;
 import io.meerkat.host.CannotStartException;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.BadInputException;
@@ -10,26 +11,33 @@ import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.replication.definitions.DefinitionStore;
 import io.meerkat.replication.definitions.DefinitionVersion;
+import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Bookmarks;
 import io.meerkat.service.database.Database;
 import io.meerkat.service.database.Tables;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** One service's definitions and their earlier versions, in the database. */
+/** The definitions of one service, or of all in the process, with their earlier versions, in the database. */
 final class StoredDefinitions implements DefinitionStore {
     private static final int DELETIONS_KEPT = 10_000;
     private static final int VERSIONS_KEPT = 50;
     private static final String ONE_NAME = " from support_definition where service = ? and kind = ? and name = ?";
 
     private final String service;
+    private final Set<Kind> kinds;
+    private final DefinitionMerge merge;
     private final Database database;
     private final Bookmarks bookmarks;
 
@@ -37,20 +45,40 @@ final class StoredDefinitions implements DefinitionStore {
     private final Tables tables;
     private final List<Tables.Rows> rows;
 
-    StoredDefinitions(String service, Database database, Bookmarks bookmarks, JdbcClient jdbc, Tables tables) {
+    StoredDefinitions(FollowedKinds followed, Database database, Bookmarks bookmarks, JdbcClient jdbc, Tables tables) {
+        this.service = followed.service();
+        this.kinds = followed.kinds();
+        this.merge = new DefinitionMerge(service, jdbc, bookmarks);
         this.jdbc = jdbc;
         this.tables = tables;
-        this.rows = Stream.of("support_definition", "support_deletion")
-                .map(table -> new Tables.Rows(table, "service = '" + service + "'"))
-                .toList();
-        this.service = service;
+        this.rows = rowsWhere("service = '" + service + "'");
         this.database = database;
         this.bookmarks = bookmarks;
     }
 
     @Override
     public String reader() {
-        return service + ".definitions";
+        return service + Definitions.FOLLOWER_SUFFIX;
+    }
+
+    @Override
+    public Bookmark bookmark() {
+        return bookmarks.load(reader());
+    }
+
+    @Override
+    public void save(Bookmark bookmark) {
+        bookmarks.save(reader(), bookmark);
+    }
+
+    @Override
+    public boolean includes(Kind kind, Delivery change) {
+        return merge.includes(kind, change);
+    }
+
+    @Override
+    public void caughtUp() {
+        merge.forgetBookmarksOfKinds();
     }
 
     @Override
@@ -154,13 +182,45 @@ final class StoredDefinitions implements DefinitionStore {
         tables.write(rows, out, pinned);
     }
 
+    /** The first snapshot may be followed by those of further services, each after its follower's name and its bookmark. */
     @Override
-    public void replaceFrom(InputStream in, Bookmark bookmark) throws IOException {
-        tables.replace(rows, in, () -> {
+    public void replaceFrom(InputStream source, Bookmark bookmark) throws IOException {
+        var in = new DataInputStream(new BufferedInputStream(source));
+        tables.replace(rowsWhere("true"), in, () -> {
+            merge.forgetBookmarksOfKinds();
+            save(bookmark);
+            addFurtherSnapshots(in);
+            merge.merge(kinds, bookmark);
             // Reading them refuses, and so undoes, definitions that only a later release understands.
             inForce();
-            bookmarks.save(reader(), bookmark);
         });
+    }
+
+    /** Takes over what these services have stored under their own names. */
+    void takeOver(List<String> services) {
+        Bookmark earliest = services.stream()
+                .map(merge::bookmarkOf)
+                .min(DefinitionMerge.LOG_ORDER)
+                .orElseThrow();
+        database.writeDurably(() -> merge.merge(kinds, earliest));
+    }
+
+    private void addFurtherSnapshots(DataInputStream in) {
+        try {
+            for (in.mark(1); in.read() >= 0; in.mark(1)) {
+                in.reset();
+                bookmarks.save(in.readUTF(), new Bookmark(in.readUTF()));
+                tables.replace(rowsWhere("false"), in, () -> {});
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+    }
+
+    private static List<Tables.Rows> rowsWhere(String condition) {
+        return Stream.of("support_definition", "support_deletion")
+                .map(table -> new Tables.Rows(table, condition))
+                .toList();
     }
 
     /** Of any definition or deletion, or empty if there has been none. Revisions sort by time. */
@@ -183,14 +243,14 @@ final class StoredDefinitions implements DefinitionStore {
     }
 
     private List<Tables.Rows> rowsWithBookmark() {
-        var bookmark = new Tables.Rows("support_bookmark", "reader = '" + reader() + "'");
+        var bookmark = new Tables.Rows("support_bookmark", "reader like '" + reader() + "%'");
         return Stream.concat(rows.stream(), Stream.of(bookmark)).toList();
     }
 
     private void commit(Bookmark bookmark, Runnable work) {
         database.writeDurably(() -> {
             work.run();
-            bookmarks.save(reader(), bookmark);
+            save(bookmark);
         });
     }
 

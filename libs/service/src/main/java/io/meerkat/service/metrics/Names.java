@@ -27,7 +27,7 @@ public final class Names {
         Runnable tell = () -> listener.accept(new Names(definitions.list(kind).stream()
                 .map(entry -> entry.definition().name())
                 .toList()));
-        definitions.onChange(applied -> tell.run());
+        definitions.onChange(kind, applied -> tell.run());
         tell.run();
     }
 

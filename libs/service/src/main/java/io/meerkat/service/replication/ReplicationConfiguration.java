@@ -8,7 +8,6 @@ import io.meerkat.host.CannotStartException;
 import io.meerkat.host.Host;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.cluster.SiteClock;
-import io.meerkat.replication.following.Bookmarks;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Publisher;
 import io.meerkat.service.settings.Settings;
@@ -79,8 +78,8 @@ public class ReplicationConfiguration {
     }
 
     @Bean
-    Followers followers(Replica replica, Bus bus, Bookmarks bookmarks, Settings settings, MeterRegistry meters) {
-        return new Followers(replica, bus, bookmarks, settings.dataDir().resolve("sync"), meters);
+    Followers followers(Replica replica, Bus bus, Settings settings, MeterRegistry meters) {
+        return new Followers(replica, bus, settings.dataDir().resolve("sync"), meters);
     }
 
     @Bean

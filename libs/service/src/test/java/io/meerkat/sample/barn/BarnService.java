@@ -3,14 +3,14 @@ package io.meerkat.sample.barn;
 import io.meerkat.bus.Topic;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.model.definition.Kind;
-import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Bookmarks;
 import io.meerkat.replication.following.Follower;
 import io.meerkat.replication.following.Followers;
+import io.meerkat.replication.testing.FollowerBuilder;
 import io.meerkat.service.MeerkatService;
 import io.meerkat.service.database.Database;
 import io.meerkat.service.database.Schema;
-import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.definitions.FollowedKinds;
 import org.springframework.context.annotation.Bean;
 
 /** A small service for tests. It owns rules, and tallies the log's history records by model. */
@@ -22,14 +22,13 @@ public class BarnService {
     }
 
     @Bean
-    Definitions barnDefinitions(DefinitionViews views) {
-        return views.open("barn", Kind.values());
+    static FollowedKinds barnKinds() {
+        return FollowedKinds.of("barn", Kind.values());
     }
 
     @Bean
     Follower barnTallying(Followers followers, Database database, Bookmarks bookmarks, Tallies tallies) {
-        return followers
-                .of("barn.tallies", Topic.LOG)
+        return new FollowerBuilder(followers, bookmarks, "barn.tallies", Topic.LOG)
                 .on(
                         LogRecord.History.class,
                         (history, delivery) -> database.write(() -> {

@@ -8,7 +8,6 @@ import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.service.definitions.DefinitionController;
 import java.util.Map;
 import java.util.Set;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -19,7 +18,7 @@ import org.springframework.web.bind.annotation.RestController;
 class Routes extends DefinitionController {
     private final Tallies tallies;
 
-    Routes(@Qualifier("barnDefinitions") Definitions definitions, Tallies tallies) {
+    Routes(Definitions definitions, Tallies tallies) {
         super(definitions, Kind.RULE);
         this.tallies = tallies;
     }

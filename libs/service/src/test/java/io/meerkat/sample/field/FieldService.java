@@ -1,10 +1,9 @@
 package io.meerkat.sample.field;
 
 import io.meerkat.model.definition.Kind;
-import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.service.MeerkatService;
 import io.meerkat.service.database.Schema;
-import io.meerkat.service.definitions.DefinitionViews;
+import io.meerkat.service.definitions.FollowedKinds;
 import org.springframework.context.annotation.Bean;
 
 /** A second service for tests, with routes that try out the web layer and a class name that the barn has too. */
@@ -16,7 +15,7 @@ public class FieldService {
     }
 
     @Bean
-    Definitions fieldDefinitions(DefinitionViews views) {
-        return views.open("field", Kind.SINK);
+    static FollowedKinds fieldKinds() {
+        return FollowedKinds.of("field", Kind.SINK);
     }
 }

@@ -208,16 +208,16 @@ class DefinitionRoutesTest {
     }
 
     @Test
-    void everyViewOfAKindHearsOfItsChangesEvenIfAListenerFails() {
-        Definitions field = barn.bean("fieldDefinitions", Definitions.class);
+    void aListenerHearsOfItsKindsChangesEvenIfItFails() {
+        Definitions field = barn.bean("definitions", Definitions.class);
         List<Class<?>> heard = new CopyOnWriteArrayList<>();
-        field.onChange(applied -> {
+        field.onChange(Kind.SINK, applied -> {
             heard.add(applied.outcome().getClass());
             throw new IllegalStateException("a faulty listener");
         });
         Definition sink = Definition.parse(
                 Map.of("kind", "sink", "name", "archive", "http", Map.of("url", "http://127.0.0.1:9/")));
-        Definitions writer = barn.bean("barnDefinitions", Definitions.class);
+        Definitions writer = barn.bean("definitions", Definitions.class);
 
         writer.put(sink, null);
         writer.put(sink, null);

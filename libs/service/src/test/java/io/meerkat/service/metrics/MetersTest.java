@@ -65,8 +65,7 @@ class MetersTest {
         var engine = new CompletableFuture<Boolean>();
         runs.set(3);
         try (var bus = EmbeddedBus.open(folder)) {
-            var followers =
-                    new Followers(new Replica(Host.SYSTEM, bus, "alone", List.of(), true), bus, null, null, meters);
+            var followers = new Followers(new Replica(Host.SYSTEM, bus, "alone", List.of(), true), bus, null, meters);
             Sampler.start("rules", followers, meters, () -> {
                 begun.complete(true);
                 return engine.join();

@@ -12,9 +12,10 @@ import io.meerkat.host.testing.Waiting;
 import io.meerkat.messages.LogRecord.History;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.following.Follower;
-import io.meerkat.replication.following.FollowerBuilder;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Publisher;
+import io.meerkat.replication.testing.FollowerBuilder;
+import io.meerkat.replication.testing.MemoryBookmarks;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,12 +53,11 @@ class FollowerTest {
 
     private Followers newFollowers() {
         return new Followers(
-                new Replica(Host.SYSTEM, bus, "alone", List.of(), true), bus, null, null, new SimpleMeterRegistry());
+                new Replica(Host.SYSTEM, bus, "alone", List.of(), true), bus, null, new SimpleMeterRegistry());
     }
 
     private FollowerBuilder reader() {
-        return followers
-                .of("reader", Topic.LOG)
+        return new FollowerBuilder(followers, new MemoryBookmarks(), "reader", Topic.LOG)
                 .from(saved::get)
                 .checkpoint(NEVER, saved::set)
                 .on(History.class, (history, delivery) -> seen.add(history.id()));

@@ -2,6 +2,7 @@ package io.meerkat.service.testing;
 
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Topic;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +34,11 @@ public abstract class PassingBus implements Bus {
     @Override
     public Subscription listen(String address, Consumer<byte[]> listener) {
         return real.listen(address, listener);
+    }
+
+    @Override
+    public Optional<MessageId> lastStored(Topic topic) {
+        return real.lastStored(topic);
     }
 
     @Override

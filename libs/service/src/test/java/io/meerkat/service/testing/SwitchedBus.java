@@ -3,6 +3,7 @@ package io.meerkat.service.testing;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.BusUnavailableException;
+import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Topic;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +46,11 @@ final class SwitchedBus implements Bus {
                 listener.accept(note);
             }
         });
+    }
+
+    @Override
+    public Optional<MessageId> lastStored(Topic topic) {
+        return real.lastStored(topic);
     }
 
     @Override

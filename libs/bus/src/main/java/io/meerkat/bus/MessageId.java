@@ -1,4 +1,4 @@
-package io.meerkat.bus.protocol;
+package io.meerkat.bus;
 
 /**
  * A message's identity, which it keeps when it is sent again.
