@@ -9,7 +9,6 @@ import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
-import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.RecordValidation;
 import io.meerkat.messages.Trouble;
@@ -45,8 +44,6 @@ public final class Engine {
 
     private final EngineState state;
     private final EvaluationContext context;
-    private final Timeline timeline;
-    private final Traffic traffic;
     private final EventDispatcher dispatcher;
     private final BudgetEnforcer enforcer;
     private final EventIntake intake;
@@ -79,8 +76,6 @@ public final class Engine {
         this.sink = sink;
         context = new EvaluationContext(decision -> this.sink.accept(decision), live);
         state = new EngineState(context);
-        timeline = state.timeline;
-        traffic = state.traffic;
         dispatcher = state.dispatcher;
         enforcer = state.enforcer;
         intake = new EventIntake(state);
@@ -153,7 +148,7 @@ public final class Engine {
                         .or(() -> enforcer.admit(record))
                         .ifPresentOrElse(reason -> skip(record, reason), () -> process(record));
                 // A change of rule can put a deadline in the past, and so can an event that is behind its key's clock.
-                fireDeadlines(timeline.now());
+                fireDeadlines(state.now);
             });
             attempt(record, this::checkBudgetAndTroubles);
             attempt(record, dispatcher::endRecord);
@@ -168,21 +163,14 @@ public final class Engine {
         try {
             part.run();
         } catch (RuntimeException e) {
-            failed(record, e);
+            // Every replica fails at the same place. The message is left out, because it differs between Java runtimes.
+            state.evaluateAt(state.now);
+            skip(record, "it failed part of the way with " + e.getClass().getName());
         }
     }
 
-    /**
-     * Counts a record that threw. Every replica fails at the same place. The exception's message is left out, because
-     * it differs between Java runtimes.
-     */
-    private void failed(LogRecord record, RuntimeException failure) {
-        state.moveTo(timeline.now());
-        skip(record, "it failed part of the way with " + failure.getClass().getName());
-    }
-
     private void skip(LogRecord record, String reason) {
-        state.invalidRecords.add(record, reason, timeline.now());
+        state.invalidRecords.add(record, reason, state.now);
         if (record instanceof LogRecord.Command command && command.id() != null) {
             context.decide(new Decision.Answered(command.id(), 0));
         }
@@ -227,8 +215,8 @@ public final class Engine {
 
     /** Fires the deadlines up to and including a time. */
     public void replayUntil(long time) {
-        boolean first = !timeline.hasStarted();
-        timeline.moveTo(time, time);
+        boolean first = !state.started;
+        state.advanceTo(time, time);
         passTime(first, Key.LONG_AGO);
     }
 
@@ -246,25 +234,25 @@ public final class Engine {
      * Processes what the sequencer has released. A batch that it held back is treated just as if it had come by itself.
      */
     private void process(Release release) {
-        boolean first = !timeline.hasStarted();
-        long from = timeline.now();
+        boolean first = !state.started;
+        long from = state.now;
         context.allowActions(true);
-        timeline.moveTo(release.now(), release.wall());
-        state.moveTo(timeline.now());
+        state.advanceTo(release.now(), release.wall());
+        state.evaluateAt(state.now);
         dispatcher.updateInputs(release, release.now() - from);
         state.reportedTroubles.passTime(release.now() - from);
         if (release.step() != 0) {
             dispatcher.shift(release.step());
-            traffic.shift(release.step());
+            state.traffic.shift(release.step());
         }
 
         passTime(first, from);
         LogRecord.EventBatch batch = release.batch();
         if (batch != null) {
             intake.accept(batch, release.straggler());
-            fireDeadlines(timeline.now());
+            fireDeadlines(state.now);
         }
-        if (Math.floorDiv(from, SCAN_MILLIS) != Math.floorDiv(timeline.now(), SCAN_MILLIS)) {
+        if (Math.floorDiv(from, SCAN_MILLIS) != Math.floorDiv(state.now, SCAN_MILLIS)) {
             dispatcher.scanForBlindRules();
         }
         checkBudgetAndTroubles();
@@ -285,17 +273,17 @@ public final class Engine {
         if (retire.rule() != null) {
             return state.commands.retireKey(retire.rule(), retire.key());
         }
-        traffic.forget(retire.key());
+        state.traffic.forget(retire.key());
         return state.commands.retireSource(retire.key());
     }
 
     /** Enforces the budget, and updates Meerkat's own alarms. A backtest gives warnings in place of those alarms. */
     private void checkBudgetAndTroubles() {
         enforcer.enforce();
-        if (context.isLive() && timeline.hasStarted()) {
+        if (context.isLive() && state.started) {
             enforcer.recheck();
             OwnAlarms.update(context, state.rulebook, dispatcher);
-            fireDeadlines(timeline.now());
+            fireDeadlines(state.now);
         }
     }
 
@@ -312,19 +300,19 @@ public final class Engine {
      * actions would otherwise have expired before they were asked for.
      */
     private void fireDeadlines(long from) {
-        long now = timeline.now();
+        long now = state.now;
         while (true) {
             long unmute = state.commands.nextUnmute();
             long due = dispatcher.nextDue(Math.min(now, unmute));
             if (due != Key.NEVER) {
-                state.moveTo(Math.max(due, from));
+                state.evaluateAt(Math.max(due, from));
                 dispatcher.fireNext(now);
                 enforcer.enforce();
             } else if (unmute <= now) {
-                state.moveTo(unmute);
+                state.evaluateAt(unmute);
                 state.commands.endMutes();
             } else {
-                state.moveTo(now);
+                state.evaluateAt(now);
                 return;
             }
         }

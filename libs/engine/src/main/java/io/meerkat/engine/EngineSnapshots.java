@@ -20,7 +20,8 @@ final class EngineSnapshots {
 
     static void write(EngineState state, SnapshotWriter out) throws IOException {
         out.writeInt(FORMAT);
-        state.timeline.write(out);
+        out.writeBoolean(state.started);
+        out.writeLongs(state.now, state.wall);
         state.sequencer.writeTo(out);
         state.outcomes.write(out);
         state.rulebook.write(out);
@@ -40,14 +41,16 @@ final class EngineSnapshots {
         if (format < 1 || format > FORMAT) {
             throw new Engine.NewerSnapshotException(format);
         }
-        state.timeline.read(in);
+        state.started = in.readBoolean();
+        state.now = in.readLong();
+        state.wall = in.readLong();
         state.sequencer.readFrom(in);
         state.outcomes.read(in);
-        state.moveTo(state.timeline.now());
+        state.evaluateAt(state.now);
         if (format == 1) {
             readFormat1(state, in);
         } else {
-            state.rulebook.read(in, format, state.timeline.hasStarted());
+            state.rulebook.read(in, format, state.started);
             state.context.read(in);
             state.traffic.read(in, format);
             state.duplicates.readFrom(in);
@@ -68,7 +71,7 @@ final class EngineSnapshots {
     private static void readFormat1(EngineState state, SnapshotReader in) throws IOException {
         Map<String, Integer> cohortsByName = new LinkedHashMap<>();
         in.readEach(() -> cohortsByName.put(in.readText(), in.readInt()));
-        state.rulebook.read(in, 1, state.timeline.hasStarted());
+        state.rulebook.read(in, 1, state.started);
         for (RuleHandler<?> handler : state.rulebook.handlers()) {
             handler.rule().counts().read(in);
             in.readEventOrNull();

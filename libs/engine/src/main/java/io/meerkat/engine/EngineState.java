@@ -16,7 +16,7 @@ import io.meerkat.sequencer.Sequencer;
  * The components of an engine, wired together. The engine, its snapshots and its inspector all reach them through this.
  */
 final class EngineState {
-    final Timeline timeline = new Timeline();
+
     final Sequencer sequencer = new Sequencer();
     final CountedOutcomes outcomes = new CountedOutcomes();
     final DuplicateEvents duplicates = new DuplicateEvents();
@@ -30,6 +30,14 @@ final class EngineState {
     final BudgetEnforcer enforcer;
     final ReportedTroubles reportedTroubles;
 
+    /** Whether the log has given a time yet. */
+    boolean started;
+
+    /** The elapsed time and the receiver's clock at the sequencer's last release, or in a replay at the last event. */
+    long now;
+
+    long wall;
+
     EngineState(EvaluationContext context) {
         this.context = context;
         partitions = new Partitions(context);
@@ -41,9 +49,15 @@ final class EngineState {
         reportedTroubles = new ReportedTroubles(context.troubles());
     }
 
-    /** Sets the time that rules see to an elapsed time, which is no later than the timeline's. */
-    void moveTo(long elapsed) {
-        long wall = timeline.wall() - (timeline.now() - elapsed);
-        context.setTime(elapsed, wall, context.isLive() ? timeline.wall() : wall);
+    /** Sets the time that rules see to an elapsed time no later than {@link #now}, such as that of a deadline. */
+    void evaluateAt(long elapsed) {
+        long wallThen = wall - (now - elapsed);
+        context.setTime(elapsed, wallThen, context.isLive() ? wall : wallThen);
+    }
+
+    void advanceTo(long elapsed, long wallClock) {
+        started = true;
+        now = elapsed;
+        wall = wallClock;
     }
 }

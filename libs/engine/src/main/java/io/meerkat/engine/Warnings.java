@@ -1,6 +1,6 @@
 package io.meerkat.engine;
 
-import io.meerkat.engine.rule.Rule;
+import io.meerkat.engine.rule.CompositeBuilder;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.ValueText;
 import io.meerkat.engine.rulebook.OwnAlarms;
@@ -140,12 +140,9 @@ public final class Warnings {
         if (rule.form() instanceof RuleForm.Pattern pattern) {
             checkSteps(pattern.steps());
         }
-        rule.form()
-                .conditions()
-                .flatMap(Expr::walk)
-                .forEach(part -> check(matched, part instanceof Expr.Field field ? field.path() : null));
+        rule.form().conditions().flatMap(Expr::fields).forEach(path -> check(matched, path));
         rule.find(Expr.Field.class)
-                .filter(field -> !Rule.isMessageName(rule, field.text()))
+                .filter(field -> !CompositeBuilder.isMessageName(rule, field.text()))
                 .forEach(field -> check(matched, field.path()));
         return List.copyOf(found);
     }
@@ -158,9 +155,7 @@ public final class Warnings {
         for (Step step : steps) {
             Expr where = step.where();
             if (where != null && where.walk().noneMatch(Expr.Window.class::isInstance)) {
-                where.walk()
-                        .forEach(part ->
-                                check(List.of(step.type()), part instanceof Expr.Field field ? field.path() : null));
+                where.fields().forEach(path -> check(List.of(step.type()), path));
             }
         }
     }

@@ -4,6 +4,7 @@ import io.meerkat.model.Durations;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.Period;
 import io.meerkat.model.value.Json;
+import io.meerkat.model.value.StoredText;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

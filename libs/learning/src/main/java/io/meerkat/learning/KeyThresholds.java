@@ -1,6 +1,7 @@
 package io.meerkat.learning;
 
 import io.meerkat.learning.ThresholdVersion.Origin;
+import io.meerkat.model.value.StoredText;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

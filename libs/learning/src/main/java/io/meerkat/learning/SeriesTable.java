@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.ModelDefinition.Context;
 import io.meerkat.model.event.Event;
+import io.meerkat.model.value.StoredText;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -41,13 +41,11 @@ public final class ThresholdBook {
 
     private final ThresholdTable table = new ThresholdTable();
     private final Learner learner;
-    private ModelDefinition model;
 
     private int nextSweep = FIRST_SWEEP;
 
     public ThresholdBook(Learner learner) {
         this.learner = learner;
-        model = learner.model();
     }
 
     /** Records the thresholds that the learner's fits leave in force, and returns the new versions. */
@@ -100,8 +98,8 @@ public final class ThresholdBook {
 
     /** Goes on under a definition that measures the same. A context that is removed loses its pins and its versions. */
     public List<ThresholdVersion> redefine(ModelDefinition next) {
-        table.removeIf(entry -> !model.sharesContextWith(next, entry.context));
-        model = next;
+        table.removeIf(entry -> !learner.model().sharesContextWith(next, entry.context));
+
         return fitted(learner.redefine(next));
     }
 
@@ -149,8 +147,8 @@ public final class ThresholdBook {
         if (whyIgnored.isEmpty()) {
             entry.precedence = entry.precedence.after(change, command);
         } else if (!Arrays.equals(entry.offered(Origin.OUTSIDE), change.values())) {
-            ignored.accept("key '" + model.per().display(change.key()) + "' in context '" + change.context() + "': "
-                    + whyIgnored.get());
+            ignored.accept("key '" + learner.model().per().display(change.key()) + "' in context '" + change.context()
+                    + "': " + whyIgnored.get());
         }
         return whyIgnored.isEmpty();
     }
@@ -199,7 +197,8 @@ public final class ThresholdBook {
     private void sweep(long time) {
         if (table.size() >= nextSweep) {
             table.removeIf(entry -> entry.inForce().length == 0
-                    && entry.precedence.decidedAt() < time - model.history().toMillis()
+                    && entry.precedence.decidedAt()
+                            < time - learner.model().history().toMillis()
                     && !learner.contextsOf(entry.key).contains(entry.context));
             nextSweep = Math.max(FIRST_SWEEP, 2 * table.size());
         }
@@ -210,15 +209,15 @@ public final class ThresholdBook {
     }
 
     private ThresholdVersion toPublic(KeyThresholds entry, Version version) {
-        List<String> features = model.featureNames();
+        List<String> features = learner.model().featureNames();
         Map<String, Double> thresholds = new LinkedHashMap<>();
         for (int feature = 0; feature < version.values().length; feature++) {
             thresholds.put(features.get(feature), version.values()[feature]);
         }
         return new ThresholdVersion(
-                model.name(),
+                learner.model().name(),
                 entry.key,
-                model.per().display(entry.key),
+                learner.model().per().display(entry.key),
                 entry.context,
                 version.number(),
                 version.time(),

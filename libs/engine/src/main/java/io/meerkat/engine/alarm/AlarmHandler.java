@@ -277,7 +277,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     private CompositeEvent emit(Key key, AlarmState state, State transition, long time, @Nullable String reason) {
         state.lastOutput = Math.max(state.lastOutput, time);
         KeptEvent reading = reading(key, time);
-        Digest digest = rule.compositeId(key, transition, state.lastOutput).add(state.raises);
+        Digest digest = rule.composites().id(key, transition, state.lastOutput).add(state.raises);
         Map<String, List<Event>> steps = Map.of();
         if (reading != null) {
             digest.add(reading.event().origin()).add(reading.event().sequence());
@@ -287,15 +287,16 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         frameOn(reading, key, time);
         boolean allowed = rule.context().actionsAllowed();
         rule.context().allowActions(allowed && !state.withoutActions);
-        CompositeEvent composite = rule.fire(
-                key,
-                new Conclusion(
-                        id,
-                        transition,
-                        state.lastOutput,
-                        steps,
-                        transition == State.RAISED ? id : state.alarmId,
-                        reason));
+        CompositeEvent composite = rule.composites()
+                .fire(
+                        key,
+                        new Conclusion(
+                                id,
+                                transition,
+                                state.lastOutput,
+                                steps,
+                                transition == State.RAISED ? id : state.alarmId,
+                                reason));
         rule.context().allowActions(allowed);
         return composite;
     }

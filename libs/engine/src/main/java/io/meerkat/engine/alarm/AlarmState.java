@@ -100,11 +100,8 @@ public final class AlarmState extends KeyState {
         out.writeText(message);
         out.writeBoolean(acknowledged);
         out.writeBoolean(scheduleClosed);
-        for (long number : new long[] {
-            keptUntil, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises
-        }) {
-            out.writeLong(number);
-        }
+        out.writeLongs(
+                keptUntil, holdingSince, clearingSince, scheduleChange, raisedAt, remindedAt, lastOutput, raises);
     }
 
     @Override

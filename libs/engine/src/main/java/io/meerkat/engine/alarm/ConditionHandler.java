@@ -47,6 +47,9 @@ public final class ConditionHandler extends AlarmHandler {
      */
     private final Set<String> dependencies = new HashSet<>();
 
+    /** The fields that are taken from the key's last values when a reading lacks them. */
+    private final List<FieldPath> carriedFields;
+
     public ConditionHandler(Rule rule, RuleForm.Condition condition) {
         super(rule, condition.clearFor());
         this.condition = condition;
@@ -59,6 +62,12 @@ public final class ConditionHandler extends AlarmHandler {
                 .distinct()
                 .map(FieldReader::new)
                 .toArray(FieldReader[]::new);
+        this.carriedFields = rule.definition()
+                .find(Expr.Field.class)
+                .map(Expr.Field::path)
+                .filter(path -> carryMillis > 0 && !rule.composites().isOnlyAMessageName(path.text()))
+                .distinct()
+                .toList();
         this.guards = List.of(
                 Guard.ofCondition(condition.when(), carryMillis > 0, parts().flatMap(ConditionHandler::pathOf)));
         this.reactsToAnyEvent = parts().anyMatch(ConditionHandler::changesWithAnyEvent);
@@ -188,7 +197,7 @@ public final class ConditionHandler extends AlarmHandler {
     @Override
     Event withCarriedFields(Event reading, Key key, long time) {
         Map<String, @Nullable Object> data = null;
-        for (FieldPath path : carryMillis == 0 ? List.<FieldPath>of() : rule.carriedFields()) {
+        for (FieldPath path : carriedFields) {
             KeptEvent last =
                     path.isIn(reading.data()) ? null : key.newest(condition.type(), event -> path.isIn(event.data()));
             if (last != null && time - last.time() <= carryMillis) {

@@ -11,10 +11,8 @@ public final class SilenceRules {
     private final SilenceHandler[] rules;
 
     public SilenceRules(Collection<RuleHandler<?>> handlers) {
-        rules = handlers.stream()
-                .filter(handler ->
-                        handler instanceof SilenceHandler && handler.rule().isRunning())
-                .map(SilenceHandler.class::cast)
+        rules = RuleHandler.only(SilenceHandler.class, handlers)
+                .filter(handler -> handler.rule().isRunning())
                 .sorted(Comparator.comparingLong(handler -> handler.silentMillis))
                 .toArray(SilenceHandler[]::new);
     }

@@ -37,7 +37,9 @@ public final class SizeEstimates {
 
     /** Estimates an event without its field names, which events of one layout share. */
     public static long ofEvent(Event event) {
-        return EMPTY_EVENT + ofText(event.id()) + ofSource(event.source()) + ofValues(event.data());
+        // Events share a short source name, so that costs nothing.
+        long source = event.source().length() > SHORT ? ofText(event.source()) : 0;
+        return EMPTY_EVENT + ofText(event.id()) + source + ofValues(event.data());
     }
 
     public static long withNames(Event event) {
@@ -49,11 +51,6 @@ public final class SizeEstimates {
         return event.id() == null
                 && event.data().isAllNumbers()
                 && event.source().length() <= SHORT;
-    }
-
-    /** Estimates a source's name. A short one costs nothing, because events share it. */
-    public static long ofSource(String name) {
-        return name.length() > SHORT ? ofText(name) : 0;
     }
 
     public static long ofValues(Fields data) {

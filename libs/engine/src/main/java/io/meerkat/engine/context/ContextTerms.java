@@ -116,4 +116,14 @@ public final class ContextTerms {
                     default -> Decimals.divide(sum, count);
                 });
     }
+
+    /** Returns whether a part of an expression reads an earlier event of the key. */
+    public static boolean readsEarlierEvent(Expr part) {
+        return part instanceof Expr.Previous || part instanceof Expr.Latest;
+    }
+
+    /** Returns whether a part of an expression reads the events that a run has bound. */
+    public static boolean readsStep(Expr part) {
+        return part instanceof Expr.StepField || part instanceof Expr.StepAggregate;
+    }
 }

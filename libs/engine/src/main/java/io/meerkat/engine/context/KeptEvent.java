@@ -6,7 +6,6 @@ import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -84,18 +83,11 @@ public record KeptEvent(
     }
 
     static List<KeptEvent> readAll(SnapshotReader in) throws IOException {
-        List<KeptEvent> events = new ArrayList<>();
-        in.readEach(() -> {
-            KeptEvent bare = new KeptEvent(in.readEvent(), in.readLong(), in.readBoolean());
-            List<@Nullable Object> previous = new ArrayList<>();
-            in.readEach(() -> previous.add(in.readValue()));
-            events.add(new KeptEvent(
-                    bare.event,
-                    bare.time,
-                    bare.actionsAllowed,
-                    previous.toArray(),
-                    in.readBoolean() ? readAll(in) : null));
-        });
-        return events;
+        return in.readList(() -> new KeptEvent(
+                in.readEvent(),
+                in.readLong(),
+                in.readBoolean(),
+                in.<@Nullable Object>readList(in::readValue).toArray(),
+                in.readBoolean() ? readAll(in) : null));
     }
 }

@@ -52,14 +52,14 @@ public final class KeyHistory {
      */
     static KeyHistory from(HistoryPlan plan, @Nullable KeyHistory own, @Nullable KeyHistory other, LastValues values) {
         KeyHistory history = new KeyHistory(plan.layout());
-        List<KeyHistory> sources =
+        List<KeyHistory> histories =
                 Stream.of(own, other).filter(Objects::nonNull).toList();
-        history.advancedTo = sources.stream()
-                .mapToLong(source -> source.advancedTo)
+        history.advancedTo = histories.stream()
+                .mapToLong(existing -> existing.advancedTo)
                 .findFirst()
                 .orElse(Long.MIN_VALUE);
         for (HistoryPlan.Slot slot : plan.layout().previous()) {
-            history.startPrevious(slot, sources, values);
+            history.startPrevious(slot, histories, values);
         }
         for (HistoryPlan.Slot slot : plan.layout().windows()) {
             Window kept = own == null ? null : own.window(slot);
@@ -67,8 +67,8 @@ public final class KeyHistory {
             // Copying windows could multiply the state in one step, before any shedding could react.
             history.windows[slot.index] = kept != null || plan.meter.isFarOverBudget()
                     ? kept
-                    : sources.stream()
-                            .flatMap(source -> Stream.of(source.windows))
+                    : histories.stream()
+                            .flatMap(existing -> Stream.of(existing.windows))
                             .filter(window -> window != null && window.canConvertTo(definition))
                             .max(Comparator.comparingInt(Window::size))
                             .map(window -> window.convertTo(definition))
@@ -229,12 +229,12 @@ public final class KeyHistory {
         }
     }
 
-    private void startPrevious(HistoryPlan.Slot slot, List<KeyHistory> sources, LastValues values) {
-        for (KeyHistory source : sources) {
-            int index = indexOf(source.layout.previous(), slot);
-            if (index >= 0 && source.last[index] != null) {
-                before[slot.index] = source.before[index];
-                last[slot.index] = source.last[index];
+    private void startPrevious(HistoryPlan.Slot slot, List<KeyHistory> histories, LastValues values) {
+        for (KeyHistory existing : histories) {
+            int index = indexOf(existing.layout.previous(), slot);
+            if (index >= 0 && existing.last[index] != null) {
+                before[slot.index] = existing.before[index];
+                last[slot.index] = existing.last[index];
                 return;
             }
         }

@@ -71,11 +71,9 @@ public final class LastValueTerms extends Lowering<RuleFrame> {
 
     /** Returns whether the expression is a comparison that uses {@code prev} and more than one field. */
     static boolean comparesPreviousWithOthers(Expr expr) {
-        Stream<FieldPath> fields = expr.walk()
-                .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty());
         return isComparison(expr)
                 && previousIn(expr).findAny().isPresent()
-                && Stream.concat(previousIn(expr), fields)
+                && Stream.concat(previousIn(expr), expr.fields())
                                 .filter(path -> !path.isBuiltIn())
                                 .distinct()
                                 .count()

@@ -168,10 +168,10 @@ public abstract class LastValues extends KeyColumn.Entry {
         plan.meter.grew(Math.max(0, bytes() - before));
     }
 
-    /** Rebuilds the history for a changed plan. New slots start from what this key, or {@code source}, already has. */
-    public final void replan(HistoryPlan plan, @Nullable LastValues source) {
+    /** Rebuilds the history for a changed plan. New slots start from what this key, or {@code other}, already has. */
+    public final void replan(HistoryPlan plan, @Nullable LastValues other) {
         KeyHistory before = history;
-        history = plan.isEmpty() ? null : KeyHistory.from(plan, before, source == null ? null : source.history, this);
+        history = plan.isEmpty() ? null : KeyHistory.from(plan, before, other == null ? null : other.history, this);
         changeOlder(
                 event -> event,
                 0,
@@ -182,10 +182,10 @@ public abstract class LastValues extends KeyColumn.Entry {
      * Takes over the chosen windows and {@code prev} values from the same key in another partition, where they hold
      * more.
      */
-    public final void absorbHistory(LastValues source, HistoryPlan plan, Predicate<String> slots) {
+    public final void absorbHistory(LastValues other, HistoryPlan plan, Predicate<String> slots) {
         KeyHistory own = ensureHistory(plan);
-        if (own != null && source.history != null) {
-            own.absorb(source.history, slots);
+        if (own != null && other.history != null) {
+            own.absorb(other.history, slots);
             plan.meter.grew(own.bytes());
         }
     }

@@ -3,7 +3,6 @@ package io.meerkat.engine.context;
 import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -19,8 +18,6 @@ public record UsedThreshold(String model, String feature, double value) {
     }
 
     public static List<UsedThreshold> read(SnapshotReader in) throws IOException {
-        List<UsedThreshold> used = new ArrayList<>();
-        in.readEach(() -> used.add(new UsedThreshold(in.readText(), in.readText(), in.readDouble())));
-        return List.copyOf(used);
+        return List.copyOf(in.readList(() -> new UsedThreshold(in.readText(), in.readText(), in.readDouble())));
     }
 }

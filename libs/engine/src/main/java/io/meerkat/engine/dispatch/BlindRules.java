@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,11 +109,7 @@ final class BlindRules {
     void read(SnapshotReader in) throws IOException {
         lastScanAt = in.readLong();
         lastScanOrdinal = in.readLong();
-        in.readEach(() -> {
-            Set<String> keys = new LinkedHashSet<>();
-            blind.put(in.readLong(), keys);
-            in.readEach(() -> keys.add(in.readText()));
-        });
+        in.readEach(() -> blind.put(in.readLong(), new LinkedHashSet<>(in.readList(in::readText))));
     }
 
     private void check(RuleHandler<?> handler, ClockedKey key) {
@@ -157,18 +152,13 @@ final class BlindRules {
         KeyHistory history = key.history();
         boolean filling = unknown != null
                 && history != null
-                && unknown.walk()
-                        .anyMatch(part ->
-                                part instanceof Expr.Window window && history.isFilling(key.partition.plan, window));
+                && unknown.find(Expr.Window.class).anyMatch(window -> history.isFilling(key.partition.plan, window));
         return filling || (unknown != null && isBetweenReadings(unknown, key)) ? null : unknown;
     }
 
     private static boolean isBetweenReadings(Expr condition, ClockedKey key) {
-        List<FieldPath> fields = condition
-                .walk()
-                .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
-                .filter(path -> !path.isBuiltIn())
-                .toList();
+        List<FieldPath> fields =
+                condition.fields().filter(path -> !path.isBuiltIn()).toList();
         Event last = requireNonNull(key.lastEvent());
         KeptEvent reading = key.newest(last.type(), event -> fields.stream().anyMatch(path -> path.isIn(event.data())));
         return reading != null

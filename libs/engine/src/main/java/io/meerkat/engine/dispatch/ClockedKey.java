@@ -2,7 +2,6 @@ package io.meerkat.engine.dispatch;
 
 import io.meerkat.engine.budget.MemoryEstimate;
 import io.meerkat.engine.budget.SizeEstimates;
-import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.snapshot.SnapshotReader;
@@ -142,10 +141,6 @@ public final class ClockedKey extends Key {
         return rare == null ? 0 : rare.buffered.size();
     }
 
-    public boolean isRemoved() {
-        return number() == KeyTable.NONE;
-    }
-
     long earliestDeadline() {
         return earliestDeadline;
     }
@@ -154,8 +149,10 @@ public final class ClockedKey extends Key {
         earliestDeadline = Math.min(earliestDeadline, deadline);
     }
 
-    void setEarliestDeadline(long deadline) {
-        earliestDeadline = deadline;
+    /** Sets its earliest deadline to the exact time of its next deadline or buffered event, and returns that. */
+    long updateEarliestDeadline() {
+        earliestDeadline = Math.min(nextRelease(), partition.nextDeadline(this));
+        return earliestDeadline;
     }
 
     long clockAt(long now) {
@@ -318,13 +315,9 @@ public final class ClockedKey extends Key {
     }
 
     void write(SnapshotWriter out) throws IOException {
-        for (long number : new long[] {newestTime, arrivedAt, matchedUpTo, lastOrdinal, silentSince, appliedDowntime}) {
-            out.writeLong(number);
-        }
+        out.writeLongs(newestTime, arrivedAt, matchedUpTo, lastOrdinal, silentSince, appliedDowntime);
         out.writeText(uptime.input);
-        for (boolean flag : new boolean[] {provisional, onReceiverTime, actionsAllowed, wrongClock, refused}) {
-            out.writeBoolean(flag);
-        }
+        out.writeBooleans(provisional, onReceiverTime, actionsAllowed, wrongClock, refused);
         out.writeBoolean(rare != null && !rare.isEmpty());
         if (rare != null && !rare.isEmpty()) {
             out.writeEvent(rare.late);

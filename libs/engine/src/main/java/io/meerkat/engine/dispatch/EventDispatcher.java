@@ -3,6 +3,7 @@ package io.meerkat.engine.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.alarm.SilenceHandler;
+import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.RuleHandler;
@@ -70,7 +71,7 @@ public final class EventDispatcher {
      */
     public long nextDue(long horizon) {
         for (ClockedKey key = timers.first(); key != null && key.due <= horizon; key = timers.first()) {
-            long due = key.elapsedAt(key.partition.updateEarliestDeadline(key));
+            long due = key.elapsedAt(key.updateEarliestDeadline());
             if (due == key.due) {
                 return due;
             }
@@ -129,9 +130,9 @@ public final class EventDispatcher {
     }
 
     /** Applies a {@link #change} to each key in a rule's partition. */
-    public void forEachKey(RuleHandler<?> handler, Consumer<ClockedKey> forEachKey) {
+    public void forEachKey(RuleHandler<?> handler, Consumer<ClockedKey> update) {
         for (ClockedKey key : List.copyOf(partitions.of(handler).keys())) {
-            change(key, () -> forEachKey.accept(key));
+            change(key, () -> update.accept(key));
         }
     }
 
@@ -140,7 +141,7 @@ public final class EventDispatcher {
         context.beginCause();
         context.allowActions(key.actionsAllowed);
         change.run();
-        if (!key.isRemoved()) {
+        if (key.number() != KeyTable.NONE) {
             key.partition.reschedule(key);
         }
         feedBack();
@@ -345,7 +346,7 @@ public final class EventDispatcher {
                 ClockedKey key = route.selected[i].key;
                 if (key != null
                         && key.earliestDeadline() <= watermark(key, event)
-                        && key.partition.updateEarliestDeadline(key) <= watermark(key, event)) {
+                        && key.updateEarliestDeadline() <= watermark(key, event)) {
                     boolean sooner = first == null
                             || key.earliestDeadline() < first.earliestDeadline()
                             || (key.earliestDeadline() == first.earliestDeadline() && key.serial < first.serial);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.alarm.AlarmState;
 import io.meerkat.engine.alarm.SilenceHandler;
+import io.meerkat.engine.context.ContextTerms;
 import io.meerkat.engine.context.HistoryPlan;
 import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.keys.KeyColumn;
@@ -152,9 +153,7 @@ public final class Format1Keys {
         PartitionSignature signature = PartitionSignature.of(rule, true);
         boolean shared = signature.lateness() == 0
                 && rule.form() instanceof RuleForm.Pattern
-                && Stream.ofNullable(rule.filter())
-                        .flatMap(Expr::walk)
-                        .noneMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
+                && Stream.ofNullable(rule.filter()).flatMap(Expr::walk).noneMatch(ContextTerms::readsEarlierEvent);
         int maxKeys = rule.maxKeys() == Integer.MAX_VALUE && !rule.document().containsKey("maxKeys")
                 ? DEFAULT_MAX_KEYS
                 : rule.maxKeys();

@@ -195,7 +195,15 @@ final class InputHealth {
             out.writeLong(uptime.connectedAt);
             out.writeLong(uptime.reportedAt);
         });
-        writeRest(out);
+        out.writeLong(anyInput.downtime);
+        out.writeLong(http.downtime);
+        out.writeLong(backpressureAt);
+        out.writeText(backpressureReason);
+        out.writeAll(rejections.entrySet(), entry -> {
+            out.writeText(entry.getKey());
+            out.writeText(entry.getValue().receiver());
+            out.writeLong(entry.getValue().at());
+        });
     }
 
     /** Reads the state from a snapshot. Format 1 has only the subscriptions. */
@@ -211,28 +219,12 @@ final class InputHealth {
             subscriptions.put(uptime.input, uptime);
         });
         if (format > 1) {
-            readRest(in);
+            anyInput.downtime = in.readLong();
+            http.downtime = in.readLong();
+            backpressureAt = in.readLong();
+            backpressureReason = in.readTextOrNull();
+            in.readEach(() -> rejections.put(in.readText(), new Rejection(in.readText(), in.readLong())));
         }
         updateOutages();
-    }
-
-    private void writeRest(SnapshotWriter out) throws IOException {
-        out.writeLong(anyInput.downtime);
-        out.writeLong(http.downtime);
-        out.writeLong(backpressureAt);
-        out.writeText(backpressureReason);
-        out.writeAll(rejections.entrySet(), entry -> {
-            out.writeText(entry.getKey());
-            out.writeText(entry.getValue().receiver());
-            out.writeLong(entry.getValue().at());
-        });
-    }
-
-    private void readRest(SnapshotReader in) throws IOException {
-        anyInput.downtime = in.readLong();
-        http.downtime = in.readLong();
-        backpressureAt = in.readLong();
-        backpressureReason = in.readTextOrNull();
-        in.readEach(() -> rejections.put(in.readText(), new Rejection(in.readText(), in.readLong())));
     }
 }

@@ -18,15 +18,15 @@ public final class KeyMigration {
 
     /** Gives a new partition the last values that its rules would have kept, as far as other partitions have them. */
     static void seed(Partition target, @Nullable Partition from, Collection<Partition> others) {
-        List<Partition> sources = Stream.concat(
+        List<Partition> related = Stream.concat(
                         Stream.ofNullable(from),
                         others.stream().filter(other -> other.filter == null && !other.equals(from)))
-                .filter(source -> source.signature.per().equals(target.signature.per())
-                        && !Collections.disjoint(source.signature.seen(), target.signature.seen()))
+                .filter(existing -> existing.signature.per().equals(target.signature.per())
+                        && !Collections.disjoint(existing.signature.seen(), target.signature.seen()))
                 .toList();
-        sources.forEach(source -> source.keys().forEach(key -> takeValues(target, key, source.equals(from))));
+        related.forEach(existing -> existing.keys().forEach(key -> takeValues(target, key, existing.equals(from))));
         for (ClockedKey key : target.keys()) {
-            key.replan(target.plan, from != null && sources.contains(from) ? from.find(key.id()) : null);
+            key.replan(target.plan, from != null && related.contains(from) ? from.find(key.id()) : null);
             target.reschedule(key);
         }
     }
@@ -84,21 +84,21 @@ public final class KeyMigration {
         }
     }
 
-    private static void takeValues(Partition target, ClockedKey source, boolean own) {
+    private static void takeValues(Partition target, ClockedKey existing, boolean own) {
         Set<String> matched = Set.copyOf(target.signature.matched());
-        for (KeptEvent kept : source.keptEvents()) {
+        for (KeptEvent kept : existing.keptEvents()) {
             Event event = kept.event();
-            if (wants(target, event, own) && (target.find(source.id()) != null || hasRoom(target))) {
-                ClockedKey key = target.ensureKey(source.id());
-                boolean isNewest = matched.contains(event.type()) && event.equals(source.lastEvent());
+            if (wants(target, event, own) && (target.find(existing.id()) != null || hasRoom(target))) {
+                ClockedKey key = target.ensureKey(existing.id());
+                boolean isNewest = matched.contains(event.type()) && event.equals(existing.lastEvent());
                 if (isNewest || key.provisional) {
-                    key.copyClock(source);
+                    key.copyClock(existing);
                 }
                 // A later event that the filter hides does not end a silence.
                 if (isNewest || (matched.contains(event.type()) && key.lastOrdinal() == Key.LONG_AGO)) {
-                    key.copyLastActivity(source, isNewest ? source.silentSince() : kept.time());
+                    key.copyLastActivity(existing, isNewest ? existing.silentSince() : kept.time());
                 }
-                key.merge(source.rearrange(kept, target.plan), matched, target.plan);
+                key.merge(existing.rearrange(kept, target.plan), matched, target.plan);
             }
         }
     }

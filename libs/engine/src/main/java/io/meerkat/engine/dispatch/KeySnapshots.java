@@ -59,9 +59,6 @@ public record KeySnapshots(Partitions partitions, EventDispatcher dispatcher) {
     }
 
     private static List<PatternHandler> patternsOf(Partition partition) {
-        return partition.handlers().stream()
-                .filter(PatternHandler.class::isInstance)
-                .map(PatternHandler.class::cast)
-                .toList();
+        return RuleHandler.only(PatternHandler.class, partition.handlers()).toList();
     }
 }

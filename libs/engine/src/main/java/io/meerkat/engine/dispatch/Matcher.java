@@ -60,10 +60,8 @@ final class Matcher {
             starts = index(enabled, handler -> handler.startGuards(type));
             allStarts = starts.whole();
             later = index(enabled, handler -> handler.laterGuards(type));
-            List<ConditionHandler> conditions = enabled.stream()
-                    .filter(ConditionHandler.class::isInstance)
-                    .map(ConditionHandler.class::cast)
-                    .toList();
+            List<ConditionHandler> conditions =
+                    RuleHandler.only(ConditionHandler.class, enabled).toList();
             unindexed = conditions.stream()
                     .filter(ConditionHandler::dependsOnItsReading)
                     .toList();
@@ -199,7 +197,7 @@ final class Matcher {
     private LayoutPlan makeLayout(List<String> names) {
         RuleIndex index = ruleIndex();
         return new LayoutPlan(
-                missing.layout(names),
+                missing.new LayoutCounts(names),
                 index.starts.subsetFor(names),
                 index.later.subsetFor(names),
                 index,

@@ -100,10 +100,6 @@ final class MissingFields {
         this.flushAll = flushAll;
     }
 
-    LayoutCounts layout(List<String> names) {
-        return new LayoutCounts(names);
-    }
-
     /**
      * Starts counting the fields of a rule's conditions. All but those in {@code except} appear in the rule's counts.
      */

@@ -165,7 +165,7 @@ public final class Partition {
     /** Updates the key's timer after a change that did not come from an event. */
     public void reschedule(ClockedKey key) {
         limit.invalidatePinnedCache();
-        timers.move(key, key.elapsedAt(updateEarliestDeadline(key)));
+        timers.move(key, key.elapsedAt(key.updateEarliestDeadline()));
     }
 
     /** Adds a rule's needs to the history plan if {@code change} is 1, and removes them if it is -1. */
@@ -178,8 +178,7 @@ public final class Partition {
         }
         if (change > 0 && filterTerm == null && rule.filter() != null) {
             filter = rule.filter();
-            filterUsesHistory =
-                    filter.walk().anyMatch(part -> part instanceof Expr.Previous || part instanceof Expr.Latest);
+            filterUsesHistory = filter.walk().anyMatch(ContextTerms::readsEarlierEvent);
             filterTerm = lowering.lower(rule.filter());
         }
     }
@@ -195,10 +194,8 @@ public final class Partition {
             counts.follow(RuleCounts.Of.WITHOUT_KEY, () -> withoutKey);
             counts.follow(RuleCounts.Of.SHED_VALUES, () -> shedValues);
             limit.addTo(counts);
-            Set<FieldPath> filtered = Stream.ofNullable(rule.filter())
-                    .flatMap(Expr::walk)
-                    .flatMap(part -> part instanceof Expr.Field field ? Stream.of(field.path()) : Stream.empty())
-                    .collect(Collectors.toSet());
+            Set<FieldPath> filtered =
+                    Stream.ofNullable(rule.filter()).flatMap(Expr::fields).collect(Collectors.toSet());
             matchers.forEach(
                     (type, matcher) -> matcher.missing.register(rule.form().conditionsOn(type), counts, filtered));
         }
@@ -287,12 +284,6 @@ public final class Partition {
         }
     }
 
-    /** Sets the key's earliest deadline to the exact time of its next deadline or buffered event, and returns that. */
-    long updateEarliestDeadline(ClockedKey key) {
-        key.setEarliestDeadline(Math.min(key.nextRelease(), nextDeadline(key)));
-        return key.earliestDeadline();
-    }
-
     long nextDeadline(ClockedKey key) {
         long earliest = Math.min(key.nextExpiry(plan), silences().nextDeadline(key));
         for (int i = 0; i < key.stateCount(); i++) {
@@ -369,14 +360,14 @@ public final class Partition {
         limit.invalidatePinnedCache();
     }
 
-    private void advance(ClockedKey key, long time, List<String> invalidateIndexes) {
+    private void advance(ClockedKey key, long time, List<String> changed) {
         KeyHistory history = key.history();
         if (history != null) {
             history.advanceTo(time);
         }
         Event last = key.lastEvent();
-        if (last != null && !invalidateIndexes.isEmpty()) {
-            requireNonNull(matchers.get(last.type())).matchAgain(key, time, invalidateIndexes);
+        if (last != null && !changed.isEmpty()) {
+            requireNonNull(matchers.get(last.type())).matchAgain(key, time, changed);
         }
     }
 

@@ -134,7 +134,7 @@ public final class Partitions {
         if (known == null) {
             KeyMigration.seed(partition, from, byName.values());
             byName.put(name, partition);
-            reroute();
+            routes = null;
         }
         return partition;
     }
@@ -149,24 +149,19 @@ public final class Partitions {
                             .noneMatch(other -> other.signature.per().equals(per))) {
                 tables.remove(per);
             }
-            reroute();
+            routes = null;
         }
-    }
-
-    private void reroute() {
-        routes = null;
     }
 
     private Map<String, Route> findRoutes() {
         Map<String, List<Partition>> seeing = new HashMap<>();
-        byName.values()
-                .forEach(partition -> partition
-                        .signature
-                        .seen()
-                        .forEach(seen -> seeing.computeIfAbsent(seen, unused -> new ArrayList<>())
-                                .add(partition)));
+        for (Partition partition : byName.values()) {
+            for (String type : partition.signature.seen()) {
+                seeing.computeIfAbsent(type, unused -> new ArrayList<>()).add(partition);
+            }
+        }
         Map<String, Route> built = new HashMap<>();
-        seeing.forEach((seen, partitions) -> built.put(seen, new Route(seen, partitions)));
+        seeing.forEach((type, partitions) -> built.put(type, new Route(type, partitions)));
         return built;
     }
 

@@ -1,5 +1,6 @@
 package io.meerkat.engine.guard;
 
+import io.meerkat.engine.context.ContextTerms;
 import io.meerkat.engine.context.HistoryPlan;
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.model.expression.Comparison;
@@ -67,8 +68,9 @@ final class Clauses {
      * a part that names a step, because it sees no runs.
      */
     static List<List<Atom>> of(@Nullable Expr condition, boolean carries, Predicate<Expr> isAvailable) {
-        Predicate<Expr> ofSteps = part -> part instanceof Expr.StepField || part instanceof Expr.StepAggregate;
-        return condition == null ? ALWAYS : new Clauses(carries, isAvailable.and(ofSteps.negate())).of(condition, true);
+        return condition == null
+                ? ALWAYS
+                : new Clauses(carries, isAvailable.and(part -> !ContextTerms.readsStep(part))).of(condition, true);
     }
 
     private static boolean isConstant(Expr expr) {

@@ -1,5 +1,6 @@
 package io.meerkat.engine.guard;
 
+import io.meerkat.engine.context.ContextTerms;
 import io.meerkat.engine.context.LastValueTerms;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.expression.Expr;
@@ -32,8 +33,7 @@ public final class Guard {
      */
     public static Guard ofFilter(Expr filter) {
         return new Guard(
-                Clauses.of(filter, false, part -> !(part instanceof Expr.Previous || part instanceof Expr.Latest)),
-                fieldsNeeded(filter));
+                Clauses.of(filter, false, part -> !ContextTerms.readsEarlierEvent(part)), fieldsNeeded(filter));
     }
 
     /**

@@ -127,9 +127,10 @@ public final class BudgetEnforcer {
     }
 
     public Optional<String> problem() {
-        return Optional.of("what cannot be shed has taken the state to " + (bytes >> 20) + " MiB, past "
-                        + MemoryInventory.describe(meter.limits()))
-                .filter(unused -> bytes > meter.limits().bytes());
+        return bytes <= meter.limits().bytes()
+                ? Optional.empty()
+                : Optional.of("what cannot be shed has taken the state to " + (bytes >> 20) + " MiB, past "
+                        + MemoryInventory.describe(meter.limits()));
     }
 
     public void write(SnapshotWriter out) throws IOException {

@@ -27,15 +27,7 @@ final class PartitionTrimmer {
 
     private static final int HEAVY_KEY_BYTES = 4096;
 
-    private static final class WeighedKey {
-        final ClockedKey key;
-        long bytes;
-
-        WeighedKey(ClockedKey key, long bytes) {
-            this.key = key;
-            this.bytes = bytes;
-        }
-    }
+    private record WeighedKey(ClockedKey key, long bytes) {}
 
     private final Partition partition;
     private final EventDispatcher dispatcher;
@@ -138,8 +130,7 @@ final class PartitionTrimmer {
             if (freed > 0) {
                 losses++;
                 left -= freed;
-                load.bytes -= freed;
-                heaviest.add(load);
+                heaviest.add(new WeighedKey(load.key, load.bytes - freed));
             }
         }
     }

@@ -159,17 +159,16 @@ final class Automaton {
     private static SplitCondition split(
             @Nullable Expr condition, RuleForm.Pattern pattern, Lowering<RuleFrame> lowering) {
         List<Expr> parts = condition == null ? List.of() : condition.conjuncts();
-        List<Expr> onRun = parts.stream().filter(Automaton::readsSteps).toList();
-        List<Expr> onEvent = parts.stream().filter(part -> !readsSteps(part)).toList();
+        List<Expr> onRun = parts.stream()
+                .filter(part -> part.walk().anyMatch(ContextTerms::readsStep))
+                .toList();
+        List<Expr> onEvent =
+                parts.stream().filter(part -> !onRun.contains(part)).toList();
         long minAge = ContextTerms.startsWithOneEvent(pattern)
                 ? onRun.stream().mapToLong(Automaton::minAge).max().orElse(0)
                 : 0;
         return new SplitCondition(
                 onEvent.isEmpty() ? null : lowering.all(onEvent), onRun.isEmpty() ? null : lowering.all(onRun), minAge);
-    }
-
-    private static boolean readsSteps(Expr expr) {
-        return expr.walk().anyMatch(part -> part instanceof Expr.StepField || part instanceof Expr.StepAggregate);
     }
 
     /**
@@ -190,5 +189,10 @@ final class Automaton {
             return Math.max(0, (long) (Values.toNumber(limit.value()) * 1000));
         }
         return 0;
+    }
+
+    /** Returns the indexes of the steps in a mask, in order. */
+    static IntStream stepsIn(int mask) {
+        return IntStream.range(0, Integer.SIZE).filter(step -> (mask & (1 << step)) != 0);
     }
 }

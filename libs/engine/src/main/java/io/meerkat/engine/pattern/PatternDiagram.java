@@ -66,7 +66,7 @@ public final class PatternDiagram {
             String until = own.until() == null ? "" : ", until " + own.until().text();
             edges.add(new Diagram.Edge(from, from, "again" + gap(own.repeatContiguity()) + ", " + times(own) + until));
         }
-        String nots = stepsIn(state.strictNots() | state.relaxedNots())
+        String nots = Automaton.stepsIn(state.strictNots() | state.relaxedNots())
                 .mapToObj(not -> test(steps.get(not)))
                 .collect(Collectors.joining(" or "));
         leadTo(from, state.next(), nots.isEmpty() ? "" : ", with no " + nots + " before");
@@ -86,15 +86,11 @@ public final class PatternDiagram {
     }
 
     private void leadTo(int from, int takers, String proviso) {
-        stepsIn(takers).forEach(step -> {
+        Automaton.stepsIn(takers).forEach(step -> {
             int to = waiting.contains(step) ? waiting.indexOf(step) + 1 : waiting.size() + 1;
             String gap = from == 0 ? "" : gap(steps.get(step).contiguity());
             edges.add(new Diagram.Edge(from, to, test(steps.get(step)) + gap + proviso));
         });
-    }
-
-    private IntStream stepsIn(int mask) {
-        return IntStream.range(0, steps.size()).filter(step -> (mask & (1 << step)) != 0);
     }
 
     private static String test(Step step) {

@@ -347,21 +347,22 @@ public final class PatternHandler extends RuleHandler<Runs> {
             tracer.ended(key, runs, match, time, "too many matches completed at once");
             return;
         }
-        Digest id = rule.compositeId(key, CompositeEvent.State.MATCHED, time);
+        Digest id = rule.composites().id(key, CompositeEvent.State.MATCHED, time);
         List<Binding> chain = match.chain();
         chain.forEach(binding -> id.add(binding.step())
                 .add(binding.event().origin())
                 .add(binding.event().sequence()));
         rule.frame().onMatch(match, key, time);
-        CompositeEvent composite = rule.fire(
-                key,
-                new Conclusion(
-                        id.toId(),
-                        CompositeEvent.State.MATCHED,
-                        time,
-                        RunsView.eventsByStep(pattern, chain),
-                        null,
-                        null));
+        CompositeEvent composite = rule.composites()
+                .fire(
+                        key,
+                        new Conclusion(
+                                id.toId(),
+                                CompositeEvent.State.MATCHED,
+                                time,
+                                RunsView.eventsByStep(pattern, chain),
+                                null,
+                                null));
         runs.lastHaltReason = null;
         if (!rule.definition().cooldown().isZero()) {
             runs.suppressUntil(time + rule.definition().cooldown().toMillis());
@@ -411,10 +412,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
     }
 
     private Stream<Step> startingSteps(String type) {
-        int steps = automaton.start & automaton.stepsOfType(type);
-        return IntStream.range(0, pattern.steps().size())
-                .filter(step -> (steps & (1 << step)) != 0)
-                .mapToObj(pattern.steps()::get);
+        return Automaton.stepsIn(automaton.start & automaton.stepsOfType(type)).mapToObj(pattern.steps()::get);
     }
 
     /** Returns the guards of every condition that an open run tests an event of this type by. */

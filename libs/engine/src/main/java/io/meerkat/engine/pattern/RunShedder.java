@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 
 /**
  * Load shedding for one pattern. It keeps the rule within {@code maxRuns}, and within a number of bound events that
@@ -92,7 +91,7 @@ final class RunShedder {
 
     /** Drops one run in {@code oneIn} from the key's longest queue, and returns how many it dropped. */
     int thin(Key key, Runs runs, int oneIn, String reason) {
-        int step = steps(runs)
+        int step = Automaton.stepsIn(runs.occupied())
                 .boxed()
                 .max(Comparator.comparingInt(each -> runs.queue(each).size()))
                 .orElseThrow();
@@ -132,13 +131,9 @@ final class RunShedder {
     }
 
     private static long oldestStart(Runs runs) {
-        return steps(runs)
+        return Automaton.stepsIn(runs.occupied())
                 .mapToLong(step -> runs.queue(step).get(0).start())
                 .min()
                 .orElse(Long.MAX_VALUE);
-    }
-
-    private static IntStream steps(Runs runs) {
-        return IntStream.range(0, Integer.SIZE).filter(step -> (runs.occupied() & (1 << step)) != 0);
     }
 }

@@ -192,7 +192,13 @@ final class RunStepper {
             }
             int step = Integer.numberOfTrailingZeros(left);
             Automaton.State state = automaton.states[step];
-            Run run = Run.of(event, frame.time(), ordinal, step, parent, rule.thresholdsOfStep(step, frame));
+            Run run = Run.of(
+                    event,
+                    frame.time(),
+                    ordinal,
+                    step,
+                    parent,
+                    rule.composites().thresholdsOfStep(step, frame));
             rule.context().meter().grew(run.bytes());
 
             run.edges = automaton.edges(step, run.count());

@@ -243,8 +243,6 @@ public final class Runs extends KeyState {
             add(run);
             queue(run.step()).awaitsNextEvent = in.readBoolean();
         });
-        List<Downtime> read = new ArrayList<>();
-        in.readEach(() -> read.add(new Downtime(in.readLong(), in.readLong())));
-        downtimes = List.copyOf(read);
+        downtimes = List.copyOf(in.readList(() -> new Downtime(in.readLong(), in.readLong())));
     }
 }

@@ -1,41 +1,23 @@
 package io.meerkat.engine.rule;
 
-import static java.util.Objects.requireNonNull;
-
 import io.meerkat.engine.budget.SizeEstimates;
-import io.meerkat.engine.context.Binding;
 import io.meerkat.engine.context.ContextTerms;
 import io.meerkat.engine.context.HistoryPlan;
 import io.meerkat.engine.context.LastValueTerms;
 import io.meerkat.engine.context.RuleFrame;
-import io.meerkat.engine.context.UsedThreshold;
 import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.catalog.Registered;
-import io.meerkat.model.Digest;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.definition.RuleDefinition.ActionChoice;
 import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.definition.Schedule;
-import io.meerkat.model.definition.Step;
-import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.model.event.FieldPath;
-import io.meerkat.model.event.Fields;
 import io.meerkat.model.expression.Expr;
 import io.meerkat.model.expression.Lowering;
 import io.meerkat.model.expression.Term;
-import io.meerkat.model.value.Node;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * mutes, which pass from one version to the next. Its {@link RuleHandler} decides when it fires.
  */
 public final class Rule {
-    /** A template can name a long field many times, so its values together are cut to this many characters. */
-    private static final int MAX_MESSAGE_VALUE_CHARS = 65_536;
 
     /** Thrown by a handler to have its rule suspended. */
     public static final class SuspendedException extends RuntimeException {
@@ -65,9 +45,7 @@ public final class Rule {
     private final Lowering<RuleFrame> lowering;
     private final Lowering<RuleFrame> singleEventLowering;
     private final RuleFrame frame = new RuleFrame();
-    private final List<FieldPath> carriedFields;
-    private final List<Expr.Threshold> thresholdsRead;
-    private final List<List<Expr.Threshold>> thresholdsByStep;
+    private final CompositeBuilder composites;
     private final IdentityHashMap<Expr, Term<RuleFrame>> lowered = new IdentityHashMap<>();
     private @Nullable String suspended;
     private boolean running;
@@ -99,16 +77,7 @@ public final class Rule {
                 definition.form() instanceof RuleForm.Condition condition
                         ? condition.carry().toMillis()
                         : 0);
-        this.carriedFields = definition
-                .find(Expr.Field.class)
-                .map(Expr.Field::path)
-                .filter(path -> !isOnlyAMessageName(path.text()))
-                .distinct()
-                .toList();
-        this.thresholdsRead = definition.find(Expr.Threshold.class).toList();
-        this.thresholdsByStep = definition.form() instanceof RuleForm.Pattern pattern
-                ? pattern.steps().stream().map(Rule::thresholdsIn).toList()
-                : List.of();
+        this.composites = new CompositeBuilder(this, registered);
         counts.carryOver(definition.find(Expr.Field.class).map(Expr::text).collect(Collectors.toSet()));
     }
 
@@ -118,11 +87,6 @@ public final class Rule {
      */
     public long createdOrdinal() {
         return createdOrdinal;
-    }
-
-    /** Returns the fields that a condition takes from the key's last values when an event lacks them. */
-    public List<FieldPath> carriedFields() {
-        return carriedFields;
     }
 
     public RuleDefinition definition() {
@@ -152,6 +116,10 @@ public final class Rule {
 
     public Mutes mutes() {
         return mutes;
+    }
+
+    public CompositeBuilder composites() {
+        return composites;
     }
 
     public RuleFrame frame() {
@@ -238,97 +206,16 @@ public final class Rule {
      * Evaluates any part of one of the rule's expressions on the rule's frame. It is too slow for the per-event path.
      */
     public @Nullable Object evaluate(Expr expr) {
-        return lowered.computeIfAbsent(expr, lowering::lower).value(frame);
+        return termOf(expr).value(frame);
+    }
+
+    Term<RuleFrame> termOf(Expr expr) {
+        return lowered.computeIfAbsent(expr, lowering::lower);
     }
 
     /** Works like {@link #evaluate}, but takes no field from last values. That is how a filter sees an event. */
     public @Nullable Object evaluateOnSingleEvent(Expr expr) {
         return lowered.computeIfAbsent(expr, singleEventLowering::lower).value(frame);
-    }
-
-    /** Returns a digest of what all the rule's composite ids contain. The caller adds the events. */
-    public Digest compositeId(Key key, CompositeEvent.State state, long time) {
-        return new Digest()
-                .add(registered.incarnation())
-                .add(key.id())
-                .add(state.name())
-                .add(time);
-    }
-
-    /** Gives a composite event, with its data, message and actions evaluated on the frame as it stands. */
-    public CompositeEvent fire(Key key, Conclusion conclusion) {
-        RuleDefinition.Output output = definition.output();
-        Map<String, String> keyFields = definition.per().fieldsOf(key.id());
-        Map<String, @Nullable Object> data = new LinkedHashMap<>();
-        output.emit().forEach((name, expr) -> data.put(name, ValueText.asData(expr, evaluate(expr))));
-        boolean isRaise = conclusion.state() == CompositeEvent.State.RAISED;
-        CompositeEvent composite = new CompositeEvent(
-                conclusion.id(),
-                name(),
-                version(),
-                display(key),
-                keyFields,
-                keyFields.getOrDefault("source", keyFields.isEmpty() ? name() : display(key)),
-                conclusion.state(),
-                conclusion.time(),
-                context.detectedAt(),
-                output.severity(),
-                message(key, conclusion.state())
-                        + (isRaise && conclusion.reason() != null ? " (" + conclusion.reason() + ")" : ""),
-                data.isEmpty() ? Fields.EMPTY : Fields.of(data),
-                thresholdsUsed(),
-                conclusion.steps(),
-                conclusion.alarmId(),
-                conclusion.reason());
-        counts.add(RuleCounts.Of.FIRED, 1);
-        context.fire(key, composite, actions(conclusion.state()));
-        return composite;
-    }
-
-    /** Returns the thresholds that a step's condition reads, with their values on a frame. */
-    public List<UsedThreshold> thresholdsOfStep(int step, RuleFrame on) {
-        List<Expr.Threshold> read = thresholdsByStep.get(step);
-        return read.isEmpty() ? List.of() : lookUp(read, on);
-    }
-
-    private String message(Key key, CompositeEvent.State state) {
-        RuleDefinition.Message message = definition.output().message();
-        if (message == null) {
-            return name() + " " + Node.spelling(state) + (key.id().isEmpty() ? "" : " for " + display(key));
-        }
-        int[] left = {MAX_MESSAGE_VALUE_CHARS};
-        return message.template().render(placeholder -> {
-            String text =
-                    left[0] > 0 ? ValueText.truncate(valueFor(placeholder.name(), message, key, state), left[0]) : "";
-            left[0] -= text.length();
-            return text;
-        });
-    }
-
-    private String valueFor(String name, RuleDefinition.Message message, Key key, CompositeEvent.State state) {
-        Expr expr = requireNonNull(message.values().get(name));
-        Object value = isOnlyAMessageName(name) ? evaluateOnSingleEvent(expr) : evaluate(expr);
-        Expr emitted = definition.output().emit().get(name);
-        if (value == null && emitted != null) {
-            return ValueText.asText(emitted, evaluate(emitted));
-        }
-        return value == null
-                ? builtInMessageValues(display(key), state).getOrDefault(name, "unknown")
-                : ValueText.asText(expr, value);
-    }
-
-    /** Returns whether a message can use this name even though no event has such a field. */
-    public static boolean isMessageName(RuleDefinition definition, String name) {
-        return definition.output().emit().containsKey(name)
-                || List.of("key", "rule", "state", "severity").contains(name);
-    }
-
-    /** Returns whether only the message uses this name. A field of an older event must not hide such a name. */
-    private boolean isOnlyAMessageName(String name) {
-        return isMessageName(definition, name)
-                && Stream.concat(definition.form().conditions(), definition.output().emit().values().stream())
-                        .flatMap(Expr::walk)
-                        .noneMatch(part -> part.text().equals(name));
     }
 
     public void write(SnapshotWriter out) throws IOException {
@@ -345,70 +232,5 @@ public final class Rule {
         Optional.ofNullable(in.readTextOrNull()).ifPresent(this::suspend);
         full = in.readBoolean();
         needsReevaluation = in.readBoolean();
-    }
-
-    private Map<String, String> builtInMessageValues(String key, CompositeEvent.State state) {
-        return Map.of(
-                "key",
-                key,
-                "rule",
-                name(),
-                "state",
-                Node.spelling(state),
-                "severity",
-                definition.output().severity());
-    }
-
-    private List<String> actions(CompositeEvent.State state) {
-        List<ActionChoice> choices = switch (state) {
-            case MATCHED, RAISED -> definition.output().actions();
-            case REMINDER -> definition.output().onRemind();
-            case CLEARED -> definition.output().onClear();
-        };
-        if (choices.isEmpty()) {
-            return List.of();
-        }
-        return choices.stream()
-                .filter(choice -> choice.condition() == null || Objects.equals(evaluate(choice.condition()), true))
-                .map(ActionChoice::name)
-                .distinct()
-                .toList();
-    }
-
-    /**
-     * Returns the thresholds behind a composite event. If a match's events met different values of one, the last
-     * counts.
-     */
-    private Map<String, Map<String, Double>> thresholdsUsed() {
-        if (thresholdsRead.isEmpty()) {
-            return Map.of();
-        }
-        List<UsedThreshold> all = new ArrayList<>(lookUp(thresholdsRead, frame));
-        Binding match = frame.bound();
-        if (match != null) {
-            match.chain().forEach(binding -> all.addAll(binding.thresholds()));
-        }
-        Map<String, Map<String, Double>> used = new TreeMap<>();
-        all.forEach(threshold -> used.computeIfAbsent(threshold.model(), unused -> new TreeMap<>())
-                .put(threshold.feature(), threshold.value()));
-        return used;
-    }
-
-    private List<UsedThreshold> lookUp(List<Expr.Threshold> thresholds, RuleFrame on) {
-        List<UsedThreshold> known = new ArrayList<>(thresholds.size());
-        for (Expr.Threshold threshold : thresholds) {
-            if (lowered.computeIfAbsent(threshold, lowering::lower).value(on) instanceof Double value) {
-                known.add(new UsedThreshold(threshold.model(), threshold.feature(), value));
-            }
-        }
-        return List.copyOf(known);
-    }
-
-    private static List<Expr.Threshold> thresholdsIn(Step step) {
-        return Stream.ofNullable(step.where())
-                .flatMap(Expr::walk)
-                .filter(Expr.Threshold.class::isInstance)
-                .map(Expr.Threshold.class::cast)
-                .toList();
     }
 }

@@ -3,8 +3,10 @@ package io.meerkat.engine.rule;
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.guard.Guard;
 import io.meerkat.model.expression.Expr;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -194,5 +196,10 @@ public abstract class RuleHandler<S extends KeyState> {
     private void detach(Key key, S state) {
         count(key, state, -1);
         key.remove(state);
+    }
+
+    /** Returns the handlers of one class, in their order. */
+    public static <H> Stream<H> only(Class<H> form, Collection<RuleHandler<?>> handlers) {
+        return handlers.stream().filter(form::isInstance).map(form::cast);
     }
 }

@@ -43,9 +43,9 @@ public final class Troubles {
         public final String severity;
         private final long delayMillis;
 
-        Kind(String severity, Duration delayMillis) {
+        Kind(String severity, Duration delay) {
             this.severity = severity;
-            this.delayMillis = delayMillis.toMillis();
+            this.delayMillis = delay.toMillis();
         }
 
         /** Returns the reserved name of the built-in rule that raises this kind's alarms. */

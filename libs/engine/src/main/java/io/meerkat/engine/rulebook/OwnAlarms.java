@@ -37,12 +37,9 @@ public final class OwnAlarms {
     /** Sends the built-in rules an event for each trouble that has begun or ended. */
     public static void update(EvaluationContext context, Rulebook rulebook, EventDispatcher dispatcher) {
         for (Troubles.Transition change : context.troubles().takeTransitions()) {
-            String type = rulebook.ownHandler(change.kind().rule())
-                    .rule()
-                    .definition()
-                    .form()
-                    .types()
-                    .get(0);
+            // This puts the rule in force on first use.
+            rulebook.ownHandler(change.kind().rule());
+            String type = typeOf(change.kind());
             Map<String, Object> data = new TreeMap<>(
                     Map.of("active", change.active(), "text", (change.active() ? "" : "over: ") + change.message()));
             Event event = new Event(

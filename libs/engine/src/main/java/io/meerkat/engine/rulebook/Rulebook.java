@@ -275,10 +275,9 @@ public final class Rulebook {
         if (started
                 && handler instanceof SilenceHandler silence
                 && !silence.expectedKeys().isEmpty()) {
-            long keys = handlers.values().stream()
-                    .filter(other ->
-                            other instanceof SilenceHandler && other.rule().isRunning())
-                    .mapToLong(other -> ((SilenceHandler) other).expectedKeys().size())
+            long keys = RuleHandler.only(SilenceHandler.class, handlers())
+                    .filter(other -> other.rule().isRunning())
+                    .mapToLong(other -> other.expectedKeys().size())
                     .sum();
             if (handler.rule().isRunning()
                     && keys * (ClockedKey.BYTES + AlarmState.BYTES)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.value.Json;
+import io.meerkat.model.value.StoredText;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +23,11 @@ public final class SnapshotReader extends DataInputStream {
         void read() throws IOException;
     }
 
+    /** Reads one item of a list, and returns it. */
+    public interface ItemParser<T extends @Nullable Object> {
+        T read() throws IOException;
+    }
+
     public SnapshotReader(InputStream in) {
         super(in);
     }
@@ -32,6 +38,12 @@ public final class SnapshotReader extends DataInputStream {
         }
     }
 
+    public <T extends @Nullable Object> List<T> readList(ItemParser<T> parser) throws IOException {
+        List<T> items = new ArrayList<>();
+        readEach(() -> items.add(parser.read()));
+        return items;
+    }
+
     public String readText() throws IOException {
         return requireNonNull(readTextOrNull());
     }
@@ -40,13 +52,13 @@ public final class SnapshotReader extends DataInputStream {
         int index = readInt();
         if (index == SnapshotWriter.NEW) {
             index = texts.size();
-            texts.add(readUnshared());
+            texts.add(StoredText.read(this));
         }
         return index == SnapshotWriter.NONE ? null : texts.get(index);
     }
 
     public @Nullable Object readValue() throws IOException {
-        return Json.parse(readUnshared());
+        return Json.parse(StoredText.read(this));
     }
 
     public Event readEvent() throws IOException {
@@ -71,21 +83,11 @@ public final class SnapshotReader extends DataInputStream {
     }
 
     private Fields readFields() throws IOException {
-        List<String> names = new ArrayList<>();
-        readEach(() -> names.add(readText()));
+        List<String> names = readList(this::readText);
         @Nullable Object[] values = new Object[names.size()];
         for (int slot = 0; slot < values.length; slot++) {
             values[slot] = readBoolean() ? (Object) readDouble() : readValue();
         }
         return Fields.of(names, values);
-    }
-
-    private String readUnshared() throws IOException {
-        int length = readInt();
-        StringBuilder text = new StringBuilder();
-        while (text.length() < length) {
-            text.append(readUTF());
-        }
-        return text.toString();
     }
 }

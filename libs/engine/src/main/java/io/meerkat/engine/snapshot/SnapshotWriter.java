@@ -3,6 +3,7 @@ package io.meerkat.engine.snapshot;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.value.Json;
+import io.meerkat.model.value.StoredText;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotWriter extends DataOutputStream {
     static final int NONE = -1;
     static final int NEW = -2;
-
-    /** writeUTF keeps any Java string intact, but takes at most 65,535 bytes at a time. */
-    static final int TEXT_CHUNK = 20_000;
 
     private final Map<String, Integer> texts = new HashMap<>();
     private final IdentityHashMap<Event, Integer> events = new IdentityHashMap<>();
@@ -39,17 +37,29 @@ public final class SnapshotWriter extends DataOutputStream {
         }
     }
 
+    public void writeLongs(long... numbers) throws IOException {
+        for (long number : numbers) {
+            writeLong(number);
+        }
+    }
+
+    public void writeBooleans(boolean... flags) throws IOException {
+        for (boolean flag : flags) {
+            writeBoolean(flag);
+        }
+    }
+
     public void writeText(@Nullable String text) throws IOException {
         if (text == null) {
             writeInt(NONE);
         } else if (isNew(texts, text)) {
-            writeUnshared(text);
+            StoredText.write(this, text);
         }
     }
 
     /** Writes a value as JSON. */
     public void writeValue(@Nullable Object value) throws IOException {
-        writeUnshared(Json.write(value));
+        StoredText.write(this, Json.write(value));
     }
 
     public void writeEvent(@Nullable Event event) throws IOException {
@@ -84,12 +94,5 @@ public final class SnapshotWriter extends DataOutputStream {
         Integer index = written.putIfAbsent(item, written.size());
         writeInt(index == null ? NEW : index);
         return index == null;
-    }
-
-    private void writeUnshared(String text) throws IOException {
-        writeInt(text.length());
-        for (int at = 0; at < text.length(); at += TEXT_CHUNK) {
-            writeUTF(text.substring(at, Math.min(text.length(), at + TEXT_CHUNK)));
-        }
     }
 }

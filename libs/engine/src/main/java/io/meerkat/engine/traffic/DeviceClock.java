@@ -84,9 +84,7 @@ final class DeviceClock {
         out.writeBoolean(restarted);
         out.writeInt(readings);
         out.writeInt(lastValues);
-        for (long number : new long[] {correction, first, newest, received, lastReceived}) {
-            out.writeLong(number);
-        }
+        out.writeLongs(correction, first, newest, received, lastReceived);
     }
 
     static DeviceClock read(SnapshotReader in) throws IOException {

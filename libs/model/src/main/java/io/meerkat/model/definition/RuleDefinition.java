@@ -65,9 +65,7 @@ public record RuleDefinition(
     public <T extends Expr> Stream<T> find(Class<T> type) {
         return Stream.of(form.conditions(), Stream.ofNullable(filter), output.expressions())
                 .flatMap(part -> part)
-                .flatMap(Expr::walk)
-                .filter(type::isInstance)
-                .map(type::cast);
+                .flatMap(expr -> expr.find(type));
     }
 
     /** Every type of event that the rule sees, those named by {@code latest} included. */

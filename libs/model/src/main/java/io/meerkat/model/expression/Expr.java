@@ -26,6 +26,16 @@ public sealed interface Expr {
         return found.stream();
     }
 
+    /** Returns the parts of one class, outermost first. */
+    default <T extends Expr> Stream<T> find(Class<T> type) {
+        return walk().filter(type::isInstance).map(type::cast);
+    }
+
+    /** Returns the path of each field that it reads from the current event, including built-in ones. */
+    default Stream<FieldPath> fields() {
+        return find(Field.class).map(Field::path);
+    }
+
     /** The parts that must all be true for this to be true. */
     default List<Expr> conjuncts() {
         return this instanceof And and
