@@ -80,6 +80,17 @@ class HelpTest {
     }
 
     @Test
+    void theCommandsOnEveryPageParse() throws IOException {
+        List<String> examples = Manual.pages().stream()
+                .flatMap(page -> Manual.blocks(page.getFileName().toString()).stream())
+                .flatMap(block -> examplesIn(block.text()).stream())
+                .filter(example -> !example.matches("(verify|faults|bench)\\b.*"))
+                .toList();
+
+        assertThat(examples).hasSizeGreaterThan(40).allSatisfy(HelpTest::parse);
+    }
+
+    @Test
     void aWrongExampleWouldBeNoticed() {
         assertThatThrownBy(() -> parse("send --inptu m30 a.csv")).hasMessageContaining("--inptu");
         assertThatThrownBy(() -> parse("up --prot 1")).isInstanceOf(AssertionError.class);

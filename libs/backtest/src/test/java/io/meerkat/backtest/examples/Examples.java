@@ -38,6 +38,7 @@ import org.assertj.core.api.SoftAssertions;
  *   <li>{@code json composite}: the first composite event of the last timeline, with "…" for ids.
  *   <li>{@code yaml case}: rule cases, which must pass.
  *   <li>{@code json events}: the events on which the expressions that follow are evaluated.
+ *   <li>{@code sh}: commands, which are not run here. The command line's own tests parse those that call it.
  *   <li>Expression, Value: what the last rule would emit at its last match. Expression, Error: why it is refused.
  *   <li>Steps, Rule, Events, Matches: a pattern's matches, in order. Steps, Rule, Error: why it is refused.
  * </ul>
@@ -45,7 +46,16 @@ import org.assertj.core.api.SoftAssertions;
 final class Examples {
     /** The first headings of the tables that hold no examples. */
     private static final Set<String> PROSE = Set.of(
-            "Property", "Request", "Count", "Limit", "Form", "Line", "Task", "Case", "Readings", "Alarm", "Holder");
+            "Property",
+            "Request",
+            "Count",
+            "Form",
+            "Task",
+            "Question",
+            "Change",
+            "Case",
+            "Readings behind the source's newest",
+            "Alarm");
 
     private static final long START = Times.parse("2026-01-05T10:00:00Z");
     private static final long MINUTE = 60_000;
@@ -90,6 +100,7 @@ final class Examples {
                 events = Documents.parse(bytes).stream()
                         .map(EventDecoder::reading)
                         .toList();
+            case "sh" -> {}
             default -> throw new AssertionError("a block marked '" + block.info() + "' is not understood");
         }
     }

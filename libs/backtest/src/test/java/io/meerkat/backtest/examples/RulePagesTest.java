@@ -5,15 +5,32 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs every example in the pages about rules. {@link Examples} says how they are written. */
 class RulePagesTest {
+    private static final List<String> PAGES = List.of(
+            "alarms.md",
+            "backtests.md",
+            "changing-rules.md",
+            "cookbook.md",
+            "expressions.md",
+            "matching.md",
+            "models.md",
+            "own-alarms.md",
+            "rules.md",
+            "time.md",
+            "troubleshooting.md");
+
     private static final String SOUND_PAGE = """
             ```yaml
             {kind: rule, name: warm, type: t, when: v > 8, for: 5m}
@@ -33,23 +50,22 @@ class RulePagesTest {
             """;
 
     @TestFactory
-    Stream<DynamicTest> theCookbookIsTrue() throws IOException {
-        return examplesIn("docs/cookbook.md");
+    Stream<DynamicTest> everyExampleIsTrue() throws IOException {
+        List<DynamicTest> tests = new ArrayList<>();
+        for (String page : PAGES) {
+            examplesIn("docs/" + page).forEach(tests::add);
+        }
+        return tests.stream();
     }
 
-    @TestFactory
-    Stream<DynamicTest> theRuleReferenceIsTrue() throws IOException {
-        return examplesIn("docs/rules.md");
-    }
-
-    @TestFactory
-    Stream<DynamicTest> theExpressionReferenceIsTrue() throws IOException {
-        return examplesIn("docs/expressions.md");
-    }
-
-    @TestFactory
-    Stream<DynamicTest> theMatchingReferenceIsTrue() throws IOException {
-        return examplesIn("docs/matching.md");
+    @Test
+    void noOtherPageHasATimeline() throws IOException {
+        try (Stream<Path> files = Files.list(Page.ROOT.resolve("docs"))) {
+            assertThat(files.filter(file -> file.toString().endsWith(".md")
+                            && !PAGES.contains(file.getFileName().toString())))
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(Files.readString(file)).doesNotContain("```timeline"));
+        }
     }
 
     @ParameterizedTest
