@@ -20,8 +20,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps each key's thresholds retained at its topic. It remembers only which keys are owed, and reads their values as it
- * sends them, so an outage costs no more memory however long it lasts. Only the worker may call what does not say otherwise.
+ * Keeps each key's thresholds retained at its topic. It remembers only which keys are pending, and reads their values
+ * as it sends them, so an outage costs no more memory however long it lasts. Only the worker may call a method that
+ * does not say otherwise.
  */
 final class BridgePublisher {
     private static final int WINDOW = 64;
@@ -38,9 +39,9 @@ final class BridgePublisher {
     private final Deque<Sending> sending = new ArrayDeque<>();
 
     /** Guarded by this. */
-    private final Set<String> owed = new LinkedHashSet<>();
+    private final Set<String> pending = new LinkedHashSet<>();
 
-    private final AtomicBoolean allOwed = new AtomicBoolean();
+    private final AtomicBoolean allPending = new AtomicBoolean();
     private volatile @Nullable String refusal;
     private @Nullable MqttConnection last;
     private boolean withdrawing;
@@ -55,33 +56,33 @@ final class BridgePublisher {
     }
 
     /** May be called from any thread. */
-    synchronized void owe(String key) {
+    synchronized void markPending(String key) {
         // Keys come and go during an outage, and the next connection sends all of them anyway.
-        if (owed.size() >= Learner.MAX_KEYS) {
-            oweAll();
+        if (pending.size() >= Learner.MAX_KEYS) {
+            markAllPending();
         } else if (topic != null) {
-            owed.add(key);
+            pending.add(key);
         }
     }
 
     /** May be called from any thread. */
-    void oweAll() {
-        allOwed.set(true);
+    void markAllPending() {
+        allPending.set(true);
     }
 
-    /** Why the broker does not take some thresholds. May be called from any thread. */
+    /** Says why the broker does not take some thresholds. May be called from any thread. */
     Optional<String> refusal() {
         return Optional.ofNullable(refusal);
     }
 
-    /** The keys for which the broker may hold a message that would have to be withdrawn. */
+    /** Returns the keys for which the broker may hold a message that would have to be withdrawn. */
     Set<String> published() {
         return published;
     }
 
     void withdrawAll() {
         withdrawing = true;
-        oweAll();
+        markAllPending();
     }
 
     @SuppressWarnings("ReferenceEquality") // Each connection is another object.
@@ -93,12 +94,12 @@ final class BridgePublisher {
             // The broker may have lost what it retained, and an earlier holder may have left anything unsent.
             last = connection;
             sending.clear();
-            oweAll();
+            markAllPending();
         }
         while (!sending.isEmpty() && sending.element().refusal().isDone()) {
             settle(sending.remove());
         }
-        if (allOwed.getAndSet(false)) {
+        if (allPending.getAndSet(false)) {
             add(withdrawing ? List.of() : holder.keys(model.name()));
             add(published);
         }
@@ -114,8 +115,8 @@ final class BridgePublisher {
     }
 
     private boolean send(String key, CallText template, MqttConnection connection, ModelDefinition model) {
-        // Taken first, so that a change from now on owes it again. Reading may wait for a fit, and so precedes the
-        // lease.
+        // The key is removed first, so that a later change makes it pending again. Reading may wait for a fit, so
+        // the lease is checked after it.
         remove(key);
         List<ThresholdVersion> versions = withdrawing ? List.of() : holder.versions(model.name(), key);
         if (!holder.lease().mayAct()) {
@@ -152,14 +153,14 @@ final class BridgePublisher {
     }
 
     private synchronized void add(Collection<String> keys) {
-        owed.addAll(keys);
+        pending.addAll(keys);
     }
 
     private synchronized void remove(String key) {
-        owed.remove(key);
+        pending.remove(key);
     }
 
     private synchronized @Nullable String peek() {
-        return owed.isEmpty() ? null : owed.iterator().next();
+        return pending.isEmpty() ? null : pending.iterator().next();
     }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.meerkat.clustering.learners.Instruction;
 import io.meerkat.clustering.learners.LeaseHolder;
 import io.meerkat.connectors.mqtt.MqttConnection;
-import io.meerkat.connectors.mqtt.MqttMessage;
+import io.meerkat.connectors.mqtt.ReceivedMessage;
 import io.meerkat.host.Host;
 import io.meerkat.host.LogLimit;
 import io.meerkat.messages.LogRecord.ModelCommand.Heard;
@@ -31,15 +31,15 @@ final class BridgeSubscriber {
     private static final Instruction NOTHING = new Instruction(Verb.SET, List.of(), null);
 
     /** @param fault why the message is set aside; it goes to the log too, so that every replica can show it */
-    private record Parcel(
-            MqttMessage message,
+    private record ParsedMessage(
+            ReceivedMessage message,
             Instruction instruction,
             @Nullable String fault) {}
 
     private final LeaseHolder holder;
     private final Host host;
     private final LogLimit logLimit;
-    private @Nullable Parcel parcel;
+    private @Nullable ParsedMessage current;
     private @Nullable CompletableFuture<Void> stored;
     private long retryAt;
 
@@ -50,27 +50,27 @@ final class BridgeSubscriber {
     }
 
     void step(MqttConnection connection, ModelDefinition model) {
-        if (parcel != null && stored != null) {
+        if (current != null && stored != null) {
             if (!stored.isDone()) {
                 return;
             }
-            parcel = settle(parcel, stored, model);
+            current = settle(current, stored, model);
             stored = null;
         }
-        while (parcel == null) {
-            MqttMessage message = connection.poll().orElse(null);
+        while (current == null) {
+            ReceivedMessage message = connection.poll().orElse(null);
             if (message == null) {
                 return;
             }
-            parcel = unpack(message, model);
+            current = parse(message, model);
         }
         if (host.elapsed() >= retryAt && holder.lease().mayAct()) {
-            stored = holder.submit(model.name(), parcel.instruction(), describe(parcel));
+            stored = holder.submit(model.name(), current.instruction(), describe(current));
         }
     }
 
-    /** Gives what is still to be stored. */
-    private @Nullable Parcel settle(Parcel sent, CompletableFuture<Void> result, ModelDefinition model) {
+    /** Returns the message that has still to be stored, if there is one. */
+    private @Nullable ParsedMessage settle(ParsedMessage sent, CompletableFuture<Void> result, ModelDefinition model) {
         try {
             Publisher.confirm(result);
             sent.message().acknowledge().run();
@@ -84,14 +84,14 @@ final class BridgeSubscriber {
         }
     }
 
-    private @Nullable Parcel unpack(MqttMessage message, ModelDefinition model) {
+    private @Nullable ParsedMessage parse(ReceivedMessage message, ModelDefinition model) {
         try {
             Instruction instruction = Payloads.read(model, message).orElse(null);
             if (instruction == null) {
                 message.acknowledge().run();
                 return null;
             }
-            return new Parcel(message, instruction, null);
+            return new ParsedMessage(message, instruction, null);
         } catch (BadInputException e) {
             return setAside(message, e.problem().describe(), model);
         } catch (RuntimeException e) {
@@ -102,7 +102,7 @@ final class BridgeSubscriber {
         }
     }
 
-    private Parcel setAside(MqttMessage message, String fault, ModelDefinition model) {
+    private ParsedMessage setAside(ReceivedMessage message, String fault, ModelDefinition model) {
         if (logLimit.allows()) {
             LOG.warn(
                     "Model '{}' sets aside an MQTT message on {}: {}",
@@ -110,18 +110,18 @@ final class BridgeSubscriber {
                     Json.write(quote(message.topic())),
                     Json.write(quote(fault)));
         }
-        return new Parcel(message, NOTHING, quote(fault));
+        return new ParsedMessage(message, NOTHING, quote(fault));
     }
 
-    private static Heard describe(Parcel parcel) {
-        MqttMessage message = parcel.message();
+    private static Heard describe(ParsedMessage current) {
+        ReceivedMessage message = current.message();
         String payload = new String(message.payload(), UTF_8);
         return new Heard(
                 new Digest().add(message.topic()).add(payload).toId(),
                 quote(message.topic()),
                 quote(payload),
                 message.retained(),
-                parcel.fault());
+                current.fault());
     }
 
     private static String quote(String text) {

@@ -1,7 +1,6 @@
 package io.meerkat.clustering.mqtt;
 
 import io.meerkat.clustering.learners.LeaseHolder;
-import io.meerkat.connectors.mqtt.MqttConnection;
 import io.meerkat.host.Host;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.ModelDefinition;
@@ -14,25 +13,23 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a {@link Bridge} for each model with {@code mqtt}, while this replica holds the lease. */
-public final class Bridges {
+final class Bridges {
     private final LeaseHolder holder;
-    private final MqttConnection.Dialer dialer;
     private final Host host;
 
     /** Only the holder's worker changes it. */
     private final Map<String, Bridge> bridges = new ConcurrentSkipListMap<>();
 
-    public Bridges(LeaseHolder holder, MqttConnection.Dialer dialer, Replica replica) {
+    Bridges(LeaseHolder holder, Replica replica) {
         this.holder = holder;
-        this.dialer = dialer;
         this.host = replica.host();
         holder.alsoStep(this::step);
-        holder.onThresholds(
-                record -> Optional.ofNullable(bridges.get(record.model())).ifPresent(bridge -> bridge.told(record)));
+        holder.onThresholds(record ->
+                Optional.ofNullable(bridges.get(record.model())).ifPresent(bridge -> bridge.onThresholds(record)));
         replica.watch(this::problem);
     }
 
-    /** Never waits. */
+    /** Says what is wrong with any bridge. Never waits. */
     Optional<String> problem() {
         return bridges.values().stream()
                 .flatMap(bridge -> bridge.problem().stream())
@@ -40,7 +37,7 @@ public final class Bridges {
     }
 
     /** Call it only when the holder's worker has stopped, or from its step. */
-    public void close() {
+    void close() {
         bridges.values().forEach(Bridge::close);
         bridges.clear();
     }
@@ -74,6 +71,6 @@ public final class Bridges {
     }
 
     private Bridge open(Registered entry, Set<String> published) {
-        return new Bridge(entry, published, holder, dialer, host);
+        return new Bridge(entry, published, holder, host);
     }
 }

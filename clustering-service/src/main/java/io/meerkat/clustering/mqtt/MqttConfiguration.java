@@ -1,7 +1,6 @@
 package io.meerkat.clustering.mqtt;
 
 import io.meerkat.clustering.learners.Learners;
-import io.meerkat.connectors.mqtt.MqttConnection;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.following.Followers;
 import org.springframework.boot.health.contributor.Health;
@@ -13,7 +12,7 @@ import org.springframework.context.annotation.Configuration;
 class MqttConfiguration {
     @Bean
     Bridges clusteringBridges(Learners learners, Followers followers, Replica replica) {
-        var bridges = new Bridges(learners.holder(), MqttConnection.Dialer.NETWORK, replica);
+        var bridges = new Bridges(learners.holder(), replica);
         followers.runAround(() -> {}, bridges::close);
         return bridges;
     }

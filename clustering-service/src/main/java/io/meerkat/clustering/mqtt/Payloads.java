@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.clustering.learners.Instruction;
 import io.meerkat.clustering.models.ThresholdRequests;
-import io.meerkat.connectors.mqtt.MqttMessage;
+import io.meerkat.connectors.mqtt.ReceivedMessage;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.call.CallText;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON that goes out on a key's topic, and that comes in. */
+/** Writes the JSON that is published on a key's topic, and reads the JSON that arrives. */
 final class Payloads {
     private static final int MAX_BYTES = 1 << 20;
     private static final String CONTEXTS = "contexts";
@@ -29,7 +29,7 @@ final class Payloads {
 
     private Payloads() {}
 
-    /** All of a key's contexts, since a broker retains one message for each topic. */
+    /** Writes all of a key's contexts, since a broker retains one message for each topic. */
     static byte[] write(ModelDefinition model, String key, List<ThresholdVersion> versions) {
         Map<String, Object> contexts = new LinkedHashMap<>();
         for (ThresholdVersion version : versions) {
@@ -49,12 +49,12 @@ final class Payloads {
     }
 
     /**
-     * Empty for what asks nothing: what {@link #write} wrote, for any model or site, and the empty message that clears a
-     * retained one.
+     * Returns nothing for a message that asks for nothing: what {@link #write} wrote, for any model or site, and the
+     * empty message that clears a retained one.
      *
      * @throws BadInputException if it does not suit the model
      */
-    static Optional<Instruction> read(ModelDefinition model, MqttMessage message) {
+    static Optional<Instruction> read(ModelDefinition model, ReceivedMessage message) {
         if (message.payload().length == 0) {
             return Optional.empty();
         }

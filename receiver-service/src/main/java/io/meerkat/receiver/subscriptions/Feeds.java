@@ -1,8 +1,13 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.amqp.AmqpFeed;
+import io.meerkat.connectors.core.Feed;
+import io.meerkat.connectors.core.FeedContext;
 import io.meerkat.connectors.core.Network;
 import io.meerkat.connectors.http.Fetcher;
-import io.meerkat.connectors.mqtt.NetworkDialer;
+import io.meerkat.connectors.http.PollFeed;
+import io.meerkat.connectors.kafka.KafkaFeed;
+import io.meerkat.connectors.mqtt.MqttFeed;
 import io.meerkat.host.Host;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Digest;
@@ -18,23 +23,25 @@ import org.jspecify.annotations.Nullable;
 record Feeds(String site, Network network, Fetcher fetcher, Host host) {
     /** {@code earlier} are the sources of the input's versions, which may have left something at the server. */
     Feed of(Registered input, SubscriptionDefinition source, List<SubscriptionDefinition> earlier, Runnable wake) {
-        String name = nameAtServer(input);
+        var context = new FeedContext(nameAtServer(input), earlier, network, host, wake);
         if (source instanceof SubscriptionDefinition.Mqtt mqtt) {
-            return new MqttFeed(mqtt, earlier, name, new NetworkDialer(network), host, wake);
+            return new MqttFeed(mqtt, context);
         } else if (source instanceof SubscriptionDefinition.Amqp amqp) {
-            return new AmqpFeed(amqp, earlier, name, network, host, wake);
+            return new AmqpFeed(amqp, context);
         } else if (source instanceof SubscriptionDefinition.Kafka kafka) {
-            return new KafkaFeed(kafka, name, Revisions.timeOf(input.revision()), network, host);
+            return new KafkaFeed(kafka, Revisions.timeOf(input.revision()), context);
         }
-        Map<String, @Nullable Object> reading = new TreeMap<>(input.definition().document());
-        reading.remove("from");
-        reading.remove("description");
-        return new PollFeed((SubscriptionDefinition.Poll) source, name + Json.write(reading), fetcher, host, wake);
+        Map<String, @Nullable Object> decoding =
+                new TreeMap<>(input.definition().document());
+        decoding.remove("from");
+        decoding.remove("description");
+        return new PollFeed(
+                (SubscriptionDefinition.Poll) source, context.name() + Json.write(decoding), fetcher, context);
     }
 
     /**
-     * The same at every receiver. It differs for an input that was deleted and made again, which must not inherit a
-     * backlog, and between installations that chose the same names.
+     * Returns the input's name at the server, which is the same at every receiver. It differs for an input that was
+     * deleted and made again, which must not inherit a backlog, and between installations that chose the same names.
      */
     String nameAtServer(Registered input) {
         String readable =

@@ -1,7 +1,11 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.core.Feed;
+import io.meerkat.connectors.core.IncomingMessage;
 import io.meerkat.formats.input.InputDecoder;
 import io.meerkat.formats.input.InputReport;
+import io.meerkat.formats.input.Payload;
+import io.meerkat.messages.BatchOrigin;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
@@ -9,6 +13,7 @@ import io.meerkat.receiver.appending.Submission;
 import io.meerkat.web.ApiException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +48,12 @@ final class MessageBatch {
         this.submission = submission;
     }
 
+    /** Returns the mark as it is stored. Its lowest bit is set, so that no hash is taken for the lack of a mark. */
+    static long markOf(IncomingMessage message, boolean timed) {
+        OptionalLong hash = message.mark(timed);
+        return hash.isPresent() ? hash.getAsLong() | 1 : BatchOrigin.UNMARKED;
+    }
+
     int messages() {
         return settlements.size();
     }
@@ -56,7 +67,7 @@ final class MessageBatch {
         settlements.add(() -> message.settle(readable));
     }
 
-    /** In the order of arrival. */
+    /** Settles the messages in the order of their arrival. */
     void settle() {
         settlements.forEach(Runnable::run);
     }
@@ -67,7 +78,7 @@ final class MessageBatch {
     }
 
     private boolean read(IncomingMessage message, InputDecoder decoder, long now) {
-        var payload = message.payload(now);
+        var payload = new Payload(message.body, message.contentType, message.topic, now);
         bytes += payload.bytes().length;
         decoded = 0;
         timed = true;
@@ -75,7 +86,7 @@ final class MessageBatch {
         try {
             InputReport report = decoder.decode(payload, reading -> take(message, reading));
             submission.putInTimeOrder(now);
-            submission.endMessage(message.mark(timed), message.isAgain());
+            submission.endMessage(markOf(message, timed), message.mayBeRedelivery());
             invalidValues += report.invalidValues();
             warnings = report.warnings().isEmpty() ? warnings : report.warnings();
             if (decoded > 0 || decoder.reads(payload.topic())) {

@@ -9,12 +9,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Lets any receiver say how a subscription is doing: the holder puts that in its heartbeats. Thread-safe. */
+/**
+ * Lets any receiver say how a subscription is doing. The receiver that holds the subscriptions puts their status in its
+ * heartbeats, and the others read it there. Thread-safe.
+ */
 final class StatusBoard {
     private static final String FACT = "receiver.input.";
-    private static final int MOST_TOLD = 200;
+    private static final int MAX_IN_HEARTBEAT = 200;
 
-    /** Longer than the lease takes to move. */
+    /** This is longer than the lease takes to move. */
     private static final long VACANT_MILLIS = 10_000;
 
     private final Subscriptions subscriptions;
@@ -27,28 +30,28 @@ final class StatusBoard {
         this.replica = replica;
         this.name = replica.name();
         this.heldAt = replica.host().elapsed();
-        replica.contribute(this::tell);
+        replica.contribute(this::addToHeartbeat);
     }
 
     SubscriptionStatus of(String input) {
         return subscriptions
-                .tally(input)
-                .map(tally -> tally.status(name))
-                .or(() -> heard(input))
+                .stats(input)
+                .map(stats -> stats.status(name))
+                .or(() -> reportedByPeer(input))
                 .orElseGet(() -> SubscriptionStatus.unheld(
                         input,
                         isVacant() ? "no receiver holds the subscriptions, which takes the site's broker" : null));
     }
 
-    /** Those with something wrong, in order of name. */
-    List<SubscriptionStatus> troubled() {
+    /** Lists the subscriptions that have a problem, in order of name. */
+    List<SubscriptionStatus> withProblems() {
         return subscriptions.inputs().stream()
                 .map(this::of)
                 .filter(status -> status.problem() != null)
                 .toList();
     }
 
-    private Optional<SubscriptionStatus> heard(String input) {
+    private Optional<SubscriptionStatus> reportedByPeer(String input) {
         return replica.peers().stream()
                 .map(peer -> peer.facts().get(FACT + input))
                 .filter(Objects::nonNull)
@@ -60,12 +63,12 @@ final class StatusBoard {
         return !replica.isAlone() && replica.host().elapsed() - heldAt > VACANT_MILLIS;
     }
 
-    private void tell(Heartbeat.Draft draft) {
-        List<SubscriptionStatus> own = subscriptions.tallies().values().stream()
-                .map(tally -> tally.status(name))
+    private void addToHeartbeat(Heartbeat.Draft draft) {
+        List<SubscriptionStatus> own = subscriptions.allStats().values().stream()
+                .map(stats -> stats.status(name))
                 .sorted(Comparator.comparing((SubscriptionStatus status) -> status.problem() == null)
                         .thenComparing(SubscriptionStatus::input))
-                .limit(MOST_TOLD)
+                .limit(MAX_IN_HEARTBEAT)
                 .toList();
         for (SubscriptionStatus status : own) {
             draft.facts().put(FACT + status.input(), Json.MAPPER.writeValueAsString(status));

@@ -1,5 +1,8 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.core.Feed;
+import io.meerkat.connectors.core.IncomingMessage;
+import io.meerkat.connectors.core.Ownership;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.input.InputDecoder;
 import io.meerkat.host.Host;
@@ -30,11 +33,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
 /**
- * Carries one input's messages to the clock, on a worker of its own. It has one parcel on its way at a time, which keeps
- * the order and holds the server back, and what arrives meanwhile shares the next. It ends when its source is changed.
+ * Carries one input's messages from its feed to the log, on a worker of its own. Only one batch is being stored at a
+ * time, which keeps the order and holds the server back; what arrives meanwhile goes into the next batch. It ends when
+ * the input's source is changed.
  */
 final class Subscription {
-    private static final long LOOK_EVERY_MILLIS = 250;
+    private static final long CHECK_MILLIS = 250;
 
     /** The lease moves away from a receiver that is silent for this long. */
     private static final long FROZEN_MILLIS = 2_000;
@@ -44,46 +48,46 @@ final class Subscription {
             Feeds feeds,
             Function<String, Optional<Registered>> inputs,
             Function<String, List<DefinitionVersion>> versions,
-            Function<Submission, CompletableFuture<Void>> clock,
+            Function<Submission, CompletableFuture<Void>> append,
             Limits limits,
             Rejections rejections,
             RejectingInputs rejecting,
             Counter invalidValues) {}
 
-    final SubscriptionStats tally;
+    final SubscriptionStats stats;
 
     private final Registered opened;
     private final String name;
     private final SubscriptionDefinition source;
     private final Context context;
-    private final Supplier<Ownership> standing;
+    private final Supplier<Ownership> ownership;
     private final Runnable onChange;
     private final Host host;
     private final Worker worker;
     private final Feed feed;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-    /** The marks of the last unreadable messages, so that a redelivery is not set aside again. */
+    /** Holds the marks of the last unreadable messages, so that a redelivery is not set aside again. */
     private final Set<Long> setAside = new LinkedHashSet<>();
 
     private volatile boolean leaving;
-    private @Nullable MessageBatch parcel;
+    private @Nullable MessageBatch batch;
     private @Nullable CompletableFuture<Void> stored;
-    private @Nullable String refusal;
+    private @Nullable String storeProblem;
     private long retryAt;
     private long awakeAt;
 
     /** {@code onChange} is run when it connects, loses its connection or ends. */
-    Subscription(Registered input, Context context, Supplier<Ownership> standing, Runnable onChange) {
+    Subscription(Registered input, Context context, Supplier<Ownership> ownership, Runnable onChange) {
         this.opened = input;
         this.name = input.definition().name();
         this.source = Objects.requireNonNull(sourceOf(input));
         this.context = context;
-        this.standing = standing;
+        this.ownership = ownership;
         this.onChange = onChange;
         this.host = context.feeds().host();
         this.awakeAt = host.elapsed();
-        this.tally = new SubscriptionStats(name, host);
+        this.stats = new SubscriptionStats(name, host);
         this.worker = host.worker("input-" + name, this::step);
         this.feed = context.feeds().of(input, source, earlierSources(), worker::wake);
     }
@@ -96,12 +100,12 @@ final class Subscription {
         worker.start();
     }
 
-    /** Has it look at its definition. */
+    /** Makes it check whether its definition has changed. */
     void wake() {
         worker.wake();
     }
 
-    /** Has it finish its parcel and leave the rest at the server. */
+    /** Makes it finish the batch that is being stored, and leave the other messages at the server. */
     void leave() {
         leaving = true;
         worker.wake();
@@ -112,7 +116,7 @@ final class Subscription {
     }
 
     /** Whether it has ended. If so, its thread has too once this returns. */
-    boolean reap() {
+    boolean closeIfEnded() {
         if (ended.isDone()) {
             worker.close();
         }
@@ -120,7 +124,7 @@ final class Subscription {
     }
 
     /** Whether it can go on under this definition. A poll starts over, to read its document in the new way. */
-    boolean suits(@Nullable Registered input) {
+    boolean matches(@Nullable Registered input) {
         return input != null
                 && input.incarnation().equals(opened.incarnation())
                 && source.equals(sourceOf(input))
@@ -138,7 +142,7 @@ final class Subscription {
 
     private long step() {
         try {
-            return carry();
+            return stepUnguarded();
         } catch (RuntimeException | Error e) {
             // Messages may have been polled and dropped, and a later acknowledgement would cover them.
             leaving = true;
@@ -146,36 +150,36 @@ final class Subscription {
         }
     }
 
-    private long carry() {
+    private long stepUnguarded() {
         if (ended.isDone()) {
             return Long.MAX_VALUE;
         }
-        leaveIfThawed();
-        if (parcel != null && (stored != null || !leaving)) {
-            deliver(parcel);
+        leaveIfSuspended();
+        if (batch != null && (stored != null || !leaving)) {
+            store(batch);
         }
         long pause = Long.MAX_VALUE;
         if (stored == null) {
             Registered input = context.inputs().apply(name).orElse(null);
-            if (leaving || !suits(input)) {
+            if (leaving || !matches(input)) {
                 end(input);
                 return 0;
             }
-            pause = parcel == null ? gather() : pause;
+            pause = batch == null ? collectBatch() : pause;
         }
-        if (tally.report(
-                refusal == null && feed.isConnected(),
-                refusal != null ? refusal : feed.problem().orElse(null))) {
+        if (stats.report(
+                storeProblem == null && feed.isConnected(),
+                storeProblem != null ? storeProblem : feed.problem().orElse(null))) {
             onChange.run();
         }
-        return Math.max(0, Math.min(pause, LOOK_EVERY_MILLIS));
+        return Math.max(0, Math.min(pause, CHECK_MILLIS));
     }
 
-    private long gather() {
-        long pause = feed.step(standing.get());
+    private long collectBatch() {
+        long pause = feed.step(ownership.get());
         // Asked again, since a step can block, and a message must meet the definition in force when it came.
-        Registered input = context.inputs().apply(name).filter(this::suits).orElse(null);
-        leaveIfThawed();
+        Registered input = context.inputs().apply(name).filter(this::matches).orElse(null);
+        leaveIfSuspended();
         if (input == null || leaving) {
             return 0;
         }
@@ -193,22 +197,26 @@ final class Subscription {
             }
             next.add(message, decoder, host.wall());
         }
-        parcel = next.messages() == 0 ? null : next;
-        return parcel == null ? pause : 0;
+        batch = next.messages() == 0 ? null : next;
+        return batch == null ? pause : 0;
     }
 
-    /** What it held during a freeze has gone to a successor, perhaps too long ago for the log's readers to tell. */
-    private void leaveIfThawed() {
+    /**
+     * Ends the subscription after the process has been suspended. The messages that it held may have gone to a
+     * successor, too long ago for the log's readers to recognise them as repeats.
+     */
+    private void leaveIfSuspended() {
         long now = host.elapsed();
-        if (now - awakeAt >= FROZEN_MILLIS && standing.get() != Ownership.SURE) {
+        if (now - awakeAt >= FROZEN_MILLIS && ownership.get() != Ownership.SURE) {
             leaving = true;
         }
         awakeAt = now;
     }
 
-    private void deliver(MessageBatch sent) {
+    private void store(MessageBatch pending) {
         if (stored == null && host.elapsed() >= retryAt) {
-            stored = worker.wokenBy(context.clock().apply(refusal == null ? sent.submission : sent.submission.again()));
+            stored = worker.wokenBy(
+                    context.append().apply(storeProblem == null ? pending.submission : pending.submission.again()));
         }
         if (stored == null || !stored.isDone()) {
             return;
@@ -220,64 +228,54 @@ final class Subscription {
         } catch (RuntimeException e) {
             // Being slowed is no fault. The messages stay unacknowledged, which slows the server in turn.
             if (!(e instanceof ApiException busy && busy.status() == HttpStatus.TOO_MANY_REQUESTS)) {
-                refusal = "its messages cannot be stored, and wait at the server"
+                storeProblem = "its messages cannot be stored, and wait at the server"
                         + (e instanceof ApiException ? ": " + e.getMessage() : "");
             }
-            retryAt = host.elapsed() + LOOK_EVERY_MILLIS;
+            retryAt = host.elapsed() + CHECK_MILLIS;
             return;
         }
-        refusal = null;
-        parcel = null;
-        for (MessageBatch.Outcome outcome : sent.outcomes) {
+        storeProblem = null;
+        batch = null;
+        for (MessageBatch.Outcome outcome : pending.outcomes) {
             if (outcome.reason() == null) {
                 context.rejecting().read(name, outcome.readings());
             } else {
-                setAside(sent.input, outcome.message(), outcome.reason());
+                setAside(pending.input, outcome.message(), outcome.reason());
             }
         }
-        // Only now. A crash before this brings the messages again, which their marks make harmless.
-        sent.settle();
+        // Acknowledge only what is stored. A crash before this brings the messages again, which their marks make
+        // harmless.
+        pending.settle();
         feed.commit();
-        tally.count(sent);
-        context.invalidValues().increment((double) sent.invalidValues);
+        stats.count(pending);
+        context.invalidValues().increment((double) pending.invalidValues);
     }
 
     private void setAside(InputDefinition input, IncomingMessage message, String reason) {
         // Equal messages that cannot be read have nothing to tell them apart, and one entry says all about them.
-        long mark = message.mark(/* timed= */ true);
+        long mark = MessageBatch.markOf(message, /* timed= */ true);
         boolean known = mark != BatchOrigin.UNMARKED && !setAside.add(mark);
         if (setAside.size() > BatchOrigin.REMEMBERED) {
             setAside.remove(setAside.iterator().next());
         }
-        if (!known || !message.isAgain() || source instanceof SubscriptionDefinition.Poll) {
-            Rejection rejection = context.rejections()
-                    .add(
-                            name,
-                            message.origin(),
-                            reason,
-                            message.payload(host.wall()).bytes(),
-                            secrets());
-            tally.count(rejection);
+        if (!known || !message.mayBeRedelivery() || source instanceof SubscriptionDefinition.Poll) {
+            Rejection rejection = context.rejections().add(name, message.origin, reason, message.body, feed.secrets());
+            stats.count(rejection);
             context.rejecting().rejected(input, rejection);
         }
     }
 
-    private List<String> secrets() {
-        return source instanceof SubscriptionDefinition.Poll poll
-                ? PollSecrets.of(poll, context.feeds().network())
-                : List.of();
-    }
-
     private void end(@Nullable Registered input) {
         try {
-            if (suits(input)) {
+            if (matches(input)) {
                 feed.close();
             } else {
                 boolean changed = input != null && input.incarnation().equals(opened.incarnation());
-                feed.retire(input != null && changed ? sourceOf(input) : null);
+                feed.unsubscribe(input != null && changed ? sourceOf(input) : null);
             }
         } finally {
-            // Another receiver may take it up, and then no reading would ever end the streak here.
+            // Another receiver may take the input over, and then no reading here would ever clear its run of
+            // rejections.
             context.rejecting().forget(name);
             ended.complete(true);
             onChange.run();

@@ -1,5 +1,6 @@
 package io.meerkat.receiver.subscriptions;
 
+import io.meerkat.connectors.core.ConnectionLog;
 import io.meerkat.host.Host;
 import io.meerkat.host.LogLimit;
 import io.meerkat.model.Times;
@@ -11,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What has become of one subscription, for its status and the service's log. Thread-safe, and never waits. */
+/**
+ * Counts one subscription's messages and tracks its connection, for its status and the service's log. Thread-safe, and
+ * never waits.
+ */
 final class SubscriptionStats {
     private static final Logger LOG = LoggerFactory.getLogger(SubscriptionStats.class);
 
@@ -20,7 +24,7 @@ final class SubscriptionStats {
 
     private final String input;
     private final Host host;
-    private final LogLimit connectionLines;
+    private final ConnectionLog connectionLog;
     private final LogLimit rejectionLines;
 
     private boolean connected;
@@ -34,50 +38,33 @@ final class SubscriptionStats {
     private long lastMessage;
     private @Nullable Rejection lastRejected;
     private List<String> warnings = List.of();
-    private boolean loggedConnected;
-    private @Nullable String loggedProblem;
 
     SubscriptionStats(String input, Host host) {
         this.input = input;
         this.host = host;
-        this.connectionLines = LogLimit.forConnection(host);
+        this.connectionLog = new ConnectionLog(LOG, "Input '" + input + "'", host);
         this.rejectionLines = new LogLimit(host, Duration.ofMinutes(1));
     }
 
-    /** Returns whether it has become connected, or has ceased to be. A problem stands until it is connected. */
-    synchronized boolean report(boolean nowConnected, @Nullable String nowWrong) {
-        if (nowWrong != null && !Objects.equals(nowWrong, problem)) {
-            lastError = new SubscriptionStatus.Fault(Times.format(host.wall()), nowWrong);
+    /** Returns whether it has become connected, or has ceased to be. A problem is shown until it is connected again. */
+    synchronized boolean report(boolean nowConnected, @Nullable String newProblem) {
+        if (newProblem != null && !Objects.equals(newProblem, problem)) {
+            lastError = new SubscriptionStatus.Fault(Times.format(host.wall()), newProblem);
         }
         boolean changed = nowConnected != connected;
-        problem = nowConnected || nowWrong != null ? nowWrong : problem;
+        problem = nowConnected || newProblem != null ? newProblem : problem;
         connected = nowConnected;
         reportedAt = host.elapsed();
-        logChange();
+        connectionLog.report(connected, problem);
         return changed;
     }
 
-    /** A change that is over the limit is logged later, if it still holds then. */
-    private void logChange() {
-        // What is wrong with a connection that works, such as a count of dropped messages, may change at every step.
-        boolean news = problem != null && (connected ? loggedProblem == null : !problem.equals(loggedProblem));
-        if (connected && !loggedConnected && connectionLines.allows()) {
-            LOG.info("Input '{}' is connected", input);
-            loggedConnected = true;
-            loggedProblem = null;
-        } else if (news && connectionLines.allows()) {
-            LOG.warn("Input '{}': {}", input, problem);
-            loggedConnected = connected;
-            loggedProblem = problem;
-        }
-    }
-
-    synchronized void count(MessageBatch parcel) {
-        messages += parcel.messages();
-        events += parcel.submission.size();
-        ignored += parcel.ignored;
+    synchronized void count(MessageBatch batch) {
+        messages += batch.messages();
+        events += batch.submission.size();
+        ignored += batch.ignored;
         lastMessage = host.wall();
-        warnings = parcel.warnings.isEmpty() ? warnings : parcel.warnings;
+        warnings = batch.warnings.isEmpty() ? warnings : batch.warnings;
     }
 
     /** The list of rejected messages ends with the process, so the log has them too, up to a rate. */

@@ -1,6 +1,7 @@
 package io.meerkat.receiver.subscriptions;
 
 import io.meerkat.bus.Bus;
+import io.meerkat.connectors.core.Ownership;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Kind;
@@ -24,12 +25,12 @@ import org.springframework.context.SmartLifecycle;
  * renewed, so that a holder goes on spooling without the broker: the servers themselves keep two holders apart.
  */
 final class Subscriptions implements SmartLifecycle {
-    private static final long LOOK_EVERY_MILLIS = 250;
-    private static final long GOODBYE_SECONDS = 5;
+    private static final long CHECK_MILLIS = 250;
+    private static final long STOP_TIMEOUT_SECONDS = 5;
 
     private final Subscription.Context context;
     private final Definitions definitions;
-    private final LogAppender clock;
+    private final LogAppender appender;
     private final Replica replica;
     private final Bus bus;
     private final @Nullable Lease lease;
@@ -42,13 +43,14 @@ final class Subscriptions implements SmartLifecycle {
     private volatile boolean started;
     private volatile boolean hadPeers;
 
-    Subscriptions(Subscription.Context context, Definitions definitions, LogAppender clock, Replica replica, Bus bus) {
+    Subscriptions(
+            Subscription.Context context, Definitions definitions, LogAppender appender, Replica replica, Bus bus) {
         this.context = context;
         this.definitions = definitions;
-        this.clock = clock;
+        this.appender = appender;
         this.replica = replica;
         this.bus = bus;
-        this.lease = clock.lease().orElse(null);
+        this.lease = appender.lease().orElse(null);
         this.worker = replica.host().worker("receiver-subscriptions", this::step);
         if (lease != null) {
             lease.onlyWhile(() -> !inputs.isEmpty() && definitions.follower().isCaughtUp());
@@ -61,25 +63,25 @@ final class Subscriptions implements SmartLifecycle {
         });
         listInputs();
         // The very first stamp must say that these are not connected, or their sensors would seem silent.
-        clock.tellOfInputs(List.of(), inputs);
+        appender.tellOfInputs(List.of(), inputs);
     }
 
-    /** The names of the inputs that have a subscription, in order. */
+    /** Returns the names of the inputs that have a subscription, in order. */
     List<String> inputs() {
         return inputs;
     }
 
-    /** Empty unless this receiver has it, as the input now stands. */
-    Optional<SubscriptionStats> tally(String input) {
+    /** Is empty unless this receiver runs a subscription for the input's current definition. */
+    Optional<SubscriptionStats> stats(String input) {
         return Optional.ofNullable(running.get(input))
                 .filter(subscription ->
-                        subscription.suits(context.inputs().apply(input).orElse(null)))
-                .map(subscription -> subscription.tally);
+                        subscription.matches(context.inputs().apply(input).orElse(null)))
+                .map(subscription -> subscription.stats);
     }
 
-    /** The inputs that this receiver has, without waiting for the definitions. */
-    Map<String, SubscriptionStats> tallies() {
-        return running.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().tally));
+    /** Returns the statistics of each running subscription, without waiting for the definitions. */
+    Map<String, SubscriptionStats> allStats() {
+        return running.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().stats));
     }
 
     private void listInputs() {
@@ -93,7 +95,7 @@ final class Subscriptions implements SmartLifecycle {
         if (replica.isSettled()) {
             hadPeers = replica.peers().stream().anyMatch(peer -> peer.serves("receiver"));
         }
-        running.values().removeIf(Subscription::reap);
+        running.values().removeIf(Subscription::closeIfEnded);
         List<String> wanted = inputs;
         if (lease == null ? definitions.follower().isCaughtUp() : lease.isHeld()) {
             wanted.stream().filter(name -> !running.containsKey(name)).forEach(this::open);
@@ -101,25 +103,25 @@ final class Subscriptions implements SmartLifecycle {
             running.values().forEach(Subscription::leave);
         }
         Map<Boolean, List<String>> byConnected = wanted.stream().collect(Collectors.partitioningBy(this::isConnected));
-        clock.tellOfInputs(byConnected.getOrDefault(true, List.of()), byConnected.getOrDefault(false, List.of()));
-        return wanted.isEmpty() && running.isEmpty() ? Long.MAX_VALUE : LOOK_EVERY_MILLIS;
+        appender.tellOfInputs(byConnected.getOrDefault(true, List.of()), byConnected.getOrDefault(false, List.of()));
+        return wanted.isEmpty() && running.isEmpty() ? Long.MAX_VALUE : CHECK_MILLIS;
     }
 
     private boolean isConnected(String input) {
         Subscription subscription = running.get(input);
-        return subscription != null && subscription.tally.isConnected();
+        return subscription != null && subscription.stats.isConnected();
     }
 
     private void open(String name) {
         Registered input = context.inputs().apply(name).orElse(null);
         if (input != null && Subscription.sourceOf(input) != null) {
-            var subscription = new Subscription(input, context, this::standing, worker::wake);
+            var subscription = new Subscription(input, context, this::ownership, worker::wake);
             running.put(name, subscription);
             subscription.start();
         }
     }
 
-    private Ownership standing() {
+    private Ownership ownership() {
         if (!hadPeers || replica.isSettled()) {
             return Ownership.SURE;
         }
@@ -139,9 +141,9 @@ final class Subscriptions implements SmartLifecycle {
         running.values().forEach(Subscription::leave);
         CompletableFuture.allOf(
                         running.values().stream().map(Subscription::ended).toArray(CompletableFuture[]::new))
-                .completeOnTimeout(null, GOODBYE_SECONDS, TimeUnit.SECONDS)
+                .completeOnTimeout(null, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .join();
-        running.values().removeIf(Subscription::reap);
+        running.values().removeIf(Subscription::closeIfEnded);
         context.feeds().fetcher().close();
     }
 
@@ -150,7 +152,7 @@ final class Subscriptions implements SmartLifecycle {
         return started;
     }
 
-    /** It stops while the clock can still store what is on its way. */
+    /** It stops before the log appender does, so that the batches under way can still be stored. */
     @Override
     public int getPhase() {
         return PhasedLifecycle.AFTER_FOLLOWERS;

@@ -26,7 +26,7 @@ class SubscriptionsConfiguration {
     @Bean
     Subscriptions receiverSubscriptions(
             Definitions definitions,
-            LogAppender clock,
+            LogAppender appender,
             Rejections rejections,
             RejectingInputs rejecting,
             Replica replica,
@@ -40,12 +40,12 @@ class SubscriptionsConfiguration {
                 name -> definitions.find(Kind.INPUT, name).isPresent()
                         ? definitions.versions(Kind.INPUT, name)
                         : List.of(),
-                clock::submit,
+                appender::submit,
                 limits.forReaders(),
                 rejections,
                 rejecting,
                 rejections.invalidValues());
-        return new Subscriptions(context, definitions, clock, replica, bus);
+        return new Subscriptions(context, definitions, appender, replica, bus);
     }
 
     @Bean
@@ -54,7 +54,7 @@ class SubscriptionsConfiguration {
         var board = new StatusBoard(subscriptions, replica);
         var down = new Gauges(meters, "meerkat.receiver.subscriptions.down", "Inputs whose subscription has failed");
         Sampler.start("subscriptions", followers, meters, () -> {
-            down.set((double) down(board.troubled()));
+            down.set((double) down(board.withProblems()));
             return true;
         });
         return board;
@@ -64,9 +64,9 @@ class SubscriptionsConfiguration {
     @Bean
     HealthIndicator subscriptionsHealthIndicator(StatusBoard board) {
         return () -> {
-            List<SubscriptionStatus> troubled = board.troubled();
-            Health.Builder health = down(troubled) > 0 ? Health.down() : Health.up();
-            troubled.forEach(status -> health.withDetail(status.input(), String.valueOf(status.problem())));
+            List<SubscriptionStatus> withProblems = board.withProblems();
+            Health.Builder health = down(withProblems) > 0 ? Health.down() : Health.up();
+            withProblems.forEach(status -> health.withDetail(status.input(), String.valueOf(status.problem())));
             return health.build();
         };
     }

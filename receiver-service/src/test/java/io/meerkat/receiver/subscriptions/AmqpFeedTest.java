@@ -12,6 +12,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import io.meerkat.bus.testing.TestBroker;
 import io.meerkat.connectors.amqp.AmqpConnection;
+import io.meerkat.connectors.core.Ownership;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -152,9 +153,9 @@ class AmqpFeedTest extends BrokerContract {
         rig.connect();
         String queue = rig.nameAtServer();
 
-        rig.standing = Ownership.CUT_OFF;
+        rig.ownership = Ownership.CUT_OFF;
         with(channel -> until(() -> channel.consumerCount(queue) == 0));
-        rig.standing = Ownership.SURE;
+        rig.ownership = Ownership.SURE;
         with(channel -> until(() -> channel.consumerCount(queue) == 1));
         rig.awaitConnected();
         rig.delete();

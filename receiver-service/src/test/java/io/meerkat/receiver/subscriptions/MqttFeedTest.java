@@ -4,9 +4,9 @@ import static io.meerkat.receiver.subscriptions.Rig.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.connectors.core.Network;
 import io.meerkat.connectors.mqtt.MqttConnection;
 import io.meerkat.connectors.mqtt.MqttSession;
-import io.meerkat.connectors.mqtt.NetworkDialer;
 import io.meerkat.connectors.testing.Relay;
 import io.meerkat.connectors.testing.mqtt.Mosquitto;
 import io.meerkat.connectors.testing.mqtt.OlderBroker;
@@ -42,7 +42,7 @@ class MqttFeedTest extends BrokerContract {
 
     static void publish(Mosquitto broker, String topic, List<String> payloads) {
         var address = new MqttBroker("127.0.0.1", broker.port(), false, null, null, List.of());
-        try (var client = MqttConnection.Dialer.NETWORK.dial(address, new MqttSession("device", null, 1), () -> {})) {
+        try (var client = MqttConnection.dial(Network.SYSTEM, address, new MqttSession("device", null, 1), () -> {})) {
             until(client::isOpen);
             payloads.stream()
                     .map(payload -> client.publish(topic, payload.getBytes(UTF_8), false))
@@ -73,7 +73,7 @@ class MqttFeedTest extends BrokerContract {
 
     @Override
     String clientThread() {
-        return NetworkDialer.THREAD_NAME;
+        return MqttConnection.THREAD_NAME;
     }
 
     private static List<Integer> oneTo(int last) {

@@ -12,6 +12,7 @@ import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.embedded.EmbeddedBus;
 import io.meerkat.connectors.core.Network;
+import io.meerkat.connectors.core.Ownership;
 import io.meerkat.connectors.http.Fetcher;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.Documents;
@@ -52,11 +53,11 @@ import java.util.function.LongSupplier;
 import org.springframework.http.HttpStatus;
 import org.springframework.util.unit.DataSize;
 
-/** One input's real subscription, clock and log, with no Spring, and a reader that sees what a decider would. */
+/** One input's real subscription, appender and log, with no Spring, and a reader that sees what a decider would. */
 final class Rig implements AutoCloseable {
     static final int LARGEST_DOCUMENT = 10_000;
 
-    /** What becomes of a parcel. */
+    /** What becomes of a batch. */
     enum Storing {
         WORKS,
         REFUSED,
@@ -76,7 +77,7 @@ final class Rig implements AutoCloseable {
     volatile Map<String, String> rejecting = Map.of();
     volatile Storing storing = Storing.WORKS;
     volatile Runnable beforeStoring = () -> {};
-    volatile Ownership standing = Ownership.SURE;
+    volatile Ownership ownership = Ownership.SURE;
     volatile Network.Resolver resolver = host -> new InetAddress[] {InetAddress.getLoopbackAddress()};
 
     private final String incarnation = Host.SYSTEM.newId();
@@ -174,7 +175,7 @@ final class Rig implements AutoCloseable {
         input = new Registered(
                 definition, 1, "%012x-%s".formatted(Host.SYSTEM.wall(), Host.SYSTEM.newId()), incarnation);
         versions.add(new DefinitionVersion(versions.size() + 1, input.revision(), definition.document()));
-        if (subscription != null && !subscription.suits(input)) {
+        if (subscription != null && !subscription.matches(input)) {
             awaitEnd();
         }
     }
@@ -186,7 +187,7 @@ final class Rig implements AutoCloseable {
 
     /** As another receiver, or this one after a restart, would. */
     void takeUp() {
-        subscription = new Subscription(input, context, () -> standing, () -> {});
+        subscription = new Subscription(input, context, () -> ownership, () -> {});
         subscription.start();
     }
 
@@ -202,10 +203,10 @@ final class Rig implements AutoCloseable {
 
     /** Returns once the subscription has ended by itself. */
     void thawAmongOthers() {
-        standing = Ownership.DOUBTFUL;
+        ownership = Ownership.DOUBTFUL;
         frozenFor = 60_000;
         awaitEnd();
-        standing = Ownership.SURE;
+        ownership = Ownership.SURE;
     }
 
     String nameAtServer() {
@@ -213,7 +214,7 @@ final class Rig implements AutoCloseable {
     }
 
     SubscriptionStatus status() {
-        return subscription.tally.status("rig");
+        return subscription.stats.status("rig");
     }
 
     void awaitConnected() {
@@ -254,7 +255,7 @@ final class Rig implements AutoCloseable {
 
     private void awaitEnd() {
         subscription.wake();
-        until(subscription::reap);
+        until(subscription::closeIfEnded);
         subscription = null;
     }
 

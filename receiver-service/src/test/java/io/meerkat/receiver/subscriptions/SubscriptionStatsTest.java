@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 class SubscriptionStatsTest {
     private final World world = new World(1);
-    private final SubscriptionStats tally = new SubscriptionStats("flapping", new Life(world, "receiver"));
+    private final SubscriptionStats stats = new SubscriptionStats("flapping", new Life(world, "receiver"));
     private final Logger logger = (Logger) LoggerFactory.getLogger(SubscriptionStats.class);
     private final ListAppender<ILoggingEvent> log = new ListAppender<>();
 
@@ -38,15 +38,15 @@ class SubscriptionStatsTest {
     @Test
     void aConnectionThatKeepsFailingLogsTenLinesAndLaterHowItEnded() {
         for (int i = 0; i < 1_000; i++) {
-            tally.report(true, null);
-            tally.report(false, "failure " + i);
+            stats.report(true, null);
+            stats.report(false, "failure " + i);
             world.runFor(250);
         }
         assertThat(lines()).hasSize(10);
 
         world.runFor(Duration.ofMinutes(10).toMillis());
-        tally.report(false, null);
-        tally.report(false, null);
+        stats.report(false, null);
+        stats.report(false, null);
 
         assertThat(lines()).hasSize(11).last().asString().endsWith("failure 999");
     }

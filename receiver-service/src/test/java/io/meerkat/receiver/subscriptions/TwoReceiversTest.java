@@ -5,7 +5,7 @@ import static io.meerkat.receiver.subscriptions.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
-import io.meerkat.connectors.mqtt.NetworkDialer;
+import io.meerkat.connectors.mqtt.MqttConnection;
 import io.meerkat.connectors.testing.mqtt.Mosquitto;
 import io.meerkat.messages.LogRecord.Stamped;
 import io.meerkat.model.value.Values;
@@ -81,7 +81,7 @@ class TwoReceiversTest {
                 two.put(INPUT, "type: t").expect(200);
                 assertThat(two.get(INPUT + "/status").expect(404).detail()).contains("has no from");
                 until(() -> two.get("/actuator/health").status() == 200);
-                until(() -> !Rig.hasThread("input-shed") && !Rig.hasThread(NetworkDialer.THREAD_NAME));
+                until(() -> !Rig.hasThread("input-shed") && !Rig.hasThread(MqttConnection.THREAD_NAME));
             }
         }
     }

@@ -17,14 +17,14 @@ import java.util.Map;
  * Publishes for actions and sinks. Each exchange has one channel, since a channel keeps its messages in order and is
  * closed by the first that the broker refuses. A timeout ends neither, so no later message overtakes that one.
  */
-public final class AmqpCaller extends QueuedCaller<AmqpCall, AmqpCaller.Message> {
-    /** A message that reaches no queue comes back whole. */
+public final class AmqpCaller extends QueuedCaller<AmqpCall, AmqpCaller.OutgoingMessage> {
+    /** The broker returns the whole of a message that reaches no queue, so the client must accept one this large. */
     private static final int MAX_RETURN_BYTES = 64 << 20;
 
     private static final int PERSISTENT = 2;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Message(String exchange, String routingKey, AMQP.BasicProperties properties, byte[] body) {}
+    record OutgoingMessage(String exchange, String routingKey, AMQP.BasicProperties properties, byte[] body) {}
 
     public AmqpCaller(Network network, Duration idleTimeout) {
         super(AmqpCall.class, network, idleTimeout);
@@ -37,12 +37,12 @@ public final class AmqpCaller extends QueuedCaller<AmqpCall, AmqpCaller.Message>
 
     @Override
     protected String nameOf(AmqpCall call) {
-        return "the AMQP broker " + call.broker().address();
+        return AmqpConnection.nameOf(call.broker());
     }
 
     @Override
-    protected Message prepare(AmqpCall call, Placeholders values, String idempotencyKey) {
-        return new Message(
+    protected OutgoingMessage prepare(AmqpCall call, Placeholders values, String idempotencyKey) {
+        return new OutgoingMessage(
                 call.exchange(),
                 values.name(call.routingKey(), "routing key", RoutingKeys.LONGEST_AMQP_BYTES),
                 new AMQP.BasicProperties.Builder()
@@ -58,8 +58,8 @@ public final class AmqpCaller extends QueuedCaller<AmqpCall, AmqpCaller.Message>
     }
 
     @Override
-    protected MessageSender<Message> connect(AmqpCall call) throws IOException {
-        return new Publishing(new AmqpConnection(call.broker(), network, "meerkat-output", MAX_RETURN_BYTES));
+    protected MessageSender<OutgoingMessage> connect(AmqpCall call) throws IOException {
+        return new AmqpSender(new AmqpConnection(call.broker(), network, "meerkat-output", MAX_RETURN_BYTES));
     }
 
     @Override
@@ -67,11 +67,11 @@ public final class AmqpCaller extends QueuedCaller<AmqpCall, AmqpCaller.Message>
         return AmqpConnection.describe(failure);
     }
 
-    private static final class Publishing implements MessageSender<Message> {
+    private static final class AmqpSender implements MessageSender<OutgoingMessage> {
         private final AmqpConnection connection;
         private final Map<String, ConfirmedChannel> channels = new HashMap<>();
 
-        Publishing(AmqpConnection connection) {
+        AmqpSender(AmqpConnection connection) {
             this.connection = connection;
         }
 
@@ -81,7 +81,7 @@ public final class AmqpCaller extends QueuedCaller<AmqpCall, AmqpCaller.Message>
         }
 
         @Override
-        public void send(Message message, SendAttempt attempt) throws IOException {
+        public void send(OutgoingMessage message, SendAttempt attempt) throws IOException {
             ConfirmedChannel channel = channels.get(message.exchange());
             while (channel == null || !channel.isOpen() || !channel.publish(message, attempt)) {
                 channel = new ConfirmedChannel(connection.connection());

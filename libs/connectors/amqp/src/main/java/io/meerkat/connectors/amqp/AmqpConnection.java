@@ -16,19 +16,21 @@ import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection to a broker, which never comes back once it has ended: the client's own recovery would dial an address
- * that nobody had checked. Its threads end with it.
+ * One connection to a broker, for publishing or consuming. It never reopens once it has ended, because the library's
+ * own recovery would dial an address that has not been checked. Its threads end with it.
  */
 public final class AmqpConnection implements AutoCloseable {
     public static final String THREAD_NAME = "amqp-client";
 
     private static final int HEARTBEAT_SECONDS = 10;
-    private static final int PATIENCE_MILLIS = 10_000;
-    private static final int GOODBYE_MILLIS = 1_000;
+    private static final int TIMEOUT_MILLIS = 10_000;
+    private static final int CLOSE_TIMEOUT_MILLIS = 1_000;
 
     private final Connection connection;
     private volatile @Nullable Socket socket;
@@ -39,40 +41,46 @@ public final class AmqpConnection implements AutoCloseable {
      * @param name what the broker's operator sees
      * @param maxMessageBytes a larger message from the broker ends the connection
      */
-    public AmqpConnection(AmqpBroker broker, Network network, String name, int maxMessageBytes) throws IOException {
+    AmqpConnection(AmqpBroker broker, Network network, String name, int maxMessageBytes) throws IOException {
         var address = new ResolvedInetAddress(broker.host(), network.addressOf(broker.host()), broker.port());
         var factory = new ConnectionFactory();
         factory.setVirtualHost(broker.virtualHost());
         factory.setAutomaticRecoveryEnabled(false);
         factory.setRequestedHeartbeat(HEARTBEAT_SECONDS);
-        factory.setConnectionTimeout(PATIENCE_MILLIS);
-        factory.setHandshakeTimeout(PATIENCE_MILLIS);
-        factory.setChannelRpcTimeout(PATIENCE_MILLIS);
+        factory.setConnectionTimeout(TIMEOUT_MILLIS);
+        factory.setHandshakeTimeout(TIMEOUT_MILLIS);
+        factory.setChannelRpcTimeout(TIMEOUT_MILLIS);
         factory.setMaxInboundMessageBodySize(maxMessageBytes);
         factory.setThreadFactory(new Daemons(THREAD_NAME));
-        factory.setExceptionHandler(new Quiet());
+        factory.setExceptionHandler(new SilentExceptionHandler());
         factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(made -> socket = made));
         try {
             secure(factory, broker.access(), network);
             connection = factory.newConnection(null, () -> List.of(address), name);
         } catch (IOException | TimeoutException | GeneralSecurityException | ShutdownSignalException e) {
-            cut();
+            resetSocket();
             throw new IOException(e);
         }
     }
 
-    /** The client's own, for opening channels. */
-    public Connection connection() {
+    static String nameOf(AmqpBroker broker) {
+        return "the AMQP broker " + broker.address();
+    }
+
+    /** Returns the library's connection, for opening channels. */
+    Connection connection() {
         return connection;
     }
 
-    /** Why a connection could not be made or has ended, to follow the broker's name. Safe to show. */
-    public static String describe(Throwable failure) {
+    /**
+     * Says why a connection could not be made or has ended, in words that follow the broker's name and hold no secret.
+     */
+    static String describe(Throwable failure) {
         if (Causes.has(failure, AuthenticationFailureException.class)) {
             return "refused the username or password";
         }
         return switch (replyCode(failure)) {
-            case 0 -> Causes.unreachable(failure);
+            case 0 -> Causes.describe(failure);
             case AMQP.NOT_ALLOWED -> "has no such virtual host, or does not let this user in to it";
             case AMQP.CONNECTION_FORCED -> "closed the connection";
             case AMQP.ACCESS_REFUSED -> "does not allow this user to do that (403)";
@@ -81,8 +89,10 @@ public final class AmqpConnection implements AutoCloseable {
         };
     }
 
-    /** The broker's code, if it was the broker that closed a channel or the connection; otherwise 0. */
-    public static int replyCode(Throwable failure) {
+    /**
+     * Returns the broker's reply code if it was the broker that closed a channel or the connection, and otherwise 0.
+     */
+    static int replyCode(Throwable failure) {
         Object reason = Causes.find(failure, ShutdownSignalException.class)
                 .filter(signal -> !signal.isInitiatedByApplication())
                 .map(ShutdownSignalException::getReason)
@@ -93,25 +103,20 @@ public final class AmqpConnection implements AutoCloseable {
         return reason instanceof AMQP.Connection.Close close ? close.getReplyCode() : 0;
     }
 
-    /** Returns at once, since even the goodbye can block on a broker that has stopped reading. */
+    /** Returns at once, because even an orderly close can block on a broker that has stopped reading. */
     @Override
     public void close() {
-        var threads = new Daemons(THREAD_NAME);
-        Thread goodbye = threads.newThread(() -> connection.abort(GOODBYE_MILLIS));
-        goodbye.start();
-        threads.newThread(() -> {
-                    try {
-                        goodbye.join(GOODBYE_MILLIS);
-                    } catch (InterruptedException e) {
-                        Thread.currentThread().interrupt();
-                    }
-                    cut();
-                })
-                .start();
+        Runnable closeInGoodOrder = () -> {
+            connection.abort(CLOSE_TIMEOUT_MILLIS);
+            resetSocket();
+        };
+        new Daemons(THREAD_NAME).newThread(closeInGoodOrder).start();
+        CompletableFuture.delayedExecutor(CLOSE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
+                .execute(this::resetSocket);
     }
 
-    /** Resets it. After an ordinary close, the system would go on trying to send what is in its buffer. */
-    private void cut() {
+    /** Resets the socket. After an ordinary close, the system would go on trying to send what is in its buffer. */
+    private void resetSocket() {
         try (Socket current = socket) {
             if (current != null) {
                 current.setSoLinger(true, 0);
@@ -133,11 +138,13 @@ public final class AmqpConnection implements AutoCloseable {
         }
     }
 
-    /** The owner learns of each failure through its channels, and reports it in words that are safe to show. */
-    private final class Quiet extends StrictExceptionHandler {
+    /**
+     * Logs nothing, since the library's messages could hold a secret. Each failure is reported through the channels.
+     */
+    private final class SilentExceptionHandler extends StrictExceptionHandler {
         @Override
         public void handleUnexpectedConnectionDriverException(Connection failed, Throwable cause) {
-            cut();
+            resetSocket();
         }
 
         @Override

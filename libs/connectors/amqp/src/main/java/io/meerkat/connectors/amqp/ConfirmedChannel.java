@@ -16,9 +16,11 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-/** A channel to one exchange, which gives each attempt the broker's word on its message. One thread publishes. */
+/**
+ * A channel to one exchange, which ends each attempt by the broker's confirmation of its message. One thread publishes.
+ */
 final class ConfirmedChannel {
-    /** A broker that has stopped reading gets no more than this, so that what awaits it stays small. */
+    /** This bounds the memory that is held for a broker that has stopped reading. */
     private static final int MOST_UNCONFIRMED = 4_096;
 
     private record Unconfirmed(String messageId, SendAttempt attempt, boolean returned) {}
@@ -42,7 +44,7 @@ final class ConfirmedChannel {
     }
 
     /** Returns false if the channel closed just before, so that nothing was written and the attempt still has no result. */
-    boolean publish(AmqpCaller.Message message, SendAttempt attempt) throws IOException {
+    boolean publish(AmqpCaller.OutgoingMessage message, SendAttempt attempt) throws IOException {
         if (unconfirmed.size() >= MOST_UNCONFIRMED) {
             attempt.lose("has stopped taking messages");
         }

@@ -1,4 +1,4 @@
-/** Connections to users' AMQP brokers. The bus has its own. */
+/** Publishes to and consumes from users' AMQP brokers. The bus between the services has its own client. */
 @NullMarked
 package io.meerkat.connectors.amqp;
 

@@ -55,12 +55,15 @@ public record CallResult(Verdict verdict, int status, String reason, long retryA
         return new CallResult(verdict, status, reason, millis, aboutEvent);
     }
 
-    /** The target will not take this composite event. */
+    /** Reports that the target refuses this composite event, though it may take others. */
     public static CallResult unfit(String reason) {
         return new CallResult(Verdict.REJECTED, 0, reason, 0, true);
     }
 
-    /** The messages of other people's exceptions quote URLs and headers, which may hold secrets. */
+    /**
+     * Reports a call that could not be built. A library's message is left out, as it may quote a URL or header with a
+     * secret.
+     */
     public static CallResult invalid(Throwable e) {
         return e instanceof InvalidCallException own
                 ? new CallResult(Verdict.INVALID, 0, String.valueOf(own.getMessage()), 0, own.isAboutEvent())

@@ -13,7 +13,7 @@ public interface Caller {
     /** Returns at once, and sends the request at most once. The result comes within the call's timeout and never fails. */
     CompletableFuture<CallResult> call(Call call, CompositeEvent composite, String idempotencyKey);
 
-    /** The same caller, except that each of its results wakes the worker. */
+    /** Returns a caller that also wakes the worker with each result. */
     default Caller waking(Worker worker) {
         return (call, composite, key) -> worker.wokenBy(call(call, composite, key));
     }

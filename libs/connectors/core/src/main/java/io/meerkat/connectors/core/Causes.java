@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Causes {
     private Causes() {}
 
-    /** The failure itself or the first of its causes that has this type. */
+    /** Returns the failure itself, or the first of its causes, that has this type. */
     public static <T> Optional<T> find(@Nullable Throwable failure, Class<T> type) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .filter(type::isInstance)
@@ -23,17 +23,19 @@ public final class Causes {
         return find(failure, type).isPresent();
     }
 
-    /** What follows a server's name in a sentence on why there is no connection, for causes common to all protocols. */
-    public static String unreachable(Throwable failure) {
-        Optional<InvalidCallException> invalid = find(failure, InvalidCallException.class);
-        if (invalid.isPresent()) {
-            return "is not called: " + invalid.get().getMessage();
+    /** Says why there is no connection, for the causes that all protocols share. The words follow the server's name. */
+    public static String describe(@Nullable Throwable failure) {
+        Optional<String> own = find(failure, ConnectorException.class)
+                .map(Throwable::getMessage)
+                .or(() -> find(failure, InvalidCallException.class).map(e -> "is not called: " + e.getMessage()));
+        if (own.isPresent()) {
+            return own.get();
         }
         if (has(failure, UnknownHostException.class)) {
             return "cannot be reached: the host is not known";
         }
         return has(failure, SSLException.class)
-                ? "cannot be reached: the TLS handshake failed; check the port, the host name in the certificate, and ca"
+                ? "cannot be reached: the TLS handshake failed; check the port, the host name in the certificate, and that Java or ca trusts it"
                 : "cannot be reached";
     }
 }

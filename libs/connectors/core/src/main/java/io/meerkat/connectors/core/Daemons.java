@@ -2,7 +2,7 @@ package io.meerkat.connectors.core;
 
 import java.util.concurrent.ThreadFactory;
 
-/** Threads for clients, which must never keep the process from ending. */
+/** Makes the threads of clients, which must never keep the process from ending. */
 public record Daemons(String name) implements ThreadFactory {
     @Override
     public Thread newThread(Runnable task) {

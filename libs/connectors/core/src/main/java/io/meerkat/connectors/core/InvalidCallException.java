@@ -15,7 +15,7 @@ public final class InvalidCallException extends RuntimeException {
         this.aboutEvent = aboutEvent;
     }
 
-    /** For a fault in one composite event, and not in the definition or the environment. */
+    /** Reports a fault that lies in one composite event, and not in the definition or the environment. */
     public static InvalidCallException aboutEvent(String reason) {
         return new InvalidCallException(reason, true);
     }

@@ -7,19 +7,22 @@ import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateEncodingException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What a client of any protocol needs before it connects: an address that it may call, its secrets, and whom to trust. */
+/**
+ * Gives a client of any protocol what it needs before it connects: an address that it may call, its secrets, and the
+ * certificates to trust. Every connector's addresses pass through {@link #permitted}.
+ */
 public record Network(Function<String, @Nullable String> environment, Resolver resolver) {
-    /** The real one, with secrets from this process's environment. */
+    /** This uses the system's resolver, and takes secrets from the process's environment. */
     public static final Network SYSTEM = new Network(System::getenv, InetAddress::getAllByName);
 
     /** Looks up a host's addresses, of which there is at least one. */
@@ -27,12 +30,15 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
         InetAddress[] resolve(String host) throws UnknownHostException;
     }
 
-    /** The first of {@link #addressesOf}. */
+    /** Returns the first of {@link #addressesOf}. */
     public InetAddress addressOf(String host) throws UnknownHostException {
         return addressesOf(host).get(0);
     }
 
-    /** The {@link #permitted} addresses, under the name that a certificate must have. Looking them up blocks. */
+    /**
+     * Looks up the host's {@link #permitted} addresses, which blocks. Each keeps the host's name, for checking a
+     * certificate.
+     */
     public List<InetAddress> addressesOf(String host) throws UnknownHostException {
         List<InetAddress> named = new ArrayList<>();
         for (InetAddress address : permitted(host, resolver.resolve(host))) {
@@ -62,9 +68,8 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
         return text.render(slot -> Secrets.read((CallText.Secret) slot, where, environment));
     }
 
-    /** Trusts only these certificates or, if there are none, those that Java does. */
-    public static TrustManagerFactory trusting(List<Certificate> authorities)
-            throws IOException, GeneralSecurityException {
+    /** Trusts only these certificates or, if there are none, those that Java trusts. The caller checks the host's name. */
+    public static SSLContext tls(List<Certificate> authorities) throws IOException, GeneralSecurityException {
         KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
         store.load(null, null);
         for (int i = 0; i < authorities.size(); i++) {
@@ -72,28 +77,18 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
         }
         var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(authorities.isEmpty() ? null : store);
-        return trust;
-    }
-
-    /** A client's TLS, {@link #trusting} these. Checking the host's name is left to the client. */
-    public static SSLContext tls(List<Certificate> authorities) throws IOException, GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trusting(authorities).getTrustManagers(), null);
+        context.init(null, trust.getTrustManagers(), null);
         return context;
     }
 
-    /** For a client that takes certificates only as text. */
-    public static String pem(List<Certificate> certificates) {
-        StringBuilder text = new StringBuilder();
-        try {
-            for (Certificate certificate : certificates) {
-                text.append("-----BEGIN CERTIFICATE-----\n")
-                        .append(Base64.getEncoder().encodeToString(certificate.getEncoded()))
-                        .append("\n-----END CERTIFICATE-----\n");
-            }
-        } catch (CertificateEncodingException e) {
-            throw new IllegalStateException("a certificate that was read cannot be written", e);
-        }
-        return text.toString();
+    /** Makes a client's engine, which accepts only a certificate that has the host's name. */
+    public static SSLEngine clientEngine(SSLContext tls, String host, int port) {
+        SSLEngine engine = tls.createSSLEngine(host, port);
+        engine.setUseClientMode(true);
+        SSLParameters parameters = engine.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        engine.setSSLParameters(parameters);
+        return engine;
     }
 }

@@ -16,12 +16,12 @@ public record Placeholders(CompositeEvent composite, Network network) {
     private static final int MAX_LINE_CHARS = 16 << 10;
     private static final int MAX_BODY_CHARS = 16 << 20;
 
-    /** A URL, header or topic. */
+    /** Fills in a URL, header or topic. */
     public String line(CallText text, String where) {
         return fill(text, where, MAX_LINE_CHARS);
     }
 
-    /** A name to which its protocol sets a limit. */
+    /** Fills in a name whose length its protocol limits. */
     public String name(CallText text, String where, int mostBytes) {
         String name = line(text, where);
         if (name.getBytes(UTF_8).length > mostBytes) {
@@ -30,14 +30,14 @@ public record Placeholders(CompositeEvent composite, Network network) {
         return name;
     }
 
-    /** What the user wrote, or else the composite event. */
+    /** Fills in the body that the user wrote. Without one, the body is the composite event as JSON. */
     public byte[] body(@Nullable BodyTemplate written, String where) {
         return written == null
                 ? Json.MAPPER.writeValueAsBytes(composite.toDocument())
                 : fill(written.text(), where, MAX_BODY_CHARS).getBytes(UTF_8);
     }
 
-    /** The media type of {@link #body}. */
+    /** Returns the media type of {@link #body}. */
     public static String typeOf(@Nullable BodyTemplate written) {
         return written == null ? BodyTemplate.JSON : written.contentType();
     }

@@ -146,11 +146,10 @@ public abstract class QueuedCaller<C extends Call, M> implements ProtocolCaller 
                 List<Job<C, M>> failed = sender == null ? takeAll() : new ArrayList<>();
                 failed.add(job);
                 for (Job<C, M> each : failed) {
-                    if (e instanceof InvalidCallException) {
-                        each.attempt().end(CallResult.invalid(e));
-                    } else {
-                        each.attempt().lose(describe(e));
-                    }
+                    Causes.find(e, InvalidCallException.class)
+                            .ifPresentOrElse(
+                                    invalid -> each.attempt().end(CallResult.invalid(invalid)),
+                                    () -> each.attempt().lose(describe(e)));
                 }
             }
         }

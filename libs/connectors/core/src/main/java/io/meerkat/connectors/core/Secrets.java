@@ -7,14 +7,17 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The values of {@code {secret.NAME}}. Nothing else of the environment can be read through it. */
+/** Reads the values of {@code {secret.NAME}}. Nothing else of the environment can be read through it. */
 public final class Secrets {
     private static final String PREFIX = "MEERKAT_SECRET_";
     private static final Pattern LAST_LINE_BREAK = Pattern.compile("\\r?\\n\\z");
 
     private Secrets() {}
 
-    /** The value, escaped for its place. Throws {@link InvalidCallException}, naming {@code where}, if it has none. */
+    /**
+     * Returns the value, escaped for its place. Throws {@link InvalidCallException}, naming {@code where}, if it has
+     * none.
+     */
     public static String read(CallText.Secret secret, String where, Function<String, @Nullable String> environment) {
         String variable = PREFIX + secret.name();
         String value = environment.apply(variable);
@@ -26,7 +29,7 @@ public final class Secrets {
         return secret.place().escapeSecret(LAST_LINE_BREAK.matcher(value).replaceFirst(""));
     }
 
-    /** Each of the text's secrets that has a value, as it is and as it is sent. */
+    /** Returns each of the text's secrets that has a value, both as it is set and as it is escaped for sending. */
     public static List<String> spellingsIn(CallText text, Function<String, @Nullable String> environment) {
         List<String> spellings = new ArrayList<>();
         for (CallText.Piece piece : text.pieces()) {

@@ -9,7 +9,8 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * One attempt to hand a message over. It tells "certainly not sent" from "unknown": the message may leave only after
- * {@link #begin}, which refuses once the attempt has a result. Each text follows the server's name. Thread-safe.
+ * {@link #begin}, which refuses once the attempt has a result. Each text that it is given follows the server's name in
+ * the result's reason. Thread-safe.
  */
 public final class SendAttempt {
     private final String server;
@@ -33,7 +34,10 @@ public final class SendAttempt {
         return result;
     }
 
-    /** Whether the message may leave. It looks at the clock itself, as a process that thaws may get here before its timers. */
+    /**
+     * Returns whether the message may leave. It reads the clock itself, because a process that was suspended may get
+     * here before its timers have fired.
+     */
     public synchronized boolean begin() {
         boolean inTime = !over && nanosLeft() > 0;
         begun |= inTime;
@@ -44,17 +48,17 @@ public final class SendAttempt {
         return deadline - System.nanoTime();
     }
 
-    /** The server has answered. */
+    /** Ends the attempt with the server's answer. */
     public void end(Verdict verdict, String what) {
         end(CallResult.of(verdict, server + " " + what));
     }
 
-    /** The server will not take this composite event, though it may take others. */
+    /** Ends the attempt because the server refuses this composite event, though it may take others. */
     public void unfit(String what) {
         end(CallResult.unfit(server + " " + what));
     }
 
-    /** There will be no answer. */
+    /** Ends the attempt without an answer. The verdict says whether the message may have left. */
     public void lose(String what) {
         end(seal() ? Verdict.UNANSWERED : Verdict.UNREACHABLE, what);
     }
@@ -65,8 +69,13 @@ public final class SendAttempt {
     }
 
     private void expire() {
-        lose((seal() ? "did not answer within " : "could not be reached within ")
-                + Durations.format(timeout.toMillis()));
+        lose(describeTimeout(seal(), timeout));
+    }
+
+    /** Words a timeout so that it tells whether the message may have left. */
+    public static String describeTimeout(boolean sent, Duration timeout) {
+        return (sent ? "did not answer within " : "could not be reached within ")
+                + Durations.format(timeout.toMillis());
     }
 
     /** Forbids beginning from now on, and tells whether it has begun. */

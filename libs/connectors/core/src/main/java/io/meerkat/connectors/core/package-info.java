@@ -1,4 +1,7 @@
-/** What calls to the outside share, whatever their protocol. */
+/**
+ * What all connectors share. A {@link io.meerkat.connectors.core.Caller} sends, and a {@link
+ * io.meerkat.connectors.core.Feed} receives.
+ */
 @NullMarked
 package io.meerkat.connectors.core;
 

@@ -1,6 +1,7 @@
 package io.meerkat.connectors.http;
 
 import io.meerkat.connectors.core.Causes;
+import io.meerkat.connectors.core.ConnectorException;
 import io.meerkat.connectors.core.InvalidCallException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -158,7 +159,7 @@ final class ConnectionManager implements AsyncClientConnectionManager {
     private static IOException blame(HttpRoute route, Throwable failure) {
         return route.getProxyHost() == null || Causes.has(failure, InvalidCallException.class)
                 ? new IOException(failure)
-                : new ProxyException(Causes.unreachable(failure));
+                : new ConnectorException("cannot be reached: the proxy " + Causes.describe(failure));
     }
 
     private static final class LeftToDialer extends SystemDefaultDnsResolver {

@@ -4,7 +4,6 @@ import io.meerkat.connectors.core.CallResult;
 import io.meerkat.connectors.core.Causes;
 import io.meerkat.connectors.core.InvalidCallException;
 import io.meerkat.connectors.core.Network;
-import io.meerkat.model.Durations;
 import io.meerkat.model.definition.SubscriptionDefinition;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -12,12 +11,15 @@ import java.util.concurrent.TimeoutException;
 import org.apache.hc.core5.http.ContentTooLongException;
 import org.jspecify.annotations.Nullable;
 
-/** Gets documents on the terms of {@link HttpCaller}, up to a size. Thread-safe. */
+/** Gets documents up to a size, with the same logins, proxies and address guard as {@link HttpCaller}. Thread-safe. */
 public final class Fetcher implements AutoCloseable {
     /** How a request ended. */
     public sealed interface Result {}
 
-    /** One version. {@code conditions} are the headers that ask for the document only if it is no longer this one. */
+    /**
+     * One version of a document. {@code conditions} are the headers that ask for the document only if it is no longer
+     * this one.
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     public record Document(byte[] body, @Nullable String contentType, Map<String, String> conditions)
             implements Result {}
@@ -29,10 +31,10 @@ public final class Fetcher implements AutoCloseable {
      * No document came.
      *
      * @param reason follows the server's name in a sentence, and is safe to show
-     * @param passing whether trying again soon may help
+     * @param temporary whether trying again soon may help
      * @param retryAfterMillis how long the server asked to be left alone, or 0
      */
-    public record Failure(String reason, boolean passing, long retryAfterMillis) implements Result {}
+    public record Failure(String reason, boolean temporary, long retryAfterMillis) implements Result {}
 
     private final Network network;
     private final SharedHttpClient client;
@@ -75,23 +77,16 @@ public final class Fetcher implements AutoCloseable {
         if (failure == null) {
             return new Document(answer.body(), answer.header("Content-Type"), conditions(answer));
         }
-        if (failure instanceof TimeoutException) {
-            return new Failure(
-                    "did not answer within " + Durations.format(poll.timeout().toMillis()), true, 0);
-        }
         if (failure instanceof ContentTooLongException) {
             return new Failure("sent a document of over " + limit + " bytes (meerkat.limits.request-size)", false, 0);
         }
-        if (status != 0) {
+        if (status != 0 && !(failure instanceof TimeoutException)) {
             return new Failure("did not send the whole document", true, 0);
         }
-        String reason = Causes.find(failure, ProxyException.class)
-                .map(proxy -> "cannot be reached: " + proxy.getMessage())
-                .orElseGet(() -> Causes.unreachable(failure));
-        return new Failure(reason, !Causes.has(failure, InvalidCallException.class), 0);
+        return new Failure(answer.describeFailure(poll.timeout()), !Causes.has(failure, InvalidCallException.class), 0);
     }
 
-    /** A date has whole seconds, so it is used only without a tag. */
+    /** Prefers the ETag, since a date has only whole seconds and would miss a second change within one. */
     private static Map<String, String> conditions(HttpAnswer answer) {
         String tag = answer.header("ETag");
         if (tag != null) {

@@ -69,7 +69,7 @@ final class FilledRequest {
         return request;
     }
 
-    /** A new one each time, since a login adds its header to it. */
+    /** Makes a new request line and headers each time, since a login adds its header to them. */
     HttpRequest head() {
         var head = new BasicHttpRequest(method, uri);
         headers.forEach(head::addHeader);

@@ -1,6 +1,10 @@
 package io.meerkat.connectors.http;
 
+import io.meerkat.connectors.core.Causes;
+import io.meerkat.connectors.core.SendAttempt;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.TimeoutException;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpResponse;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +27,7 @@ record HttpAnswer(
         return new HttpAnswer(false, null, new byte[0], failure);
     }
 
-    /** 0 if none came. */
+    /** Returns 0 if no status came. */
     int status() {
         return head == null ? 0 : head.getCode();
     }
@@ -37,5 +41,13 @@ record HttpAnswer(
     long retryAfterMillis() {
         String value = header("Retry-After");
         return value == null ? 0 : RetryAfter.millis(value, header("Date"), Instant.now());
+    }
+
+    /** Says why no status came, in words that follow the server's name and hold no secret. */
+    String describeFailure(Duration timeout) {
+        if (failure instanceof TimeoutException) {
+            return SendAttempt.describeTimeout(sent, timeout);
+        }
+        return sent ? "ended the connection with no HTTP answer" : Causes.describe(failure);
     }
 }

@@ -7,18 +7,13 @@ import io.meerkat.connectors.core.InvalidCallException;
 import io.meerkat.connectors.core.Network;
 import io.meerkat.connectors.core.Placeholders;
 import io.meerkat.connectors.core.ProtocolCaller;
-import io.meerkat.model.Durations;
 import io.meerkat.model.definition.Call;
 import io.meerkat.model.definition.HttpCall;
 import io.meerkat.model.event.CompositeEvent;
 import java.net.URI;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
-import javax.net.ssl.SSLException;
-import org.jspecify.annotations.Nullable;
 
 /** Calls over HTTP/1.1, with no redirects and no link-local addresses. A call in flight holds no thread. Thread-safe. */
 public final class HttpCaller implements ProtocolCaller {
@@ -55,32 +50,12 @@ public final class HttpCaller implements ProtocolCaller {
         if (answer.status() != 0) {
             return CallResult.answered(answer.status()).retryAfter(answer.retryAfterMillis());
         }
-        Throwable failure = answer.failure();
-        boolean late = failure instanceof TimeoutException;
-        String within = " within " + Durations.format(timeout.toMillis());
-        if (answer.sent()) {
-            return CallResult.of(
-                    Verdict.UNANSWERED,
-                    uri.getAuthority()
-                            + (late ? " did not answer" + within : " ended the connection with no HTTP answer"));
-        }
-        Optional<InvalidCallException> invalid = Causes.find(failure, InvalidCallException.class);
-        if (invalid.isPresent()) {
+        Optional<InvalidCallException> invalid = Causes.find(answer.failure(), InvalidCallException.class);
+        if (invalid.isPresent() && !answer.sent()) {
             return CallResult.invalid(invalid.get());
         }
         return CallResult.of(
-                Verdict.UNREACHABLE, "could not connect to " + uri.getAuthority() + (late ? within : cause(failure)));
-    }
-
-    private static String cause(@Nullable Throwable failure) {
-        if (Causes.has(failure, UnknownHostException.class)) {
-            return ": the host is not known";
-        }
-        if (Causes.has(failure, SSLException.class)) {
-            return ": the TLS handshake failed; check the port, and that Java trusts the certificate";
-        }
-        return Causes.find(failure, ProxyException.class)
-                .map(proxy -> ": " + proxy.getMessage())
-                .orElse("");
+                answer.sent() ? Verdict.UNANSWERED : Verdict.UNREACHABLE,
+                uri.getAuthority() + " " + answer.describeFailure(timeout));
     }
 }

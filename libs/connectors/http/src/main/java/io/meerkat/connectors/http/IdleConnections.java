@@ -51,7 +51,7 @@ final class IdleConnections {
     private final Map<HttpRoute, Server> servers = new HashMap<>();
     private boolean sweeping;
 
-    /** Null if the request needs a new one. */
+    /** Returns null if the request needs a new connection. */
     synchronized @Nullable ResettableConnection take(HttpRoute route) {
         Server server = servers.get(route);
         Idle newest = server == null ? null : server.idle.peekLast();
@@ -62,7 +62,7 @@ final class IdleConnections {
         return server.keepsConnections ? server.idle.removeLast().connection() : null;
     }
 
-    /** False if it is not wanted, and so for the caller to close. */
+    /** Returns false if the connection is not kept, in which case the caller closes it. */
     synchronized boolean offer(ResettableConnection connection) {
         Server server = servers.computeIfAbsent(connection.route, route -> new Server());
         long now = System.nanoTime();
@@ -84,7 +84,10 @@ final class IdleConnections {
         return false;
     }
 
-    /** The server has closed a connection under a request. Some do so only when they have many, which no trial shows. */
+    /**
+     * Stops reusing connections to a server that has closed one under a request. Some do that only when they have many,
+     * which no trial shows.
+     */
     synchronized void distrust(HttpRoute route) {
         Server server = servers.get(route);
         if (server != null) {

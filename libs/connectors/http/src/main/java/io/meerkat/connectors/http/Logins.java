@@ -74,7 +74,7 @@ final class Logins {
 
     private final Map<Login, Deque<AuthScheme>> accepted = new ConcurrentHashMap<>();
 
-    /** What a call's first request logs in with; null if the server has yet to say. */
+    /** Returns the scheme for a call's first request, or null if the server has yet to send a challenge. */
     @Nullable
     AuthScheme take(Login login) {
         return login.mechanism() == Mechanism.BASIC
@@ -82,14 +82,17 @@ final class Logins {
                 : acceptedFor(login).pollFirst();
     }
 
-    /** The server did not refuse this, so a later call may use it. */
+    /** Keeps a scheme that the server did not refuse, for a later call. */
     void keep(Login login, AuthScheme scheme) {
         if (login.mechanism() != Mechanism.BASIC) {
             acceptedFor(login).addFirst(scheme);
         }
     }
 
-    /** How to meet a 401: by the first Digest that can be computed, or else by Basic. Null if there is no way. */
+    /**
+     * Chooses how to answer a 401: by the first Digest that can be computed, or else by Basic. Returns null if there is
+     * no way.
+     */
     static @Nullable AuthScheme meet(Login login, HttpResponse refusal, HttpRequest request) {
         if (login.mechanism() == Mechanism.BASIC) {
             return null;
@@ -97,7 +100,8 @@ final class Logins {
         for (AuthChallenge challenge : challenges(refusal)) {
             try {
                 if (is(challenge, StandardAuthScheme.DIGEST)) {
-                    // A trial proof shows whether the algorithm is known. It has a copy, so that no count is used up.
+                    // A trial proof shows whether the algorithm is known. It is made on a copy, so that no nonce
+                    // count is used up.
                     login.prove(digest(challenge), request);
                     return digest(challenge);
                 } else if (is(challenge, StandardAuthScheme.BASIC) && login.mechanism() == null) {
@@ -126,7 +130,7 @@ final class Logins {
         return scheme;
     }
 
-    /** In the server's order, except that Basic, which shows the password, comes last. */
+    /** Lists the challenges in the server's order, except that Basic, which shows the password, comes last. */
     private static List<AuthChallenge> challenges(HttpResponse refusal) {
         List<AuthChallenge> challenges = new ArrayList<>();
         for (Header header : refusal.getHeaders(HttpHeaders.WWW_AUTHENTICATE)) {

@@ -47,11 +47,11 @@ final class ResettableConnection extends AsyncConnectionEndpoint {
         this.owner = owner;
     }
 
-    synchronized void lendTo(RoundTrip exchange) {
-        user = exchange;
+    synchronized void lendTo(RoundTrip roundTrip) {
+        user = roundTrip;
     }
 
-    /** Ends the loan, and tells whether another request could follow. */
+    /** Takes the connection back from its round trip, and tells whether another request could follow. */
     boolean takeBack() {
         synchronized (this) {
             user = null;
@@ -62,10 +62,10 @@ final class ResettableConnection extends AsyncConnectionEndpoint {
         return isConnected();
     }
 
-    /** Does nothing if the exchange has given it back, since it may be another's by now. */
-    void reset(RoundTrip exchange) {
+    /** Does nothing if the round trip has given the connection back, since another may be using it. */
+    void reset(RoundTrip roundTrip) {
         synchronized (this) {
-            if (user != exchange) {
+            if (user != roundTrip) {
                 return;
             }
             abandoned = true;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class RetryAfter {
     private static final long LONGEST_SECONDS = Duration.ofDays(1).toSeconds();
 
-    /** HTTP's own form, and the two obsolete ones that a recipient must still accept. */
+    /** These are HTTP's date form, and the two obsolete ones that a recipient must still accept. */
     private static final List<DateTimeFormatter> DATES = List.of(
             DateTimeFormatter.RFC_1123_DATE_TIME,
             DateTimeFormatter.ofPattern("EEEE, dd-MMM-yy HH:mm:ss 'GMT'", Locale.US)
@@ -23,7 +23,7 @@ final class RetryAfter {
 
     private RetryAfter() {}
 
-    /** From 0, also for a header that is unreadable, to a day. A date is held against the target's own clock. */
+    /** Returns at most a day, and 0 for an unreadable header. A date is compared with the server's own clock. */
     static long millis(String header, @Nullable String dateHeader, Instant now) {
         String value = header.strip();
         double seconds;

@@ -1,5 +1,6 @@
 package io.meerkat.connectors.http;
 
+import io.meerkat.connectors.core.ConnectorException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One request and its response, on one connection. It tells "certainly not sent" from "unknown": the request may leave
- * only after {@link #begin}, which refuses once the exchange has ended. Thread-safe.
+ * only after {@link #begin}, which refuses once the round trip has ended. Thread-safe.
  */
 final class RoundTrip implements AsyncResponseConsumer<Boolean>, FutureCallback<Boolean> {
     private static final String ATTRIBUTE = RoundTrip.class.getName();
@@ -48,12 +49,12 @@ final class RoundTrip implements AsyncResponseConsumer<Boolean>, FutureCallback<
         this.deadlineNanos = deadlineNanos;
     }
 
-    /** The one that the library is working on. */
+    /** Returns the round trip that the library is working on. */
     static RoundTrip in(HttpContext context) {
         return (RoundTrip) context.getAttribute(ATTRIBUTE);
     }
 
-    /** Never fails. */
+    /** The result never fails. */
     CompletableFuture<HttpAnswer> answer() {
         return answer;
     }
@@ -80,8 +81,8 @@ final class RoundTrip implements AsyncResponseConsumer<Boolean>, FutureCallback<
     }
 
     /**
-     * Lets the request be written, or throws. It looks at the clock itself, as a process that thaws may get here before its
-     * timers.
+     * Lets the request be written, or throws. It reads the clock itself, because a process that was suspended may get
+     * here before its timers have fired.
      */
     void begin() throws IOException {
         if (System.nanoTime() - deadlineNanos >= 0) {
@@ -123,7 +124,7 @@ final class RoundTrip implements AsyncResponseConsumer<Boolean>, FutureCallback<
             HttpResponse response, @Nullable EntityDetails entity, HttpContext context, FutureCallback<Boolean> done) {
         ResettableConnection used = connection;
         if (!sent || used == null) {
-            end(new ProxyException("answered " + response.getCode()));
+            end(new ConnectorException("cannot be reached: the proxy answered " + response.getCode()));
             return;
         }
         used.answered();

@@ -50,8 +50,8 @@ final class SharedHttpClient implements AutoCloseable {
      * share, so what depends on it must not block.
      */
     CompletableFuture<HttpAnswer> send(FilledRequest request, Duration timeout) {
-        var call = new Call(request, System.nanoTime() + timeout.toNanos());
-        call.exchange(request.login == null ? null : logins.take(request.login), false);
+        var call = new PendingRequest(request, System.nanoTime() + timeout.toNanos());
+        call.roundTrip(request.login == null ? null : logins.take(request.login), false);
         return call.result;
     }
 
@@ -137,37 +137,37 @@ final class SharedHttpClient implements AutoCloseable {
                 .build();
     }
 
-    /** One exchange, and a further one only where it is certain that the server has not acted on the last. */
-    private final class Call {
+    /** Makes one round trip, and a further one only where it is certain that the server has not acted on the last. */
+    private final class PendingRequest {
         private final FilledRequest request;
         private final long deadlineNanos;
         private final CompletableFuture<HttpAnswer> result = new CompletableFuture<>();
 
-        Call(FilledRequest request, long deadlineNanos) {
+        PendingRequest(FilledRequest request, long deadlineNanos) {
             this.request = request;
             this.deadlineNanos = deadlineNanos;
         }
 
-        void exchange(@Nullable AuthScheme scheme, boolean challenged) {
-            var exchange = new RoundTrip(request, deadlineNanos);
+        void roundTrip(@Nullable AuthScheme scheme, boolean challenged) {
+            var roundTrip = new RoundTrip(request, deadlineNanos);
             var late = new CompletableFuture<Boolean>()
                     .completeOnTimeout(true, deadlineNanos - System.nanoTime(), NANOSECONDS);
             late.thenAccept(isLate -> {
                 if (isLate) {
-                    exchange.end(new TimeoutException());
+                    roundTrip.end(new TimeoutException());
                 }
             });
-            exchange.answer().thenAccept(answer -> {
+            roundTrip.answer().thenAccept(answer -> {
                 late.complete(false);
-                if (exchange.foundConnectionClosed() && deadlineNanos - System.nanoTime() > 0) {
-                    exchange(scheme, challenged);
+                if (roundTrip.foundConnectionClosed() && deadlineNanos - System.nanoTime() > 0) {
+                    roundTrip(scheme, challenged);
                 } else {
                     conclude(answer, scheme, challenged);
                 }
             });
-            client().thenAccept(started -> exchange.start(started, head(scheme)))
+            client().thenAccept(started -> roundTrip.start(started, head(scheme)))
                     .exceptionally(failure -> {
-                        exchange.end(failure);
+                        roundTrip.end(failure);
                         return null;
                     });
         }
@@ -187,7 +187,7 @@ final class SharedHttpClient implements AutoCloseable {
                 if (response.getCode() == HttpStatus.SC_UNAUTHORIZED) {
                     AuthScheme asked = challenged ? null : Logins.meet(login, response, request.head());
                     if (asked != null) {
-                        exchange(asked, true);
+                        roundTrip(asked, true);
                         return;
                     }
                 } else if (scheme != null) {

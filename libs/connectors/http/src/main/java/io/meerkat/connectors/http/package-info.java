@@ -1,7 +1,4 @@
-/**
- * Requests to other people's HTTP servers, on Apache HttpClient. {@link io.meerkat.connectors.http.HttpCaller} and {@link
- * io.meerkat.connectors.http.Fetcher} are the ways in.
- */
+/** Calls and polls HTTP servers, on Apache HttpClient. */
 @NullMarked
 package io.meerkat.connectors.http;
 

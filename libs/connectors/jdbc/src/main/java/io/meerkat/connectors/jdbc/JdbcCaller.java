@@ -48,26 +48,28 @@ public final class JdbcCaller extends QueuedCaller<JdbcCall, TableRow> {
 
     @Override
     protected String describe(Throwable failure) {
-        return whyNot(failure);
+        return describeFailure(failure);
     }
 
-    /** Why there is no connection. A driver's messages quote its settings and the server, so only the code is used. */
-    static String whyNot(Throwable failure) {
+    /**
+     * Says why there is no connection. A driver's messages quote its settings and the server, so only the code is used.
+     */
+    static String describeFailure(Throwable failure) {
         String state = stateOf(failure);
         return switch (state) {
             case "28000", "28P01" -> "refused the username or password, or does not let this user in from here";
             case "08004" -> "refused the connection; it may need a password, or have no TLS";
             // The driver gives this for a certificate of another host, with no cause.
-            case "08006" -> Causes.unreachable(new SSLException(failure));
+            case "08006" -> Causes.describe(new SSLException(failure));
             case "3D000", "90146", "90149" -> "does not exist";
             case "90020" -> "is open in another program";
             case "53300" -> "has too many connections";
-            case "" -> Causes.unreachable(failure);
-            default -> Causes.unreachable(failure) + " (SQL state " + state + ")";
+            case "" -> Causes.describe(failure);
+            default -> Causes.describe(failure) + " (SQL state " + state + ")";
         };
     }
 
-    /** Five letters and digits, or empty. */
+    /** Returns the SQL state, which is five letters and digits, or empty text if there is none. */
     static String stateOf(Throwable failure) {
         return Causes.find(failure, SQLException.class)
                 .map(e -> Objects.requireNonNullElse(e.getSQLState(), ""))

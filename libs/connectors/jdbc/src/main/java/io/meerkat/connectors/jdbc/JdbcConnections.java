@@ -5,13 +5,14 @@ import io.meerkat.model.definition.Access;
 import io.meerkat.model.definition.JdbcDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.cert.CertificateEncodingException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
 
-/** Opens connections, from URLs and settings that are all Meerkat's own. */
+/** Opens connections. Meerkat builds every URL and setting itself, so a definition cannot pass options to a driver. */
 record JdbcConnections(Network network, Path folder) {
-    private static final int PATIENCE_SECONDS = 10;
+    private static final int TIMEOUT_SECONDS = 10;
 
     /** Blocks. A driver looks the host up again, and gets the answer that was checked from the JVM's cache. */
     Connection open(JdbcDatabase database) throws IOException {
@@ -27,7 +28,7 @@ record JdbcConnections(Network network, Path folder) {
             }
             if (database instanceof JdbcDatabase.H2Server server) {
                 network.addressOf(server.host());
-                settings.setProperty("NETWORK_TIMEOUT", Integer.toString(PATIENCE_SECONDS * 1000));
+                settings.setProperty("NETWORK_TIMEOUT", Integer.toString(TIMEOUT_SECONDS * 1000));
                 return new org.h2.Driver().connect("jdbc:h2:tcp://" + server.address(), settings);
             }
             // H2's own log would quote the rows.
@@ -35,16 +36,16 @@ record JdbcConnections(Network network, Path folder) {
             settings.setProperty("CACHE_SIZE", "2048");
             settings.setProperty("DB_CLOSE_ON_EXIT", "FALSE");
             return new org.h2.Driver().connect("jdbc:h2:file:" + folder.resolve(database.address()), settings);
-        } catch (SQLException e) {
+        } catch (SQLException | CertificateEncodingException e) {
             throw new IOException(e);
         }
     }
 
     private static Connection postgres(JdbcDatabase.Postgres database, Properties settings)
-            throws SQLException, IOException {
+            throws SQLException, IOException, CertificateEncodingException {
         settings.setProperty("ApplicationName", "meerkat");
-        settings.setProperty("connectTimeout", Integer.toString(PATIENCE_SECONDS));
-        settings.setProperty("socketTimeout", Integer.toString(PATIENCE_SECONDS));
+        settings.setProperty("connectTimeout", Integer.toString(TIMEOUT_SECONDS));
+        settings.setProperty("socketTimeout", Integer.toString(TIMEOUT_SECONDS));
         settings.setProperty("maxResultBuffer", "1M");
         settings.setProperty("gssEncMode", "disable");
         settings.setProperty("sslmode", database.sslMode());
@@ -52,7 +53,8 @@ record JdbcConnections(Network network, Path folder) {
         settings.setProperty(
                 "sslfactory",
                 database.access().tls() ? VerifyingSockets.class.getName() : "org.postgresql.ssl.NonValidatingFactory");
-        settings.setProperty("sslfactoryarg", Network.pem(database.access().authorities()));
+        settings.setProperty(
+                "sslfactoryarg", VerifyingSockets.argumentFor(database.access().authorities()));
         Connection connection =
                 new org.postgresql.Driver().connect("jdbc:postgresql://" + database.address(), settings);
         if (connection == null) {

@@ -12,7 +12,9 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** The connections to one database. There is another only while all are busy, so a locked table holds up no other. */
+/**
+ * Writes rows to one database. It opens another connection whenever all are busy, so a locked table holds up no other.
+ */
 final class JdbcSender implements MessageSender<TableRow> {
     private static final int MOST_SPARE = 2;
 
@@ -38,7 +40,7 @@ final class JdbcSender implements MessageSender<TableRow> {
                 Connection waiting = spare.pollFirst();
                 write(waiting != null ? waiting : connections.open(row.database()), row, attempt);
             } catch (IOException | RuntimeException e) {
-                attempt.lose(JdbcCaller.whyNot(e));
+                attempt.lose(JdbcCaller.describeFailure(e));
             }
         });
     }
@@ -67,7 +69,7 @@ final class JdbcSender implements MessageSender<TableRow> {
         }
     }
 
-    /** The first two characters of a state are its class. */
+    /** Judges a failure by its SQL state, whose first two characters are its class. */
     private void fail(Connection connection, SendAttempt attempt, String state) {
         String code = " (SQL state " + state + ")";
         if (state.matches("2[23]...")) {
@@ -81,7 +83,7 @@ final class JdbcSender implements MessageSender<TableRow> {
         } else {
             discard(connection);
             if (state.matches("|08...|57P0.|90067|90098|90121")) {
-                // The others were most likely lost with it.
+                // The spare connections were most likely lost with this one.
                 open = false;
                 attempt.lose("ended the connection before it had answered");
             } else {

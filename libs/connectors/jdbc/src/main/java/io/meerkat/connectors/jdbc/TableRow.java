@@ -47,7 +47,7 @@ public final class TableRow {
 
     private static final Set<String> NO_SUCH_TABLE = Set.of("42P01", "42S02", "42S03", "42S04");
 
-    /** What the loser is told when two sinks create one table at once. */
+    /** When two sinks create one table at once, the slower gets one of these states. */
     private static final Set<String> TABLE_EXISTS = Set.of("23505", "42P07", "42710", "42S01");
 
     private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(u0000|.)");
@@ -66,7 +66,10 @@ public final class TableRow {
         return call.database();
     }
 
-    /** Doing it twice is harmless. The table is created only if it is missing, so a user who may only insert can. */
+    /**
+     * Writing the row twice is harmless. The table is created only if it is missing, so a user who may only insert can
+     * write.
+     */
     void writeTo(Connection connection) throws SQLException {
         // The statement's own timeout comes first, which leaves nothing running on the server.
         connection.setNetworkTimeout(Runnable::run, (seconds() + 5) * 1000);

@@ -1,4 +1,4 @@
-/** Rows for users' databases. */
+/** Writes composite events to tables in users' databases. */
 @NullMarked
 package io.meerkat.connectors.jdbc;
 

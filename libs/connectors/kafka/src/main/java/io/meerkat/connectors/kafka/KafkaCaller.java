@@ -14,8 +14,8 @@ import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** Produces for sinks, through one idempotent producer for each cluster. */
-public final class KafkaCaller extends QueuedCaller<KafkaCall, KafkaCaller.Message> {
+/** Sends the records of sinks, through one idempotent producer for each cluster. */
+public final class KafkaCaller extends QueuedCaller<KafkaCall, KafkaCaller.OutgoingRecord> {
     private static final Map<String, ?> SETTINGS = Map.of(
             "enable.idempotence",
             true,
@@ -32,8 +32,10 @@ public final class KafkaCaller extends QueuedCaller<KafkaCall, KafkaCaller.Messa
             5_000);
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Message(String topic, String key, byte[] value, String contentType, String idempotencyKey) {
-        /** The client is loaded only here, and so not in a service that has no use for it. */
+    record OutgoingRecord(String topic, String key, byte[] value, String contentType, String idempotencyKey) {
+        /**
+         * Keeping this out of the caller's own class means that Kafka's client is loaded only when it is first used.
+         */
         ProducerRecord<byte[], byte[]> toRecord() {
             var record = new ProducerRecord<>(topic, key.getBytes(UTF_8), value);
             record.headers()
@@ -54,12 +56,12 @@ public final class KafkaCaller extends QueuedCaller<KafkaCall, KafkaCaller.Messa
 
     @Override
     protected String nameOf(KafkaCall call) {
-        return "the Kafka cluster " + call.cluster().address();
+        return KafkaClients.nameOf(call.cluster());
     }
 
     @Override
-    protected Message prepare(KafkaCall call, Placeholders values, String idempotencyKey) {
-        return new Message(
+    protected OutgoingRecord prepare(KafkaCall call, Placeholders values, String idempotencyKey) {
+        return new OutgoingRecord(
                 values.name(call.topic(), "topic", RoutingKeys.LONGEST_KAFKA_BYTES),
                 values.line(call.key(), "key"),
                 values.body(call.payload(), "payload"),
@@ -68,8 +70,8 @@ public final class KafkaCaller extends QueuedCaller<KafkaCall, KafkaCaller.Messa
     }
 
     @Override
-    protected MessageSender<Message> connect(KafkaCall call) throws IOException {
-        return new KafkaSender(KafkaClients.producer(call.cluster(), network, SETTINGS));
+    protected MessageSender<OutgoingRecord> connect(KafkaCall call) throws IOException {
+        return new KafkaSender(new KafkaClients(call.cluster(), network), SETTINGS);
     }
 
     @Override

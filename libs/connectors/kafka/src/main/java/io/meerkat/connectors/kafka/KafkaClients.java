@@ -6,13 +6,17 @@ import io.meerkat.connectors.core.Network;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.definition.Access;
 import io.meerkat.model.definition.KafkaCluster;
+import java.io.IOException;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -20,29 +24,45 @@ import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.security.scram.ScramLoginModule;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * Makes Kafka's clients, which call no link-local address, even one that the cluster names, and take no answer of
- * unlimited size. Making one looks hosts up, which blocks, and throws {@link InvalidCallException} for a missing secret
- * or a forbidden address.
+ * Makes a producer or a consumer for a cluster, behind a {@link BrokerGuard}. Making one looks hosts up, which blocks,
+ * and throws {@link InvalidCallException} for a missing secret or a forbidden address.
  */
-public final class KafkaClients {
-    private KafkaClients() {}
+final class KafkaClients {
+    private final KafkaCluster cluster;
+    private final Network network;
+    private final BrokerGuard guard;
+
+    KafkaClients(KafkaCluster cluster, Network network) throws IOException {
+        this.cluster = cluster;
+        this.network = network;
+        this.guard = new BrokerGuard(cluster.access(), network);
+    }
+
+    static String nameOf(KafkaCluster cluster) {
+        return "the Kafka cluster " + cluster.address();
+    }
 
     /** {@code own} are further settings, by Kafka's names. */
-    public static Producer<byte[], byte[]> producer(KafkaCluster cluster, Network network, Map<String, ?> own)
-            throws UnknownHostException {
-        return new Confinement(network).producer(settings(cluster, network, own));
+    Producer<byte[], byte[]> producer(Map<String, ?> own) throws UnknownHostException {
+        return new KafkaProducer<>(settings(own), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    /** It has the classic group protocol. {@code own} are further settings, by Kafka's names. */
-    public static Consumer<byte[], byte[]> consumer(KafkaCluster cluster, Network network, Map<String, ?> own)
-            throws UnknownHostException {
-        return new Confinement(network).consumer(settings(cluster, network, own));
+    /** {@code own} are further settings, by Kafka's names. */
+    Consumer<byte[], byte[]> consumer(Map<String, ?> own) throws UnknownHostException {
+        return new KafkaConsumer<>(settings(own), new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
-    /** What went wrong, to follow the cluster's name. Safe to show. */
-    public static String describe(Throwable failure) {
+    /** Returns why the guard refused a broker, if it did. The client itself reports only that it cannot connect. */
+    Optional<InvalidCallException> refusal() {
+        return guard.refusal();
+    }
+
+    /** Says what went wrong, in words that follow the cluster's name and hold no secret. */
+    static String describe(Throwable failure) {
         if (Causes.has(failure, SaslAuthenticationException.class)) {
             return "refused the username or password";
         }
@@ -52,19 +72,19 @@ public final class KafkaClients {
         return Causes.find(failure, ApiException.class)
                 .filter(refusal -> !(refusal instanceof TimeoutException) && refusal.getCause() == null)
                 .map(refusal -> "failed with " + refusal.getClass().getSimpleName())
-                .orElseGet(() -> Causes.unreachable(failure));
+                .orElseGet(() -> Causes.describe(failure));
     }
 
-    private static Map<String, Object> settings(KafkaCluster cluster, Network network, Map<String, ?> own)
-            throws UnknownHostException {
+    private Map<String, Object> settings(Map<String, ?> own) throws UnknownHostException {
         Access access = cluster.access();
         Map<String, Object> settings = new HashMap<>();
-        settings.put("bootstrap.servers", known(cluster, network));
+        settings.put("bootstrap.servers", bootstrapServers());
         settings.put("client.id", "meerkat");
         settings.put("metric.reporters", List.of());
         settings.put("enable.metrics.push", false);
-        String plain = access.tls() ? "SSL" : "PLAINTEXT";
-        settings.put("security.protocol", access.username() == null ? plain : "SASL_" + plain);
+        settings.put("security.protocol", access.username() == null ? "SSL" : "SASL_SSL");
+        settings.put("ssl.engine.factory.class", GuardedEngineFactory.class);
+        settings.put(GuardedEngineFactory.GUARD_SETTING, guard);
         if (access.username() != null) {
             Class<?> module = cluster.mechanism() == KafkaCluster.Mechanism.PLAIN
                     ? PlainLoginModule.class
@@ -72,23 +92,19 @@ public final class KafkaClients {
             settings.put("sasl.mechanism", cluster.mechanism().name().replace('_', '-'));
             settings.put(
                     "sasl.jaas.config",
-                    module.getName() + " required" + option("username", access.username(), network)
-                            + option("password", Objects.requireNonNull(access.password()), network) + ";");
-        }
-        if (!access.authorities().isEmpty()) {
-            settings.put("ssl.truststore.type", "PEM");
-            settings.put("ssl.truststore.certificates", Network.pem(access.authorities()));
+                    module.getName() + " required" + option("username", access.username())
+                            + option("password", Objects.requireNonNull(access.password())) + ";");
         }
         settings.putAll(own);
         return settings;
     }
 
     /** One broker whose name is unknown for now must not keep the client from the others. */
-    private static List<String> known(KafkaCluster cluster, Network network) throws UnknownHostException {
+    private List<String> bootstrapServers() throws UnknownHostException {
         List<String> known = new ArrayList<>();
         for (KafkaCluster.Server server : cluster.servers()) {
             try {
-                network.addressOf(server.host());
+                guard.check(server.host());
                 known.add(server.host() + ":" + server.port());
             } catch (UnknownHostException e) {
                 if (known.isEmpty()
@@ -101,7 +117,7 @@ public final class KafkaClients {
     }
 
     /** A value cannot end its quotes, and so cannot name another login module. */
-    private static String option(String name, CallText value, Network network) {
+    private String option(String name, CallText value) {
         String escaped = network.fill(value, name)
                 .replace("\\", "\\\\")
                 .replace("\"", "\\\"")

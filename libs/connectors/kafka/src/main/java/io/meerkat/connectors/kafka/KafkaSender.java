@@ -5,6 +5,7 @@ import io.meerkat.connectors.core.Causes;
 import io.meerkat.connectors.core.Daemons;
 import io.meerkat.connectors.core.MessageSender;
 import io.meerkat.connectors.core.SendAttempt;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,31 +21,33 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One producer. It goes on trying a record after the call's timeout, and only its own repeats are dropped by the cluster.
- * So the next attempt at that record waits for the same outcome, instead of adding a copy.
+ * Sends through one producer. A producer goes on trying a record after the call's timeout, and the cluster drops only
+ * the producer's own repeats. So the next attempt at that record waits for the same outcome, instead of adding a copy.
  */
-final class KafkaSender implements MessageSender<KafkaCaller.Message> {
+final class KafkaSender implements MessageSender<KafkaCaller.OutgoingRecord> {
+    private final KafkaClients clients;
     private final Producer<byte[], byte[]> producer;
 
     /** The producer blocks while it looks for a topic, which must hold up no other. */
     private final ExecutorService threads = Executors.newCachedThreadPool(new Daemons("kafka-output"));
 
-    /** The newest attempt at each record that the producer has. */
+    /** Holds the newest attempt at each record that the producer is still sending. */
     private final Map<String, SendAttempt> underWay = new ConcurrentHashMap<>();
 
     private volatile boolean broken;
 
-    KafkaSender(Producer<byte[], byte[]> producer) {
-        this.producer = producer;
+    KafkaSender(KafkaClients clients, Map<String, ?> settings) throws IOException {
+        this.clients = clients;
+        this.producer = clients.producer(settings);
     }
 
     @Override
     public boolean isOpen() {
-        return !broken;
+        return !broken && clients.refusal().isEmpty();
     }
 
     @Override
-    public void send(KafkaCaller.Message message, SendAttempt attempt) {
+    public void send(KafkaCaller.OutgoingRecord message, SendAttempt attempt) {
         threads.execute(() -> produce(message, attempt));
     }
 
@@ -55,7 +58,7 @@ final class KafkaSender implements MessageSender<KafkaCaller.Message> {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the same outcome.
-    private void produce(KafkaCaller.Message message, SendAttempt attempt) {
+    private void produce(KafkaCaller.OutgoingRecord message, SendAttempt attempt) {
         try {
             producer.partitionsFor(message.topic());
         } catch (RuntimeException e) {
@@ -82,7 +85,9 @@ final class KafkaSender implements MessageSender<KafkaCaller.Message> {
     }
 
     private void fail(SendAttempt attempt, Exception failure) {
-        if (failure instanceof RecordTooLargeException) {
+        if (clients.refusal().isPresent()) {
+            attempt.lose(Causes.describe(clients.refusal().get()));
+        } else if (failure instanceof RecordTooLargeException) {
             attempt.unfit("does not take a record this large");
         } else if (failure instanceof InvalidRecordException || failure instanceof InvalidTopicException) {
             attempt.unfit(KafkaClients.describe(failure));

@@ -1,4 +1,4 @@
-/** Clients of users' Kafka clusters. */
+/** Produces to and consumes from users' Kafka clusters. */
 @NullMarked
 package io.meerkat.connectors.kafka;
 

@@ -5,6 +5,7 @@ import static io.meerkat.host.testing.Waiting.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.meerkat.connectors.core.CallResult;
 import io.meerkat.connectors.core.CallResult.Verdict;
@@ -19,15 +20,18 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -40,16 +44,23 @@ import org.junit.jupiter.api.io.TempDir;
 class KafkaCallerTest extends CallFixture {
     private static KafkaBroker broker;
 
+    /** Clients that come to the broker by {@link #misleadingPort} are told that it is here. */
+    private static ServerSocket advertised;
+
+    private static int misleadingPort;
+
     @BeforeAll
     static void startBroker(@TempDir Path data) throws Exception {
-        broker =
-                new KafkaBroker(data).with("auto.create.topics.enable", "false").start();
-        broker.createTopic("any", 1);
+        advertised = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        broker = new KafkaBroker(data).with("auto.create.topics.enable", "false");
+        misleadingPort = broker.addListenerAdvertisedAs("127.0.0.1:" + advertised.getLocalPort());
+        broker.start().createTopic("any", 1);
     }
 
     @AfterAll
-    static void stopBroker() {
+    static void stopBroker() throws IOException {
         broker.close();
+        advertised.close();
     }
 
     @Override
@@ -121,28 +132,81 @@ class KafkaCallerTest extends CallFixture {
     }
 
     @Test
-    void aBrokerThatTheClusterNamesMustPassTheGuardToo() throws IOException {
-        var refusals = new AtomicInteger();
+    void aBrokerThatTheClusterNamesGetsNoConnectionUnlessItPassesTheGuard() throws IOException {
         resolver = host -> {
             if (host.equals("localhost")) {
                 return new InetAddress[] {InetAddress.getLoopbackAddress()};
             }
-            refusals.incrementAndGet();
             throw new InvalidCallException("the guard refuses " + host);
         };
-        String url = "kafka://localhost:" + broker.port();
+        String url = "kafka://localhost:" + misleadingPort;
 
-        CompletableFuture<CallResult> result = start("url", url);
-        until(() -> refusals.get() > 1);
-        assertThat(result.getNow(CallResult.of(Verdict.UNREACHABLE, "")).verdict())
-                .isNotEqualTo(Verdict.SUCCEEDED);
-
-        try (var consumer = KafkaClients.consumer(cluster(url), network(), Map.of())) {
-            var partitions = List.of(new TopicPartition("any", 0));
-            assertThat(consumer.partitionsFor("any", PATIENCE)).hasSize(1);
-            assertThatThrownBy(() -> consumer.endOffsets(partitions, Duration.ofMillis(300)))
-                    .isInstanceOf(TimeoutException.class);
+        expect(call("url", url), Verdict.UNREACHABLE, "the guard refuses 127.0.0.1");
+        var clients = new KafkaClients(cluster(url), network());
+        try (var consumer = clients.consumer(Map.of("group.id", "misled"))) {
+            consumer.subscribe(List.of("any"));
+            await().atMost(PATIENCE)
+                    .pollInSameThread()
+                    .until(() -> consumer.poll(Duration.ofMillis(300)).isEmpty()
+                            && clients.refusal().isPresent());
         }
+
+        // The system would have queued any connection, even one that was closed at once.
+        advertised.setSoTimeout(1);
+        assertThatThrownBy(advertised::accept).isInstanceOf(SocketTimeoutException.class);
+
+        resolver = InetAddress::getAllByName;
+        var unused = start("url", url);
+        advertised.setSoTimeout((int) PATIENCE.toMillis());
+        try (Socket allowed = advertised.accept()) {
+            assertThat(allowed.getInputStream().read()).isNotNegative();
+        }
+    }
+
+    @Test
+    void aNameThatTurnsForbiddenAfterItsFirstCheckIsSentNothing() throws IOException {
+        var lookUps = new AtomicInteger();
+        resolver = host -> {
+            if (lookUps.incrementAndGet() == 2) {
+                throw new InvalidCallException("the guard refuses " + host);
+            }
+            return new InetAddress[] {InetAddress.getLoopbackAddress()};
+        };
+        try (var server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            server.setSoTimeout((int) PATIENCE.toMillis());
+            var unused = start("url", "kafka://127.0.0.1:" + server.getLocalPort());
+
+            // The second connection shows that the refusal stands although the name is allowed again.
+            for (int i = 0; i < 2; i++) {
+                try (Socket client = server.accept()) {
+                    assertThat(client.getInputStream().read()).isNegative();
+                }
+            }
+        }
+    }
+
+    @Test
+    void recordsThatSpanManyBuffersArriveWhole() throws IOException {
+        broker.createTopic("large", 1);
+        List<String> values = IntStream.range(0, 40)
+                .mapToObj(i -> Integer.toString(i + 10).repeat(8_150 + 499 * i))
+                .toList();
+        var clients = new KafkaClients(cluster("kafka://" + broker.address()), network());
+        try (var producer = clients.producer(Map.of())) {
+            values.forEach(value -> {
+                var unused = producer.send(new ProducerRecord<>("large", value.getBytes(UTF_8)));
+            });
+        }
+
+        List<String> read = new ArrayList<>();
+        try (var consumer = clients.consumer(Map.of("auto.offset.reset", "earliest"))) {
+            consumer.assign(List.of(new TopicPartition("large", 0)));
+            await().atMost(PATIENCE).pollInSameThread().until(() -> {
+                consumer.poll(Duration.ofMillis(100)).forEach(record -> read.add(new String(record.value(), UTF_8)));
+                return read.size() >= values.size();
+            });
+        }
+        assertThat(read).isEqualTo(values);
     }
 
     @Test
@@ -166,6 +230,25 @@ class KafkaCallerTest extends CallFixture {
         checkThatAnIdleClientEnds();
     }
 
+    /** It comes late, as the broker then lets nobody else in. */
+    @Test
+    @Order(Integer.MAX_VALUE - 1)
+    void logsInWithoutTls() {
+        String quoted = '"' + PASSWORD.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        broker.stop();
+        broker.with("listener.security.protocol.map", "CLIENTS:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT,OTHER:PLAINTEXT")
+                .with("sasl.enabled.mechanisms", "PLAIN")
+                .with("sasl.mechanism.inter.broker.protocol", "PLAIN")
+                .with(
+                        "listener.name.clients.plain.sasl.jaas.config",
+                        "org.apache.kafka.common.security.plain.PlainLoginModule required username=barn password=%s user_barn=%s;"
+                                .formatted(quoted, quoted))
+                .start();
+
+        succeedInTheEnd("username", "barn", "password", "{secret.RIGHT}");
+        expect(call("username", "barn", "password", "{secret.WRONG}"), Verdict.UNREACHABLE, "username or password");
+    }
+
     /** Last, as the broker then lets nobody else in. */
     @Test
     @Order(Integer.MAX_VALUE)
@@ -173,7 +256,7 @@ class KafkaCallerTest extends CallFixture {
         SelfSigned identity = identity(folder);
         String quoted = '"' + PASSWORD.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
         broker.stop();
-        broker.with("listener.security.protocol.map", "CLIENTS:SASL_SSL,CONTROLLER:PLAINTEXT")
+        broker.with("listener.security.protocol.map", "CLIENTS:SASL_SSL,CONTROLLER:PLAINTEXT,OTHER:PLAINTEXT")
                 .with("sasl.enabled.mechanisms", "PLAIN")
                 .with("sasl.mechanism.inter.broker.protocol", "PLAIN")
                 .with(
@@ -195,6 +278,18 @@ class KafkaCallerTest extends CallFixture {
                 "username or password");
         expect(
                 call("url", url, "username", "barn", "password", "{secret.RIGHT}"),
+                Verdict.UNREACHABLE,
+                "TLS handshake");
+        expect(
+                call(
+                        "url",
+                        "kafkas://localhost:" + broker.port(),
+                        "username",
+                        "barn",
+                        "password",
+                        "{secret.RIGHT}",
+                        "ca",
+                        identity.certificate()),
                 Verdict.UNREACHABLE,
                 "TLS handshake");
     }

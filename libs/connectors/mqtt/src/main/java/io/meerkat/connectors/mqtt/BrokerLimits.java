@@ -14,9 +14,9 @@ import java.util.Optional;
 /** What a broker allows, as it says when it lets a client in. It would hang up on a client that did more. */
 record BrokerLimits(int window, long packetBytes, int qos, boolean retains, int keepAliveSeconds) {
     private static final int LARGEST_PACKET = (256 << 20) - 1;
-    private static final int LONGEST_TOPIC_BYTES = 65_535;
+    static final int LONGEST_TOPIC_BYTES = 65_535;
 
-    /** The most that a PUBLISH has besides its topic, its payload and its properties. */
+    /** This is the most that a PUBLISH has besides its topic, its payload and its properties. */
     private static final int HEADER_BYTES = 13;
 
     static BrokerLimits of(MqttConnAckMessage answer) {
@@ -28,8 +28,9 @@ record BrokerLimits(int window, long packetBytes, int qos, boolean retains, int 
                 number(answer, SERVER_KEEP_ALIVE, 0));
     }
 
-    /** Why this cannot be published with QoS 1, if it cannot. */
-    Optional<String> refusal(String topic, byte[] payload, boolean retain, MqttProperties properties) {
+    /** Says why this cannot be published with QoS 1, if it cannot. */
+    Optional<String> refusal(Publication message) {
+        String topic = message.topic();
         int topicBytes = topic.getBytes(UTF_8).length;
         if (topicBytes == 0 || topicBytes > LONGEST_TOPIC_BYTES) {
             return Optional.of("the topic is empty or too long");
@@ -37,13 +38,15 @@ record BrokerLimits(int window, long packetBytes, int qos, boolean retains, int 
         if (topic.chars().anyMatch(each -> each == '+' || each == '#' || each == 0)) {
             return Optional.of("topic name invalid");
         }
-        if ((long) HEADER_BYTES + topicBytes + payload.length + properties.bytes() > packetBytes) {
-            return Optional.of(Failures.TOO_LARGE);
+        if ((long) HEADER_BYTES + topicBytes + message.payload().length + message.propertyBytes() > packetBytes) {
+            return Optional.of(MqttFailures.TOO_LARGE);
         }
         if (qos == 0) {
             return Optional.of("the broker does not allow QoS 1");
         }
-        return retain && !retains ? Optional.of("the broker does not allow retained messages") : Optional.empty();
+        return message.retain() && !retains
+                ? Optional.of("the broker does not allow retained messages")
+                : Optional.empty();
     }
 
     private static int number(MqttConnAckMessage answer, int property, int otherwise) {

@@ -12,7 +12,7 @@ import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
-/** Sends a CONNECT and awaits its answer. It then leaves the channel to whoever waited, or closes it. */
+/** Sends a CONNECT and awaits its answer. It then hands the channel over, or closes it if the broker has refused. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches `accepted`.
 final class Handshake extends SimpleChannelInboundHandler<MqttMessage> {
     private static final int ANSWER_SECONDS = 10;
@@ -43,7 +43,7 @@ final class Handshake extends SimpleChannelInboundHandler<MqttMessage> {
         }
         MqttConnectReturnCode code = answer.variableHeader().connectReturnCode();
         if (code != MqttConnectReturnCode.CONNECTION_ACCEPTED) {
-            throw new Failures.RefusedException(code);
+            throw new MqttFailures.RefusedException(code);
         }
         accepted.complete(new Accepted(context.channel(), BrokerLimits.of(answer)));
         context.pipeline().remove(this);

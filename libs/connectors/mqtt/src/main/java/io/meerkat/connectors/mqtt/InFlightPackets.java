@@ -11,7 +11,10 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 
-/** The packets that the broker answers: sent in order, and no more at once than it allows. For the connection's thread. */
+/**
+ * Sends the packets that the broker answers, in order, and no more at once than it allows. Only the connection's thread
+ * uses it.
+ */
 final class InFlightPackets {
     static final int MOST_IDENTIFIERS = 65_535;
 

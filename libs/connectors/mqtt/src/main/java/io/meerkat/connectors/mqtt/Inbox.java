@@ -17,7 +17,7 @@ final class Inbox {
     private static final int BYTES_EACH = 256;
 
     private final int mostUnconfirmed;
-    private final Deque<MqttMessage> waiting = new ArrayDeque<>();
+    private final Deque<ReceivedMessage> waiting = new ArrayDeque<>();
     private long bytes;
     private long dropped;
     private boolean full;
@@ -35,7 +35,7 @@ final class Inbox {
     }
 
     /** A message of QoS 0 that finds no room is dropped. Any other is kept, or else left for the next connection. */
-    synchronized void add(MqttMessage message) {
+    synchronized void add(ReceivedMessage message) {
         if (closed) {
             return;
         }
@@ -52,11 +52,11 @@ final class Inbox {
         }
     }
 
-    synchronized Optional<MqttMessage> poll() {
+    synchronized Optional<ReceivedMessage> poll() {
         if (!hasNext()) {
             return Optional.empty();
         }
-        MqttMessage message = waiting.remove();
+        ReceivedMessage message = waiting.remove();
         bytes -= weight(message);
         taken += message.packet() == 0 ? 0 : 1;
         full &= bytes > MAX_BYTES;
@@ -85,7 +85,10 @@ final class Inbox {
         return !full || skipping;
     }
 
-    /** Whether it has skipped messages and this many are all that it kept. Only a new connection brings the rest again. */
+    /**
+     * Whether it has skipped messages, and all that it kept have been acknowledged. Only a new connection brings the
+     * skipped ones again.
+     */
     synchronized boolean isSpentAfter(long acknowledgements) {
         return skipped && acknowledgements == kept;
     }
@@ -99,19 +102,22 @@ final class Inbox {
         closed = true;
         long room = mostUnconfirmed - (taken - confirmed);
         for (int left = waiting.size(); left > 0; left--) {
-            MqttMessage message = waiting.remove();
+            ReceivedMessage message = waiting.remove();
             if (message.packet() == 0 || room-- > 0) {
                 waiting.add(message);
             }
         }
     }
 
-    /** The confirmation comes behind all that the broker has sent. With no room for that, it must be read past. */
+    /**
+     * The answer to a ping arrives behind all that the broker has already sent. A full inbox that awaits one must
+     * therefore read on, and skip the messages in between.
+     */
     private void skipIfStuck() {
         skipping |= full && awaitsConfirmation();
     }
 
-    private static int weight(MqttMessage message) {
+    private static int weight(ReceivedMessage message) {
         return BYTES_EACH + message.topic().length() + message.payload().length;
     }
 }

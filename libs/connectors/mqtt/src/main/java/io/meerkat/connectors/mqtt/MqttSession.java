@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record MqttSession(
         String clientId, List<String> filters, List<String> outdated, int qos, int window, boolean noEcho) {
     /**
-     * For a client that publishes, and perhaps subscribes with QoS 1.
+     * Makes a session for a client that publishes, and perhaps subscribes with QoS 1.
      *
      * @param name unique among all the broker's clients, and the same for as long as the filter is
      */
@@ -27,12 +27,12 @@ public record MqttSession(
         this(idOf(name), Stream.ofNullable(filter).toList(), List.of(), 1, window, filter != null);
     }
 
-    /** Every broker must accept 23 letters and digits. */
+    /** Derives a client id of 23 letters and digits, which every broker must accept. */
     public static String idOf(String name) {
         return "meerkat" + new Digest().add(name).toId().substring(0, 16);
     }
 
-    /** Until a subscriber notices that its broker has gone, the sensors only seem silent, so it asks more often. */
+    /** A subscriber pings more often, because its sensors seem silent until it notices that the broker has gone. */
     int keepAliveSeconds() {
         return filters.isEmpty() ? 15 : 5;
     }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds and reads packets. With MQTT 3.1.1, Netty's encoder leaves out what only MQTT 5 can say. */
 final class Packets {
-    /** A broker of MQTT 5 sends nothing larger, and does not say that it has not. An older one is hung up on. */
+    /** A broker of MQTT 5 silently drops larger messages. If an older broker sends one, the connection is closed. */
     static final int MAX_BYTES = 16 << 20;
 
     private static final Duration SESSION_EXPIRY = Duration.ofDays(7);
@@ -68,19 +68,18 @@ final class Packets {
                 .build();
     }
 
-    static MqttMessage publish(
-            int identifier, String topic, byte[] payload, boolean retain, MqttProperties properties) {
+    static MqttMessage publish(int identifier, Publication message) {
         return MqttMessageBuilders.publish()
                 .messageId(identifier)
-                .topicName(topic)
-                .payload(Unpooled.wrappedBuffer(payload))
+                .topicName(message.topic())
+                .payload(Unpooled.wrappedBuffer(message.payload()))
                 .qos(MqttQoS.AT_LEAST_ONCE)
-                .retained(retain)
-                .properties(properties)
+                .retained(message.retain())
+                .properties(message.properties())
                 .build();
     }
 
-    /** A PUBACK, PUBREC or PUBCOMP. */
+    /** Builds a PUBACK, PUBREC or PUBCOMP. */
     static MqttMessage reply(MqttMessageType type, int identifier) {
         return new MqttMessage(
                 new MqttFixedHeader(type, false, MqttQoS.AT_MOST_ONCE, false, 0),

@@ -17,7 +17,7 @@ final class PubAcks {
     private final Inbox inbox;
     private final int pingEvery;
 
-    /** How many had been sent before each ping that has no answer yet. */
+    /** Holds, for each unanswered ping, how many acknowledgements had been sent before it. */
     private final Queue<Long> pings = new ArrayDeque<>();
 
     private long sent;
@@ -46,8 +46,7 @@ final class PubAcks {
         Long before = pings.poll();
         confirmed = before == null ? confirmed : before;
         inbox.confirm(confirmed);
-        // An overloaded Mosquitto can drop an answer. Each later one then confirms less than it could, until more
-        // follow.
+        // An overloaded Mosquitto can drop an answer. Each later answer then confirms too little, so ping again.
         if (confirmed < sent && inbox.awaitsConfirmation()) {
             ping();
         }

@@ -1,4 +1,4 @@
-/** Connections to other people's MQTT brokers, for any kind of definition. {@link io.meerkat.connectors.mqtt.MqttLink} is the way in. */
+/** Publishes to and subscribes at users' MQTT brokers, on Netty's codec. */
 @NullMarked
 package io.meerkat.connectors.mqtt;
 

@@ -17,7 +17,7 @@ class InboxTest {
     private void add(int bytes, int... packets) {
         IntStream.of(packets)
                 .forEach(packet ->
-                        inbox.add(new MqttMessage("t", new byte[bytes], null, false, packet, false, () -> {})));
+                        inbox.add(new ReceivedMessage("t", new byte[bytes], null, false, packet, false, () -> {})));
     }
 
     private List<Integer> takeAll() {

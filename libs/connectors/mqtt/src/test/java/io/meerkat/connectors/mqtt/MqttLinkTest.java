@@ -46,7 +46,7 @@ class MqttLinkTest {
         links.forEach(MqttLink::close);
         try {
             until(() -> Thread.getAllStackTraces().keySet().stream()
-                    .noneMatch(thread -> thread.getName().equals(NetworkDialer.THREAD_NAME)));
+                    .noneMatch(thread -> thread.getName().equals(MqttConnection.THREAD_NAME)));
         } finally {
             mosquitto.close();
         }
@@ -68,14 +68,14 @@ class MqttLinkTest {
         mqtt.put("subscribe", "in/#");
         var model = (ModelDefinition)
                 Definition.parse(Map.of("kind", "model", "name", "m", "type", "t", "features", "f", "mqtt", mqtt));
-        var dialer = new NetworkDialer(new Network(environment::get, resolver));
-        links.add(new MqttLink(dialer, model.mqtt().broker(), session, Host.SYSTEM, () -> {}));
+        var network = new Network(environment::get, resolver);
+        links.add(new MqttLink(network, model.mqtt().broker(), session, Host.SYSTEM, () -> {}));
         return links.get(links.size() - 1);
     }
 
     /** The broker answers in order, so the subscription stands once a message has been taken. */
     private static MqttConnection opened(MqttLink link) {
-        until(() -> link.step(() -> true) > 0
+        until(() -> link.keepConnected(() -> true) > 0
                 && link.open().isPresent()
                 && link.problem().isEmpty());
         MqttConnection connection = link.open().orElseThrow();
@@ -84,12 +84,12 @@ class MqttLinkTest {
     }
 
     private static String problem(MqttLink link) {
-        until(() -> link.step(() -> true) > 0 && link.problem().isPresent());
+        until(() -> link.keepConnected(() -> true) > 0 && link.problem().isPresent());
         return link.problem().orElseThrow();
     }
 
-    private static MqttMessage next(MqttConnection connection) {
-        List<MqttMessage> taken = new ArrayList<>();
+    private static ReceivedMessage next(MqttConnection connection) {
+        List<ReceivedMessage> taken = new ArrayList<>();
         until(() -> connection.poll().map(taken::add).orElse(false));
         return taken.get(0);
     }
@@ -99,16 +99,16 @@ class MqttLinkTest {
         mosquitto.start().publish("in/old", "0", true);
         MqttLink first = link(Map.of("url", mosquitto.url()));
         MqttConnection connection = opened(first);
-        MqttMessage old = next(connection);
+        ReceivedMessage old = next(connection);
         old.acknowledge().run();
         mosquitto.publish("in/unsafe", "1", true);
-        MqttMessage unsafe = next(connection);
+        ReceivedMessage unsafe = next(connection);
         first.close();
         mosquitto.publish("in/meanwhile", "2", false);
 
         connection = opened(link(Map.of("url", mosquitto.url())));
         unsafe.acknowledge().run();
-        MqttMessage again = next(connection);
+        ReceivedMessage again = next(connection);
         assertThat(connection.poll()).as("the window is one").isEmpty();
         again.acknowledge().run();
 
@@ -126,7 +126,7 @@ class MqttLinkTest {
         topics.forEach(topic -> mosquitto.publish(topic, "1", false));
 
         for (String topic : topics) {
-            MqttMessage message = next(connection);
+            ReceivedMessage message = next(connection);
             assertThat(message.topic()).isEqualTo(topic);
             assertThat(connection.poll()).isEmpty();
             message.acknowledge().run();
@@ -145,7 +145,7 @@ class MqttLinkTest {
         }
         mosquitto.publish("in/small", "1", false);
 
-        MqttMessage message = next(connection);
+        ReceivedMessage message = next(connection);
         assertThat(message.payload().length).isEqualTo(fits);
         while (message.topic().equals("in/large")) {
             message.acknowledge().run();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import io.meerkat.connectors.testing.Target;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.InetAddress;
@@ -189,5 +190,14 @@ public final class KafkaBroker implements AutoCloseable {
         } catch (InterruptedException | ExecutionException | TimeoutException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** Adds a listener that gives its clients this host and port as the broker's, and returns the port that it listens on. */
+    public int addListenerAdvertisedAs(String advertised) {
+        int own = Target.unusedPort();
+        settings.merge("listeners", ",OTHER://127.0.0.1:" + own, String::concat);
+        settings.merge("listener.security.protocol.map", ",OTHER:PLAINTEXT", String::concat);
+        settings.put("advertised.listeners", "CLIENTS://" + address() + ",OTHER://" + advertised);
+        return own;
     }
 }

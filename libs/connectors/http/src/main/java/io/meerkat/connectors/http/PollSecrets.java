@@ -1,4 +1,4 @@
-package io.meerkat.receiver.subscriptions;
+package io.meerkat.connectors.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a polled server may echo of its request, and a rejected message must then not show. */
+/** Finds the secrets in a poll's request. A server may echo them, and a rejected message must not show them. */
 final class PollSecrets {
     private static final Pattern ORIGIN = Pattern.compile("^\\w+://[^/?]*");
     private static final Pattern SEPARATOR = Pattern.compile("[/?&=;,\\s]+");
@@ -24,7 +24,7 @@ final class PollSecrets {
 
     private PollSecrets() {}
 
-    /** Longest first, so that none is left half shown by the masking of another. */
+    /** Lists the longest first, so that none is left half shown by the masking of another. */
     static List<String> of(SubscriptionDefinition.Poll poll, Network network) {
         List<CallText> texts = new ArrayList<>(poll.headers().values());
         texts.add(poll.url());
@@ -40,7 +40,7 @@ final class PollSecrets {
                 .toList();
     }
 
-    /** Those that are written in the definition itself. */
+    /** Finds words that look like keys and are written in the definition itself. */
     private static Stream<String> keysIn(CallText text) {
         String written = ORIGIN.matcher(text.render(secret -> " ")).replaceFirst("");
         return SEPARATOR

@@ -5,6 +5,7 @@ import static io.netty.handler.codec.mqtt.MqttProperties.PUBLICATION_EXPIRY_INTE
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.meerkat.connectors.core.Caller;
+import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
 import io.netty.handler.codec.mqtt.MqttProperties.StringProperty;
 import io.netty.handler.codec.mqtt.MqttProperties.UserProperty;
@@ -12,18 +13,20 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What MQTT 5 can say about a message.
+ * A message to publish with QoS 1. Only MQTT 5 can carry the last three components.
  *
  * @param ttl how long the broker may keep it for a subscriber that is away
  */
-public record MqttProperties(
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Publication(
+        String topic,
+        byte[] payload,
+        boolean retain,
         @Nullable String idempotencyKey,
         @Nullable String contentType,
         @Nullable Duration ttl) {
-    static final MqttProperties NONE = new MqttProperties(null, null, null);
-
-    io.netty.handler.codec.mqtt.MqttProperties forPacket() {
-        var properties = new io.netty.handler.codec.mqtt.MqttProperties();
+    MqttProperties properties() {
+        var properties = new MqttProperties();
         if (idempotencyKey != null) {
             properties.add(new UserProperty(Caller.IDEMPOTENCY_KEY, idempotencyKey));
         }
@@ -37,8 +40,8 @@ public record MqttProperties(
         return properties;
     }
 
-    /** What they add to a packet. Each has one byte that names it, and a number takes four. */
-    int bytes() {
+    /** Returns what the properties add to a packet. Each has one byte that names it, and a number takes four. */
+    int propertyBytes() {
         return (idempotencyKey == null ? 0 : 1 + bytes(Caller.IDEMPOTENCY_KEY) + bytes(idempotencyKey))
                 + (contentType == null ? 0 : 1 + bytes(contentType))
                 + (ttl == null ? 0 : 1 + Integer.BYTES);

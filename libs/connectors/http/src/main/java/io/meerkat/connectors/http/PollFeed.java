@@ -1,73 +1,82 @@
-package io.meerkat.receiver.subscriptions;
+package io.meerkat.connectors.http;
 
 import io.meerkat.connectors.core.Backoff;
-import io.meerkat.connectors.http.Fetcher;
-import io.meerkat.formats.input.Payload;
-import io.meerkat.host.Host;
-import io.meerkat.messages.BatchOrigin;
+import io.meerkat.connectors.core.Feed;
+import io.meerkat.connectors.core.FeedContext;
+import io.meerkat.connectors.core.IncomingMessage;
+import io.meerkat.connectors.core.Ownership;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.SubscriptionDefinition;
 import io.meerkat.model.event.Reading;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets a document again and again, one request at a time. It stores none that equals the last. After a restart or a
- * handover it cannot know the last, and the log's readers tell by the mark.
+ * Gets a document at intervals, one request at a time, and hands over none that equals the last. After a restart or a
+ * handover it cannot know the last one, so the log's readers recognise a repeat by its mark.
  */
-final class PollFeed implements Feed {
+public final class PollFeed implements Feed {
     private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
 
     private final SubscriptionDefinition.Poll source;
-    private final String reading;
+    private final String decoding;
     private final Fetcher fetcher;
-    private final Host host;
-    private final Runnable wake;
+    private final FeedContext context;
     private final String server;
 
     private @Nullable CompletableFuture<Fetcher.Result> request;
-    private @Nullable Version fresh;
+    private @Nullable DocumentVersion pending;
     private long dueAt;
     private int failures;
     private boolean connected;
     private @Nullable String failure;
 
     private Map<String, String> conditions = Map.of();
-    private long lastMark = BatchOrigin.UNMARKED;
+    private OptionalLong lastMark = OptionalLong.empty();
     private boolean lastWasEmpty;
     private boolean lastWasRejected;
     private boolean rejectionRepeated;
 
-    /** The timed records of the last readable version. Many feeds list their newest hundred, and add one at a time. */
+    /**
+     * Holds the hashes of the timed events in the last readable version. Many servers list their newest hundred records
+     * and add one at a time, so only the new ones are stored.
+     */
     private Set<Long> lastRecords = Set.of();
 
-    /** {@code reading} stands for how the input reads a document, since the same one read in another way is news. */
-    PollFeed(SubscriptionDefinition.Poll source, String reading, Fetcher fetcher, Host host, Runnable wake) {
+    /**
+     * {@code decoding} stands for how the input reads a document, since the same document read in another way gives new
+     * events.
+     */
+    public PollFeed(SubscriptionDefinition.Poll source, String decoding, Fetcher fetcher, FeedContext context) {
         this.source = source;
-        this.reading = reading;
+        this.decoding = decoding;
         this.fetcher = fetcher;
-        this.host = host;
-        this.wake = wake;
+        this.context = context;
         this.server = URI.create(source.url().render(secret -> "x")).getAuthority();
-        this.dueAt = host.elapsed();
+        this.dueAt = context.host().elapsed();
     }
 
-    /** It goes on while it is cut off, since nobody keeps a document's versions for later. */
+    /**
+     * Polling goes on while the receiver is cut off from the log, since no server keeps a document's versions for
+     * later.
+     */
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The step reads the result itself.
-    public long step(Ownership standing) {
-        long now = host.elapsed();
+    public long step(Ownership ownership) {
+        long now = context.host().elapsed();
         if (request == null && now >= dueAt) {
             long every = source.every().toMillis();
             dueAt = (now - dueAt < every / 2 ? dueAt : now) + every;
             request = fetcher.get(source, conditions);
-            request.thenRun(wake);
+            request.thenRun(context.wake());
         }
         if (request != null && request.isDone()) {
             take(request.join(), now);
@@ -83,7 +92,7 @@ final class PollFeed implements Feed {
             failures++;
             if (failed.retryAfterMillis() > 0) {
                 dueAt = Math.max(dueAt, now + failed.retryAfterMillis());
-            } else if (failed.passing()) {
+            } else if (failed.temporary()) {
                 dueAt = Math.min(dueAt, now + new Backoff(FIRST_RETRY, source.every()).millisAfter(failures));
             }
             return;
@@ -92,17 +101,18 @@ final class PollFeed implements Feed {
         failures = 0;
         if (result instanceof Fetcher.Document document) {
             conditions = document.conditions();
-            long mark = IncomingMessage.markOf(new Digest().add(reading).add(document.body()));
-            fresh = mark == lastMark ? null : new Version(document, mark);
+            var mark = OptionalLong.of(
+                    new Digest().add(decoding).add(document.body()).toLong());
+            pending = mark.equals(lastMark) ? null : new DocumentVersion(document, mark);
             lastMark = mark;
         }
-        rejectionRepeated = fresh == null && lastWasRejected;
+        rejectionRepeated = pending == null && lastWasRejected;
     }
 
     @Override
     public Optional<IncomingMessage> poll() {
-        Optional<IncomingMessage> version = Optional.ofNullable(fresh);
-        fresh = null;
+        Optional<IncomingMessage> version = Optional.ofNullable(pending);
+        pending = null;
         return version;
     }
 
@@ -123,39 +133,36 @@ final class PollFeed implements Feed {
         return Optional.ofNullable(failure);
     }
 
+    @Override
+    public List<String> secrets() {
+        return PollSecrets.of(source, context.network());
+    }
+
     /** A request under way ends by its timeout. */
     @Override
     public void close() {}
 
-    private final class Version implements IncomingMessage {
-        private final Fetcher.Document document;
-        private final long mark;
+    private final class DocumentVersion extends IncomingMessage {
+        private final OptionalLong mark;
         private final Set<Long> records = new HashSet<>();
         private boolean empty = true;
 
-        Version(Fetcher.Document document, long mark) {
-            this.document = document;
+        DocumentVersion(Fetcher.Document document, OptionalLong mark) {
+            super(server, document.body(), document.contentType(), null);
             this.mark = mark;
         }
 
         @Override
-        public String origin() {
-            return server;
-        }
-
-        @Override
-        public Payload payload(long received) {
-            return new Payload(document.body(), document.contentType(), null, received);
-        }
-
-        @Override
-        public long mark(boolean timed) {
+        public OptionalLong mark(boolean timed) {
             return mark;
         }
 
-        /** The log has no trace of a version without events, so it would take the one before that for the last. */
+        /**
+         * A version without events leaves no mark in the log. If the version before it returned, readers would take
+         * that for a repeat.
+         */
         @Override
-        public boolean isAgain() {
+        public boolean mayBeRedelivery() {
             return !lastWasEmpty;
         }
 
@@ -177,7 +184,7 @@ final class PollFeed implements Feed {
                 return Optional.empty();
             }
             empty = false;
-            return IncomingMessage.named(event, Long.toHexString(record), 0);
+            return withId(event, Long.toHexString(record), 0);
         }
 
         @Override

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param acknowledge tells the broker that it is safe; until then, the session's next connection gets it again
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record MqttMessage(
+public record ReceivedMessage(
         String topic,
         byte[] payload,
         @Nullable String contentType,

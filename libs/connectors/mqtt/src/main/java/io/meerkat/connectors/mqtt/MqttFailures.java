@@ -5,10 +5,11 @@ import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUS
 import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUSED_UNSUPPORTED_PROTOCOL_VERSION;
 
 import io.meerkat.connectors.core.Causes;
+import io.meerkat.connectors.core.ConnectorException;
 import io.meerkat.connectors.core.InvalidCallException;
+import io.meerkat.model.definition.MqttBroker;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttReasonCodes;
-import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
@@ -16,35 +17,44 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
-/** A connection's failures in words. Netty's messages and the broker's are never quoted, as they could hold a secret. */
-final class Failures {
+/**
+ * Puts a connection's failures into words. Netty's messages and the broker's are never quoted, as they could hold a
+ * secret.
+ */
+final class MqttFailures {
     static final String TOO_LARGE = "it is larger than the broker allows";
     static final String LOST = "is no longer connected";
 
-    /** No fault: the broker sent more than could be kept, and sends the rest again on the next connection. */
+    /**
+     * This ending is not a fault: the broker sent more than could be kept, and sends the rest again on the next
+     * connection.
+     */
     static final String SPENT = "is being asked again for messages that it sent ahead of its window";
 
     /** The broker has answered, and does not let the client in. */
-    static final class RefusedException extends IOException {
+    static final class RefusedException extends ConnectorException {
         private static final long serialVersionUID = 1L;
 
         private final MqttConnectReturnCode code;
 
         RefusedException(MqttConnectReturnCode code) {
+            super("refused the connection: " + words(code));
             this.code = code;
         }
     }
 
-    private Failures() {}
+    private MqttFailures() {}
 
-    /** Why a connection did not open, to follow the broker's name in a sentence. */
+    static String nameOf(MqttBroker broker) {
+        return "the MQTT broker " + broker.address();
+    }
+
+    /** Says why a connection did not open, in words that follow the broker's name. */
     static String describe(Throwable failure) {
-        return find(failure, RefusedException.class)
-                .map(e -> "refused the connection: " + words(e.code))
-                .orElseGet(() -> Causes.unreachable(failure)
-                        + (wasReached(failure)
-                                ? ": it did not answer in MQTT; check the port, and whether it needs ssl://"
-                                : ""));
+        return Causes.describe(failure)
+                + (wasReached(failure)
+                        ? ": it did not answer in MQTT; check the port, and whether it needs ssl://"
+                        : "");
     }
 
     /** Whether a broker that was reached may have failed only for not knowing MQTT 5. Some just hang up. */
@@ -55,19 +65,22 @@ final class Failures {
                 .orElseGet(() -> wasReached(failure));
     }
 
-    /** Why a PUBACK refuses a message. Brokers also give codes that the protocol has only for other packets. */
+    /** Says why a PUBACK refuses a message. Brokers also give codes that the protocol has only for other packets. */
     static String refusal(byte code) {
         if (code == MqttReasonCodes.Disconnect.PACKET_TOO_LARGE.byteValue()) {
             return TOO_LARGE;
         }
         return Stream.of(MqttReasonCodes.PubAck.values())
                 .filter(known -> known.byteValue() == code)
-                .map(Failures::words)
+                .map(MqttFailures::words)
                 .findFirst()
                 .orElse("reason code " + Byte.toUnsignedInt(code));
     }
 
-    /** A reason code by its name in the protocol. Netty adds to the names of those that refuse a connection. */
+    /**
+     * Names a reason code as the protocol does. Netty adds a prefix and a suffix to the names of those that refuse a
+     * connection.
+     */
     static String words(Enum<?> code) {
         return code.name()
                 .replaceAll("^CONNECTION_REFUSED_|_5$", "")
@@ -77,6 +90,7 @@ final class Failures {
 
     private static boolean wasReached(Throwable failure) {
         return Stream.of(
+                        ConnectorException.class,
                         InvalidCallException.class,
                         UnknownHostException.class,
                         SSLException.class,

@@ -1,15 +1,17 @@
-package io.meerkat.receiver.subscriptions;
+package io.meerkat.connectors.amqp;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
+import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.ShutdownSignalException;
-import io.meerkat.connectors.amqp.AmqpConnection;
 import io.meerkat.connectors.core.Causes;
-import io.meerkat.connectors.core.Network;
-import io.meerkat.formats.input.Payload;
-import io.meerkat.host.Host;
-import io.meerkat.messages.BatchOrigin;
+import io.meerkat.connectors.core.ConnectorException;
+import io.meerkat.connectors.core.Feed;
+import io.meerkat.connectors.core.FeedContext;
+import io.meerkat.connectors.core.IncomingMessage;
+import io.meerkat.connectors.core.Ownership;
+import io.meerkat.connectors.core.ReconnectingClient;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.SubscriptionDefinition;
 import io.meerkat.model.event.Reading;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,11 +30,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Consumes one queue. A queue of Meerkat's own has an exclusive consumer, so a successor cannot overtake a holder. */
-final class AmqpFeed extends ReconnectingFeed {
+/**
+ * Consumes one queue. On a queue that Meerkat declared the consumer is exclusive, so a receiver that takes over cannot
+ * overtake one that still has messages.
+ */
+public final class AmqpFeed extends ReconnectingClient implements Feed {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpFeed.class);
 
-    /** RabbitMQ's own limit, unless it is told otherwise. */
+    /** This is RabbitMQ's default limit. */
     private static final int MAX_MESSAGE_BYTES = 16 << 20;
 
     private static final long MAX_WAITING_BYTES = 16 << 20;
@@ -41,42 +47,30 @@ final class AmqpFeed extends ReconnectingFeed {
             Map.of("x-queue-type", "classic", "x-expires", Duration.ofDays(7).toMillis());
 
     private final SubscriptionDefinition.Amqp source;
-    private final List<SubscriptionDefinition> earlier;
-    private final String name;
+    private final FeedContext context;
     private final String queue;
-    private final Network network;
-    private final Runnable wake;
     private final List<Long> unreadable = new ArrayList<>();
     private long lastReadable;
     private int prefetch = WINDOW;
     private @Nullable AmqpConnection connection;
-    private @Nullable Consumer consumer;
+    private @Nullable QueueConsumer consumer;
 
-    AmqpFeed(
-            SubscriptionDefinition.Amqp source,
-            List<SubscriptionDefinition> earlier,
-            String name,
-            Network network,
-            Host host,
-            Runnable wake) {
-        super("the AMQP broker " + source.broker().address(), host);
+    public AmqpFeed(SubscriptionDefinition.Amqp source, FeedContext context) {
+        super(AmqpConnection.nameOf(source.broker()), context.host());
         this.source = source;
-        this.name = name;
-        this.queue = Objects.requireNonNullElse(source.queue(), name);
-        this.network = network;
-        this.wake = wake;
-        this.earlier = earlier;
+        this.context = context;
+        this.queue = Objects.requireNonNullElse(source.queue(), context.name());
     }
 
-    /** What one channel has been given. The client's thread fills it. */
-    private final class Consumer {
+    /** Holds the deliveries of one channel until they are polled. The library's thread fills it. */
+    private final class QueueConsumer {
         final Channel channel;
         final Queue<Delivery> waiting = new ConcurrentLinkedQueue<>();
         final AtomicLong bytes = new AtomicLong();
         volatile boolean overflowed;
         volatile boolean cancelled;
 
-        Consumer(Channel channel) {
+        QueueConsumer(Channel channel) {
             this.channel = channel;
         }
 
@@ -87,34 +81,44 @@ final class AmqpFeed extends ReconnectingFeed {
                 bytes.addAndGet(delivery.getBody().length);
                 waiting.add(delivery);
             }
-            wake.run();
+            context.wake().run();
         }
 
         void cancel() {
             cancelled = true;
-            wake.run();
+            context.wake().run();
         }
     }
 
     @Override
-    void dial() throws IOException {
-        connection = new AmqpConnection(source.broker(), network, name, MAX_MESSAGE_BYTES + 1);
+    public long step(Ownership ownership) {
+        if (ownership == Ownership.CUT_OFF && consumer != null) {
+            return fail(
+                    new ConnectorException("is left to the other receivers while this one is cut off from the log"));
+        }
+        return keepConnected(() -> ownership == Ownership.SURE);
+    }
+
+    @Override
+    protected void connect() throws IOException {
+        connection = new AmqpConnection(source.broker(), context.network(), context.name(), MAX_MESSAGE_BYTES + 1);
         Channel channel = connection.connection().createChannel();
-        channel.addShutdownListener(signal -> wake.run());
+        channel.addShutdownListener(signal -> context.wake().run());
         if (source.queue() == null) {
             channel.queueDeclare(queue, true, false, false, OWN_QUEUE);
         }
         for (String key : source.routingKeys()) {
             channel.queueBind(queue, source.exchange(), key);
         }
-        for (SubscriptionDefinition old : source.queue() == null ? earlier : List.<SubscriptionDefinition>of()) {
+        for (SubscriptionDefinition old :
+                source.queue() == null ? context.earlierSources() : List.<SubscriptionDefinition>of()) {
             // The input may have been changed while it was not connected.
             if (old instanceof SubscriptionDefinition.Amqp amqp && sharesQueueWith(amqp)) {
                 unbind(channel, amqp, source);
             }
         }
         channel.basicQos(prefetch);
-        var next = new Consumer(channel);
+        var next = new QueueConsumer(channel);
         channel.basicConsume(
                 queue,
                 false,
@@ -128,24 +132,23 @@ final class AmqpFeed extends ReconnectingFeed {
     }
 
     @Override
-    long attend(Ownership standing) throws IOException {
-        Consumer current = Objects.requireNonNull(consumer);
+    protected long maintain() throws IOException {
+        QueueConsumer current = Objects.requireNonNull(consumer);
         ShutdownSignalException ending = current.channel.getCloseReason();
         if (ending != null) {
             throw ending;
         } else if (current.cancelled) {
-            throw new Refusal("no longer has the queue '" + queue + "'");
-        } else if (standing == Ownership.CUT_OFF) {
-            throw new Refusal("is left to the other receivers while this one is cut off from the log");
+            throw new ConnectorException("no longer has the queue '" + queue + "'");
         } else if (current.overflowed && current.waiting.isEmpty()) {
             prefetch = Math.max(1, prefetch / 8);
-            throw new Refusal("sent messages too large to hold many of, and will be asked for fewer at a time");
+            throw new ConnectorException(
+                    "sent messages too large to hold many of, and will be asked for fewer at a time");
         }
         return current.waiting.isEmpty() ? Long.MAX_VALUE : 0;
     }
 
     @Override
-    String describe(Throwable failure) {
+    protected String describe(Throwable failure) {
         if (Causes.find(failure, IllegalStateException.class)
                 .filter(e -> String.valueOf(e.getMessage()).contains("too large"))
                 .isPresent()) {
@@ -157,13 +160,13 @@ final class AmqpFeed extends ReconnectingFeed {
 
     @Override
     public Optional<IncomingMessage> poll() {
-        Consumer current = consumer;
+        QueueConsumer current = consumer;
         Delivery delivery = current == null ? null : current.waiting.poll();
         if (current == null || delivery == null) {
             return Optional.empty();
         }
         current.bytes.addAndGet(-delivery.getBody().length);
-        return Optional.of(new Message(delivery));
+        return Optional.of(new AmqpMessage(delivery, delivery.getEnvelope().getRoutingKey()));
     }
 
     /** An unreadable message is rejected, so that it goes to the queue's dead-letter exchange if there is one. */
@@ -197,14 +200,14 @@ final class AmqpFeed extends ReconnectingFeed {
     }
 
     @Override
-    public void retire(@Nullable SubscriptionDefinition next) {
-        SubscriptionDefinition.Amqp heir =
+    public void unsubscribe(@Nullable SubscriptionDefinition next) {
+        SubscriptionDefinition.Amqp successor =
                 next instanceof SubscriptionDefinition.Amqp amqp && sharesQueueWith(amqp) ? amqp : null;
         try {
-            if (consumer != null && heir == null && source.queue() == null) {
+            if (consumer != null && successor == null && source.queue() == null) {
                 consumer.channel.queueDelete(queue);
-            } else if (consumer != null && heir != null) {
-                unbind(consumer.channel, source, heir);
+            } else if (consumer != null && successor != null) {
+                unbind(consumer.channel, source, successor);
             }
         } catch (IOException | RuntimeException e) {
             LOG.warn("The queue '{}' is left as it is, since its broker {}", queue, describe(e));
@@ -222,57 +225,54 @@ final class AmqpFeed extends ReconnectingFeed {
         }
     }
 
-    private boolean sharesQueueWith(SubscriptionDefinition.Amqp heir) {
-        return heir.broker().address().equals(source.broker().address())
-                && heir.broker().virtualHost().equals(source.broker().virtualHost())
-                && Objects.equals(heir.queue(), source.queue());
+    private boolean sharesQueueWith(SubscriptionDefinition.Amqp successor) {
+        return successor.broker().address().equals(source.broker().address())
+                && successor.broker().virtualHost().equals(source.broker().virtualHost())
+                && Objects.equals(successor.queue(), source.queue());
     }
 
-    private final class Message implements IncomingMessage {
-        private final Delivery delivery;
-        private final String key;
+    private final class AmqpMessage extends IncomingMessage {
+        private final Envelope envelope;
         private final String id;
 
-        Message(Delivery delivery) {
-            this.delivery = delivery;
-            this.key = delivery.getEnvelope().getRoutingKey();
+        AmqpMessage(Delivery delivery, String routingKey) {
+            super(
+                    routingKey.isEmpty() ? queue : routingKey,
+                    delivery.getBody(),
+                    delivery.getProperties().getContentType(),
+                    routingKey);
+            this.envelope = delivery.getEnvelope();
             this.id = Objects.requireNonNullElse(delivery.getProperties().getMessageId(), "");
-        }
-
-        @Override
-        public String origin() {
-            return key.isEmpty() ? queue : key;
-        }
-
-        @Override
-        public Payload payload(long received) {
-            return new Payload(delivery.getBody(), delivery.getProperties().getContentType(), key, received);
         }
 
         /** With neither id nor time, a redelivery looks just like the next equal reading, which must not be lost. */
         @Override
-        public long mark(boolean timed) {
+        public OptionalLong mark(boolean timed) {
             return id.isEmpty() && !timed
-                    ? BatchOrigin.UNMARKED
-                    : IncomingMessage.markOf(new Digest().add(id).add(key).add(delivery.getBody()));
+                    ? OptionalLong.empty()
+                    : OptionalLong.of(new Digest()
+                            .add(id)
+                            .add(envelope.getRoutingKey())
+                            .add(body)
+                            .toLong());
         }
 
         @Override
-        public boolean isAgain() {
-            return delivery.getEnvelope().isRedeliver();
+        public boolean mayBeRedelivery() {
+            return envelope.isRedeliver();
         }
 
         @Override
         public Optional<Reading> admit(Reading reading, int index) {
-            return id.isEmpty() ? Optional.of(reading) : IncomingMessage.named(reading, id, index);
+            return id.isEmpty() ? Optional.of(reading) : withId(reading, id, index);
         }
 
         @Override
         public void settle(boolean readable) {
             if (readable) {
-                lastReadable = delivery.getEnvelope().getDeliveryTag();
+                lastReadable = envelope.getDeliveryTag();
             } else {
-                unreadable.add(delivery.getEnvelope().getDeliveryTag());
+                unreadable.add(envelope.getDeliveryTag());
             }
         }
     }

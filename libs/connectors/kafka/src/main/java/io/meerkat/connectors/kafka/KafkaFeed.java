@@ -1,10 +1,13 @@
-package io.meerkat.receiver.subscriptions;
+package io.meerkat.connectors.kafka;
 
 import io.meerkat.connectors.core.Causes;
+import io.meerkat.connectors.core.ConnectorException;
+import io.meerkat.connectors.core.Feed;
+import io.meerkat.connectors.core.FeedContext;
+import io.meerkat.connectors.core.IncomingMessage;
 import io.meerkat.connectors.core.Network;
-import io.meerkat.connectors.kafka.KafkaClients;
-import io.meerkat.formats.input.Payload;
-import io.meerkat.host.Host;
+import io.meerkat.connectors.core.Ownership;
+import io.meerkat.connectors.core.ReconnectingClient;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.SubscriptionDefinition;
 import io.meerkat.model.event.Reading;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -35,10 +39,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Every receiver is the same static member of the group. So one that joins fences the last and has all partitions at once,
- * where an ordinary member would wait for a dead one's session to time out.
+ * Consumes an input's topics. Every receiver is the same static member of the group. So one that joins fences the last
+ * and has all partitions at once, where an ordinary member would wait for a dead one's session to time out.
  */
-final class KafkaFeed extends ReconnectingFeed {
+public final class KafkaFeed extends ReconnectingClient implements Feed {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaFeed.class);
     private static final Duration POLL = Duration.ofMillis(200);
     private static final long PROBE_EVERY_MILLIS = 500;
@@ -68,35 +72,43 @@ final class KafkaFeed extends ReconnectingFeed {
     private final long changedAt;
     private final Network network;
     private final Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
+    private @Nullable KafkaClients clients;
     private @Nullable Consumer<byte[], byte[]> consumer;
     private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
     private boolean joined;
 
-    /** All that the input's topics had at the last dial, until the assignment has been held against them. */
+    /** Holds the partitions that the topics had at connecting, until the assignment has been compared with them. */
     private final Set<TopicPartition> unchecked = new HashSet<>();
 
-    private long heardAt;
+    private long lastAnswerAt;
 
     /** {@code changedAt} is when the input was last changed, by the wall clock. */
-    KafkaFeed(SubscriptionDefinition.Kafka source, String name, long changedAt, Network network, Host host) {
-        super("the Kafka cluster " + source.cluster().address(), host);
+    public KafkaFeed(SubscriptionDefinition.Kafka source, long changedAt, FeedContext context) {
+        super(KafkaClients.nameOf(source.cluster()), context.host());
         this.source = source;
-        this.name = name;
+        this.name = context.name();
         this.changedAt = changedAt;
-        this.network = network;
+        this.network = context.network();
     }
 
     @Override
-    void dial() throws IOException {
+    public long step(Ownership ownership) {
+        return keepConnected(() -> ownership == Ownership.SURE);
+    }
+
+    @Override
+    protected void connect() throws IOException {
         Map<String, Object> settings = new HashMap<>(SETTINGS);
         settings.put("group.id", Objects.requireNonNullElse(source.group(), name));
         settings.put("group.instance.id", name);
-        Consumer<byte[], byte[]> client = KafkaClients.consumer(source.cluster(), network, settings);
+        settings.put("group.protocol", "classic");
+        clients = new KafkaClients(source.cluster(), network);
+        Consumer<byte[], byte[]> client = clients.consumer(settings);
         consumer = client;
         for (String topic : source.topics()) {
             List<PartitionInfo> partitions = client.partitionsFor(topic);
             if (partitions.isEmpty()) {
-                throw new Refusal("has no topic '" + topic + "'");
+                throw new ConnectorException("has no topic '" + topic + "'");
             }
             partitions.forEach(each -> unchecked.add(new TopicPartition(topic, each.partition())));
         }
@@ -114,10 +126,13 @@ final class KafkaFeed extends ReconnectingFeed {
                 joined = true;
             }
         });
-        heardAt = host.elapsed();
+        lastAnswerAt = host.elapsed();
     }
 
-    /** Going by time, and not by the end, keeps what came while no receiver could join or the topic had yet to be made. */
+    /**
+     * Starts a new group at the time of the input's change. Starting at the end would lose what arrived while no
+     * receiver could join, or before the topic was first seen.
+     */
     private void skipHistory(Consumer<byte[], byte[]> client, Set<TopicPartition> partitions) {
         Map<TopicPartition, OffsetAndMetadata> committed = client.committed(partitions);
         partitions.removeIf(partition -> committed.get(partition) != null);
@@ -140,32 +155,34 @@ final class KafkaFeed extends ReconnectingFeed {
 
     /** The client never says that the cluster has gone, so it is asked a question whenever it is quiet. */
     @Override
-    long attend(Ownership standing) throws IOException {
+    protected long maintain() throws IOException {
         Consumer<byte[], byte[]> client = Objects.requireNonNull(consumer);
         if (!fetched.hasNext()) {
             fetched = client.poll(POLL).iterator();
         }
         if (joined && !unchecked.isEmpty()) {
-            // A static member that returns is given its old assignment, though topics or partitions were added
-            // meanwhile.
+            // A static member that returns gets its old assignment, even if partitions were added meanwhile.
             if (!client.assignment().equals(unchecked)) {
                 client.enforceRebalance("the input's partitions have changed");
             }
             unchecked.clear();
         }
         if (fetched.hasNext()) {
-            heardAt = host.elapsed();
-        } else if (joined && host.elapsed() - heardAt >= PROBE_EVERY_MILLIS) {
+            lastAnswerAt = host.elapsed();
+        } else if (joined && host.elapsed() - lastAnswerAt >= PROBE_EVERY_MILLIS) {
             client.endOffsets(client.assignment());
-            heardAt = host.elapsed();
-        } else if (!joined && host.elapsed() - heardAt >= JOIN_MILLIS) {
-            throw new Refusal("has not let the input join its group");
+            lastAnswerAt = host.elapsed();
+        } else if (!joined && host.elapsed() - lastAnswerAt >= JOIN_MILLIS) {
+            throw new ConnectorException("has not let the input join its group");
         }
         return 0;
     }
 
     @Override
-    String describe(Throwable failure) {
+    protected String describe(Throwable failure) {
+        if (clients != null && clients.refusal().isPresent()) {
+            return Causes.describe(clients.refusal().get());
+        }
         return Causes.has(failure, LinkageError.class)
                 ? "has compressed messages, and their codec cannot be loaded; let programs run from java.io.tmpdir"
                 : KafkaClients.describe(failure);
@@ -173,14 +190,18 @@ final class KafkaFeed extends ReconnectingFeed {
 
     @Override
     public Optional<IncomingMessage> poll() {
-        return fetched.hasNext() ? Optional.of(new Message(fetched.next())) : Optional.empty();
+        if (!fetched.hasNext()) {
+            return Optional.empty();
+        }
+        ConsumerRecord<byte[], byte[]> record = fetched.next();
+        return Optional.of(new KafkaMessage(record, new TopicPartition(record.topic(), record.partition())));
     }
 
     @Override
     public void commit() {
         try {
             Objects.requireNonNull(consumer).commitSync(Map.copyOf(settled));
-            heardAt = host.elapsed();
+            lastAnswerAt = host.elapsed();
         } catch (RuntimeException e) {
             fail(e);
         }
@@ -198,44 +219,40 @@ final class KafkaFeed extends ReconnectingFeed {
     }
 
     @Override
-    public void retire(@Nullable SubscriptionDefinition next) {
+    public void unsubscribe(@Nullable SubscriptionDefinition next) {
         close(GroupMembershipOperation.LEAVE_GROUP, Duration.ofSeconds(3));
     }
 
-    private void close(GroupMembershipOperation membership, Duration patience) {
+    private void close(GroupMembershipOperation membership, Duration timeout) {
         try {
             if (consumer != null) {
-                consumer.close(CloseOptions.groupMembershipOperation(membership).withTimeout(patience));
+                consumer.close(CloseOptions.groupMembershipOperation(membership).withTimeout(timeout));
             }
         } catch (RuntimeException e) {
             LOG.debug("A Kafka consumer did not close in good order: {}", describe(e));
         }
+        clients = null;
         consumer = null;
         fetched = Collections.emptyIterator();
         unchecked.clear();
         joined = false;
     }
 
-    private final class Message implements IncomingMessage {
+    private final class KafkaMessage extends IncomingMessage {
         private final ConsumerRecord<byte[], byte[]> record;
         private final TopicPartition partition;
 
-        Message(ConsumerRecord<byte[], byte[]> record) {
+        KafkaMessage(ConsumerRecord<byte[], byte[]> record, TopicPartition partition) {
+            super(
+                    partition + "@" + record.offset(),
+                    record.value() == null ? new byte[0] : record.value(),
+                    null,
+                    record.topic());
             this.record = record;
-            this.partition = new TopicPartition(record.topic(), record.partition());
+            this.partition = partition;
         }
 
-        @Override
-        public String origin() {
-            return partition + "@" + record.offset();
-        }
-
-        @Override
-        public Payload payload(long received) {
-            return new Payload(record.value(), null, record.topic(), received);
-        }
-
-        /** A tombstone. */
+        /** A record without a value is a tombstone. */
         @Override
         public boolean isIgnored() {
             return record.value() == null;
@@ -243,23 +260,24 @@ final class KafkaFeed extends ReconnectingFeed {
 
         /** A topic that is made anew gives the same offsets to other messages, and a new input or group may read them again. */
         @Override
-        public long mark(boolean timed) {
-            return IncomingMessage.markOf(new Digest()
+        public OptionalLong mark(boolean timed) {
+            return OptionalLong.of(new Digest()
                     .add(name)
                     .add(String.valueOf(source.group()))
-                    .add(origin())
+                    .add(origin)
                     .add(record.timestamp())
-                    .add(record.value()));
+                    .add(body)
+                    .toLong());
         }
 
         @Override
-        public boolean isAgain() {
+        public boolean mayBeRedelivery() {
             return true;
         }
 
         @Override
         public Optional<Reading> admit(Reading reading, int index) {
-            return IncomingMessage.named(reading, origin(), index);
+            return withId(reading, origin, index);
         }
 
         @Override
