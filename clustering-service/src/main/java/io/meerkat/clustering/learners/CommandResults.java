@@ -15,7 +15,7 @@ final class CommandResults {
     private static final int REMEMBERED = 2_000;
     private static final int MOST_REJECTED = 100;
 
-    /** By id, oldest first: why it was refused, or empty text. */
+    /** For each command's id, oldest first, this holds why it was refused, or empty text if it was obeyed. */
     private final Map<String, String> refusals;
 
     /** Oldest first. */
@@ -26,7 +26,7 @@ final class CommandResults {
         this.rejected = new ArrayList<>(rejected);
     }
 
-    /** Gives the versions that follow; none for a repeat or a refusal. */
+    /** Applies a command and returns the threshold versions that it makes. A repeated or refused command makes none. */
     List<ThresholdVersion> obey(ModelCommand command, ThresholdBook book) {
         if (command.heard() != null) {
             return hear(command, command.heard(), book);
@@ -60,7 +60,10 @@ final class CommandResults {
         return List.copyOf(rejected);
     }
 
-    /** Nobody waits for an answer to a message, and the book knows a repeat by what it says. */
+    /**
+     * Applies a command that came by MQTT. Nobody waits for its answer, and the book recognises a repeat by its
+     * content.
+     */
     private List<ThresholdVersion> hear(ModelCommand command, ModelCommand.Heard heard, ThresholdBook book) {
         List<String> reasons = new ArrayList<>();
         List<ThresholdVersion> versions = List.of();

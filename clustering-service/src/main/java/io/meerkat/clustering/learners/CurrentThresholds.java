@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where one key and context stand.
+ * The present thresholds of one key in one context.
  *
  * @param fit the latest, or null if there has been none
  * @param version the newest, or null if there have never been thresholds

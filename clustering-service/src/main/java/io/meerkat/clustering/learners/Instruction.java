@@ -13,7 +13,7 @@ public record Instruction(
         Verb verb, List<Target> targets, @Nullable String note) {
     public static final Instruction FIT = new Instruction(Verb.FIT, List.of(), null);
 
-    /** Tells the keys that it is about. */
+    /** Matches the keys that the instruction names, or every key if it names none. */
     Predicate<String> keys() {
         Set<String> named = targets.stream().map(Target::key).collect(Collectors.toSet());
         return key -> named.isEmpty() || named.contains(key);

@@ -24,7 +24,10 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One model, for as long as it measures the same thing: its definition, its thresholds and what the deciders are owed. */
+/**
+ * One model's definition, samples and thresholds, and which of those thresholds have yet to be published. It is
+ * replaced when the definition changes so much that the samples no longer apply.
+ */
 final class LearnedModel {
     private final ThresholdBook book;
     private final Uploads uploads;
@@ -111,7 +114,10 @@ final class LearnedModel {
         }
     }
 
-    /** With no thresholds here, there is nothing to put in place of those that the deciders may still hold. */
+    /**
+     * Marks every threshold for publishing again. A model with none sends nothing, since that would only wipe what the
+     * deciders still hold.
+     */
     void oweAll() {
         if (!book.current().isEmpty()) {
             ledger.oweAll();
@@ -133,7 +139,7 @@ final class LearnedModel {
             String context = place.get(1);
             if (wanted.test(key, context)) {
                 String cover = ModelDefinition.Context.cover(context);
-                // Deciders use the cover's thresholds where a context has none of its own.
+                // Where a context has no thresholds of its own, deciders use those of the wider context that covers it.
                 String source = cover != null
                                 && ledger.told(key, context).isEmpty()
                                 && !ledger.told(key, cover).isEmpty()

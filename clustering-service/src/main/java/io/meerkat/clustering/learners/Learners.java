@@ -55,10 +55,13 @@ import org.springframework.stereotype.Component;
 public class Learners implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Learners.class);
 
-    /** How long an answer waits for something that it can do without. */
+    /** How long a request waits for something that it can also answer without. */
     private static final Duration COURTESY = Duration.ofSeconds(5);
 
-    /** Longer than it takes another replica to succeed a holder that has frozen. */
+    /**
+     * How long a request waits for its thresholds to be published. That is longer than another replica takes to replace
+     * a frozen lease holder.
+     */
     private static final Duration HANDOVER = Duration.ofSeconds(45);
 
     /** Fitting thousands of keys on a small board takes a while. */
@@ -178,15 +181,16 @@ public class Learners implements Closeable {
     }
 
     /**
-     * Precedes a model that is registered again as it is. A decider that has lost everything would otherwise take it for a
-     * new revision, and ignore the thresholds of the one that learning goes on under.
+     * If the model is being registered again unchanged, first publishes its present revision. A decider that has lost
+     * its state would otherwise give the model a new revision, and ignore the thresholds that are learned under the old
+     * one.
      */
     public void restateIfUnchanged(Definition model) {
         Supplier<Optional<Registered>> same = () -> definitions
                 .find(Kind.MODEL, model.name())
                 .filter(entry -> entry.definition().document().equals(model.document()));
         if (same.get().isPresent()) {
-            // A view that is behind could restate a model that has been deleted.
+            // Definitions that are behind the log could bring back a model that has been deleted.
             awaitDefinitions();
             same.get().ifPresent(entry -> publisher.publishAndConfirm(Topic.LOG, entry.restated()));
         }

@@ -28,7 +28,10 @@ import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
-/** All that the service has learned, as a function of the log: reading it again from any save gives the same. Thread-safe. */
+/**
+ * Everything that the service has learned. It depends only on the log, so reading the log again from any checkpoint
+ * gives the same. Thread-safe.
+ */
 final class Learning {
     private static final long WAIT_MILLIS = 250;
 
@@ -55,8 +58,8 @@ final class Learning {
     }
 
     /**
-     * Carries on after part of the log was lost. Models defined in that part are taken from those known to be in force.
-     * Thresholds may have been lost with it, so all are owed again.
+     * Carries on after part of the log was lost. Models that were defined in that part are taken from the stored
+     * definitions. Thresholds may have been lost too, so all are published again.
      */
     synchronized void bridgeGap(List<Registered> inForce) {
         for (Registered entry : inForce) {
@@ -84,7 +87,9 @@ final class Learning {
         return models.values().stream().anyMatch(model -> model.ledger().owes());
     }
 
-    /** What the deciders have not been told. It stays due until it is read back from the log. */
+    /**
+     * The thresholds that have yet to be published. Each stays in this list until it has been read back from the log.
+     */
     synchronized List<PendingThresholds> due() {
         return models.values().stream()
                 .filter(model -> model.ledger().owes())
@@ -97,7 +102,10 @@ final class Learning {
         return find(name).map(model -> model.ledger().mark()).orElse(0L);
     }
 
-    /** Says whether all that a model owed at the mark is in the log. If not, it first waits for more thresholds, briefly. */
+    /**
+     * Says whether every threshold that was unpublished at the mark is now in the log. If not, it first waits briefly
+     * for more to arrive.
+     */
     @SuppressWarnings("WaitNotInLoop") // The caller loops, since a SYNC may replace this object meanwhile.
     synchronized boolean awaitTold(String name, long mark) throws InterruptedException {
         BooleanSupplier owes =
@@ -196,7 +204,7 @@ final class Learning {
             models.remove(change.name());
             index();
         } else if (change.restated() != null) {
-            // A decider that needed this record has passed over any thresholds that came before it.
+            // A decider that lacked this model has ignored its earlier thresholds, so they are published again.
             find(change.name()).ifPresent(LearnedModel::oweAll);
         }
     }

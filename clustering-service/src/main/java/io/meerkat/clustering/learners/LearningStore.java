@@ -38,7 +38,7 @@ final class LearningStore implements Closeable {
     /** Records wait in memory for the next save. */
     private static final int MOST_UNSAVED_BYTES = 16 << 20;
 
-    /** A start does the journal's work again, fits included. */
+    /** A start repeats all the work in the journal, fits included, so the journal may hold only this much work. */
     private static final long MOST_REPLAY_MILLIS = 30_000;
 
     private final Path folder;
@@ -52,7 +52,10 @@ final class LearningStore implements Closeable {
     private Bookmark saved = Bookmark.START;
     private long unsavedBytes;
 
-    /** What may still be spent on the journal. Once either is used up, the next save is a snapshot. */
+    /**
+     * How many more bytes, and milliseconds of work, the journal may take. Once either is used up, the next save is a
+     * snapshot.
+     */
     private long bytesLeft;
 
     private long millisLeft;
@@ -121,7 +124,10 @@ final class LearningStore implements Closeable {
         }
     }
 
-    /** For a change that no record made, and that the journal therefore could not repeat. */
+    /**
+     * Makes the next save a snapshot. That is needed after a change that no log record made, since the journal could
+     * not repeat it.
+     */
     void snapshotNext() {
         bytesLeft = 0;
     }

@@ -20,7 +20,10 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** This replica as the holder of the lease, whenever it is. One worker does all that goes outward. Thread-safe. */
+/**
+ * Does what only the holder of the clustering lease may do: publishing thresholds, and talking to MQTT brokers. One
+ * worker does all of it. Thread-safe.
+ */
 public final class LeaseHolder {
     private final Supplier<Learning> learning;
     private final Lease lease;
@@ -76,7 +79,10 @@ public final class LeaseHolder {
         return learning.get().versions(model, key);
     }
 
-    /** Completes once a message is in the log, with the thresholds that it asks for or else its fault. */
+    /**
+     * Puts an MQTT message in the log, as the thresholds that it asks for or as the reason why it is invalid. The
+     * result completes once that is stored.
+     */
     public CompletableFuture<Void> submit(String model, Instruction instruction, ModelCommand.Heard heard) {
         return worker.wokenBy(publisher.publish(
                 Topic.LOG,

@@ -12,15 +12,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One model's thresholds as the log has told them to the deciders, held against its book. A threshold is owed from its
- * change until it is read back from the log, whoever sent it. So every replica knows what is owed, and a new holder of the
- * lease, like one that has restarted, sends just what is missing.
+ * Compares one model's thresholds with those that the deciders have been given through the log. A threshold is "owed"
+ * from the time it changes until it is read back from the log, whichever replica sent it. So every replica knows what
+ * is owed, and a new or restarted lease holder sends just what is missing.
  */
 final class PublishedThresholds {
     private final ThresholdBook book;
     private final Map<Slot, Map<String, Double>> told = new LinkedHashMap<>();
 
-    /** Oldest first, each with the count of debts at which it arose. */
+    /** The owed thresholds, oldest first, each with a serial number that {@link #owesSince} compares. */
     private final Map<Slot, Long> owed = new LinkedHashMap<>();
 
     private boolean allOwed;
@@ -68,7 +68,8 @@ final class PublishedThresholds {
             if (!differs(slot)) {
                 owed.remove(slot);
             } else if (book.current(slot.key(), slot.context()).isPresent()) {
-                // A replica that had to start from a shortened log has nothing better to put in place of the others.
+                // Only thresholds that this replica has are sent again. One that started from a shortened log may lack
+                // the others, and must not wipe them.
                 owe(slot);
             }
         }
@@ -92,7 +93,7 @@ final class PublishedThresholds {
         return allOwed || (!owed.isEmpty() && owed.values().iterator().next() <= mark);
     }
 
-    /** What would settle the debts. Only a set too large for one message is divided. */
+    /** The records that would publish all that is owed. They are split only if they are too large for one message. */
     PendingThresholds due(String model, String revision) {
         List<Slot> slots = allOwed ? book.current().stream().map(Slot::of).toList() : List.copyOf(owed.keySet());
         List<Entry> entries = slots.stream()

@@ -53,7 +53,7 @@ final class ThresholdPublisher {
         if (!round.isDone() || !lease.isHeld() || !learning.get().owes()) {
             return RETRY_MILLIS;
         }
-        // Asking may wait for a long fit, which the lease could not outlast.
+        // The lease is checked after this, because this may wait for a fit that takes longer than the lease lasts.
         List<PendingThresholds> due = learning.get().due();
         if (publisher.outage().isEmpty() && lease.mayAct()) {
             publish(due);

@@ -1,4 +1,4 @@
-/** Each model's learner, fed from the log, saved to disk and announced to the deciders. */
+/** Runs the learners: feeds them from the log, saves them to disk, and publishes their thresholds to the deciders. */
 @NullMarked
 package io.meerkat.clustering.learners;
 

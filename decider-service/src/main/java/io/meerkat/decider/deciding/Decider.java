@@ -61,7 +61,7 @@ public final class Decider {
             this(folder, snapshotEvery, MOST_TO_REPLAY, version, PATIENCE);
         }
 
-        /** The log must not drop what only a replay could bring back. */
+        /** Takes snapshots often enough that retention never removes records which a restart would have to replay. */
         Options within(long retentionBytes) {
             return new Options(folder, snapshotEvery, Math.min(snapshotAfter, retentionBytes / 4), version, patience);
         }
@@ -133,7 +133,10 @@ public final class Decider {
         followers.runBeside(host.worker("decider-review", this::review));
     }
 
-    /** Deciders reach the same FINALs only if this is equal. Later versions sort later. */
+    /**
+     * Names the engine and time zone rules in use. Two deciders decide alike only if this is equal. Later versions sort
+     * later.
+     */
     public static String version() {
         return String.format(
                 Locale.ROOT,
@@ -226,7 +229,8 @@ public final class Decider {
         } else if (record instanceof LogRecord.Spooled spooled) {
             spooled.batches().forEach(this::heard);
         } else if (record instanceof LogRecord.DefinitionChange || record instanceof LogRecord.Command) {
-            // Receivers resend their events after a power cut, and these must be in force by then.
+            // Receivers resend their events after a power cut, but nobody resends a definition or a command, so it is
+            // saved soon.
             follower.checkpointSoon();
         }
     }

@@ -43,7 +43,7 @@ final class DeciderSnapshots {
         }
     }
 
-    /** The state is to write a {@link DeciderSnapshot}. */
+    /** Saves a snapshot with its place in the log. {@code state} must write a {@link DeciderSnapshot}. */
     void save(AtomicFile.Content state, Bookmark bookmark) {
         try {
             store.save(file -> {

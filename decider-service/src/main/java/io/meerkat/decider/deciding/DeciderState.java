@@ -20,7 +20,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The engine and what goes with it. Records come from one thread, and others look in between. Thread-safe. */
+/**
+ * The engine, with the hash of its FINALs and the rules being traced. One thread applies records, and other threads may
+ * look at the engine between two records. Thread-safe.
+ */
 final class DeciderState {
     private static final long LOOK_FOR_PROBLEMS_MILLIS = 1_000;
 
@@ -73,7 +76,9 @@ final class DeciderState {
         }
     }
 
-    /** For the thread that applies records: false once one has failed halfway, as when memory ran out. */
+    /**
+     * False once a record has failed halfway, as when memory ran out. The engine must then be restored from a snapshot.
+     */
     boolean isSound() {
         return sound;
     }
@@ -99,7 +104,7 @@ final class DeciderState {
         return sound ? Optional.of(RuleFigures.of(restores, engine.inspect())) : Optional.empty();
     }
 
-    /** Traces a rule or stops, as {@code wanted} says once no record is being applied. */
+    /** Turns a rule's tracing on or off. {@code wanted} is asked between two records. */
     synchronized void trace(String rule, BooleanSupplier wanted) {
         boolean on = wanted.getAsBoolean();
         engine.trace(rule, on);

@@ -27,8 +27,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Compares this decider with its peers at each {@link LogRecord.Check}. The majority is right, and then the oldest
- * process; a decider that is not among them copies their state. Thread-safe, though only one thread may step it.
+ * Compares this decider's digest with its peers' at each {@link LogRecord.Check}. The majority wins, and the oldest
+ * process breaks a tie. A decider that loses copies the state of a winner. Thread-safe, though only one thread may step
+ * it.
  */
 public final class PeerAgreement {
     /** Names in a decider's {@link Heartbeat#facts}. */
@@ -42,7 +43,7 @@ public final class PeerAgreement {
     /**
      * One decider's digest at one check.
      *
-     * @param uptime its age at that moment, so that all compare the same numbers
+     * @param uptime how long the decider had been running when it reached the check
      */
     public record Verdict(String check, String digest, long uptime) {
         public static Optional<Verdict> of(Heartbeat decider) {
@@ -111,7 +112,10 @@ public final class PeerAgreement {
         callCheckIfDue(peers.stream().map(Heartbeat::replica).collect(Collectors.toSet()));
     }
 
-    /** One decider calls them, and at once for a newcomer. A lone one writes none. */
+    /**
+     * The decider with the lowest id publishes the checks, and does so at once when a peer joins. A decider with no
+     * peers publishes none.
+     */
     private void callCheckIfDue(Set<String> peers) {
         long now = replica.host().elapsed();
         boolean newcomer = !company.containsAll(peers);
@@ -120,7 +124,7 @@ public final class PeerAgreement {
                 && peers.stream().allMatch(peer -> peer.compareTo(replica.id()) > 0)
                 && (newcomer || now - checkedAt >= CHECK_EVERY_MILLIS)) {
             checkedAt = now;
-            // One that is lost is made up for by the next.
+            // If this check is lost, the next one does as well.
             var unused = publisher.publish(
                     Topic.LOG, new LogRecord.Check(replica.host().newId()));
         }
@@ -128,7 +132,7 @@ public final class PeerAgreement {
 
     private void judge(Verdict own, List<Heartbeat> peers, Follower follower) {
         Lineage lineage = lineageOf(replica.self());
-        // One that has seen less of the log differs for good reason, and its follower sees to that.
+        // A peer that has seen less of the log is expected to differ, and its own follower will copy a better state.
         List<Heartbeat> equals = peers.stream()
                 .filter(peer -> Objects.equals(lineageOf(peer), lineage))
                 .toList();

@@ -40,14 +40,16 @@ record RuleFigures(int restores, Map<String, Rule> rules) {
         return new RuleFigures(restores, rules);
     }
 
-    /** What a rule has counted since earlier figures. Another engine's counts say nothing of that. */
+    /**
+     * How much a rule's count has grown since the earlier figures. It is 0 if the engine has been replaced in between.
+     */
     long growth(Rule rule, RuleCounts.Of what, RuleFigures earlier) {
         if (restores != earlier.restores) {
             return 0;
         }
         Rule before = earlier.rules.get(rule.name());
         long now = rule.count(what);
-        // One that has fallen belongs to a new rule of the same name.
+        // A count that has fallen belongs to a new rule of the same name.
         return before == null || now < before.count(what) ? now : now - before.count(what);
     }
 

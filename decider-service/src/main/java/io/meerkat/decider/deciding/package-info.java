@@ -1,4 +1,4 @@
-/** The engine as it runs: fed from the log, saved in snapshots, and heard on the signals exchange. */
+/** Runs the engine: feeds it from the log, saves its snapshots, and publishes its FINALs to the producers. */
 @NullMarked
 package io.meerkat.decider.deciding;
 

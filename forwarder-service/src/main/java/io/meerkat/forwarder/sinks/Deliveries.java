@@ -61,7 +61,7 @@ public final class Deliveries {
         this.caller = caller.waking(worker);
     }
 
-    /** Wake it when the history, the ledger, a definition or the lease has changed. */
+    /** Wake it when the history, a sink's state, a definition or the lease has changed. */
     public Worker worker() {
         return worker;
     }
@@ -110,7 +110,10 @@ public final class Deliveries {
         couriers = now;
     }
 
-    /** A courier's news is repeated until the ledger has it, which also covers a report that the stream lost. */
+    /**
+     * Publishes each sink's progress. That is repeated until it has been read back, which also covers a report that the
+     * stream lost.
+     */
     private CompletableFuture<Void> report() {
         Map<String, SinkState> states = new LinkedHashMap<>();
         Map<String, List<DeadLetter>> letters = new HashMap<>();

@@ -19,8 +19,9 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Collectors;
 
 /**
- * How every sink stands, as the stream has told it. It is independent of the view of definitions, which may be ahead or
- * behind, so it can hold sinks that this replica does not know yet or any more. Thread-safe, and reading never waits.
+ * The position and failures of every sink, as the stream of composite events has reported them. The definitions come
+ * through another stream, so this can hold sinks that are not defined here yet, or any more. Thread-safe, and reading
+ * never waits.
  */
 public final class SinkStates {
     private static final String PREFIX = "sink ";
@@ -76,12 +77,12 @@ public final class SinkStates {
         }
     }
 
-    /** The stream may have lost what this replica knows. */
+    /** Marks every sink's state for publishing again, since the stream may have lost it. */
     public void restateAll() {
         toRestate.addAll(states.keySet());
     }
 
-    /** Those that other replicas should be told of. Each is given once. */
+    /** Returns the states that are marked for publishing again, and clears the marks. */
     List<SinkState> takeRestatements() {
         List<SinkState> taken = new ArrayList<>();
         for (String key : List.copyOf(toRestate)) {
@@ -118,7 +119,8 @@ public final class SinkStates {
             return SinkState.starting(defined, Objects.requireNonNullElse(defined.after(), history.end()));
         }
         if (!known.origin().equals(defined.id())) {
-            // Its sender may have missed the start, and would then begin too late.
+            // The sender may have missed the sink's earlier start, and would then skip composite events. So it is told
+            // of that start.
             toRestate.add(key);
         }
         return known.knowing(defined.source());

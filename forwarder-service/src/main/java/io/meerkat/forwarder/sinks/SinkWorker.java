@@ -33,10 +33,10 @@ import org.slf4j.LoggerFactory;
 final class SinkWorker {
     private static final Logger LOG = LoggerFactory.getLogger(SinkWorker.class);
 
-    /** What the ledger has yet to hear. */
+    /** The progress that has yet to be reported to the other replicas. */
     record News(SinkState state, List<DeadLetter> letters) {}
 
-    /** {@code letter} is the one that it sends again, if any. */
+    /** A call under way. {@code letter} is the dead letter that it sends again, if any. */
     private record Call(
             HistoryPosition from,
             HistoryPosition to,
@@ -81,14 +81,17 @@ final class SinkWorker {
         return call != null;
     }
 
-    /** How it stands, if the ledger says otherwise. */
+    /** The sink's state, if that differs from what has been reported. */
     Optional<News> news() {
         return state.equals(recorded) && unreported.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new News(state, List.copyOf(unreported.values())));
     }
 
-    /** Takes in the definition and the ledger as they are now. With {@code acting}, this replica holds the lease. */
+    /**
+     * Takes in the sink's present definition and reported state. {@code acting} says whether this replica holds the
+     * lease.
+     */
     void follow(Registered defined, SinkState now, boolean acting) {
         if (!defined.revision().equals(entry.revision())) {
             // The change may be what mends it, so it is tried again at once.

@@ -37,7 +37,9 @@ import org.slf4j.LoggerFactory;
 public final class Sinks {
     private static final Logger LOG = LoggerFactory.getLogger(Sinks.class);
 
-    /** How long a sink's start is left to the replica that took its registration. */
+    /**
+     * How long the replica that took a sink's registration has to publish its starting position, before any other does.
+     */
     private static final long START_PATIENCE_MILLIS = 1_000;
 
     private final Replica replica;
@@ -50,7 +52,7 @@ public final class Sinks {
     private Map<String, Long> unannouncedSince = Map.of();
     private Set<String> orphans = Set.of();
 
-    /** The end of the history when every sink that was defined last had a start. */
+    /** Where the history ended the last time that every defined sink had a starting position. */
     private volatile HistoryPosition baseline;
 
     public Sinks(
@@ -120,7 +122,7 @@ public final class Sinks {
         return submit(new SinkMessage.Progress(replica.host().newId(), List.of(), turned));
     }
 
-    /** The names of the sinks that have any. */
+    /** The names of the sinks that have dead letters. */
     public List<String> withDeadLetters() {
         return defined().stream()
                 .filter(entry -> ledger.letters().count(SinkStates.keyOf(entry)) > 0)
@@ -144,17 +146,17 @@ public final class Sinks {
                 .toList();
     }
 
-    /** What lies after any of these may yet be needed. */
+    /** The positions after which retention must keep everything, because some sink has yet to get it. */
     public List<HistoryPosition> needs() {
-        // Read first, since a sink that starts from it is in the ledger before it moves.
+        // This is read first, because the baseline moves on only after a sink that starts from it has its state.
         HistoryPosition unannounced = isCurrent() ? baseline : HistoryPosition.START;
         return Stream.concat(Stream.of(unannounced), ledger.all().stream().map(SinkState::passed))
                 .toList();
     }
 
     /**
-     * Forgets the states of deleted sinks. One must look deleted at two calls running, which gives a log that lost its
-     * definition time to get it back.
+     * Forgets the states of deleted sinks. A sink must be missing at two calls in a row, which gives a log that has
+     * lost its definition time to get it back.
      */
     public synchronized void forgetDeleted() {
         Set<String> now = new TreeSet<>();
@@ -167,12 +169,12 @@ public final class Sinks {
         orphans = now;
     }
 
-    /** The history is now a peer's, whose sinks have their starts. */
+    /** Tells that the history has been replaced by a peer's, in which every sink has its starting position. */
     public void replaced() {
         baseline = history.end();
     }
 
-    /** Until then, the view or the ledger may hold what has since changed. */
+    /** Whether both the definitions and the sinks' states have caught up with their streams. */
     boolean isCurrent() {
         return definitions.follower().isCaughtUp() && composites.isCaughtUp();
     }
@@ -193,7 +195,10 @@ public final class Sinks {
                 .isPresent();
     }
 
-    /** Gives a start to each sink whose registration went unanswered, or whose start the stream has lost. */
+    /**
+     * Publishes a starting position for each sink that lacks one, because its registration was interrupted or the
+     * stream lost it.
+     */
     synchronized void startUnannounced() {
         HistoryPosition end = history.end();
         long now = replica.host().elapsed();

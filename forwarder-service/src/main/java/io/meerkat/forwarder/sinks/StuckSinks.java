@@ -29,7 +29,7 @@ public final class StuckSinks {
         this.troubles = troubles;
     }
 
-    /** A worker's step. */
+    /** Raises and clears the alarms, and returns how many milliseconds may pass before the next call. */
     public long review() {
         if (!sinks.isCurrent()) {
             return EVERY_MILLIS;

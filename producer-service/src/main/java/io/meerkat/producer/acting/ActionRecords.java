@@ -21,7 +21,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Publishes this replica's news as ACTION records, with or without the lease, until it has read them back. Not thread-safe.
+ * Publishes what this replica has done, as ACTION records, and repeats each until it has been read back. That needs no
+ * lease. Not thread-safe.
  */
 final class ActionRecords {
     private static final int MESSAGE_BYTES = 256 << 10;
@@ -54,7 +55,9 @@ final class ActionRecords {
         this.alone = replica.isAlone();
     }
 
-    /** This replica has done or decided something. With no peers, only what is {@code vital} is published at once, as a second copy.
+    /**
+     * Publishes something that this replica has done or decided. With no peers, the record is only a second copy, so it
+     * is published at once only if it is {@code vital}.
      */
     void publish(Execution execution, boolean vital) {
         uncommitted = true;
@@ -65,7 +68,7 @@ final class ActionRecords {
         }
     }
 
-    /** Whether there has been news since this was last asked, which should not wait for its commit. */
+    /** Whether an execution has changed since this was last asked, and so should be committed soon. */
     boolean takeUncommitted() {
         boolean was = uncommitted;
         uncommitted = false;
@@ -73,8 +76,8 @@ final class ActionRecords {
     }
 
     /**
-     * An outcome counts only once it is read from the stream. One that was stored first could lie unpublished while the
-     * next holder gave another, and the rules would be told both.
+     * Publishes an outcome, which counts only once it has been read back. If it were stored first, it could lie
+     * unpublished while the next lease holder gave another, and the rules would be told both.
      */
     void propose(String id, Execution.Ruling outcome) {
         Proposal earlier = proposals.remove(id);
@@ -105,7 +108,9 @@ final class ActionRecords {
         return unsent.contains(id) || sent.containsKey(id);
     }
 
-    /** A record has come from the stream, and this is now all that is known. */
+    /**
+     * Takes note of a record that has come from the stream. {@code known} is the execution with that record merged in.
+     */
     void readBack(Execution record, Execution known) {
         if (known.outcome() != null) {
             proposals.remove(record.id());

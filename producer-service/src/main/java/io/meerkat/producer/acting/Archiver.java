@@ -90,7 +90,7 @@ final class Archiver {
         return forgetful;
     }
 
-    /** Whether all that the history has is what this producer has run itself, in the order of its FINALs. */
+    /** Whether the history holds only executions that this producer has run itself, in the order of their FINALs. */
     boolean hasOnlyItsOwn() {
         return standing.isAlone() && !rebuilding;
     }
@@ -218,7 +218,10 @@ final class Archiver {
         }
     }
 
-    /** Ages count back from the latest change, since a stream loses its tail however long it then stays away. */
+    /**
+     * Drops old archived executions from memory. Their age counts back from the latest change and not from now, since a
+     * broker that comes back after any length of time may have lost its last records.
+     */
     private void evict() {
         Collection<Task> kept = backlog.archived();
         long now = clock.now();

@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Calls {
     /**
-     * One attempt.
+     * One attempt at a call.
      *
-     * @param solo it is made without the lease or the stream
-     * @param needsDisk it is not made from memory alone, even if the disk fails
-     * @param since in the host's elapsed time
+     * @param solo it is made without the lease, and without waiting for its start to be read back
+     * @param needsDisk it must not be made unless its start is on the disk
+     * @param since when it was announced, in the host's elapsed time
      */
     record Flight(
             Execution execution,
@@ -70,7 +70,7 @@ final class Calls {
     private final Map<Share, Integer> byShare = new HashMap<>();
     private final Map<Scheduler.Group, Integer> byGroup = new HashMap<>();
 
-    /** The one thing here that other threads touch. */
+    /** The calls that have ended. This is the only field that other threads touch. */
     private final Queue<Ended> ended = new ConcurrentLinkedQueue<>();
 
     Calls(
@@ -99,8 +99,9 @@ final class Calls {
     }
 
     /**
-     * Those who have calls under way already may not take the last eighth of a limit, so a target that hangs leaves room
-     * for a newcomer. Nothing but its own share holds up a {@code finally}.
+     * Whether the limits allow another call of this group. An action that already has calls under way may not take the
+     * last eighth of a limit, so a target that hangs leaves room for others. A {@code finally} is limited only by its
+     * own share.
      */
     boolean hasRoom(Scheduler.Group group) {
         if (group.need() == Scheduler.Need.NO_CALL) {
@@ -133,7 +134,10 @@ final class Calls {
         }
     }
 
-    /** A commit has been tried for all that were announced. If it has failed, those that can go on from memory do. */
+    /**
+     * Tells that the announced calls have been committed, or that the commit failed. In that case, only those that need
+     * no disk go ahead.
+     */
     void committed(boolean onDisk) {
         announced.forEach(progress -> progress.committed |= onDisk || !progress.flight.needsDisk());
     }

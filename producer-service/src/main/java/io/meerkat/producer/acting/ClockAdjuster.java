@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * Keeps the ages of causes and waits right while the site's clock is set. Where an age cannot be known it is taken to be
- * nil, so a wait may run long but never short, and nothing expires. Not thread-safe.
+ * Keeps the ages of causes and the lengths of waits right when the site's clock is set. An age that cannot be known is
+ * taken as zero, so a wait may run long but never short, and nothing expires early. Not thread-safe.
  */
 final class ClockAdjuster {
     /** How long it can take to hear of a step of the receivers' clocks. */
@@ -51,7 +51,7 @@ final class ClockAdjuster {
         }
     }
 
-    /** As of the last tick. */
+    /** The site's time at the last {@link #tick}. */
     long now() {
         return time.now();
     }
@@ -78,7 +78,7 @@ final class ClockAdjuster {
                 : new Timing(timing.arrived(), timing.caused(), mark(movedAt), movedAt);
     }
 
-    /** Brings to the present the times that cannot be right: those in the future, and those of a clock never set. */
+    /** Replaces impossible times by the present: those in the future, and those from a clock that was never set. */
     Timing correct(Timing timing) {
         boolean sure = now() >= sureAt(timing);
         return map(timing, mark -> {
@@ -101,7 +101,10 @@ final class ClockAdjuster {
         return steadyFor() < STRAGGLERS_MILLIS ? shift(new Mark(at, ""), step) : new Mark(at, "");
     }
 
-    /** A time that this clock never agreed with may have been right all along. */
+    /**
+     * Moves a time along with a step of the clock. A time that came from another machine's clock may have been right
+     * all along.
+     */
     private Mark shift(Mark mark, SiteClock.Step by) {
         boolean oldSide =
                 by.millis() > 0 ? mark.at() < by.at() - by.millis() / 2 : mark.at() > by.at() - by.millis() / 2;

@@ -6,7 +6,10 @@ import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.producer.backlog.Notice;
 import java.time.Duration;
 
-/** Until when an execution's steps may be tried: for {@code expiresAfter}, and beyond that for as long as it is owed. */
+/**
+ * Says until when an execution's steps may be tried. That is for {@code expiresAfter}, and beyond it for as long as the
+ * action is "owed", which means that its cause still stands.
+ */
 record Deadline(ActionDefinition action, Cause cause, ScriptContext situation) {
     private static final long CLEAR_OWED_MILLIS = Duration.ofDays(1).toMillis();
 
@@ -27,7 +30,10 @@ record Deadline(ActionDefinition action, Cause cause, ScriptContext situation) {
         return Math.max(at, situation.now()) <= expiresAt();
     }
 
-    /** Whether its cause still stands, however old. An action with {@code finally} must never start so late. */
+    /**
+     * Whether the action is still owed after its expiry, because its cause still stands. An action with {@code finally}
+     * never is, since a pump must not start late.
+     */
     boolean isOwedAnyway(long at) {
         if (action.setsExpiry()
                 || !action.cleanUp().isEmpty()

@@ -71,7 +71,8 @@ final class FinalIntake {
     }
 
     /**
-     * With neither memory nor a disk for them it throws, and so the stream is read no further.
+     * Takes in a batch of FINALs. If memory is full and the disk fails too, it throws, and so the stream is read no
+     * further.
      */
     void accept(Signal.Finals message) {
         if (journal.failure().isPresent()

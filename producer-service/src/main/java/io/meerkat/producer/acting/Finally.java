@@ -20,15 +20,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a {@link Script} that runs {@code finally}. A first pass gives each call five attempts, and then the
- * execution has its outcome. The calls that have failed are still owed after that, and so is one more run if a call of the
- * steps was left unanswered.
+ * The part of a {@link Script} that runs an action's {@code finally} steps. A first pass gives each call five attempts,
+ * and then the execution has its outcome. Calls that have failed are tried on after that. If a call of the main steps
+ * got no answer, {@code finally} also runs once more, in case that call arrives late.
  */
 final class Finally {
     /** One attempt may be right for switching on, but never for switching off. */
     static final int ATTEMPTS = 5;
 
-    /** A call that is given up has its connection reset, so only a network or a stalled target can still be holding it. */
+    /**
+     * How long an unanswered call may still take to reach its target. Its connection has been reset, so only the
+     * network or a stalled target can be holding it.
+     */
     private static final long ON_ITS_WAY_MILLIS = 30_000;
 
     private final Execution execution;
@@ -140,8 +143,9 @@ final class Finally {
     }
 
     /**
-     * Stands for the calls of the steps that may have reached their targets. A call of {@code finally} counts only in the
-     * round that it was made in: an ON that is heard of later, or that ended later, may have landed after the OFF.
+     * Names the present round of {@code finally}, after the calls of the main steps that may have reached their
+     * targets. A call of {@code finally} counts only in its own round, because an ON that is reported later may have
+     * arrived after the OFF.
      */
     private static String roundOf(List<Attempt> made) {
         Digest digest = new Digest();

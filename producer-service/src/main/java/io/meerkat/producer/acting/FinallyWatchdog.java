@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Runs a {@code finally} that no holder of the lease is seen to run. It never makes a call of the steps, so two replicas
- * that both come to this can only switch a pump off twice.
+ * Runs an overdue {@code finally} when no lease holder is seen to run it. It never makes a call of the main steps, so
+ * if two replicas both do this, the worst result is that a pump is switched off twice.
  */
 final class FinallyWatchdog {
     private static final long STARTER_GRACE_MILLIS = 5_000;
 
-    /** The starter, if it lives, goes first. */
+    /** The replica that started the run acts first, if it lives. The others wait this long. */
     private static final long WITNESS_GRACE_MILLIS = 15_000;
 
     /** A process that has just started needs this long to get the lease. */
@@ -31,9 +31,10 @@ final class FinallyWatchdog {
             "the remaining steps were skipped, because no producer could hold the lease and reach the broker";
 
     /**
-     * That an execution was seen to be overdue. Grace counts from then, so that a process which thaws reads first.
+     * Notes when an execution was first seen to be overdue. The grace period counts from then, so that a process which
+     * was frozen reads the stream before it acts.
      *
-     * @param solo the grace is over
+     * @param solo the grace period is over
      */
     private record Overdue(long movedAt, long since, boolean solo) {}
 
@@ -84,7 +85,8 @@ final class FinallyWatchdog {
         long now = plan.situation().now();
         Move move = plan.move();
         if (move instanceof Move.Conclude) {
-            // Only a holder gives an outcome, so that there is only one. What finally still owes does not wait for it.
+            // Only the lease holder gives an outcome, so that there is only one. The remaining calls of finally do not
+            // wait for that.
             if (!standing.isCutOff() && !isExiting()) {
                 return;
             }
@@ -134,7 +136,8 @@ final class FinallyWatchdog {
         Execution.Pin pin = execution.pin();
         boolean starter = (pin != null && standing.isMine(pin.replica()))
                 || execution.made().stream().anyMatch(one -> standing.isMine(one.replica()));
-        // A call that was reported late has put finally in debt again. The others may have let go of the execution.
+        // A call that was reported late means that finally must run again. The other replicas may have closed the
+        // execution already.
         if (starter
                 && execution.outcome() != null
                 && move instanceof Move.Start start
@@ -152,7 +155,8 @@ final class FinallyWatchdog {
             return false;
         }
         long since = seen != null && seen.movedAt() == execution.movedAt() ? seen.since() : Math.max(now, warmAt);
-        // A witness may be the only one that is cut off, and must not cut short a wait that is going as planned.
+        // A replica that did not start the run may be the only one that is cut off, and must not shorten a wait that is
+        // going as planned.
         long grace = starter
                 ? STARTER_GRACE_MILLIS
                 : WITNESS_GRACE_MILLIS + plan.script().waitsAfter(move);

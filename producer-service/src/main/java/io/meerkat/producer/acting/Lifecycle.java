@@ -250,7 +250,7 @@ final class Lifecycle {
         }
     }
 
-    /** For any move but a start or a rest. */
+    /** Makes any move other than a start or a rest. */
     void make(Script script, Move move) {
         Execution execution = script.execution();
         if (move instanceof Move.Begin) {
@@ -336,7 +336,7 @@ final class Lifecycle {
         return task;
     }
 
-    /** The task has started, and so ends what earlier ones of its key were still trying. */
+    /** The task has started, so earlier tasks of its key stop their retries. */
     private void overtake(Task task) {
         Execution later = task.execution();
         for (Task earlier : lanes.before(task)) {
@@ -357,8 +357,8 @@ final class Lifecycle {
         Execution fallback = task.execution().fallback();
         if (fallback != null) {
             TaskState work = task.work();
-            // One that stands in for an action that made no call counts from the same cause, and is excused as that
-            // was.
+            // A fallback for an action that made no call has the same cause, so the time that the action spent queued
+            // does not count against it either.
             long excused =
                     task.execution().made().isEmpty() ? planner.waitsOf(task).behindOthers() : 0;
             Set<Notice> notices =
@@ -457,7 +457,7 @@ final class Lifecycle {
                 need);
     }
 
-    /** The execution as it must be once it has started. */
+    /** The execution with a copy of its action's definition, which it keeps even if the action is changed. */
     private Execution pinned(Script script) {
         Execution execution = script.execution();
         ActionDefinition definition = requireNonNull(script.definition());

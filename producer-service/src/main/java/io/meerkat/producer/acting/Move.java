@@ -10,7 +10,9 @@ sealed interface Move {
     /** The time from which it may be made. */
     long at();
 
-    /** Start an attempt at a step, or with a round at a step of {@code finally}. For overtime, see {@link Attempt}. */
+    /**
+     * Starts an attempt at a step. With a round, the step is one of {@code finally}. For overtime, see {@link Attempt}.
+     */
     record Start(
             long at,
             int step,
@@ -22,16 +24,16 @@ sealed interface Move {
         }
     }
 
-    /** Start an action whose first step is a wait. */
+    /** Starts an action whose first step is a wait. */
     record Begin(long at) implements Move {}
 
-    /** Give up on an attempt that is under way. That may come sooner if its replica is gone. */
+    /** Gives up on an attempt that is under way. That may come sooner if its replica is gone. */
     record Interrupt(long at, Attempt attempt) implements Move {}
 
-    /** End the steps, so that {@code finally} can begin. */
+    /** Ends the main steps, so that {@code finally} can begin. */
     record Close(long at, ExecutionStatus status, @Nullable String reason) implements Move {}
 
-    /** End the execution. */
+    /** Ends the execution. */
     record Conclude(
             long at, ExecutionStatus status, @Nullable String reason) implements Move {}
 

@@ -14,7 +14,10 @@ import java.util.WeakHashMap;
 
 /** Gathers what a task's {@link Script} needs to know, and asks it for the next move. Not thread-safe. */
 final class Planner {
-    /** An action that the view lacks may be just behind in the log. The limit is for a decider on another epoch. */
+    /**
+     * How long to wait for an action that is not defined, since the definitions may just be behind in the log. The
+     * limit matters when the decider counts in another epoch, so that positions cannot be compared.
+     */
     private static final long UNDEFINED_GRACE_MILLIS = 3_000;
 
     private static final long LOOK_AGAIN_MILLIS = 100;
@@ -62,7 +65,7 @@ final class Planner {
         return new Plan(task, script, situation, move);
     }
 
-    /** Whether, but for this attempt, the same call would be the next one. */
+    /** Whether the execution would ask for the same call if this attempt had not been announced. */
     boolean stillWants(Task task, Attempt attempt) {
         Execution known = task.execution();
         if (!known.made().stream()

@@ -95,7 +95,7 @@ public final class Producer {
     private long progressAt;
     private boolean hasRead;
 
-    /** {@code definitions} must be a view of the actions. */
+    /** {@code definitions} must include the actions. */
     public Producer(
             Replica replica,
             Bus bus,
@@ -162,7 +162,7 @@ public final class Producer {
                 settings.retention());
         recovery.start();
 
-        // Until the view has caught up, it may lack an action or hold one that has since been changed.
+        // Until the definitions have caught up, they may lack an action or hold one that has since been changed.
         lease.onlyWhile(() -> definitions.follower().isCaughtUp() && standing.isFitForLease());
         lease.onChange(worker::wake);
         followers.runAround(() -> {}, this::close);
@@ -266,7 +266,10 @@ public final class Producer {
         return dispatcher.step(isCaughtUp());
     }
 
-    /** The view of the definitions reads the log, and so knows when that has lost its tail. A start counts as a break. */
+    /**
+     * Publishes the recent outcomes again if the log may have lost its tail. The follower of the definitions knows when
+     * that is. A start of the process counts too.
+     */
     private void repeatOutcomesAfterABreak() {
         Follower.Status log = definitions.follower().status();
         if (log.gaps() + log.syncs() != logBreaks && definitions.follower().isCaughtUp() && !standing.isCutOff()) {

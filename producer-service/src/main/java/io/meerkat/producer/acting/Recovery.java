@@ -193,7 +193,7 @@ final class Recovery {
         }
     }
 
-    /** The executions in memory that something has happened to, unless that is so long ago that the peers have forgotten. */
+    /** The executions in memory that have made progress, except those so old that the peers have forgotten them. */
     private List<Task> news() {
         return backlog.tasks().values().stream()
                 .filter(task -> task.execution().hasBegun() || task.execution().outcome() != null)

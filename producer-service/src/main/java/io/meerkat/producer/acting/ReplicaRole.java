@@ -14,7 +14,10 @@ final class ReplicaRole {
     /** In a heartbeat, says that the replica is stopping or has no disk, so that no peer should count on it. */
     private static final String IMPAIRED = "producer.impaired";
 
-    /** Two that stop together must each hear of the other before they decide that it will take over. */
+    /**
+     * Two replicas that stop together need this long to hear of each other. Otherwise each would count on the other to
+     * take over.
+     */
     private static final long NOTICE_MILLIS = 600;
 
     /** The end of the drain that is kept for the calls of {@code finally}. */
@@ -72,7 +75,10 @@ final class ReplicaRole {
         return !isMine(replicaId) && !replica.isGone(replicaId);
     }
 
-    /** With no rival, nothing needs to come back through the stream before it counts. */
+    /**
+     * Whether this is the only producer there can be, so that nothing has to be read back from the stream before it
+     * counts.
+     */
     boolean isAlone() {
         return replica.isAlone();
     }
@@ -85,7 +91,7 @@ final class ReplicaRole {
         return journal.failure().isPresent();
     }
 
-    /** One with no disk leaves the lease to a peer that has one, if there is any. */
+    /** A replica whose disk has failed leaves the lease to a peer with a working one, if there is any. */
     boolean isFitForLease() {
         return !hasNoDisk() || !hasSuccessor();
     }
@@ -94,7 +100,7 @@ final class ReplicaRole {
         return lease.isHeld();
     }
 
-    /** Asking renews the lease. */
+    /** Whether this replica may make a call now. Asking renews the lease. */
     boolean mayAct() {
         return lease.mayAct();
     }

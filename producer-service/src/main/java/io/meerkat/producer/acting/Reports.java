@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the rules, the metrics and the operators how executions go. Not thread-safe. */
 final class Reports {
-    /** Well within the ten minutes for which the engine knows an outcome again. */
+    /** Outcomes of this age may be published again. The engine recognises a repeat for ten minutes. */
     static final long RECENT_MILLIS = Duration.ofMinutes(5).toMillis();
 
     private static final Set<ExecutionStatus> BAD =

@@ -30,7 +30,7 @@ final class ResultPublisher {
     private final Outbox outbox;
     private final Worker worker;
 
-    /** From a count of the outbox's items to the last letter among them. */
+    /** Maps a count of the outbox's items to the number of the last pending message among them. */
     private final NavigableMap<Long, Long> inOutbox = new TreeMap<>();
 
     private long lastInOutbox;
@@ -43,7 +43,7 @@ final class ResultPublisher {
         this.worker = worker;
     }
 
-    /** After a SYNC, the letters have other numbers. */
+    /** Forgets what is in the outbox, because after a SYNC the pending messages have other numbers. */
     void startOver() {
         inOutbox.clear();
         lastInOutbox = 0;

@@ -23,11 +23,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out an execution's next move from its facts, its definition and its situation. It has no state, clock or I/O.
+ * Works out an execution's next move from its recorded facts, its definition and its {@link ScriptContext}. It has no
+ * state, clock or I/O.
  *
- * <p>The steps run in order, each with the attempts that {@code retry} allows. One that is still owed after those goes into
- * overtime. When the steps end, an action with {@code finally} gets a verdict and then runs {@link Finally}. Last comes the
- * outcome.
+ * <p>The steps run in order, each with the attempts that {@code retry} allows. A step that has used those up while its
+ * cause still stands goes into "overtime", where it is tried at longer intervals. When the steps end, an action with
+ * {@code finally} records their result and then runs {@link Finally}. Last comes the outcome.
  */
 final class Script {
     /** A call is made within this long of the start of its attempt, or not at all. */
@@ -80,7 +81,10 @@ final class Script {
         return made.isEmpty() || made.stream().anyMatch(Finally::mayHaveLanded);
     }
 
-    /** For one that has not succeeded: its {@code finally} has failed, or with none it has stopped half-way. */
+    /**
+     * Whether a failed execution may have left a device on, because its {@code finally} has failed or because it has
+     * none and stopped halfway.
+     */
     boolean mayHaveLeftSomethingOn() {
         return isGuarded() ? cleanUp().failure() != null : new StepAttempts(made).any(Result.SUCCEEDED);
     }
@@ -100,7 +104,10 @@ final class Script {
         return execution.outcome() == null || (isGuarded() && owed(ScriptContext.timeless(notices)) != null);
     }
 
-    /** Once no work is left. A {@code finally} that has succeeded in overtime takes its failure back. */
+    /**
+     * The status once no work is left. If {@code finally} failed at first and succeeded later, that failure no longer
+     * counts.
+     */
     ExecutionStatus finalStatus() {
         Execution.Ruling verdict = execution.verdict();
         boolean mended = execution.status() == ExecutionStatus.FAILED
@@ -230,7 +237,8 @@ final class Script {
         boolean spent = tries.failures() >= action.attempts();
         long pause = tries.backoff(action.backoff());
         long at = now.after(pause);
-        // A later step does not expire, but its target may not keep the earlier ones in force for as long as it likes.
+        // A later step does not expire. Its retries are still bounded, since the effect of the earlier steps lasts
+        // meanwhile.
         boolean timely = step > 0
                 ? tries.ending().retryAfterMillis() <= deadline.limit()
                 : deadline.isFresh(at) || (deadline.isOwedAnyway(at) && tries.span() + pause <= deadline.limit());
@@ -323,7 +331,7 @@ final class Script {
                                 || StepAttempts.at(made, step, null).any(Result.SUCCEEDED));
     }
 
-    /** One that may have taken effect, and must not be repeated. */
+    /** An attempt that may have taken effect and must not be repeated, if there is one. */
     private @Nullable Attempt doubtful(List<Attempt> tries) {
         return tries.stream()
                 .filter(one -> one.endedAs(Result.UNANSWERED) || one.endedAs(Result.INTERRUPTED))

@@ -8,8 +8,8 @@ import java.util.Set;
  * What an execution's next move depends on, besides its own facts. The times are all on one clock.
  *
  * @param sureAt nothing expires before this, as the clock may be about to be corrected
- * @param excused how much of its age it has spent behind other keys and other actions
- * @param behindOwnAction for how long it has waited behind earlier runs of the same action and key
+ * @param excused how long it has been queued behind other keys and other actions, which does not count as its age
+ * @param behindOwnAction how long it has been queued behind earlier runs of the same action and key
  * @param behindOwed it still waits behind one of those, which is in overtime
  */
 record ScriptContext(

@@ -33,7 +33,7 @@ final class Scripts {
         return new Script(execution, definition.orElse(null));
     }
 
-    /** Whether the view knows all that was defined before the cause. */
+    /** Whether the definitions include all that was defined before the cause. */
     boolean hasRead(Cause cause) {
         return definitions.follower().hasPassed(cause.epoch(), cause.offset());
     }

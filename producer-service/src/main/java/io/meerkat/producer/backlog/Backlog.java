@@ -29,7 +29,7 @@ public final class Backlog {
     private final NavigableMap<Long, Task> bySeq = new TreeMap<>();
     private final Set<Task> open = new LinkedHashSet<>();
 
-    // The one that changed longest ago comes first in these.
+    // In this set and the next, the task that changed longest ago comes first.
     private final Set<Task> unarchived = new LinkedHashSet<>();
     private final Set<Task> archived = new LinkedHashSet<>();
 
@@ -80,8 +80,8 @@ public final class Backlog {
     }
 
     /**
-     * For how many milliseconds, in all, some producer has been able to make calls. An execution that does not start in
-     * such a time is behind other work.
+     * For how many milliseconds, in all, some producer has been able to make calls. If an execution has not started in
+     * such a time, it was queued behind other work and not held up by an outage.
      */
     public long served() {
         return served;
@@ -106,7 +106,7 @@ public final class Backlog {
         lastNumber = Math.max(lastNumber, number);
     }
 
-    /** The replica ids that this data folder has had. */
+    /** The replica ids of the processes that have used this data folder. */
     public Set<String> lives() {
         return lives;
     }
@@ -245,8 +245,8 @@ public final class Backlog {
     }
 
     /**
-     * For a start beside a history that is not the one it was filling. What that other one had is read from the stream again,
-     * and the rest is given numbers that this one does not use.
+     * Prepares for a start with another database than the one that this backlog was archiving to. What the old one held
+     * is read from the stream again, and the other tasks get numbers that the new one does not use.
      */
     public void partFromHistory(long lastSeq) {
         for (Task task : List.copyOf(bySeq.values())) {
@@ -316,7 +316,7 @@ public final class Backlog {
         return changes;
     }
 
-    /** Forgets all but the lives, which are this data folder's own. */
+    /** Forgets everything but the replica ids, which belong to this data folder. */
     void clear() {
         Stream.of(open, unarchived, archived, changed).forEach(Set::clear);
         Stream.of(byId, bySeq, bytesByRule).forEach(Map::clear);

@@ -126,7 +126,10 @@ public final class BacklogJournal implements AutoCloseable {
         return whole;
     }
 
-    /** Names this line of states. The history is marked with it, so that one which belongs to another is noticed. */
+    /**
+     * Identifies the state since it was last replaced from outside. The history is marked with it, so that a database
+     * which belongs to another state is noticed.
+     */
     public String generation() {
         return generation;
     }
@@ -241,7 +244,10 @@ public final class BacklogJournal implements AutoCloseable {
         return new Copy(host.newId(), log.endOffset(), other.copy());
     }
 
-    /** Puts the copy in place of the backlog, and commits. The other two run under the same hold of the lock. */
+    /**
+     * Puts the copy in place of the backlog, and commits. {@code before} and {@code after} run around the change, with
+     * the lock held throughout.
+     */
     public boolean install(Copy copy, Runnable before, Runnable after) {
         synchronized (snapshots) {
             synchronized (this) {

@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Keeps the actions of each rule and key in order. They run one at a time, except that one which has used up its usual
- * attempts stands aside, and goes on trying while the others pass it. Not thread-safe.
+ * Keeps the actions of each rule and key in order. They run one at a time. The exception is an action that has used up
+ * its usual attempts: it "stands aside", and goes on trying while the others pass it. Not thread-safe.
  */
 public final class Lanes {
     private final Backlog backlog;

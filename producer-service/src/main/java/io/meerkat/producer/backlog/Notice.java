@@ -9,7 +9,7 @@ import io.meerkat.messages.Signal;
 public enum Notice {
     /** Its raise came from old readings, so the clear may be right behind it. */
     BACKDATED,
-    /** It is not known whether its cause still stands. */
+    /** It is not known whether its cause still stands, so it is not tried after it has expired. */
     NOT_OWED,
     ALARM_CLEARED,
     /** The clear of its alarm has actions of its own, which are waiting. */

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The messages for one topic that have yet to be published for good, in order. Not thread-safe. */
 public final class PendingMessages {
-    /** A message as JSON. */
+    /** A pending message, as JSON. */
     public record Letter(long number, String json) {}
 
-    /** New letters, and the number up to which all are done with. */
+    /** The new messages, and the number up to which all have been published. */
     record Saved(List<Letter> added, long removedUpTo) {}
 
     private final NavigableMap<Long, String> letters = new TreeMap<>();
@@ -38,7 +38,7 @@ public final class PendingMessages {
         return found;
     }
 
-    /** This is not worth a write of its own, since a letter that is published again is known by its id. */
+    /** Forgets published messages. That is not worth a write of its own, since readers recognise a repeat by its id. */
     public void removeUpTo(long number) {
         letters.headMap(number, true).clear();
         removedUpTo = Math.max(removedUpTo, number);

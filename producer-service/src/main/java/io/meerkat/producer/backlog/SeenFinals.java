@@ -17,8 +17,9 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
- * Tells a repeated FINAL from a new one. The recent ones are known by a 64-bit fingerprint of their id, so a decider that
- * has diverged can add a FINAL but suppress none. Older ones are known only by lying below a floor. Not thread-safe.
+ * Tells a repeated FINAL from a new one. Recent FINALs are known by a 64-bit fingerprint of their id, so a decider that
+ * has diverged can add a FINAL but cannot suppress one. Older FINALs are known only by their position, which is at or
+ * below the "floor" of their epoch. Not thread-safe.
  */
 public final class SeenFinals {
     private static final long KEPT_MILLIS = Duration.ofDays(30).toMillis();
@@ -69,7 +70,10 @@ public final class SeenFinals {
     private Draft current = new Draft();
     private Draft unsaved = new Draft();
 
-    /** Another version of the engine may only go on from where the first left off, as that may die in mid-record. */
+    /**
+     * Whether this FINAL has not been read before. A decider of another engine version may only continue from where the
+     * first left off, since the first may have died in the middle of a record.
+     */
     public boolean isNew(String compositeId, Position position, String engine) {
         if (has(fingerprint(compositeId)) || isBelowFloor(position)) {
             return false;

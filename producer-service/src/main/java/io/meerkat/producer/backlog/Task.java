@@ -29,7 +29,7 @@ public final class Task {
     @Nullable
     String event;
 
-    /** The history has it as it is now. */
+    /** Whether the history has its present state. */
     boolean archived;
 
     /** The history may have an earlier state of it. */
@@ -49,7 +49,7 @@ public final class Task {
     long stopwatchAtArrival;
     long behindOwedSince;
 
-    // These belong to Schedule.
+    // These belong to Scheduler.
     long dueAt;
     Scheduler.@Nullable Group group;
     boolean ready;
@@ -86,12 +86,12 @@ public final class Task {
         return work != null;
     }
 
-    /** Only for one that is open. */
+    /** Throws unless the task is open. */
     public TaskState work() {
         return requireNonNull(work);
     }
 
-    /** Only for one that is open. See {@link Arrival#event}. */
+    /** Throws unless the task is open. See {@link Arrival#event}. */
     public String event() {
         return requireNonNull(event);
     }

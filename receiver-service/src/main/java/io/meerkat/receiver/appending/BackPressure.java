@@ -19,9 +19,10 @@ import org.slf4j.LoggerFactory;
 /**
  * Slows senders while even the most advanced decider is far behind the log. Thread-safe, and never waits.
  *
- * <p>During such an overload the log may grow by half of what that decider reads. So the backlog shrinks and retention
- * cannot overtake it, and yet senders are not shut out for as long as that takes. A decider that gains quickly, as after a
- * restart, earns more than they use. With no decider at work there is nobody to wait for, and all is admitted.
+ * <p>During such an overload, the log may grow by half of what that decider reads. So the backlog shrinks and retention
+ * cannot overtake it, and yet senders are not shut out meanwhile. A decider that catches up quickly, as after a
+ * restart, allows more than senders use. If no decider is running there is nobody to wait for, and everything is
+ * admitted.
  */
 public final class BackPressure {
     static final String REASON = "the deciders are behind the log, so senders are slowed until they have caught up";
@@ -31,7 +32,7 @@ public final class BackPressure {
     private static final long MOST_DELAY_MILLIS = 10_000;
     private static final long MOST_UNREAD_BYTES = LogGrowth.REMEMBERED_BYTES / 4;
 
-    /** What an overload admits before the decider has earned anything: ordinary traffic for some seconds. */
+    /** How much an overload admits before the decider has read anything. It is some seconds of ordinary traffic. */
     private static final long ADVANCE_BYTES = 1 << 20;
 
     /** How many bytes the log had, and how many of them the decider had read, as an overload began. */

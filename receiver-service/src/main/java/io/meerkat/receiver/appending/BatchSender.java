@@ -6,8 +6,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Takes batches to the log. It has one message on its way at a time, so what arrives meanwhile shares the next, and
- * readers can rely on a stamp being later than the receiver's previous record. Only the clock's worker calls it.
+ * Takes batches to the log. Only one message is on its way at a time, so what arrives meanwhile shares the next, and
+ * readers can rely on each stamp being later than the receiver's previous one. Only the {@link LogAppender}'s worker
+ * calls it.
  */
 interface BatchSender {
     /** Attends to what is under way. */
@@ -31,6 +32,6 @@ interface BatchSender {
     /** Empty if no other receiver can reach the log. This too may be called from any thread. */
     Optional<Lease> lease();
 
-    /** Answers for all that it has taken. */
+    /** Completes or fails the result of every batch that it has taken. */
     void close();
 }

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** For a bus that is this process's own. That flushes what it confirms, so a spool would only write everything twice. */
+/**
+ * Sends batches straight to the embedded log. That log flushes before it confirms, so a spool would only write
+ * everything twice.
+ */
 final class DirectSender implements BatchSender {
     private final Bus bus;
     private final Worker worker;
@@ -59,7 +62,7 @@ final class DirectSender implements BatchSender {
         return SpoolStatus.NONE;
     }
 
-    /** The bus answers for what is on its way. */
+    /** The bus completes the results of the batches that are on their way. */
     @Override
     public void close() {}
 }

@@ -148,7 +148,10 @@ public final class LogAppender implements AutoCloseable {
         stamper.tellOfRejecting(reasons);
     }
 
-    /** For what only one receiver may do, and empty if this is the only one. Its user must say when it is wanted. */
+    /**
+     * The lease for work that only one receiver may do, or empty if there can be no other receiver. Its user must say
+     * when it is wanted.
+     */
     public Optional<Lease> lease() {
         return courier.lease();
     }
@@ -225,7 +228,7 @@ public final class LogAppender implements AutoCloseable {
         return result;
     }
 
-    /** Answers every request that is still open. What the log lacks stays in the spool for the next life. */
+    /** Answers every request that is still open. What the log lacks stays in the spool for the next start. */
     @Override
     public void close() {
         worker.close();

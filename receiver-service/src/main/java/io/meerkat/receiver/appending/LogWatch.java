@@ -18,7 +18,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows the log for what receivers wrote: this one's messages go to the read-back, the others' to the pacing. */
+/**
+ * Follows the log to see what receivers have written. This receiver's own messages show how much of its spool is
+ * stored, and the others' tell {@link Pacing} how far they have got.
+ */
 final class LogWatch implements MessageHandler {
     private static final Logger LOG = LoggerFactory.getLogger(LogWatch.class);
 
@@ -31,7 +34,10 @@ final class LogWatch implements MessageHandler {
     final Pacing pacing = new Pacing();
     final List<String> earlierLives;
 
-    /** It rides on this follower to spare a reader of the whole log. Nobody claims it until it is wanted. */
+    /**
+     * The receivers' lease uses this follower, which saves another reader of the whole log. Nobody claims it until it
+     * is wanted.
+     */
     final Lease lease;
 
     private final Path folder;

@@ -5,15 +5,19 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Keeps a backlog from running ahead of the other receivers'. Readers must hold whatever does, and can hold only so much.
- * All times are this process's elapsed time, so wrong wall clocks do not matter. Thread-safe.
+ * After an outage, keeps this receiver from sending its backlog much faster than the other receivers send theirs.
+ * Readers put the backlogs in order of time, and can hold back only so much. All times are this process's elapsed time,
+ * so wrong wall clocks do not matter. Thread-safe.
  */
 final class Pacing {
     private static final long GRACE = Spooled.GRACE.toMillis();
     private static final long LEAD_MILLIS = 250;
     private static final int MOST_PEERS = 256;
 
-    /** It has sent what it accepted before {@code frontier}. Delay makes that seem later, so two never wait for each other. */
+    /**
+     * Another receiver, which has sent all that it accepted before {@code frontier}. Delay on the way makes that time
+     * seem later, so two receivers never wait for each other.
+     */
     private record Peer(long frontier, long heardAt) {}
 
     private final Map<String, Peer> peers = new TreeMap<>();

@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt to bring the log up to the end of the spool. It first says that a backlog is coming and waits to read that
- * back, which shows what the log has; a lost tail then goes out before the backlog that followed it.
+ * One attempt to send the whole spool to the log. It first announces the backlog and waits to read that back, which
+ * shows how much the log already has. If the log has lost its tail, that is then sent before the newer entries.
  */
 final class SpoolDrain {
     private static final int CHUNK_BYTES = 256 << 10;
@@ -48,7 +48,7 @@ final class SpoolDrain {
         this.frontier = since;
     }
 
-    /** What to publish now that the previous parcel is stored, if anything. */
+    /** The next message to publish, if any, now that the previous one is stored. */
     @Nullable
     Parcel next() {
         Stamp stamp = stamper.stamp();
@@ -112,7 +112,10 @@ final class SpoolDrain {
         return Wire.encode(new Spooled(stamp, watch.earlierLives, false, more, age, List.of()), batches);
     }
 
-    /** In this life's elapsed time. Only the wall clock links that to an earlier life's. */
+    /**
+     * When an entry was accepted, in this process's elapsed time. For an entry of an earlier process, that is worked
+     * out from the wall clock.
+     */
     private static long acceptedAt(byte[] entry, Stamp now) {
         MessageHead heading = MessageHead.of(entry);
         Stamp then = heading == null ? now : heading.stamp();

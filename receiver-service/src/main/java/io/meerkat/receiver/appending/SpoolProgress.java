@@ -10,7 +10,10 @@ import java.util.zip.CRC32C;
  * Positions are the spool's, and times this process's elapsed time. Thread-safe.
  */
 final class SpoolProgress {
-    /** Far longer than a broker's machine keeps a write in memory only. */
+    /**
+     * How long entries are kept after they were seen in the log. That is far longer than a broker's machine keeps a
+     * write in memory only.
+     */
     static final Duration KEEP = Duration.ofMinutes(2);
 
     private static final int MOST_AWAITED = 100_000;
@@ -69,7 +72,7 @@ final class SpoolProgress {
         awaited.add(new Sent(stampedAt, checksum(message), from, to));
     }
 
-    /** The log has one of this life's messages. */
+    /** Takes note that one of this process's messages has been read from the log. */
     synchronized void echo(byte[] message, long stampedAt, long now) {
         lastEcho = Math.max(lastEcho, stampedAt);
         long checksum = checksum(message);
@@ -89,7 +92,8 @@ final class SpoolProgress {
         if (marks.isEmpty() || now - marks.getLast().at() >= MARK_EVERY_MILLIS) {
             marks.add(new Mark(logged, now));
         }
-        // By stamps that came back, so that nothing is dropped during an outage, which may end in a shortened log.
+        // Time is measured by stamps that were read back. So nothing is dropped during an outage, after which the log
+        // may be shorter.
         while (!marks.isEmpty() && stampedAt - marks.getFirst().at() >= KEEP.toMillis()) {
             expendable = marks.removeFirst().logged();
         }

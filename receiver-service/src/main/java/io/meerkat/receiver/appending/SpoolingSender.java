@@ -29,7 +29,10 @@ import org.slf4j.LoggerFactory;
 final class SpoolingSender implements BatchSender {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolingSender.class);
 
-    /** With the slowest tick, still short of a pause that readers would take for nobody listening. */
+    /**
+     * How long a publish may hang before batches go to the spool alone. Even with the slowest tick, that is shorter
+     * than a pause that deciders would take to mean that no receiver is running.
+     */
     private static final long STALL_MILLIS = 2_000;
 
     /** A sender that is kept waiting behind a long backlog would time out, and send its events twice. */

@@ -5,7 +5,7 @@ import io.meerkat.messages.Stamp;
 import java.util.List;
 import java.util.Map;
 
-/** Reads the clocks for one life of the receiver. Thread-safe. */
+/** Makes the stamps of one run of the receiver, from its wall clock and its elapsed time. Thread-safe. */
 final class Stamper {
     /** Only inputs with a subscription: one that is posted to has no connection that could be up or down. */
     private record Inputs(List<String> connected, List<String> awaited) {}

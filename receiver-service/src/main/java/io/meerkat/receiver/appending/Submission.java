@@ -164,7 +164,10 @@ public final class Submission {
         return via;
     }
 
-    /** A batch has one word on actions, and one subscription. */
+    /**
+     * Submissions share a batch only if they agree on whether actions run, and come from the same subscription or from
+     * none.
+     */
     boolean canShareBatchWith(Submission other) {
         return actions == other.actions && via == null && other.via == null;
     }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Queue;
 import org.springframework.http.HttpStatus;
 
-/** The submissions that wait for the clock, in order of arrival. Thread-safe. */
+/** The submissions that wait for the {@link LogAppender}, in order of arrival. Thread-safe. */
 final class SubmissionQueue {
     /** Large enough to share one flush among thousands of events, and small enough for readers to take at once. */
     static final long GROUP_BYTES = 1 << 20;
@@ -21,7 +21,7 @@ final class SubmissionQueue {
         this.capacity = capacity;
     }
 
-    /** An empty intake takes a submission of any size, as trying again could never help that one. */
+    /** An empty queue takes a submission of any size, since trying again later could never help that one. */
     synchronized void add(Submission submission) {
         if (closed) {
             throw stopping();

@@ -1,4 +1,7 @@
-/** The papers' Clock: stamps accepted events, appends them to the log in groups, and ticks when idle. */
+/**
+ * Stamps accepted events, appends them to the log in groups, and writes a tick when idle. The papers call this the
+ * Clock.
+ */
 @NullMarked
 package io.meerkat.receiver.appending;
 

@@ -12,11 +12,12 @@ import java.util.List;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a life leaves for the next. Losing it, or finding an older one, only means that more is sent again.
+ * How far the spool had got, for the next start. Losing it, or finding an older one, only means that more is sent
+ * again.
  *
  * @param bookmark how far the log had been read
  * @param logged the position up to which the spool had been found in the log by then
- * @param lives the last few that used this spool, oldest first
+ * @param lives the ids of the last few processes that used this spool, oldest first
  */
 public record SpoolPosition(String bookmark, long logged, List<String> lives) {
     private static final SpoolPosition NONE = new SpoolPosition("", 0, List.of());
