@@ -41,7 +41,7 @@ public final class Forwarder {
 
     private final ForwarderStore store;
     private final CompositeHistory history;
-    private final SinkStates ledger;
+    private final SinkStates sinkStates;
 
     private final Follower follower;
 
@@ -62,12 +62,12 @@ public final class Forwarder {
         var publisher = new Publisher(bus);
         this.store = store;
         this.history = new CompositeHistory(store, host);
-        this.ledger = new SinkStates(store, history);
+        this.sinkStates = new SinkStates(store, history);
         this.follower = Acknowledgements.follow(
                 ForwarderStore.READER, Topic.COMPOSITES, new HistoryMachine(), store::flush, replica, followers);
         Lease lease = follower.lease(LEASE);
-        this.sinks = new Sinks(replica, publisher, definitions, follower, history, ledger, store::flush);
-        this.deliveries = new Deliveries(host, publisher, lease, sinks, ledger, history, caller, sinkSettings);
+        this.sinks = new Sinks(replica, publisher, definitions, follower, history, sinkStates, store::flush);
+        this.deliveries = new Deliveries(host, publisher, lease, sinks, sinkStates, history, caller, sinkSettings);
         this.pruning = host.worker("forwarder-prune", new Retention(host, history, sinks, historySettings)::prune);
 
         Worker worker = deliveries.worker();
@@ -102,7 +102,7 @@ public final class Forwarder {
 
     /** The store has lost its last writes. The stream still has them, so it is read again from the stored bookmark. */
     void rewind() {
-        follower.rewind(() -> history.replace(ledger::load));
+        follower.rewind(() -> history.replace(sinkStates::load));
     }
 
     public Follower follower() {
@@ -139,7 +139,7 @@ public final class Forwarder {
             } else if (message instanceof Message.Composite composite) {
                 history.add(List.of(composite));
             } else if (message instanceof SinkMessage news) {
-                ledger.apply(news);
+                sinkStates.apply(news);
                 if (news instanceof SinkMessage.Defined) {
                     // A sink's start must outlast a power cut, and the stream does not flush.
                     store.flush();
@@ -161,7 +161,7 @@ public final class Forwarder {
 
         @Override
         public void onCaughtUp(Delivery end) {
-            ledger.restateAll();
+            sinkStates.restateAll();
         }
 
         @Override
@@ -173,7 +173,7 @@ public final class Forwarder {
         public void restore(InputStream in, Bookmark bookmark) throws IOException {
             history.replace(() -> {
                 store.replaceFrom(in, bookmark, StoredNotes::check);
-                ledger.load();
+                sinkStates.load();
             });
             sinks.replaced();
         }

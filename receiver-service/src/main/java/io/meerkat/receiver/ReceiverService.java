@@ -29,12 +29,12 @@ public class ReceiverService {
     }
 
     @Bean
-    LogAppender receiverClock(
+    LogAppender receiverAppender(
             Followers followers,
             Replica replica,
             Bus bus,
             Settings settings,
-            ReceiverSettings clockSettings,
+            ReceiverSettings receiverSettings,
             Definitions definitions,
             MeterRegistry meters) {
         Path spool = settings.dataDir().resolve("receiver").resolve("spool");
@@ -42,7 +42,7 @@ public class ReceiverService {
                 new BackPressure(replica, followers, settings.retention().toBytes());
         // That follower passes over the events without decoding them, so it is at the end of the log.
         definitions.follower().watch(backPressure::onLogged);
-        return new LogAppender(replica.host(), followers, replica, bus, spool, clockSettings, backPressure, meters);
+        return new LogAppender(replica.host(), followers, replica, bus, spool, receiverSettings, backPressure, meters);
     }
 
     @Bean
@@ -53,13 +53,13 @@ public class ReceiverService {
     }
 
     @Bean
-    RejectingInputs receiverRejectingInputs(Definitions definitions, LogAppender clock) {
+    RejectingInputs receiverRejectingInputs(Definitions definitions, LogAppender appender) {
         var rejecting = new RejectingInputs(
                 input -> definitions
                         .find(Kind.INPUT, input.name())
                         .filter(now -> now.definition().document().equals(input.document()))
                         .isPresent(),
-                clock::tellOfRejecting);
+                appender::tellOfRejecting);
         definitions.onChange(Kind.INPUT, applied -> {
             if (applied.outcome() instanceof Outcome.Changed || applied.outcome() instanceof Outcome.Deleted) {
                 rejecting.forget(applied.change().name());
@@ -69,7 +69,7 @@ public class ReceiverService {
     }
 
     @Bean
-    Readiness receiverHealthIndicator(LogAppender clock, Followers followers, Bus bus) {
-        return new Readiness(clock, followers, bus);
+    Readiness receiverHealthIndicator(LogAppender appender, Followers followers, Bus bus) {
+        return new Readiness(appender, followers, bus);
     }
 }

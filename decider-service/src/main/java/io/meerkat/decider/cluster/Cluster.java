@@ -61,14 +61,14 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
                 .toList();
         // A process that stopped in good order, or has been started again, is not missed.
         List<Replica.Sighting> shown = sightings.stream()
-                .filter(seen -> seen.isLive() || !(seen.presence().leaving() || isReplaced(seen, sightings)))
+                .filter(seen -> seen.isLive() || !(seen.heartbeat().leaving() || isReplaced(seen, sightings)))
                 .sorted(Comparator.comparing(
-                                (Replica.Sighting seen) -> seen.presence().name())
-                        .thenComparing(seen -> seen.presence().replica()))
+                                (Replica.Sighting seen) -> seen.heartbeat().name())
+                        .thenComparing(seen -> seen.heartbeat().replica()))
                 .toList();
         List<Member> members = SERVICES.stream()
                 .flatMap(service -> shown.stream()
-                        .filter(seen -> seen.presence().serves(service))
+                        .filter(seen -> seen.heartbeat().serves(service))
                         .map(seen -> member(service, seen, live)))
                 .toList();
         Map<String, String> leases = new TreeMap<>();
@@ -81,11 +81,11 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
     private static boolean isReplaced(Replica.Sighting gone, List<Replica.Sighting> all) {
         return all.stream()
                 .anyMatch(other -> other.age() < gone.age()
-                        && other.presence().name().equals(gone.presence().name()));
+                        && other.heartbeat().name().equals(gone.heartbeat().name()));
     }
 
     private static Member member(String service, Replica.Sighting seen, List<Heartbeat> live) {
-        Heartbeat process = seen.presence();
+        Heartbeat process = seen.heartbeat();
         Map<String, Heartbeat.Reader> own = new TreeMap<>(process.readers());
         own.keySet().removeIf(name -> !name.startsWith(service + "."));
         List<Reader> readers = own.entrySet().stream()
@@ -151,8 +151,8 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
         }
         for (Replica.Sighting seen : shown) {
             List<String> own =
-                    seen.isLive() ? seen.presence().problems() : List.of("not heard for " + wholeSeconds(seen.age()));
-            own.forEach(problem -> problems.add(seen.presence().name() + ": " + problem));
+                    seen.isLive() ? seen.heartbeat().problems() : List.of("not heard for " + wholeSeconds(seen.age()));
+            own.forEach(problem -> problems.add(seen.heartbeat().name() + ": " + problem));
         }
         return problems;
     }

@@ -11,18 +11,27 @@ import java.util.Map;
 import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The last event of each type and source, and the numbers before it. When it is full, the quietest go. Thread-safe. */
+/**
+ * Keeps the last event and the recent numbers of each type and source, for the console. When it is full, the sources
+ * that have been quiet for longest are dropped. Thread-safe.
+ */
 public final class RecentSources {
     static final long MOST_BYTES = 4 << 20;
 
     private static final int SOURCE_BYTES = 280;
 
-    /** So many events are taken in a burst, and so many a millisecond in the long run. A flood needs the processor. */
+    /**
+     * At most this many events are recorded in a burst, and a limited number each millisecond after that, since in a
+     * flood the engine needs the processor.
+     */
     private static final int BURST = 100_000;
 
     private static final int PER_MILLI = 2;
 
-    /** Past that, one in so many is taken. It is a prime, so that sensors that report in turn all get theirs. */
+    /**
+     * Past that limit, one event in this many is recorded. It is a prime, so that sensors which report in turn are all
+     * sampled.
+     */
     private static final int STRIDE = 101;
 
     private record Name(String type, String source) {}

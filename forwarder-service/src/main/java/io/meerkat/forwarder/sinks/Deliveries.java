@@ -32,12 +32,12 @@ public final class Deliveries {
     private final Publisher publisher;
     private final Lease lease;
     private final Sinks sinks;
-    private final SinkStates ledger;
+    private final SinkStates sinkStates;
     private final CompositeHistory history;
     private final SinkSettings settings;
     private final Worker worker;
     private final Caller caller;
-    private Map<String, SinkWorker> couriers = Map.of();
+    private Map<String, SinkWorker> sinkWorkers = Map.of();
     private long reportedAt = -REPORT_MILLIS;
     private @Nullable CompletableFuture<Void> lastReport;
 
@@ -46,7 +46,7 @@ public final class Deliveries {
             Publisher publisher,
             Lease lease,
             Sinks sinks,
-            SinkStates ledger,
+            SinkStates sinkStates,
             CompositeHistory history,
             Caller caller,
             SinkSettings settings) {
@@ -54,7 +54,7 @@ public final class Deliveries {
         this.publisher = publisher;
         this.lease = lease;
         this.sinks = sinks;
-        this.ledger = ledger;
+        this.sinkStates = sinkStates;
         this.history = history;
         this.settings = settings;
         this.worker = host.worker("forwarder-sinks", this::step);
@@ -80,9 +80,9 @@ public final class Deliveries {
         follow(acting);
         long pause = IDLE_MILLIS;
         if (acting) {
-            for (SinkWorker courier : couriers.values()) {
+            for (SinkWorker sinkWorker : sinkWorkers.values()) {
                 pause = Math.min(
-                        pause, courier.deliver(() -> sinks.isNewEnough(courier.entry()), lease::mayAct, caller));
+                        pause, sinkWorker.deliver(() -> sinks.isNewEnough(sinkWorker.entry()), lease::mayAct, caller));
             }
         }
         long untilReport = reportedAt + REPORT_MILLIS - host.elapsed();
@@ -97,17 +97,17 @@ public final class Deliveries {
         Map<String, SinkWorker> now = new LinkedHashMap<>();
         for (Registered entry : sinks.defined()) {
             String key = SinkStates.keyOf(entry);
-            ledger.find(key).ifPresent(recorded -> {
-                SinkWorker known = couriers.get(key);
-                SinkWorker courier = known != null
+            sinkStates.find(key).ifPresent(recorded -> {
+                SinkWorker known = sinkWorkers.get(key);
+                SinkWorker sinkWorker = known != null
                         ? known
-                        : new SinkWorker(entry, recorded, history, ledger.letters(), host, settings);
-                courier.collect();
-                courier.follow(entry, recorded, acting);
-                now.put(key, courier);
+                        : new SinkWorker(entry, recorded, history, sinkStates.letters(), host, settings);
+                sinkWorker.collect();
+                sinkWorker.follow(entry, recorded, acting);
+                now.put(key, sinkWorker);
             });
         }
-        couriers = now;
+        sinkWorkers = now;
     }
 
     /**
@@ -117,12 +117,12 @@ public final class Deliveries {
     private CompletableFuture<Void> report() {
         Map<String, SinkState> states = new LinkedHashMap<>();
         Map<String, List<DeadLetter>> letters = new HashMap<>();
-        for (SinkState state : ledger.takeRestatements()) {
+        for (SinkState state : sinkStates.takeRestatements()) {
             states.put(SinkStates.keyOf(state), state);
             letters.put(
-                    SinkStates.keyOf(state), new ArrayList<>(ledger.letters().of(SinkStates.keyOf(state))));
+                    SinkStates.keyOf(state), new ArrayList<>(sinkStates.letters().of(SinkStates.keyOf(state))));
         }
-        couriers.forEach((key, courier) -> courier.news().ifPresent(news -> {
+        sinkWorkers.forEach((key, sinkWorker) -> sinkWorker.news().ifPresent(news -> {
             states.put(key, news.state());
             letters.computeIfAbsent(key, unused -> new ArrayList<>()).addAll(news.letters());
         }));
@@ -142,8 +142,8 @@ public final class Deliveries {
     }
 
     private boolean drain() {
-        couriers.values().forEach(SinkWorker::collect);
-        if (couriers.values().stream().anyMatch(SinkWorker::isCalling)) {
+        sinkWorkers.values().forEach(SinkWorker::collect);
+        if (sinkWorkers.values().stream().anyMatch(SinkWorker::isCalling)) {
             // One slow target must not cost the others their last report.
             if (host.elapsed() - reportedAt >= REPORT_MILLIS) {
                 var unused = report();

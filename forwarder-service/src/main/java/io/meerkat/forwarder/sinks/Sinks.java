@@ -46,7 +46,7 @@ public final class Sinks {
     private final Definitions definitions;
     private final Follower composites;
     private final CompositeHistory history;
-    private final SinkStates ledger;
+    private final SinkStates sinkStates;
     private final Runnable flush;
     private final Publisher publisher;
     private Map<String, Long> unannouncedSince = Map.of();
@@ -61,14 +61,14 @@ public final class Sinks {
             Definitions definitions,
             Follower composites,
             CompositeHistory history,
-            SinkStates ledger,
+            SinkStates sinkStates,
             Runnable flush) {
         this.replica = replica;
         this.publisher = publisher;
         this.definitions = definitions;
         this.composites = composites;
         this.history = history;
-        this.ledger = ledger;
+        this.sinkStates = sinkStates;
         this.flush = flush;
         this.baseline = history.end();
     }
@@ -86,16 +86,16 @@ public final class Sinks {
 
     /** How the sink stands, as far as this replica has been told. */
     public SinkStatus status(Registered entry) {
-        SinkState state = ledger.find(SinkStates.keyOf(entry))
+        SinkState state = sinkStates.find(SinkStates.keyOf(entry))
                 .orElseGet(() -> SinkState.starting(defined(entry, 0, 0, null), history.end()));
         List<String> rules = ((SinkDefinition) entry.definition()).rules();
         return SinkStatus.of(
-                state, history.count(rules, state.passed()), ledger.letters().count(SinkStates.keyOf(entry)));
+                state, history.count(rules, state.passed()), sinkStates.letters().count(SinkStates.keyOf(entry)));
     }
 
     /** Makes a dead letter of a composite event, but only of the one that the sink keeps failing to deliver. */
     public Optional<CompletableFuture<Void>> skip(Registered entry, String compositeId) {
-        return ledger.find(SinkStates.keyOf(entry))
+        return sinkStates.find(SinkStates.keyOf(entry))
                 .filter(state -> state.isFailingAt(compositeId))
                 .flatMap(state -> history.find(compositeId)
                         .map(HistoryPosition::after)
@@ -110,7 +110,7 @@ public final class Sinks {
 
     /** Oldest first. */
     public List<DeadLetter> deadLetters(Registered entry) {
-        return ledger.letters().of(SinkStates.keyOf(entry));
+        return sinkStates.letters().of(SinkStates.keyOf(entry));
     }
 
     /** Has dead letters sent again or discarded, by whichever replica delivers. */
@@ -125,13 +125,13 @@ public final class Sinks {
     /** The names of the sinks that have dead letters. */
     public List<String> withDeadLetters() {
         return defined().stream()
-                .filter(entry -> ledger.letters().count(SinkStates.keyOf(entry)) > 0)
+                .filter(entry -> sinkStates.letters().count(SinkStates.keyOf(entry)) > 0)
                 .map(entry -> entry.definition().name())
                 .toList();
     }
 
     Optional<CompositeEvent> eventOf(DeadLetter letter) {
-        return ledger.letters().eventOf(letter);
+        return sinkStates.letters().eventOf(letter);
     }
 
     /** The names of the sinks whose last delivery failed. */
@@ -141,7 +141,7 @@ public final class Sinks {
 
     List<SinkState> failingStates() {
         return defined().stream()
-                .flatMap(entry -> ledger.find(SinkStates.keyOf(entry)).stream())
+                .flatMap(entry -> sinkStates.find(SinkStates.keyOf(entry)).stream())
                 .filter(state -> state.failures() > 0)
                 .toList();
     }
@@ -150,7 +150,7 @@ public final class Sinks {
     public List<HistoryPosition> needs() {
         // This is read first, because the baseline moves on only after a sink that starts from it has its state.
         HistoryPosition unannounced = isCurrent() ? baseline : HistoryPosition.START;
-        return Stream.concat(Stream.of(unannounced), ledger.all().stream().map(SinkState::passed))
+        return Stream.concat(Stream.of(unannounced), sinkStates.all().stream().map(SinkState::passed))
                 .toList();
     }
 
@@ -160,12 +160,12 @@ public final class Sinks {
      */
     public synchronized void forgetDeleted() {
         Set<String> now = new TreeSet<>();
-        for (SinkState state : ledger.all()) {
+        for (SinkState state : sinkStates.all()) {
             if (isCurrent() && hasReached(state.source()) && !isDefined(state)) {
                 now.add(SinkStates.keyOf(state));
             }
         }
-        now.stream().filter(orphans::contains).forEach(ledger::remove);
+        now.stream().filter(orphans::contains).forEach(sinkStates::remove);
         orphans = now;
     }
 
@@ -185,7 +185,7 @@ public final class Sinks {
 
     /** False while the stream has told of a change that this definition lacks, and that may widen its rules. */
     boolean isNewEnough(Registered entry) {
-        return ledger.find(SinkStates.keyOf(entry))
+        return sinkStates.find(SinkStates.keyOf(entry))
                 .map(SinkState::source)
                 .filter(source -> source.version() <= entry.version()
                         || (hasReached(source)
@@ -205,7 +205,7 @@ public final class Sinks {
         Map<String, Long> since = new TreeMap<>();
         for (Registered entry : defined()) {
             String key = SinkStates.keyOf(entry);
-            if (ledger.find(key).isEmpty()) {
+            if (sinkStates.find(key).isEmpty()) {
                 long first = unannouncedSince.getOrDefault(key, now);
                 boolean due = now - first >= START_PATIENCE_MILLIS;
                 since.put(key, due ? now : first);

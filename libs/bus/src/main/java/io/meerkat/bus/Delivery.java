@@ -10,8 +10,8 @@ public interface Delivery {
     boolean isAtOrAfter(MessageId other);
 
     /**
-     * Names this life of the stream. It grows when a stream is found shortened or replaced, as offsets then repeat, and
-     * when a message shows that another reader has a greater one.
+     * Tells apart the periods between which offsets may repeat. It grows when the stream is found to be shortened or
+     * replaced, and when a message shows that another reader has a greater epoch.
      */
     long epoch();
 

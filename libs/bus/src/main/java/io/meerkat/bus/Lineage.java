@@ -1,11 +1,12 @@
 package io.meerkat.bus;
 
 /**
- * How much of a topic a reader has seen in all its lives. It is part of the bookmark, so it goes with the state when
- * that is copied. The lesser of two has the more complete history, wherever in the stream each stands. No clock has a
- * say in it.
+ * Measures how complete a reader's history of a topic is, so that replicas can tell whose state to copy. It is part of
+ * the bookmark, so it goes with the state when that is copied. The lesser of two is the more complete, wherever in the
+ * stream each reader stands. It depends on no clock.
  *
- * @param shortfall offsets that were gone before it could read them, less those that it read and the stream later lost
+ * @param shortfall the number of offsets that were gone before it could read them, less those that it read and the
+ *     stream later lost
  */
 public record Lineage(long shortfall) implements Comparable<Lineage> {
     public boolean isMoreCompleteThan(Lineage other) {

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Remembers the notes for an address. */
-public record Ear(String address, List<String> heard, Bus.Subscription subscription) {
-    public static Ear at(Bus bus, String address) {
+public record NoteListener(String address, List<String> heard, Bus.Subscription subscription) {
+    public static NoteListener at(Bus bus, String address) {
         var heard = new CopyOnWriteArrayList<String>();
-        return new Ear(address, heard, bus.listen(address, note -> heard.add(new String(note, UTF_8))));
+        return new NoteListener(address, heard, bus.listen(address, note -> heard.add(new String(note, UTF_8))));
     }
 
     /** Repeats a note until it arrives, as any may be lost, and returns all that has been heard. */

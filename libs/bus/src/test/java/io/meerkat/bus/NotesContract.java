@@ -46,14 +46,14 @@ public abstract class NotesContract {
         bus.listen("a.b", note -> {
             throw new IllegalStateException("a clumsy listener");
         });
-        List<Ear> ears = List.of(Ear.at(bus, "a.b"), Ear.at(bus, "a.b"));
-        var other = Ear.at(bus, "a.#");
+        List<NoteListener> noteListeners = List.of(NoteListener.at(bus, "a.b"), NoteListener.at(bus, "a.b"));
+        var other = NoteListener.at(bus, "a.#");
         other.hearsFrom(bus, "other");
         List<String> chunks = numbered("x".repeat(256 << 10), 4);
 
         chunks.forEach(chunk -> bus.tell("a.b", chunk.getBytes(UTF_8)));
 
-        ears.forEach(ear -> assertThat(ear.onceItHas(chunks.get(3))).isEqualTo(chunks));
+        noteListeners.forEach(noteListener -> assertThat(noteListener.onceItHas(chunks.get(3))).isEqualTo(chunks));
         assertThat(other.heard()).containsOnly("other");
     }
 
@@ -62,12 +62,12 @@ public abstract class NotesContract {
         Bus bus = open();
         var entered = new CompletableFuture<Void>();
         var release = new CompletableFuture<Void>();
-        var closed = Ear.at(bus, "all");
+        var closed = NoteListener.at(bus, "all");
         var closer = new Thread(bus.listen("all", note -> {
             entered.complete(null);
             release.join();
         })::close);
-        var witness = Ear.at(bus, "all");
+        var witness = NoteListener.at(bus, "all");
         var telling = CompletableFuture.runAsync(() -> witness.hearsFrom(bus, "before"));
         try {
             entered.get();
@@ -89,7 +89,7 @@ public abstract class NotesContract {
     void anAddressOrANoteThatIsTooLongIsRefused() {
         Bus bus = open();
 
-        assertThatThrownBy(() -> Ear.at(bus, "é".repeat(128))).hasMessageContaining("255 bytes");
+        assertThatThrownBy(() -> NoteListener.at(bus, "é".repeat(128))).hasMessageContaining("255 bytes");
         assertThatThrownBy(() -> bus.tell("x".repeat(256), new byte[0])).hasMessageContaining("255 bytes");
         assertThatThrownBy(() -> bus.tell("all", new byte[(1 << 20) + 1])).hasMessageContaining("1048577");
     }
@@ -98,19 +98,19 @@ public abstract class NotesContract {
     void sitesNeverSeeEachOthersMessagesOrNotesHoweverAlikeTheirNames() {
         List<String> sites = List.of("a", "a.log", "a_log", "a.notes");
         List<Bus> buses = sites.stream().map(site -> open(site, KEEP_ALL)).toList();
-        List<Ear> ears = buses.stream().map(bus -> Ear.at(bus, "all")).toList();
+        List<NoteListener> noteListeners = buses.stream().map(bus -> NoteListener.at(bus, "all")).toList();
 
         for (String round : List.of("first", "last")) {
             for (int i = 0; i < sites.size(); i++) {
                 publish(buses.get(i), round + i);
-                ears.get(i).hearsFrom(buses.get(i), round + i);
+                noteListeners.get(i).hearsFrom(buses.get(i), round + i);
             }
         }
 
         for (int i = 0; i < sites.size(); i++) {
             assertThat(reading(buses.get(i), Bookmark.START).textsOnceItHas("last" + i))
                     .containsExactly("first" + i, "last" + i);
-            assertThat(ears.get(i).heard()).containsOnly("first" + i, "last" + i);
+            assertThat(noteListeners.get(i).heard()).containsOnly("first" + i, "last" + i);
         }
     }
 }

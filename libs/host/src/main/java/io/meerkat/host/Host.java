@@ -2,7 +2,7 @@ package io.meerkat.host;
 
 import java.util.function.LongSupplier;
 
-/** Everything of the machine that a service's logic may use. Thread-safe. */
+/** The clocks, ids and threads that a service's logic may use, so that a simulation can replace them. Thread-safe. */
 public interface Host {
     /** The real machine. */
     Host SYSTEM = new SystemHost();

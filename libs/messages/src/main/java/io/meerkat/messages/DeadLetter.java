@@ -7,8 +7,8 @@ import java.util.Comparator;
  *
  * @param incarnation that of the sink
  * @param mark the composite event's place in history
- * @param failure the last one
- * @param turn one more than that of the word on it which this one answers, so that late and repeated words lose
+ * @param failure the last failure to deliver it
+ * @param turn counts the changes of its phase, so that a late or repeated message cannot undo a newer one
  */
 public record DeadLetter(
         String sink,
@@ -21,7 +21,7 @@ public record DeadLetter(
     private static final Comparator<DeadLetter> ORDER =
             Comparator.comparingInt(DeadLetter::turn).thenComparing(DeadLetter::phase);
 
-    /** Stored and sent by name. Of two words in the same turn, the later constant wins. */
+    /** Stored and sent by name. Of two changes with the same turn, the one to the later constant wins. */
     public enum Phase {
         DEAD,
         /** A person has asked for it to be sent again. */

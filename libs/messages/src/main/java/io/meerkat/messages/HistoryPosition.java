@@ -6,7 +6,7 @@ package io.meerkat.messages;
  * @param position places the event in a history that does not have it, or no longer does
  */
 public record HistoryPosition(Position position, String id) {
-    /** Before all. */
+    /** The position before every composite event. */
     public static final HistoryPosition START = new HistoryPosition(new Position(Long.MIN_VALUE, 0, 0), "");
 
     public static HistoryPosition after(Message.Composite composite) {

@@ -61,11 +61,11 @@ public sealed interface LogRecord extends Message
     record Tick(Stamp stamp) implements Stamped {}
 
     /**
-     * What a receiver kept while it was cut off, or what the log turned out to lack. One also opens each life of a
-     * receiver and follows each stall, so that readers know to wait for the other receivers' backlogs.
+     * Batches that a receiver kept while it was cut off, or that the log turned out to lack. A receiver also sends one
+     * when it starts and after each stall, so that readers know to wait for the other receivers' backlogs.
      *
      * @param stamp taken as it is sent
-     * @param succeeds earlier lives of this receiver, which will not speak again
+     * @param succeeds the ids of this receiver's earlier processes, which will send nothing more
      * @param alone no other receiver can reach this log, and this one keeps no spool
      * @param more whether the backlog goes on after these batches
      * @param age how many milliseconds ago the backlog sent so far ends, by which receivers pace themselves
@@ -76,7 +76,7 @@ public sealed interface LogRecord extends Message
         /** How long a silent receiver is waited for while others speak. */
         public static final Duration GRACE = Duration.ofSeconds(10);
 
-        /** The first record of a life that has no backlog. */
+        /** The first record of a receiver that starts with no backlog. */
         public static Spooled opening(Stamp stamp, List<String> succeeds) {
             return new Spooled(stamp, succeeds, false, false, 0, List.of());
         }
@@ -159,7 +159,7 @@ public sealed interface LogRecord extends Message
         }
 
         /**
-         * A message that may be a repeat, or older than what is in force.
+         * The MQTT message that a command came in. It may be a repeat, or older than what is in force.
          *
          * @param digest of its topic and payload
          * @param excerpt the start of its payload

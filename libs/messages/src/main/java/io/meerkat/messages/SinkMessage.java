@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What forwarders tell each other about sinks, in the stream of composite events. */
 public sealed interface SinkMessage extends Message {
-    /** By which its sender knows it again. */
+    /** Makes the message unique, so that its sender can recognise it in the stream. */
     String id();
 
     /**

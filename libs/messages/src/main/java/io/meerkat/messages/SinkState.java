@@ -3,12 +3,12 @@ package io.meerkat.messages;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one sink stands.
+ * How far one sink has got, and how its calls have gone.
  *
  * @param incarnation tells the sink from a deleted one of the same name
  * @param origin the id of the message that started it; there are two only if the stream lost the first
- * @param passed it needs nothing up to here
- * @param failures since its last success
+ * @param passed the position up to which it needs nothing more
+ * @param failures how many calls have failed since its last success
  * @param lastFailure stays on show after the sink has recovered
  */
 public record SinkState(

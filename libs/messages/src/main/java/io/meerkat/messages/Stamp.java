@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A receiver's clocks at one moment. Time reaches the engine only in this form.
  *
- * @param receiver unique to one life of one receiver process
+ * @param receiver unique to one run of one receiver process
  * @param wall its wall clock, which may step either way
  * @param elapsed milliseconds on its monotonic clock
  * @param inputs the inputs that it has connected

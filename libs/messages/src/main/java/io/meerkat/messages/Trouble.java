@@ -1,12 +1,13 @@
 package io.meerkat.messages;
 
 /**
- * A service's word that something is wrong with it, which deciders raise as one of Meerkat's own alarms. It holds only for
- * a time, and is said again while the trouble lasts, so that the alarm of a process that has died clears by itself.
+ * A service's report that something is wrong with it, which deciders raise as one of Meerkat's own alarms. A report
+ * holds only for a time, and is repeated while the trouble lasts, so that the alarm of a process that has died clears
+ * by itself.
  *
- * @param reporter unique to one life of one process. An alarm is active while the word of any reporter holds.
+ * @param reporter unique to one run of one process. An alarm is active while any reporter's report holds.
  * @param key tells the alarms of one kind apart
- * @param millis for how long it holds, in place of what the reporter said before; 0 says that the trouble is over
+ * @param millis for how long it holds, in place of the reporter's previous report; 0 says that the trouble is over
  */
 public record Trouble(String reporter, Kind kind, String key, String message, long millis) implements LogRecord {
     /** The log holds the names, so they must not change. Each is also a kind of the engine's own alarms. */

@@ -138,7 +138,10 @@ public final class Wire {
         }
     }
 
-    /** The class of a message that begins exactly as this release writes it. Most readers need no more of most messages. */
+    /**
+     * Reads a message's class from its first bytes, if they are exactly as this release writes them. That is all that
+     * most readers need of most messages.
+     */
     private static @Nullable Class<? extends Message> glimpse(byte[] bytes) {
         if (bytes.length <= HEAD.length || !Arrays.equals(bytes, 0, HEAD.length, HEAD, 0, HEAD.length)) {
             return null;

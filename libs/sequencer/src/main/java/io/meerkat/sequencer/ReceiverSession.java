@@ -4,7 +4,10 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 
-/** What the log has shown of one life of one receiver. Times are the log's, unless they are called its own. */
+/**
+ * What the log has shown of one session, which is one receiver process from its start to its end. Times are on the
+ * log's timeline (see {@link SiteTime}), unless they are called its own.
+ */
 final class ReceiverSession {
     /** Before any time, and safe to subtract from one. */
     static final long NEVER = Long.MIN_VALUE / 4;
@@ -12,7 +15,7 @@ final class ReceiverSession {
     final String id;
     final Ranges seen = new Ranges();
 
-    /** Turns its own elapsed time into the log's. */
+    /** Adding this to its own elapsed time gives the log's time. */
     long anchor;
 
     /** Turns the log's time into its own wall clock. */
@@ -27,7 +30,7 @@ final class ReceiverSession {
     /** The log's time just after its last record. */
     long lastRecordAt;
 
-    /** When it last spoke, in {@link SiteTime#listened} time. */
+    /** When its last record came, in {@link SiteTime#listened} time. */
     long heardAt = NEVER;
 
     /** Its newest batch or tick, by its own elapsed time and by the log's. */
@@ -43,7 +46,10 @@ final class ReceiverSession {
     /** It keeps no spool, so a hole in its sequence will never be filled. */
     boolean alone;
 
-    /** A sequence number that it skipped, and until when, in listened time, that is waited for. */
+    /**
+     * A sequence number that it has skipped, and until when, in {@link SiteTime#listened} time, that number is waited
+     * for.
+     */
     long hole;
 
     long holeUntil = NEVER;
@@ -75,21 +81,21 @@ final class ReceiverSession {
     }
 
     static ReceiverSession readFrom(DataInputStream in) throws IOException {
-        ReceiverSession life = new ReceiverSession(in.readUTF());
-        life.seen.readFrom(in);
-        life.anchor = in.readLong();
-        life.wallOffset = in.readLong();
-        life.correction = in.readLong();
-        life.lastElapsed = in.readLong();
-        life.lastRecordAt = in.readLong();
-        life.heardAt = in.readLong();
-        life.placedElapsed = in.readLong();
-        life.placedAt = in.readLong();
-        life.frontier = in.readLong();
-        life.hasBacklog = in.readBoolean();
-        life.alone = in.readBoolean();
-        life.hole = in.readLong();
-        life.holeUntil = in.readLong();
-        return life;
+        ReceiverSession session = new ReceiverSession(in.readUTF());
+        session.seen.readFrom(in);
+        session.anchor = in.readLong();
+        session.wallOffset = in.readLong();
+        session.correction = in.readLong();
+        session.lastElapsed = in.readLong();
+        session.lastRecordAt = in.readLong();
+        session.heardAt = in.readLong();
+        session.placedElapsed = in.readLong();
+        session.placedAt = in.readLong();
+        session.frontier = in.readLong();
+        session.hasBacklog = in.readBoolean();
+        session.alone = in.readBoolean();
+        session.hole = in.readLong();
+        session.holeUntil = in.readLong();
+        return session;
     }
 }

@@ -13,7 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Remembers each subscription's last messages, for however long, and leaves out those that are delivered again. */
+/**
+ * Drops the messages that a subscription's server has delivered again. It remembers each subscription's last messages,
+ * however old they are.
+ */
 final class Redeliveries {
     /** About 3 MiB. Past it, the input that has been quiet for longest is forgotten. */
     private static final int MOST_PLACES = 256 * BatchOrigin.REMEMBERED;
@@ -30,16 +33,19 @@ final class Redeliveries {
     private static final class Marks {
         long[] marks = {};
 
-        /** The receiver that got each as a redelivery, if one did. */
-        int[] heirs = {};
+        /** For each message, the receiver that got it as a redelivery, if one did. */
+        int[] redeliveredTo = {};
 
         int next;
 
-        /** A receiver that thaws may still hold first deliveries of what the server has since given to its heir. It holds each only once. */
+        /**
+         * Whether the message has been seen. A receiver that was frozen may still hold first deliveries of messages
+         * that the server has since given to another receiver, but it holds each only once.
+         */
         boolean repeats(BatchOrigin.Part part, int receiver) {
             for (int i = 0; i < marks.length; i++) {
-                if (marks[i] == part.mark() && (part.again() || (heirs[i] != NOBODY && heirs[i] != receiver))) {
-                    heirs[i] = part.again() ? heirs[i] : NOBODY;
+                if (marks[i] == part.mark() && (part.again() || (redeliveredTo[i] != NOBODY && redeliveredTo[i] != receiver))) {
+                    redeliveredTo[i] = part.again() ? redeliveredTo[i] : NOBODY;
                     return true;
                 }
             }
@@ -55,12 +61,12 @@ final class Redeliveries {
             }
             next %= marks.length;
             marks[next] = part.mark();
-            heirs[next++] = part.again() && capacity > 1 ? receiver : NOBODY;
+            redeliveredTo[next++] = part.again() && capacity > 1 ? receiver : NOBODY;
         }
 
         void resize(int length) {
             marks = Arrays.copyOf(marks, length);
-            heirs = Arrays.copyOf(heirs, length);
+            redeliveredTo = Arrays.copyOf(redeliveredTo, length);
         }
 
         int places() {
@@ -112,7 +118,7 @@ final class Redeliveries {
             out.writeInt(marks.marks.length);
             for (int i = 0; i < marks.marks.length; i++) {
                 out.writeLong(marks.marks[i]);
-                out.writeInt(marks.heirs[i]);
+                out.writeInt(marks.redeliveredTo[i]);
             }
         }
     }
@@ -125,7 +131,7 @@ final class Redeliveries {
             marks.resize(in.readInt());
             for (int i = 0; i < marks.marks.length; i++) {
                 marks.marks[i] = in.readLong();
-                marks.heirs[i] = in.readInt();
+                marks.redeliveredTo[i] = in.readInt();
             }
             keep(input, marks);
         }

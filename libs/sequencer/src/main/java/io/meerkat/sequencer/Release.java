@@ -5,11 +5,11 @@ import io.meerkat.messages.Stamp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Time has moved on, perhaps to some events.
+ * One step of the sequencer's output: time has moved on, perhaps to a batch of events.
  *
  * @param now elapsed time, which starts at 0 and never goes back
  * @param wall the site's wall clock at {@code now}
- * @param gap for how long nobody was listening just before
+ * @param gap for how long no receiver was running just before
  * @param step by how much the site's wall clock has been set forward since the last release
  * @param batch never a repeat, and stamped by the site's wall clock if its receiver's is wrong
  * @param straggler the batch comes from a spool, well after time has passed its acceptance

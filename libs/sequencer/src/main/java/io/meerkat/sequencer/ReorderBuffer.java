@@ -10,7 +10,10 @@ import java.util.function.Consumer;
 
 /** Batches and ticks that wait, in order of acceptance, until no receiver can have an earlier one to send. */
 final class ReorderBuffer {
-    /** Longer than any one receiver is waited for, so that only one that speaks and never gets on meets it. */
+    /**
+     * The longest that the buffer waits without releasing anything. It is longer than the wait for a silent receiver,
+     * so it matters only if a receiver keeps sending and never gets through its backlog.
+     */
     private static final long STUCK_AFTER = 2 * SiteTime.GRACE;
 
     /** A batch or a tick, at the log's time of its acceptance. */

@@ -16,11 +16,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Gives each batch of the log, and each message of a subscription, once, on one clock. Equal records in equal order give equal releases. Not thread-safe.
+ * Turns the receivers' records into one sequence of events on one clock, with no repeats. Equal records in equal order
+ * give equal releases. Not thread-safe.
  *
- * <p>In normal flow a record is released at once. A backlog, or a hole in a receiver's sequence, starts a
- * {@link ReorderBuffer}, so that what several receivers spooled comes out as they accepted it. That waits for each receiver
- * that was alive before, unless it stays silent for {@link Spooled#GRACE} or time has long passed its backlog.
+ * <p>Normally a record is released at once. A backlog, or a hole in a receiver's sequence numbers, starts a {@link
+ * ReorderBuffer}, so that what several receivers spooled comes out in the order in which they accepted it. The buffer
+ * waits for each receiver that was alive before, unless that stays silent for {@link Spooled#GRACE} or time has long
+ * passed its backlog.
  */
 public final class Sequencer {
     /** A shorter pause is no more than lies between two ticks. */
@@ -28,7 +30,7 @@ public final class Sequencer {
 
     private final SiteTime site = new SiteTime();
     private final UnplacedSessions newcomers = new UnplacedSessions(site);
-    private final ReorderBuffer holdBack = new ReorderBuffer();
+    private final ReorderBuffer reorderBuffer = new ReorderBuffer();
     private final Redeliveries redeliveries = new Redeliveries();
     private final List<Release> ready = new ArrayList<>();
 
@@ -40,18 +42,18 @@ public final class Sequencer {
     /** The receiver whose record was released last. */
     private String lastReceiver = "";
 
-    /** What this record lets go, which may be nothing, or much that came before it. */
+    /** Returns the releases that this record allows. There may be none, or many that were held back before it. */
     public List<Release> apply(Stamped record) {
         if (record instanceof Spooled spooled) {
-            site.endLivesBefore(spooled);
+            site.endSessionsBefore(spooled);
         }
-        ReceiverSession life = site.find(record.stamp().receiver());
-        if (life != null) {
-            hearKnown(life, record);
+        ReceiverSession session = site.find(record.stamp().receiver());
+        if (session != null) {
+            hearKnown(session, record);
         } else {
             hearUnknown(record);
         }
-        if (holdBack.isOn() && newcomers.isEmpty()) {
+        if (reorderBuffer.isOn() && newcomers.isEmpty()) {
             releaseHeld();
         }
         List<Release> releases = List.copyOf(ready);
@@ -59,19 +61,19 @@ public final class Sequencer {
         return releases;
     }
 
-    private void hearKnown(ReceiverSession life, Stamped record) {
+    private void hearKnown(ReceiverSession session, Stamped record) {
         long before = site.latest();
-        boolean fresh = record.stamp().elapsed() >= life.lastElapsed;
+        boolean fresh = record.stamp().elapsed() >= session.lastElapsed;
         if (fresh) {
             site.reanchor(
-                    life, record.stamp(), !(record instanceof Spooled) && life.lastElapsed != ReceiverSession.NEVER);
+                    session, record.stamp(), !(record instanceof Spooled) && session.lastElapsed != ReceiverSession.NEVER);
         }
         if (newcomers.isEmpty()) {
-            take(life, record);
+            take(session, record);
             return;
         }
-        holdBack.begin(before, site.listened());
-        take(life, record);
+        reorderBuffer.begin(before, site.listened());
+        take(session, record);
         if (fresh) {
             takeAll(newcomers.admitSince(before));
         }
@@ -80,7 +82,8 @@ public final class Sequencer {
     private void hearUnknown(Stamped record) {
         Stamp stamp = record.stamp();
         boolean agrees = SiteTime.agree(site.byWall(stamp), site.latest());
-        // A life opens with Spooled, so one that is met in any other way has been there all along.
+        // A session begins with a Spooled record. One that is first met in any other way began before the log's oldest
+        // record.
         boolean doubtful = record instanceof Spooled
                 ? site.hasStarted() && !(agrees && newcomers.isEmpty())
                 : newcomers.has(stamp.receiver());
@@ -95,56 +98,59 @@ public final class Sequencer {
     }
 
     private void takeAll(List<Stamped> waited) {
-        holdBack.begin(site.latest() - AGREEMENT_MILLIS, site.listened());
+        reorderBuffer.begin(site.latest() - AGREEMENT_MILLIS, site.listened());
         for (Stamped record : waited) {
             if (record instanceof Spooled spooled) {
-                site.endLivesBefore(spooled);
+                site.endSessionsBefore(spooled);
             }
-            ReceiverSession life = site.find(record.stamp().receiver());
-            take(life != null ? life : site.admit(record.stamp(), site.latest()), record);
+            ReceiverSession session = site.find(record.stamp().receiver());
+            take(session != null ? session : site.admit(record.stamp(), site.latest()), record);
         }
     }
 
-    private void take(ReceiverSession life, Stamped record) {
+    private void take(ReceiverSession session, Stamped record) {
         Stamp stamp = record.stamp();
         long before = site.latest();
-        boolean fresh = stamp.elapsed() >= life.lastElapsed;
-        long time = fresh ? site.hear(life, stamp) : Math.min(before, site.timeOf(life, stamp));
+        boolean fresh = stamp.elapsed() >= session.lastElapsed;
+        long time = fresh ? site.hear(session, stamp) : Math.min(before, site.timeOf(session, stamp));
         if (record instanceof Spooled spooled) {
-            inherit(life, spooled);
-            boolean owes = (spooled.more() || !spooled.batches().isEmpty()) && !isFarBehind(life);
-            if (time - before >= AGREEMENT_MILLIS || (owes && !holdBack.isOn())) {
-                holdBack.begin(time, site.listened());
+            inherit(session, spooled);
+            boolean owes = (spooled.more() || !spooled.batches().isEmpty()) && !isFarBehind(session);
+            if (time - before >= AGREEMENT_MILLIS || (owes && !reorderBuffer.isOn())) {
+                reorderBuffer.begin(time, site.listened());
             }
             for (EventBatch batch : spooled.batches()) {
-                ReceiverSession author = authorOf(batch.stamp(), life, time);
+                ReceiverSession author = authorOf(batch.stamp(), session, time);
                 long accepted = Math.min(time, site.acceptanceOf(author, batch.stamp()));
                 pass(author, new Placed(accepted, batch, true));
-                advanceFrontier(life, accepted);
+                advanceFrontier(session, accepted);
             }
-            life.hasBacklog = fresh ? spooled.more() : life.hasBacklog;
+            session.hasBacklog = fresh ? spooled.more() : session.hasBacklog;
             if (!spooled.more()) {
-                pass(life, new Placed(time, new Tick(stamp), false));
-                advanceFrontier(life, time);
+                pass(session, new Placed(time, new Tick(stamp), false));
+                advanceFrontier(session, time);
             }
         } else {
-            life.hasBacklog &= !fresh;
-            pass(life, new Placed(time, record, false));
-            advanceFrontier(life, time);
+            session.hasBacklog &= !fresh;
+            pass(session, new Placed(time, record, false));
+            advanceFrontier(session, time);
         }
     }
 
-    private void inherit(ReceiverSession life, Spooled record) {
-        life.alone = record.alone();
+    private void inherit(ReceiverSession session, Spooled record) {
+        session.alone = record.alone();
         for (String id : record.succeeds()) {
             ReceiverSession earlier = site.find(id);
             if (earlier != null) {
-                life.frontier = Math.max(life.frontier, earlier.frontier);
+                session.frontier = Math.max(session.frontier, earlier.frontier);
             }
         }
     }
 
-    /** A life that began and ended in an outage is met only in its successor's backlog, and shares that one's wall clock. */
+    /**
+     * The session that made a stamp. One that began and ended during an outage is seen only in its successor's backlog,
+     * and shares the successor's wall clock.
+     */
     private ReceiverSession authorOf(Stamp stamp, ReceiverSession sender, long sentAt) {
         ReceiverSession author = site.find(stamp.receiver());
         if (author != null) {
@@ -157,9 +163,9 @@ public final class Sequencer {
                 stamp, credible ? byWall : sender.frontier != ReceiverSession.NEVER ? sender.frontier : sender.anchor);
     }
 
-    private void advanceFrontier(ReceiverSession life, long time) {
-        if (!life.hasHole(site.listened())) {
-            life.frontier = Math.max(life.frontier, time);
+    private void advanceFrontier(ReceiverSession session, long time) {
+        if (!session.hasHole(site.listened())) {
+            session.frontier = Math.max(session.frontier, time);
         }
     }
 
@@ -176,8 +182,8 @@ public final class Sequencer {
             author.placedAt = time;
         }
         Placed ordered = time == placed.time() ? placed : new Placed(time, placed.record(), placed.spooled());
-        if (holdBack.isOn()) {
-            holdBack.add(ordered);
+        if (reorderBuffer.isOn()) {
+            reorderBuffer.add(ordered);
         } else {
             release(ordered);
         }
@@ -193,28 +199,28 @@ public final class Sequencer {
         if (first > seen.end() && !seen.isEmpty() && !author.alone && !author.hasHole(site.listened())) {
             author.hole = seen.end();
             author.holeUntil = site.listened() + SiteTime.GRACE;
-            if (!holdBack.isOn()) {
-                holdBack.begin(site.latest(), site.listened());
+            if (!reorderBuffer.isOn()) {
+                reorderBuffer.begin(site.latest(), site.listened());
             }
         }
         seen.add(first, first + batch.readings().size());
         return true;
     }
 
-    private boolean isFarBehind(ReceiverSession life) {
-        return life.frontier < released - SiteTime.GRACE;
+    private boolean isFarBehind(ReceiverSession session) {
+        return session.frontier < released - SiteTime.GRACE;
     }
 
     private void releaseHeld() {
         long frontier = Long.MAX_VALUE;
         boolean moreToCome = false;
-        for (ReceiverSession life : site.alive()) {
-            if (!isFarBehind(life)) {
-                frontier = Math.min(frontier, life.frontier);
-                moreToCome |= life.hasBacklog || life.hasHole(site.listened());
+        for (ReceiverSession session : site.alive()) {
+            if (!isFarBehind(session)) {
+                frontier = Math.min(frontier, session.frontier);
+                moreToCome |= session.hasBacklog || session.hasHole(site.listened());
             }
         }
-        holdBack.release(frontier, moreToCome, site.listened(), this::release);
+        reorderBuffer.release(frontier, moreToCome, site.listened(), this::release);
     }
 
     private void release(Placed placed) {
@@ -250,7 +256,7 @@ public final class Sequencer {
     private boolean isAloneAfterARestart(String receiver) {
         return !receiver.equals(lastReceiver)
                 && site.find(lastReceiver) != null
-                && site.alive().stream().allMatch(life -> life.id.equals(receiver));
+                && site.alive().stream().allMatch(session -> session.id.equals(receiver));
     }
 
     /** Writes no version: it is part of a snapshot that has one. */
@@ -260,7 +266,7 @@ public final class Sequencer {
         out.writeUTF(lastReceiver);
         site.writeTo(out);
         newcomers.writeTo(out);
-        holdBack.writeTo(out);
+        reorderBuffer.writeTo(out);
         redeliveries.writeTo(out);
     }
 
@@ -271,7 +277,7 @@ public final class Sequencer {
         lastReceiver = in.readUTF();
         site.readFrom(in);
         newcomers.readFrom(in);
-        holdBack.readFrom(in);
+        reorderBuffer.readFrom(in);
         redeliveries.readFrom(in);
     }
 }

@@ -15,18 +15,20 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Puts every receiver's stamps on one line, the log's time, and keeps the site's wall clock along it. */
+/**
+ * Puts the stamps of all receivers on one timeline, called the log's time, and keeps the site's wall clock along it.
+ */
 final class SiteTime {
     static final long GRACE = Spooled.GRACE.toMillis();
     static final long LONGEST_PAUSE = Stamp.LONGEST_PAUSE.toMillis();
 
-    /** Every start of a receiver is a new life, so the longest silent are forgotten. */
-    private static final int MOST_LIVES = 1_000;
+    /** Every start of a receiver is a new session, so the longest silent are forgotten. */
+    private static final int MOST_SESSIONS = 1_000;
 
     /** A receiver reads its two clocks one after the other, so the distance between them wavers. */
     private static final long JITTER = 20;
 
-    private final Map<String, ReceiverSession> lives = new LinkedHashMap<>();
+    private final Map<String, ReceiverSession> sessions = new LinkedHashMap<>();
 
     /** The winner of the last vote, whose wall clock is the site's. */
     private @Nullable ReceiverSession reference;
@@ -41,7 +43,7 @@ final class SiteTime {
     }
 
     boolean hasStarted() {
-        return !lives.isEmpty();
+        return !sessions.isEmpty();
     }
 
     /** The time of the newest live stamp. */
@@ -49,7 +51,10 @@ final class SiteTime {
         return latest;
     }
 
-    /** Runs with {@link #latest}, but stands while nobody is heard, so that an outage makes no receiver seem dead. */
+    /**
+     * Advances with {@link #latest}, but not while no receiver is heard. So an outage does not make any receiver seem
+     * dead.
+     */
     long listened() {
         return listened;
     }
@@ -81,82 +86,84 @@ final class SiteTime {
 
     @Nullable
     ReceiverSession find(String id) {
-        return lives.get(id);
+        return sessions.get(id);
     }
 
     List<ReceiverSession> alive() {
-        return lives.values().stream().filter(this::isAlive).toList();
+        return sessions.values().stream().filter(this::isAlive).toList();
     }
 
-    /** Stops waiting for the lives that the sender has come after. */
-    void endLivesBefore(Spooled record) {
-        for (ReceiverSession life : lives.values()) {
-            boolean ended = record.alone() || record.succeeds().contains(life.id);
-            if (ended && !life.id.equals(record.stamp().receiver())) {
-                life.heardAt = ReceiverSession.NEVER;
+    /** Stops waiting for the sessions that the sender has succeeded. */
+    void endSessionsBefore(Spooled record) {
+        for (ReceiverSession session : sessions.values()) {
+            boolean ended = record.alone() || record.succeeds().contains(session.id);
+            if (ended && !session.id.equals(record.stamp().receiver())) {
+                session.heardAt = ReceiverSession.NEVER;
             }
         }
     }
 
-    /** Adds a life, one of whose stamps is known to be from this time. */
+    /** Adds a session, one of whose stamps is known to be from this time. */
     ReceiverSession admit(Stamp stamp, long time) {
-        if (lives.isEmpty()) {
+        if (sessions.isEmpty()) {
             wallOffset = stamp.wall() - time;
-        } else if (lives.size() >= MOST_LIVES) {
+        } else if (sessions.size() >= MOST_SESSIONS) {
             ReceiverSession stalest =
-                    Collections.min(lives.values(), Comparator.comparingLong(life -> life.lastRecordAt));
-            lives.remove(stalest.id);
+                    Collections.min(sessions.values(), Comparator.comparingLong(session -> session.lastRecordAt));
+            sessions.remove(stalest.id);
             reference = stalest.equals(reference) ? null : reference;
         }
-        ReceiverSession life = new ReceiverSession(stamp.receiver());
-        life.anchor = time - stamp.elapsed();
-        life.wallOffset = stamp.wall() - time;
-        life.lastRecordAt = latest;
-        lives.put(life.id, life);
-        return life;
-    }
-
-    /** The time of any stamp of a life. Walls that agree give the finer order between receivers. */
-    long timeOf(ReceiverSession life, Stamp stamp) {
-        long time = stamp.elapsed() + life.anchor;
-        return Math.abs(byWall(stamp) - time) < JITTER ? byWall(stamp) : time;
-    }
-
-    /** The time of a stamp from a spool. Its life's anchor may be a rough one, from before that life's clock was set. */
-    long acceptanceOf(ReceiverSession life, Stamp stamp) {
-        long time = stamp.elapsed() + life.anchor;
-        return !life.equals(reference) && agree(byWall(stamp), time) ? byWall(stamp) : timeOf(life, stamp);
+        ReceiverSession session = new ReceiverSession(stamp.receiver());
+        session.anchor = time - stamp.elapsed();
+        session.wallOffset = stamp.wall() - time;
+        session.lastRecordAt = latest;
+        sessions.put(session.id, session);
+        return session;
     }
 
     /**
-     * Moves a life's anchor if its newest stamp shows that to be wrong.
+     * The log's time of any stamp of a session. Where wall clocks agree, they give the finer order between receivers.
+     */
+    long timeOf(ReceiverSession session, Stamp stamp) {
+        long time = stamp.elapsed() + session.anchor;
+        return Math.abs(byWall(stamp) - time) < JITTER ? byWall(stamp) : time;
+    }
+
+    /** The time of a stamp from a spool. Its session's anchor may be a rough one, from before that session's clock was set. */
+    long acceptanceOf(ReceiverSession session, Stamp stamp) {
+        long time = stamp.elapsed() + session.anchor;
+        return !session.equals(reference) && agree(byWall(stamp), time) ? byWall(stamp) : timeOf(session, stamp);
+    }
+
+    /**
+     * Moves a session's anchor if its newest stamp shows that to be wrong.
      *
      * @param afterLastRecord the stamp was taken after its last record had been stored, so delay cannot explain a lag
      */
-    void reanchor(ReceiverSession life, Stamp stamp, boolean afterLastRecord) {
-        long anchored = stamp.elapsed() + life.anchor;
+    void reanchor(ReceiverSession session, Stamp stamp, boolean afterLastRecord) {
+        long anchored = stamp.elapsed() + session.anchor;
         long byWall = byWall(stamp);
         boolean wasSuspended = anchored <= latest - AGREEMENT_MILLIS && agree(byWall, latest);
-        boolean followsSite = !life.equals(reference) && agree(byWall, anchored);
+        boolean followsSite = !session.equals(reference) && agree(byWall, anchored);
         long time = (wasSuspended || followsSite) && Math.abs(byWall - anchored) >= JITTER ? byWall : anchored;
-        if (afterLastRecord && time < life.lastRecordAt - AGREEMENT_MILLIS) {
-            time = life.lastRecordAt;
+        if (afterLastRecord && time < session.lastRecordAt - AGREEMENT_MILLIS) {
+            time = session.lastRecordAt;
         }
-        life.anchor = time - stamp.elapsed();
+        session.anchor = time - stamp.elapsed();
     }
 
-    /** Takes a life's newest live stamp, and returns its time. */
-    long hear(ReceiverSession life, Stamp stamp) {
-        long time = timeOf(life, stamp);
+    /** Takes a session's newest live stamp, and returns its time. */
+    long hear(ReceiverSession session, Stamp stamp) {
+        long time = timeOf(session, stamp);
         advanceTo(time);
-        life.wallOffset = stamp.wall() - time;
-        life.lastElapsed = stamp.elapsed();
-        life.lastRecordAt = latest;
-        life.heardAt = listened;
-        if (reference == null || !isAlive(reference) || !agree(life.wallOffset, wallOffset)) {
+        session.wallOffset = stamp.wall() - time;
+        session.lastElapsed = stamp.elapsed();
+        session.lastRecordAt = latest;
+        session.heardAt = listened;
+        if (reference == null || !isAlive(reference) || !agree(session.wallOffset, wallOffset)) {
             vote();
-        } else if (life.equals(reference)) {
-            wallOffset = life.wallOffset;
+        } else if (session.equals(reference)) {
+            wallOffset = session.wallOffset;
         }
         return time;
     }
@@ -174,10 +181,10 @@ final class SiteTime {
             return stamp;
         }
         long wall = wallAt(time);
-        ReceiverSession life = lives.get(stamp.receiver());
-        if (life != null) {
-            wall = agree(stamp.wall() + life.correction, wall) ? stamp.wall() + life.correction : wall;
-            life.correction = wall - stamp.wall();
+        ReceiverSession session = sessions.get(stamp.receiver());
+        if (session != null) {
+            wall = agree(stamp.wall() + session.correction, wall) ? stamp.wall() + session.correction : wall;
+            session.correction = wall - stamp.wall();
         }
         return new Stamp(
                 stamp.receiver(),
@@ -189,19 +196,19 @@ final class SiteTime {
                 stamp.slowing());
     }
 
-    private boolean isAlive(ReceiverSession life) {
-        return listened - life.heardAt <= GRACE;
+    private boolean isAlive(ReceiverSession session) {
+        return listened - session.heardAt <= GRACE;
     }
 
     private void vote() {
         List<ClockVote.Voter> voters = alive().stream()
-                .map(life -> new ClockVote.Voter(life.id, latest + life.wallOffset, latest - life.anchor))
+                .map(session -> new ClockVote.Voter(session.id, latest + session.wallOffset, latest - session.anchor))
                 .toList();
         ClockVote.Voter winner = ClockVote.winner(voters).orElseThrow();
         long change = winner.wall() - wallAt(latest);
         untoldStep += agree(change, 0) ? 0 : change;
         wallOffset += change;
-        reference = lives.get(winner.id());
+        reference = sessions.get(winner.id());
     }
 
     void writeTo(DataOutputStream out) throws IOException {
@@ -209,10 +216,10 @@ final class SiteTime {
         out.writeLong(listened);
         out.writeLong(wallOffset);
         out.writeLong(untoldStep);
-        out.writeInt(lives.size());
-        for (ReceiverSession life : lives.values()) {
-            life.writeTo(out);
-            out.writeBoolean(life.equals(reference));
+        out.writeInt(sessions.size());
+        for (ReceiverSession session : sessions.values()) {
+            session.writeTo(out);
+            out.writeBoolean(session.equals(reference));
         }
     }
 
@@ -222,9 +229,9 @@ final class SiteTime {
         wallOffset = in.readLong();
         untoldStep = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            ReceiverSession life = ReceiverSession.readFrom(in);
-            lives.put(life.id, life);
-            reference = in.readBoolean() ? life : reference;
+            ReceiverSession session = ReceiverSession.readFrom(in);
+            sessions.put(session.id, session);
+            reference = in.readBoolean() ? session : reference;
         }
     }
 }

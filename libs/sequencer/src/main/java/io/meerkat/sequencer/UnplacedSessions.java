@@ -18,9 +18,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * New lives that have no place in time yet. One whose wall clock is an hour ahead of the log may be wrong, or may be the
- * first to speak after an hour's outage. Only a receiver that was alive before can tell which, so the newcomer's records
- * wait until one speaks, or none is left.
+ * Holds back new sessions until it is known where they lie in time. A new receiver whose wall clock is an hour ahead of
+ * the log may be wrong, or may be the first to start after an hour's outage. Only a receiver that was alive before can
+ * tell which, so the newcomer's records wait until one of those is heard, or none is left.
  */
 final class UnplacedSessions {
     /** How old a newcomer's last stamp usually is at most, when another receiver speaks. */
@@ -129,7 +129,7 @@ final class UnplacedSessions {
         site.admit(stamp, time).heardAt = site.listened();
     }
 
-    /** With no wall clock to go by, all that is known is that a life began after those that it succeeds. */
+    /** With no wall clock to go by, all that is known is that a session began after those that it succeeds. */
     private long earliestPossible(Stamp stamp) {
         long time = site.latest();
         for (Stamped record : records) {

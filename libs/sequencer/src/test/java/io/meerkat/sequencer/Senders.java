@@ -25,11 +25,11 @@ final class Senders {
     final List<Stamped> log = new ArrayList<>();
     final List<Release> releases = new ArrayList<>();
     private final Sequencer sequencer = new Sequencer();
-    private int lives;
+    private int sessions;
     long now;
 
     final class Sender {
-        final String id = "life-" + lives++;
+        final String id = "life-" + sessions++;
         final List<String> succeeds = new ArrayList<>();
         long bornAt = now;
         long skew;

@@ -17,7 +17,7 @@ class SequencerPropertiesTest {
     /** A machine's spool: all that its lives have accepted, and how much of that the log has. */
     private static final class Spool {
         final List<EventBatch> batches = new ArrayList<>();
-        Sender life;
+        Sender session;
         int sent;
         boolean live = true;
 
@@ -33,7 +33,7 @@ class SequencerPropertiesTest {
             int from = Math.max(0, sent - (random.nextInt(4) == 0 ? random.nextInt(20) : 0));
             sent = Math.min(batches.size(), sent + random.nextInt(25));
             live = sent == batches.size();
-            life.drains(!live, batches.subList(from, sent));
+            session.drains(!live, batches.subList(from, sent));
         }
     }
 
@@ -42,7 +42,7 @@ class SequencerPropertiesTest {
         List<Spool> spools = new ArrayList<>();
         for (int left = 1 + random.nextInt(4); left > 0; left--) {
             var spool = new Spool();
-            spool.life = site.open(wrongClocks ? skew(random) : 0);
+            spool.session = site.open(wrongClocks ? skew(random) : 0);
             spools.add(spool);
         }
         List<String> accepted = new ArrayList<>();
@@ -55,15 +55,15 @@ class SequencerPropertiesTest {
                     spools.forEach(spool -> spool.live &= !outage);
                     Spool one = spools.get(random.nextInt(spools.size()));
                     if (outage && random.nextInt(30) == 0) {
-                        one.life = one.life.successor();
+                        one.session = one.session.successor();
                     }
                     if (wrongClocks && random.nextInt(40) == 0) {
-                        one.life.skew = skew(random);
+                        one.session.skew = skew(random);
                     }
                     accepted.add("e" + accepted.size());
-                    one.keep(one.life.accept("e" + (accepted.size() - 1)), site);
+                    one.keep(one.session.accept("e" + (accepted.size() - 1)), site);
                     for (Spool spool : spools) {
-                        spool.keep(spool.life.spooledTick(), site);
+                        spool.keep(spool.session.spooledTick(), site);
                         if (!outage && !spool.live && (random.nextBoolean() || step % 10 == 9)) {
                             spool.sendSome(random);
                         }
@@ -71,7 +71,7 @@ class SequencerPropertiesTest {
                 }
             }
         }
-        site.tick(25, spools.stream().map(spool -> spool.life).toArray(Sender[]::new));
+        site.tick(25, spools.stream().map(spool -> spool.session).toArray(Sender[]::new));
         return accepted;
     }
 

@@ -40,7 +40,7 @@ final class Archiver {
     private final StateLock state;
     private final ActionRecords records;
     private final ClockAdjuster clock;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
     private final long retention;
     private final long bound;
 
@@ -59,7 +59,7 @@ final class Archiver {
             StateLock state,
             ActionRecords records,
             ClockAdjuster clock,
-            ReplicaRole standing,
+            ReplicaRole role,
             ExecutionSettings settings) {
         this.backlog = backlog;
         this.journal = journal;
@@ -67,7 +67,7 @@ final class Archiver {
         this.state = state;
         this.records = records;
         this.clock = clock;
-        this.standing = standing;
+        this.role = role;
         this.retention = settings.retention().toMillis();
         this.bound = settings.maxBacklog().toBytes();
     }
@@ -92,7 +92,7 @@ final class Archiver {
 
     /** Whether the history holds only executions that this producer has run itself, in the order of their FINALs. */
     boolean hasOnlyItsOwn() {
-        return standing.isAlone() && !rebuilding;
+        return role.isAlone() && !rebuilding;
     }
 
     ReentrantLock moving() {
@@ -175,7 +175,7 @@ final class Archiver {
         }
         history.save(rows, replaced);
         state.run(() -> rows.forEach(this::markArchived));
-        if (standing.isAlone()) {
+        if (role.isAlone()) {
             records.keepInStream(rows.stream()
                     .map(HistoryRow::execution)
                     .filter(this::endedHere)
@@ -186,12 +186,12 @@ final class Archiver {
 
     private boolean endedHere(Execution execution) {
         return execution.outcome() != null
-                && standing.isMine(execution.outcome().replica());
+                && role.isMine(execution.outcome().replica());
     }
 
     private boolean isBatchDue() {
         int waiting = backlog.unarchived().size();
-        long now = standing.elapsed();
+        long now = role.elapsed();
         emptyAt = waiting == 0 ? now : emptyAt;
         return waiting >= BATCH
                 || (waiting > 0
@@ -199,7 +199,7 @@ final class Archiver {
     }
 
     private List<HistoryRow> takeBatch(List<Long> replaced) {
-        emptyAt = standing.elapsed();
+        emptyAt = role.elapsed();
         List<HistoryRow> rows = new ArrayList<>();
         backlog.unarchived().stream().limit(BATCH).forEach(task -> {
             if (task.mayBeStored()) {
@@ -233,7 +233,7 @@ final class Archiver {
                 break;
             }
             if (!records.isUnpublished(task.id())
-                    && (standing.isAlone()
+                    && (role.isAlone()
                             || now - task.changedAt() > AWAITS_FINAL_MILLIS
                             || backlog.seen().includes(task.execution().cause()))) {
                 evicted.add(task);
@@ -243,7 +243,7 @@ final class Archiver {
     }
 
     private boolean prune() {
-        if (standing.elapsed() < pruneAt || !state.call(clock::isSteady)) {
+        if (role.elapsed() < pruneAt || !state.call(clock::isSteady)) {
             return false;
         }
         long now = state.call(() -> {
@@ -254,7 +254,7 @@ final class Archiver {
             history.redate(Reading.EARLIEST_TRUSTED, now);
         }
         boolean more = history.removeBefore(now - retention, BATCH) == BATCH;
-        pruneAt = standing.elapsed() + (more ? 0 : Math.min(retention, PRUNE_EVERY_MILLIS));
+        pruneAt = role.elapsed() + (more ? 0 : Math.min(retention, PRUNE_EVERY_MILLIS));
         return more;
     }
 }

@@ -21,13 +21,13 @@ final class CallDispatcher {
     private final Scheduler schedule;
     private final Planner planner;
     private final Lifecycle lifecycle;
-    private final FinallyWatchdog lastResort;
+    private final FinallyWatchdog watchdog;
     private final Calls calls;
     private final ActionRecords records;
     private final ResultPublisher results;
     private final BurstDetector burst;
     private final ClockAdjuster clock;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
 
     // These are guarded by the state's lock.
     private long pause;
@@ -45,20 +45,20 @@ final class CallDispatcher {
             ResultPublisher results,
             BurstDetector burst,
             ClockAdjuster clock,
-            ReplicaRole standing) {
+            ReplicaRole role) {
         this.backlog = backlog;
         this.journal = journal;
         this.state = state;
         this.schedule = schedule;
         this.planner = planner;
         this.lifecycle = lifecycle;
-        this.lastResort = new FinallyWatchdog(schedule, planner, lifecycle, calls, standing);
+        this.watchdog = new FinallyWatchdog(schedule, planner, lifecycle, calls, role);
         this.calls = calls;
         this.records = records;
         this.results = results;
         this.burst = burst;
         this.clock = clock;
-        this.standing = standing;
+        this.role = role;
     }
 
     /** One commit serves all the results and starts of a step, and runs while the starts are on their way to the peers. */
@@ -67,12 +67,12 @@ final class CallDispatcher {
         boolean news = state.call(() -> {
             pause = IDLE_MILLIS;
             countServedTime();
-            if (standing.reviewExit()) {
+            if (role.reviewExit()) {
                 prepareExit();
             }
             lifecycle.collectResults();
             dispatch();
-            within(lastResort.step());
+            within(watchdog.step());
             within(records.send(following));
             within(burst.isUnderWay() ? BurstDetector.GAP_MILLIS : results.publishComposites());
             return records.takeUncommitted() || calls.awaitsCommit();
@@ -86,7 +86,7 @@ final class CallDispatcher {
             within(results.publishOutcomes());
             within(schedule.advanceTo(clock.now()));
             within(
-                    calls.count() > 0 || standing.isStopping() || (schedule.hasQueued() && standing.holdsLease())
+                    calls.count() > 0 || role.isStopping() || (schedule.hasQueued() && role.holdsLease())
                             ? POLL_MILLIS
                             : IDLE_MILLIS);
             return pause;
@@ -96,7 +96,7 @@ final class CallDispatcher {
     /** Whether a producer that has begun to stop has nothing left to wait for. */
     boolean isDrained() {
         return state.call(() -> calls.count() == 0
-                && (standing.mayHandOver() || backlog.open().stream().noneMatch(this::wouldBeLeftOn)));
+                && (role.mayHandOver() || backlog.open().stream().noneMatch(this::wouldBeLeftOn)));
     }
 
     private boolean wouldBeLeftOn(Task task) {
@@ -109,12 +109,12 @@ final class CallDispatcher {
             return requireNonNull(plan.script().definition()).interruptible()
                     && plan.script().mayHaveHadEffect();
         }
-        if (execution.outcome() == null && (!(plan.move() instanceof Move.Conclude) || standing.isAlone())) {
+        if (execution.outcome() == null && (!(plan.move() instanceof Move.Conclude) || role.isAlone())) {
             return true;
         }
         Move.Start owed = plan.script().owed(plan.situation());
         return owed != null
-                && (standing.exit() == ScriptContext.Exit.NONE
+                && (role.exit() == ScriptContext.Exit.NONE
                         || owed.at() <= plan.situation().now());
     }
 
@@ -128,7 +128,7 @@ final class CallDispatcher {
         for (int moves = 0; moves < MOVES_PER_STEP; ) {
             lifecycle.giveTurns();
             schedule.advanceTo(clock.now());
-            int made = standing.holdsLease()
+            int made = role.holdsLease()
                     ? schedule.serve(
                             MOVES_PER_STEP - moves,
                             (group, task) -> calls.hasRoom(group)
@@ -144,7 +144,7 @@ final class CallDispatcher {
     }
 
     private void prepareExit() {
-        if (standing.exit() == ScriptContext.Exit.IMMINENT) {
+        if (role.exit() == ScriptContext.Exit.IMMINENT) {
             calls.giveUpOnSteps();
         }
         lifecycle.review(UnaryOperator.identity());
@@ -152,8 +152,8 @@ final class CallDispatcher {
 
     /** A step comes every second at least, so a longer gap means that the process stood still. */
     private void countServedTime() {
-        long now = standing.elapsed();
-        if (now > servedAt && standing.isSiteServed()) {
+        long now = role.elapsed();
+        if (now > servedAt && role.isSiteServed()) {
             backlog.serve(Math.min(now - servedAt, 2 * IDLE_MILLIS));
         }
         servedAt = now;

@@ -61,7 +61,7 @@ final class Calls {
     private final Backlog backlog;
     private final Planner planner;
     private final ClockAdjuster clock;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
     private final Caller caller;
     private final Worker worker;
     private final ExecutionSettings settings;
@@ -77,14 +77,14 @@ final class Calls {
             Backlog backlog,
             Planner planner,
             ClockAdjuster clock,
-            ReplicaRole standing,
+            ReplicaRole role,
             Caller caller,
             Worker worker,
             ExecutionSettings settings) {
         this.backlog = backlog;
         this.planner = planner;
         this.clock = clock;
-        this.standing = standing;
+        this.role = role;
         this.caller = caller;
         this.worker = worker;
         this.settings = settings;
@@ -151,13 +151,13 @@ final class Calls {
         List<Runnable> ready = new ArrayList<>();
         announced.removeIf(progress -> {
             Flight flight = progress.flight;
-            boolean recorded = progress.committed && (flight.solo() || progress.readBack || standing.isAlone());
+            boolean recorded = progress.committed && (flight.solo() || progress.readBack || role.isAlone());
             String obstacle = obstacle(flight, recorded);
             if (obstacle != null) {
                 end(new Ended(progress, Result.WITHDRAWN, 0, "not sent, because " + obstacle, 0));
                 return true;
             }
-            return recorded && (flight.solo() || standing.mayAct()) && ready.add(() -> send(progress));
+            return recorded && (flight.solo() || role.mayAct()) && ready.add(() -> send(progress));
         });
         return ready;
     }
@@ -210,10 +210,10 @@ final class Calls {
     }
 
     private @Nullable String obstacle(Flight flight, boolean recorded) {
-        if (!flight.solo() && (!standing.holdsLease() || standing.isCutOff())) {
+        if (!flight.solo() && (!role.holdsLease() || role.isCutOff())) {
             return "this replica lost the lease or the broker";
         }
-        if (!flight.solo() && standing.elapsed() - flight.since() > Script.START_PATIENCE_MILLIS) {
+        if (!flight.solo() && role.elapsed() - flight.since() > Script.START_PATIENCE_MILLIS) {
             return "its start took too long to record";
         }
         Task task = backlog.find(flight.execution().id());

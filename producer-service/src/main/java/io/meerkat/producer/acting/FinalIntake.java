@@ -33,7 +33,7 @@ final class FinalIntake {
     private final Backlog backlog;
     private final BacklogJournal journal;
     private final StateLock state;
-    private final Archiver archive;
+    private final Archiver archiver;
     private final Lifecycle lifecycle;
     private final Reports reports;
     private final ClockAdjuster clock;
@@ -45,7 +45,7 @@ final class FinalIntake {
             Backlog backlog,
             BacklogJournal journal,
             StateLock state,
-            Archiver archive,
+            Archiver archiver,
             Lifecycle lifecycle,
             Reports reports,
             ClockAdjuster clock,
@@ -54,7 +54,7 @@ final class FinalIntake {
         this.backlog = backlog;
         this.journal = journal;
         this.state = state;
-        this.archive = archive;
+        this.archiver = archiver;
         this.lifecycle = lifecycle;
         this.reports = reports;
         this.clock = clock;
@@ -80,12 +80,12 @@ final class FinalIntake {
                         backlog.bytes() >= bound || !backlog.overflow().queues().isEmpty())) {
             journal.commitOrThrow();
         }
-        List<String> ids = archive.isForgetful()
+        List<String> ids = archiver.isForgetful()
                 ? message.finals().stream()
                         .map(signal -> signal.composite().id())
                         .toList()
                 : List.of();
-        archive.recalling(() -> ids, 0, () -> {
+        archiver.recalling(() -> ids, 0, () -> {
             for (Signal.Final signal : message.finals()) {
                 boolean first = backlog.seen().isNew(signal.composite().id(), signal.position(), message.engine());
                 if (first) {
@@ -101,10 +101,10 @@ final class FinalIntake {
         Supplier<List<String>> absent = () -> message.executions().stream()
                 .filter(record -> backlog.find(record.id()) == null)
                 .map(Execution::cause)
-                .filter(cause -> archive.isForgetful() || backlog.seen().includes(cause))
+                .filter(cause -> archiver.isForgetful() || backlog.seen().includes(cause))
                 .map(Cause::compositeId)
                 .toList();
-        archive.recalling(absent, 0, () -> message.executions().forEach(lifecycle::read));
+        archiver.recalling(absent, 0, () -> message.executions().forEach(lifecycle::read));
     }
 
     /** Lets some parked FINALs in, for each rule that has room, and says whether there were any. */
@@ -122,12 +122,12 @@ final class FinalIntake {
     private void admit(Overflow.Queue queue, BacklogJournal.Unparked some) {
         List<Overflow.Parked> finals = some.finals();
         // A peer that had room sooner may have run them already.
-        List<String> ids = archive.hasOnlyItsOwn()
+        List<String> ids = archiver.hasOnlyItsOwn()
                 ? List.of()
                 : finals.stream()
                         .map(one -> one.arrival().cause().compositeId())
                         .toList();
-        archive.recalling(() -> ids, archive.isForgetful() ? 0 : queue.admitted(), () -> {
+        archiver.recalling(() -> ids, archiver.isForgetful() ? 0 : queue.admitted(), () -> {
             long last = finals.isEmpty() ? queue.last() : queue.admitted();
             long executions = 0;
             for (int i = 0; i < finals.size() && hasRoom(queue.rule()); i++) {

@@ -42,23 +42,23 @@ final class FinallyWatchdog {
     private final Planner planner;
     private final Lifecycle lifecycle;
     private final Calls calls;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
     private final Map<Task, Overdue> overdue = new HashMap<>();
     private final long warmAt;
     private long nextAt;
 
-    FinallyWatchdog(Scheduler schedule, Planner planner, Lifecycle lifecycle, Calls calls, ReplicaRole standing) {
+    FinallyWatchdog(Scheduler schedule, Planner planner, Lifecycle lifecycle, Calls calls, ReplicaRole role) {
         this.schedule = schedule;
         this.planner = planner;
         this.lifecycle = lifecycle;
         this.calls = calls;
-        this.standing = standing;
-        this.warmAt = standing.elapsed() + WARM_UP_MILLIS;
+        this.role = role;
+        this.warmAt = role.elapsed() + WARM_UP_MILLIS;
     }
 
     /** Returns how many milliseconds may pass before the next step. */
     long step() {
-        long now = standing.elapsed();
+        long now = role.elapsed();
         if (now < nextAt && !isExiting()) {
             return nextAt - now;
         }
@@ -68,7 +68,7 @@ final class FinallyWatchdog {
             return Long.MAX_VALUE;
         }
         nextAt = now + EVERY_MILLIS;
-        if ((standing.isStopping() && !isExiting()) || (!standing.isCutOff() && standing.mayAct())) {
+        if ((role.isStopping() && !isExiting()) || (!role.isCutOff() && role.mayAct())) {
             overdue.clear();
         } else {
             due.forEach(this::visit);
@@ -87,7 +87,7 @@ final class FinallyWatchdog {
         if (move instanceof Move.Conclude) {
             // Only the lease holder gives an outcome, so that there is only one. The remaining calls of finally do not
             // wait for that.
-            if (!standing.isCutOff() && !isExiting()) {
+            if (!role.isCutOff() && !isExiting()) {
                 return;
             }
             Move.Start owed = script.owed(plan.situation());
@@ -120,11 +120,11 @@ final class FinallyWatchdog {
     }
 
     private boolean isLeftToMe(Attempt attempt) {
-        return standing.isMine(attempt.replica()) || standing.exit() == ScriptContext.Exit.IMMINENT;
+        return role.isMine(attempt.replica()) || role.exit() == ScriptContext.Exit.IMMINENT;
     }
 
     private boolean isExiting() {
-        return standing.exit() != ScriptContext.Exit.NONE;
+        return role.exit() != ScriptContext.Exit.NONE;
     }
 
     private boolean isAbandoned(Planner.Plan plan, Move move) {
@@ -134,8 +134,8 @@ final class FinallyWatchdog {
             return !(move instanceof Move.Start start) || start.round() != null;
         }
         Execution.Pin pin = execution.pin();
-        boolean starter = (pin != null && standing.isMine(pin.replica()))
-                || execution.made().stream().anyMatch(one -> standing.isMine(one.replica()));
+        boolean starter = (pin != null && role.isMine(pin.replica()))
+                || execution.made().stream().anyMatch(one -> role.isMine(one.replica()));
         // A call that was reported late means that finally must run again. The other replicas may have closed the
         // execution already.
         if (starter
@@ -145,12 +145,12 @@ final class FinallyWatchdog {
                 && !requireNonNull(start.round()).endsWith(Attempt.ONCE_MORE)) {
             return true;
         }
-        long now = standing.elapsed();
+        long now = role.elapsed();
         Overdue seen = overdue.get(task);
         if (seen != null && seen.solo()) {
             return true;
         }
-        if (!starter && !standing.isCutOff()) {
+        if (!starter && !role.isCutOff()) {
             overdue.remove(task);
             return false;
         }

@@ -59,7 +59,7 @@ final class Lifecycle {
     private final ActionRecords records;
     private final Reports reports;
     private final ClockAdjuster clock;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
 
     Lifecycle(
             Backlog backlog,
@@ -70,7 +70,7 @@ final class Lifecycle {
             ActionRecords records,
             Reports reports,
             ClockAdjuster clock,
-            ReplicaRole standing) {
+            ReplicaRole role) {
         this.backlog = backlog;
         this.lanes = lanes;
         this.schedule = schedule;
@@ -79,7 +79,7 @@ final class Lifecycle {
         this.records = records;
         this.reports = reports;
         this.clock = clock;
-        this.standing = standing;
+        this.role = role;
     }
 
     /** {@code cleared} says that the clear of its alarm has been read already. */
@@ -143,13 +143,13 @@ final class Lifecycle {
             schedule.remove(task);
         } else if (move instanceof Move.Interrupt interrupt
                 && move.at() > now
-                && standing.mayStillReport(interrupt.attempt().replica())) {
+                && role.mayStillReport(interrupt.attempt().replica())) {
             postpone(task, now + POLL_MILLIS);
         } else if (move instanceof Move.Rest || (move.at() > now && !(move instanceof Move.Interrupt))) {
             postpone(task, Math.max(move.at(), now + 1));
         } else if (move instanceof Move.Start || move instanceof Move.Begin) {
             return startIfAllowed(plan);
-        } else if (standing.mayAct()) {
+        } else if (role.mayAct()) {
             make(plan.script(), move);
         } else {
             return false;
@@ -162,15 +162,15 @@ final class Lifecycle {
         if (isHeldUp(task)) {
             return true;
         }
-        boolean mayAct = standing.mayAct();
+        boolean mayAct = role.mayAct();
         if (!(plan.move() instanceof Move.Start start)) {
-            boolean begins = mayAct && !standing.isStopping();
+            boolean begins = mayAct && !role.isStopping();
             if (begins) {
                 make(plan.script(), plan.move());
             }
             return begins;
         }
-        if (plan.script().needsDisk(start) && standing.hasNoDisk()) {
+        if (plan.script().needsDisk(start) && role.hasNoDisk()) {
             postpone(task, clock.now() + 4 * POLL_MILLIS);
             return true;
         }
@@ -182,8 +182,8 @@ final class Lifecycle {
         // A first start travels with the lease's renewal, so that an idle site pays for one round trip and not two.
         // Only
         // the first does: starts that are withdrawn and made again would lengthen the stream that is holding them up.
-        boolean allowed = (mayAct || task.execution().attempts().isEmpty()) && !standing.isCutOff();
-        if (standing.isStopping() && start.round() == null) {
+        boolean allowed = (mayAct || task.execution().attempts().isEmpty()) && !role.isCutOff();
+        if (role.isStopping() && start.round() == null) {
             schedule.remove(task);
         } else if (allowed) {
             start(plan, start, false);
@@ -214,8 +214,8 @@ final class Lifecycle {
         List<Attempt> earlier = execution.attempts();
         var attempt = new Attempt(
                 earlier.isEmpty() ? 0 : earlier.get(earlier.size() - 1).number() + 1,
-                standing.id(),
-                standing.name(),
+                role.id(),
+                role.name(),
                 start.step(),
                 start.round(),
                 clock.now(),
@@ -232,7 +232,7 @@ final class Lifecycle {
                 callerOf(plan.task()),
                 solo,
                 script.needsDisk(start),
-                standing.elapsed()));
+                role.elapsed()));
         record(execution.with(attempt));
     }
 
@@ -244,7 +244,7 @@ final class Lifecycle {
                 // It was kept open for this call, even if the result is no news.
                 replan(task);
             }
-            if (task.isOpen() && standing.holdsLease()) {
+            if (task.isOpen() && role.holdsLease()) {
                 advance(task);
             }
         }
@@ -264,7 +264,7 @@ final class Lifecycle {
             record(execution.withVerdict(ruling(close.status(), close.reason(), null)));
         } else if (move instanceof Move.Conclude end) {
             Execution.Ruling outcome = ruling(end.status(), end.reason(), script.fallback(end.status()));
-            if (standing.isAlone()) {
+            if (role.isAlone()) {
                 record(execution.withOutcome(outcome));
             } else {
                 records.propose(execution.id(), outcome);
@@ -293,7 +293,7 @@ final class Lifecycle {
         Task task = merge(news, null);
         records.publish(
                 task.execution(),
-                standing.isAlone() && planner.scriptOf(task.execution()).mustNotBeForgotten());
+                role.isAlone() && planner.scriptOf(task.execution()).mustNotBeForgotten());
         return task;
     }
 
@@ -463,10 +463,10 @@ final class Lifecycle {
         ActionDefinition definition = requireNonNull(script.definition());
         return execution.pin() != null || definition.isOneCall()
                 ? execution
-                : execution.with(new Execution.Pin(clock.now(), standing.id(), Json.write(definition.document())));
+                : execution.with(new Execution.Pin(clock.now(), role.id(), Json.write(definition.document())));
     }
 
     private Execution.Ruling ruling(ExecutionStatus status, @Nullable String reason, @Nullable String fallback) {
-        return new Execution.Ruling(clock.now(), standing.id(), status, reason, fallback);
+        return new Execution.Ruling(clock.now(), role.id(), status, reason, fallback);
     }
 }

@@ -30,15 +30,15 @@ final class Planner {
     private final Lanes lanes;
     private final Scripts scripts;
     private final ClockAdjuster clock;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
     private final Map<Task, Long> queuedAt = new WeakHashMap<>();
 
-    Planner(Backlog backlog, Lanes lanes, Scripts scripts, ClockAdjuster clock, ReplicaRole standing) {
+    Planner(Backlog backlog, Lanes lanes, Scripts scripts, ClockAdjuster clock, ReplicaRole role) {
         this.backlog = backlog;
         this.lanes = lanes;
         this.scripts = scripts;
         this.clock = clock;
-        this.standing = standing;
+        this.role = role;
     }
 
     Script scriptOf(Execution execution) {
@@ -126,7 +126,7 @@ final class Planner {
                 waits.behindOwnAction(),
                 task.isBehindOwed(),
                 task.work().notices(),
-                standing.exit(),
-                clock.now() - standing.stoppingFor());
+                role.exit(),
+                clock.now() - role.stoppingFor());
     }
 }

@@ -76,14 +76,14 @@ public final class Producer {
     private final Replica replica;
     private final ClockAdjuster clock;
     private final Scripts scripts;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
     private final Planner planner;
 
     private final Reports reports;
 
     private final Lifecycle lifecycle;
     private final CallDispatcher dispatcher;
-    private final Archiver archive;
+    private final Archiver archiver;
     private final FinalIntake intake;
     private final Recovery recovery;
     private final Follower follower;
@@ -112,7 +112,7 @@ public final class Producer {
         this.replica = replica;
         Host host = replica.host();
         worker = host.worker("producer", this::step);
-        archiving = host.worker("producer-archive", this::archive);
+        archiving = host.worker("producer-archive", this::archiver);
         upkeep = host.worker("producer-upkeep", this::keepUp);
         var outbox = new Outbox(
                 replica, bus, followers, Topic.COMPOSITES, header -> new Message.Composites(header, List.of()));
@@ -128,21 +128,21 @@ public final class Producer {
         state = new StateLock(lock, this::tick);
         clock = new ClockAdjuster(siteClock, replica);
         scripts = new Scripts(definitions);
-        standing = new ReplicaRole(replica, bus, lease, journal, settings.drain());
-        planner = new Planner(backlog, lanes, scripts, clock, standing);
+        role = new ReplicaRole(replica, bus, lease, journal, settings.drain());
+        planner = new Planner(backlog, lanes, scripts, clock, role);
         var results = new ResultPublisher(backlog, followers.retryingPublisher(), outbox, worker);
         var records = new ActionRecords(backlog, bus, replica);
-        reports = new Reports(backlog, clock, standing, troubles, definitions, meters);
-        var calls = new Calls(backlog, planner, clock, standing, caller, worker, settings);
-        lifecycle = new Lifecycle(backlog, lanes, schedule, planner, calls, records, reports, clock, standing);
+        reports = new Reports(backlog, clock, role, troubles, definitions, meters);
+        var calls = new Calls(backlog, planner, clock, role, caller, worker, settings);
+        lifecycle = new Lifecycle(backlog, lanes, schedule, planner, calls, records, reports, clock, role);
         dispatcher = new CallDispatcher(
-                backlog, journal, state, schedule, planner, lifecycle, calls, records, results, burst, clock, standing);
-        archive = new Archiver(backlog, journal, storage.history(), state, records, clock, standing, settings);
+                backlog, journal, state, schedule, planner, lifecycle, calls, records, results, burst, clock, role);
+        archiver = new Archiver(backlog, journal, storage.history(), state, records, clock, role, settings);
         intake = new FinalIntake(
                 backlog,
                 journal,
                 state,
-                archive,
+                archiver,
                 lifecycle,
                 reports,
                 clock,
@@ -153,17 +153,17 @@ public final class Producer {
                 journal,
                 storage.history(),
                 state,
-                archive,
+                archiver,
                 lifecycle,
                 records,
                 results,
                 clock,
-                standing,
+                role,
                 settings.retention());
         recovery.start();
 
         // Until the definitions have caught up, they may lack an action or hold one that has since been changed.
-        lease.onlyWhile(() -> definitions.follower().isCaughtUp() && standing.isFitForLease());
+        lease.onlyWhile(() -> definitions.follower().isCaughtUp() && role.isFitForLease());
         lease.onChange(worker::wake);
         followers.runAround(() -> {}, this::close);
         replica.watch(this::failure);
@@ -176,7 +176,7 @@ public final class Producer {
 
     /** From now on nothing new starts. Runs that no peer will take over go to their {@code finally}. */
     public void beginToStop() {
-        standing.stop();
+        role.stop();
         worker.wake();
     }
 
@@ -207,7 +207,7 @@ public final class Producer {
 
     /** The executions whose numbers come after {@code seq} in that order. It shows nothing that a crash could still undo. */
     public List<HistoryRow> executions(ExecutionFilter filter, Order order, long seq, int atMost) {
-        List<HistoryRow> rows = archive.list(filter, order, seq, atMost);
+        List<HistoryRow> rows = archiver.list(filter, order, seq, atMost);
         journal.commit();
         return rows;
     }
@@ -272,29 +272,29 @@ public final class Producer {
      */
     private void repeatOutcomesAfterABreak() {
         Follower.Status log = definitions.follower().status();
-        if (log.gaps() + log.syncs() != logBreaks && definitions.follower().isCaughtUp() && !standing.isCutOff()) {
+        if (log.gaps() + log.syncs() != logBreaks && definitions.follower().isCaughtUp() && !role.isCutOff()) {
             reports.repeatRecentOutcomes();
             worker.wake();
             logBreaks = log.gaps() + log.syncs();
         }
     }
 
-    private long archive() {
+    private long archiver() {
         if (burst.isUnderWay()) {
             return BurstDetector.GAP_MILLIS;
         }
-        archive.moving().lock();
+        archiver.moving().lock();
         try {
             boolean admitted = intake.unpark();
             if (admitted) {
                 worker.wake();
             }
-            boolean more = archive.step() || admitted;
+            boolean more = archiver.step() || admitted;
             return more ? 0 : state.call(() -> backlog.bytes() > 0 ? POLL_MILLIS : IDLE_MILLIS);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
-            archive.moving().unlock();
+            archiver.moving().unlock();
         }
     }
 
@@ -303,8 +303,8 @@ public final class Producer {
         state.run(() -> {
             repeatOutcomesAfterABreak();
             reports.reviewAlarms();
-            archive.reviewRebuilding(isCaughtUp());
-            long now = standing.elapsed();
+            archiver.reviewRebuilding(isCaughtUp());
+            long now = role.elapsed();
             if (now - progressAt >= PROGRESS_EVERY_MILLIS
                     && (hasRead
                             || backlog.open().stream()

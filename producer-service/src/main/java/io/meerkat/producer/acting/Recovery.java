@@ -38,12 +38,12 @@ final class Recovery {
     private final BacklogJournal journal;
     private final ExecutionHistory history;
     private final StateLock state;
-    private final Archiver archive;
+    private final Archiver archiver;
     private final Lifecycle lifecycle;
     private final ActionRecords records;
     private final ResultPublisher results;
     private final ClockAdjuster clock;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
     private final long retention;
 
     Recovery(
@@ -51,23 +51,23 @@ final class Recovery {
             BacklogJournal journal,
             ExecutionHistory history,
             StateLock state,
-            Archiver archive,
+            Archiver archiver,
             Lifecycle lifecycle,
             ActionRecords records,
             ResultPublisher results,
             ClockAdjuster clock,
-            ReplicaRole standing,
+            ReplicaRole role,
             Duration retention) {
         this.backlog = backlog;
         this.journal = journal;
         this.history = history;
         this.state = state;
-        this.archive = archive;
+        this.archiver = archiver;
         this.lifecycle = lifecycle;
         this.records = records;
         this.results = results;
         this.clock = clock;
-        this.standing = standing;
+        this.role = role;
         this.retention = retention.toMillis();
     }
 
@@ -87,7 +87,7 @@ final class Recovery {
         boolean matching = history.generation().equals(journal.generation());
         boolean sound = earlier.isPresent() || (journal.wasWhole() && matching);
         if (!sound) {
-            archive.startRebuilding(lastSeq > 0);
+            archiver.startRebuilding(lastSeq > 0);
         }
         state.run(() -> {
             backlog.passNumber(lastSeq);
@@ -98,8 +98,8 @@ final class Recovery {
             if (!matching) {
                 backlog.partFromHistory(lastSeq);
             }
-            backlog.addLife(standing.id());
-            standing.setLives(backlog.lives());
+            backlog.addLife(role.id());
+            role.setLives(backlog.lives());
             lifecycle.restore();
             repeatRecords();
         });
@@ -110,13 +110,13 @@ final class Recovery {
 
     /** For when the stream may have lost them. The caller holds the state's lock. */
     void repeatRecords() {
-        if (!standing.isAlone()) {
+        if (!role.isAlone()) {
             news().forEach(task -> records.repeat(task.id()));
         }
     }
 
     void writeTo(OutputStream target, Runnable pinned) throws IOException {
-        ReentrantLock moving = archive.moving();
+        ReentrantLock moving = archiver.moving();
         Runnable release = () -> {
             if (moving.isHeldByCurrentThread()) {
                 moving.unlock();
@@ -139,7 +139,7 @@ final class Recovery {
         in.mark(Integer.BYTES);
         int format = in.readInt();
         BacklogJournal.requireKnown(format);
-        archive.moving().lock();
+        archiver.moving().lock();
         try {
             BacklogJournal.Copy copy;
             if (format == BacklogJournal.FORMAT) {
@@ -152,7 +152,7 @@ final class Recovery {
             }
             install(copy, bookmark);
         } finally {
-            archive.moving().unlock();
+            archiver.moving().unlock();
         }
     }
 
@@ -164,8 +164,8 @@ final class Recovery {
                         .toList()),
                 0);
         List<Known> own = new ArrayList<>();
-        List<PendingMessages.Letter> composites = new ArrayList<>();
-        List<PendingMessages.Letter> outcomes = new ArrayList<>();
+        List<PendingMessages.PendingMessage> composites = new ArrayList<>();
+        List<PendingMessages.PendingMessage> outcomes = new ArrayList<>();
         boolean saved = journal.install(
                 copy,
                 () -> {
@@ -179,10 +179,10 @@ final class Recovery {
                 () -> {
                     backlog.setBookmark(bookmark);
                     backlog.passNumber(lastSeq);
-                    composites.forEach(letter -> backlog.composites().add(letter.json()));
-                    outcomes.forEach(letter -> backlog.outcomes().add(letter.json()));
+                    composites.forEach(pending -> backlog.composites().add(pending.json()));
+                    outcomes.forEach(pending -> backlog.outcomes().add(pending.json()));
                     results.startOver();
-                    archive.recall(theirs);
+                    archiver.recall(theirs);
                     lifecycle.restore();
                     own.forEach(known -> lifecycle.keep(known.execution(), known.work(), known.event()));
                     repeatRecords();

@@ -40,7 +40,7 @@ final class Reports {
 
     private final Backlog backlog;
     private final ClockAdjuster clock;
-    private final ReplicaRole standing;
+    private final ReplicaRole role;
     private final TroubleReporter troubles;
     private final Map<ExecutionStatus, NamedCounters> counters = new EnumMap<>(ExecutionStatus.class);
     private Set<Alarm> raised = Set.of();
@@ -48,13 +48,13 @@ final class Reports {
     Reports(
             Backlog backlog,
             ClockAdjuster clock,
-            ReplicaRole standing,
+            ReplicaRole role,
             TroubleReporter troubles,
             Definitions definitions,
             MeterRegistry meters) {
         this.backlog = backlog;
         this.clock = clock;
-        this.standing = standing;
+        this.role = role;
         this.troubles = troubles;
         for (ExecutionStatus status : EnumSet.complementOf(
                 EnumSet.of(ExecutionStatus.PENDING, ExecutionStatus.RUNNING, ExecutionStatus.RETRYING))) {
@@ -78,7 +78,7 @@ final class Reports {
      */
     void tellOutcome(Execution execution, boolean live) {
         Execution.Ruling outcome = requireNonNull(execution.outcome());
-        boolean mine = live && standing.isMine(outcome.replica());
+        boolean mine = live && role.isMine(outcome.replica());
         if (mine) {
             requireNonNull(counters.get(outcome.status())).add(execution.action(), 1);
             if (BAD.contains(outcome.status())) {
@@ -114,7 +114,7 @@ final class Reports {
     /** Raises an alarm for each action that keeps failing, and clears it when that has ended. */
     void reviewAlarms() {
         Set<Alarm> due = new LinkedHashSet<>();
-        for (Task task : standing.holdsLease() || standing.isCutOff() ? backlog.open() : List.<Task>of()) {
+        for (Task task : role.holdsLease() || role.isCutOff() ? backlog.open() : List.<Task>of()) {
             Attempt failure = task.status() == ExecutionStatus.PENDING ? null : lastingFailure(task);
             if (failure != null) {
                 boolean inFinally = failure.round() != null;

@@ -56,17 +56,17 @@ final class ResultPublisher {
             backlog.composites().removeUpTo(released.getValue());
             inOutbox.headMap(released.getKey(), true).clear();
         }
-        List<PendingMessages.Letter> letters =
+        List<PendingMessages.PendingMessage> batch =
                 outbox.isFull() ? List.of() : backlog.composites().after(lastInOutbox, AT_ONCE);
-        for (PendingMessages.Letter letter : letters) {
-            outbox.gather(letter.json().getBytes(UTF_8));
-            lastInOutbox = letter.number();
+        for (PendingMessages.PendingMessage pending : batch) {
+            outbox.gather(pending.json().getBytes(UTF_8));
+            lastInOutbox = pending.number();
         }
-        if (!letters.isEmpty()) {
+        if (!batch.isEmpty()) {
             inOutbox.put(outbox.added(), lastInOutbox);
             outbox.dispatch();
         }
-        if (letters.size() == AT_ONCE) {
+        if (batch.size() == AT_ONCE) {
             return 0;
         }
         return inOutbox.isEmpty() ? Long.MAX_VALUE : POLL_MILLIS;
@@ -81,13 +81,13 @@ final class ResultPublisher {
             flight = null;
             backlog.outcomes().removeUpTo(last.upTo());
         }
-        List<PendingMessages.Letter> letters = backlog.outcomes().after(0, AT_ONCE);
-        if (!letters.isEmpty()) {
-            List<byte[]> bodies = letters.stream()
-                    .map(letter -> letter.json().getBytes(UTF_8))
+        List<PendingMessages.PendingMessage> batch = backlog.outcomes().after(0, AT_ONCE);
+        if (!batch.isEmpty()) {
+            List<byte[]> bodies = batch.stream()
+                    .map(pending -> pending.json().getBytes(UTF_8))
                     .toList();
             flight = new Flight(
-                    letters.get(letters.size() - 1).number(), worker.wokenBy(publisher.publish(Topic.LOG, bodies)));
+                    batch.get(batch.size() - 1).number(), worker.wokenBy(publisher.publish(Topic.LOG, bodies)));
         }
         return Long.MAX_VALUE;
     }

@@ -11,36 +11,36 @@ import org.jspecify.annotations.Nullable;
 /** The messages for one topic that have yet to be published for good, in order. Not thread-safe. */
 public final class PendingMessages {
     /** A pending message, as JSON. */
-    public record Letter(long number, String json) {}
+    public record PendingMessage(long number, String json) {}
 
     /** The new messages, and the number up to which all have been published. */
-    record Saved(List<Letter> added, long removedUpTo) {}
+    record Saved(List<PendingMessage> added, long removedUpTo) {}
 
-    private final NavigableMap<Long, String> letters = new TreeMap<>();
+    private final NavigableMap<Long, String> batch = new TreeMap<>();
     private long last;
     private long saved;
     private long removedUpTo;
     private boolean unsaved;
 
     public void add(String json) {
-        letters.put(++last, json);
+        batch.put(++last, json);
         unsaved = true;
     }
 
-    public List<Letter> after(long number, int atMost) {
-        List<Letter> found = new ArrayList<>();
-        for (Map.Entry<Long, String> letter : letters.tailMap(number, false).entrySet()) {
+    public List<PendingMessage> after(long number, int atMost) {
+        List<PendingMessage> found = new ArrayList<>();
+        for (Map.Entry<Long, String> pending : batch.tailMap(number, false).entrySet()) {
             if (found.size() == atMost) {
                 break;
             }
-            found.add(new Letter(letter.getKey(), letter.getValue()));
+            found.add(new PendingMessage(pending.getKey(), pending.getValue()));
         }
         return found;
     }
 
     /** Forgets published messages. That is not worth a write of its own, since readers recognise a repeat by its id. */
     public void removeUpTo(long number) {
-        letters.headMap(number, true).clear();
+        batch.headMap(number, true).clear();
         removedUpTo = Math.max(removedUpTo, number);
     }
 
@@ -56,7 +56,7 @@ public final class PendingMessages {
     }
 
     void writeAll(Consumer<Saved> target) {
-        List<Letter> some = after(0, JournalCommit.MOST_ITEMS);
+        List<PendingMessage> some = after(0, JournalCommit.MOST_ITEMS);
         while (!some.isEmpty()) {
             target.accept(new Saved(some, removedUpTo));
             some = after(some.get(some.size() - 1).number(), JournalCommit.MOST_ITEMS);
@@ -65,9 +65,9 @@ public final class PendingMessages {
 
     void apply(@Nullable Saved news) {
         if (news != null) {
-            news.added().forEach(letter -> letters.put(letter.number(), letter.json()));
+            news.added().forEach(pending -> batch.put(pending.number(), pending.json()));
             removeUpTo(news.removedUpTo());
-            last = Math.max(removedUpTo, letters.isEmpty() ? last : Math.max(last, letters.lastKey()));
+            last = Math.max(removedUpTo, batch.isEmpty() ? last : Math.max(last, batch.lastKey()));
             saved = last;
         }
     }

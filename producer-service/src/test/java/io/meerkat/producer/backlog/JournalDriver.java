@@ -87,26 +87,26 @@ final class JournalDriver implements AutoCloseable {
         }
         backlog.outcomes().add(Base64.getEncoder().encodeToString(padding));
         commit();
-        List<PendingMessages.Letter> letters = backlog.outcomes().after(0, Integer.MAX_VALUE);
-        backlog.outcomes().removeUpTo(letters.get(letters.size() - 1).number());
+        List<PendingMessages.PendingMessage> batch = backlog.outcomes().after(0, Integer.MAX_VALUE);
+        backlog.outcomes().removeUpTo(batch.get(batch.size() - 1).number());
         commit();
         world.runFor(Duration.ofMinutes(11).toMillis());
         journal.compactIfDue();
     }
 
     void changeSomething() {
-        PendingMessages letters = random.nextBoolean() ? backlog.composites() : backlog.outcomes();
+        PendingMessages batch = random.nextBoolean() ? backlog.composites() : backlog.outcomes();
         switch (random.nextInt(14)) {
             case 0, 1, 2 -> admit();
             case 3 -> anyOf(backlog.tasks().values(), this::attempt);
             case 4 ->
                 anyOf(backlog.open(), task -> backlog.setWork(task, task.work().with(anyOf(Notice.values()))));
             case 5, 6 -> anyOf(backlog.open(), this::finish);
-            case 7 -> anyOf(backlog.unarchived(), this::archive);
+            case 7 -> anyOf(backlog.unarchived(), this::archiver);
             case 8 -> anyOf(backlog.archived(), this::evict);
             case 9 -> park(anyOf(RULES.toArray(String[]::new)));
-            case 10 -> letters.add("{\"n\":" + random.nextInt() + "}");
-            case 11 -> anyOf(letters.after(0, Integer.MAX_VALUE), letter -> letters.removeUpTo(letter.number()));
+            case 10 -> batch.add("{\"n\":" + random.nextInt() + "}");
+            case 11 -> anyOf(batch.after(0, Integer.MAX_VALUE), pending -> batch.removeUpTo(pending.number()));
             case 12 ->
                 backlog.add(new Signal.Cancel(
                         "dry", "k" + random.nextInt(3), anyOf(Signal.Cancel.Reason.values()), 0, finals, finals));
@@ -212,7 +212,7 @@ final class JournalDriver implements AutoCloseable {
         backlog.setStatus(task, ExecutionStatus.SUCCEEDED);
     }
 
-    private void archive(Task task) {
+    private void archiver(Task task) {
         backlog.offerToHistory(task);
         backlog.markArchived(task);
     }
@@ -243,9 +243,9 @@ final class JournalDriver implements AutoCloseable {
         }
     }
 
-    private static List<String> textsOf(PendingMessages letters) {
-        return letters.after(0, Integer.MAX_VALUE).stream()
-                .map(PendingMessages.Letter::json)
+    private static List<String> textsOf(PendingMessages batch) {
+        return batch.after(0, Integer.MAX_VALUE).stream()
+                .map(PendingMessages.PendingMessage::json)
                 .toList();
     }
 }

@@ -47,10 +47,10 @@ public final class LogAppender implements AutoCloseable {
 
     private final Stamper stamper;
     private final long tickMillis;
-    private final SubmissionQueue intake;
+    private final SubmissionQueue queue;
     private final BackPressure backPressure;
     private final Worker worker;
-    private final BatchSender courier;
+    private final BatchSender sender;
     private final Counter accepted;
     private final Counter wrongClocks;
     private long nextSequence;
@@ -70,7 +70,7 @@ public final class LogAppender implements AutoCloseable {
         this.stamper = new Stamper(replica.id(), host);
         this.gatherUntil = stamper.now();
         this.tickMillis = settings.tick().toMillis();
-        this.intake = new SubmissionQueue(settings.queueSize().toBytes());
+        this.queue = new SubmissionQueue(settings.queueSize().toBytes());
         this.backPressure = backPressure;
         this.accepted = Counter.builder("meerkat.receiver.events.accepted")
                 .description("Events that were answered with 202, or acknowledged to a server")
@@ -79,10 +79,10 @@ public final class LogAppender implements AutoCloseable {
                 .description("Accepted events whose device time was before 2000 or over five minutes ahead")
                 .register(meters);
         this.worker = host.worker("receiver-clock", this::step);
-        this.courier = replica.isAlone()
+        this.sender = replica.isAlone()
                 ? new DirectSender(bus, worker)
                 : new SpoolingSender(followers, bus, spool, settings, backPressure, stamper, worker);
-        measure(meters, "queue", "Encoded events that wait to be stored", intake::bytes);
+        measure(meters, "queue", "Encoded events that wait to be stored", queue::bytes);
         measure(
                 meters,
                 "spool.backlog",
@@ -125,7 +125,7 @@ public final class LogAppender implements AutoCloseable {
                     new ApiException(HttpStatus.TOO_MANY_REQUESTS, BackPressure.REASON + "; none was accepted"));
         }
         try {
-            intake.add(submission);
+            queue.add(submission);
         } catch (ApiException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -153,11 +153,11 @@ public final class LogAppender implements AutoCloseable {
      * when it is wanted.
      */
     public Optional<Lease> lease() {
-        return courier.lease();
+        return sender.lease();
     }
 
     public SpoolStatus backlog() {
-        return courier.backlog();
+        return sender.backlog();
     }
 
     Optional<String> failure() {
@@ -165,20 +165,20 @@ public final class LogAppender implements AutoCloseable {
     }
 
     private long step() {
-        courier.step();
-        if (!courier.isFree()) {
+        sender.step();
+        if (!sender.isFree()) {
             return LOOK_EVERY_MILLIS;
         }
         long gathering = gatherUntil - stamper.now();
-        if (gathering > 0 && intake.bytes() < SubmissionQueue.GROUP_BYTES / 4) {
+        if (gathering > 0 && queue.bytes() < SubmissionQueue.GROUP_BYTES / 4) {
             return gathering;
         }
-        List<Submission> group = intake.nextGroup();
+        List<Submission> group = queue.nextGroup();
         if (!group.isEmpty()) {
             gatherUntil = stamper.now() + (group.size() >= CROWD ? GATHER_MILLIS : 0);
             store(group);
         }
-        if (courier.isFree() && (stamper.now() >= tickAt || courier.wantsTick())) {
+        if (sender.isFree() && (stamper.now() >= tickAt || sender.wantsTick())) {
             var unused = take(new EventBatch(stamper.stamp(), nextSequence, List.of(), true));
         }
         return !group.isEmpty() ? 0 : Math.max(0, Math.min(LOOK_EVERY_MILLIS, tickAt - stamper.now()));
@@ -215,7 +215,7 @@ public final class LogAppender implements AutoCloseable {
     private CompletableFuture<Void> take(EventBatch batch) {
         CompletableFuture<Void> result;
         try {
-            result = courier.take(batch);
+            result = sender.take(batch);
         } catch (ApiException refusal) {
             return CompletableFuture.failedFuture(refusal);
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -232,7 +232,7 @@ public final class LogAppender implements AutoCloseable {
     @Override
     public void close() {
         worker.close();
-        intake.close();
-        courier.close();
+        queue.close();
+        sender.close();
     }
 }

@@ -30,7 +30,7 @@ final class LogWatch implements MessageHandler {
 
     private static final int LIVES_REMEMBERED = 8;
 
-    final SpoolProgress readBack;
+    final SpoolProgress progress;
     final Pacing pacing = new Pacing();
     final List<String> earlierLives;
 
@@ -53,7 +53,7 @@ final class LogWatch implements MessageHandler {
         this.folder = folder;
         this.stamper = stamper;
         this.worker = worker;
-        this.readBack = new SpoolProgress(place.logged());
+        this.progress = new SpoolProgress(place.logged());
         this.earlierLives = place.lives();
         this.lives = Stream.concat(earlierLives.stream(), Stream.of(stamper.life()))
                 .skip(Math.max(0, earlierLives.size() + 1 - LIVES_REMEMBERED))
@@ -97,31 +97,31 @@ final class LogWatch implements MessageHandler {
 
     @Override
     public void skip(Delivery delivery) {
-        MessageHead heading = MessageHead.of(delivery.body());
-        if (heading == null) {
+        MessageHead head = MessageHead.of(delivery.body());
+        if (head == null) {
             return;
         }
-        String sender = heading.stamp().receiver();
+        String sender = head.stamp().receiver();
         if (sender.equals(stamper.life())) {
-            readBack.echo(delivery.body(), heading.stamp().elapsed(), stamper.now());
+            progress.echo(delivery.body(), head.stamp().elapsed(), stamper.now());
         } else if (!earlierLives.contains(sender)) {
-            pacing.hear(heading, stamper.now());
+            pacing.hear(head, stamper.now());
         }
-        if (wanted || readBack.isLacking()) {
+        if (wanted || progress.isLacking()) {
             worker.wake();
         }
     }
 
     @Override
     public void onGap(Gap gap) {
-        readBack.rewound();
+        progress.rewound();
         worker.wake();
     }
 
     @Override
     public void checkpoint(Bookmark bookmark) {
         try {
-            new SpoolPosition(bookmark.text(), readBack.logged(), lives).save(folder);
+            new SpoolPosition(bookmark.text(), progress.logged(), lives).save(folder);
         } catch (IOException e) {
             LOG.warn("Cannot save the spool's place in the log, so a restart would send more again: {}", e.toString());
         }

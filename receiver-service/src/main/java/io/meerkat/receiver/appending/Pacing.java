@@ -22,14 +22,14 @@ final class Pacing {
 
     private final Map<String, Peer> peers = new TreeMap<>();
 
-    synchronized void hear(MessageHead heading, long now) {
-        String id = heading.stamp().receiver();
-        heading.succeeds().forEach(peers::remove);
+    synchronized void hear(MessageHead head, long now) {
+        String id = head.stamp().receiver();
+        head.succeeds().forEach(peers::remove);
         if (peers.size() >= MOST_PEERS && !peers.containsKey(id)) {
             peers.values().removeIf(peer -> now - peer.heardAt() > GRACE);
         }
         if (peers.size() < MOST_PEERS || peers.containsKey(id)) {
-            peers.put(id, new Peer(now - heading.age(), now));
+            peers.put(id, new Peer(now - head.age(), now));
         }
     }
 

@@ -12,14 +12,14 @@ public final class Readiness implements HealthIndicator {
     /** Every start begins without a connection, and that is no outage yet. */
     private static final long CONNECT_MILLIS = 5_000;
 
-    private final LogAppender clock;
+    private final LogAppender appender;
     private final Followers followers;
     private final Bus bus;
     private final long startedAt;
     private volatile boolean started;
 
-    public Readiness(LogAppender clock, Followers followers, Bus bus) {
-        this.clock = clock;
+    public Readiness(LogAppender appender, Followers followers, Bus bus) {
+        this.appender = appender;
         this.followers = followers;
         this.bus = bus;
         this.startedAt = followers.host().elapsed();
@@ -35,14 +35,14 @@ public final class Readiness implements HealthIndicator {
         if (isCutOff() || followers.all().stream().allMatch(Follower::isCaughtUp)) {
             started = true;
         }
-        SpoolStatus backlog = clock.backlog();
+        SpoolStatus backlog = appender.backlog();
         boolean stopped =
                 followers.all().stream().anyMatch(each -> each.status().state() == State.STOPPED);
         Health.Builder health =
-                backlog.refusal() != null || stopped || clock.failure().isPresent()
+                backlog.refusal() != null || stopped || appender.failure().isPresent()
                         ? Health.down()
                         : started ? Health.up() : Health.outOfService();
-        clock.failure().ifPresent(failure -> health.withDetail("failure", failure));
+        appender.failure().ifPresent(failure -> health.withDetail("failure", failure));
         return health.withDetail("spool", backlog).build();
     }
 }

@@ -22,7 +22,7 @@ final class SpoolDrain {
 
     /** A message that carries the spool between two positions, or with {@link #NOWHERE} only keeps readers waiting. */
     @SuppressWarnings("ArrayRecordComponent") // It is only handed on, never compared.
-    record Parcel(byte[] message, long stampedAt, long from, long to, boolean last, long damaged) {}
+    record BacklogMessage(byte[] message, long stampedAt, long from, long to, boolean last, long damaged) {}
 
     static final long NOWHERE = -1;
 
@@ -50,11 +50,11 @@ final class SpoolDrain {
 
     /** The next message to publish, if any, now that the previous one is stored. */
     @Nullable
-    Parcel next() {
+    BacklogMessage next() {
         Stamp stamp = stamper.stamp();
         long now = stamp.elapsed();
         if (position == NOWHERE && knowsWhatTheLogHas(now)) {
-            position = watch.readBack.startOver(spool.start());
+            position = watch.progress.startOver(spool.start());
         }
         if (position != NOWHERE && !mustWait(now)) {
             return chunk(stamp);
@@ -62,7 +62,7 @@ final class SpoolDrain {
         if (spokeAt != null && now - spokeAt < SPEAK_EVERY) {
             return null;
         }
-        return new Parcel(encode(stamp, true, List.of()), now, NOWHERE, NOWHERE, false, 0);
+        return new BacklogMessage(encode(stamp, true, List.of()), now, NOWHERE, NOWHERE, false, 0);
     }
 
     /** Whether it has begun to send the spool, so that a loss found now calls for a new attempt. */
@@ -72,7 +72,7 @@ final class SpoolDrain {
 
     private boolean knowsWhatTheLogHas(long now) {
         return spool.start() == spool.end()
-                || (spokeAt != null && (watch.readBack.hasEchoed(startedAt) || now - startedAt >= ECHO_PATIENCE));
+                || (spokeAt != null && (watch.progress.hasEchoed(startedAt) || now - startedAt >= ECHO_PATIENCE));
     }
 
     private boolean mustWait(long now) {
@@ -81,7 +81,7 @@ final class SpoolDrain {
                 && watch.pacing.isAhead(frontier, beginning, startedAt, now);
     }
 
-    private Parcel chunk(Stamp stamp) {
+    private BacklogMessage chunk(Stamp stamp) {
         Spool.Chunk chunk;
         try {
             chunk = spool.read(position, CHUNK_BYTES);
@@ -94,7 +94,7 @@ final class SpoolDrain {
             frontier = acceptedAt(entries.get(entries.size() - 1), stamp);
         }
         boolean more = chunk.to() < spool.end();
-        var parcel = new Parcel(
+        var backlogMessage = new BacklogMessage(
                 encode(stamp, more, entries.stream().map(Wire::bodyOf).toList()),
                 stamp.elapsed(),
                 position,
@@ -103,7 +103,7 @@ final class SpoolDrain {
                 chunk.damaged());
         position = chunk.to();
         sentAt = stamp.elapsed();
-        return parcel;
+        return backlogMessage;
     }
 
     private byte[] encode(Stamp stamp, boolean more, List<byte[]> batches) {
@@ -117,8 +117,8 @@ final class SpoolDrain {
      * out from the wall clock.
      */
     private static long acceptedAt(byte[] entry, Stamp now) {
-        MessageHead heading = MessageHead.of(entry);
-        Stamp then = heading == null ? now : heading.stamp();
+        MessageHead head = MessageHead.of(entry);
+        Stamp then = head == null ? now : head.stamp();
         return then.receiver().equals(now.receiver())
                 ? then.elapsed()
                 : now.elapsed() - Math.max(0, now.wall() - then.wall());

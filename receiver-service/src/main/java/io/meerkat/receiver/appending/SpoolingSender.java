@@ -89,7 +89,7 @@ final class SpoolingSender implements BatchSender {
         land(now);
         boolean away = bus.outage().isPresent();
         boolean hangs = live && flight != null && now - flight.at() >= STALL_MILLIS;
-        boolean lacking = (live || (drain != null && drain.hasBegun())) && watch.readBack.isLacking();
+        boolean lacking = (live || (drain != null && drain.hasBegun())) && watch.progress.isLacking();
         if (away || hangs || lacking) {
             fallBehind();
         }
@@ -102,7 +102,7 @@ final class SpoolingSender implements BatchSender {
         while (!held.isEmpty() && now - held.element().at() >= LONGEST_HOLD_MILLIS && !isInFlight(held.element())) {
             held.remove().answer().complete(null);
         }
-        spool.dropBefore(watch.readBack.expendable());
+        spool.dropBefore(watch.progress.expendable());
         watch.wakeOnNews(!live || backlog.refusal() != null);
         report();
     }
@@ -190,25 +190,25 @@ final class SpoolingSender implements BatchSender {
     private void catchUp(long now) {
         SpoolDrain running = drain != null ? drain : new SpoolDrain(spool, watch, stamper, liveUntil);
         drain = running;
-        SpoolDrain.Parcel parcel;
+        SpoolDrain.BacklogMessage backlogMessage;
         try {
-            parcel = running.next();
+            backlogMessage = running.next();
         } catch (UncheckedIOException e) {
             fail("read", e.getCause());
             retryAt = now + RETRY_MILLIS;
             return;
         }
-        if (parcel != null) {
-            damaged += parcel.damaged();
-            live = parcel.last();
+        if (backlogMessage != null) {
+            damaged += backlogMessage.damaged();
+            live = backlogMessage.last();
             drain = live ? null : running;
-            publish(parcel.message(), parcel.stampedAt(), parcel.from(), parcel.to());
+            publish(backlogMessage.message(), backlogMessage.stampedAt(), backlogMessage.from(), backlogMessage.to());
         }
     }
 
     private void publish(byte[] message, long stampedAt, long from, long to) {
         if (from != SpoolDrain.NOWHERE) {
-            watch.readBack.expect(message, stampedAt, from, to);
+            watch.progress.expect(message, stampedAt, from, to);
         }
         flight = new Flight(worker.wokenBy(bus.publish(Topic.LOG, message)), stampedAt, to);
     }
@@ -242,7 +242,7 @@ final class SpoolingSender implements BatchSender {
     }
 
     private long waitingBytes() {
-        return spool.end() - Math.max(spool.start(), watch.readBack.logged());
+        return spool.end() - Math.max(spool.start(), watch.progress.logged());
     }
 
     private boolean isFull() {

@@ -50,7 +50,7 @@ class EventController {
     private static final Pattern OTHER_CLOUD_EVENTS =
             Pattern.compile("(?i)application/cloudevents(?:-batch)?\\+(?!json).*");
 
-    private final LogAppender clock;
+    private final LogAppender appender;
     private final Host host;
     private final Inputs inputs;
     private final Rejections rejections;
@@ -58,13 +58,13 @@ class EventController {
     private final Limits limits;
 
     EventController(
-            LogAppender clock,
+            LogAppender appender,
             Replica replica,
             Inputs inputs,
             Rejections rejections,
             RejectingInputs rejecting,
             RequestLimits limits) {
-        this.clock = clock;
+        this.appender = appender;
         this.host = replica.host();
         this.inputs = inputs;
         this.rejections = rejections;
@@ -82,7 +82,7 @@ class EventController {
             throws IOException {
         Submission submission = begin(actions, request);
         fill(submission, null, body, request, consumer -> decode(body, request, consumer));
-        clock.append(submission);
+        appender.append(submission);
         new Accepted(submission.size(), List.of()).send(response);
     }
 
@@ -105,7 +105,7 @@ class EventController {
                 body,
                 request,
                 consumer -> decoder.decode(body.payload(topic, host.wall()), consumer));
-        clock.append(submission);
+        appender.append(submission);
         if (decoder.reads(topic)) {
             rejecting.read(name, submission.size());
         }

@@ -22,7 +22,7 @@ final class Appender implements AutoCloseable {
 
     private final TopicLog log;
     private final long groupBytes;
-    private final SendBuffer outbox = new SendBuffer();
+    private final SendBuffer sendBuffer = new SendBuffer();
     private final Queue<SendBuffer.Message> waiting = new ArrayDeque<>();
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
     private final Thread thread;
@@ -43,20 +43,20 @@ final class Appender implements AutoCloseable {
             return SendBuffer.unavailable("The bus is closed");
         }
         notifyAll();
-        return outbox.add(body, waiting::add);
+        return sendBuffer.add(body, waiting::add);
     }
 
     synchronized MessageId probe() {
         notifyAll();
-        return outbox.addProbe(waiting::add);
+        return sendBuffer.addProbe(waiting::add);
     }
 
     Optional<MessageId> lastStored() {
-        return outbox.lastStored();
+        return sendBuffer.lastStored();
     }
 
     void raiseEpoch(long epoch) {
-        outbox.raiseEpoch(epoch);
+        sendBuffer.raiseEpoch(epoch);
     }
 
     Optional<String> outage() {

@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 public final class Cursor {
     private final RawStream source;
     private final Bus.Listener listener;
-    /** Those sent since the place was last known to be in the stream, so that they must come after it. */
+    /**
+     * The probes that were sent since the position was last known to be in the stream. Each must come after that
+     * position.
+     */
     private final Set<MessageId> probes = new HashSet<>();
 
     private @Nullable ReadPosition place;
@@ -249,7 +252,7 @@ public final class Cursor {
         return Math.max(known.epoch() + 1, Math.max(firstNew.epoch(), firstNew.carriedEpoch()));
     }
 
-    /** For readers that cannot work it out, even if this process has nothing else to publish. */
+    /** Publishes a probe, which carries the epoch to readers that cannot work it out themselves. */
     private void announceEpoch() {
         source.probe();
     }

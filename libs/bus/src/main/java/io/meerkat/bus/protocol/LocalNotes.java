@@ -19,7 +19,7 @@ public final class LocalNotes implements AutoCloseable {
     private static final int MAX_ADDRESS_BYTES = 255;
     private static final int MAX_NOTE_BYTES = 1 << 20;
 
-    private final List<Ear> ears = new CopyOnWriteArrayList<>();
+    private final List<NoteListener> noteListeners = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
     /** The limits hold on every bus, so that what runs standalone also runs on a broker. */
@@ -34,9 +34,9 @@ public final class LocalNotes implements AutoCloseable {
     }
 
     public void pass(String address, byte[] note) {
-        for (Ear ear : ears) {
-            if (ear.address.equals(address)) {
-                ear.hear(note);
+        for (NoteListener noteListener : noteListeners) {
+            if (noteListener.address.equals(address)) {
+                noteListener.hear(note);
             }
         }
     }
@@ -46,29 +46,29 @@ public final class LocalNotes implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("The bus is closed");
         }
-        var ear = new Ear(address, listener);
-        ears.add(ear);
-        return ear;
+        var noteListener = new NoteListener(address, listener);
+        noteListeners.add(noteListener);
+        return noteListener;
     }
 
     public Set<String> addresses() {
-        return ears.stream().map(ear -> ear.address).collect(toSet());
+        return noteListeners.stream().map(noteListener -> noteListener.address).collect(toSet());
     }
 
     @Override
     public void close() {
         closed = true;
-        ears.forEach(Ear::close);
+        noteListeners.forEach(NoteListener::close);
     }
 
-    private final class Ear implements Bus.Subscription {
+    private final class NoteListener implements Bus.Subscription {
         private final String address;
         private final Consumer<byte[]> listener;
-        // Shared among tellers, since listeners that answer each other would deadlock on plain locks.
+        // Senders share this lock, since listeners that answer each other would deadlock on plain locks.
         private final ReentrantReadWriteLock hearing = new ReentrantReadWriteLock();
-        private volatile boolean deaf;
+        private volatile boolean ended;
 
-        Ear(String address, Consumer<byte[]> listener) {
+        NoteListener(String address, Consumer<byte[]> listener) {
             this.address = address;
             this.listener = listener;
         }
@@ -78,7 +78,7 @@ public final class LocalNotes implements AutoCloseable {
                 return;
             }
             try {
-                if (!deaf) {
+                if (!ended) {
                     listener.accept(note);
                 }
             } catch (RuntimeException e) {
@@ -90,12 +90,12 @@ public final class LocalNotes implements AutoCloseable {
 
         @Override
         public void close() {
-            deaf = true;
+            ended = true;
             // A listener that closes its own subscription cannot wait for itself.
             Lock idle = hearing.getReadHoldCount() == 0 ? hearing.writeLock() : hearing.readLock();
             idle.lock();
             try {
-                ears.remove(this);
+                noteListeners.remove(this);
             } finally {
                 idle.unlock();
             }

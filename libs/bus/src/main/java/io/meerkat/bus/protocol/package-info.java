@@ -1,4 +1,4 @@
-/** What every kind of bus shares: message stamps, bookmarks and the reader. Not for use outside this library. */
+/** What every kind of bus shares: numbering messages, the meaning of a bookmark, and the reader. */
 @NullMarked
 package io.meerkat.bus.protocol;
 

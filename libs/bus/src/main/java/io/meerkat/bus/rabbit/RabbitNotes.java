@@ -43,7 +43,7 @@ final class RabbitNotes implements AutoCloseable {
 
     private final BrokerConnection link;
     private final String exchange;
-    private final LocalNotes board = new LocalNotes();
+    private final LocalNotes local = new LocalNotes();
     private final Queue<Note> unsent = new ArrayDeque<>();
     private final Thread thread = BrokerConnection.daemons("bus-notes").newThread(this::run);
     private long unsentBytes;
@@ -69,7 +69,7 @@ final class RabbitNotes implements AutoCloseable {
     }
 
     synchronized Bus.Subscription listen(String address, Consumer<byte[]> listener) {
-        Bus.Subscription subscription = board.listen(address, listener);
+        Bus.Subscription subscription = local.listen(address, listener);
         newListener = true;
         wake();
         return subscription;
@@ -128,7 +128,7 @@ final class RabbitNotes implements AutoCloseable {
             channel.basicConsume(
                     queue,
                     true,
-                    (tag, note) -> board.pass(note.getEnvelope().getRoutingKey(), note.getBody()),
+                    (tag, note) -> local.pass(note.getEnvelope().getRoutingKey(), note.getBody()),
                     tag -> cutOff.set(true));
             Set<String> bound = Set.of();
             long checkedAtNanos = System.nanoTime();
@@ -158,7 +158,7 @@ final class RabbitNotes implements AutoCloseable {
     }
 
     private Set<String> bind(Channel channel, String queue, Set<String> bound) throws IOException {
-        Set<String> wanted = board.addresses();
+        Set<String> wanted = local.addresses();
         for (String address : wanted) {
             if (!bound.contains(address)) {
                 channel.queueBind(queue, exchange, address);
@@ -175,7 +175,7 @@ final class RabbitNotes implements AutoCloseable {
     /** Gives the last notes a moment to get out. */
     @Override
     public void close() {
-        board.close();
+        local.close();
         synchronized (this) {
             closed = true;
             notifyAll();

@@ -103,7 +103,7 @@ final class StreamFeed implements RawStream.Feed {
                 LOG.warn("Skipping a message in {} that Meerkat did not write", name);
             } else if (isSpent() || deadline - System.nanoTime() <= 0) {
                 return null;
-            } else if (watchdog.isDeaf(heardAtNanos())) {
+            } else if (watchdog.hasStalled(heardAtNanos())) {
                 link.cut();
                 LOG.warn("A message was stored in {}, but did not arrive. The reader moves on to the next node.", name);
                 return null;

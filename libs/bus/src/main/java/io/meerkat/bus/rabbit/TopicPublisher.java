@@ -30,7 +30,7 @@ final class TopicPublisher {
     private final Topology stream;
     private final Duration timeout;
     private final Executor results;
-    private final SendBuffer outbox = new SendBuffer();
+    private final SendBuffer sendBuffer = new SendBuffer();
     private final UnconfirmedMessages backlog = new UnconfirmedMessages();
     private @Nullable Channel current;
     /** What last went wrong, since the last confirm. It is no outage until it has lasted. */
@@ -64,20 +64,20 @@ final class TopicPublisher {
 
     synchronized CompletableFuture<Void> publish(byte[] body) {
         notifyAll();
-        return outage().map(SendBuffer::unavailable).orElseGet(() -> outbox.add(body, backlog::add));
+        return outage().map(SendBuffer::unavailable).orElseGet(() -> sendBuffer.add(body, backlog::add));
     }
 
     synchronized MessageId probe() {
         notifyAll();
-        return outbox.addProbe(backlog::add);
+        return sendBuffer.addProbe(backlog::add);
     }
 
     Optional<MessageId> lastStored() {
-        return outbox.lastStored();
+        return sendBuffer.lastStored();
     }
 
     void raiseEpoch(long epoch) {
-        outbox.raiseEpoch(epoch);
+        sendBuffer.raiseEpoch(epoch);
     }
 
     /** When the newest of the confirmed messages was published, by {@link System#nanoTime}. */
@@ -115,7 +115,7 @@ final class TopicPublisher {
 
     private synchronized void couldNotOpen(Throwable cause) {
         trouble = BrokerConnection.describe(cause);
-        // So that a lasting refusal becomes an outage on an idle topic too.
+        // A probe is sent, so that a lasting refusal is noticed as an outage even when nothing else is published.
         if (backlog.isEmpty()
                 && BrokerConnection.refusal(cause) != 0
                 && BrokerConnection.refusal(cause) != AMQP.NOT_FOUND) {

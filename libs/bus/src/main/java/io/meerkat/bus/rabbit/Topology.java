@@ -50,7 +50,8 @@ final class Topology {
         }
         try {
             if (nodes.mayBeJoining()) {
-                // A stream gets no replica on a node that joins later. So only one that exists will do for now.
+                // A stream gets no replica on a node that joins later. So while nodes may be joining, no stream is
+                // created.
                 channel.queueDeclarePassive(name);
             }
             if (!declareStream(channel)) {

@@ -31,7 +31,7 @@ final class UnconfirmedMessages {
         return unsent.isEmpty() && unconfirmed.isEmpty() && refused.isEmpty();
     }
 
-    /** Probes aside, for which nobody waits. */
+    /** Whether any message waits for its result. Probes do not count, since nobody waits for them. */
     boolean hasMessages() {
         return Stream.of(unconfirmed.values(), refused.values(), unsent)
                 .anyMatch(some ->

@@ -4,8 +4,9 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /**
- * Tells a deaf feed from an idle topic: a message that this process published after the feed's last has been confirmed,
- * and still nothing comes. Belongs to one feed's thread.
+ * Tells a subscription that has stopped working from a topic that is idle. It has stopped if this process published a
+ * message after the last one arrived, that was confirmed, and still nothing comes. Only the subscription's thread uses
+ * it.
  */
 final class Watchdog {
     private final LongSupplier newestStored;
@@ -21,7 +22,7 @@ final class Watchdog {
         this.graceNanos = grace.toNanos();
     }
 
-    boolean isDeaf(long heardAtNanos) {
+    boolean hasStalled(long heardAtNanos) {
         long now = nanoClock.getAsLong();
         if (!suspicious || heardAtNanos - suspectedAtNanos > 0) {
             suspicious = newestStored.getAsLong() - heardAtNanos > 0;

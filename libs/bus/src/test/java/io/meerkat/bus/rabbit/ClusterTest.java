@@ -11,7 +11,7 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
 import io.meerkat.bus.Bookmark;
 import io.meerkat.bus.Bus;
-import io.meerkat.bus.Ear;
+import io.meerkat.bus.NoteListener;
 import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.testing.PrivateBroker;
@@ -212,8 +212,8 @@ class ClusterTest {
     @Test
     void anAlarmIsAnOutageUntilItEndsAndNotesOutliveItAndTheirQueue() {
         Bus bus = open("alarm", node(1));
-        var ear = Ear.at(bus, "all");
-        ear.hearsFrom(bus, "before");
+        var noteListener = NoteListener.at(bus, "all");
+        noteListener.hearsFrom(bus, "before");
         publish(bus, "before");
 
         broker.control("set_vm_memory_high_watermark", "absolute", "1MB");
@@ -226,7 +226,7 @@ class ClusterTest {
         REPORT.println(
                 "Outage over after the alarm: " + timeUntil(() -> bus.outage().isEmpty()));
         REPORT.println("Notes after the alarm: "
-                + timeUntil(() -> !ear.hearsFrom(bus, "after").isEmpty()));
+                + timeUntil(() -> !noteListener.hearsFrom(bus, "after").isEmpty()));
         publish(bus, "after");
 
         String queue = broker.control("list_queues", "--silent", "name")
@@ -236,7 +236,7 @@ class ClusterTest {
                 .orElseThrow();
         broker.control("delete_queue", "--force", queue);
 
-        assertThat(ear.hearsFrom(bus, "again")).contains("before", "after", "again");
+        assertThat(noteListener.hearsFrom(bus, "again")).contains("before", "after", "again");
     }
 
     private static String timeUntil(Callable<Boolean> condition) {

@@ -18,7 +18,7 @@ import io.meerkat.bus.Bus;
 import io.meerkat.bus.BusContract;
 import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
-import io.meerkat.bus.Ear;
+import io.meerkat.bus.NoteListener;
 import io.meerkat.bus.Lineage;
 import io.meerkat.bus.MessageId;
 import io.meerkat.bus.Recorder;
@@ -100,7 +100,7 @@ class RabbitBusTest extends BusContract {
         var oldReader = reading(old, Bookmark.START);
         publish(old, "before");
         oldReader.awaits("before");
-        var ear = Ear.at(old, "all");
+        var noteListener = NoteListener.at(old, "all");
 
         Bus young;
         Recorder youngReader;
@@ -123,7 +123,7 @@ class RabbitBusTest extends BusContract {
             assertThat(reader.textsOnceItHas("end")).containsExactly("before", "after", "end");
             assertThat(reader.gaps()).isEmpty();
         }
-        ear.hearsFrom(young, "back");
+        noteListener.hearsFrom(young, "back");
     }
 
     @Test
@@ -239,27 +239,27 @@ class RabbitBusTest extends BusContract {
     @Test
     void aListenerHearsAgainAfterTheExchangeForNotesWasDeleted() throws Exception {
         Bus teller = open();
-        var ear = Ear.at(open(), "all");
-        ear.hearsFrom(teller, "before");
+        var noteListener = NoteListener.at(open(), "all");
+        noteListener.hearsFrom(teller, "before");
 
         onBroker(channel -> {
             channel.exchangeDelete(prefix + "home.notes");
             channel.exchangeDeclare(prefix + "home.notes", "direct", true);
         });
 
-        assertThat(ear.hearsFrom(teller, "after")).contains("before", "after");
+        assertThat(noteListener.hearsFrom(teller, "after")).contains("before", "after");
     }
 
     @Test
     void theLastNoteBeforeClosingGetsOut() {
         Bus leaving = open();
-        var ear = Ear.at(open(), "all");
-        ear.hearsFrom(leaving, "hello");
+        var noteListener = NoteListener.at(open(), "all");
+        noteListener.hearsFrom(leaving, "hello");
 
         numbered("bye", 100).forEach(text -> leaving.tell("all", text.getBytes(UTF_8)));
         leaving.close();
 
-        assertThat(ear.onceItHas("bye99")).containsSequence(numbered("bye", 100));
+        assertThat(noteListener.onceItHas("bye99")).containsSequence(numbered("bye", 100));
     }
 
     @Test

@@ -14,9 +14,9 @@ class UnconfirmedMessagesTest {
 
     @BeforeEach
     void send() {
-        var outbox = new SendBuffer();
+        var sendBuffer = new SendBuffer();
         for (int tag = 1; tag <= 4; tag++) {
-            assertThat(outbox.add(new byte[0], backlog::add)).isNotDone();
+            assertThat(sendBuffer.add(new byte[0], backlog::add)).isNotDone();
         }
         List.of(1, 2, 3).forEach(backlog::next);
     }

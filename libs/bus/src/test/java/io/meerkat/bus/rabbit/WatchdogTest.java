@@ -28,6 +28,6 @@ class WatchdogTest {
 
     private boolean isDeafAt(long time, long heardAt) {
         now = time;
-        return watchdog.isDeaf(heardAt);
+        return watchdog.hasStalled(heardAt);
     }
 }

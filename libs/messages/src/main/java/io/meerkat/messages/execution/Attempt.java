@@ -56,7 +56,7 @@ public record Attempt(
 
     /** A result and its details. {@code status} is 0 if there was no answer. */
     public record Ending(long at, Result result, int status, String reason, long retryAfterMillis) {
-        /** The caller's own word beats a presumption. */
+        /** A result from the replica that made the call wins over one that another replica has presumed. */
         private static final Comparator<Ending> BEST_FIRST = Comparator.comparing(Ending::result)
                 .thenComparingLong(Ending::at)
                 .thenComparing(Ending::toString);

@@ -16,7 +16,7 @@ import tools.jackson.core.JsonParser;
  * A heartbeat: all that one process says about itself. Releases run side by side during an upgrade, so components may
  * be added but not renamed.
  *
- * @param replica unique to one life of one process
+ * @param replica unique to one run of one process
  * @param name how an operator knows the process
  * @param leaving it is stopping, and need not be waited for
  * @param readers by the name of the follower

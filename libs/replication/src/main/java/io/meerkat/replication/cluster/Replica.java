@@ -32,13 +32,13 @@ public final class Replica {
     private static final long REMEMBER_MILLIS = Duration.ofMinutes(10).toMillis();
 
     /** The last heartbeat of another process, and how many milliseconds ago it came. */
-    public record Sighting(Heartbeat presence, long age) {
+    public record Sighting(Heartbeat heartbeat, long age) {
         public boolean isLive() {
-            return age < ABSENT_MILLIS && !presence.leaving();
+            return age < ABSENT_MILLIS && !heartbeat.leaving();
         }
     }
 
-    private record Heard(Heartbeat presence, long at) {}
+    private record Heard(Heartbeat heartbeat, long at) {}
 
     private final Host host;
     private final Bus bus;
@@ -47,7 +47,7 @@ public final class Replica {
     private final List<String> services;
     private final boolean alone;
     private final Function<byte[], Optional<Heartbeat>> reader;
-    private final Worker heart;
+    private final Worker heartbeats;
     private final List<Consumer<Heartbeat.Draft>> contributors = new CopyOnWriteArrayList<>();
     private final Map<String, Heard> heard = new TreeMap<>();
     private volatile Bus.@Nullable Subscription listening;
@@ -75,10 +75,10 @@ public final class Replica {
         this.name = name;
         this.services = List.copyOf(services);
         this.alone = alone;
-        this.heart = host.worker("heartbeat", this::beat);
+        this.heartbeats = host.worker("heartbeat", this::beat);
     }
 
-    /** Unique to this life of this process. */
+    /** Unique to this run of this process. */
     public String id() {
         return id;
     }
@@ -117,8 +117,8 @@ public final class Replica {
         long now = host.elapsed();
         List<Heartbeat> live = new ArrayList<>(heard.size());
         for (Heard last : heard.values()) {
-            if (new Sighting(last.presence(), now - last.at()).isLive()) {
-                live.add(last.presence());
+            if (new Sighting(last.heartbeat(), now - last.at()).isLive()) {
+                live.add(last.heartbeat());
             }
         }
         return live;
@@ -128,7 +128,7 @@ public final class Replica {
     public synchronized List<Sighting> sightings() {
         long now = host.elapsed();
         return heard.values().stream()
-                .map(last -> new Sighting(last.presence(), now - last.at()))
+                .map(last -> new Sighting(last.heartbeat(), now - last.at()))
                 .toList();
     }
 
@@ -141,23 +141,23 @@ public final class Replica {
         return alone || (now - echoedAt < ABSENT_MILLIS - BEAT_MILLIS && now - echoingSince >= SETTLE_MILLIS);
     }
 
-    /** Whether another replica, or an earlier life of this one, can be taken for dead or frozen. */
+    /** Whether another replica, or an earlier run of this one, can be taken for dead or frozen. */
     public synchronized boolean isGone(String replica) {
         Heard last = heard.get(replica);
         return !replica.equals(id)
                 && isSettled()
-                && (last == null || !new Sighting(last.presence(), host.elapsed() - last.at()).isLive());
+                && (last == null || !new Sighting(last.heartbeat(), host.elapsed() - last.at()).isLive());
     }
 
     /** Sends the next heartbeat now, for news that should not wait. */
     public void announce() {
-        heart.wake();
+        heartbeats.wake();
     }
 
     public void start() {
         if (!alone) {
             listening = bus.listen(EVERYONE, this::hear);
-            heart.start();
+            heartbeats.start();
         }
     }
 
@@ -165,7 +165,7 @@ public final class Replica {
     public void stop() {
         Bus.Subscription running = listening;
         if (running != null) {
-            heart.close();
+            heartbeats.close();
             running.close();
             bus.tell(EVERYONE, Json.MAPPER.writeValueAsBytes(describe(true)));
         }
@@ -216,16 +216,16 @@ public final class Replica {
         newerHeardAt = host.elapsed();
     }
 
-    private synchronized void hear(Heartbeat presence) {
+    private synchronized void hear(Heartbeat heartbeat) {
         long now = host.elapsed();
-        if (!id.equals(presence.replica())) {
-            heard.put(presence.replica(), new Heard(presence, now));
+        if (!id.equals(heartbeat.replica())) {
+            heard.put(heartbeat.replica(), new Heard(heartbeat, now));
             return;
         }
         // Timed from its sending, so that one which lay in a buffer during a freeze proves nothing.
         if (now - echoedAt >= ABSENT_MILLIS - BEAT_MILLIS) {
             echoingSince = now;
         }
-        echoedAt = presence.uptime();
+        echoedAt = heartbeat.uptime();
     }
 }

@@ -104,7 +104,7 @@ public final class SiteClock {
             voters.add(new ClockVote.Voter(replica.id(), elapsed + own, elapsed));
         }
         for (Replica.Sighting seen : replica.sightings()) {
-            Heartbeat peer = seen.presence();
+            Heartbeat peer = seen.heartbeat();
             if (seen.isLive() && peer.serves("receiver")) {
                 voters.add(new ClockVote.Voter(peer.replica(), peer.wall() + seen.age(), peer.uptime() + seen.age()));
             }

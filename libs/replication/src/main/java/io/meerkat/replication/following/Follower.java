@@ -70,7 +70,7 @@ public final class Follower {
             long unreadable) {}
 
     /** The marker that shows the end of the topic as it was when the follower began to catch up. */
-    private record Marking(Message.Marker marker, CompletableFuture<Void> stored, long at, long firstSentAt) {}
+    private record EndMarker(Message.Marker marker, CompletableFuture<Void> stored, long at, long firstSentAt) {}
 
     private final String name;
     private final Topic topic;
@@ -94,8 +94,8 @@ public final class Follower {
     private final List<Consumer<Delivery>> watchers = new CopyOnWriteArrayList<>();
 
     private volatile Bus.@Nullable Subscription subscription;
-    private volatile SnapshotFetch.@Nullable Wish wish;
-    private volatile @Nullable Marking marking;
+    private volatile SnapshotFetch.@Nullable SyncRequest syncRequest;
+    private volatile @Nullable EndMarker endMarker;
     private volatile @Nullable String stoppedBecause;
     private volatile @Nullable String lastGap;
     private volatile long lastGapAt;
@@ -250,8 +250,8 @@ public final class Follower {
 
     /** Replaces the state with that of one of these peers, if one can give it. Otherwise the follower reads on. */
     public void syncFrom(Predicate<Heartbeat> peers, String because) {
-        if (sync != null && wish == null && !sync.failedLately()) {
-            seek(new SnapshotFetch.Wish(because, (peer, lineage) -> peers.test(peer)));
+        if (sync != null && syncRequest == null && !sync.failedLately()) {
+            seek(new SnapshotFetch.SyncRequest(because, (peer, lineage) -> peers.test(peer)));
         }
     }
 
@@ -282,7 +282,7 @@ public final class Follower {
     }
 
     public Status status() {
-        SnapshotFetch.Wish wanted = wish;
+        SnapshotFetch.SyncRequest wanted = syncRequest;
         String reason = stoppedBecause;
         State state = State.STOPPED;
         if (reason == null && wanted != null) {
@@ -318,7 +318,7 @@ public final class Follower {
             sync.start(maintenance);
         }
         if (sync != null && start.equals(Bookmark.START)) {
-            seek(new SnapshotFetch.Wish("it has no state of its own", (peer, lineage) -> true));
+            seek(new SnapshotFetch.SyncRequest("it has no state of its own", (peer, lineage) -> true));
         } else {
             subscribe(false);
         }
@@ -358,7 +358,7 @@ public final class Follower {
         };
         withHandlerLock(() -> {
             current = listener;
-            wish = null;
+            syncRequest = null;
             subscription = bus.subscribe(topic, dispatch.bookmark(), listener);
         });
     }
@@ -382,7 +382,7 @@ public final class Follower {
 
     private void ifCurrent(Bus.Listener listener, Runnable step) {
         withHandlerLock(() -> {
-            if (listener.equals(current) && wish == null && stoppedBecause == null) {
+            if (listener.equals(current) && syncRequest == null && stoppedBecause == null) {
                 dispatch.attempt(step);
                 dispatch.checkpointIfDue();
             }
@@ -403,7 +403,7 @@ public final class Follower {
         if (message.orElse(null) instanceof Message.Claim claim) {
             leases.forEach(lease -> lease.read(claim));
         }
-        Marking awaited = marking;
+        EndMarker awaited = endMarker;
         boolean caughtUp = awaited != null && message.equals(Optional.of(awaited.marker())) && !isCaughtUp();
         if (caughtUp) {
             handler.onCaughtUp(delivery);
@@ -415,7 +415,7 @@ public final class Follower {
         if (transfer != null && message.isPresent() && transfer.met(message.get())) {
             maintenance.wake();
         }
-        if (awaited != null && caughtUp && wish == null) {
+        if (awaited != null && caughtUp && syncRequest == null) {
             submissions.abandonBefore(awaited.firstSentAt());
             progress.caughtUp(true);
             leases.forEach(lease -> lease.following(true));
@@ -430,7 +430,7 @@ public final class Follower {
         }
         if (gap.kind() == Gap.Kind.MISSED && sync != null && !beyondHelp) {
             beforeGap = true;
-            seek(new SnapshotFetch.Wish(gap.reason(), (peer, lineage) -> lineage.isMoreCompleteThan(gap.lineage())));
+            seek(new SnapshotFetch.SyncRequest(gap.reason(), (peer, lineage) -> lineage.isMoreCompleteThan(gap.lineage())));
             return;
         }
         handler.onGap(gap);
@@ -442,14 +442,14 @@ public final class Follower {
         fallBehind();
     }
 
-    private void seek(SnapshotFetch.Wish wanted) {
-        wish = wanted;
+    private void seek(SnapshotFetch.SyncRequest wanted) {
+        syncRequest = wanted;
         fallBehind();
     }
 
     private void fallBehind() {
         progress.caughtUp(false);
-        marking = null;
+        endMarker = null;
         for (Lease lease : leases) {
             lease.following(false);
             lease.forget();
@@ -467,14 +467,14 @@ public final class Follower {
             startingOver = false;
             fallBehind();
             subscribe(false);
-        } else if (rewound && wish == null) {
+        } else if (rewound && syncRequest == null) {
             rewound = false;
             unsubscribe();
             subscribe(false);
         } else if (sync != null && transfer != null) {
             doSync(sync, transfer);
         }
-        if (stoppedBecause == null && wish == null) {
+        if (stoppedBecause == null && syncRequest == null) {
             markEnd();
             if (handlerLock.tryLock()) {
                 try {
@@ -495,19 +495,19 @@ public final class Follower {
     private void doSync(PeerSync sync, StateTransfer state) {
         sync.serve();
         Lineage own = lineage();
-        if (wish == null && isCaughtUp() && own != null && !sync.failedLately() && sync.isOutdone(own)) {
-            seek(new SnapshotFetch.Wish(
+        if (syncRequest == null && isCaughtUp() && own != null && !sync.failedLately() && sync.isOutdone(own)) {
+            seek(new SnapshotFetch.SyncRequest(
                     "a peer has seen more of the stream", (peer, theirs) -> theirs.isMoreCompleteThan(own)));
         }
-        SnapshotFetch.Wish wanted = wish;
+        SnapshotFetch.SyncRequest wanted = syncRequest;
         if (wanted != null) {
             unsubscribe();
-            SnapshotFetch.Result result = state.isFallingBack() ? SnapshotFetch.Result.NO_DONOR : sync.pursue(wanted);
+            SnapshotFetch.Result result = state.isFallingBack() ? SnapshotFetch.Result.NO_SOURCE : sync.pursue(wanted);
             boolean peerMayBoot =
                     beforeGap && sync.failure() == null && replica.host().elapsed() < BOOT_MILLIS;
             if (result == SnapshotFetch.Result.INSTALLED
-                    || (result == SnapshotFetch.Result.NO_DONOR && !peerMayBoot && fallBack(state))) {
-                boolean resigned = beforeGap && result == SnapshotFetch.Result.NO_DONOR;
+                    || (result == SnapshotFetch.Result.NO_SOURCE && !peerMayBoot && fallBack(state))) {
+                boolean resigned = beforeGap && result == SnapshotFetch.Result.NO_SOURCE;
                 beforeGap = false;
                 fallBehind();
                 subscribe(resigned);
@@ -516,7 +516,7 @@ public final class Follower {
     }
 
     private void markEnd() {
-        Marking last = marking;
+        EndMarker last = endMarker;
         long now = replica.host().elapsed();
         // A marker that was stored can still be lost with its stream, so it is repeated until it is met.
         boolean due = last == null || last.stored().isCompletedExceptionally() || now - last.at() > MARK_AGAIN_MILLIS;
@@ -526,8 +526,8 @@ public final class Follower {
                     : new Message.Marker(replica.host().newId());
             long first = last != null ? last.firstSentAt() : now;
             // It is recorded before it is sent, as it may come back at once.
-            marking = new Marking(marker, new CompletableFuture<>(), now, first);
-            marking = new Marking(marker, bus.publish(topic, Wire.encode(marker)), now, first);
+            endMarker = new EndMarker(marker, new CompletableFuture<>(), now, first);
+            endMarker = new EndMarker(marker, bus.publish(topic, Wire.encode(marker)), now, first);
         }
     }
 

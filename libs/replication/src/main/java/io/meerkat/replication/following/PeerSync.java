@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One follower's part in SYNC, as donor and as fetcher. Thread-safe, though only one thread may step it. */
+/** One follower's part in SYNC, giving snapshots and fetching them. Thread-safe, though only one thread may step it. */
 final class PeerSync {
     private static final Logger LOG = LoggerFactory.getLogger(PeerSync.class);
     private static final int MOST_WAITING = 64;
@@ -24,7 +24,7 @@ final class PeerSync {
     private final Replica replica;
     private final Bus bus;
     private final TransferFolder scratch;
-    private final SnapshotServer donor;
+    private final SnapshotServer source;
     private final SnapshotFetch.Target target;
     private final Queue<byte[]> notes = new LinkedBlockingQueue<>(MOST_WAITING);
     private volatile Bus.@Nullable Subscription listening;
@@ -41,7 +41,7 @@ final class PeerSync {
         this.replica = replica;
         this.bus = bus;
         this.scratch = new TransferFolder(folder.resolve(follower), replica.host());
-        this.donor = new SnapshotServer(replica.host(), bus, scratch, transfer::give);
+        this.source = new SnapshotServer(replica.host(), bus, scratch, transfer::give);
         this.target = target;
     }
 
@@ -62,7 +62,7 @@ final class PeerSync {
         scratch.clear();
     }
 
-    /** Why the last SYNC came to nothing though there was a donor. */
+    /** Why the last SYNC came to nothing though a peer was tried. */
     @Nullable
     String failure() {
         return failure;
@@ -100,22 +100,22 @@ final class PeerSync {
         if (early != null) {
             answer(early);
         }
-        donor.tidy();
+        source.tidy();
     }
 
     private void answer(SyncNote.Ask ask) {
         if (ask.offset() > 0 || transfer.isBeyond(ask.barrier())) {
             early = ask.equals(early) ? null : early;
-            donor.answer(ask);
+            source.answer(ask);
         } else {
             early = ask;
         }
     }
 
     /** Goes on with the fetch that is under way, or begins one. */
-    SnapshotFetch.Result pursue(SnapshotFetch.Wish wish) {
+    SnapshotFetch.Result pursue(SnapshotFetch.SyncRequest syncRequest) {
         SnapshotFetch current =
-                fetch != null ? fetch : new SnapshotFetch(follower, wish, replica, bus, scratch, target);
+                fetch != null ? fetch : new SnapshotFetch(follower, syncRequest, replica, bus, scratch, target);
         SnapshotFetch.Result result = current.step();
         fetch = result == SnapshotFetch.Result.UNDER_WAY ? current : null;
         if (fetch == null) {

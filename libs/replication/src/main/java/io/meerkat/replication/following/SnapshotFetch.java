@@ -24,18 +24,20 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The taking side of one SYNC: it tries each suitable peer in turn, until one has given its state. Not thread-safe. */
+/**
+ * Fetches a snapshot for one SYNC. It tries each suitable peer in turn, until one has given its state. Not thread-safe.
+ */
 final class SnapshotFetch {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotFetch.class);
     private static final long ASK_AGAIN_MILLIS = 1_500;
     private static final long CATCH_UP_PATIENCE_MILLIS = 60_000;
 
-    /** A donor that lives may be writing a long history to a slow card. */
-    private static final long DONOR_PATIENCE_MILLIS = 300_000;
+    /** A peer that is alive may need this long to write a large history to a slow card. */
+    private static final long SOURCE_PATIENCE_MILLIS = 300_000;
 
     /** Why a follower wants a peer's state, whose would do, and which marker that peer must have read, if any. */
-    record Wish(String reason, BiPredicate<Heartbeat, Lineage> suits, String barrier) {
-        Wish(String reason, BiPredicate<Heartbeat, Lineage> suits) {
+    record SyncRequest(String reason, BiPredicate<Heartbeat, Lineage> suits, String barrier) {
+        SyncRequest(String reason, BiPredicate<Heartbeat, Lineage> suits) {
             this(reason, suits, "");
         }
     }
@@ -48,27 +50,27 @@ final class SnapshotFetch {
     enum Result {
         UNDER_WAY,
         INSTALLED,
-        NO_DONOR
+        NO_SOURCE
     }
 
     private static final class Transfer {
         final String id;
-        final Heartbeat donor;
+        final Heartbeat source;
         final Path file;
         final CRC32C checksum = new CRC32C();
         long offset;
         long askedAt;
         long movedAt;
 
-        Transfer(String id, Heartbeat donor, Path file) {
+        Transfer(String id, Heartbeat source, Path file) {
             this.id = id;
-            this.donor = donor;
+            this.source = source;
             this.file = file;
         }
     }
 
     private final String follower;
-    private final Wish wish;
+    private final SyncRequest syncRequest;
     private final Replica replica;
     private final Bus bus;
     private final TransferFolder scratch;
@@ -79,16 +81,16 @@ final class SnapshotFetch {
     private boolean installed;
     private long settledAt = -1;
 
-    SnapshotFetch(String follower, Wish wish, Replica replica, Bus bus, TransferFolder scratch, Target target) {
+    SnapshotFetch(String follower, SyncRequest syncRequest, Replica replica, Bus bus, TransferFolder scratch, Target target) {
         this.follower = follower;
-        this.wish = wish;
+        this.syncRequest = syncRequest;
         this.replica = replica;
         this.bus = bus;
         this.scratch = scratch;
         this.target = target;
     }
 
-    /** Why the last donor was no use. */
+    /** Why the last peer that was tried gave no snapshot. */
     @Nullable
     String failure() {
         return failure;
@@ -101,10 +103,10 @@ final class SnapshotFetch {
             return Result.INSTALLED;
         } else if (current == null) {
             return replica.isSettled() ? choose(now) : Result.UNDER_WAY;
-        } else if (replica.isGone(current.donor.replica())) {
-            tried.remove(current.donor.replica());
+        } else if (replica.isGone(current.source.replica())) {
+            tried.remove(current.source.replica());
             abandon(current, "it is gone");
-        } else if (now - current.movedAt > DONOR_PATIENCE_MILLIS) {
+        } else if (now - current.movedAt > SOURCE_PATIENCE_MILLIS) {
             abandon(current, "it does not answer");
         } else if (now - current.askedAt >= ASK_AGAIN_MILLIS) {
             ask(current);
@@ -140,18 +142,18 @@ final class SnapshotFetch {
         List<Heartbeat> untried = replica.peers().stream()
                 .filter(peer -> peer.readers().containsKey(follower) && !tried.contains(peer.replica()))
                 .toList();
-        // Taking a snapshot holds a follower up, which matters least where nothing goes outward.
-        Optional<Heartbeat> donor = untried.stream()
+        // Taking a snapshot holds a follower up, so a peer that holds no lease is preferred.
+        Optional<Heartbeat> source = untried.stream()
                 .filter(peer -> readerOf(peer).state() == Heartbeat.State.FOLLOWING && suits(peer))
                 .min(Comparator.comparing((Heartbeat peer) ->
                                 requireNonNull(readerOf(peer).lineage()))
                         .thenComparing(peer -> peer.leases().containsValue(true)));
-        if (donor.isPresent()) {
-            begin(donor.get(), now);
+        if (source.isPresent()) {
+            begin(source.get(), now);
             return Result.UNDER_WAY;
         }
         boolean hopeful = untried.stream().anyMatch(peer -> readerOf(peer).state() == Heartbeat.State.CATCHING_UP);
-        return hopeful && now - settledAt < CATCH_UP_PATIENCE_MILLIS ? Result.UNDER_WAY : Result.NO_DONOR;
+        return hopeful && now - settledAt < CATCH_UP_PATIENCE_MILLIS ? Result.UNDER_WAY : Result.NO_SOURCE;
     }
 
     private Heartbeat.Reader readerOf(Heartbeat peer) {
@@ -160,13 +162,13 @@ final class SnapshotFetch {
 
     private boolean suits(Heartbeat peer) {
         Lineage lineage = readerOf(peer).lineage();
-        return lineage != null && wish.suits().test(peer, lineage);
+        return lineage != null && syncRequest.suits().test(peer, lineage);
     }
 
-    private void begin(Heartbeat donor, long now) {
-        tried.add(donor.replica());
+    private void begin(Heartbeat source, long now) {
+        tried.add(source.replica());
         try {
-            var begun = new Transfer(replica.host().newId(), donor, scratch.newFile());
+            var begun = new Transfer(replica.host().newId(), source, scratch.newFile());
             begun.movedAt = now;
             transfer = begun;
             ask(begun);
@@ -178,8 +180,8 @@ final class SnapshotFetch {
     private void ask(Transfer current) {
         current.askedAt = replica.host().elapsed();
         var ask =
-                new SyncNote.Ask(current.id, SyncNote.address(replica.id(), follower), current.offset, wish.barrier());
-        bus.tell(SyncNote.address(current.donor.replica(), follower), ask.encode());
+                new SyncNote.Ask(current.id, SyncNote.address(replica.id(), follower), current.offset, syncRequest.barrier());
+        bus.tell(SyncNote.address(current.source.replica(), follower), ask.encode());
     }
 
     private void install(Transfer whole, long checksum) throws IOException {
@@ -193,15 +195,15 @@ final class SnapshotFetch {
                 "{} has copied {} bytes of state from {}, because {}",
                 follower,
                 whole.offset,
-                whole.donor.name(),
-                wish.reason());
+                whole.source.name(),
+                syncRequest.reason());
         scratch.remove(whole.file);
         transfer = null;
         installed = true;
     }
 
     private void abandon(Transfer current, String why) {
-        failure = "SYNC from " + current.donor.name() + " failed: " + why;
+        failure = "SYNC from " + current.source.name() + " failed: " + why;
         LOG.warn("{}: {}", follower, failure);
         scratch.remove(current.file);
         transfer = null;

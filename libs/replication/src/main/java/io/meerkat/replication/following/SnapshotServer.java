@@ -16,7 +16,9 @@ import java.util.zip.CheckedOutputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The giving side of SYNC. A snapshot goes through a file, so its size costs no memory. Not thread-safe. */
+/**
+ * Gives snapshots to the peers that ask. A snapshot goes through a file, so its size costs no memory. Not thread-safe.
+ */
 final class SnapshotServer {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotServer.class);
     private static final int CHUNK_BYTES = 256 << 10;

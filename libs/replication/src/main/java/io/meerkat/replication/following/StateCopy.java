@@ -52,7 +52,7 @@ public final class StateCopy implements AutoCloseable {
                 .orElse(null);
         this.fetch = new SnapshotFetch(
                 follower,
-                new SnapshotFetch.Wish("a backup is being taken", (peer, lineage) -> true, barrier),
+                new SnapshotFetch.SyncRequest("a backup is being taken", (peer, lineage) -> true, barrier),
                 replica,
                 bus,
                 new TransferFolder(file.resolveSibling("arriving"), replica.host()),
@@ -95,7 +95,7 @@ public final class StateCopy implements AutoCloseable {
             }
         }
         SnapshotFetch.Result result = fetch.step();
-        if (result == SnapshotFetch.Result.NO_DONOR) {
+        if (result == SnapshotFetch.Result.NO_SOURCE) {
             throw new IOException(requireNonNullElse(fetch.failure(), "no replica of it is ready"));
         }
         return result == SnapshotFetch.Result.INSTALLED;

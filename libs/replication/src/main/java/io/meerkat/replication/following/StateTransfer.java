@@ -11,7 +11,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one follower's state and bookmark out, or puts others in, between two messages. Thread-safe. */
+/** Takes a snapshot of one follower's state machine, or restores one, between two messages. Thread-safe. */
 public final class StateTransfer {
     /** Begins the id of a marker that a copy must lie beyond. */
     static final String BARRIER = "copy-";
@@ -47,7 +47,7 @@ public final class StateTransfer {
         this.following = following;
     }
 
-    /** The follower's. */
+    /** The name of the follower. */
     public String name() {
         return name;
     }
@@ -115,7 +115,7 @@ public final class StateTransfer {
         return fallingBack;
     }
 
-    /** No peer can help. Says whether the follower may go on. */
+    /** Turns to the fallback, since no peer can help. Says whether the follower may go on. */
     boolean fallBack() throws IOException {
         Fallback last = fallback;
         fallingBack = last != null && (fallingBack || !filled) && !last.fill(this);

@@ -12,16 +12,16 @@ sealed interface SyncNote {
     int FORMAT = 1;
 
     /**
-     * Asks for the chunk at an offset. The first of a transfer makes the donor take its snapshot.
+     * Asks for the chunk at an offset. The first request of a transfer makes the peer take its snapshot.
      *
-     * @param barrier the id of a marker that the donor must read first, or empty
+     * @param barrier the id of a marker that the peer must read first, or empty
      */
     record Ask(String transfer, String replyTo, long offset, String barrier) implements SyncNote {}
 
     /**
      * Part of a snapshot.
      *
-     * @param size of the whole, or -1 if the donor cannot give it
+     * @param size of the whole, or -1 if the peer cannot give it
      * @param checksum of the whole
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.

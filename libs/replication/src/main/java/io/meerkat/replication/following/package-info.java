@@ -1,4 +1,7 @@
-/** Typed publishing and following, on whichever bus the process runs. */
+/**
+ * Runs replicated state machines on the bus. Start with {@link io.meerkat.replication.following.StateMachine}, which is
+ * the contract, and {@link io.meerkat.replication.following.Follower}, which hosts one.
+ */
 @NullMarked
 package io.meerkat.replication.following;
 

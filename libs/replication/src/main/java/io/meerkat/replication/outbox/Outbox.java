@@ -152,7 +152,8 @@ public final class Outbox {
         } else if (!kept.isEmpty()) {
             heedReceipts();
         }
-        // With no reader for long, the stream is the better place for them.
+        // When no reader has acknowledged for long, confirmed items are left to the stream, so that memory stays
+        // bounded.
         while (bytes > CAPACITY_BYTES && released < confirmed) {
             release(released + 1);
         }

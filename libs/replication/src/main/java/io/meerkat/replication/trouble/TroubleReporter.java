@@ -15,9 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells of this process's troubles: with one warning each, among the replica's problems, and in the log, where deciders
- * raise them as Meerkat's own alarms. One that comes and goes while the log is away is told afterwards. Thread-safe, and
- * no method waits.
+ * Reports this process's troubles in three places: as a warning in its output, among its problems in health, and in the
+ * log, where deciders raise them as Meerkat's own alarms. A trouble that comes and goes while the broker is away is
+ * reported afterwards. Thread-safe, and no method waits.
  */
 public final class TroubleReporter {
     private static final Logger LOG = LoggerFactory.getLogger(TroubleReporter.class);

@@ -29,7 +29,7 @@ final class DefinitionBackup {
     private final SnapshotStore copies;
     private final Worker worker;
 
-    /** At first too, so that the copy has this release's tables. */
+    /** It starts as true, so that after an upgrade the copy is written with this release's tables. */
     private final AtomicBoolean due = new AtomicBoolean(true);
 
     DefinitionBackup(String service, StoredDefinitions store, Path folder, Host host) {

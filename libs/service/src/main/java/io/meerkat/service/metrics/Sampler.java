@@ -14,7 +14,10 @@ public final class Sampler {
     private static final long LEAST_PAUSE_MILLIS = 1_000;
     private static final long LONGEST_PAUSE_MILLIS = 30_000;
 
-    /** A look at a large site takes longer, and is then made less often. */
+    /**
+     * After a slow sample, the pause is this many times as long as the sample took, so a large site is sampled less
+     * often.
+     */
     private static final long PAUSE_PER_LOOK = 100;
 
     private final Host host;
@@ -45,7 +48,7 @@ public final class Sampler {
             lookedAt = host.elapsed();
         }
         long took = host.elapsed() - start;
-        // One slow look may only have been the first, or have met a collection.
+        // A single slow sample does not count, since it may have been the first or have met a garbage collection.
         long usual = Math.min(took, lastTook);
         lastTook = took;
         return Math.max(LEAST_PAUSE_MILLIS, Math.min(LONGEST_PAUSE_MILLIS, usual * PAUSE_PER_LOOK));
