@@ -57,7 +57,7 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
     static Cluster of(String site, List<Replica.Sighting> sightings, Optional<String> outage) {
         List<Heartbeat> live = sightings.stream()
                 .filter(Replica.Sighting::isLive)
-                .map(Replica.Sighting::presence)
+                .map(Replica.Sighting::heartbeat)
                 .toList();
         // A process that stopped in good order, or has been started again, is not missed.
         List<Replica.Sighting> shown = sightings.stream()

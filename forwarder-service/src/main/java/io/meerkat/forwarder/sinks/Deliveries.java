@@ -120,7 +120,8 @@ public final class Deliveries {
         for (SinkState state : sinkStates.takeRestatements()) {
             states.put(SinkStates.keyOf(state), state);
             letters.put(
-                    SinkStates.keyOf(state), new ArrayList<>(sinkStates.letters().of(SinkStates.keyOf(state))));
+                    SinkStates.keyOf(state),
+                    new ArrayList<>(sinkStates.letters().of(SinkStates.keyOf(state))));
         }
         sinkWorkers.forEach((key, sinkWorker) -> sinkWorker.news().ifPresent(news -> {
             states.put(key, news.state());

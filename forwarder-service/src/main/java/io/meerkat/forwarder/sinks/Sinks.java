@@ -86,16 +86,20 @@ public final class Sinks {
 
     /** How the sink stands, as far as this replica has been told. */
     public SinkStatus status(Registered entry) {
-        SinkState state = sinkStates.find(SinkStates.keyOf(entry))
+        SinkState state = sinkStates
+                .find(SinkStates.keyOf(entry))
                 .orElseGet(() -> SinkState.starting(defined(entry, 0, 0, null), history.end()));
         List<String> rules = ((SinkDefinition) entry.definition()).rules();
         return SinkStatus.of(
-                state, history.count(rules, state.passed()), sinkStates.letters().count(SinkStates.keyOf(entry)));
+                state,
+                history.count(rules, state.passed()),
+                sinkStates.letters().count(SinkStates.keyOf(entry)));
     }
 
     /** Makes a dead letter of a composite event, but only of the one that the sink keeps failing to deliver. */
     public Optional<CompletableFuture<Void>> skip(Registered entry, String compositeId) {
-        return sinkStates.find(SinkStates.keyOf(entry))
+        return sinkStates
+                .find(SinkStates.keyOf(entry))
                 .filter(state -> state.isFailingAt(compositeId))
                 .flatMap(state -> history.find(compositeId)
                         .map(HistoryPosition::after)
@@ -185,7 +189,8 @@ public final class Sinks {
 
     /** False while the stream has told of a change that this definition lacks, and that may widen its rules. */
     boolean isNewEnough(Registered entry) {
-        return sinkStates.find(SinkStates.keyOf(entry))
+        return sinkStates
+                .find(SinkStates.keyOf(entry))
                 .map(SinkState::source)
                 .filter(source -> source.version() <= entry.version()
                         || (hasReached(source)

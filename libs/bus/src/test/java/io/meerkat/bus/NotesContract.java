@@ -53,7 +53,8 @@ public abstract class NotesContract {
 
         chunks.forEach(chunk -> bus.tell("a.b", chunk.getBytes(UTF_8)));
 
-        noteListeners.forEach(noteListener -> assertThat(noteListener.onceItHas(chunks.get(3))).isEqualTo(chunks));
+        noteListeners.forEach(noteListener ->
+                assertThat(noteListener.onceItHas(chunks.get(3))).isEqualTo(chunks));
         assertThat(other.heard()).containsOnly("other");
     }
 
@@ -98,7 +99,8 @@ public abstract class NotesContract {
     void sitesNeverSeeEachOthersMessagesOrNotesHoweverAlikeTheirNames() {
         List<String> sites = List.of("a", "a.log", "a_log", "a.notes");
         List<Bus> buses = sites.stream().map(site -> open(site, KEEP_ALL)).toList();
-        List<NoteListener> noteListeners = buses.stream().map(bus -> NoteListener.at(bus, "all")).toList();
+        List<NoteListener> noteListeners =
+                buses.stream().map(bus -> NoteListener.at(bus, "all")).toList();
 
         for (String round : List.of("first", "last")) {
             for (int i = 0; i < sites.size(); i++) {

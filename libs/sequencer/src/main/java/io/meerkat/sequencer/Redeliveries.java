@@ -44,7 +44,8 @@ final class Redeliveries {
          */
         boolean repeats(BatchOrigin.Part part, int receiver) {
             for (int i = 0; i < marks.length; i++) {
-                if (marks[i] == part.mark() && (part.again() || (redeliveredTo[i] != NOBODY && redeliveredTo[i] != receiver))) {
+                if (marks[i] == part.mark()
+                        && (part.again() || (redeliveredTo[i] != NOBODY && redeliveredTo[i] != receiver))) {
                     redeliveredTo[i] = part.again() ? redeliveredTo[i] : NOBODY;
                     return true;
                 }

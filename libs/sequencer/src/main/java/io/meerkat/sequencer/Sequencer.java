@@ -66,7 +66,9 @@ public final class Sequencer {
         boolean fresh = record.stamp().elapsed() >= session.lastElapsed;
         if (fresh) {
             site.reanchor(
-                    session, record.stamp(), !(record instanceof Spooled) && session.lastElapsed != ReceiverSession.NEVER);
+                    session,
+                    record.stamp(),
+                    !(record instanceof Spooled) && session.lastElapsed != ReceiverSession.NEVER);
         }
         if (newcomers.isEmpty()) {
             take(session, record);

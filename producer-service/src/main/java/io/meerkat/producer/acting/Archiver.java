@@ -185,8 +185,7 @@ final class Archiver {
     }
 
     private boolean endedHere(Execution execution) {
-        return execution.outcome() != null
-                && role.isMine(execution.outcome().replica());
+        return execution.outcome() != null && role.isMine(execution.outcome().replica());
     }
 
     private boolean isBatchDue() {

@@ -430,7 +430,8 @@ public final class Follower {
         }
         if (gap.kind() == Gap.Kind.MISSED && sync != null && !beyondHelp) {
             beforeGap = true;
-            seek(new SnapshotFetch.SyncRequest(gap.reason(), (peer, lineage) -> lineage.isMoreCompleteThan(gap.lineage())));
+            seek(new SnapshotFetch.SyncRequest(
+                    gap.reason(), (peer, lineage) -> lineage.isMoreCompleteThan(gap.lineage())));
             return;
         }
         handler.onGap(gap);

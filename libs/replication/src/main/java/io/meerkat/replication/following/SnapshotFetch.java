@@ -81,7 +81,8 @@ final class SnapshotFetch {
     private boolean installed;
     private long settledAt = -1;
 
-    SnapshotFetch(String follower, SyncRequest syncRequest, Replica replica, Bus bus, TransferFolder scratch, Target target) {
+    SnapshotFetch(
+            String follower, SyncRequest syncRequest, Replica replica, Bus bus, TransferFolder scratch, Target target) {
         this.follower = follower;
         this.syncRequest = syncRequest;
         this.replica = replica;
@@ -179,8 +180,8 @@ final class SnapshotFetch {
 
     private void ask(Transfer current) {
         current.askedAt = replica.host().elapsed();
-        var ask =
-                new SyncNote.Ask(current.id, SyncNote.address(replica.id(), follower), current.offset, syncRequest.barrier());
+        var ask = new SyncNote.Ask(
+                current.id, SyncNote.address(replica.id(), follower), current.offset, syncRequest.barrier());
         bus.tell(SyncNote.address(current.source.replica(), follower), ask.encode());
     }
 

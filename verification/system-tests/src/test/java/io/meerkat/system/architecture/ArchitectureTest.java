@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.ArchRule;
@@ -32,8 +33,13 @@ class ArchitectureTest {
                 rule("no unseeded randomness", Rules::theCoreSeedsItsRandomness, "unseeded", "uuid", "shuffled"),
                 rule("no threads", Rules::theCoreHasNoThreads, "thread", "future", "parallel"),
                 rule("storage stands alone", Rules::storageUsesOnlyTheJdkAndLogging, "framework", "service"),
-                rule("services apart", Rules::onlyStandaloneDependsOnAService, "fromService", "fromLibrary"),
-                rule("standalone on top", Rules::nothingDependsOnStandalone, "upwards"),
+                rule("modules apart", Rules::eachModuleUsesOnlyThoseThatItMay, "fromService", "fromLibrary", "upwards"),
+                rule("Spring only on top", Rules::onlyTheServicesAndTheirWiringUseSpring, "framework", "spring"),
+                rule(
+                        "public interfaces",
+                        Rules::librariesAreUsedThroughTheirPublicInterfaces,
+                        "reflection",
+                        "databaseInsides"),
                 rule("no cycles", Rules::packagesAreFreeOfCycles, "upwards", "downwards"));
     }
 
@@ -57,12 +63,22 @@ class ArchitectureTest {
 
     @Test
     void theRulesSeeEveryModuleAndKnowItsPlace() {
-        assertThat(MEERKAT.getPackage(ROOT).getSubpackages())
-                .map(module -> module.getRelativeName())
+        assertThat(MEERKAT.stream()
+                        .map(type ->
+                                type.getPackageName().replaceFirst("^io\\.meerkat\\.((connectors\\.)?\\w+).*", "$1"))
+                        .distinct())
                 .containsExactlyInAnyOrderElementsOf(
-                        Stream.of(Rules.CORE, Rules.SERVICES, List.of("storage", "bus", "support", "standalone"))
-                                .flatMap(List::stream)
+                        Stream.concat(Rules.MAY_USE.keySet().stream(), Stream.of("standalone"))
                                 .toList());
+    }
+
+    @Test
+    void noTwoClassesHaveTheSameName() {
+        assertThat(MEERKAT.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     private static Arguments rule(String name, Function<Rules, ArchRule> rule, String... culprits) {

@@ -1,20 +1,98 @@
 package io.meerkat.system.architecture;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
 
 import com.tngtech.archunit.lang.ArchRule;
 import com.tngtech.archunit.lang.CompositeArchRule;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The rules of the layout, for the modules under a root package. */
 record Rules(String root) {
-    static final List<String> CORE = List.of("model", "engine", "learning", "formats");
+    static final List<String> CORE =
+            List.of("model", "messages", "sequencer", "engine", "learning", "formats", "backtest");
     static final List<String> SERVICES = List.of("receiver", "decider", "producer", "forwarder", "clustering");
+
+    private static final String EVERY_SERVICE = "model messages formats host storage bus replication web service ";
+
+    /** Each module, with the others that it may use. The table in docs/architecture.md says the same. */
+    static final Map<String, String> MAY_USE = Map.ofEntries(
+            entry("model", ""),
+            entry("messages", "model"),
+            entry("sequencer", "model messages"),
+            entry("engine", "model messages sequencer"),
+            entry("learning", "model messages"),
+            entry("formats", "model"),
+            entry("backtest", "model messages engine learning formats"),
+            entry("host", ""),
+            entry("storage", ""),
+            entry("bus", "host storage"),
+            entry("replication", "model messages sequencer host bus"),
+            entry("connectors.core", "model host"),
+            entry("connectors.http", "model host connectors.core"),
+            entry("connectors.mqtt", "model host connectors.core"),
+            entry("connectors.amqp", "model host connectors.core"),
+            entry("connectors.kafka", "model host connectors.core"),
+            entry("connectors.jdbc", "model host connectors.core"),
+            entry("web", "model formats host"),
+            entry("service", EVERY_SERVICE),
+            entry("jpa", "model"),
+            entry(
+                    "receiver",
+                    EVERY_SERVICE + "connectors.core connectors.http connectors.mqtt connectors.amqp connectors.kafka"),
+            entry("decider", EVERY_SERVICE + "engine backtest"),
+            entry("producer", EVERY_SERVICE + "jpa connectors.core connectors.http connectors.mqtt connectors.amqp"),
+            entry("forwarder", EVERY_SERVICE + "jpa connectors"),
+            entry("clustering", EVERY_SERVICE + "sequencer learning connectors.core connectors.mqtt"));
+
+    /** Also keeps the services apart, since they talk only through the bus, and keeps every module off standalone. */
+    ArchRule eachModuleUsesOnlyThoseThatItMay() {
+        return CompositeArchRule.of(MAY_USE.entrySet().stream()
+                .map(module -> noClasses()
+                        .that()
+                        .resideInAnyPackage(packages(List.of(module.getKey())))
+                        .should()
+                        .dependOnClassesThat(resideInAnyPackage(root + "..")
+                                .and(not(resideInAnyPackage(
+                                        packages(List.of((module.getKey() + " " + module.getValue()).split(" ")))))))
+                        .allowEmptyShould(true))
+                .toList());
+    }
+
+    ArchRule onlyTheServicesAndTheirWiringUseSpring() {
+        return noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(SERVICES))
+                .and()
+                .resideOutsideOfPackages(packages(List.of("web", "service", "jpa", "standalone")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.springframework..", "jakarta..")
+                .because("the simulation runs the same logic without it");
+    }
+
+    /** Of H2, that means the driver and the packages that its manual documents. */
+    ArchRule librariesAreUsedThroughTheirPublicInterfaces() {
+        return noClasses()
+                .should()
+                .accessTargetWhere(describe(
+                        "the target opens what is private",
+                        access -> access.getTarget()
+                                .getName()
+                                .matches("(try)?[sS]etAccessible|privateLookupIn|getDeclared(Field|Method)s?")))
+                .orShould()
+                .dependOnClassesThat(resideInAnyPackage("..internal..", "..internals..", "sun..", "org.h2..")
+                        .and(not(resideInAnyPackage(
+                                "org.h2", "org.h2.api", "org.h2.jdbcx", "org.h2.tools", "org.h2.mvstore"))))
+                .because("anything else may change with the next version");
+    }
 
     /** Naming what is allowed also keeps out the frameworks and broker clients that nobody has thought of. */
     ArchRule theCoreUsesOnlyTheJdkAndParsers() {
@@ -74,28 +152,6 @@ record Rules(String root) {
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(root + ".storage..", "java..", "org.jspecify..", "org.slf4j..")
                 .because("the bus and every service build on it");
-    }
-
-    /** Holds for libraries too, which could otherwise join two services. */
-    ArchRule onlyStandaloneDependsOnAService() {
-        return CompositeArchRule.of(SERVICES.stream()
-                .map(service -> noClasses()
-                        .that()
-                        .resideOutsideOfPackages(packages(List.of(service, "standalone")))
-                        .should()
-                        .dependOnClassesThat()
-                        .resideInAnyPackage(packages(List.of(service)))
-                        .because("services talk only through the bus"))
-                .toList());
-    }
-
-    ArchRule nothingDependsOnStandalone() {
-        return noClasses()
-                .that()
-                .resideOutsideOfPackage(root + ".standalone..")
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage(root + ".standalone..");
     }
 
     ArchRule packagesAreFreeOfCycles() {

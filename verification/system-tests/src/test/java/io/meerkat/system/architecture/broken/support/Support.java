@@ -1,8 +1,0 @@
-package io.meerkat.system.architecture.broken.support;
-
-import io.meerkat.system.architecture.broken.decider.Decider;
-
-/** A library that sees a service. */
-interface Support {
-    Decider fromLibrary();
-}
