@@ -199,7 +199,7 @@ final class SeriesTable {
             keys.touch(key, in.readLong());
             key.newest = in.readLong();
             key.clock = in.readLong();
-            for (int tracksLeft = in.readInt(); tracksLeft > 0; tracksLeft--) {
+            for (int seriesLeft = in.readInt(); seriesLeft > 0; seriesLeft--) {
                 seriesOf(key, StoredText.read(in)).readFrom(in);
             }
         }

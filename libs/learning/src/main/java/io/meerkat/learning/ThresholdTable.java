@@ -22,10 +22,7 @@ final class ThresholdTable {
         return byKey.getOrDefault(key, Map.of()).get(context);
     }
 
-    /**
-     * Returns the entry of the wildcard context, which covers every value of {@code contextBy} in this context's
-     * period.
-     */
+    /** Returns the entry of the wildcard context, which covers every value in this context's period. */
     @Nullable
     KeyThresholds wildcardOf(String key, String context) {
         String wildcard = ModelDefinition.Context.cover(context);

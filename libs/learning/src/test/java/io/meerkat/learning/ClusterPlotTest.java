@@ -32,10 +32,10 @@ class ClusterPlotTest {
         assertThat(learner.plot("s", "all").dots()).allMatch(dot -> dot.cluster() == null);
         learner.fitAll();
 
-        ClusterPlot portrait = learner.plot("s", "all");
+        ClusterPlot plot = learner.plot("s", "all");
 
-        assertThat(portrait.samples()).isEqualTo(3_000);
-        assertThat(portrait.dots().stream().collect(Collectors.groupingBy(dot -> dot, Collectors.counting())))
+        assertThat(plot.samples()).isEqualTo(3_000);
+        assertThat(plot.dots().stream().collect(Collectors.groupingBy(dot -> dot, Collectors.counting())))
                 .isEqualTo(
                         Map.of(new ClusterPlot.Dot(List.of(1.0), 0), 200L, new ClusterPlot.Dot(List.of(9.0), 1), 800L));
     }

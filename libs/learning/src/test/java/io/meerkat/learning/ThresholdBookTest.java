@@ -165,7 +165,7 @@ class ThresholdBookTest {
         obey(Verb.FIT);
     }
 
-    private List<String> standings() {
+    private List<String> inForceByContext() {
         return book.current("a").stream()
                 .map(version -> version.context() + " " + version.thresholds().get("speed"))
                 .toList();
@@ -178,12 +178,12 @@ class ThresholdBookTest {
         obey(Verb.PIN, road(40.0, null));
 
         learnIn("snow");
-        assertThat(standings()).containsExactly("all 40.0", "all/* 40.0", "all/snow 40.0");
+        assertThat(inForceByContext()).containsExactly("all 40.0", "all/* 40.0", "all/snow 40.0");
         obey(Verb.UNPIN, road(null, null));
-        assertThat(standings()).containsExactly("all 50.0", "all/* 50.0", "all/snow 50.0");
+        assertThat(inForceByContext()).containsExactly("all 50.0", "all/* 50.0", "all/snow 50.0");
         obey(Verb.SET, new Target("a", "all/*", Map.of(), null));
         learnIn("hail");
-        assertThat(standings()).containsExactly("all 50.0", "all/* null", "all/hail 60.0", "all/snow 60.0");
+        assertThat(inForceByContext()).containsExactly("all 50.0", "all/* null", "all/hail 60.0", "all/snow 60.0");
     }
 
     @Test
@@ -195,6 +195,6 @@ class ThresholdBookTest {
         obey(Verb.PIN, road(null, null));
         learnIn("snow");
 
-        assertThat(standings()).containsExactly("all 50.0", "all/* 50.0", "all/rain 60.0", "all/snow 50.0");
+        assertThat(inForceByContext()).containsExactly("all 50.0", "all/* 50.0", "all/rain 60.0", "all/snow 50.0");
     }
 }

@@ -87,7 +87,15 @@ public record KeptEvent(
                 in.readEvent(),
                 in.readLong(),
                 in.readBoolean(),
-                in.<@Nullable Object>readList(in::readValue).toArray(),
+                readPrevious(in),
                 in.readBoolean() ? readAll(in) : null));
+    }
+
+    private static @Nullable Object[] readPrevious(SnapshotReader in) throws IOException {
+        @Nullable Object[] values = new Object[in.readInt()];
+        for (int slot = 0; slot < values.length; slot++) {
+            values[slot] = in.readValue();
+        }
+        return values;
     }
 }

@@ -24,7 +24,7 @@ public final class SnapshotReader extends DataInputStream {
     }
 
     /** Reads one item of a list, and returns it. */
-    public interface ItemParser<T extends @Nullable Object> {
+    public interface ItemParser<T> {
         T read() throws IOException;
     }
 
@@ -38,7 +38,7 @@ public final class SnapshotReader extends DataInputStream {
         }
     }
 
-    public <T extends @Nullable Object> List<T> readList(ItemParser<T> parser) throws IOException {
+    public <T> List<T> readList(ItemParser<T> parser) throws IOException {
         List<T> items = new ArrayList<>();
         readEach(() -> items.add(parser.read()));
         return items;

@@ -21,7 +21,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Requests and messages about one key's outside thresholds, a second apart. */
-class PrecedenceTest {
+class MessagePrecedenceTest {
     private final List<String> objections = new ArrayList<>();
     private ThresholdBook book = new ThresholdBook(new Learner(model("")));
     private long now = MONDAY;
