@@ -63,6 +63,7 @@
     <!-- For tests that run long enough for the optimising compiler to pay, if that inlines little. -->
     <test.jit>-Xmn64m -Xms256m -XX:MaxInlineLevel=3 -XX:FreqInlineSize=120 -XX:InlineSmallCode=600 -XX:-DoEscapeAnalysis -XX:LoopUnrollLimit=0</test.jit>
     <jspecify.version>1.0.1</jspecify.version>
+    <therapi.version>0.15.0</therapi.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
 
@@ -137,6 +138,19 @@
     <finalName>${project.artifactId}</finalName>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <artifactId>maven-compiler-plugin</artifactId>
+          <configuration>
+            <!-- Keeps Javadoc in the jars, where springdoc reads it to describe the routes and their answers. -->
+            <annotationProcessorPaths>
+              <path>
+                <groupId>com.github.therapi</groupId>
+                <artifactId>therapi-runtime-javadoc-scribe</artifactId>
+                <version>${therapi.version}</version>
+              </path>
+            </annotationProcessorPaths>
+          </configuration>
+        </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <configuration>
@@ -239,7 +253,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
-              <annotationProcessorPaths>
+              <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>

@@ -39,6 +39,11 @@
       <artifactId>springdoc-openapi-starter-webmvc-ui</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.therapi</groupId>
+      <artifactId>therapi-runtime-javadoc</artifactId>
+      <version>${therapi.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>host</artifactId>
       <version>${project.version}</version>

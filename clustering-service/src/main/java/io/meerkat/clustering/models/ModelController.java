@@ -2,6 +2,7 @@ package io.meerkat.clustering.models;
 
 import io.meerkat.clustering.learners.Instruction;
 import io.meerkat.clustering.learners.Learners;
+import io.meerkat.clustering.models.ThresholdPages.CurrentFit;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.event.EventDecoder;
 import io.meerkat.formats.input.InputDecoder;
@@ -14,12 +15,20 @@ import io.meerkat.replication.cluster.SiteClock;
 import io.meerkat.replication.definitions.AppliedChange;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.service.definitions.DefinitionController;
+import io.meerkat.service.definitions.DefinitionExamples;
+import io.meerkat.service.definitions.RegisteredDefinition;
 import io.meerkat.web.Body;
+import io.meerkat.web.NewEvent;
 import io.meerkat.web.Page;
 import io.meerkat.web.Paging;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -27,6 +36,38 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
+/**
+ * A model finds the two states of a signal by k-means, for each key and context, and puts a threshold between
+ * them. A rule reads it as {@code threshold("ring-road").speed}. A change of {@code type}, {@code per} or
+ * {@code features} drops all that was learned. Any other change keeps the samples.
+ */
+@DefinitionExamples(
+        put =
+                @ExampleObject(
+                        name = "road",
+                        summary = "The speed at which a road is jammed",
+                        description = "It makes do with 8 samples, where the default is 50.",
+                        value = """
+            type: traffic
+            features: [speed]
+            minSamples: 8
+            """),
+        post =
+                @ExampleObject(
+                        name = "guarded",
+                        summary = "With guards and a fallback",
+                        description =
+                                "It adds guards to `ring-road`, since k-means splits even a road that never jams.",
+                        value = """
+            name: ring-road
+            type: traffic
+            features: [speed]
+            minSamples: 8
+            separation: {speed: 0.2}
+            bounds: {speed: {min: 10, max: 80}}
+            fallback: {speed: 40}
+            """),
+        deletion = "Its samples, thresholds and pins go too.")
 @RestController
 @RequestMapping("/api/v1/models")
 class ModelController extends DefinitionController {
@@ -34,12 +75,20 @@ class ModelController extends DefinitionController {
     private final Learners learners;
     private final SiteClock clock;
 
-    /** The answer to an upload: what became of it, and the first page of the fits that followed. */
+    /**
+     * What became of an upload.
+     *
+     * @param accepted how many readings the model can use
+     * @param skipped how many are of another type, or lack the key, a feature or a time
+     * @param warnings why they were skipped, and what an input assumed
+     * @param items the first page of the fits that followed
+     * @param next a {@code cursor} for {@code /thresholds}
+     */
     record Learned(
             int accepted,
             int skipped,
             List<String> warnings,
-            List<Map<String, @Nullable Object>> items,
+            List<CurrentFit> items,
             @Nullable String next) {}
 
     ModelController(Definitions definitions, Learners learners, SiteClock clock) {
@@ -55,13 +104,45 @@ class ModelController extends DefinitionController {
     }
 
     @Override
-    protected Map<String, ?> describeWrite(AppliedChange applied) {
+    protected RegisteredDefinition afterWrite(AppliedChange applied, RegisteredDefinition answer) {
         learners.awaitChange(applied);
-        return Map.of();
+        return answer;
     }
 
+    /**
+     * Learn from past readings. They fire no rule. They join the model's samples, and their keys are fitted. A reading
+     * that is already held counts once, so an upload can be repeated, or sent in parts.
+     *
+     * <p>The example is a simulated morning in which traffic flows, jams and flows again.
+     *
+     * @param input the input to read the body through, if it is not event JSON
+     */
+    @RequestBody(
+            description = "Events, or with `input` whatever that reads.",
+            content = {
+                @Content(
+                        mediaType = "application/json",
+                        array = @ArraySchema(schema = @Schema(implementation = NewEvent.class)),
+                        examples = @ExampleObject(name = "morning", summary = "A morning on the road", value = """
+            [{"type": "traffic", "source": "km-12", "time": "2026-01-05T06:00:00Z", "speed": 92},
+             {"type": "traffic", "source": "km-12", "time": "2026-01-05T06:30:00Z", "speed": 87},
+             {"type": "traffic", "source": "km-12", "time": "2026-01-05T07:00:00Z", "speed": 41},
+             {"type": "traffic", "source": "km-12", "time": "2026-01-05T07:30:00Z", "speed": 32},
+             {"type": "traffic", "source": "km-12", "time": "2026-01-05T08:00:00Z", "speed": 29},
+             {"type": "traffic", "source": "km-12", "time": "2026-01-05T08:30:00Z", "speed": 38},
+             {"type": "traffic", "source": "km-12", "time": "2026-01-05T09:00:00Z", "speed": 84},
+             {"type": "traffic", "source": "km-12", "time": "2026-01-05T09:30:00Z", "speed": 89}]
+            """)),
+                @Content(mediaType = "text/csv", schema = @Schema(implementation = String.class))
+            })
+    @ApiResponse(responseCode = "200", description = "The keys are fitted, and their thresholds are in force.")
+    @ApiResponse(
+            responseCode = "400",
+            description = "The body cannot be read or does not suit the model, and none of it is used.")
+    @ApiResponse(responseCode = "404", description = "There is no such model or input.")
+    @ApiResponse(responseCode = "503", description = "The broker is away. It is safe to repeat the upload.")
     @PostMapping("/{name}/history")
-    Learned uploadHistory(
+    public Learned uploadHistory(
             @PathVariable String name,
             @RequestParam(required = false) @Nullable String input,
             Paging paging,
@@ -88,8 +169,15 @@ class ModelController extends DefinitionController {
         return new Learned(accepted, readings.size() - accepted, warnings, fits.items(), fits.next());
     }
 
+    /**
+     * Fit every key and context now. The answer comes once the thresholds are in the log, so every later event meets
+     * them. Its {@code next} continues at {@code /thresholds}.
+     */
+    @ApiResponse(responseCode = "200", description = "The new fits.")
+    @ApiResponse(responseCode = "404", description = "There is no model of that name.")
+    @ApiResponse(responseCode = "503", description = "The broker is away.")
     @PostMapping("/{name}/retrain")
-    Page<Map<String, @Nullable Object>> retrain(@PathVariable String name, Paging paging) {
+    public Page<CurrentFit> retrainModel(@PathVariable String name, Paging paging) {
         ModelDefinition model = learners.definition(name);
         return ThresholdPages.of(model, learners.instruct(name, Instruction.FIT), paging);
     }

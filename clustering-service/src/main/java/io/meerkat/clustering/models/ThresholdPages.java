@@ -2,10 +2,14 @@ package io.meerkat.clustering.models;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.meerkat.clustering.learners.CurrentThresholds;
 import io.meerkat.learning.Fit;
+import io.meerkat.learning.FitView;
 import io.meerkat.learning.ThresholdVersion;
 import io.meerkat.model.definition.ModelDefinition;
+import io.meerkat.model.value.Choices;
 import io.meerkat.model.value.Node;
 import io.meerkat.web.Page;
 import io.meerkat.web.Paging;
@@ -13,36 +17,49 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Fits and versions as the API shows them. */
+/** Makes pages of the latest fits of a model. */
 final class ThresholdPages {
+    /**
+     * The latest fit of a key and context, with the thresholds in force.
+     *
+     * @param origin where the thresholds in force come from: a pin comes first, then thresholds from outside, then
+     *     learned ones
+     * @param version the version of the thresholds in force
+     * @param fallback the model's fallback, which rules use while {@code inForce} is empty
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record CurrentFit(
+            @JsonUnwrapped FitView fit,
+
+            @Choices({"learned", "outside", "pinned"}) @Nullable
+            String origin,
+
+            @Nullable Integer version,
+            @Nullable Map<String, Double> fallback) {}
+
     private ThresholdPages() {}
 
-    static Page<Map<String, @Nullable Object>> of(ModelDefinition model, List<CurrentThresholds> all, Paging paging) {
-        return paging.slice(all, current -> place(model, current.key(), current.context()))
+    static Page<CurrentFit> of(ModelDefinition model, List<CurrentThresholds> all, Paging paging) {
+        return paging.slice(all, current -> sortKey(model, current.key(), current.context()))
                 .map(current -> show(model, current));
     }
 
     /** Text that sorts by key and then in the model's order of contexts. The separator sorts before any other character. */
-    static String place(ModelDefinition model, String key, String context) {
+    static String sortKey(ModelDefinition model, String key, String context) {
         return key + '\0' + (1_000_001 + model.periodIndexOf(context)) + context + '\0';
     }
 
-    private static Map<String, @Nullable Object> show(ModelDefinition model, CurrentThresholds current) {
+    private static CurrentFit show(ModelDefinition model, CurrentThresholds current) {
         Fit fit = current.fit();
         ThresholdVersion version = current.version();
-        Map<String, @Nullable Object> document = (fit != null ? fit : unfitted(model, current)).toDocument();
-        document.put("inForce", current.inForce());
-        if (version != null) {
-            document.put("origin", Node.spelling(version.origin()));
-            document.put("version", version.version());
-        }
-        if (current.inForce().isEmpty() && !model.fallback().isEmpty()) {
-            document.put("fallback", model.fallback());
-        }
-        return document;
+        return new CurrentFit(
+                (fit != null ? fit : unfitted(model, current)).toView(current.inForce()),
+                version == null ? null : Node.spelling(version.origin()),
+                version == null ? null : version.version(),
+                current.inForce().isEmpty() && !model.fallback().isEmpty() ? model.fallback() : null);
     }
 
-    /** A threshold can be given before any reading has come, which is also how a misspelt key looks. */
+    /** Stands in for the fit of a key that was given thresholds before any reading. It warns, as the key may be misspelt. */
     private static Fit unfitted(ModelDefinition model, CurrentThresholds current) {
         return new Fit(
                 model.name(),

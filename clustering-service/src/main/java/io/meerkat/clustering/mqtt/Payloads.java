@@ -14,38 +14,46 @@ import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.ModelMqtt;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the JSON that is published on a key's topic, and reads the JSON that arrives. */
 final class Payloads {
     private static final int MAX_BYTES = 1 << 20;
-    private static final String CONTEXTS = "contexts";
-    private static final String WITHDRAWN = "withdrawn";
+
+    private record PublishedKey(String model, String key, boolean withdrawn, Map<String, PublishedContext> contexts) {}
+
+    private record PublishedContext(
+            int version,
+            Instant time,
+            String origin,
+            Map<String, Double> thresholds,
+            String reason,
+            boolean withdrawn) {
+        static PublishedContext of(ThresholdVersion version) {
+            return new PublishedContext(
+                    version.version(),
+                    Instant.ofEpochMilli(version.time()),
+                    Node.spelling(version.origin()),
+                    version.thresholds(),
+                    version.reason(),
+                    version.thresholds().isEmpty());
+        }
+    }
 
     private Payloads() {}
 
     /** Writes all of a key's contexts, since a broker retains one message for each topic. */
     static byte[] write(ModelDefinition model, String key, List<ThresholdVersion> versions) {
-        Map<String, Object> contexts = new LinkedHashMap<>();
-        for (ThresholdVersion version : versions) {
-            Map<String, @Nullable Object> context = version.toDocument();
-            context.keySet().removeAll(Set.of("model", "key", "context"));
-            context.put(WITHDRAWN, version.thresholds().isEmpty());
-            contexts.put(version.context(), context);
-        }
-        Map<String, Object> document = new LinkedHashMap<>();
-        document.put("model", model.name());
-        document.put("key", model.per().display(key));
-        document.put(
-                WITHDRAWN,
-                versions.stream().allMatch(version -> version.thresholds().isEmpty()));
-        document.put(CONTEXTS, contexts);
-        return Json.MAPPER.writeValueAsBytes(document);
+        Map<String, PublishedContext> contexts = new LinkedHashMap<>();
+        versions.forEach(version -> contexts.put(version.context(), PublishedContext.of(version)));
+        boolean withdrawn = contexts.values().stream().allMatch(PublishedContext::withdrawn);
+        return Json.MAPPER.writeValueAsBytes(
+                new PublishedKey(model.name(), model.per().display(key), withdrawn, contexts));
     }
 
     /**
@@ -62,7 +70,7 @@ final class Payloads {
             throw new BadInputException("it is larger than 1 MiB; send it in parts");
         }
         Node document = Node.root(Json.parse(new String(message.payload(), UTF_8)));
-        if (document.isObject() && document.object().keySet().containsAll(Set.of("model", WITHDRAWN, CONTEXTS))) {
+        if (document.isObject() && document.object().keySet().containsAll(Set.of("model", "withdrawn", "contexts"))) {
             return Optional.empty();
         }
         CallText filter = requireNonNull(requireNonNull(model.mqtt()).subscribe());

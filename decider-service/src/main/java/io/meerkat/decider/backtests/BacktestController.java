@@ -1,26 +1,33 @@
 package io.meerkat.decider.backtests;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.meerkat.backtest.BacktestSummary;
+import io.meerkat.backtest.BacktestSummaryView;
 import io.meerkat.backtest.RuleCase;
 import io.meerkat.backtest.Scenario;
 import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.event.CompositeEventView;
 import io.meerkat.model.value.Node;
 import io.meerkat.web.ApiException;
 import io.meerkat.web.Body;
 import io.meerkat.web.RequestLimits;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -38,26 +45,64 @@ class BacktestController {
     /** The answer may take this fraction of the heap, and so may the backtest's state. */
     private static final int PARTS_OF_HEAP = 6;
 
-    /** What a composite event weighs without its texts and values. Its events are the request's own. */
+    /** The memory of a composite event without its texts and values. Its events take none, as the request holds them. */
     private static final int COMPOSITE_BYTES = 700;
 
     private static final String USE_THE_COMMAND = "; narrow the rules, or use the backtest command, which has no limit";
 
     private static final Duration LONGEST_QUEUE = Duration.ofSeconds(20);
 
-    /** One at a time, so that backtests never take every core from the live rules. */
+    /** Backtests run one at a time, so that they never take every core from the live rules. */
     private final Semaphore turn = new Semaphore(1, true);
 
-    /** Becomes a document only as it is written, since that is several times as large. */
-    private record Listed(CompositeEvent composite) {
-        @JsonValue
-        Map<String, @Nullable Object> toDocument() {
-            return composite.toDocument();
-        }
-    }
-
+    /**
+     * Run definitions over past events. A backtest has an engine of its own, so it touches no live rule and runs no
+     * action. Events are sorted by time, and each counts as received at its own. Models learn from {@code history},
+     * and then from the events as they pass.
+     *
+     * <p>The example asks what {@code for: 20m} would do. It passes over a door that is open for ten minutes, and
+     * raises the later failure.
+     */
+    @RequestBody(
+            content =
+                    @Content(
+                            mediaType = "application/yaml",
+                            schema = @Schema(implementation = BacktestRequest.class),
+                            examples = {
+                                @ExampleObject(
+                                        name = "freezer",
+                                        summary = "An open door, and then a failure",
+                                        value = """
+            definitions:
+              - {kind: rule, name: freezer-warm, type: temperature, when: celsius > 8, for: 20m}
+            events:
+              - {type: temperature, source: freezer-1, time: "2026-01-05T09:00:00Z", celsius: 9.4}
+              - {type: temperature, source: freezer-1, time: "2026-01-05T09:10:00Z", celsius: 4.2}
+              - {type: temperature, source: freezer-1, time: "2026-01-05T10:00:00Z", celsius: 9.1}
+            until: "2026-01-05T11:00:00Z"
+            """),
+                                @ExampleObject(
+                                        name = "file",
+                                        summary = "The same from a CSV file, with series for a chart",
+                                        value = """
+            definitions:
+              - {kind: input, name: logger, type: temperature, source: "{sensor}", time: "{time}"}
+              - {kind: rule, name: freezer-warm, type: temperature, when: celsius > 8, for: 20m}
+            file:
+              base64: |
+                dGltZSxzZW5zb3IsY2Vsc2l1cwoyMDI2LTAxLTA1IDA5OjAwLGZyZWV6ZXItMSw5LjQKMjAyNi0w
+                MS0wNSAwOToxMCxmcmVlemVyLTEsNC4yCjIwMjYtMDEtMDUgMTA6MDAsZnJlZXplci0xLDkuMQo=
+            series: true
+            until: "2026-01-05T11:00:00Z"
+            """)
+                            }))
+    @ApiResponse(responseCode = "200", description = "What the rules would have given.")
+    @ApiResponse(
+            responseCode = "400",
+            description = "A definition or event is not valid, or the backtest would take too much memory or time.")
+    @ApiResponse(responseCode = "429", description = "Backtests run one at a time, and others are taking too long.")
     @PostMapping
-    Map<String, Object> run(Body body) throws InterruptedException {
+    BacktestResult runBacktest(Body body) throws InterruptedException {
         if (!turn.tryAcquire(LONGEST_QUEUE.toMillis(), TimeUnit.MILLISECONDS)) {
             throw new ApiException(
                     HttpStatus.TOO_MANY_REQUESTS, "backtests run one at a time, and others are still running");
@@ -69,7 +114,7 @@ class BacktestController {
         }
     }
 
-    private static Map<String, Object> run(Node request, RequestLimits limits) {
+    private static BacktestResult run(Node request, RequestLimits limits) {
         // A rule case is a backtest too, so what it expects is let through.
         request.allowing(Stream.concat(RuleCase.PROPERTIES.stream(), Stream.of("file", "series"))
                 .toList());
@@ -91,37 +136,47 @@ class BacktestController {
                 charted);
     }
 
-    private static Map<String, Object> run(Scenario scenario, List<String> fileWarnings, boolean charted) {
+    private static BacktestResult run(Scenario scenario, List<String> fileWarnings, boolean charted) {
         Set<String> involved = new HashSet<>();
-        List<Listed> composites = new ArrayList<>();
+        List<CompositeEvent> composites = new ArrayList<>();
         long room = Runtime.getRuntime().maxMemory() / PARTS_OF_HEAP;
-        long[] listed = {0, 0};
+        var listedEvents = new AtomicLong();
+        var listedBytes = new AtomicLong();
         BacktestSummary summary = scenario.runWithin(room, composite -> {
-            listed[0] +=
-                    1 + composite.steps().values().stream().mapToInt(List::size).sum();
-            listed[1] += COMPOSITE_BYTES
+            listedEvents.addAndGet(
+                    1 + composite.steps().values().stream().mapToInt(List::size).sum());
+            listedBytes.addAndGet(COMPOSITE_BYTES
                     + SizeEstimates.ofText(composite.message())
-                    + SizeEstimates.ofValues(composite.data());
-            if (listed[0] > MOST_EVENTS_LISTED) {
+                    + SizeEstimates.ofValues(composite.data()));
+            if (listedEvents.get() > MOST_EVENTS_LISTED) {
                 throw new BadInputException(
                         "the answer would list more than " + MOST_EVENTS_LISTED + " events" + USE_THE_COMMAND);
             }
-            if (listed[1] > room) {
+            if (listedBytes.get() > room) {
                 throw new BadInputException("the answer would have more than " + composites.size()
                         + " composite events, which is all that this server's memory allows" + USE_THE_COMMAND);
             }
-            composites.add(new Listed(composite));
+            composites.add(composite);
             composite.steps().values().forEach(events -> events.forEach(event -> involved.add(event.source())));
         });
-        Map<String, @Nullable Object> summed = summary.toDocument();
-        summed.put(
-                "warnings",
-                Stream.concat(fileWarnings.stream(), summary.warnings().stream())
-                        .toList());
-        Map<String, Object> answer = new TreeMap<>(Map.of("composites", composites, "summary", summed));
-        if (charted) {
-            answer.put("series", ChartReadings.of(scenario.events(), involved));
-        }
-        return answer;
+        return new BacktestResult(
+                viewsOf(composites),
+                charted ? ChartReadings.of(scenario.events(), involved) : null,
+                BacktestSummaryView.of(summary, fileWarnings));
+    }
+
+    /** Makes each view only as it is written, because a view takes several times the memory of its composite event. */
+    private static List<CompositeEventView> viewsOf(List<CompositeEvent> composites) {
+        return new AbstractList<>() {
+            @Override
+            public CompositeEventView get(int index) {
+                return CompositeEventView.of(composites.get(index));
+            }
+
+            @Override
+            public int size() {
+                return composites.size();
+            }
+        };
     }
 }

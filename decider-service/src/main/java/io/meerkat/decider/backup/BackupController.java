@@ -9,6 +9,12 @@ import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.cluster.SiteClock;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.service.settings.Settings;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.headers.Header;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -39,12 +45,50 @@ class BackupController {
     BackupController(Settings settings, Followers followers, Replica replica, Bus bus, SiteClock clock) {
         this.site = settings.site();
         this.clock = clock;
-        // Under the folder of snapshots in transit, since an operator may keep backups of their own in the data folder.
+        // It works in the folder for snapshots in transit, since operators may keep their own backups in the data
+        // folder.
         this.backups = new Backups(site, settings.dataDir().resolve("sync").resolve("backup"), followers, replica, bus);
     }
 
+    /**
+     * Download a backup. It holds every service's definitions and state, so it needs the admin token. Nothing is
+     * stopped. The answer begins once the archive is complete.
+     *
+     * @param without services to leave out, such as one that the site does not run
+     */
+    @ApiResponse(
+            responseCode = "200",
+            description = "The archive, for `meerkat.restore`.",
+            headers =
+                    @Header(
+                            name = HttpHeaders.CONTENT_DISPOSITION,
+                            description = "A file name with the site and the time.",
+                            schema = @Schema(type = "string")),
+            content =
+                    @Content(
+                            mediaType = "application/octet-stream",
+                            schema = @Schema(type = "string", format = "binary")))
+    @ApiResponse(responseCode = "429", description = "Another backup is being taken.")
+    @ApiResponse(responseCode = "503", description = "A service has no replica that is ready.")
     @GetMapping("/api/v1/backup")
-    void backup(@RequestParam(required = false) @Nullable Set<String> without, HttpServletResponse response)
+    void takeBackup(
+            @Parameter(
+                            array =
+                                    @ArraySchema(
+                                            schema =
+                                                    @Schema(
+                                                            type = "string",
+                                                            allowableValues = {
+                                                                "receiver",
+                                                                "decider",
+                                                                "producer",
+                                                                "forwarder",
+                                                                "clustering"
+                                                            })))
+                    @RequestParam(required = false)
+                    @Nullable
+                    Set<String> without,
+            HttpServletResponse response)
             throws IOException {
         long now = clock.now();
         try (SeekableByteChannel archive = take(requireNonNullElse(without, Set.of()), now)) {
@@ -61,7 +105,7 @@ class BackupController {
         }
     }
 
-    /** An open file outlasts its name, so the next backup need not wait for this one's download. */
+    /** An open file can still be read once it is deleted, so the next backup need not wait for this one's download. */
     private SeekableByteChannel take(Set<String> without, long now) throws IOException {
         try (Backups.Backup backup = backups.take(without, now)) {
             return Files.newByteChannel(backup.file().join());

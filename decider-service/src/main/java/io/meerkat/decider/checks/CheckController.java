@@ -16,7 +16,14 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.definitions.DefinitionDocument;
 import io.meerkat.web.Body;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -33,16 +39,16 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 class CheckController {
     /** Rules are compared with one another, which takes long for thousands. */
-    private static final int MOST = 200;
+    private static final int MOST_DEFINITIONS = 200;
 
     /**
      * Valid definitions.
      *
      * @param definitions as JSON, in the order given
      * @param automata by the name of each rule
+     * @param warnings what looks mistaken
      */
-    record Check(
-            List<Map<String, @Nullable Object>> definitions, Map<String, Diagram> automata, List<String> warnings) {}
+    record Check(List<DefinitionDocument> definitions, Map<String, Diagram> automata, List<String> warnings) {}
 
     private final Definitions definitions;
     private final Decider decider;
@@ -52,38 +58,69 @@ class CheckController {
         this.decider = decider;
     }
 
+    /**
+     * Check definitions without registering them. The body is a file of up to 200 definitions of any kinds: one alone,
+     * a list, or YAML documents with {@code ---} between them. An error names its line, and rules are compared with
+     * the events that have been seen.
+     *
+     * <p>The example misspells {@code celsius}, and the answer warns of it.
+     */
+    @RequestBody(
+            content =
+                    @Content(
+                            mediaType = "application/yaml",
+                            array = @ArraySchema(schema = @Schema(implementation = DefinitionDocument.class)),
+                            examples =
+                                    @ExampleObject(
+                                            name = "misspelt",
+                                            summary = "A rule that would never fire",
+                                            value = """
+            - kind: rule
+              name: freezer-cold
+              type: temperature
+              when: celcius < -30
+            """)))
+    @ApiResponse(responseCode = "200", description = "They are valid.")
+    @ApiResponse(responseCode = "400", description = "One is not valid, or there are too many.")
     @PostMapping("/api/v1/checks")
     Check checkDefinitions(Body body) {
         List<Definition> given = DefinitionFiles.read(
                 body.documentBytes(), body.limits().forReaders(), body.limits().forDefinitions());
-        if (given.size() > MOST) {
-            throw new BadInputException("there are " + given.size() + " definitions; check up to " + MOST + " at once");
+        if (given.size() > MOST_DEFINITIONS) {
+            throw new BadInputException(
+                    "there are " + given.size() + " definitions; check up to " + MOST_DEFINITIONS + " at once");
         }
         Catalog catalog = withThoseInForce(given);
         // A rule that comes with an input is for events that have yet to arrive.
-        boolean anticipates = given.stream().anyMatch(definition -> definition.kind() == Kind.INPUT);
+        boolean comesWithInput = given.stream().anyMatch(definition -> definition.kind() == Kind.INPUT);
         Map<String, Diagram> automata = new LinkedHashMap<>();
         List<String> warnings = new ArrayList<>();
         for (Definition definition : given) {
             if (definition instanceof RuleDefinition rule) {
                 automata.put(rule.name(), Inspector.diagram(rule));
                 Stream.of(
-                                anticipates
+                                comesWithInput
                                         ? Warnings.missingDefinitions(rule, catalog)
                                         : decider.glance(engine -> engine.warnings(rule, catalog)),
                                 Warnings.missingActions(rule, catalog.list(Kind.ACTION)),
-                                losses(rule))
+                                warnOfLostState(rule))
                         .flatMap(List::stream)
                         .forEach(warning -> warnings.add("rule '" + rule.name() + "': " + warning));
             } else if (definition instanceof InputDefinition input) {
-                unread(input, given).ifPresent(warnings::add);
+                warnIfUnread(input, given).ifPresent(warnings::add);
             }
         }
-        return new Check(given.stream().map(Definition::document).toList(), automata, warnings);
+        return new Check(
+                given.stream()
+                        .map(Definition::document)
+                        .map(DefinitionDocument::new)
+                        .toList(),
+                automata,
+                warnings);
     }
 
-    /** What registering the rule would cost the version in force. */
-    private List<String> losses(RuleDefinition rule) {
+    /** Warns if registering the rule would halt runs or clear alarms of the version in force. */
+    private List<String> warnOfLostState(RuleDefinition rule) {
         return decider.glance(engine -> engine
                 .rule(rule.name())
                 .flatMap(before -> before.whyStateIsLost(rule))
@@ -98,7 +135,7 @@ class CheckController {
                 .toList());
     }
 
-    private static Optional<String> unread(InputDefinition input, List<Definition> given) {
+    private static Optional<String> warnIfUnread(InputDefinition input, List<Definition> given) {
         Set<String> read = new TreeSet<>();
         for (Definition definition : given) {
             if (definition instanceof RuleDefinition rule) {

@@ -1,12 +1,14 @@
 package io.meerkat.decider.cluster;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.meerkat.decider.deciding.PeerAgreement;
 import io.meerkat.model.Durations;
-import io.meerkat.model.Times;
+import io.meerkat.model.value.Choices;
 import io.meerkat.model.value.Node;
 import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.Replica;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,8 +21,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A site as one decider sees it.
  *
+ * @param site the value of {@code meerkat.site}
  * @param problems all that is wrong, in words, each beginning with where
- * @param leases the id of each one's holder
+ * @param replicas by service and then by name
+ * @param leases by service, the id of the replica that acts for it
  */
 record Cluster(String site, List<String> problems, List<Member> replicas, Map<String, String> leases) {
     private static final List<String> SERVICES = List.of("receiver", "decider", "producer", "forwarder", "clustering");
@@ -30,19 +34,34 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
     /**
      * One service in one process.
      *
-     * @param state {@code ready}, {@code catching-up}, {@code syncing}, {@code failing}, {@code stopped} or {@code gone}
-     * @param lag that of its slowest reader
+     * @param service which of the five
+     * @param id the id of its process
+     * @param name the value of {@code meerkat.name}, by default its host and port
+     * @param state {@code gone} if it is no longer heard
+     * @param uptime how long ago it started, such as {@code 2h5m}
+     * @param clock what its own clock shows
+     * @param lag the lag of its slowest reader
      * @param version a decider's engine and time-zone data
-     * @param digest a decider's at the last {@code check}; a decider on its own makes no checks
+     * @param check where the deciders last compared their state. One on its own makes no checks.
+     * @param digest a decider's state at that check
+     * @param leases the leases that it holds
+     * @param readers its followers of the streams
+     * @param problems what is wrong with its process
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
+    @JsonTypeName("Replica")
     record Member(
+            @Choices({"receiver", "decider", "producer", "forwarder", "clustering"})
             String service,
+
             String id,
             String name,
+
+            @Choices({READY, "catching-up", "syncing", "failing", "stopped", GONE})
             String state,
+
             String uptime,
-            String clock,
+            Instant clock,
             long lag,
             @Nullable String version,
             @Nullable String check,
@@ -51,8 +70,27 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
             List<Reader> readers,
             List<String> problems) {}
 
-    /** One follower of a stream. Its {@code lag} is in offsets, behind the furthest reader of that stream. */
-    record Reader(String name, String stream, String state, long epoch, long offset, long lag) {}
+    /**
+     * One follower of a stream.
+     *
+     * @param name it begins with the service's name
+     * @param stream what it reads
+     * @param state {@code following} when all is well
+     * @param epoch goes up when the stream loses its tail or is made again
+     * @param offset how far it has read
+     * @param lag how many offsets it is behind the furthest reader of that stream
+     */
+    @JsonTypeName("StreamReader")
+    record Reader(
+            String name,
+            @Choices({"log", "signals", "composites"}) String stream,
+
+            @Choices({"following", "syncing", "catching-up", "failing", "stopped"})
+            String state,
+
+            long epoch,
+            long offset,
+            long lag) {}
 
     static Cluster of(String site, List<Replica.Sighting> sightings, Optional<String> outage) {
         List<Heartbeat> live = sightings.stream()
@@ -106,7 +144,7 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
                 process.name(),
                 seen.isLive() ? state : GONE,
                 wholeSeconds(process.uptime()),
-                Times.format(process.wall() + seen.age()),
+                Instant.ofEpochMilli(process.wall() + seen.age()),
                 readers.stream().mapToLong(Reader::lag).max().orElse(0),
                 decides ? process.facts().get(PeerAgreement.VERSION) : null,
                 verdict.map(PeerAgreement.Verdict::check).orElse(null),

@@ -1,5 +1,6 @@
 package io.meerkat.decider.recent;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.value.Values;
 import java.util.List;
@@ -8,10 +9,14 @@ import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One numeric field of one source, over time.
+ * One numeric field of one source, over time. True counts as 1, and false as 0.
  *
+ * @param type the type of its events
+ * @param source the device
+ * @param field its name, or a path such as {@code probe.celsius}
  * @param points oldest first, each as its time in milliseconds since 1970 and its value
  */
+@JsonTypeName("Series")
 public record FieldSeries(String type, String source, String field, List<List<Number>> points) {
     /** Devices that use ids as field names have no fields worth a chart. */
     public static final int MOST_FIELDS = 16;

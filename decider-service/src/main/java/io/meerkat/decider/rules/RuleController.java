@@ -13,10 +13,15 @@ import io.meerkat.model.definition.RuleForm;
 import io.meerkat.replication.definitions.AppliedChange;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.service.definitions.DefinitionController;
+import io.meerkat.service.definitions.DefinitionExamples;
+import io.meerkat.service.definitions.RegisteredDefinition;
+import io.meerkat.service.definitions.RegisteredDefinition.StateChange;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -25,7 +30,44 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Registers rules, and says what a change did to their state. */
+/**
+ * A rule is a condition ({@code when}), a silence ({@code silentFor}) or a {@code pattern}. The answer says what
+ * became of the rule's state, and warns of types, fields and actions that look misspelt.
+ */
+@DefinitionExamples(
+        put =
+                @ExampleObject(
+                        name = "condition",
+                        summary = "A freezer is too warm",
+                        description = "It raises its alarm at once. Add `for: 20m` to wait out an open door.",
+                        value = """
+            type: temperature
+            when: celsius > 8
+            clear: celsius < 6
+            message: "{source} is at {celsius}"
+            actions: [start-fan]
+            """),
+        post =
+                @ExampleObject(
+                        name = "pattern",
+                        summary = "Three slow readings in a row",
+                        description =
+                                "It is for later in the story. The answer warns that there is no model `ring-road`"
+                                        + " yet.",
+                        value = """
+            name: road-jam
+            pattern:
+              - name: slow
+                type: traffic
+                where: speed < threshold("ring-road").speed
+                times: 3
+                repeatContiguity: strict
+            within: 1h
+            message: "{source} is down to {speed} km/h"
+            """),
+        deletion = "Its runs halt and its alarms clear. Its composite events stay in the history. The"
+                + " story made two rules, so send both examples.",
+        names = {"freezer-warm", "road-jam"})
 @RestController
 @RequestMapping("/api/v1/rules")
 class RuleController extends DefinitionController {
@@ -38,32 +80,40 @@ class RuleController extends DefinitionController {
         this.decider = decider;
     }
 
+    /**
+     * Go back to an earlier version of a rule. The old document is registered again, as a new version if it differs
+     * from the present one.
+     *
+     * @param version by default, the one before the newest
+     */
+    @ApiResponse(responseCode = "200", description = "The rule now in force, and what became of its state.")
+    @ApiResponse(responseCode = "404", description = "There is no such rule, or that version is not kept.")
     @PostMapping("/{name}/rollback")
-    ResponseEntity<Map<String, @Nullable Object>> rollBack(
-            @PathVariable String name, @RequestParam(required = false) @Nullable Integer version) {
+    public ResponseEntity<RegisteredDefinition> rollBackRule(
+            @PathVariable String name,
+            @Parameter(example = "1") @RequestParam(required = false) @Nullable Integer version) {
         Registered current = definitions.get(Kind.RULE, name);
-        Map<String, @Nullable Object> document =
-                getDefinitionVersion(name, version != null ? version : current.version() - 1);
-        document.remove("version");
+        Map<String, @Nullable Object> document = getDefinitionVersion(
+                        name, version != null ? version : current.version() - 1)
+                .document();
         AppliedChange applied = definitions.put(Definition.parseAccepted(document), null);
         if (applied.outcome() instanceof Outcome.Refused refused) {
             throw refused.problem().toException();
         }
-        ResponseEntity<Map<String, @Nullable Object>> now = getDefinition(name);
-        requireNonNull(now.getBody()).putAll(describeWrite(applied));
-        return now;
+        ResponseEntity<RegisteredDefinition> now = getDefinition(name);
+        return ResponseEntity.ok().headers(now.getHeaders()).body(afterWrite(applied, requireNonNull(now.getBody())));
     }
 
     @Override
-    protected Map<String, ?> describeWrite(AppliedChange applied) {
+    protected RegisteredDefinition afterWrite(AppliedChange applied, RegisteredDefinition answer) {
         RuleDefinition rule =
                 (RuleDefinition) Definition.parseAccepted(applied.change().document());
         List<String> warnings = new ArrayList<>(decider.inspectAfter(applied, engine -> engine.warnings(rule)));
         warnings.addAll(Warnings.missingActions(rule, definitions.list(Kind.ACTION)));
-        return new TreeMap<>(Map.of("change", change(applied.outcome(), rule), "warnings", warnings));
+        return answer.with(change(applied.outcome(), rule), warnings);
     }
 
-    private static Map<String, String> change(Outcome outcome, RuleDefinition rule) {
+    private static StateChange change(Outcome outcome, RuleDefinition rule) {
         if (outcome instanceof Outcome.Changed changed) {
             RuleDefinition before = (RuleDefinition) changed.before().definition();
             if (!before.enabled()) {
@@ -83,7 +133,7 @@ class RuleController extends DefinitionController {
                 : change("kept", "the rule was the same");
     }
 
-    private static Map<String, String> change(String state, String detail) {
-        return new TreeMap<>(Map.of("state", state, "detail", detail));
+    private static StateChange change(String state, String detail) {
+        return new StateChange(detail, state);
     }
 }

@@ -3,8 +3,6 @@ package io.meerkat.backtest;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.learning.Fit;
-import io.meerkat.model.Times;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,20 +26,5 @@ public record BacktestSummary(
         return rules.stream()
                 .mapToLong(rule -> rule.counts().get(RuleCounts.Of.FIRED))
                 .sum();
-    }
-
-    public Map<String, @Nullable Object> toDocument() {
-        Map<String, Object> byRule = new LinkedHashMap<>();
-        rules.forEach(rule -> byRule.put(rule.rule(), rule.toDocument()));
-        Map<String, @Nullable Object> document = new LinkedHashMap<>();
-        document.put("events", events);
-        document.put("from", from == null ? null : Times.format(from));
-        document.put("to", to == null ? null : Times.format(to));
-        document.put("composites", composites());
-        document.put("rules", byRule);
-        document.put("fits", fits);
-        document.put("refits", refits.stream().map(Fit::toDocument).toList());
-        document.put("warnings", warnings);
-        return document;
     }
 }

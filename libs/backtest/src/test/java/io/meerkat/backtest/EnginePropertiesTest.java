@@ -9,7 +9,6 @@ import io.meerkat.engine.testing.Dice;
 import io.meerkat.engine.testing.Site;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.Stamp;
-import io.meerkat.model.Times;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
@@ -17,6 +16,7 @@ import io.meerkat.model.definition.RuleForm;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -104,10 +104,10 @@ class EnginePropertiesTest {
             assertThat(watched.inspect().usage()).isEqualTo(copy.inspect().usage());
             assertThat(watched.inspect().digest()).isEqualTo(copy.inspect().digest());
             for (Inspector.Status status : watched.inspect().statuses()) {
-                assertThat((String) watched.inspect()
+                assertThat(watched.inspect()
                                 .explain(status.rule(), "a")
                                 .orElseThrow()
-                                .get("summary"))
+                                .summary())
                         .isNotBlank();
                 assertThat(watched.inspect().runs(status.rule(), null, 0, 10)).hasSize(Math.min(10, status.openRuns()));
             }
@@ -139,8 +139,8 @@ class EnginePropertiesTest {
         List<CompositeEvent> tested = backtest(definitions, readings, null);
 
         for (String key : List.of("a", "b", "north", "south", "")) {
-            Object clock = live.inspect().explain("r", key).orElseThrow().get("clock");
-            long last = clock == null ? Long.MIN_VALUE : Times.parse((String) clock);
+            Instant clock = live.inspect().explain("r", key).orElseThrow().clock();
+            long last = clock == null ? Long.MIN_VALUE : clock.toEpochMilli();
             assertThat(gist(replayed, each -> each.key().equals(key)))
                     .as("key '%s' of %s", key, rule.document())
                     .isEqualTo(gist(tested, each -> each.key().equals(key) && each.time() <= last));

@@ -2,15 +2,17 @@ package io.meerkat.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.engine.alarm.Alarm;
+import io.meerkat.engine.alarm.AlarmExplainer;
 import io.meerkat.engine.alarm.AlarmHandler;
-import io.meerkat.engine.alarm.AlarmView;
 import io.meerkat.engine.alarm.SilenceHandler;
 import io.meerkat.engine.dispatch.ClockedKey;
 import io.meerkat.engine.dispatch.Partition;
 import io.meerkat.engine.pattern.PatternHandler;
-import io.meerkat.engine.pattern.RunsView;
+import io.meerkat.engine.pattern.RunExplainer;
+import io.meerkat.engine.pattern.RunView;
 import io.meerkat.engine.rule.EvaluationContext;
-import io.meerkat.engine.rule.Explanation;
+import io.meerkat.engine.rule.ExplanationBuilder;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
@@ -19,64 +21,73 @@ import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.ValueText;
 import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Suggestions;
-import io.meerkat.model.Times;
 import io.meerkat.model.definition.Schedule;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
+import io.meerkat.model.event.EventView;
 import io.meerkat.model.expression.Expr;
+import java.time.Instant;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers "why did it not fire?" for one rule, from the most basic cause to the state of the key. */
 final class Explainer {
-    private final EngineState parts;
+    private static final int RUNS_SHOWN = 10;
+
+    /** What a key has under way: runs under a pattern, or else perhaps an alarm. */
+    private record Progress(
+            int openRuns, List<RunView> runs, @Nullable Alarm alarm, long deadline) {
+        static final Progress NONE = new Progress(0, List.of(), null, Key.NEVER);
+    }
+
+    private final EngineState engine;
     private final RuleHandler<?> handler;
     private final Rule rule;
     private final Partition partition;
 
-    Explainer(EngineState parts, RuleHandler<?> handler) {
-        this.parts = parts;
+    Explainer(EngineState engine, RuleHandler<?> handler) {
+        this.engine = engine;
         this.handler = handler;
         this.rule = handler.rule();
-        this.partition = parts.partitions.of(handler);
+        this.partition = engine.partitions.of(handler);
     }
 
-    Map<String, @Nullable Object> explain(@Nullable String wanted, List<String> warnings) {
+    Explanation explain(@Nullable String wanted, List<String> warnings) {
         ClockedKey key = rule.definition().enabled() ? find(partition, wanted, this::hasSomethingToSay) : null;
         String shown = key != null ? rule.display(key) : wanted;
-        Explanation explanation = new Explanation(rule, key != null ? key.clock() : parts.context.causedAt());
-        explanation.detail("openRuns", 0);
-        explanation.detail("runs", List.of());
-        long deadline = Key.NEVER;
+        ExplanationBuilder explanation =
+                new ExplanationBuilder(rule, key != null ? key.clock() : engine.context.causedAt());
+        Progress progress = Progress.NONE;
         if (!rule.definition().enabled()) {
             explanation.say("the rule is disabled");
         } else if (rule.suspended() != null) {
             explanation.say("the rule is suspended until it is changed: " + rule.suspended());
         } else {
-            deadline = sayWhereItStands(key, wanted, explanation);
+            progress = sayWhereItStands(key, wanted, explanation);
             sayWhatKeepsItQuiet(key, shown, explanation);
             sayWhatWasPassedOver(key, shown, explanation);
         }
         Event last = key == null ? null : key.lastEvent();
         Event late = key == null ? null : key.lastLate();
-        Map<String, @Nullable Object> document = new LinkedHashMap<>();
-        document.put("rule", rule.name());
-        document.put("version", rule.version());
-        document.put("key", shown);
-        document.putAll(explanation.toDocument());
-        document.put("clock", key == null ? null : Times.format(key.clock()));
-        document.put("nextDeadline", deadline == Key.NEVER ? null : Times.format(deadline));
-        document.put("lastEvent", last == null ? null : last.toDocument());
-        document.put("lastLateEvent", late == null ? null : late.toDocument());
-        document.put("counts", rule.counts().toDocument());
-        document.put("warnings", warnings);
-        return document;
+        return new Explanation(
+                rule.name(),
+                rule.version(),
+                shown,
+                explanation.summary(),
+                explanation.comparisons(),
+                progress.openRuns(),
+                progress.runs(),
+                progress.alarm(),
+                key == null ? null : Instant.ofEpochMilli(key.clock()),
+                progress.deadline() == Key.NEVER ? null : Instant.ofEpochMilli(progress.deadline()),
+                last == null ? null : EventView.of(last),
+                late == null ? null : EventView.of(late),
+                rule.counts().toView(),
+                warnings);
     }
 
     /** The keys that the rule knows, as displayed. */
@@ -92,7 +103,7 @@ final class Explainer {
         return handler.tracks(key) || key.buffered() > 0 || key.lastLate() != null || handler.state(key) != null;
     }
 
-    /** With none wanted, the one that was heard last. */
+    /** Finds the wanted key, or the one that was heard last if none is wanted. */
     private @Nullable ClockedKey find(Partition among, @Nullable String wanted, Predicate<ClockedKey> fits) {
         return among.keys().stream()
                 .filter(key -> (wanted == null || wanted.equals(rule.display(key))) && fits.test(key))
@@ -100,8 +111,8 @@ final class Explainer {
                 .orElse(null);
     }
 
-    /** Returns the next deadline. */
-    private long sayWhereItStands(@Nullable ClockedKey key, @Nullable String wanted, Explanation explanation) {
+    private Progress sayWhereItStands(
+            @Nullable ClockedKey key, @Nullable String wanted, ExplanationBuilder explanation) {
         if (key == null) {
             sayWhyUnseen(wanted, explanation);
         } else if (!handler.tracks(key)) {
@@ -110,28 +121,30 @@ final class Explainer {
                             ? "the key was retired, and has sent nothing since"
                             : "no event has been judged for this key since the rule was registered");
         } else if (handler instanceof AlarmHandler alarms) {
-            AlarmView view = new AlarmView(alarms, key);
-            view.explain(explanation);
-            return view.nextDeadline();
+            var alarm = new AlarmExplainer(alarms, key);
+            alarm.explain(explanation);
+            return new Progress(0, List.of(), alarm.alarm(), alarm.nextDeadline());
         } else {
-            new RunsView((PatternHandler) handler, key).explain(explanation);
-            return Optional.ofNullable(handler.state(key))
-                    .map(KeyState::deadline)
-                    .orElse(Key.NEVER);
+            var runs = new RunExplainer((PatternHandler) handler, key);
+            List<RunView> oldest =
+                    runs.views().limit(RUNS_SHOWN).map(Supplier::get).toList();
+            runs.explain(explanation);
+            KeyState state = handler.state(key);
+            return new Progress(runs.openRuns(), oldest, null, state == null ? Key.NEVER : state.deadline());
         }
-        return Key.NEVER;
+        return Progress.NONE;
     }
 
-    private void sayWhyUnseen(@Nullable String wanted, Explanation explanation) {
+    private void sayWhyUnseen(@Nullable String wanted, ExplanationBuilder explanation) {
         List<String> types = rule.definition().form().types();
         List<String> known = knownKeys();
-        Set<String> seen = parts.traffic.types();
-        if (parts.rulebook.isOwn(handler)) {
+        Set<String> seen = engine.traffic.types();
+        if (engine.rulebook.isOwn(handler)) {
             explanation.say("Meerkat has had no such trouble");
         } else if (known.isEmpty()
                 && types.stream()
                         .noneMatch(type -> seen.contains(type) || type.startsWith(CompositeEvent.TYPE_PREFIX))) {
-            explanation.say(Warnings.unseen(String.join(" or ", types), parts.traffic));
+            explanation.say(Warnings.unseen(String.join(" or ", types), engine.traffic));
         } else if (wanted == null || known.isEmpty()) {
             explanation.say(
                     "no event of type " + String.join(" or ", types) + " has reached the rule since it was registered");
@@ -141,16 +154,16 @@ final class Explainer {
         }
     }
 
-    private void sayWhatKeepsItQuiet(@Nullable ClockedKey key, @Nullable String shown, Explanation explanation) {
-        EvaluationContext moment = parts.context;
-        long clock = key != null ? key.clock() : moment.causedAt();
+    private void sayWhatKeepsItQuiet(@Nullable ClockedKey key, @Nullable String shown, ExplanationBuilder explanation) {
+        EvaluationContext context = engine.context;
+        long clock = key != null ? key.clock() : context.causedAt();
         Schedule schedule = rule.definition().active();
         if (schedule != null && !schedule.isOpen(clock)) {
             explanation.say("the rule is not active until " + explanation.time(schedule.nextChange(clock)));
         }
         long unmute = rule.mutes().until(shown == null ? "" : shown);
         if (unmute != Key.LONG_AGO) {
-            explanation.say("it is muted until " + explanation.time(moment.causedAt() + unmute - moment.now()));
+            explanation.say("it is muted until " + explanation.time(context.causedAt() + unmute - context.now()));
         }
         if (key != null && key.outageReason() != null) {
             explanation.say(key.outageReason()
@@ -163,9 +176,10 @@ final class Explainer {
         }
     }
 
-    private void sayWhatWasPassedOver(@Nullable ClockedKey key, @Nullable String shown, Explanation explanation) {
+    private void sayWhatWasPassedOver(
+            @Nullable ClockedKey key, @Nullable String shown, ExplanationBuilder explanation) {
         Expr filter = rule.definition().filter();
-        for (Partition before : parts.partitions.beforeFilter(rule.definition())) {
+        for (Partition before : engine.partitions.beforeFilter(rule.definition())) {
             ClockedKey unfiltered = find(before, shown, each -> each.lastOrdinal() >= rule.createdOrdinal());
             Event event = unfiltered == null ? null : unfiltered.lastEvent();
             boolean reached = key != null

@@ -9,11 +9,11 @@ import io.meerkat.engine.dispatch.Partition;
 import io.meerkat.engine.memory.MemoryUsage;
 import io.meerkat.engine.pattern.PatternDiagram;
 import io.meerkat.engine.pattern.PatternHandler;
-import io.meerkat.engine.pattern.RunsView;
+import io.meerkat.engine.pattern.RunExplainer;
+import io.meerkat.engine.pattern.RunView;
 import io.meerkat.engine.rule.Diagram;
 import io.meerkat.engine.rule.EvaluationContext;
 import io.meerkat.engine.rule.Key;
-import io.meerkat.engine.rule.Mutes;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.RuleHandler;
@@ -25,16 +25,15 @@ import io.meerkat.messages.catalog.Catalog;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.Digest;
 import io.meerkat.model.Suggestions;
-import io.meerkat.model.Times;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.definition.RuleForm;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,14 +51,8 @@ public final class Inspector {
             int activeAlarms,
             @Nullable String suspended,
             RuleCounts counts) {
-        public Map<String, @Nullable Object> toDocument() {
-            Map<String, @Nullable Object> document = new LinkedHashMap<>();
-            document.put("keys", keys);
-            document.put("openRuns", openRuns);
-            document.put("activeAlarms", activeAlarms);
-            document.put("suspended", suspended);
-            document.putAll(counts.toDocument());
-            return document;
+        public RuleStatusView toView() {
+            return new RuleStatusView(keys, openRuns, activeAlarms, suspended, counts.toView());
         }
     }
 
@@ -68,26 +61,26 @@ public final class Inspector {
 
     private static final int MOST_PROBLEMS = 10;
 
-    private final EngineState parts;
+    private final EngineState engine;
     private final Rulebook rulebook;
-    private final EvaluationContext moment;
+    private final EvaluationContext context;
 
-    Inspector(EngineState parts) {
-        this.parts = parts;
-        this.rulebook = parts.rulebook;
-        this.moment = parts.context;
+    Inspector(EngineState engine) {
+        this.engine = engine;
+        this.rulebook = engine.rulebook;
+        this.context = engine.context;
     }
 
     public Optional<RuleDefinition> rule(String name) {
         return rulebook.find(name).map(handler -> handler.rule().definition());
     }
 
-    /** Those of users' rules. */
+    /** The status of each rule that a user has registered. */
     public List<Status> statuses() {
         return statuses(rulebook.handlers().stream());
     }
 
-    /** With those of Meerkat's own rules that have ever been raised. */
+    /** The status of each registered rule, and of each of Meerkat's own rules that has ever raised an alarm. */
     public List<Status> allStatuses() {
         return statuses(rulebook.allHandlers());
     }
@@ -106,17 +99,17 @@ public final class Inspector {
     public List<Alarm> alarms() {
         return rulebook.allHandlers()
                 .flatMap(handler -> handler instanceof AlarmHandler alarms ? alarms.alarms() : Stream.empty())
-                .sorted(Comparator.comparingLong(Alarm::raisedAt).thenComparing(Alarm::id))
+                .sorted(Comparator.comparing(Alarm::raisedAt).thenComparing(Alarm::id))
                 .toList();
     }
 
     /** Some of a rule's open runs, for one key as displayed or for all. */
-    public List<Map<String, @Nullable Object>> runs(String rule, @Nullable String key, long skip, int limit) {
+    public List<RunView> runs(String rule, @Nullable String key, long skip, int limit) {
         if (!(rulebook.find(rule).orElse(null) instanceof PatternHandler handler)) {
             return List.of();
         }
         return keysOf(handler, key)
-                .flatMap(each -> new RunsView(handler, each).documents())
+                .flatMap(each -> new RunExplainer(handler, each).views())
                 .skip(skip)
                 .limit(limit)
                 .map(Supplier::get)
@@ -131,10 +124,10 @@ public final class Inspector {
 
     /** The automaton of a rule that need not be registered. */
     public static Diagram diagram(RuleDefinition definition) {
-        EvaluationContext moment = new EvaluationContext(decision -> {}, false);
-        HistoryPlan plan = new HistoryPlan(moment.meter());
+        EvaluationContext context = new EvaluationContext(decision -> {}, false);
+        HistoryPlan plan = new HistoryPlan(context.meter());
         plan.count(definition, 1);
-        var rule = new Rule(new Registered(definition, 1, "", ""), 0, moment, plan, null);
+        var rule = new Rule(new Registered(definition, 1, "", ""), 0, context, plan, null);
         return diagram(rule, null, Stream.empty());
     }
 
@@ -146,25 +139,21 @@ public final class Inspector {
     }
 
     /** The mutes in force, with their ends on the receiver's clock. */
-    public List<Map<String, @Nullable Object>> mutes() {
-        List<Map<String, @Nullable Object>> documents = new ArrayList<>();
-        for (Rule rule : rulebook.allHandlers().map(RuleHandler::rule).toList()) {
-            for (Mutes.Mute mute : rule.mutes().list()) {
-                Map<String, @Nullable Object> document = new LinkedHashMap<>();
-                document.put("rule", rule.name());
-                document.put("key", mute.key());
-                document.put("until", Times.format(moment.causedAt() + mute.until() - moment.now()));
-                documents.add(document);
-            }
-        }
-        return documents;
+    public List<MuteView> mutes() {
+        long toReceiverClock = context.causedAt() - context.now();
+        return rulebook.allHandlers()
+                .map(RuleHandler::rule)
+                .flatMap(rule -> rule.mutes().list().stream()
+                        .map(mute -> new MuteView(
+                                rule.name(), mute.key(), Instant.ofEpochMilli(mute.until() + toReceiverClock))))
+                .toList();
     }
 
     /** The thresholds that rules are using for a model, if there is such a model. */
     public Optional<List<LogRecord.Thresholds.Entry>> thresholds(String model) {
         return rulebook.catalog()
                 .find(Kind.MODEL, model)
-                .map(unused -> moment.thresholds().inForce(model));
+                .map(unused -> context.thresholds().inForce(model));
     }
 
     /** What looks mistaken in a rule, registered or not, given the events and definitions seen so far. */
@@ -172,14 +161,14 @@ public final class Inspector {
         return warnings(rule, rulebook.catalog());
     }
 
-    /** The same, if other definitions were in force. */
+    /** What would look mistaken in a rule if the definitions in this catalog were in force. */
     public List<String> warnings(RuleDefinition rule, Catalog catalog) {
-        return new Warnings(rule, parts.traffic, catalog).all();
+        return new Warnings(rule, engine.traffic, catalog).all();
     }
 
     /** Why a rule has or has not fired for a key as displayed. With no key, it takes the one that was heard last. */
-    public Optional<Map<String, @Nullable Object>> explain(String rule, @Nullable String key) {
-        EngineState holder = holderOf(rule).parts;
+    public Optional<Explanation> explain(String rule, @Nullable String key) {
+        EngineState holder = holderOf(rule).engine;
         return holder.rulebook
                 .find(rule)
                 .map(handler -> new Explainer(holder, handler)
@@ -193,7 +182,7 @@ public final class Inspector {
     /** A sentence with the nearest key, if the rule does not know one as displayed. */
     public Optional<String> unknownKey(String rule, String key) {
         List<String> known = rulebook.find(rule)
-                .map(handler -> new Explainer(parts, handler).knownKeys())
+                .map(handler -> new Explainer(engine, handler).knownKeys())
                 .orElse(List.of());
         return known.contains(key)
                 ? Optional.empty()
@@ -205,19 +194,19 @@ public final class Inspector {
 
     /** The rules that have been unknown for all of some key's readings for a while, with a sentence for each. */
     public Collection<String> blindRules() {
-        return moment.troubles().messages(Troubles.Kind.UNKNOWN).values();
+        return context.troubles().messages(Troubles.Kind.UNKNOWN).values();
     }
 
     /** Sums up the state. It is equal for equal logs under one {@link Engine#VERSION}, restored, traced or not. */
     public long digest() {
         Digest digest = new Digest()
-                .add(moment.now())
-                .add(moment.causedAt())
-                .add(moment.ordinal())
-                .add(parts.invalidRecords.count())
-                .add(parts.commands.nextUnmute());
-        parts.enforcer.addTo(digest);
-        parts.dispatcher.addTimersTo(digest);
+                .add(context.now())
+                .add(context.causedAt())
+                .add(context.ordinal())
+                .add(engine.invalidRecords.count())
+                .add(engine.commands.nextUnmute());
+        engine.enforcer.addTo(digest);
+        engine.dispatcher.addTimersTo(digest);
         for (Status status : statuses()) {
             digest.add(status.keys())
                     .add(status.openRuns())
@@ -230,10 +219,10 @@ public final class Inspector {
     /** Short sentences for health: what is suspended, and what has lately been shed or passed over. */
     public List<String> problems() {
         List<String> problems = new ArrayList<>();
-        parts.enforcer.problem().ifPresent(problems::add);
-        parts.invalidRecords.problem(moment.now() - RECENT).ifPresent(problems::add);
+        engine.enforcer.problem().ifPresent(problems::add);
+        engine.invalidRecords.problem(context.now() - RECENT).ifPresent(problems::add);
         List<String> ofRules = Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
-                .flatMap(kind -> moment.troubles().messages(kind).values().stream())
+                .flatMap(kind -> context.troubles().messages(kind).values().stream())
                 .toList();
         ofRules.stream().limit(MOST_PROBLEMS).forEach(problems::add);
         if (ofRules.size() > MOST_PROBLEMS) {
@@ -244,7 +233,7 @@ public final class Inspector {
 
     /** Weighs the state, which takes a walk over all of it. */
     public MemoryUsage usage() {
-        return parts.enforcer.usage(parts.invalidRecords.count());
+        return engine.enforcer.usage(engine.invalidRecords.count());
     }
 
     /** One of Meerkat's own rules that has never been needed is shown from an empty engine, since looking changes nothing. */
@@ -258,7 +247,7 @@ public final class Inspector {
     }
 
     private Stream<ClockedKey> keysOf(RuleHandler<?> handler, @Nullable String shown) {
-        return parts.partitions.of(handler).keys().stream()
+        return engine.partitions.of(handler).keys().stream()
                 .filter(key -> handler.rule().definition().enabled()
                         && handler.tracks(key)
                         && (shown == null || shown.equals(handler.rule().display(key))));
@@ -269,7 +258,7 @@ public final class Inspector {
         return new Status(
                 rule.name(),
                 rule.definition().enabled()
-                        ? counts.computeIfAbsent(parts.partitions.of(handler), KeyCounts::new)
+                        ? counts.computeIfAbsent(engine.partitions.of(handler), KeyCounts::new)
                                 .knownTo(handler)
                         : 0,
                 handler instanceof PatternHandler pattern ? pattern.openRuns() : 0,

@@ -88,7 +88,7 @@ class AlarmTest {
         assertThat(site.composites())
                 .extracting(CompositeEvent::message)
                 .containsExactly("r raised: 1 to 9, battery 80");
-        assertThat(site.explain("r", "s").get("warnings")).isEqualTo(List.of());
+        assertThat(site.explain("r", "s").warnings()).isEqualTo(List.of());
     }
 
     @Test

@@ -78,7 +78,7 @@ class BatchingTest {
                     decision -> ((Decision.Fired) decision).composite().rule().startsWith(Definition.OWN_RULE_PREFIX));
             outcomes.add(decisions);
             statuses.add(engine.inspect().statuses().stream()
-                    .map(Inspector.Status::toDocument)
+                    .map(Inspector.Status::toView)
                     .toList());
             assertThat(engine.inspect().status("pairs").orElseThrow().suspended())
                     .isNotNull();

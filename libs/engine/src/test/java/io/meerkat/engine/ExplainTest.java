@@ -21,10 +21,9 @@ class ExplainTest {
 
         assertThat(site.why("r", "s"))
                 .isEqualTo("celsius > 8 is true (9.1) since 10:02; raises at 10:22 (times in UTC)");
-        assertThat(site.explain("r", null))
-                .containsEntry("key", "s")
-                .containsEntry("nextDeadline", "2026-01-05T10:22:00Z");
-        assertThat(Json.write(site.explain("r", "s").get("comparisons")))
+        assertThat(site.explain("r", null).key()).isEqualTo("s");
+        assertThat(site.explain("r", null).nextDeadline()).isEqualTo("2026-01-05T10:22:00Z");
+        assertThat(Json.write(site.explain("r", "s").comparisons()))
                 .isEqualTo(
                         "[{\"part\":\"when\",\"expression\":\"celsius > 8\",\"result\":\"true\",\"values\":{\"celsius\":9.1}}]");
     }

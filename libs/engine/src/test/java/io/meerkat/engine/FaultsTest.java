@@ -192,7 +192,7 @@ class FaultsTest {
         site.receives("t", "s", "temp: 9");
 
         assertThat(site.why("r", "s")).isEqualTo("tmep > 8 is unknown (tmep is missing; did you mean 'temp'?)");
-        assertThat(site.explain("r", "s").get("warnings"))
+        assertThat(site.explain("r", "s").warnings())
                 .isEqualTo(List.of("no event of type t has had a field 'tmep'; did you mean 'temp'?"));
     }
 

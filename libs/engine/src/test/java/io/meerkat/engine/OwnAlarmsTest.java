@@ -55,7 +55,7 @@ class OwnAlarmsTest {
         site.waits("2m");
 
         assertThat(site.story()).containsExactly("page t raised 10:01");
-        assertThat(site.explain("page", "t").get("warnings")).isEqualTo(List.of());
+        assertThat(site.explain("page", "t").warnings()).isEqualTo(List.of());
     }
 
     @ParameterizedTest

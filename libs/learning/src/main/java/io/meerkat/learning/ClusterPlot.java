@@ -1,5 +1,6 @@
 package io.meerkat.learning;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,6 +23,7 @@ public record ClusterPlot(int samples, List<Dot> dots, List<PastFit> fits) {
      * @param values in the order of the model's features
      * @param cluster the index of the nearer centroid of the latest fit; null if that has none
      */
+    @JsonTypeName("SamplePoint")
     public record Dot(List<Double> values, @Nullable Integer cluster) {}
 
     static ClusterPlot of(Samples samples, @Nullable Clusters clusters, List<PastFit> fits) {

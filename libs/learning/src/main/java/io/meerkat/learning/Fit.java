@@ -1,7 +1,7 @@
 package io.meerkat.learning;
 
 import io.meerkat.messages.LogRecord;
-import io.meerkat.model.Times;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,30 +56,31 @@ public record Fit(
         return changed ? Optional.of(new LogRecord.Thresholds.Entry(key, context, inForce)) : Optional.empty();
     }
 
-    /** The public JSON form. */
-    public Map<String, @Nullable Object> toDocument() {
-        Map<String, @Nullable Object> document = new LinkedHashMap<>();
-        document.put("model", model);
-        document.put("key", displayKey);
-        document.put("context", context);
-        document.put("status", status.spelling());
-        document.put("samples", samples);
-        document.put("thresholds", thresholds);
-        document.put(
-                "centroids",
+    public FitView toView() {
+        return toView(inForce);
+    }
+
+    /** Shows this fit beside other thresholds in force, such as pinned ones. */
+    public FitView toView(Map<String, Double> thresholdsInForce) {
+        return new FitView(
+                model,
+                displayKey,
+                context,
+                status.spelling(),
+                samples,
+                thresholds,
                 clusters == null
                         ? List.of()
-                        : clusters.centroids().stream().map(this::byFeature).toList());
-        document.put("sizes", clusters == null ? List.of() : clusters.sizes());
-        document.put("inertia", clusters == null ? null : clusters.inertia());
-        document.put("silhouette", clusters == null ? null : clusters.silhouette());
-        document.put("simplifiedSilhouette", clusters == null ? null : clusters.simplifiedSilhouette());
-        document.put("inForce", inForce);
-        document.put("time", Times.format(time));
-        document.put("reason", reason);
-        document.put("verdict", verdict);
-        document.put("warnings", warnings);
-        return document;
+                        : clusters.centroids().stream().map(this::byFeature).toList(),
+                clusters == null ? List.of() : clusters.sizes(),
+                clusters == null ? null : clusters.inertia(),
+                clusters == null ? null : clusters.silhouette(),
+                clusters == null ? null : clusters.simplifiedSilhouette(),
+                thresholdsInForce,
+                Instant.ofEpochMilli(time),
+                reason,
+                verdict,
+                warnings);
     }
 
     private Map<String, Double> byFeature(List<Double> centroid) {

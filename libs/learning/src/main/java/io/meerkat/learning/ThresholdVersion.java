@@ -1,10 +1,6 @@
 package io.meerkat.learning;
 
-import io.meerkat.model.Times;
-import io.meerkat.model.value.Node;
-import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The thresholds of a key and context from one change to the next.
@@ -29,19 +25,5 @@ public record ThresholdVersion(
         LEARNED,
         OUTSIDE,
         PINNED
-    }
-
-    /** The public JSON form. */
-    public Map<String, @Nullable Object> toDocument() {
-        Map<String, @Nullable Object> document = new LinkedHashMap<>();
-        document.put("model", model);
-        document.put("key", displayKey);
-        document.put("context", context);
-        document.put("version", version);
-        document.put("time", Times.format(time));
-        document.put("origin", Node.spelling(origin));
-        document.put("thresholds", thresholds);
-        document.put("reason", reason);
-        return document;
     }
 }

@@ -41,7 +41,7 @@ class FittingTest {
         Fit fit = fit("", JAMS);
 
         assertThat(fit.change()).contains(new Entry("a", "all", Map.of("speed", 60.0)));
-        assertThat(Json.write(fit.toDocument()).replace('"', '\''))
+        assertThat(Json.write(fit.toView()).replace('"', '\''))
                 .startsWith("{'model':'road','key':'a','context':'all','status':'accepted','samples':100,"
                         + "'thresholds':{'speed':60},'centroids':[{'speed':20},{'speed':100}],'sizes':[25,75],")
                 .contains("'inForce':{'speed':60},'time':'2026-01-06T00:45:00Z','reason':'a fit was asked for'");

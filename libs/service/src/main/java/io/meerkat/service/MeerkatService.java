@@ -26,8 +26,8 @@ import org.springframework.context.annotation.Configuration;
  *
  * <p>A route takes its body as a {@link io.meerkat.web.Body} and its page as a
  * {@link io.meerkat.web.Paging}. It fails by throwing {@link io.meerkat.model.BadInputException} or
- * {@link io.meerkat.web.ApiException}. Its description, schemas and examples go in the service's
- * {@code openapi/NAME/*.yaml}.
+ * {@link io.meerkat.web.ApiException}. It answers with a record. The Javadoc of the method and of
+ * the record is their text in the OpenAPI document.
  *
  * <p>Standalone, all services share one context and one database. So begin the names of {@code @Bean} methods, tables
  * and followers with the service's name, and inject a

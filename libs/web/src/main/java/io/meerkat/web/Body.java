@@ -34,8 +34,8 @@ import org.springframework.http.MediaType;
 public final class Body {
     private static final int CHUNK_BYTES = 8192;
 
-    /** About how many times its text an ordinary document takes in memory. */
-    private static final int GROWTH = 16;
+    /** A parsed document takes about this many times the memory of its text. */
+    private static final int PARSED_SIZE_FACTOR = 16;
 
     private final HttpServletRequest request;
     private final RequestLimits limits;
@@ -58,26 +58,26 @@ public final class Body {
     /** The whole body, read on the first call. If the client declared a charset, it has been turned into UTF-8. */
     public byte[] bytes() {
         Charset charset = declaredCharset();
-        return charset.equals(UTF_8) ? sent() : toUtf8(sent(), charset);
+        return charset.equals(UTF_8) ? raw() : toUtf8(raw(), charset);
     }
 
-    /** The body as a message for an input, which finds its encoding for itself. */
+    /** The body as it was sent, for an input, which detects the encoding for itself. */
     public Payload payload(@Nullable String topic, long received) {
-        return new Payload(sent(), request.getContentType(), topic, received);
+        return new Payload(raw(), request.getContentType(), topic, received);
     }
 
-    /** Counts each reading toward what all requests in progress may hold, before it is kept. */
-    public Consumer<Reading> holding(Consumer<Reading> keeper) {
+    /** Wraps a consumer so that each reading is charged to the {@link BodyBudget} before the consumer keeps it. */
+    public Consumer<Reading> holding(Consumer<Reading> consumer) {
         long most = limits.forReaders().memoryBytes();
         return reading -> {
             long weight = Math.min(ReadingsMeter.weigh(reading), most - decoded);
             claim.take(weight);
             decoded += weight;
-            keeper.accept(reading);
+            consumer.accept(reading);
         };
     }
 
-    private byte[] sent() {
+    private byte[] raw() {
         if (bytes == null) {
             if (requireNonNullElse(request.getContentType(), "")
                     .toLowerCase(Locale.ROOT)
@@ -90,7 +90,7 @@ public final class Body {
         return bytes;
     }
 
-    /** The body if it has been read whole, and otherwise nothing. For reporting one that was refused. */
+    /** The body if it has been read whole, and otherwise no bytes. It serves to report a body that was refused. */
     public byte[] bytesIfRead() {
         return bytes == null ? new byte[0] : bytes;
     }
@@ -99,9 +99,10 @@ public final class Body {
         return new ByteArrayInputStream(bytes());
     }
 
-    /** The body, with room taken for the documents that it will be parsed into. */
+    /** Returns the body, and reserves memory for the documents that it will be parsed into. */
     public byte[] documentBytes() {
-        claim.take(Math.min((long) GROWTH * sent().length, limits.forReaders().memoryBytes()));
+        claim.take(Math.min(
+                (long) PARSED_SIZE_FACTOR * raw().length, limits.forReaders().memoryBytes()));
         return bytes();
     }
 
@@ -128,7 +129,7 @@ public final class Body {
         }
     }
 
-    /** In chunks, since a buffer that doubles would take three times the body just before it is refused. */
+    /** Reads in chunks, since a buffer that doubles would take three times the limit just before a body is refused. */
     private byte[] readAll(InputStream in, String when) throws IOException {
         List<byte[]> chunks = new ArrayList<>();
         int size = 0;
@@ -152,20 +153,20 @@ public final class Body {
         claim.release();
     }
 
-    private byte[] decompress(byte[] sent) {
+    private byte[] decompress(byte[] raw) {
         String encoding = requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_ENCODING), "")
                 .strip()
                 .toLowerCase(Locale.ROOT);
         if (encoding.isEmpty() || encoding.equals("identity")) {
-            return sent;
+            return raw;
         }
         try (InputStream in = switch (encoding) {
-            case "gzip", "x-gzip" -> new GZIPInputStream(new ByteArrayInputStream(sent));
-            case "deflate" -> new InflaterInputStream(new ByteArrayInputStream(sent));
+            case "gzip", "x-gzip" -> new GZIPInputStream(new ByteArrayInputStream(raw));
+            case "deflate" -> new InflaterInputStream(new ByteArrayInputStream(raw));
             default -> throw unsupported("Content-Encoding '" + encoding + "' is not supported; use gzip or deflate");
         }) {
             byte[] inflated = readAll(in, "once decompressed, ");
-            claim.giveBack(sent.length);
+            claim.giveBack(raw.length);
             return inflated;
         } catch (IOException e) {
             throw new BadInputException("the body is not whole " + encoding + " data, as its Content-Encoding says");

@@ -6,12 +6,13 @@ import java.time.Duration;
 import org.springframework.http.HttpStatus;
 
 /**
- * Bounds the memory that all requests in progress hold together, as bodies and decoded. Requests that grow side by side
- * reach the limit together, so one waits for the room that refused ones are about to give back. Otherwise all of them
- * could be refused, on every try. Thread-safe.
+ * Limits the memory that all requests in progress hold together, for their bodies and for what is decoded from them.
+ *
+ * <p>Requests that grow side by side reach the limit at the same moment, and could all be refused, on every try. So a
+ * request waits if those that were already refused are about to give back enough. Thread-safe.
  */
 final class BodyBudget {
-    /** A refused request lets go as soon as it is answered, which only a stalled client can put off. */
+    /** How long to wait for a refused request. It frees its memory once answered, which only a stalled client delays. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final long capacity;
@@ -19,7 +20,7 @@ final class BodyBudget {
     private long held;
 
     /** The part of {@link #held} that belongs to refused requests. */
-    private long leaving;
+    private long heldByRefused;
 
     /** What one request holds. */
     final class Claim {
@@ -33,7 +34,7 @@ final class BodyBudget {
                 }
                 if (held + bytes > capacity && !awaitRoom(bytes)) {
                     refused = true;
-                    leaving += own;
+                    heldByRefused += own;
                     throw full();
                 }
                 held += bytes;
@@ -45,7 +46,7 @@ final class BodyBudget {
             synchronized (BodyBudget.this) {
                 held -= bytes;
                 own -= bytes;
-                leaving -= refused ? bytes : 0;
+                heldByRefused -= refused ? bytes : 0;
                 BodyBudget.this.notifyAll();
             }
         }
@@ -62,7 +63,7 @@ final class BodyBudget {
         this.patience = patience;
     }
 
-    /** A third of the heap, but at least what one request may need: its body as sent, decompressed and joined. */
+    /** Allows a third of the heap, but at least what one request may need for its body as sent, decompressed and joined. */
     static BodyBudget of(Limits limits) {
         long oneRequest = limits.inflatedBytes() + Math.max(2 * limits.inflatedBytes(), limits.memoryBytes());
         return new BodyBudget(Math.max(oneRequest, Runtime.getRuntime().maxMemory() / 3), PATIENCE);
@@ -73,7 +74,8 @@ final class BodyBudget {
     }
 
     private synchronized boolean awaitRoom(long bytes) {
-        return Monitors.await(this, () -> held + bytes <= capacity, () -> held - leaving + bytes > capacity, patience);
+        return Monitors.await(
+                this, () -> held + bytes <= capacity, () -> held - heldByRefused + bytes > capacity, patience);
     }
 
     private ApiException full() {

@@ -14,6 +14,9 @@ import org.slf4j.LoggerFactory;
 
 /** One client's server-sent events. Only its request's thread writes to it, so a slow client holds up nobody else. */
 public final class EventStream implements AutoCloseable {
+    /** What the OpenAPI document says of the answer of a route that streams. */
+    public static final String DESCRIPTION = "A stream that does not end. The schema is that of each event's `data`.";
+
     static final int CAPACITY = 1024;
 
     /** A comment this often keeps proxies from hanging up, and shows when the client has gone. */
@@ -31,8 +34,8 @@ public final class EventStream implements AutoCloseable {
     }
 
     /**
-     * Queues an event, from any thread, and never waits. A client that is 1,024 events behind is hung up on, so that it
-     * never misses some unawares.
+     * Queues an event, from any thread, and never waits. A client that is 1,024 events behind is disconnected, so that
+     * it never misses events without knowing.
      *
      * @return false if the stream has ended
      */
@@ -65,7 +68,7 @@ public final class EventStream implements AutoCloseable {
         response.setHeader("X-Accel-Buffering", "no");
         try {
             OutputStream out = response.getOutputStream();
-            beat(out);
+            sendHeartbeat(out);
             while (isOpen()) {
                 List<ServerEvent> events = takeWaiting();
                 events.addAll(source.get());
@@ -73,8 +76,8 @@ public final class EventStream implements AutoCloseable {
                     out.write(event.toText().getBytes(UTF_8));
                 }
                 out.flush();
-                if (events.isEmpty() && !awaitNews()) {
-                    beat(out);
+                if (events.isEmpty() && !awaitEvents()) {
+                    sendHeartbeat(out);
                 }
             }
         } catch (IOException e) {
@@ -86,7 +89,7 @@ public final class EventStream implements AutoCloseable {
         }
     }
 
-    private static void beat(OutputStream out) throws IOException {
+    private static void sendHeartbeat(OutputStream out) throws IOException {
         out.write(":\n\n".getBytes(UTF_8));
         out.flush();
     }
@@ -102,7 +105,7 @@ public final class EventStream implements AutoCloseable {
         return taken;
     }
 
-    private synchronized boolean awaitNews() throws InterruptedException {
+    private synchronized boolean awaitEvents() throws InterruptedException {
         long deadline = System.nanoTime() + HEARTBEAT_NANOS;
         while (!closed && !woken && waiting.isEmpty()) {
             long left = deadline - System.nanoTime();

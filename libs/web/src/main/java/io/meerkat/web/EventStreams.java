@@ -44,7 +44,7 @@ public final class EventStreams implements ApplicationListener<ContextClosedEven
         return stream;
     }
 
-    /** A graceful stop waits for requests to finish, and these never would. */
+    /** Ends the open streams, because a graceful stop waits for requests to finish and a stream never does. */
     @Override
     public synchronized void onApplicationEvent(ContextClosedEvent event) {
         stopping = true;

@@ -8,7 +8,7 @@ public enum Order {
     OLDEST,
     NEWEST;
 
-    /** A form sends its empty fields too. */
+    /** An empty parameter counts as absent, because a form sends its empty fields too. */
     public static Order of(@Nullable String parameter) {
         return parameter == null || parameter.isEmpty() ? OLDEST : new Node(parameter, "order").oneOf(Order.class);
     }

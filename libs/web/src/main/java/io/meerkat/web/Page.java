@@ -5,8 +5,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One page of a list. {@link Paging} makes them.
+ * One page of a list.
  *
+ * @param items as many as {@code limit} allows
  * @param next the {@code cursor} of the following page, or null at the end
  */
 public record Page<T>(List<T> items, @Nullable String next) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * so pages stay right while the list changes.
  *
  * <pre>{@code
- * return paging.page(history.after(paging.afterNumber(0), paging.fetch()), Row::sequence).map(Row::toDocument);
+ * return paging.page(history.after(paging.afterNumber(0), paging.fetch()), Row::sequence).map(RowView::of);
  * }</pre>
  *
  * @param after the key of the last item of the page before, or null for the first page
@@ -26,8 +26,8 @@ public record Paging(int limit, @Nullable String after) {
     public static final int DEFAULT_LIMIT = 100;
     public static final int MAX_LIMIT = 1000;
 
-    /** Tells a cursor from other text, and leaves room for another form. */
-    private static final String FORM = "1:";
+    /** Begins every cursor, to tell it from other text and to let a later release use another format. */
+    private static final String VERSION_PREFIX = "1:";
 
     static Paging parse(@Nullable String limit, @Nullable String cursor) {
         return new Paging(
@@ -35,7 +35,7 @@ public record Paging(int limit, @Nullable String after) {
                 cursor == null || cursor.isEmpty() ? null : keyOf(cursor));
     }
 
-    /** For lists whose keys are numbers: {@link #after}, or the given value on the first page. */
+    /** Returns {@link #after} for a list whose keys are numbers, or the given value on the first page. */
     public long afterNumber(long first) {
         try {
             return after == null ? first : Long.parseLong(after);
@@ -54,7 +54,7 @@ public record Paging(int limit, @Nullable String after) {
         if (fetched.size() <= limit) {
             return new Page<>(fetched, null);
         }
-        byte[] last = (FORM + key.apply(fetched.get(limit - 1))).getBytes(UTF_8);
+        byte[] last = (VERSION_PREFIX + key.apply(fetched.get(limit - 1))).getBytes(UTF_8);
         return new Page<>(
                 List.copyOf(fetched.subList(0, limit)),
                 Base64.getUrlEncoder().withoutPadding().encodeToString(last));
@@ -88,13 +88,13 @@ public record Paging(int limit, @Nullable String after) {
         } catch (IllegalArgumentException e) {
             throw badCursor();
         }
-        if (!text.startsWith(FORM)) {
+        if (!text.startsWith(VERSION_PREFIX)) {
             throw badCursor();
         }
-        return text.substring(FORM.length());
+        return text.substring(VERSION_PREFIX.length());
     }
 
-    /** For a list that finds {@link #after} to be none of its keys. */
+    /** The error for a cursor whose key cannot belong to the list that it was sent to. */
     public static BadInputException badCursor() {
         return new BadInputException(CURSOR, "expected the 'next' of an earlier page of this list");
     }

@@ -30,7 +30,7 @@ public final class ProblemValve extends ErrorReportValve {
             response.setCharacterEncoding(UTF_8);
             var out = response.getReporter();
             if (out != null) {
-                out.write(Json.write(Problems.document(status, Problem.of(detail), request.getRequestURI())));
+                out.write(Json.write(ProblemView.of(status, Problem.of(detail), request.getRequestURI())));
                 response.finishResponse();
             }
         } catch (IOException e) {

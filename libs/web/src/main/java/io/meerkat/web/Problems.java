@@ -5,9 +5,6 @@ import io.meerkat.model.value.Json;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -38,28 +35,6 @@ public final class Problems {
         }
 
         response.getOutputStream()
-                .write(Json.MAPPER.writeValueAsBytes(document(status, problem, request.getRequestURI())));
-    }
-
-    static Map<String, Object> document(int status, Problem problem, @Nullable String path) {
-        HttpStatus known = HttpStatus.resolve(status);
-        Map<String, Object> document = new LinkedHashMap<>();
-        document.put("type", "about:blank");
-        document.put("title", known == null ? "Error" : known.getReasonPhrase());
-        document.put("status", status);
-        document.put("detail", problem.describe());
-        if (path != null) {
-            document.put("instance", path);
-        }
-        if (!problem.field().isEmpty()) {
-            document.put("field", problem.field());
-        }
-        if (problem.line() > 0) {
-            document.put("line", problem.line());
-        }
-        if (problem.column() > 0) {
-            document.put("column", problem.column());
-        }
-        return document;
+                .write(Json.MAPPER.writeValueAsBytes(ProblemView.of(status, problem, request.getRequestURI())));
     }
 }

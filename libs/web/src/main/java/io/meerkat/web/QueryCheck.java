@@ -12,8 +12,8 @@ import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 
 /**
- * Refuses a query parameter that a route's method does not declare. Passed over, a misspelt filter would make a whole
- * list look like a chosen part, and a misspelt key would mute a whole rule.
+ * Refuses a query parameter that a route's method does not declare. If it were ignored, a misspelt filter would make a
+ * whole list look like a filtered one, and a misspelt key would mute a whole rule.
  */
 final class QueryCheck implements HandlerInterceptor {
     @Override
@@ -46,7 +46,7 @@ final class QueryCheck implements HandlerInterceptor {
         return names;
     }
 
-    /** True if it reads no body, and would go ahead without a parameter that was put there by mistake. */
+    /** True if the route reads no body, and would go ahead without a parameter that was put there by mistake. */
     private static boolean wouldMissAParameterInABody(HandlerMethod route) {
         boolean optional = false;
         for (MethodParameter parameter : route.getMethodParameters()) {

@@ -10,10 +10,10 @@ import org.springframework.util.unit.DataSize;
 /**
  * The properties under {@code meerkat.limits}: how much one process accepts from its callers.
  *
- * @param requestSize of a body, both as sent and decompressed
- * @param requestMemory that a body may take once decoded; by default a quarter of the heap, up to 256 MiB
- * @param eventSize of one event, as compact JSON
- * @param nesting of objects and lists in an event or document
+ * @param requestSize the largest body, both as sent and decompressed
+ * @param requestMemory the memory that a body may take once decoded; by default a quarter of the heap, up to 256 MiB
+ * @param eventSize the largest event, as compact JSON
+ * @param nesting how deep objects and lists may nest in an event or document
  * @param eventStreams how many clients may follow server-sent events at once
  */
 @ConfigurationProperties("meerkat.limits")

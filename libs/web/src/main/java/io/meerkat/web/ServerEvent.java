@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id what a client that reconnects sends as {@code Last-Event-ID}
  * @param name null for the default, which a browser hands to {@code onmessage}
- * @param data is sent as JSON
+ * @param data what to send, as JSON
  */
 public record ServerEvent(@Nullable String id, @Nullable String name, Object data) {
     String toText() {

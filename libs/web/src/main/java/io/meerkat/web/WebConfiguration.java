@@ -55,7 +55,7 @@ public class WebConfiguration implements WebMvcConfigurer {
         return context -> ((StandardHost) context.getParent()).setErrorReportValveClass(ProblemValve.class.getName());
     }
 
-    /** Spring picks a format only after the route has run, so a 406 would make a client repeat a write that succeeded. */
+    /** Always answers in JSON. Spring picks a format after the route has run, so a 406 would hide a write that succeeded. */
     @Override
     public void configureContentNegotiation(ContentNegotiationConfigurer negotiation) {
         var asked = new HeaderContentNegotiationStrategy();

@@ -8,6 +8,9 @@ import io.meerkat.producer.history.HistoryRow;
 import io.meerkat.web.Order;
 import io.meerkat.web.Page;
 import io.meerkat.web.Paging;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -21,12 +24,41 @@ class ExecutionController {
         this.producer = producer;
     }
 
+    /**
+     * List the runs of actions. Each has its attempts and its outcome. An execution must meet every filter that is
+     * given. Finished ones are kept for a week by default.
+     *
+     * <p>The example shows the fan's calls, for each freezer.
+     *
+     * @param rule only those that this rule caused
+     * @param key only those of this key
+     * @param action only those of this action
+     * @param status only those with this status
+     * @param composite only those for the composite event with this id
+     */
+    @ApiResponse(responseCode = "200", description = "One page.")
     @GetMapping("/api/v1/executions")
     Page<ExecutionView> listExecutions(
-            @RequestParam(required = false) @Nullable String rule,
+            @Parameter(example = "freezer-warm") @RequestParam(required = false) @Nullable String rule,
             @RequestParam(required = false) @Nullable String key,
             @RequestParam(required = false) @Nullable String action,
-            @RequestParam(required = false) @Nullable String status,
+            @Parameter(
+                            schema =
+                                    @Schema(
+                                            type = "string",
+                                            allowableValues = {
+                                                "succeeded",
+                                                "failed",
+                                                "expired",
+                                                "unknown",
+                                                "cancelled",
+                                                "pending",
+                                                "running",
+                                                "retrying"
+                                            }))
+                    @RequestParam(required = false)
+                    @Nullable
+                    String status,
             @RequestParam(required = false) @Nullable String composite,
             @RequestParam(required = false) @Nullable String order,
             Paging paging) {
@@ -38,7 +70,7 @@ class ExecutionController {
                 .map(row -> ExecutionView.of(row.execution(), row.status(), producer.resumesAt(row.execution())));
     }
 
-    /** A form sends its empty fields too. */
+    /** An empty parameter counts as absent, because a form sends its empty fields too. */
     private static @Nullable String given(@Nullable String parameter) {
         return parameter == null || parameter.isEmpty() ? null : parameter;
     }

@@ -4,46 +4,82 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.messages.execution.Attempt;
 import io.meerkat.messages.execution.Execution;
 import io.meerkat.messages.execution.ExecutionStatus;
-import io.meerkat.model.Times;
+import io.meerkat.model.value.Choices;
 import io.meerkat.model.value.Node;
+import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
+/**
+ * One run of one action for one composite event.
+ *
+ * @param id also the {@code Idempotency-Key} of its first step
+ * @param action the action's name
+ * @param rule the rule that fired
+ * @param key the values of the rule's {@code per} fields, joined with {@code /}
+ * @param compositeId the composite event that it is for
+ * @param status the first five are final. After {@code unknown} the call may have worked.
+ * @param reason why it has not succeeded
+ * @param fallbackOf the action that it stands in for
+ * @param fallback the action that runs in its place
+ * @param causedAt what {@code expiresAfter} counts from
+ * @param waitingUntil the end of the {@code wait} that it is in
+ * @param nextAttemptAt when it will try again, while it is {@code retrying}
+ * @param finishedAt when its status became final
+ * @param attempts its calls, in order. Of those beyond a step's usual attempts, only the last three are kept.
+ */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record ExecutionView(
         String id,
-
         String action,
         String rule,
         String key,
         String compositeId,
 
+        @Choices({"succeeded", "failed", "expired", "unknown", "cancelled", "pending", "running", "retrying"})
         String status,
 
         @Nullable String reason,
-
         @Nullable String fallbackOf,
-
         @Nullable String fallback,
-
-        String causedAt,
-
-        @Nullable String waitingUntil,
-
-        @Nullable String nextAttemptAt,
-        @Nullable String finishedAt,
+        Instant causedAt,
+        @Nullable Instant waitingUntil,
+        @Nullable Instant nextAttemptAt,
+        @Nullable Instant finishedAt,
         List<AttemptView> attempts) {
 
+    /**
+     * One call.
+     *
+     * @param step its place in the definition, such as {@code finally[0]}
+     * @param replica the producer that made it
+     * @param idempotencyKey the same at every attempt of the step
+     * @param time when it started
+     * @param result with {@code unreachable}, {@code invalid} and {@code withdrawn}, nothing was sent. With
+     *     {@code unanswered} and {@code interrupted}, it may have worked.
+     * @param httpStatus the target's answer
+     * @param detail the result in words
+     * @param durationMillis how long it took
+     */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record AttemptView(
             String step,
-
             String replica,
-
             String idempotencyKey,
-            String time,
+            Instant time,
 
+            @Choices({
+                "running",
+                "succeeded",
+                "unreachable",
+                "unanswered",
+                "unavailable",
+                "rejected",
+                "invalid",
+                "withdrawn",
+                "interrupted"
+            })
             String result,
 
             @Nullable Integer httpStatus,
@@ -56,7 +92,7 @@ record ExecutionView(
                     attempt.place(),
                     attempt.replicaName(),
                     execution.idempotencyKey(attempt),
-                    Times.format(attempt.startedAt()),
+                    Instant.ofEpochMilli(attempt.startedAt()),
                     ending == null ? "running" : Node.spelling(ending.result()),
                     ending == null || ending.status() == 0 ? null : ending.status(),
                     ending == null ? null : ending.reason(),
@@ -69,7 +105,7 @@ record ExecutionView(
     static ExecutionView of(Execution execution, ExecutionStatus status, OptionalLong resumesAt) {
         Execution.Ruling outcome = execution.outcome();
         List<String> earlier = execution.fallbackOf();
-        String resumes = resumesAt.isPresent() ? Times.format(resumesAt.getAsLong()) : null;
+        Instant resumes = resumesAt.isPresent() ? Instant.ofEpochMilli(resumesAt.getAsLong()) : null;
         return new ExecutionView(
                 execution.id(),
                 execution.action(),
@@ -80,12 +116,12 @@ record ExecutionView(
                 status == ExecutionStatus.SUCCEEDED ? null : reason(execution, status),
                 earlier.isEmpty() ? null : earlier.get(earlier.size() - 1),
                 outcome == null ? null : outcome.fallback(),
-                Times.format(execution.cause().at()),
+                Instant.ofEpochMilli(execution.cause().at()),
                 status == ExecutionStatus.RUNNING ? resumes : null,
                 status == ExecutionStatus.RETRYING ? resumes : null,
                 outcome == null || status == ExecutionStatus.RETRYING
                         ? null
-                        : Times.format(finishedAt(execution, outcome)),
+                        : Instant.ofEpochMilli(finishedAt(execution, outcome)),
                 execution.attempts().stream()
                         .map(attempt -> AttemptView.of(execution, attempt))
                         .toList());

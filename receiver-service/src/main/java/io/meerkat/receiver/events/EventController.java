@@ -18,8 +18,15 @@ import io.meerkat.receiver.rejections.Rejections;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.web.ApiException;
 import io.meerkat.web.Body;
+import io.meerkat.web.NewEvent;
 import io.meerkat.web.RequestLimits;
 import io.meerkat.web.TakesAnyQuery;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -44,8 +51,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 class EventController {
 
-    /** No batch may weigh more, so there is no point in reading on. */
+    /** The log takes no batch that needs more memory than this, so reading stops there. */
     private static final long MOST_MEMORY = 64L << 20;
+
+    private static final String STORED = "They are on disk, and will be decided once.";
+    private static final String BUSY = "Too much is waiting to be stored or decided.";
+    private static final String SPOOL_FULL = "The spool is full, or cannot be written.";
 
     private static final Pattern OTHER_CLOUD_EVENTS =
             Pattern.compile("(?i)application/cloudevents(?:-batch)?\\+(?!json).*");
@@ -72,23 +83,90 @@ class EventController {
         this.limits = limits.forReaders().withMemoryAtMost(MOST_MEMORY);
     }
 
+    /**
+     * Send events. The body is one event, a list or JSON Lines, each flat or a CloudEvent; or a CloudEvent in binary
+     * mode, with {@code ce-} headers. All are accepted, or none. If you get no answer, send again: an event with
+     * {@code data} and the same {@code id} counts once.
+     *
+     * <p>The first example makes {@code freezer-warm} raise two alarms and start two fans.
+     *
+     * @param actions with {@code false}, the matches that these events complete run no action
+     */
+    @RequestBody(
+            content = {
+                @Content(
+                        mediaType = "application/json",
+                        array = @ArraySchema(schema = @Schema(implementation = NewEvent.class)),
+                        examples = @ExampleObject(name = "list", summary = "Two freezers are too warm", value = """
+            [{"type": "temperature", "source": "freezer-1", "celsius": 9.1},
+             {"type": "temperature", "source": "freezer-2", "celsius": 8.4}]
+            """)),
+                @Content(
+                        mediaType = "application/cloudevents+json",
+                        schema = @Schema(implementation = NewEvent.class),
+                        examples =
+                                @ExampleObject(
+                                        name = "cloud-event",
+                                        summary = "A CloudEvent, which counts once however often it is sent",
+                                        value = """
+            {"specversion": "1.0", "id": "reading-17", "type": "temperature", "source": "freezer-1",
+             "data": {"celsius": 9.6}}
+            """))
+            })
+    @ApiResponse(
+            responseCode = "202",
+            description = STORED,
+            content = @Content(schema = @Schema(implementation = Accepted.class)))
+    @ApiResponse(responseCode = "400", description = "An event is not valid, and none was accepted.")
+    @ApiResponse(responseCode = "415", description = "The body is a form, or in an encoding that is not supported.")
+    @ApiResponse(responseCode = "429", description = BUSY)
+    @ApiResponse(responseCode = "503", description = SPOOL_FULL)
     @TakesAnyQuery
     @PostMapping("/events")
-    void postEvents(
+    void sendEvents(
             @RequestParam(defaultValue = "true") boolean actions,
             Body body,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Submission submission = begin(actions, request);
-        fill(submission, null, body, request, consumer -> decode(body, request, consumer));
+        Submission submission = newSubmission(actions, request);
+        readInto(submission, null, body, request, consumer -> decode(body, request, consumer));
         appender.append(submission);
         new Accepted(submission.size(), List.of()).send(response);
     }
 
+    /**
+     * Send data through an input. It may be CSV, JSON, JSON Lines, XML, SenML, a bare value, or lines of topic and
+     * payload. All records are accepted, or none.
+     *
+     * <p>The example's speeds are under the road's threshold, so {@code road-jam} starts a run. Send it twice, and the
+     * rule fires.
+     *
+     * @param topic the topic of a message that is passed on from a broker, which the input's templates can use
+     * @param actions with {@code false}, the matches that these events complete run no action
+     */
+    @RequestBody(
+            description = TrialController.ANY_FORMAT,
+            content =
+                    @Content(
+                            mediaType = "text/csv",
+                            schema = @Schema(implementation = String.class),
+                            examples =
+                                    @ExampleObject(
+                                            name = "csv",
+                                            summary = "Two slow readings, with decimal commas",
+                                            value = TrialController.ROWS)))
+    @ApiResponse(
+            responseCode = "202",
+            description = STORED,
+            content = @Content(schema = @Schema(implementation = Accepted.class)))
+    @ApiResponse(responseCode = "400", description = "A record is not valid, and none was accepted.")
+    @ApiResponse(responseCode = "404", description = "There is no input of that name.")
+    @ApiResponse(responseCode = "429", description = BUSY)
+    @ApiResponse(responseCode = "503", description = SPOOL_FULL)
     @TakesAnyQuery
     @PostMapping("/inputs/{name}/events")
-    void postThroughInput(
+    void sendThroughInput(
             @PathVariable String name,
             @RequestParam(required = false) @Nullable String topic,
             @RequestParam(defaultValue = "true") boolean actions,
@@ -96,10 +174,10 @@ class EventController {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Submission submission = begin(actions, request);
+        Submission submission = newSubmission(actions, request);
         InputDefinition input = inputs.get(name);
         InputDecoder decoder = new InputDecoder(input, limits);
-        InputReport report = fill(
+        InputReport report = readInto(
                 submission,
                 input,
                 body,
@@ -132,15 +210,14 @@ class EventController {
     }
 
     /** A device seldom shows its owner the answer, so a body that is refused for good joins the rejected messages. */
-    private <T> T fill(
+    private <T> T readInto(
             Submission submission,
             @Nullable InputDefinition input,
             Body body,
             HttpServletRequest request,
             Function<Consumer<Reading>, T> reader) {
         try {
-            // Adding an event costs more than reading it, so a body that is over a limit is refused before any is
-            // added.
+            // Adding an event costs more than reading it, so all are read first, in case the body is over a limit.
             List<Reading> readings = new ArrayList<>();
             T result = reader.apply(body.holding(readings::add));
             readings.forEach(submission::add);
@@ -162,7 +239,7 @@ class EventController {
     }
 
     /** Gateways add parameters of their own, which are passed over. But a misspelt {@code actions} would run a pump. */
-    private static Submission begin(boolean actions, HttpServletRequest request) {
+    private static Submission newSubmission(boolean actions, HttpServletRequest request) {
         request.getParameterMap().forEach((name, values) -> {
             if (name.equals("actions")) {
                 if (values.length > 1 || values[0].isBlank()) {

@@ -1,17 +1,22 @@
 package io.meerkat.receiver.rejections;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message or request that gave no events.
+ * A post or message that gave no events.
  *
  * @param number counts up from 1 since this receiver started
- * @param input null for Meerkat's own event JSON
- * @param origin the topic, queue or URL that it came from, or the address of an HTTP client
+ * @param time when it came
+ * @param input the input that it came through, unless it was Meerkat's own event JSON
+ * @param origin its topic, queue or URL, or an HTTP client's address
+ * @param reason the place and the cause
  * @param bytes its size, or 0 if it was refused unread
- * @param excerpt how it starts, as text, without what looks like a secret
+ * @param excerpt its first 500 characters, without what looks like a secret
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonTypeName("RejectedMessage")
 public record Rejection(
-        long number, String time, @Nullable String input, String origin, String reason, int bytes, String excerpt) {}
+        long number, Instant time, @Nullable String input, String origin, String reason, int bytes, String excerpt) {}

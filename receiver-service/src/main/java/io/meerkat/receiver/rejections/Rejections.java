@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
-import io.meerkat.model.Times;
 import io.meerkat.service.metrics.NamedCounters;
 import io.meerkat.service.metrics.Names;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
@@ -81,7 +81,7 @@ public final class Rejections {
         String excerpt = shown(Masking.without(secrets, Text.excerpt(payload, length)));
         synchronized (this) {
             var rejection = new Rejection(
-                    ++count, Times.format(wall.getAsLong()), input, place, cause, payload.length, excerpt);
+                    ++count, Instant.ofEpochMilli(wall.getAsLong()), input, place, cause, payload.length, excerpt);
             byInput.computeIfAbsent(name, unused -> new ArrayDeque<>()).add(rejection);
             if (count > KEPT) {
                 // The noisiest input makes room, so that it cannot hide another's one bad message.

@@ -3,9 +3,9 @@ package io.meerkat.receiver.subscriptions;
 import io.meerkat.connectors.core.ConnectionLog;
 import io.meerkat.host.Host;
 import io.meerkat.host.LogLimit;
-import io.meerkat.model.Times;
 import io.meerkat.receiver.rejections.Rejection;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,7 @@ final class SubscriptionStats {
     /** Returns whether it has become connected, or has ceased to be. A problem is shown until it is connected again. */
     synchronized boolean report(boolean nowConnected, @Nullable String newProblem) {
         if (newProblem != null && !Objects.equals(newProblem, problem)) {
-            lastError = new SubscriptionStatus.Fault(Times.format(host.wall()), newProblem);
+            lastError = new SubscriptionStatus.Fault(Instant.ofEpochMilli(host.wall()), newProblem);
         }
         boolean changed = nowConnected != connected;
         problem = nowConnected || newProblem != null ? newProblem : problem;
@@ -100,7 +100,7 @@ final class SubscriptionStats {
                 events,
                 rejected,
                 ignored,
-                messages == 0 ? null : Times.format(lastMessage),
+                messages == 0 ? null : Instant.ofEpochMilli(lastMessage),
                 lastRejected,
                 warnings);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.InputDefinition;
+import java.time.Instant;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -16,7 +17,7 @@ class RejectingInputsTest {
     private void rejects(String name, String... reasons) {
         var input = (InputDefinition) Definition.parse(Map.of("kind", "input", "name", name, "type", "t"));
         for (String reason : reasons) {
-            inputs.rejected(input, new Rejection(1, "", name, "", reason, 0, ""));
+            inputs.rejected(input, new Rejection(1, Instant.EPOCH, name, "", reason, 0, ""));
         }
     }
 

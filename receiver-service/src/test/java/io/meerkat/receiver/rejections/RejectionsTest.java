@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +23,7 @@ class RejectionsTest {
         List<Rejection> kept = rejections.list();
         assertThat(kept)
                 .hasSize(Rejections.KEPT)
-                .endsWith(new Rejection(1, "1970-01-01T00:00:00Z", "quiet", "a/b", "why", 1, "x"));
+                .endsWith(new Rejection(1, Instant.EPOCH, "quiet", "a/b", "why", 1, "x"));
         assertThat(kept.get(0).number()).isEqualTo(1001);
         assertThat(kept.get(0).excerpt()).isEqualTo("y".repeat(500) + "...");
     }

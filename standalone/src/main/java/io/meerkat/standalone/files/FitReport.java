@@ -46,7 +46,7 @@ final class FitReport implements AutoCloseable {
             return;
         }
         try {
-            out.write(Json.write(fit.toDocument()) + "\n");
+            out.write(Json.write(fit.toView()) + "\n");
         } catch (IOException e) {
             throw failure(e);
         }

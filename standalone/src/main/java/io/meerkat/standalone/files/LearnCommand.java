@@ -95,7 +95,7 @@ public final class LearnCommand implements Callable<Integer> {
 
     private void show(Fit fit, Format format, Table table) {
         if (format == Format.JSON) {
-            terminal.result(Json.write(fit.toDocument()));
+            terminal.result(Json.write(fit.toView()));
         } else if (format == Format.TABLE) {
             table.add(cells(fit, Numbers.byName(fit.thresholds()) + note(fit)));
         } else if (fit.thresholds().isEmpty()) {

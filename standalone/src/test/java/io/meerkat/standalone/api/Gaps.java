@@ -78,8 +78,10 @@ final class Gaps {
     private void checkContent(String place, JsonNode content) {
         require(!content.isEmpty(), place, "has no schema");
         content.forEachEntry((type, media) -> {
-            JsonNode schema = api.target(media.path("schema"));
+            JsonNode whole = media.path("schema");
+            JsonNode schema = api.target(whole.has("items") ? whole.get("items") : whole);
             boolean real = Stream.of("properties", "anyOf", "allOf").anyMatch(schema::has)
+                    || schema.path("description").asString("").contains("definitions.schema.json")
                     || (!type.endsWith("json") && schema.has("type"));
             require(real, place, "has no schema");
             checkSchema(place, media.path("schema"));

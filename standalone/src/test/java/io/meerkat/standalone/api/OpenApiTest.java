@@ -111,7 +111,7 @@ class OpenApiTest {
     @Test
     void nothingThatWasEverPromisedIsGone() throws IOException {
         Promises before = Promises.parse(Files.readString(FOLDER.resolve("promised.txt")));
-        Promises now = Promises.of(api);
+        Promises now = Promises.of(api).and(Promises.ofDefinitions(definitionsSchema()));
 
         assertThat(before.missingFrom(now))
                 .as("what clients may rely on, and is gone")
@@ -120,20 +120,28 @@ class OpenApiTest {
     }
 
     @Test
-    void theSchemaOfDefinitionsIsServedAndIsTheOneInTheDocuments() throws IOException {
-        String served =
-                site.get("/v3/api-docs/definitions.schema.json").expect(200).text();
+    void theSchemaOfDefinitionsIsServedAndTheDocumentsPointToIt() throws IOException {
+        String path = "/v3/api-docs/definitions.schema.json";
 
-        assertThat(served).isEqualTo(Files.readString(FOLDER.resolve("definitions.schema.json")));
-        Json.MAPPER
-                .readTree(served.replace("#/definitions/", "#/components/schemas/"))
-                .get("definitions")
-                .forEachEntry((name, schema) -> assertThat(
-                                Json.parse(api.schemas().path(name).toString()))
-                        .as(name)
-                        .isEqualTo(Json.parse(schema.asObject()
-                                .without(List.of("patternErrorMessage", "doNotSuggest"))
-                                .toString())));
+        assertThat(site.get(path).expect(200).text())
+                .isEqualTo(Files.readString(FOLDER.resolve("definitions.schema.json")));
+        assertThat(List.of("Definition", "RegisteredDefinition"))
+                .allSatisfy(name -> assertThat(
+                                api.schemas().get(name).get("description").asString())
+                        .contains(path));
+    }
+
+    @Test
+    void aRegisteredDefinitionIsAsItWasWrittenWithItsVersionAtTheEnd() {
+        String answer = site.put("/api/v1/rules/in-order", "{when: level < 5, type: tank, description: null}")
+                .expect(201)
+                .text();
+        site.delete("/api/v1/rules/in-order").expect(204);
+
+        assertThat(answer.replace('"', '\''))
+                .startsWith(
+                        "{'kind':'rule','name':'in-order','when':'level < 5','type':'tank','description':null,'version':1,"
+                                + "'change':{'detail':'the rule is new','state':'new'},'warnings':[");
     }
 
     @Test
@@ -146,7 +154,7 @@ class OpenApiTest {
                 "/paths/~1api~1v1~1alarms/get/responses/200/links",
                 "/paths/~1api~1v1~1budget/put/requestBody/content/application~1json/examples",
                 "/components/schemas/Alarm/properties/muted/description",
-                "/components/schemas/Problem/properties/field");
+                "/components/schemas/ThresholdPin/properties/note");
 
         assertThat(Gaps.in(gappy))
                 .map(gap -> gap.split(":", 2)[0])
@@ -156,9 +164,9 @@ class OpenApiTest {
                         "GET /api/v1/alarms lacks the usual errors",
                         "GET /api/v1/alarms 200 has no schema",
                         "POST /api/v1/alarms/{id}/ack id has no example, and no link from an earlier answer",
+                        "POST /api/v1/models/{name}/pin body has a wrong example",
                         "PUT /api/v1/budget has no example body",
-                        "Alarm.muted has no description",
-                        "Problem has a wrong example");
+                        "Alarm.muted has no description");
     }
 
     @ParameterizedTest
@@ -166,14 +174,22 @@ class OpenApiTest {
             /paths/~1api~1v1~1budget/put,                        /api/v1/budget PUT
             /paths/~1api~1v1~1alarms/get/parameters/0,           /api/v1/alarms GET query rule
             /components/schemas/Alarm/properties/muted,          Alarm.muted
-            /components/schemas/Step/properties/greedy,          Step.greedy
-            /components/schemas/Origin/enum/0,                   Origin: learned
+            /components/schemas/Fit/properties/status/enum/0,    Fit.status: accepted
             """)
     void aRemovalIsFoundEvenAfterARefresh(String removed, String promise) {
         Promises now = Promises.of(without(removed));
         Promises refreshed = Promises.parse(Promises.of(api).and(now).toText());
 
         assertThat(refreshed.missingFrom(now)).contains(promise);
+    }
+
+    @Test
+    void aRemovalFromTheSchemaOfDefinitionsIsFound() throws IOException {
+        JsonNode lacking = definitionsSchema();
+        lacking.at("/definitions/Step/properties").asObject().remove("greedy");
+
+        assertThat(Promises.ofDefinitions(definitionsSchema()).missingFrom(Promises.ofDefinitions(lacking)))
+                .containsExactly("Step.greedy");
     }
 
     @Test
@@ -185,6 +201,10 @@ class OpenApiTest {
         assertThat(lacking.departures(answer, lacking.schemas().get("Cluster")))
                 .isNotEmpty()
                 .allMatch(departure -> departure.contains("'lag'"));
+    }
+
+    private static JsonNode definitionsSchema() throws IOException {
+        return Json.MAPPER.readTree(Files.readString(FOLDER.resolve("definitions.schema.json")));
     }
 
     private static ApiDocument without(String... pointers) {

@@ -38,6 +38,12 @@ final class Promises {
         return promises;
     }
 
+    static Promises ofDefinitions(JsonNode schema) {
+        var promises = new Promises();
+        schema.get("definitions").forEachEntry(promises::addSchema);
+        return promises;
+    }
+
     Promises and(Promises others) {
         var both = new Promises();
         words.forEach(both::add);
@@ -98,7 +104,7 @@ final class Promises {
                 Stream.of("type", "enum", "$ref")
                         .map(schema::path)
                         .flatMap(value -> value.isArray() ? value.valueStream() : Stream.of(value))
-                        .map(value -> value.asString("").replace("#/components/schemas/", ""))
+                        .map(value -> value.asString("").replaceFirst("^#/.*/", ""))
                         .toList());
         schema.path("properties").forEachEntry((name, property) -> addSchema(place + "." + name, property));
         Map.of("items", "[]", "additionalProperties", ".*").forEach((keyword, mark) -> {

@@ -122,7 +122,7 @@ final class Transcript {
     }
 
     private void explain(Matcher line) {
-        write(now, engine.inspect().explain(line.group(1), null).orElseThrow().get("summary"));
+        write(now, engine.inspect().explain(line.group(1), null).orElseThrow().summary());
     }
 
     private void endAction(Matcher line) {

@@ -26,7 +26,8 @@ public final class AlarmDiagram {
     public static Diagram of(RuleForm form, @Nullable RuleHandler<?> handler, Stream<? extends Key> keys) {
         var diagram = new AlarmDiagram(
                 handler instanceof AlarmHandler running
-                        ? keys.map(key -> new AlarmView(running, key).watch()).toList()
+                        ? keys.map(key -> new AlarmExplainer(running, key).state())
+                                .toList()
                         : List.of());
         return form instanceof RuleForm.Condition condition
                 ? diagram.draw(condition)

@@ -20,6 +20,7 @@ import io.meerkat.model.event.CompositeEvent.State;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -246,13 +247,15 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     }
 
     final Alarm alarm(Key key, AlarmState state) {
+        String id = requireNonNull(state.alarmId);
         return new Alarm(
-                requireNonNull(state.alarmId),
+                id,
+                id,
                 rule.name(),
                 rule.display(key),
                 rule.definition().output().severity(),
                 state.message,
-                state.raisedAt,
+                Instant.ofEpochMilli(state.raisedAt),
                 state.acknowledged,
                 rule.isMuted(key));
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.context.KeyHistory;
 import io.meerkat.engine.rule.EvaluationContext;
-import io.meerkat.engine.rule.Explanation;
+import io.meerkat.engine.rule.ExplanationBuilder;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.RuleHandler;
@@ -126,7 +126,7 @@ final class BlindRules {
                             () -> "the rule '" + rule.name()
                                     + "' has been unknown for every reading of '" + rule.display(key)
                                     + "' for 10 minutes or more: "
-                                    + new Explanation(rule, key.clock()).describe("when", unknown));
+                                    + new ExplanationBuilder(rule, key.clock()).describe("when", unknown));
         }
     }
 

@@ -360,7 +360,7 @@ public final class PatternHandler extends RuleHandler<Runs> {
                                 id.toId(),
                                 CompositeEvent.State.MATCHED,
                                 time,
-                                RunsView.eventsByStep(pattern, chain),
+                                RunExplainer.eventsByStep(pattern, chain),
                                 null,
                                 null));
         runs.lastHaltReason = null;

@@ -6,7 +6,6 @@ import io.meerkat.model.event.FieldPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,26 +20,20 @@ import java.util.stream.Stream;
 public final class RuleCounts {
     /** What is counted. Snapshots hold the names, so they must not change. */
     public enum Of {
-        FIRED("fired"),
-        LATE("late"),
-        WRONG_CLOCK("wrongClock"),
-        WITHOUT_KEY("withoutKey"),
-        SUPPRESSED("suppressed"),
-        SHED_RUNS("shedRuns"),
-        SHED_MATCHES("shedMatches"),
-        SHED_KEYS("shedKeys"),
-        SHED_VALUES("shedValues"),
-        SHED_FOR_BUDGET("shedForBudget"),
-        REFUSED_ALARMS("refusedAlarms"),
-        POSTPONED("postponed"),
+        FIRED,
+        LATE,
+        WRONG_CLOCK,
+        WITHOUT_KEY,
+        SUPPRESSED,
+        SHED_RUNS,
+        SHED_MATCHES,
+        SHED_KEYS,
+        SHED_VALUES,
+        SHED_FOR_BUDGET,
+        REFUSED_ALARMS,
+        POSTPONED,
         /** Nothing adds to it, but the snapshots of 0.1.0 may hold a count. */
-        THROTTLED("throttled");
-
-        private final String property;
-
-        Of(String property) {
-            this.property = property;
-        }
+        THROTTLED
     }
 
     /** {@code what} is an {@link Of}, or the name of a field. */
@@ -82,11 +75,22 @@ public final class RuleCounts {
         own.keySet().removeIf(what -> what instanceof String && !fields.contains(what));
     }
 
-    public Map<String, Object> toDocument() {
-        Map<String, Object> document = new LinkedHashMap<>();
-        Stream.of(Of.values()).forEach(what -> document.put(what.property, get(what)));
-        document.put("unknown", unknownFields());
-        return document;
+    public RuleCountsView toView() {
+        return new RuleCountsView(
+                get(Of.FIRED),
+                get(Of.LATE),
+                get(Of.WRONG_CLOCK),
+                get(Of.WITHOUT_KEY),
+                get(Of.SUPPRESSED),
+                get(Of.SHED_RUNS),
+                get(Of.SHED_MATCHES),
+                get(Of.SHED_KEYS),
+                get(Of.SHED_VALUES),
+                get(Of.SHED_FOR_BUDGET),
+                get(Of.REFUSED_ALARMS),
+                get(Of.POSTPONED),
+                get(Of.THROTTLED),
+                unknownFields());
     }
 
     public void write(SnapshotWriter out) throws IOException {

@@ -3,6 +3,7 @@ package io.meerkat.engine.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.meerkat.engine.Engine;
+import io.meerkat.engine.Explanation;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.formats.document.Documents;
@@ -26,7 +27,6 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Drives a live engine as one receiver would, with a clock that moves by hand. Times of day are on 5 January 2026. */
@@ -222,12 +222,12 @@ public final class Site {
         return engine.inspect().status(rule).orElseThrow();
     }
 
-    public Map<String, Object> explain(String rule, String key) {
+    public Explanation explain(String rule, String key) {
         return engine.inspect().explain(rule, key).orElseThrow();
     }
 
     public String why(String rule, String key) {
-        return (String) explain(rule, key).get("summary");
+        return explain(rule, key).summary();
     }
 
     private void tick() {

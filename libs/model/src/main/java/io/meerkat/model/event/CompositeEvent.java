@@ -54,7 +54,7 @@ public record CompositeEvent(
         return TYPE_PREFIX + rule;
     }
 
-    /** The public JSON form, as history, sinks and actions give it. */
+    /** The same JSON as {@link CompositeEventView} gives, as plain values. Sinks and actions send it. */
     public Map<String, @Nullable Object> toDocument() {
         Map<String, @Nullable Object> document = new LinkedHashMap<>();
         PROPERTIES.forEach((name, property) -> {

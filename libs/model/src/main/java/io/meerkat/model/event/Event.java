@@ -45,7 +45,7 @@ public record Event(
         return id != null ? id : origin + "-" + sequence;
     }
 
-    /** The public JSON form. */
+    /** The same JSON as {@link EventView} gives, as plain values that a placeholder can look into. */
     public Map<String, @Nullable Object> toDocument() {
         Map<String, @Nullable Object> document = new LinkedHashMap<>();
         document.put("id", displayId());

@@ -15,11 +15,14 @@ import io.meerkat.web.ApiException;
 import io.meerkat.web.Body;
 import io.meerkat.web.Page;
 import io.meerkat.web.Paging;
-import io.meerkat.web.security.CurrentCaller;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -44,8 +47,19 @@ import org.springframework.web.util.UriComponentsBuilder;
  *     }
  * }
  * }</pre>
+ *
+ * <p>Those routes must be public methods, because springdoc finds the Javadoc of no others in a subclass.
  */
 public abstract class DefinitionController {
+    private static final String YAML_BY_CURL =
+            "With curl, send YAML by `--data-binary`, since `-d @file` drops line breaks.";
+    private static final String IF_MATCH =
+            "The `ETag` that you last saw. The request is refused if someone else has changed the definition since.";
+    private static final String CHANGED = "It was changed, or was the same. Every event accepted from now on meets it.";
+    private static final String STALE = "`If-Match` is not the current `ETag`.";
+    private static final String UNCONFIRMED =
+            "The broker did not confirm it in time. It may still take effect, so send it again.";
+
     private final Definitions definitions;
     private final Kind kind;
 
@@ -58,72 +72,133 @@ public abstract class DefinitionController {
     protected void check(Definition definition) {}
 
     /**
-     * Properties to add to the answer to a PUT or POST, whose outcome is {@code Created}, {@code Changed} or
-     * {@code Unchanged}. It runs on the request's thread and may wait. {@code change} and {@code warnings} are dropped
-     * from documents that are sent back; name any others in {@link #readOnly}.
+     * Lets the owner wait for a write to take effect, and add to the answer. It runs on the request's thread, after a write
+     * whose outcome is {@code Created}, {@code Changed} or {@code Unchanged}.
      */
-    protected Map<String, ?> describeWrite(AppliedChange applied) {
-        return Map.of();
+    protected RegisteredDefinition afterWrite(AppliedChange applied, RegisteredDefinition answer) {
+        return answer;
     }
 
-    /** Further properties that {@link #describeWrite} adds. */
-    protected Set<String> readOnly() {
-        return Set.of();
+    final Kind kind() {
+        return kind;
     }
 
+    /**
+     * List the definitions. They are in order of name, each as it was written and with its {@code version}.
+     */
+    @ApiResponse(responseCode = "200", description = "One page.")
     @GetMapping
-    public Page<Map<String, @Nullable Object>> listDefinitions(Paging paging) {
+    public Page<RegisteredDefinition> listDefinitions(Paging paging) {
         return paging.slice(definitions.list(kind), entry -> entry.definition().name())
-                .map(entry -> show(entry.definition().document(), entry.version()));
+                .map(RegisteredDefinition::of);
     }
 
+    /**
+     * Get one definition. The answer can be sent back, given to {@code -f} or put in a backtest as it is. Without the
+     * admin token, values that could hold a key are {@code __masked__}, here and in every list and version, and a
+     * document with such a value cannot be registered.
+     */
+    @ApiResponse(responseCode = "200", description = "As it was written, with its version.")
+    @ApiResponse(responseCode = "404", description = "There is no definition of that name.")
     @GetMapping("/{name}")
-    public ResponseEntity<Map<String, @Nullable Object>> getDefinition(@PathVariable String name) {
+    public ResponseEntity<RegisteredDefinition> getDefinition(@PathVariable String name) {
         Registered entry = definitions.get(kind, name);
-        return ResponseEntity.ok()
-                .eTag(EntityTags.of(entry.revision()))
-                .body(show(entry.definition().document(), entry.version()));
+        return ResponseEntity.ok().eTag(EntityTags.of(entry.revision())).body(RegisteredDefinition.of(entry));
     }
 
+    /**
+     * List the versions of one definition. The last 50 are kept, and the newest comes first.
+     */
+    @ApiResponse(responseCode = "200", description = "One page.")
+    @ApiResponse(responseCode = "404", description = "There is no definition of that name.")
     @GetMapping("/{name}/versions")
-    public Page<Map<String, @Nullable Object>> listDefinitionVersions(@PathVariable String name, Paging paging) {
+    public Page<RegisteredDefinition> listDefinitionVersions(@PathVariable String name, Paging paging) {
         definitions.get(kind, name);
         int below = (int) Math.max(0, Math.min(Integer.MAX_VALUE, paging.afterNumber(Integer.MAX_VALUE)));
         return paging.page(definitions.versions(kind, name, below, paging.fetch()), DefinitionVersion::version)
-                .map(version -> show(version.document(), version.version()));
+                .map(version -> RegisteredDefinition.of(version.document(), version.version()));
     }
 
+    /**
+     * Get an earlier version of one definition. To go back to it, {@code PUT} the answer.
+     *
+     * @param version versions count up from 1
+     */
+    @ApiResponse(responseCode = "200", description = "As it was then.")
+    @ApiResponse(
+            responseCode = "404",
+            description = "There is no definition of that name, or that version is not kept.")
     @GetMapping("/{name}/versions/{version}")
-    public Map<String, @Nullable Object> getDefinitionVersion(@PathVariable String name, @PathVariable int version) {
+    public RegisteredDefinition getDefinitionVersion(
+            @PathVariable String name, @Parameter(example = "1") @PathVariable int version) {
         int newest = definitions.get(kind, name).version();
         return definitions.versions(kind, name, Math.min(version, newest) + 1, 1).stream()
                 .filter(found -> found.version() == version)
-                .map(found -> show(found.document(), version))
+                .map(found -> RegisteredDefinition.of(found.document(), version))
                 .findFirst()
                 .orElseThrow(() -> ApiException.notFound(
                         "version " + version + " of '" + name + "' is not kept; the newest is " + newest));
     }
 
+    /**
+     * Register or change the definition of this name. The body may leave out {@code kind} and {@code name}.
+     */
+    @RequestBody(
+            description = YAML_BY_CURL,
+            content =
+                    @Content(
+                            mediaType = "application/yaml",
+                            schema = @Schema(implementation = DefinitionDocument.class)))
+    @ApiResponse(responseCode = "200", description = CHANGED)
+    @ApiResponse(responseCode = "201", description = "It is new, and in force.")
+    @ApiResponse(responseCode = "400", description = "It is not valid, and nothing has changed.")
+    @ApiResponse(responseCode = "412", description = STALE)
+    @ApiResponse(responseCode = "503", description = UNCONFIRMED)
     @PutMapping("/{name}")
-    public ResponseEntity<Map<String, @Nullable Object>> putDefinition(
+    public ResponseEntity<RegisteredDefinition> putDefinition(
             @PathVariable String name,
-            @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch,
+            @Parameter(description = IF_MATCH) @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable
+                    String ifMatch,
             Body body) {
         return register(read(body, name), ifMatch);
     }
 
+    /**
+     * Register or change the definition that the body names. It works as {@code PUT} does.
+     */
+    @RequestBody(
+            description = YAML_BY_CURL,
+            content =
+                    @Content(
+                            mediaType = "application/yaml",
+                            schema = @Schema(implementation = DefinitionDocument.class)))
+    @ApiResponse(responseCode = "200", description = CHANGED)
+    @ApiResponse(responseCode = "201", description = "It is new, and in force.")
+    @ApiResponse(responseCode = "400", description = "It is not valid, and nothing has changed.")
+    @ApiResponse(responseCode = "412", description = STALE)
+    @ApiResponse(responseCode = "503", description = UNCONFIRMED)
     @PostMapping
-    public ResponseEntity<Map<String, @Nullable Object>> postDefinition(
-            @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch, Body body) {
+    public ResponseEntity<RegisteredDefinition> postDefinition(
+            @Parameter(description = IF_MATCH) @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable
+                    String ifMatch,
+            Body body) {
         return register(read(body, null), ifMatch);
     }
 
+    /**
+     * Delete one definition and its versions.
+     */
+    @ApiResponse(responseCode = "204", description = "It is deleted.")
+    @ApiResponse(responseCode = "404", description = "There is no definition of that name.")
+    @ApiResponse(responseCode = "412", description = STALE)
+    @ApiResponse(responseCode = "503", description = UNCONFIRMED)
     @DeleteMapping("/{name}")
     public ResponseEntity<Void> deleteDefinition(
             @PathVariable String name,
-            @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch) {
+            @Parameter(description = IF_MATCH) @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable
+                    String ifMatch) {
         Outcome outcome =
-                definitions.delete(kind, name, required(name, ifMatch)).outcome();
+                definitions.delete(kind, name, expectedRevision(name, ifMatch)).outcome();
         if (!(outcome instanceof Outcome.Deleted)) {
             throw refusal(name, outcome);
         }
@@ -146,7 +221,7 @@ public abstract class DefinitionController {
         }
         root.object().forEach(document::putIfAbsent);
         document.keySet().removeAll(ServedDefinitions.READ_ONLY);
-        document.keySet().removeAll(readOnly());
+
         DefinitionLimits limits = body.limits().forDefinitions();
         MaskedDefinitions.refuseIfMasked(document);
         Definition definition = Definition.parse(document, limits);
@@ -158,9 +233,9 @@ public abstract class DefinitionController {
         return definition;
     }
 
-    private ResponseEntity<Map<String, @Nullable Object>> register(Definition definition, @Nullable String ifMatch) {
+    private ResponseEntity<RegisteredDefinition> register(Definition definition, @Nullable String ifMatch) {
         String name = definition.name();
-        AppliedChange applied = definitions.put(definition, required(name, ifMatch));
+        AppliedChange applied = definitions.put(definition, expectedRevision(name, ifMatch));
         Outcome outcome = applied.outcome();
         if (outcome instanceof Outcome.Created created) {
             URI location =
@@ -174,11 +249,9 @@ public abstract class DefinitionController {
         throw refusal(name, outcome);
     }
 
-    private ResponseEntity<Map<String, @Nullable Object>> answer(
+    private ResponseEntity<RegisteredDefinition> answer(
             ResponseEntity.BodyBuilder response, Registered entry, AppliedChange applied) {
-        Map<String, @Nullable Object> shown = show(entry.definition().document(), entry.version());
-        shown.putAll(describeWrite(applied));
-        return response.eTag(EntityTags.of(entry.revision())).body(shown);
+        return response.eTag(EntityTags.of(entry.revision())).body(afterWrite(applied, RegisteredDefinition.of(entry)));
     }
 
     private RuntimeException refusal(String name, Outcome outcome) {
@@ -193,19 +266,11 @@ public abstract class DefinitionController {
         return definitions.missing(kind, name);
     }
 
-    private @Nullable String required(String name, @Nullable String ifMatch) {
+    private @Nullable String expectedRevision(String name, @Nullable String ifMatch) {
         return ifMatch == null
                 ? null
                 : EntityTags.required(
                         ifMatch,
                         definitions.find(kind, name).map(Registered::revision).orElse(null));
-    }
-
-    /** Every answer that holds a definition is made here. */
-    private static Map<String, @Nullable Object> show(Map<String, @Nullable Object> document, int version) {
-        Map<String, @Nullable Object> shown =
-                CurrentCaller.isAdmin() ? new LinkedHashMap<>(document) : MaskedDefinitions.mask(document);
-        shown.put("version", version);
-        return shown;
     }
 }

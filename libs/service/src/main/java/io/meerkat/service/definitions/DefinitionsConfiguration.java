@@ -14,10 +14,12 @@ import java.nio.file.Path;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Opens the one {@link Definitions} that the services of this process share. */
 @Configuration(proxyBeanMethods = false)
+@Import(DefinitionRoutesDescription.class)
 public class DefinitionsConfiguration {
 
     /** It holds what was stored as soon as it is made, and follows the log once the application starts. */

@@ -6,8 +6,9 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.definitions.AppliedChange;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.service.definitions.DefinitionController;
+import io.meerkat.service.definitions.RegisteredDefinition;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -36,12 +37,10 @@ class Routes extends DefinitionController {
     }
 
     @Override
-    protected Map<String, ?> describeWrite(AppliedChange applied) {
-        return Map.of("change", applied.outcome().getClass().getSimpleName(), "offset", applied.offset());
-    }
-
-    @Override
-    protected Set<String> readOnly() {
-        return Set.of("offset");
+    protected RegisteredDefinition afterWrite(AppliedChange applied, RegisteredDefinition answer) {
+        return answer.with(
+                new RegisteredDefinition.StateChange(
+                        applied.outcome().getClass().getSimpleName(), "kept"),
+                List.of());
     }
 }

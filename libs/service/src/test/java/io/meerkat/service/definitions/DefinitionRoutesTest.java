@@ -55,7 +55,7 @@ class DefinitionRoutesTest {
                 .containsEntry("kind", "rule")
                 .containsEntry("name", "dry")
                 .containsEntry("version", 1.0)
-                .containsEntry("change", "Created");
+                .containsEntry("change", Map.of("detail", "Created", "state", "kept"));
 
         Response same = barn.put(RULES + "dry", under(5)).expect(200);
         assertThat(same.json()).containsEntry("version", 1.0);
@@ -82,8 +82,10 @@ class DefinitionRoutesTest {
         String fetched = barn.get(RULES + "round").text();
 
         assertThat(fetched).contains("caf\u00e9 & 50% + more", "\"maxRuns\":10,");
-        assertThat(barn.put(RULES + "round", fetched).expect(200).json()).containsEntry("change", "Unchanged");
-        assertThat(barn.put(RULES + "round", written).expect(200).json()).containsEntry("change", "Unchanged");
+        assertThat(barn.put(RULES + "round", fetched).expect(200).json())
+                .containsEntry("change", Map.of("detail", "Unchanged", "state", "kept"));
+        assertThat(barn.put(RULES + "round", written).expect(200).json())
+                .containsEntry("change", Map.of("detail", "Unchanged", "state", "kept"));
     }
 
     @Test

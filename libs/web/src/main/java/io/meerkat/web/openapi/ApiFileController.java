@@ -7,14 +7,15 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
+/** Serves the two files that go with the OpenAPI documents. */
 @RestController
 class ApiFileController {
     @GetMapping("/v3/api-docs/definitions.schema.json")
     ResponseEntity<Resource> definitionsSchema() {
-        return file(Schemas.OF_DEFINITIONS, "application/json");
+        return file("openapi/definitions.schema.json", "application/json");
     }
 
-    /** In place of springdoc's, which can set none of Swagger UI's options that are functions. */
+    /** Replaces springdoc's script, because that cannot set the options of Swagger UI that are functions. */
     @GetMapping("/swagger-ui/swagger-initializer.js")
     ResponseEntity<Resource> pageScript() {
         return file("openapi/swagger-initializer.js", "text/javascript;charset=UTF-8");

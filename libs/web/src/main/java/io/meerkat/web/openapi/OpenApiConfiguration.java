@@ -5,5 +5,5 @@ import org.springframework.context.annotation.Import;
 
 /** Describes every service's routes, and serves the files that go with the description. */
 @Configuration(proxyBeanMethods = false)
-@Import({ApiDescription.class, ApiFileController.class})
+@Import({ApiDescription.class, RecordSchemas.class, ApiFileController.class})
 public class OpenApiConfiguration {}

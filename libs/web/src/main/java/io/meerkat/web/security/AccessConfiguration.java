@@ -28,8 +28,8 @@ import org.springframework.security.web.firewall.RequestRejectedHandler;
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(AccessTokens.class)
 public class AccessConfiguration {
-    /** Named one by one, so that whatever is added or moved needs a token. */
-    private static final String[] PAGES = {
+    /** The paths that need no token. They are named one by one, so that any path that is added or moved needs one. */
+    private static final String[] OPEN_PAGES = {
         "/",
         "/console/**",
         "/webjars/uplot/**",
@@ -67,14 +67,14 @@ public class AccessConfiguration {
                     routes.requestMatchers("/api/v1/backup").hasAuthority(admin);
                     for (HttpMethod method : List.of(HttpMethod.GET, HttpMethod.HEAD)) {
                         if (tokens.areRequired()) {
-                            routes.requestMatchers(method, PAGES).permitAll();
+                            routes.requestMatchers(method, OPEN_PAGES).permitAll();
                         }
                         routes.requestMatchers(method, "/**").hasAnyAuthority(admin, read);
                     }
                     routes.anyRequest().hasAuthority(admin);
                 })
                 .exceptionHandling(refusals -> refusals.authenticationEntryPoint(
-                                (request, response, e) -> refuseStranger(tokens, request, response))
+                                (request, response, e) -> refuseUnauthenticated(tokens, request, response))
                         .accessDeniedHandler((request, response, e) -> Problems.send(
                                 request,
                                 response,
@@ -84,7 +84,7 @@ public class AccessConfiguration {
                 .build();
     }
 
-    /** Otherwise each filter is wrapped in one, at a tenth of a post's cost. */
+    /** By default each security filter is wrapped in an observation, which takes a tenth of the time of a post. */
     @Bean
     static SecurityObservationSettings noObservations() {
         return SecurityObservationSettings.noObservations();
@@ -95,8 +95,8 @@ public class AccessConfiguration {
         return (request, response, e) -> Problems.send(request, response, 400, String.valueOf(e.getMessage()));
     }
 
-    private static void refuseStranger(AccessTokens tokens, HttpServletRequest request, HttpServletResponse response)
-            throws IOException {
+    private static void refuseUnauthenticated(
+            AccessTokens tokens, HttpServletRequest request, HttpServletResponse response) throws IOException {
         if (tokens.areRequired()) {
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
             Problems.send(request, response, 401, "send a valid token in the header 'Authorization: Bearer TOKEN'");

@@ -57,10 +57,9 @@ record AccessTokens(
         }
     }
 
-    /** No message may show the token. */
+    /** Refuses a token that cannot be what the operator meant. The messages must not show it. */
     private static void checkForm(String name, String token) {
-        // Spring and Kubernetes both leave a reference as it is if they cannot resolve it, and anybody could guess
-        // that.
+        // Spring and Kubernetes leave an unresolved reference as it is, which would make a token that is easy to guess.
         if (token.matches("\\$(\\{.*}|\\(.*\\))")) {
             throw new CannotStartException(
                     "meerkat.security." + name + " refers to a variable that is not set.", "Set that variable.");
@@ -72,7 +71,7 @@ record AccessTokens(
         }
     }
 
-    /** Takes the same time however much of a token is right. */
+    /** Takes the same time however much of a token is right, so that timing does not help to guess one. */
     Set<Role> rolesOf(String presented) {
         Set<Role> roles = EnumSet.noneOf(Role.class);
         Map.of(Role.ADMIN, adminToken, Role.INGEST, ingestToken, Role.READ, readToken)

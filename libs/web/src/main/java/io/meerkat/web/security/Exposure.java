@@ -8,7 +8,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 
-/** Holds every address that the process would listen on against its tokens. */
+/** Refuses to start a process that other machines could reach on any of its ports without a token. */
 final class Exposure {
     private static final String SERVER = "server.address";
     private static final String MANAGEMENT = "management.server.address";

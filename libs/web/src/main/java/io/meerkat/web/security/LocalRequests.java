@@ -21,7 +21,7 @@ final class LocalRequests {
 
     private LocalRequests() {}
 
-    /** Why the request cannot be trusted without a token. */
+    /** Says why the request cannot be trusted without a token, or is empty if it can. */
     static Optional<String> objection(HttpServletRequest request) {
         if (!LOOPBACK.matcher(request.getRemoteAddr()).matches()) {
             return Optional.of("requests from other machines are refused");
@@ -43,7 +43,7 @@ final class LocalRequests {
         return isEmbedded(request) ? Optional.of("requests from other sites' pages are refused") : Optional.empty();
     }
 
-    /** An image or a script is fetched with no origin. A link that the user follows is their own doing. */
+    /** True if another site's page fetched this as an image or script, which sends no origin. A followed link is fine. */
     private static boolean isEmbedded(HttpServletRequest request) {
         String site = request.getHeader("Sec-Fetch-Site");
         return ("cross-site".equals(site) || "same-site".equals(site))

@@ -15,6 +15,8 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,13 +35,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.FileSystemResource;
+import org.springframework.core.io.Resource;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
 /** Holds the JSON Schema of definitions to the parsers. */
 class DefinitionsSchemaTest {
     private static final Path PROJECT = Path.of(System.getProperty("meerkat.root"));
-    private static final JsonNode FILE = Trees.parse(Trees.text(new ClassPathResource(Schemas.OF_DEFINITIONS)));
+    private static final JsonNode FILE =
+            Json.MAPPER.readTree(text(new ClassPathResource("openapi/definitions.schema.json")));
     private static final SchemaRegistry VALIDATORS = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7);
     private static final Schema SCHEMA = VALIDATORS.getSchema(FILE);
     private static final Pattern YAML_BLOCK = Pattern.compile("(?s)```yaml[^\n]*\n(.*?)```");
@@ -51,9 +55,8 @@ class DefinitionsSchemaTest {
              pt20m, P1D, get, MONDAY, "9:00", UTC, "12-25", "2026-01-05T10:00:00Z", [], [x], [1, true], [mon], [[a, b]], [null], {}, {x: null},
              {x: 1}, {x: [y]}, {x: {y: [1]}}, {max: "2"}]""").get(0)).items();
 
-    private final List<Specimen> specimens = Node.root(
-                    parse(Trees.text(new ClassPathResource("specimens.yaml", getClass())))
-                            .get(0))
+    private final List<Specimen> specimens = Node.root(parse(text(new ClassPathResource("specimens.yaml", getClass())))
+                    .get(0))
             .items(item -> new Specimen(item.value()));
 
     @Test
@@ -182,12 +185,12 @@ class DefinitionsSchemaTest {
 
     private static Stream<String> yamlIn(Path file) {
         if (file.toString().endsWith(".yaml")) {
-            return Stream.of(Trees.text(new FileSystemResource(file)));
+            return Stream.of(text(new FileSystemResource(file)));
         }
         // A block with no kind shows only some properties, or alternatives side by side.
         return file.toString().endsWith(".md")
                 ? YAML_BLOCK
-                        .matcher(Trees.text(new FileSystemResource(file)))
+                        .matcher(text(new FileSystemResource(file)))
                         .results()
                         .map(block -> block.group(1))
                         .filter(block -> block.contains("kind:"))
@@ -267,5 +270,13 @@ class DefinitionsSchemaTest {
 
     private static List<Object> parse(String yaml) {
         return Documents.parse(yaml.getBytes(UTF_8));
+    }
+
+    private static String text(Resource file) {
+        try {
+            return file.getContentAsString(StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

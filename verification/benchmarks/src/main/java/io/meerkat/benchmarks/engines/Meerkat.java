@@ -13,6 +13,7 @@ import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.event.Reading;
+import io.meerkat.model.value.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -101,8 +102,8 @@ final class Meerkat implements Contender<LogRecord.EventBatch> {
                 if (status.suspended() != null) {
                     losses.merge("suspended", 1L, Long::sum);
                 }
-                status.toDocument().forEach((name, value) -> {
-                    if (LOSS.matcher(name).matches() && value instanceof Number count && count.longValue() > 0) {
+                Json.MAPPER.valueToTree(status.toView()).forEachEntry((name, count) -> {
+                    if (LOSS.matcher(name).matches() && count.isNumber() && count.longValue() > 0) {
                         losses.merge(name, count.longValue(), Long::sum);
                     }
                 });

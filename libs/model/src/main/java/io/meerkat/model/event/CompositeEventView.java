@@ -1,0 +1,76 @@
+package io.meerkat.model.event;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.meerkat.model.value.Choices;
+import io.meerkat.model.value.Node;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a rule has found.
+ *
+ * @param id the same at every replica
+ * @param type {@code rule.NAME}, by which other rules can match it
+ * @param rule the rule's name
+ * @param ruleVersion the version of the rule that gave it
+ * @param key the values of the rule's {@code per} fields, joined with {@code /}. By default it is the source.
+ * @param keyFields the key, field by field
+ * @param source the key's {@code source} if it has one, and otherwise the key
+ * @param state {@code matched} for a pattern, and one of the others for an alarm
+ * @param alarmId shared by an alarm's raise, reminders and clear
+ * @param reason why an alarm cleared, when the data did not clear it. A silence that is raised while its input is down
+ *     names the input here.
+ * @param time when it happened, on the key's clock
+ * @param detectedAt when it was noticed, on the receiver's clock
+ * @param severity the rule's severity
+ * @param message the rule's message, filled in
+ * @param data the values of the rule's {@code emit}
+ * @param thresholds by model and feature, the learned values that its events were judged against
+ * @param steps a pattern's events by step. An alarm's newest event is under {@code reading}.
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record CompositeEventView(
+        String id,
+        String type,
+        String rule,
+        int ruleVersion,
+        String key,
+        Map<String, String> keyFields,
+        String source,
+
+        @Choices({"raised", "reminder", "cleared", "matched"})
+        String state,
+
+        @Nullable String alarmId,
+        @Nullable String reason,
+        Instant time,
+        Instant detectedAt,
+        String severity,
+        String message,
+        Map<String, @Nullable Object> data,
+        Map<String, Map<String, Double>> thresholds,
+        Map<String, List<EventView>> steps) {
+
+    public static CompositeEventView of(CompositeEvent event) {
+        return new CompositeEventView(
+                event.id(),
+                event.type(),
+                event.rule(),
+                event.ruleVersion(),
+                event.key(),
+                event.keyFields(),
+                event.source(),
+                Node.spelling(event.state()),
+                event.alarmId(),
+                event.reason(),
+                Instant.ofEpochMilli(event.time()),
+                Instant.ofEpochMilli(event.detectedAt()),
+                event.severity(),
+                event.message(),
+                event.data().toMap(),
+                event.thresholds(),
+                EventView.byStep(event.steps()));
+    }
+}

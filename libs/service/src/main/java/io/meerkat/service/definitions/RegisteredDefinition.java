@@ -1,0 +1,53 @@
+package io.meerkat.service.definitions;
+
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import io.meerkat.formats.definition.MaskedDefinitions;
+import io.meerkat.messages.catalog.Registered;
+import io.meerkat.model.value.Choices;
+import io.meerkat.web.security.CurrentCaller;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a definition, as it was written. Its other properties are in the JSON Schema at
+ * {@code /v3/api-docs/definitions.schema.json}.
+ *
+ * @param version counts up from 1 with each change
+ * @param change what a write did to a rule's runs, timers and alarms. Only the answer to one has it.
+ * @param warnings what looks mistaken in a rule. Only the answer to a write has it.
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonPropertyOrder({"document", "version", "change", "warnings"})
+public record RegisteredDefinition(
+        @JsonAnyGetter Map<String, @Nullable Object> document,
+        int version,
+        @Nullable StateChange change,
+        @Nullable List<String> warnings) {
+
+    /**
+     * What a write did to a rule's runs, timers and alarms.
+     *
+     * @param detail what happened to them and why, in words
+     * @param state they are kept if the form, the types, {@code per} and the steps stay the same
+     */
+    public record StateChange(
+            String detail,
+            @Choices({"new", "kept", "reset"}) String state) {}
+
+    /** Every answer that holds a definition is made here, so that only an admin sees values that could be secret. */
+    static RegisteredDefinition of(Map<String, @Nullable Object> document, int version) {
+        return new RegisteredDefinition(
+                CurrentCaller.isAdmin() ? document : MaskedDefinitions.mask(document), version, null, null);
+    }
+
+    static RegisteredDefinition of(Registered entry) {
+        return of(entry.definition().document(), entry.version());
+    }
+
+    public RegisteredDefinition with(StateChange change, List<String> warnings) {
+        return new RegisteredDefinition(document, version, change, warnings);
+    }
+}
