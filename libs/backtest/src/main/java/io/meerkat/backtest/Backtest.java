@@ -2,6 +2,7 @@ package io.meerkat.backtest;
 
 import io.meerkat.engine.Engine;
 import io.meerkat.engine.Inspector;
+import io.meerkat.engine.Losses;
 import io.meerkat.engine.Warnings;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.learning.Fit;
@@ -223,7 +224,7 @@ public final class Backtest {
             Stream.of(
                             engine.inspect().warnings(rule).stream(),
                             unlearned,
-                            Warnings.losses(rule, status.counts()).stream(),
+                            Losses.of(rule, status.counts()).stream(),
                             Stream.ofNullable(status.suspended()).map(reason -> "it was suspended: " + reason))
                     .flatMap(part -> part)
                     .forEach(warning -> warnings.add("rule '" + rule.name() + "': " + warning));

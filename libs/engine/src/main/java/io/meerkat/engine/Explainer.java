@@ -19,7 +19,6 @@ import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.ValueText;
-import io.meerkat.engine.traffic.Traffic;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.Schedule;
 import io.meerkat.model.event.CompositeEvent;
@@ -58,7 +57,7 @@ final class Explainer {
 
     Explanation explain(@Nullable String wanted, List<String> warnings) {
         ClockedKey key = rule.definition().enabled() ? find(partition, wanted, this::hasSomethingToSay) : null;
-        String shown = key != null ? rule.display(key) : wanted;
+        String displayKey = key != null ? rule.display(key) : wanted;
         ExplanationBuilder explanation =
                 new ExplanationBuilder(rule, key != null ? key.clock() : engine.context.causedAt());
         Progress progress = Progress.NONE;
@@ -68,15 +67,15 @@ final class Explainer {
             explanation.say("the rule is suspended until it is changed: " + rule.suspended());
         } else {
             progress = sayWhereItStands(key, wanted, explanation);
-            sayWhatKeepsItQuiet(key, shown, explanation);
-            sayWhatWasPassedOver(key, shown, explanation);
+            sayWhatKeepsItQuiet(key, displayKey, explanation);
+            sayWhatWasPassedOver(key, displayKey, explanation);
         }
         Event last = key == null ? null : key.lastEvent();
         Event late = key == null ? null : key.lastLate();
         return new Explanation(
                 rule.name(),
                 rule.version(),
-                shown,
+                displayKey,
                 explanation.summary(),
                 explanation.comparisons(),
                 progress.openRuns(),
@@ -150,18 +149,19 @@ final class Explainer {
                     "no event of type " + String.join(" or ", types) + " has reached the rule since it was registered");
         } else {
             explanation.say("no event has reached the rule for key " + wanted + "; the keys seen are "
-                    + Traffic.listFirst(known) + Suggestions.hint(wanted, known));
+                    + ValueText.listFirst(known) + Suggestions.hint(wanted, known));
         }
     }
 
-    private void sayWhatKeepsItQuiet(@Nullable ClockedKey key, @Nullable String shown, ExplanationBuilder explanation) {
+    private void sayWhatKeepsItQuiet(
+            @Nullable ClockedKey key, @Nullable String displayKey, ExplanationBuilder explanation) {
         EvaluationContext context = engine.context;
         long clock = key != null ? key.clock() : context.causedAt();
         Schedule schedule = rule.definition().active();
         if (schedule != null && !schedule.isOpen(clock)) {
             explanation.say("the rule is not active until " + explanation.time(schedule.nextChange(clock)));
         }
-        long unmute = rule.mutes().until(shown == null ? "" : shown);
+        long unmute = rule.mutes().until(displayKey == null ? "" : displayKey);
         if (unmute != Key.LONG_AGO) {
             explanation.say("it is muted until " + explanation.time(context.causedAt() + unmute - context.now()));
         }
@@ -177,10 +177,10 @@ final class Explainer {
     }
 
     private void sayWhatWasPassedOver(
-            @Nullable ClockedKey key, @Nullable String shown, ExplanationBuilder explanation) {
+            @Nullable ClockedKey key, @Nullable String displayKey, ExplanationBuilder explanation) {
         Expr filter = rule.definition().filter();
         for (Partition before : engine.partitions.beforeFilter(rule.definition())) {
-            ClockedKey unfiltered = find(before, shown, each -> each.lastOrdinal() >= rule.createdOrdinal());
+            ClockedKey unfiltered = find(before, displayKey, each -> each.lastOrdinal() >= rule.createdOrdinal());
             Event event = unfiltered == null ? null : unfiltered.lastEvent();
             boolean reached = key != null
                     && (key.buffered() > 0
@@ -199,7 +199,7 @@ final class Explainer {
         if (key != null && key.hadWrongClock()) {
             explanation.say("its last event had a wrong device clock, and took its time from the receiver's");
         }
-        Warnings.losses(rule.definition(), rule.counts(), what -> what != RuleCounts.Of.WRONG_CLOCK)
+        Losses.of(rule.definition(), rule.counts(), what -> what != RuleCounts.Of.WRONG_CLOCK)
                 .forEach(explanation::say);
     }
 }

@@ -59,7 +59,7 @@ public final class Inspector {
     /** For how long a record that was passed over stays among the problems. */
     private static final long RECENT = Duration.ofMinutes(10).toMillis();
 
-    private static final int MOST_PROBLEMS = 10;
+    private static final int MAX_PROBLEMS = 10;
 
     private final EngineState engine;
     private final Rulebook rulebook;
@@ -197,7 +197,7 @@ public final class Inspector {
         return context.troubles().messages(Troubles.Kind.UNKNOWN).values();
     }
 
-    /** Sums up the state. It is equal for equal logs under one {@link Engine#VERSION}, restored, traced or not. */
+    /** Returns a digest of the state. Equal logs give equal digests under one {@link Engine#VERSION}, even after a restore. */
     public long digest() {
         Digest digest = new Digest()
                 .add(context.now())
@@ -224,14 +224,14 @@ public final class Inspector {
         List<String> ofRules = Stream.of(Troubles.Kind.SUSPENDED, Troubles.Kind.REFUSED, Troubles.Kind.SHEDDING)
                 .flatMap(kind -> context.troubles().messages(kind).values().stream())
                 .toList();
-        ofRules.stream().limit(MOST_PROBLEMS).forEach(problems::add);
-        if (ofRules.size() > MOST_PROBLEMS) {
-            problems.add("and " + (ofRules.size() - MOST_PROBLEMS) + " more about rules");
+        ofRules.stream().limit(MAX_PROBLEMS).forEach(problems::add);
+        if (ofRules.size() > MAX_PROBLEMS) {
+            problems.add("and " + (ofRules.size() - MAX_PROBLEMS) + " more about rules");
         }
         return problems;
     }
 
-    /** Weighs the state, which takes a walk over all of it. */
+    /** Estimates the size of the state, which takes a walk over all of it. */
     public MemoryUsage usage() {
         return engine.enforcer.usage(engine.invalidRecords.count());
     }
@@ -246,11 +246,12 @@ public final class Inspector {
         return new Inspector(empty);
     }
 
-    private Stream<ClockedKey> keysOf(RuleHandler<?> handler, @Nullable String shown) {
+    private Stream<ClockedKey> keysOf(RuleHandler<?> handler, @Nullable String displayKey) {
         return engine.partitions.of(handler).keys().stream()
                 .filter(key -> handler.rule().definition().enabled()
                         && handler.tracks(key)
-                        && (shown == null || shown.equals(handler.rule().display(key))));
+                        && (displayKey == null
+                                || displayKey.equals(handler.rule().display(key))));
     }
 
     private Status status(RuleHandler<?> handler, Map<Partition, KeyCounts> counts) {

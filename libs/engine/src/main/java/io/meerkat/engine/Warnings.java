@@ -1,7 +1,6 @@
 package io.meerkat.engine;
 
 import io.meerkat.engine.rule.CompositeBuilder;
-import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.ValueText;
 import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.traffic.Traffic;
@@ -16,16 +15,11 @@ import io.meerkat.model.definition.Step;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.expression.Expr;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +47,7 @@ public final class Warnings {
             return features.contains(threshold.feature())
                     ? Stream.empty()
                     : Stream.of("model '" + threshold.model() + "' has no feature '" + threshold.feature()
-                            + "'; it has " + Traffic.listFirst(features));
+                            + "'; it has " + ValueText.listFirst(features));
         });
         Stream<String> rules = rule.upstream().stream()
                 .filter(name -> catalog.find(Kind.RULE, name).isEmpty() && !OwnAlarms.isRule(name))
@@ -78,53 +72,12 @@ public final class Warnings {
         return "there is no " + kind.spelling() + " '" + name + "'" + Suggestions.hint(name, existing);
     }
 
-    /** Returns a sentence for each kind of thing that a rule has had to skip or drop. */
-    public static List<String> losses(RuleDefinition rule, RuleCounts counts) {
-        return losses(rule, counts, what -> true);
-    }
-
-    static List<String> losses(RuleDefinition rule, RuleCounts counts, Predicate<RuleCounts.Of> wanted) {
-        String per = rule.per().paths().stream().map(FieldPath::text).collect(Collectors.joining(" or "));
-        List<String> losses = new ArrayList<>();
-        BiConsumer<RuleCounts.Of, Function<Long, String>> say = (what, words) -> {
-            if (counts.get(what) > 0 && wanted.test(what)) {
-                losses.add(words.apply(counts.get(what)));
-            }
-        };
-        say.accept(
-                RuleCounts.Of.WITHOUT_KEY, n -> "the rule skipped " + ValueText.count(n, "event") + " without " + per);
-        say.accept(
-                RuleCounts.Of.WRONG_CLOCK,
-                n -> ValueText.count(n, "event") + " had a wrong device clock, and took the receiver's time");
-        say.accept(
-                RuleCounts.Of.SHED_RUNS,
-                n -> "the rule shed " + ValueText.count(n, "run") + " at its maxRuns of " + rule.maxRuns());
-        say.accept(
-                RuleCounts.Of.SHED_KEYS,
-                n -> "the rule shed or turned away " + ValueText.count(n, "key") + " at its maxKeys of "
-                        + rule.maxKeys());
-        say.accept(RuleCounts.Of.SHED_MATCHES, n -> "so many matches completed at once that the rule dropped " + n);
-        say.accept(RuleCounts.Of.SHED_VALUES, n -> "full windows dropped " + ValueText.count(n, "value") + " early");
-        say.accept(
-                RuleCounts.Of.SHED_FOR_BUDGET,
-                n -> "the site's budget made the rule shed state " + ValueText.count(n, "time"));
-        say.accept(
-                RuleCounts.Of.REFUSED_ALARMS,
-                n -> "holds and alarms fill the rule's part of the site's budget, which put off "
-                        + ValueText.count(n, "raise"));
-        say.accept(
-                RuleCounts.Of.POSTPONED,
-                n -> "so many reminders were due at once that missed ones became one, " + ValueText.count(n, "time"));
-
-        return losses;
-    }
-
     static String unseen(String type, Traffic traffic) {
         Set<String> seen = traffic.types();
         return "no event of type " + type + " has arrived"
                 + (seen.isEmpty()
                         ? ", nor of any other"
-                        : "; the types seen are " + Traffic.listFirst(seen) + Suggestions.hint(type, seen));
+                        : "; the types seen are " + ValueText.listFirst(seen) + Suggestions.hint(type, seen));
     }
 
     List<String> all() {

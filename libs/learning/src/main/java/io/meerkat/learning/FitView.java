@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param model the model's name
  * @param key the values of the model's {@code per} fields, joined with {@code /}. By default it is the source.
- * @param context a period, and after a {@code /} any value of {@code contextBy}
+ * @param context a period, and after a {@code /} any value of the model's contextBy field
  * @param status only an accepted fit's thresholds come into force
  * @param samples how many readings it was made from
  * @param thresholds what this fit proposes, for each feature. Empty for {@code too-few}.

@@ -12,14 +12,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Draws the life of an alarm, with the keys at each stage. A hold of no length has no state. */
+/** Draws the life cycle of an alarm, with the number of keys at each stage. A hold of zero length is left out. */
 public final class AlarmDiagram {
-    private final List<AlarmState> watches;
+    private final List<AlarmState> alarmStates;
     private final List<Diagram.State> states = new ArrayList<>();
     private final List<Diagram.Edge> edges = new ArrayList<>();
 
-    private AlarmDiagram(List<AlarmState> watches) {
-        this.watches = watches;
+    private AlarmDiagram(List<AlarmState> alarmStates) {
+        this.alarmStates = alarmStates;
     }
 
     /** Counts the keys, if the rule has a handler. */
@@ -35,7 +35,7 @@ public final class AlarmDiagram {
     }
 
     private Diagram draw(RuleForm.Silence silence) {
-        int heard = state("reporting", "start", watch -> !watch.isActive());
+        int heard = state("reporting", "start", alarm -> !alarm.isActive());
         int raised = state("alarm", "alarm", AlarmState::isActive);
         edge(heard, raised, "no " + silence.type() + " " + lasting(silence.silentFor()));
         edge(raised, heard, "the next " + silence.type());
@@ -45,15 +45,15 @@ public final class AlarmDiagram {
     private Diagram draw(RuleForm.Condition condition) {
         boolean holds = !condition.holdFor().isZero();
         boolean lingers = !condition.clearFor().isZero();
-        Predicate<AlarmState> holding = watch -> holds && !watch.isActive() && watch.holdingSince != Key.NEVER;
-        Predicate<AlarmState> clearing = watch -> lingers && watch.isActive() && watch.clearingSince != Key.NEVER;
+        Predicate<AlarmState> holding = alarm -> holds && !alarm.isActive() && alarm.holdingSince != Key.NEVER;
+        Predicate<AlarmState> clearing = alarm -> lingers && alarm.isActive() && alarm.clearingSince != Key.NEVER;
         String cause = condition.type() + " where " + condition.when().text();
         String remedy =
                 condition.clear() == null ? "no longer so" : condition.clear().text();
 
-        int normal = state("normal", "start", watch -> !watch.isActive() && !holding.test(watch));
+        int normal = state("normal", "start", alarm -> !alarm.isActive() && !holding.test(alarm));
         int held = holds ? state("holding", "waiting", holding) : normal;
-        int raised = state("alarm", "alarm", watch -> watch.isActive() && !clearing.test(watch));
+        int raised = state("alarm", "alarm", alarm -> alarm.isActive() && !clearing.test(alarm));
         if (holds) {
             edge(normal, held, cause);
             edge(held, normal, "no longer so");
@@ -70,7 +70,7 @@ public final class AlarmDiagram {
 
     private int state(String name, String kind, Predicate<AlarmState> isIn) {
         states.add(new Diagram.State(
-                name, kind, (int) watches.stream().filter(isIn).count()));
+                name, kind, (int) alarmStates.stream().filter(isIn).count()));
         return states.size() - 1;
     }
 

@@ -18,7 +18,7 @@ import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.Troubles;
-import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.model.Times;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.Event;
@@ -350,7 +350,7 @@ public final class Partition {
         List<String> names = handlers().stream()
                 .map(handler -> "'" + handler.rule().name() + "'")
                 .toList();
-        return (names.size() == 1 ? "the rule " : "the rules ") + Traffic.listFirst(names);
+        return (names.size() == 1 ? "the rule " : "the rules ") + ValueText.listFirst(names);
     }
 
     /** Discards what was derived from the rules, after one has been added, removed or suspended. */

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Shows one key's runs under a pattern rule, and says in words how far they have got. It changes no state. */
@@ -137,8 +136,6 @@ public final class RunExplainer {
     }
 
     private Stream<Step> stepsIn(int steps) {
-        return IntStream.range(0, pattern.steps().size())
-                .filter(i -> (steps & (1 << i)) != 0)
-                .mapToObj(pattern.steps()::get);
+        return Automaton.stepsIn(steps).mapToObj(pattern.steps()::get);
     }
 }

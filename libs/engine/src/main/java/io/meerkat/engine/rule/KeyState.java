@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What one rule keeps for one key, while it has something to keep. */
 public abstract class KeyState {
-    /** Which events of its key it must be shown, besides those that could start something. */
+    /** Which events of its key the state must get, besides those that could start a run or a hold. */
     public enum Interest {
         EVERY_EVENT,
-        /** Those that may fit a later step of some pattern. */
+        /** It needs the events that may fit a later step of some pattern. */
         GUARDED_EVENTS,
         NO_EVENT,
         /** It holds nothing any more, and is dropped. */
@@ -23,13 +23,13 @@ public abstract class KeyState {
     @Nullable
     RuleHandler<?> handler;
 
-    /** Its rule's {@link Rule#createdOrdinal}, by which a key finds it. */
+    /** The {@link Rule#createdOrdinal} of its rule, by which a key finds it. */
     long ruleOrdinal;
 
     Interest interest = Interest.NO_EVENT;
     long deadline = Key.NEVER;
 
-    /** The rule has been told to forget the key, which other rules still know. That lasts until its next event. */
+    /** Whether the rule has been told to forget a key that other rules still track. That lasts until its next event. */
     boolean retired;
 
     /** No match or raise is given before this time on the key's clock, because of a cooldown or a mute. */
@@ -55,10 +55,10 @@ public abstract class KeyState {
         suppressedUntil = Math.max(suppressedUntil, time);
     }
 
-    /** Whether forgetting the key could cost an alarm, so that no limit may do that. */
+    /** Returns whether forgetting the key could lose an alarm. No limit may evict such a key. */
     public abstract boolean pinsKey();
 
-    /** Whether it only serves explanations and ids, so that dropping it loses nothing. */
+    /** Returns whether the state only serves explanations and ids, so that dropping it loses nothing. */
     public final boolean isDisposable(Key key) {
         return interest == Interest.NO_EVENT
                 && !retired

@@ -14,8 +14,8 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
- * What one rule has done and passed over. These last as long as the rule, through changes. What holds for all the rules
- * of a partition is counted there once, and each rule follows that count.
+ * Counts what one rule has fired, skipped and dropped. The counts carry over from one version of the rule to the next.
+ * An event that all the rules of a partition skip is counted once in the partition, and each rule follows that count.
  */
 public final class RuleCounts {
     /** What is counted. Snapshots hold the names, so they must not change. */
@@ -36,7 +36,7 @@ public final class RuleCounts {
         THROTTLED
     }
 
-    /** {@code what} is an {@link Of}, or the name of a field. */
+    /** A shared count, and its value when the rule began to follow it. {@code what} is an {@link Of} or a field's name. */
     private record Followed(Object what, LongSupplier count, long start) {}
 
     private final Map<Object, Long> own = new HashMap<>();
@@ -59,7 +59,7 @@ public final class RuleCounts {
         followed.add(new Followed(field.text(), count, count.getAsLong()));
     }
 
-    /** For each field, the events in which it was missing or unusable. */
+    /** Returns for each field the number of events in which it was missing or unusable. */
     public Map<String, Long> unknownFields() {
         Map<String, Long> fields = new TreeMap<>();
         Stream.concat(own.keySet().stream(), followed.stream().map(Followed::what))
@@ -68,7 +68,7 @@ public final class RuleCounts {
         return fields;
     }
 
-    /** Stops following, and forgets the fields that a changed rule no longer reads. */
+    /** Takes the shared counts into the rule's own for a new version, and forgets the fields that it does not read. */
     void carryOver(Set<String> fields) {
         followed.forEach(each -> own.merge(each.what(), each.count().getAsLong() - each.start(), Long::sum));
         followed.clear();

@@ -7,11 +7,15 @@ import io.meerkat.model.value.Values;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.Collection;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Formats values for composite events and explanations. */
 public final class ValueText {
     private static final int DECIMALS = 4;
+
+    private static final int NAMES_LISTED = 10;
 
     private ValueText() {}
 
@@ -58,5 +62,11 @@ public final class ValueText {
                                 ? maxLength - 1
                                 : maxLength)
                 + "…";
+    }
+
+    /** Lists the first few names for use in a sentence, and says how many more there are. */
+    public static String listFirst(Collection<String> names) {
+        String listed = names.stream().limit(NAMES_LISTED).collect(Collectors.joining(", "));
+        return names.size() > NAMES_LISTED ? listed + " and " + (names.size() - NAMES_LISTED) + " more" : listed;
     }
 }

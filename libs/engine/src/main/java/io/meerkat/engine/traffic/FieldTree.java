@@ -3,6 +3,7 @@ package io.meerkat.engine.traffic;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.engine.budget.SizeEstimates;
+import io.meerkat.engine.rule.ValueText;
 import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.Suggestions;
@@ -54,7 +55,7 @@ public final class FieldTree {
                 String hint = Suggestions.hint(name, names);
                 return Optional.of(
                         hint.isEmpty() && !names.isEmpty()
-                                ? "; the fields seen are " + Traffic.listFirst(names)
+                                ? "; the fields seen are " + ValueText.listFirst(names)
                                 : hint);
             }
             tree = tree.children.getOrDefault(name, LEAF);

@@ -6,7 +6,6 @@ import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Traffic {
     private static final int MAX_TYPES = 200;
-    private static final int NAMES_LISTED = 10;
 
     /** Shedding does not forget the field names of a type if they take less than this. */
     private static final int SMALL_TYPE_BYTES = 4096;
@@ -100,12 +97,6 @@ public final class Traffic {
         long last = cut;
         types.values().forEach(type -> type.sources.removeIf(source -> source.lastOrdinal <= last));
         return left < bytes;
-    }
-
-    /** Lists the first few names for use in a sentence, and says how many more there are. */
-    public static String listFirst(Collection<String> names) {
-        String listed = names.stream().limit(NAMES_LISTED).collect(Collectors.joining(", "));
-        return names.size() > NAMES_LISTED ? listed + " and " + (names.size() - NAMES_LISTED) + " more" : listed;
     }
 
     public void write(SnapshotWriter out) throws IOException {
