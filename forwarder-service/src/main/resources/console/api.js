@@ -10,7 +10,7 @@ export class ApiError extends Error {
   }
 }
 
-/** A server that hangs must not pass for one with no news. */
+/** Requests time out, so that a server that hangs is not mistaken for one that has no news. */
 const READ_MILLIS = 15_000;
 
 /**

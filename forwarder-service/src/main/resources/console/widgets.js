@@ -88,7 +88,7 @@ export function action(spec, label, work, attributes = {}) {
     if (button.ariaDisabled === "true") {
       return;
     }
-    // Unlike `disabled`, this leaves the keyboard where it is.
+    // Unlike `disabled`, this keeps the keyboard's focus on the button.
     button.ariaDisabled = "true";
     try {
       await work(event);

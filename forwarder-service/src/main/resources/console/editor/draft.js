@@ -1,4 +1,4 @@
-// The editor's text, which outlasts a reload, and the part of it that the editor guessed.
+// Keeps the editor's text across a reload, and tracks the input that the editor guessed for a file.
 
 const GUESSED = "---\n# How the file is read. This is a guess: look it over.\n";
 
@@ -10,7 +10,9 @@ export class Draft {
     this.text = null;
     /** What the text was before the user changed it. */
     this.start = null;
-    /** The input that was added for a file. Once the user changes it, it is no longer found, and so is theirs. */
+    /**
+     * The input that was guessed for a file. Once the user edits it, it is not found again, and so is never replaced.
+     */
     this.guess = "";
     /** By path, the ETags of the versions that the text was made from. */
     this.tags = {};

@@ -35,7 +35,7 @@ export function editorPage({ query, signal }) {
     timer = setTimeout(async () => !signal.aborted && (await definitions()) && tryOut.onChange(), TYPING_MILLIS);
   }
 
-  /** Those of the text as it is now, or null if it has an error. */
+  /** The definitions in the current text, or null if it has an error. */
   function definitions() {
     clearTimeout(timer);
     if (checked.text !== code.text()) {
@@ -62,7 +62,7 @@ export function editorPage({ query, signal }) {
         fill(verdict, h("p.note.bad", h("span", failure.message), line > 0 && action("button", `Go to line ${line}`, () => code.goTo(line))));
         preview.classList.add("stale");
         tryOut.outdate();
-        // Only a refusal of the text itself holds for next time.
+        // Only an error in the text itself is remembered. Any other failure may pass, and is tried again.
         checked.text = failure.status === 400 ? text : null;
       }
       return null;

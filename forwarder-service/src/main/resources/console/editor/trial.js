@@ -84,7 +84,7 @@ export function trial(signal, editor) {
     }
   }
 
-  // Anywhere on the page, since a near miss would make the browser leave it to show the file.
+  // A file may be dropped anywhere, since after a near miss the browser would leave the page to show the file.
   for (const type of ["dragover", "dragleave", "drop"]) {
     const onDrag = (event) => {
       if (event.dataTransfer.types.includes("Files")) {

@@ -3,7 +3,7 @@ import { post, request, verbatim } from "../api.js";
 import { pathOf } from "./saving.js";
 import { toYaml } from "./yaml.js";
 
-/** Far beyond what a server takes, and short of what would freeze the tab. */
+/** This is far more than a server accepts, but too little to freeze the tab. */
 const MOST_BYTES = 256 << 20;
 
 /**
@@ -43,7 +43,7 @@ export async function backtest(upload, definitions, skipBadRows, signal) {
   return post("/backtests", request, { signal, unasked: true });
 }
 
-/** A backtest knows only what it is given, so the registered models and rules that these build on go along. */
+/** A backtest knows only what it is given, so the registered models and rules that these refer to are sent too. */
 async function withWhatTheyName(given) {
   const all = [...given];
   const tried = new Set(given.map(pathOf));

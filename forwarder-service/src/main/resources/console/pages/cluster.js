@@ -5,7 +5,7 @@ import { number } from "../format.js";
 import { panel } from "../live.js";
 import { badge, card, empty, heading, problem, table, time } from "../widgets.js";
 
-/** Each takes a request of its own. */
+/** The number is limited because each takes a request of its own. */
 const SINKS_SHOWN = 50;
 
 /** @param {import("../main.js").Place} place */

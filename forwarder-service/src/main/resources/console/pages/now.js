@@ -63,7 +63,7 @@ function alarmList(signal) {
     ];
   }
 
-  // The tab's title counts them, so this goes on in the background.
+  // The tab's title shows the number of alarms, so they are polled even while the tab is hidden.
   const element = panel(signal, () => get("/alarms?limit=1000"), draw, 5000, true);
   return element;
 }

@@ -89,7 +89,7 @@ public final class Meerkat {
     public static int run(OutputStream out, OutputStream err, String... args) {
         var terminal = new Terminal(out, err);
         var help = new StringWriter();
-        // Describing a command takes reflection, so one that is named is spared the wait for the others.
+        // Picocli reads each command by reflection, which is slow, so only the one that was named is loaded.
         CommandLine commands = commands(
                         args.length > 0 && COMMANDS.contains(args[0]) ? List.of(args[0]) : COMMANDS, terminal)
                 .setOut(new PrintWriter(help))

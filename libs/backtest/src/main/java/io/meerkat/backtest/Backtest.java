@@ -38,11 +38,13 @@ import org.jspecify.annotations.Nullable;
 public final class Backtest {
     private static final String ORIGIN = "backtest";
 
-    /** A schedule has deadlines for ever, so time cannot be allowed to run on for ever. */
+    /**
+     * A rule with a schedule has deadlines without end, so the time that passes after the last event must be bounded.
+     */
     private static final Duration LONGEST_RUN_ON = Duration.ofDays(36_500);
 
     /** A summary is built in memory, and a city makes thousands of fits a day. */
-    private static final int MOST_FITS_LISTED = 1_000;
+    private static final int MAX_FITS_LISTED = 1_000;
 
     private final Engine engine;
     private final DuplicateEvents retries = new DuplicateEvents();
@@ -79,7 +81,7 @@ public final class Backtest {
         return this;
     }
 
-    /** The event that a reading is in a backtest: received at its own time, which it must have. */
+    /** Turns a reading into an event that was received at its own time. Refuses a reading that has no time. */
     public static Event asEvent(Reading reading, long sequence) {
         Long time = reading.time();
         if (time == null) {
@@ -199,7 +201,7 @@ public final class Backtest {
     private void apply(List<Fit> made) {
         for (Fit fit : made) {
             fitsByStatus.merge(fit.status().spelling(), 1L, Long::sum);
-            if (firstFits.size() < MOST_FITS_LISTED) {
+            if (firstFits.size() < MAX_FITS_LISTED) {
                 firstFits.add(fit);
             }
             fits.accept(fit);

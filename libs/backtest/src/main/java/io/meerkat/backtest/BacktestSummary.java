@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a backtest went through, and what looked mistaken.
+ * The totals of a finished backtest, and its warnings.
  *
  * @param from the first event's time, and null if there was none
  * @param fits how many fits had each status

@@ -25,25 +25,6 @@ public record RuleCase(String id, String about, Scenario scenario, List<Map<Stri
     public static final List<String> PROPERTIES =
             List.of("id", "about", "definitions", "history", "events", "until", "composites");
 
-    private static final List<String> COMPARABLE = List.of(
-            "id",
-            "type",
-            "rule",
-            "ruleVersion",
-            "key",
-            "keyFields",
-            "source",
-            "state",
-            "alarmId",
-            "reason",
-            "time",
-            "detectedAt",
-            "severity",
-            "message",
-            "data",
-            "thresholds",
-            "steps");
-
     public static RuleCase read(@Nullable Object document) {
         Node root = Node.root(document).allowing(PROPERTIES);
         if (!root.get("composites").isPresent()) {
@@ -60,18 +41,18 @@ public record RuleCase(String id, String about, Scenario scenario, List<Map<Stri
     public List<String> differences() {
         List<Map<String, @Nullable Object>> actual = new ArrayList<>();
         BacktestSummary summary = scenario.run(composite -> actual.add(comparable(composite)));
-        int[] owners = new int[actual.size()];
-        Arrays.fill(owners, -1);
+        int[] pairedWith = new int[actual.size()];
+        Arrays.fill(pairedWith, -1);
         List<String> differences = new ArrayList<>();
         for (int i = 0; i < expected.size(); i++) {
-            if (!claim(i, actual, owners, new boolean[actual.size()])) {
+            if (!pair(i, actual, pairedWith, new boolean[actual.size()])) {
                 differences.add("missing: " + Json.write(expected.get(i)));
             }
         }
         Set<String> shown = new HashSet<>(List.of("rule", "key", "state", "time"));
         expected.forEach(each -> shown.addAll(each.keySet()));
-        for (int i = 0; i < owners.length; i++) {
-            if (owners[i] < 0) {
+        for (int i = 0; i < pairedWith.length; i++) {
+            if (pairedWith[i] < 0) {
                 actual.get(i).keySet().retainAll(shown);
                 differences.add("unexpected: " + Json.write(actual.get(i)));
             }
@@ -82,14 +63,17 @@ public record RuleCase(String id, String about, Scenario scenario, List<Map<Stri
         return differences;
     }
 
-    /** Pairs an expectation with a composite event, moving earlier pairs aside, since a vague one may fit several. */
-    private boolean claim(int wanted, List<Map<String, @Nullable Object>> actual, int[] owners, boolean[] tried) {
+    /**
+     * Finds a composite event for an expectation by bipartite matching. A vague expectation may fit several, so earlier
+     * pairs are moved where that helps.
+     */
+    private boolean pair(int wanted, List<Map<String, @Nullable Object>> actual, int[] pairedWith, boolean[] tried) {
         for (boolean displacing : new boolean[] {false, true}) {
-            for (int i = 0; i < owners.length; i++) {
-                if (!tried[i] && (owners[i] >= 0) == displacing && fits(expected.get(wanted), actual.get(i))) {
+            for (int i = 0; i < pairedWith.length; i++) {
+                if (!tried[i] && (pairedWith[i] >= 0) == displacing && fits(expected.get(wanted), actual.get(i))) {
                     tried[i] = true;
-                    if (!displacing || claim(owners[i], actual, owners, tried)) {
-                        owners[i] = wanted;
+                    if (!displacing || pair(pairedWith[i], actual, pairedWith, tried)) {
+                        pairedWith[i] = wanted;
                         return true;
                     }
                 }
@@ -121,8 +105,8 @@ public record RuleCase(String id, String about, Scenario scenario, List<Map<Stri
     }
 
     private static Map<String, @Nullable Object> expectation(Node node) {
-        Map<String, @Nullable Object> wanted =
-                new LinkedHashMap<>(node.allowing(COMPARABLE).object());
+        Map<String, @Nullable Object> wanted = new LinkedHashMap<>(
+                node.allowing(CompositeEvent.propertyNames()).object());
         for (String name : List.of("time", "detectedAt")) {
             wanted.computeIfPresent(
                     name, (unused, text) -> Times.format(node.get(name).parse(Times::parse)));

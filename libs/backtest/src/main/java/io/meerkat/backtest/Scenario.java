@@ -44,7 +44,7 @@ public record Scenario(
         return run(new Backtest(definitions, composites, fit -> {}));
     }
 
-    /** Refuses to go on if the rules would hold more than so many bytes, or take absurdly long. */
+    /** Stops with an error if the rules would hold more than that many bytes, or take unreasonably long. */
     public BacktestSummary runWithin(long bytes, Consumer<CompositeEvent> composites) {
         return run(new Backtest(definitions, composites, fit -> {}).within(bytes));
     }

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** What becomes of the rows of one file that cannot be read: the first stops the reading, or all are counted. */
+/**
+ * Handles the rows of one file that cannot be read. Either the first one stops the reading, or all are skipped and
+ * counted.
+ */
 public final class BadRows {
     private static final int SHOWN = 5;
 
@@ -26,7 +29,7 @@ public final class BadRows {
         return skipped;
     }
 
-    /** Returns only if the reading may go on. */
+    /** Counts a bad row, or throws its error if bad rows are not skipped or the whole file is unreadable. */
     public void add(BadInputException error) {
         if (!skipped || error instanceof UnreadableException) {
             throw error;

@@ -71,7 +71,7 @@ public record Limits(int eventBytes, int nesting, long inflatedBytes, long memor
         return new LimitExceededException(limit, Problem.of(cause + " (the " + limit + " limit)"));
     }
 
-    /** The rough size is never less, and far cheaper. */
+    /** Returns a value's size as JSON. The rough size is never less than the exact one, and is far cheaper to find. */
     private long size(@Nullable Object value, int depth, boolean roughly) {
         if (value instanceof String text) {
             return 2 + (roughly ? 3L * text.length() : utf8Length(text));

@@ -11,10 +11,13 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Weighs the readings of one request, since a small body can give more of them than the heap holds. */
+/**
+ * Estimates the memory of one request's readings and enforces its limit, since a small body can decode to more than the
+ * heap holds.
+ */
 public final class ReadingsMeter {
-    /** What a reading with no fields weighs. */
-    private static final long LIGHTEST = ReadingSize.of(new Reading(null, "", "", null, Fields.EMPTY));
+    /** The estimated bytes of a reading with no fields. */
+    private static final long SMALLEST_READING_BYTES = ReadingSize.of(new Reading(null, "", "", null, Fields.EMPTY));
 
     private static final int NAME_BYTES = 48;
     private static final int TEXT_BYTES = 40;
@@ -35,24 +38,24 @@ public final class ReadingsMeter {
         long weight = ReadingSize.of(reading);
         Fields data = reading.data();
         for (int slot = 0; slot < data.names().size() && !data.isAllNumbers(); slot++) {
-            weight += behind(data.valueAt(slot));
+            weight += objectBytes(data.valueAt(slot));
         }
         return weight;
     }
 
-    private static long behind(@Nullable Object value) {
+    private static long objectBytes(@Nullable Object value) {
         if (value instanceof Map<?, ?> object) {
-            return behind(object.values());
+            return objectBytes(object.values());
         }
         if (value instanceof Collection<?> items) {
-            return items.stream().mapToLong(ReadingsMeter::behind).sum();
+            return items.stream().mapToLong(ReadingsMeter::objectBytes).sum();
         }
         return value instanceof Numeral ? NUMERAL_BYTES : value instanceof String ? TEXT_BYTES : 0;
     }
 
-    /** Refuses records that are too many, before it is known what readings they give. */
+    /** Refuses a number of records that could not fit in memory even if each gave the smallest reading. */
     public static void checkCount(long records, Limits limits) {
-        if (records > limits.memoryBytes() / LIGHTEST) {
+        if (records > limits.memoryBytes() / SMALLEST_READING_BYTES) {
             throw limits.tooMuchMemory("send fewer records at a time");
         }
     }

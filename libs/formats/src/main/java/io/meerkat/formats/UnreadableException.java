@@ -3,7 +3,7 @@ package io.meerkat.formats;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Problem;
 
-/** A fault of the data as a whole, such as its encoding or a doubt about its dates. Skipping a row would not mend it. */
+/** An error in the data as a whole, such as a damaged encoding or ambiguous dates. Skipping a row would not fix it. */
 public final class UnreadableException extends BadInputException {
     private static final long serialVersionUID = 1L;
 

@@ -9,7 +9,10 @@ package io.meerkat.model;
 public record DefinitionLimits(int expressionLength, int expressionDepth, int ruleSteps, int rules) {
     public static final DefinitionLimits DEFAULT = new DefinitionLimits(4096, 64, 32, 10_000);
 
-    /** Expressions are evaluated by recursion, and a run keeps one bit for each step. */
+    /**
+     * The highest limits that can be set. Expressions are evaluated by recursion, and a run has one bit of an int for
+     * each step.
+     */
     public static final DefinitionLimits HIGHEST = new DefinitionLimits(65_536, 128, Integer.SIZE, 100_000);
 
     /** Why one more definition of a kind is refused. */

@@ -13,7 +13,7 @@ public final class Digest {
 
     private final MessageDigest sha;
 
-    /** Parts are small, and each update of the hash has a price of its own. */
+    /** Collects the parts, because they are small and each update of the hash has a fixed cost. */
     private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
 
     public Digest() {

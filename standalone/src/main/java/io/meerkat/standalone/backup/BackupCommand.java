@@ -18,9 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,9 +34,9 @@ import picocli.CommandLine.Parameters;
             "  meerkat backup --url https://farm.example --token-file admin-token farm.backup",
             "  meerkat backup --check farm.backup"
         })
-public final class BackupCommand implements Callable<Integer> {
-    /** Nothing comes until a long history has been copied, perhaps between two slow cards. */
-    private static final Duration PATIENCE = Duration.ofMinutes(30);
+public final class BackupCommand implements Runnable {
+    /** The site sends nothing until it has copied its history, which can take long on an SD card. */
+    private static final Duration TIMEOUT = Duration.ofMinutes(30);
 
     private final Terminal terminal;
 
@@ -64,11 +62,10 @@ public final class BackupCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         BackupFile archive = check ? BackupFile.open(file) : save();
         terminal.result(file + ": a sound backup of the site '" + archive.site() + "' at "
                 + Times.format(archive.takenAt()) + ", with " + String.join(", ", archive.services()));
-        return ExitCode.OK;
     }
 
     private BackupFile save() {
@@ -104,7 +101,7 @@ public final class BackupCommand implements Callable<Integer> {
     private BackupFile download(Path draft) throws IOException {
         ApiRequest request = ApiRequest.get("/backup")
                 .with("without", without.isEmpty() ? null : String.join(",", without))
-                .waiting(PATIENCE);
+                .waiting(TIMEOUT);
         try (InputStream body = options.site().open(request);
                 OutputStream out = Files.newOutputStream(draft)) {
             body.transferTo(out);

@@ -4,7 +4,7 @@ import io.meerkat.backtest.RuleCase;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.Item;
-import io.meerkat.formats.document.Places;
+import io.meerkat.formats.document.LineIndex;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
 import io.meerkat.formats.text.TextFiles;
@@ -87,10 +87,10 @@ final class CaseFiles {
     }
 
     private List<Found> casesIn(Path file) {
-        Places places = Places.ofEverything();
+        LineIndex lineIndex = LineIndex.ofEverything();
         List<Item> items = TextFiles.read(file, in -> {
             try (Text text = Text.open(in, Limits.FILES)) {
-                return Documents.items(text, Limits.FILES, places);
+                return Documents.items(text, Limits.FILES, lineIndex);
             }
         });
         if (items.isEmpty()) {
@@ -102,7 +102,7 @@ final class CaseFiles {
                 cases.add(new Found(file, item.line(), RuleCase.read(withDefinitions(item.value(), file))));
             } catch (BadInputException e) {
                 throw Errors.moved(
-                        e, problem -> problem.inFile(file.toString()).atLine(places.lineOf(item, problem.field())));
+                        e, problem -> problem.inFile(file.toString()).atLine(lineIndex.lineOf(item, problem.field())));
             }
         }
         return cases;

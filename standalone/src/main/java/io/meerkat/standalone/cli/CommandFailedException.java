@@ -2,7 +2,7 @@ package io.meerkat.standalone.cli;
 
 import org.jspecify.annotations.Nullable;
 
-/** The call was right but could not be carried out. The message says all that the user needs. */
+/** The arguments were valid, but the command could not be carried out. The message says all that the user needs. */
 public class CommandFailedException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -14,7 +14,7 @@ public class CommandFailedException extends RuntimeException {
         super(message, cause);
     }
 
-    /** Whether it turned out to be a wrong call after all, whose exit code is 2 and not 1. */
+    /** Whether the user's arguments or files were at fault after all, which gives exit code 2 in place of 1. */
     public boolean blamesInput() {
         return false;
     }

@@ -44,14 +44,14 @@ public record CompositeRow(
                 document.get("data").object());
     }
 
-    public static String[] headings(Format format) {
-        return format == Format.CSV
+    public static String[] headings(OutputFormat format) {
+        return format == OutputFormat.CSV
                 ? new String[] {"time", "rule", "key", "state", "severity", "message", "reason", "data"}
                 : new String[] {"time", "rule", "key", "state", "details"};
     }
 
-    public String[] cells(Format format) {
-        return format == Format.CSV
+    public String[] cells(OutputFormat format) {
+        return format == OutputFormat.CSV
                 ? new String[] {time, rule, key, state, severity, message, reason, dataAsText()}
                 : new String[] {time, rule, key, state, details()};
     }

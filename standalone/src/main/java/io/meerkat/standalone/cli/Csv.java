@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Lines of CSV in which a spreadsheet finds no formula. */
+/** Writes lines of CSV, escaped so that a spreadsheet does not take any cell for a formula. */
 final class Csv {
     /** Without it, Excel reads UTF-8 as the system's own encoding. */
     static final String BYTE_ORDER_MARK = "\uFEFF";

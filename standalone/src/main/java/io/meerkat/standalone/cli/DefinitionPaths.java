@@ -3,7 +3,7 @@ package io.meerkat.standalone.cli;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.definition.DefinitionFiles;
 import io.meerkat.formats.document.Documents;
-import io.meerkat.formats.document.Places;
+import io.meerkat.formats.document.LineIndex;
 import io.meerkat.formats.text.Text;
 import io.meerkat.formats.text.TextFiles;
 import io.meerkat.model.BadInputException;
@@ -22,7 +22,9 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code -f} names: files, folders, or what a shell made of {@code dir/*.yaml}. */
+/**
+ * Reads the definitions that {@code -f} names: files, folders, or the files that a shell expands {@code dir/*.yaml} to.
+ */
 public final class DefinitionPaths {
     public static final String HELP = "Definitions: a YAML or JSON file, or a folder of them. May be repeated.";
 
@@ -67,7 +69,7 @@ public final class DefinitionPaths {
             if (Files.size(file) > LARGEST_BYTES || (!yaml && !text.head().contains("\"kind\""))) {
                 return false;
             }
-            return Documents.items(text, Limits.DEFAULT, Places.ofListItems()).stream()
+            return Documents.items(text, Limits.DEFAULT, LineIndex.ofListItems()).stream()
                     .anyMatch(item -> isDefinition(item.value(), yaml));
         } catch (IOException | UncheckedIOException | BadInputException e) {
             // It is read again, and its fault is then reported with its place.
@@ -75,7 +77,9 @@ public final class DefinitionPaths {
         }
     }
 
-    /** An event may have a field named kind, but it also has a source or a time, as only an input does. */
+    /**
+     * An event may have a field named kind too. It also has a source or a time, which no definition has but an input.
+     */
     private static boolean isDefinition(@Nullable Object item, boolean yaml) {
         if (!(item instanceof Map<?, ?> properties)) {
             return false;

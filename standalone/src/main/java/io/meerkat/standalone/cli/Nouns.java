@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The words that say what a command is about, which may be singular or plural. */
+/** Matches the noun after a command, such as "rules" in {@code meerkat get rules}, in the singular or the plural. */
 public final class Nouns {
     private Nouns() {}
 
-    /** The known word that this one is. */
+    /** Returns the known noun that the word stands for, or refuses the word with a suggestion. */
     public static String oneOf(String word, List<String> known) {
         String lower = word.toLowerCase(Locale.ROOT);
         return known.stream()

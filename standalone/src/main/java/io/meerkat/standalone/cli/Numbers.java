@@ -6,7 +6,7 @@ import java.math.RoundingMode;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Learned numbers, short enough for people. */
+/** Formats learned numbers, such as thresholds, with few enough digits for people to read. */
 public final class Numbers {
     private static final MathContext SHOWN = new MathContext(4);
 

@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
-/** Says how far a long task has come, now and then. A short one stays quiet. For one thread. */
+/** Reports the progress of a long task every few seconds, and prints nothing for a short one. Not thread-safe. */
 public final class ProgressLine implements LongConsumer {
     private static final long FIRST_NANOS = Duration.ofSeconds(2).toNanos();
     private static final long NEXT_NANOS = Duration.ofSeconds(5).toNanos();
@@ -16,7 +16,7 @@ public final class ProgressLine implements LongConsumer {
     private final long total;
     private long due;
 
-    /** A {@code total} of 0 is not known, as for a pipe, and what is done then counts bytes. */
+    /** A {@code total} of 0 means that it is unknown, as for a pipe. Progress is then shown as the bytes read. */
     public ProgressLine(Terminal terminal, String task, long total) {
         this(terminal::note, System::nanoTime, task, total);
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A compact form for readings on their way through a temporary file. Only the codec that wrote one can read it. */
 public final class ReadingCodec {
-    private static final int MOST_SHAPES = 1024;
+    private static final int MAX_SHAPES = 1024;
     private static final int LONGEST_UTF = 65_535 / 3;
     private static final int NULL = 0;
     private static final int DOUBLE = 1;
@@ -28,7 +28,7 @@ public final class ReadingCodec {
     private static final int TEXT = 3;
     private static final int JSON = 4;
 
-    /** The names of fields, which most readings share and so need not repeat. */
+    /** The lists of field names seen so far. Most readings share one, and refer to it by its number. */
     private final List<List<String>> shapes = new ArrayList<>();
 
     private final Map<List<String>, Integer> shapeNumbers = new HashMap<>();
@@ -41,7 +41,7 @@ public final class ReadingCodec {
         writeValue(reading.source(), out);
         List<String> names = reading.data().names();
         int shape = shapeNumbers.getOrDefault(names, -1);
-        if (shape < 0 && shapes.size() < MOST_SHAPES) {
+        if (shape < 0 && shapes.size() < MAX_SHAPES) {
             shape = shapes.size();
             shapes.add(names);
             shapeNumbers.put(names, shape);

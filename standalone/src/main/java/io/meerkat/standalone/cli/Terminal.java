@@ -16,7 +16,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Results on standard output, all else on standard error, both in UTF-8. No control character gets through, so users'
+ * Prints results on standard output and all else on standard error, in UTF-8. Control characters are escaped, so users'
  * text can neither steer the terminal nor forge a line of results. Thread-safe.
  */
 public final class Terminal {
@@ -26,7 +26,7 @@ public final class Terminal {
     private static final int WARNINGS_KEPT = 50;
 
     /** The warnings so far: how many, and the first of them. */
-    public record Warned(long count, List<String> first) {}
+    public record WarningLog(long count, List<String> first) {}
 
     private final Writer out;
     private final PrintStream err;
@@ -50,7 +50,7 @@ public final class Terminal {
         }
     }
 
-    /** Results that somebody is waiting for. */
+    /** Prints lines of results and flushes them, for a user who is watching. */
     public synchronized void announce(String... lines) {
         for (String line : lines) {
             result(line);
@@ -71,8 +71,8 @@ public final class Terminal {
         note("warning: " + warning);
     }
 
-    public synchronized Warned warned() {
-        return new Warned(warnings, List.copyOf(firstWarnings));
+    public synchronized WarningLog warningLog() {
+        return new WarningLog(warnings, List.copyOf(firstWarnings));
     }
 
     /** The message may have several lines. */
@@ -85,7 +85,10 @@ public final class Terminal {
         return writeFailure != null;
     }
 
-    /** Says whether the results were delivered. A reader that has left, as {@code head} does, has all that it wanted. */
+    /**
+     * Flushes, and returns false if the results could not be written. A reader that closed the pipe, as {@code head}
+     * does, is no failure.
+     */
     public synchronized boolean finish() {
         flush();
         IOException failure = writeFailure;
@@ -120,7 +123,10 @@ public final class Terminal {
         }
     }
 
-    /** Java gives only the system's message, which may be translated; then the kind of file has to tell. */
+    /**
+     * Java gives only the system's message, which may be translated. If that is no help, checks whether the output is a
+     * pipe.
+     */
     private static boolean isBrokenPipe(IOException failure) {
         String message = String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT);
         if (message.contains("pipe") || message.contains("no space")) {

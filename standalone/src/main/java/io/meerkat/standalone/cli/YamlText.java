@@ -23,7 +23,7 @@ import org.snakeyaml.engine.v2.events.SequenceStartEvent;
 import org.snakeyaml.engine.v2.events.StreamEndEvent;
 import org.snakeyaml.engine.v2.events.StreamStartEvent;
 
-/** Plain values as YAML that reads back the same, with numbers spelled as they were written. */
+/** Writes plain values as YAML that reads back the same, with numbers spelled as they were written. */
 public final class YamlText {
     /** Text that this or an older YAML would read as something else. */
     private static final Pattern NOT_TEXT =

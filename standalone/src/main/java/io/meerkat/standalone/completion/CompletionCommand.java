@@ -1,11 +1,9 @@
 package io.meerkat.standalone.completion;
 
 import io.meerkat.standalone.cli.Terminal;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
 /** {@code meerkat completion}. */
@@ -20,7 +18,7 @@ import picocli.CommandLine.Parameters;
             "  meerkat completion zsh > ~/.meerkat.zsh",
             "  meerkat completion fish > ~/.config/fish/completions/meerkat.fish"
         })
-public final class CompletionCommand implements Callable<Integer> {
+public final class CompletionCommand implements Runnable {
     private final Terminal terminal;
     private final Supplier<CommandLine> everyCommand;
 
@@ -33,8 +31,7 @@ public final class CompletionCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
-        shell.script(Outline.of(everyCommand.get())).lines().forEach(terminal::result);
-        return ExitCode.OK;
+    public void run() {
+        shell.script(CommandOutline.of(everyCommand.get())).lines().forEach(terminal::result);
     }
 }

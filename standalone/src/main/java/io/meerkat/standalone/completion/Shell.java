@@ -1,19 +1,22 @@
 package io.meerkat.standalone.completion;
 
 import io.meerkat.model.value.Node;
-import io.meerkat.standalone.completion.Outline.Flag;
-import io.meerkat.standalone.completion.Outline.Value;
+import io.meerkat.standalone.completion.CommandOutline.Flag;
+import io.meerkat.standalone.completion.CommandOutline.Value;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Each shell's script. Picocli's own is for bash, and in zsh only emulated, without descriptions. */
+/**
+ * Writes each shell's completion script. Picocli's own script is for bash, and zsh can only emulate it, without
+ * descriptions.
+ */
 enum Shell {
     BASH,
     ZSH,
     FISH;
 
-    String script(List<Outline> commands) {
+    String script(List<CommandOutline> commands) {
         return switch (this) {
             case BASH -> bash(commands);
             case ZSH -> zsh(commands);
@@ -26,7 +29,7 @@ enum Shell {
         return Node.spelling(this);
     }
 
-    private static String bash(List<Outline> commands) {
+    private static String bash(List<CommandOutline> commands) {
         return """
                 _meerkat() {
                     local word=$2 before=$3 flags= words= files= before_file= before_text=
@@ -53,7 +56,7 @@ enum Shell {
                 }
                 complete -o default -F _meerkat meerkat
                 """.formatted(
-                each(commands, " ", Outline::name),
+                each(commands, " ", CommandOutline::name),
                 each(
                         commands,
                         "",
@@ -67,7 +70,7 @@ enum Shell {
                                         String.join(" ", command.flagsWith(Value.TEXT)))));
     }
 
-    private static String zsh(List<Outline> commands) {
+    private static String zsh(List<CommandOutline> commands) {
         return """
                 #compdef meerkat
                 _meerkat() {
@@ -88,7 +91,7 @@ enum Shell {
                         each(commands, "", Shell::zshCase));
     }
 
-    private static String zshCase(Outline command) {
+    private static String zshCase(CommandOutline command) {
         String flags = each(command.flags(), "", flag -> {
             String value = switch (flag.value()) {
                 case NONE -> "";
@@ -103,7 +106,7 @@ enum Shell {
                 + (command.takesFiles() ? "'*:file:_files'" : "'*:name: '") + " ;;\n";
     }
 
-    private static String fish(Outline command) {
+    private static String fish(CommandOutline command) {
         String within = "complete -c meerkat -n 'test \"$(commandline -opc | head -n 2 | tail -n +2)\" = "
                 + command.name() + "' ";
         return "complete -c meerkat -n __fish_use_subcommand -a " + command.name() + " -d '" + command.about() + "'\n"

@@ -12,9 +12,10 @@ import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.DefinitionId;
 import io.meerkat.standalone.cli.DefinitionPaths;
-import io.meerkat.standalone.cli.Format;
-import io.meerkat.standalone.cli.Plan;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.RegistrationPlan;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.ApiRequest;
 import io.meerkat.standalone.remote.RetryDelays;
@@ -26,9 +27,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -44,7 +43,7 @@ import picocli.CommandLine.Option;
             "  meerkat apply -f rules.yaml actions.yaml --dry-run",
             "  meerkat apply -f site/ --url https://farm.example --token-file admin-token"
         })
-public final class ApplyCommand implements Callable<Integer> {
+public final class ApplyCommand implements Runnable {
     private final Terminal terminal;
 
     @Option(
@@ -59,7 +58,7 @@ public final class ApplyCommand implements Callable<Integer> {
     private boolean dryRun;
 
     @Mixin
-    private Format.Options format = new Format.Options();
+    private OutputFormat.Options format = new OutputFormat.Options();
 
     @Mixin
     private SiteOptions options = new SiteOptions();
@@ -69,22 +68,23 @@ public final class ApplyCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         var changes = new ChangePrinter(terminal, format.chosen());
         SiteClient site = options.site();
         List<Definition> definitions = DefinitionPaths.read(paths);
-        Plan.rehearse(definitions, new Catalog());
+        RegistrationPlan.simulate(definitions, new Catalog());
         // This also shows that every service which is needed is there, before anything is changed.
         var catalog = new Catalog();
         kindsToRead(definitions).forEach(kind -> site.copy(kind, catalog));
         if (dryRun) {
-            definitions.forEach(definition -> lookPastMasks(definition, catalog));
+            definitions.forEach(definition -> ignoreMaskedValues(definition, catalog));
         }
-        List<Plan.Step> steps = Plan.rehearse(definitions, catalog).steps();
+        List<RegistrationPlan.Step> steps =
+                RegistrationPlan.simulate(definitions, catalog).steps();
         for (int done = 0; done < steps.size(); done++) {
-            Plan.Step step = steps.get(done);
+            RegistrationPlan.Step step = steps.get(done);
             try {
-                changes.add(dryRun ? foresee(step, catalog) : register(step, catalog, site));
+                changes.add(dryRun ? predict(step, catalog) : register(step, catalog, site));
             } catch (SiteException e) {
                 changes.flush();
                 throw stopped(e, step, done, steps.size());
@@ -92,61 +92,56 @@ public final class ApplyCommand implements Callable<Integer> {
         }
         changes.flush();
         terminal.note(changes.tally() + (dryRun ? ". This was a dry run, and nothing was changed." : "."));
-        return ExitCode.OK;
     }
 
-    /** Live, the decider says what a rule lacks, so rules need no other service. */
+    /**
+     * Only a dry run reads the kinds that the definitions refer to. Otherwise the decider warns of what a rule lacks,
+     * so rules can be applied while other services are down.
+     */
     private Set<Kind> kindsToRead(List<Definition> definitions) {
         Set<Kind> kinds = EnumSet.noneOf(Kind.class);
         for (Definition definition : definitions) {
             kinds.add(definition.kind());
             if (dryRun) {
-                Plan.needs(definition).forEach(need -> kinds.add(need.kind()));
+                RegistrationPlan.needs(definition).forEach(need -> kinds.add(need.kind()));
             }
         }
         return kinds;
     }
 
     /** The read token gets masked definitions. One that differs only in being masked is taken to be the same. */
-    private void lookPastMasks(Definition definition, Catalog catalog) {
+    private void ignoreMaskedValues(Definition definition, Catalog catalog) {
         Registered served = catalog.find(definition.kind(), definition.name()).orElse(null);
         if (served != null
                 && MaskedDefinitions.isMasked(served.definition().document())
                 && served.definition().document().equals(MaskedDefinitions.mask(definition.document()))) {
             catalog.restore(new Registered(definition, served.version(), served.revision(), served.incarnation()));
             terminal.warn(
-                    Plan.Name.of(definition) + ": its masked values were not compared; that takes the admin token");
+                    DefinitionId.of(definition) + ": its masked values were not compared; that takes the admin token");
         }
     }
 
-    private ChangePrinter.Change foresee(Plan.Step step, Catalog catalog) {
+    private ChangePrinter.Change predict(RegistrationPlan.Step step, Catalog catalog) {
         Definition definition = step.definition();
         Registered now = catalog.find(definition.kind(), definition.name()).orElseThrow();
-        return change(step, now.version(), Plan.missing(definition, catalog));
+        return change(step, now.version(), RegistrationPlan.missing(definition, catalog));
     }
 
-    private ChangePrinter.Change register(Plan.Step step, Catalog catalog, SiteClient site) {
+    private ChangePrinter.Change register(RegistrationPlan.Step step, Catalog catalog, SiteClient site) {
         Definition definition = step.definition();
         ApiRequest put = ApiRequest.of(
                 "PUT", ApiRequest.routeOf(definition.kind(), definition.name()), Json.write(definition.document()));
-        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
-        while (true) {
-            try {
-                Node answer = site.call(put);
-                List<String> warnings = definition instanceof RuleDefinition
-                        ? answer.get("warnings").items(Node::text)
-                        : Plan.missing(definition, catalog);
-                return change(step, answer.get("version").integer(0, Integer.MAX_VALUE), warnings);
-            } catch (SiteException e) {
-                patience.waitAfter(e);
-            }
-        }
+        Node answer = new RetryDelays(terminal).retry(() -> site.call(put));
+        List<String> warnings = definition instanceof RuleDefinition
+                ? answer.get("warnings").items(Node::text)
+                : RegistrationPlan.missing(definition, catalog);
+        return change(step, answer.get("version").integer(0, Integer.MAX_VALUE), warnings);
     }
 
-    /** Goes by the versions, since the answer to a repeated request says "same" of what the first one changed. */
-    private ChangePrinter.Change change(Plan.Step step, int version, List<String> warnings) {
+    /** Compares versions, because the site answers "same" to a retry of a request that did change the definition. */
+    private ChangePrinter.Change change(RegistrationPlan.Step step, int version, List<String> warnings) {
         Definition definition = step.definition();
-        Plan.Name name = Plan.Name.of(definition);
+        DefinitionId name = DefinitionId.of(definition);
         if (step.outcome() instanceof Outcome.Created) {
             return new ChangePrinter.Change(name, "new", version, null, null, warnings);
         }
@@ -164,13 +159,13 @@ public final class ApplyCommand implements Callable<Integer> {
         return new ChangePrinter.Change(name, "changed", version, state, loss, warnings);
     }
 
-    private static CommandFailedException stopped(SiteException cause, Plan.Step step, int done, int all) {
+    private static CommandFailedException stopped(SiteException cause, RegistrationPlan.Step step, int done, int all) {
         if (done == 0 && cause.reason() == SiteException.Reason.REFUSED && !cause.blamesInput()) {
             return cause;
         }
         String doubt = cause.reason() == SiteException.Reason.REFUSED ? "" : " This one may yet take effect.";
         return new CommandFailedException(
-                Plan.Name.of(step.definition()) + ": " + cause.getMessage() + "\n" + done + " of "
+                DefinitionId.of(step.definition()) + ": " + cause.getMessage() + "\n" + done + " of "
                         + count(all, "definition") + " had been registered." + doubt
                         + " It is safe to apply them again.",
                 cause);

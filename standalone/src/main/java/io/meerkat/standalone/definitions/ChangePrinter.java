@@ -1,9 +1,9 @@
 package io.meerkat.standalone.definitions;
 
 import io.meerkat.model.value.Json;
-import io.meerkat.standalone.cli.Format;
-import io.meerkat.standalone.cli.Plan;
-import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.DefinitionId;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** Prints what became of each definition. */
 final class ChangePrinter {
     /**
-     * One row.
+     * What became of one definition.
      *
      * @param state what became of a rule's runs and alarms, or of a model's samples
      */
     record Change(
-            Plan.Name name,
+            DefinitionId name,
             String result,
             @Nullable Integer version,
             @Nullable String state,
@@ -29,21 +29,21 @@ final class ChangePrinter {
             List<String> warnings) {}
 
     private final Terminal terminal;
-    private final Format format;
-    private final Table table;
+    private final OutputFormat format;
+    private final ResultTable table;
     private final List<String> warnings = new ArrayList<>();
     private final Map<String, Integer> results = new LinkedHashMap<>();
 
-    ChangePrinter(Terminal terminal, Format format) {
+    ChangePrinter(Terminal terminal, OutputFormat format) {
         this.terminal = terminal;
         this.format = format;
-        this.table = new Table(terminal, format, "kind", "name", "result", "version", "state", "detail");
+        this.table = new ResultTable(terminal, format, "kind", "name", "result", "version", "state", "detail");
     }
 
     void add(Change change) {
         results.merge(change.result(), 1, Integer::sum);
         change.warnings().forEach(warning -> warnings.add(change.name() + ": " + warning));
-        if (format != Format.JSON) {
+        if (format != OutputFormat.JSON) {
             table.add(
                     change.name().kind().spelling(),
                     change.name().name(),

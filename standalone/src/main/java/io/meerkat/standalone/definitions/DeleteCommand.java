@@ -7,10 +7,11 @@ import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.standalone.cli.CommandFailedException;
+import io.meerkat.standalone.cli.DefinitionId;
 import io.meerkat.standalone.cli.DefinitionPaths;
-import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Nouns;
-import io.meerkat.standalone.cli.Plan;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.RegistrationPlan;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.ApiRequest;
 import io.meerkat.standalone.remote.RetryDelays;
@@ -27,10 +28,8 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -44,7 +43,7 @@ import picocli.CommandLine.Parameters;
         },
         footer = {"  meerkat delete rule freezer-warm door-open", "  meerkat delete -f examples/vertical-farm --dry-run"
         })
-public final class DeleteCommand implements Callable<Integer> {
+public final class DeleteCommand implements Runnable {
     private static final List<String> KINDS =
             Arrays.stream(Kind.values()).map(Kind::spelling).toList();
 
@@ -75,7 +74,7 @@ public final class DeleteCommand implements Callable<Integer> {
     private boolean dryRun;
 
     @Mixin
-    private Format.Options format = new Format.Options();
+    private OutputFormat.Options format = new OutputFormat.Options();
 
     @Mixin
     private SiteOptions options = new SiteOptions();
@@ -92,14 +91,14 @@ public final class DeleteCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         var changes = new ChangePrinter(terminal, format.chosen());
         SiteClient site = options.site();
-        Set<Plan.Name> wanted = wanted();
+        Set<DefinitionId> wanted = wanted();
         var catalog = new Catalog();
         kindsToRead(wanted).forEach(kind -> site.copy(kind, catalog));
         List<Definition> found = new ArrayList<>();
-        for (Plan.Name name : wanted) {
+        for (DefinitionId name : wanted) {
             Registered stored = catalog.find(name.kind(), name.name()).orElse(null);
             if (stored != null) {
                 found.add(stored.definition());
@@ -112,11 +111,11 @@ public final class DeleteCommand implements Callable<Integer> {
         if (!force) {
             checkUnused(found, catalog);
         }
-        List<Definition> order = Plan.inOrder(found);
+        List<Definition> order = RegistrationPlan.inOrder(found);
         Collections.reverse(order);
         try {
             for (Definition definition : order) {
-                Plan.Name name = Plan.Name.of(definition);
+                DefinitionId name = DefinitionId.of(definition);
                 if (!dryRun) {
                     delete(name, site);
                 }
@@ -128,24 +127,23 @@ public final class DeleteCommand implements Callable<Integer> {
             changes.flush();
         }
         terminal.note(changes.tally() + (dryRun ? ". This was a dry run, and nothing was deleted." : "."));
-        return ExitCode.OK;
     }
 
-    private Set<Plan.Name> wanted() {
+    private Set<DefinitionId> wanted() {
         if (paths.isEmpty() ? names.isEmpty() : noun != null) {
             throw new BadInputException("give either a KIND and a NAME, as in 'meerkat delete rule warm', or -f DEFS");
         }
-        Set<Plan.Name> wanted = new LinkedHashSet<>();
+        Set<DefinitionId> wanted = new LinkedHashSet<>();
         if (noun == null) {
-            DefinitionPaths.read(paths).forEach(definition -> wanted.add(Plan.Name.of(definition)));
+            DefinitionPaths.read(paths).forEach(definition -> wanted.add(DefinitionId.of(definition)));
         } else {
             Kind kind = Nouns.kind(Nouns.oneOf(noun, KINDS)).orElseThrow();
-            names.forEach(name -> wanted.add(new Plan.Name(kind, name)));
+            names.forEach(name -> wanted.add(new DefinitionId(kind, name)));
         }
         return wanted;
     }
 
-    private Set<Kind> kindsToRead(Set<Plan.Name> wanted) {
+    private Set<Kind> kindsToRead(Set<DefinitionId> wanted) {
         Set<Kind> kinds = EnumSet.noneOf(Kind.class);
         wanted.forEach(name -> kinds.add(name.kind()));
         if (!force && (kinds.contains(Kind.ACTION) || kinds.contains(Kind.MODEL))) {
@@ -154,21 +152,22 @@ public final class DeleteCommand implements Callable<Integer> {
         return kinds;
     }
 
-    private static BadInputException missing(Plan.Name name, Catalog catalog) {
+    private static BadInputException missing(DefinitionId name, Catalog catalog) {
         List<String> known = catalog.list(name.kind()).stream()
                 .map(stored -> stored.definition().name())
                 .toList();
         return new BadInputException("nothing was deleted: there is no " + name + Suggestions.hint(name.name(), known));
     }
 
-    private static void checkUnused(List<Definition> doomed, Catalog catalog) {
-        Set<Plan.Name> names = Set.copyOf(doomed.stream().map(Plan.Name::of).toList());
+    private static void checkUnused(List<Definition> toDelete, Catalog catalog) {
+        Set<DefinitionId> names =
+                Set.copyOf(toDelete.stream().map(DefinitionId::of).toList());
         List<String> uses = Arrays.stream(Kind.values())
                 .flatMap(kind -> catalog.list(kind).stream().map(Registered::definition))
-                .filter(other -> !names.contains(Plan.Name.of(other)))
-                .flatMap(other -> Plan.needs(other).stream()
+                .filter(other -> !names.contains(DefinitionId.of(other)))
+                .flatMap(other -> RegistrationPlan.needs(other).stream()
                         .filter(names::contains)
-                        .map(need -> "the " + Plan.Name.of(other) + " needs the " + need))
+                        .map(need -> "the " + DefinitionId.of(other) + " needs the " + need))
                 .toList();
         if (!uses.isEmpty()) {
             throw new BadInputException(
@@ -176,23 +175,16 @@ public final class DeleteCommand implements Callable<Integer> {
         }
     }
 
-    private void delete(Plan.Name name, SiteClient site) {
-        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
+    private void delete(DefinitionId name, SiteClient site) {
         try {
-            while (true) {
-                try {
-                    site.call(ApiRequest.of("DELETE", ApiRequest.routeOf(name.kind(), name.name()), null));
-                    return;
-                } catch (SiteException e) {
-                    // An attempt whose answer was lost has deleted it, or somebody else has.
-                    if (e.status() == HttpURLConnection.HTTP_NOT_FOUND) {
-                        return;
-                    }
-                    patience.waitAfter(e);
-                }
-            }
+            new RetryDelays(terminal)
+                    .retry(() ->
+                            site.call(ApiRequest.of("DELETE", ApiRequest.routeOf(name.kind(), name.name()), null)));
         } catch (SiteException e) {
-            throw new CommandFailedException("stopped at the " + name + ": " + e.getMessage(), e);
+            // After a 404, an attempt whose answer was lost has deleted it, or somebody else has.
+            if (e.status() != HttpURLConnection.HTTP_NOT_FOUND) {
+                throw new CommandFailedException("stopped at the " + name + ": " + e.getMessage(), e);
+            }
         }
     }
 

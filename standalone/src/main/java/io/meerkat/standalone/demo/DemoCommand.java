@@ -2,6 +2,7 @@ package io.meerkat.standalone.demo;
 
 import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.SiteException;
 import io.meerkat.standalone.remote.SiteOptions;
 import io.meerkat.standalone.server.Server;
 import io.meerkat.standalone.server.ServerOptions;
@@ -15,11 +16,9 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.springframework.boot.SpringApplication;
 import org.springframework.util.FileSystemUtils;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -34,7 +33,7 @@ import picocli.CommandLine.Unmatched;
             ServerOptions.PROPERTIES_HELP
         },
         footer = {"  meerkat demo", "  meerkat demo --port 9090 --data-dir demo-data"})
-public final class DemoCommand implements Callable<Integer> {
+public final class DemoCommand implements Runnable {
     private final Terminal terminal;
 
     @Spec
@@ -52,25 +51,31 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         Map<String, String> properties = options.properties(spec.commandLine(), others);
-        try (Devices devices = Devices.start()) {
+        try (SimulatedDevices devices = SimulatedDevices.start()) {
             if (!properties.containsKey("meerkat.data-dir")) {
                 properties.put("meerkat.data-dir", temporaryFolder().toString());
             }
-            try (Server server = Server.start(properties, Examples.calling(devices.address()), terminal)) {
-                play(server, devices);
+            try (Server server = Server.start(properties, ExampleDefinitions.calling(devices.address()), terminal)) {
+                try {
+                    play(server, devices);
+                } catch (SiteException e) {
+                    // A request fails when the user stops the server under it.
+                    throw server.stopsWithin(Duration.ZERO)
+                            ? new ScenarioDriver.Stopped()
+                            : new CommandFailedException(String.valueOf(e.getMessage()), e);
+                }
                 server.awaitStop();
             }
-        } catch (Stage.Stopped e) {
+        } catch (ScenarioDriver.Stopped e) {
             terminal.note("Stopped.");
         } catch (IOException e) {
             throw new CommandFailedException("cannot set up the demo: " + e, e);
         }
-        return ExitCode.OK;
     }
 
-    private void play(Server server, Devices devices) throws IOException {
+    private void play(Server server, SimulatedDevices devices) throws IOException {
         terminal.announce(
                 "Meerkat is ready at " + server.address(),
                 "Open that address in a browser to watch it in the console.",
@@ -79,18 +84,18 @@ public final class DemoCommand implements Callable<Integer> {
                 "Lines marked 'sim' are theirs. Every other line is read back from Meerkat's REST API.");
         String suffix = claimRun(server.dataDir());
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
-        var stage = new Stage(server, terminal);
-        new Farm(stage, devices, suffix, today).play();
-        new City(stage, suffix, today).play();
-        stage.settle(Duration.ofSeconds(2));
+        var driver = new ScenarioDriver(server, terminal);
+        new FarmScenario(driver, devices, suffix, today).play();
+        new TrafficScenario(driver, suffix, today).play();
+        driver.settle(Duration.ofSeconds(2));
         hint(server);
         // On a busy machine, the last outcomes may still be on their way.
-        stage.settle(Duration.ofSeconds(20));
+        driver.settle(Duration.ofSeconds(20));
     }
 
     /**
-     * What tells this run's sensors from those of earlier runs on the same folder. Under the same names, its readings
-     * would be older than their last ones, and so late.
+     * Returns a suffix that tells this run's sensors from those of earlier runs on the same folder. Under the same
+     * names, its readings would be older than the last ones, and so would count as late.
      */
     private static String claimRun(Path dataDir) throws IOException {
         Path runs = Files.createDirectories(dataDir.resolve("demo"));

@@ -4,6 +4,8 @@ import io.meerkat.model.Times;
 import io.meerkat.model.value.Node;
 import io.meerkat.standalone.cli.Numbers;
 import io.meerkat.standalone.cli.Terminal;
+import io.meerkat.standalone.remote.ApiRequest;
+import io.meerkat.standalone.remote.SiteClient;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -15,23 +17,23 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/** Tells, once each, the composite events, action outcomes and threshold changes that the REST API shows. */
+/** Polls the REST API, and prints each new composite event, action outcome and threshold change once. */
 final class Narrator {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE dd MMM HH:mm", Locale.ENGLISH);
 
-    private final Api api;
+    private final SiteClient site;
     private final Terminal terminal;
 
-    /** The keys to tell of, and the zone of each one's clock. */
+    /** The keys to report on, each with the zone that its times are shown in. */
     private final Map<String, ZoneId> keys = new LinkedHashMap<>();
 
     private final Set<String> models = new HashSet<>();
-    private final Set<String> told = new HashSet<>();
-    private final Map<List<String>, Map<String, Double>> toldThresholds = new HashMap<>();
+    private final Set<String> reported = new HashSet<>();
+    private final Map<List<String>, Map<String, Double>> reportedThresholds = new HashMap<>();
     private long lines;
 
-    Narrator(Api api, Terminal terminal) {
-        this.api = api;
+    Narrator(SiteClient site, Terminal terminal) {
+        this.site = site;
         this.terminal = terminal;
     }
 
@@ -52,8 +54,8 @@ final class Narrator {
         terminal.announce("%-16s  %-10s  %s".formatted(time, topic, text));
     }
 
-    /** Says whether there was anything to tell. */
-    boolean tellNews() {
+    /** Prints what is new, and returns whether there was anything. */
+    boolean reportNews() {
         long before = lines;
         models.forEach(this::tellThresholds);
         keys.forEach(this::tellComposites);
@@ -61,11 +63,13 @@ final class Narrator {
     }
 
     private void tellComposites(String key, ZoneId zone) {
-        List<Node> composites = api.list("/composites", "key=" + key);
-        List<Node> executions = composites.isEmpty() ? List.of() : api.list("/executions", "key=" + key);
+        List<Node> composites = site.list(ApiRequest.get("/composites").with("key", key));
+        List<Node> executions = composites.isEmpty()
+                ? List.of()
+                : site.list(ApiRequest.get("/executions").with("key", key));
         for (Node composite : composites) {
             String id = composite.get("id").text();
-            if (told.add(id)) {
+            if (reported.add(id)) {
                 say(
                         clock(composite, zone),
                         "composite",
@@ -75,7 +79,7 @@ final class Narrator {
             for (Node execution : executions) {
                 if (execution.get("compositeId").text().equals(id)
                         && execution.get("finishedAt").isPresent()
-                        && told.add(execution.get("id").text())) {
+                        && reported.add(execution.get("id").text())) {
                     say("", "action", outcome(execution));
                 }
             }
@@ -91,21 +95,21 @@ final class Narrator {
                 + execution.get("status").text() + detail.orElse("", text -> ": " + text.text());
     }
 
-    /** A change is told once the decider itself reports it, with the reason that the fit behind it gives. */
+    /** Reports a change only once the decider uses it, with the reason that its fit gives. */
     private void tellThresholds(String model) {
         Map<List<String>, Map<String, Double>> inDecider = new HashMap<>();
-        for (Node entry : api.list("/thresholds", "model=" + model)) {
-            inDecider.put(track(entry), entry.get("thresholds").entries(Node::number));
+        for (Node entry : site.list(ApiRequest.get("/thresholds").with("model", model))) {
+            inDecider.put(thresholdId(entry), entry.get("thresholds").entries(Node::number));
         }
-        for (Node fit : api.list("/models/" + model + "/thresholds", "")) {
+        for (Node fit : site.list(ApiRequest.get("/models/" + model + "/thresholds"))) {
             ZoneId zone = keys.get(fit.get("key").text());
-            Map<String, Double> used = inDecider.getOrDefault(track(fit), Map.of());
-            Map<String, Double> before = toldThresholds.getOrDefault(track(fit), Map.of());
+            Map<String, Double> used = inDecider.getOrDefault(thresholdId(fit), Map.of());
+            Map<String, Double> before = reportedThresholds.getOrDefault(thresholdId(fit), Map.of());
             Map<String, Double> proposed = fit.get("thresholds").entries(Node::number);
             if (zone == null || used.equals(before) || !(used.isEmpty() || used.equals(proposed))) {
                 continue;
             }
-            toldThresholds.put(track(fit), used);
+            reportedThresholds.put(thresholdId(fit), used);
             String place = fit.get("key").text() + ", " + fit.get("context").text();
             say(
                     clock(fit, zone),
@@ -118,7 +122,7 @@ final class Narrator {
         }
     }
 
-    private static List<String> track(Node node) {
+    private static List<String> thresholdId(Node node) {
         return List.of(
                 node.get("model").text(),
                 node.get("key").text(),

@@ -13,19 +13,17 @@ import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.standalone.cli.CompositeRow;
-import io.meerkat.standalone.cli.Format;
-import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
-import io.meerkat.standalone.report.Report;
+import io.meerkat.standalone.report.BacktestReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -41,8 +39,8 @@ import picocli.CommandLine.Option;
             "  meerkat backtest -f rules.yaml --history october.csv november.csv",
             "  meerkat backtest -f rules.yaml readings.csv --csv > alarms.csv"
         })
-public final class BacktestCommand implements Callable<Integer> {
-    private static final long MOST_HELD_BYTES = 128 << 20;
+public final class BacktestCommand implements Runnable {
+    private static final long MAX_HELD_BYTES = 128 << 20;
 
     private final Terminal terminal;
 
@@ -75,18 +73,18 @@ public final class BacktestCommand implements Callable<Integer> {
 
     /** What is run, up to which time, and where its results go. */
     private record Run(
-            FileOptions.Work work,
+            FileOptions.Resolved resolved,
             long last,
-            Format format,
+            OutputFormat format,
             Consumer<String[]> print,
-            FitReport fits,
-            @Nullable Report report) {
+            FitPrinter fits,
+            @Nullable BacktestReport report) {
         Backtest start(Consumer<String[]> rows) {
             return new Backtest(
-                    work.definitions(),
+                    resolved.definitions(),
                     composite -> {
                         rows.accept(
-                                format == Format.JSON
+                                format == OutputFormat.JSON
                                         ? new String[] {Json.write(composite.toDocument())}
                                         : CompositeRow.of(composite).cells(format));
                         if (report != null) {
@@ -107,69 +105,76 @@ public final class BacktestCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         Long end = new Node(until, "--until").ifPresent(node -> node.parse(Times::parse));
-        FileOptions.Work work = options.resolve(terminal);
-        if (work.all(RuleDefinition.class).isEmpty()) {
+        FileOptions.Resolved resolved = options.resolve(terminal);
+        if (resolved.all(RuleDefinition.class).isEmpty()) {
             throw new BadInputException("the definitions have no rule to run");
         }
-        Format format = options.format();
-        try (Report report = reportFile == null ? null : new Report(reportFile, work.definitions());
-                var fits = new FitReport(terminal, fitsFile)) {
-            var table = new Table(terminal, format, CompositeRow.headings(format));
-            Consumer<String[]> print = format == Format.JSON ? cells -> terminal.result(cells[0]) : table::add;
-            var run = new Run(work, end == null ? Long.MAX_VALUE : end, format, print, fits, report);
-            // Fits and what a report is told could not be taken back, as a rehearsal's results may have to be.
-            boolean mayRehearse = report == null
+        OutputFormat format = options.format();
+        try (BacktestReport report =
+                        reportFile == null ? null : new BacktestReport(reportFile, resolved.definitions());
+                var fits = new FitPrinter(terminal, fitsFile)) {
+            var table = new ResultTable(terminal, format, CompositeRow.headings(format));
+            Consumer<String[]> print = format == OutputFormat.JSON ? cells -> terminal.result(cells[0]) : table::add;
+            var run = new Run(resolved, end == null ? Long.MAX_VALUE : end, format, print, fits, report);
+            // The results of a first pass may have to be discarded, which cannot be done with fits or a report.
+            boolean mayRunInFirstPass = report == null
                     && history.isEmpty()
-                    && work.all(ModelDefinition.class).isEmpty();
-            Backtest backtest = mayRehearse ? rehearse(run) : learnAndRun(run);
+                    && resolved.all(ModelDefinition.class).isEmpty();
+            Backtest backtest = mayRunInFirstPass ? runInFirstPass(run) : learnAndRun(run);
             if (isWanted(run)) {
                 BacktestSummary summary = backtest.finish(end);
                 table.flush();
                 summarize(summary);
                 if (report != null) {
-                    report.write(work.files(), summary, end, terminal.warned());
+                    report.write(resolved.files(), summary, end, terminal.warningLog());
                     terminal.note("The report is in " + reportFile + ".");
                 }
             }
         }
-        return ExitCode.OK;
     }
 
-    /** Runs the rules while the files are checked. Only if that shows them to be out of order does it start afresh. */
-    private Backtest rehearse(Run run) {
-        try (var held = new HeldRows(run.print(), MOST_HELD_BYTES)) {
-            var rehearsal = new FirstPassBacktest(run.start(held::add), held, run.last());
-            try (TimeOrder events = survey(run, rehearsal)) {
-                return rehearsal.adopt().orElseGet(() -> feed(run, run.start(run.print()), events));
+    /**
+     * Runs the rules during the pass that checks the files, and starts again only if they turn out not to be in time
+     * order.
+     */
+    private Backtest runInFirstPass(Run run) {
+        try (var held = new BufferedRows(run.print(), MAX_HELD_BYTES)) {
+            var firstPass = new FirstPassBacktest(run.start(held::add), held, run.last());
+            try (MergedReadings events = checkFiles(run, firstPass)) {
+                return firstPass.finishIfValid().orElseGet(() -> feed(run, run.start(run.print()), events));
             }
         }
     }
 
     private Backtest learnAndRun(Run run) {
         Backtest backtest = run.start(run.print());
-        try (TimeOrder events = survey(run, reading -> {})) {
+        try (MergedReadings events = checkFiles(run, reading -> {})) {
             if (!history.isEmpty()) {
-                backtest.learnFromEach(learn -> readHistory(run.work(), events.earliest(), learn));
+                backtest.learnFromEach(learn -> readHistory(run.resolved(), events.earliest(), learn));
             }
             return feed(run, backtest, events);
         }
     }
 
-    private TimeOrder survey(Run run, Consumer<Reading> onlooker) {
-        var events = new TimeOrder(
-                run.work().files(), run.work().reader(), TimeOrder.KEPT_READINGS, SortedRuns.roomInHeap(), onlooker);
+    private MergedReadings checkFiles(Run run, Consumer<Reading> observer) {
+        var events = new MergedReadings(
+                run.resolved().files(),
+                run.resolved().reader(),
+                MergedReadings.KEPT_READINGS,
+                ExternalSort.defaultRunBytes(),
+                observer);
         if (run.last() < events.earliest()) {
             terminal.warn("--until is before the first event, at " + Times.format(events.earliest()));
         }
         return events;
     }
 
-    private Backtest feed(Run run, Backtest backtest, TimeOrder events) {
-        Report report = run.report();
+    private Backtest feed(Run run, Backtest backtest, MergedReadings events) {
+        BacktestReport report = run.report();
         events.forEachWhile(reading -> {
-            boolean wanted = TimeOrder.timeOf(reading) <= run.last() && isWanted(run);
+            boolean wanted = MergedReadings.timeOf(reading) <= run.last() && isWanted(run);
             if (wanted) {
                 backtest.accept(reading);
                 if (report != null) {
@@ -186,21 +191,21 @@ public final class BacktestCommand implements Callable<Integer> {
         return run.report() != null || !terminal.isClosed();
     }
 
-    private void readHistory(FileOptions.Work work, long firstEvent, Consumer<Reading> learn) {
-        List<ModelDefinition> models = work.all(ModelDefinition.class);
+    private void readHistory(FileOptions.Resolved resolved, long firstEvent, Consumer<Reading> learn) {
+        List<ModelDefinition> models = resolved.all(ModelDefinition.class);
         if (models.isEmpty()) {
             throw new BadInputException("--history", "only models learn from history, and the definitions have none");
         }
-        List<SampleCounts> censuses = models.stream().map(SampleCounts::new).toList();
+        List<SampleCounts> sampleCounts = models.stream().map(SampleCounts::new).toList();
         long[] latest = {Long.MIN_VALUE};
-        work.reader()
+        resolved.reader()
                 .distinct(history)
-                .forEach(file -> work.reader().read(file, reading -> {
+                .forEach(file -> resolved.reader().read(file, reading -> {
                     learn.accept(reading);
-                    censuses.forEach(census -> census.count(Backtest.asEvent(reading, 0)));
-                    latest[0] = Math.max(latest[0], TimeOrder.timeOf(reading));
+                    sampleCounts.forEach(counts -> counts.count(Backtest.asEvent(reading, 0)));
+                    latest[0] = Math.max(latest[0], MergedReadings.timeOf(reading));
                 }));
-        censuses.forEach(census -> census.whyNoSample().ifPresent(reason -> terminal.warn("--history: " + reason)));
+        sampleCounts.forEach(counts -> counts.whyNoSample().ifPresent(reason -> terminal.warn("--history: " + reason)));
         if (latest[0] > firstEvent) {
             terminal.warn("--history reaches past the first event, so the thresholds know of later readings");
         }

@@ -14,9 +14,9 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads files through one input, or as Meerkat's own events if it is null. */
+/** Reads files of events through an input, or as Meerkat's event JSON if {@code input} is null. */
 public record DataFiles(@Nullable InputDefinition input, boolean skipBadRows, Terminal terminal) {
-    /** Overlapping globs would otherwise count a file's rows twice. */
+    /** Drops the files that are named twice, as by overlapping globs, since their rows would count twice. */
     public List<Path> distinct(List<Path> files) {
         Set<Path> seen = new HashSet<>();
         List<Path> distinct = new ArrayList<>();
@@ -30,7 +30,7 @@ public record DataFiles(@Nullable InputDefinition input, boolean skipBadRows, Te
         return distinct;
     }
 
-    /** Also tells the user how far it is, and what was assumed or passed over. Every reading has a time. */
+    /** Reads a file in which every reading must have a time. Reports progress, and what was assumed or skipped. */
     void read(Path file, Consumer<Reading> consumer) {
         read(file, /* needsTimes= */ true, consumer);
     }

@@ -5,7 +5,7 @@ import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.standalone.cli.DefinitionPaths;
-import io.meerkat.standalone.cli.Format;
+import io.meerkat.standalone.cli.OutputFormat;
 import io.meerkat.standalone.cli.Terminal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,23 +42,23 @@ public final class FileOptions {
     private boolean skipBadRows;
 
     @Mixin
-    private Format.Options format = new Format.Options();
+    private OutputFormat.Options format = new OutputFormat.Options();
 
     @Parameters(paramLabel = "FILE", arity = "1..*", description = FILES_HELP)
     private List<Path> operands = new ArrayList<>();
 
-    /** What the arguments name. */
-    public record Work(List<Definition> definitions, List<Path> files, DataFiles reader) {
+    /** The definitions and event files that the arguments name, and the reader for those files. */
+    public record Resolved(List<Definition> definitions, List<Path> files, DataFiles reader) {
         <T extends Definition> List<T> all(Class<T> type) {
             return definitions.stream().filter(type::isInstance).map(type::cast).toList();
         }
     }
 
-    Format format() {
+    OutputFormat format() {
         return format.chosen();
     }
 
-    Work resolve(Terminal terminal) {
+    Resolved resolve(Terminal terminal) {
         if (noInput && input != null) {
             throw new BadInputException("--input", "cannot be combined with --no-input");
         }
@@ -69,7 +69,7 @@ public final class FileOptions {
     }
 
     /** Tells the operands that belong to {@code -f} from the files of events, and reads the former. */
-    public static Work resolve(
+    public static Resolved resolve(
             List<Path> definitionPaths, List<Path> operands, Function<List<Definition>, DataFiles> readers) {
         int leading = DefinitionPaths.leadingIn(operands);
         List<Path> paths = new ArrayList<>(definitionPaths);
@@ -79,7 +79,7 @@ public final class FileOptions {
             throw new BadInputException("name a FILE of events; " + operands.get(leading - 1) + " is not one");
         }
         DataFiles reader = readers.apply(definitions);
-        return new Work(definitions, reader.distinct(operands.subList(leading, operands.size())), reader);
+        return new Resolved(definitions, reader.distinct(operands.subList(leading, operands.size())), reader);
     }
 
     /** The input of that name, or else the only one, or else null. */

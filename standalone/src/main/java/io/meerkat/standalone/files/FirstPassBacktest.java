@@ -6,15 +6,18 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A backtest that runs during the first pass. If the readings come in time order, as most do, there is no second. */
+/**
+ * Runs a backtest during the pass that checks the files. If the readings are in time order, as most are, that saves a
+ * second pass.
+ */
 final class FirstPassBacktest implements Consumer<Reading> {
-    private final HeldRows results;
+    private final BufferedRows results;
     private final long end;
     private @Nullable Backtest backtest;
     private long latest = Long.MIN_VALUE;
 
     /** The backtest must put all that it gives into {@code results}.  */
-    FirstPassBacktest(Backtest backtest, HeldRows results, long end) {
+    FirstPassBacktest(Backtest backtest, BufferedRows results, long end) {
         this.backtest = backtest;
         this.results = results;
         this.end = end;
@@ -22,7 +25,7 @@ final class FirstPassBacktest implements Consumer<Reading> {
 
     @Override
     public void accept(Reading reading) {
-        long time = TimeOrder.timeOf(reading);
+        long time = MergedReadings.timeOf(reading);
         if (backtest != null && (time < latest || !results.isWhole())) {
             backtest = null;
             results.close();
@@ -33,8 +36,11 @@ final class FirstPassBacktest implements Consumer<Reading> {
         }
     }
 
-    /** The backtest, with its results released, if it has seen every reading in order. */
-    Optional<Backtest> adopt() {
+    /**
+     * Prints the buffered results and returns the backtest, if every reading came in order and all results could be
+     * kept.
+     */
+    Optional<Backtest> finishIfValid() {
         if (backtest == null || !results.isWhole()) {
             backtest = null;
             return Optional.empty();

@@ -13,19 +13,17 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Values;
-import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Numbers;
-import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
 /** {@code meerkat learn}. */
@@ -36,7 +34,7 @@ import picocli.CommandLine.Mixin;
             "  meerkat learn -f examples/madrid november.csv",
             "  meerkat learn -f examples/madrid --csv october.csv november.csv > thresholds.csv"
         })
-public final class LearnCommand implements Callable<Integer> {
+public final class LearnCommand implements Runnable {
     private final Terminal terminal;
     private final DuplicateEvents retries = new DuplicateEvents();
     private long rows;
@@ -45,58 +43,58 @@ public final class LearnCommand implements Callable<Integer> {
     @Mixin
     private FileOptions options = new FileOptions();
 
-    private record Study(String model, Learner learner, SampleCounts census) {}
+    private record ModelFitting(String model, Learner learner, SampleCounts sampleCounts) {}
 
     public LearnCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
     @Override
-    public Integer call() {
-        Format format = options.format();
-        FileOptions.Work work = options.resolve(terminal);
-        List<Study> studies = work.all(ModelDefinition.class).stream()
-                .map(model -> new Study(model.name(), new Learner(model), new SampleCounts(model)))
+    public void run() {
+        OutputFormat format = options.format();
+        FileOptions.Resolved resolved = options.resolve(terminal);
+        List<ModelFitting> fittings = resolved.all(ModelDefinition.class).stream()
+                .map(model -> new ModelFitting(model.name(), new Learner(model), new SampleCounts(model)))
                 .toList();
-        if (studies.isEmpty()) {
+        if (fittings.isEmpty()) {
             throw new BadInputException("the definitions have no model to fit");
         }
-        work.files().forEach(file -> work.reader().read(file, reading -> offer(reading, studies)));
-        List<String> starved = studies.stream()
-                .flatMap(study -> study.census().whyNoSample().stream())
+        resolved.files().forEach(file -> resolved.reader().read(file, reading -> offer(reading, fittings)));
+        List<String> withoutSamples = fittings.stream()
+                .flatMap(fitting -> fitting.sampleCounts().whyNoSample().stream())
                 .toList();
-        if (starved.size() == studies.size()) {
-            throw new BadInputException(String.join("\n", starved));
+        if (withoutSamples.size() == fittings.size()) {
+            throw new BadInputException(String.join("\n", withoutSamples));
         }
         List<String> headings = new ArrayList<>(
                 List.of("model", "key", "context", "status", "samples", "inertia", "silhouette", "simplified"));
-        headings.addAll(format == Format.CSV ? List.of("feature", "threshold", "verdict") : List.of("thresholds"));
-        var table = new Table(terminal, format, headings.toArray(String[]::new));
-        studies.forEach(study -> study.learner().fitAll().forEach(fit -> show(fit, format, table)));
+        headings.addAll(
+                format == OutputFormat.CSV ? List.of("feature", "threshold", "verdict") : List.of("thresholds"));
+        var table = new ResultTable(terminal, format, headings.toArray(String[]::new));
+        fittings.forEach(fitting -> fitting.learner().fitAll().forEach(fit -> show(fit, format, table)));
         table.flush();
         terminal.note("Read " + count(rows, "row") + (retried == 0 ? "." : ", " + retried + " of them repeated."));
-        studies.forEach(this::summarize);
-        starved.forEach(terminal::warn);
-        return ExitCode.OK;
+        fittings.forEach(this::summarize);
+        withoutSamples.forEach(terminal::warn);
     }
 
-    private void offer(Reading reading, List<Study> studies) {
+    private void offer(Reading reading, List<ModelFitting> fittings) {
         Event event = Backtest.asEvent(reading, ++rows);
-        // A retry bears its original's time, so no clock has to run, and the rows may come in any order.
+        // A retry has the same time as its original, so duplicates are found with no clock and in rows of any order.
         if (retries.isRetry(event, 0)) {
             retried++;
             return;
         }
-        for (Study study : studies) {
-            study.learner().remember(event);
-            study.census().count(event);
+        for (ModelFitting fitting : fittings) {
+            fitting.learner().remember(event);
+            fitting.sampleCounts().count(event);
         }
     }
 
-    private void show(Fit fit, Format format, Table table) {
-        if (format == Format.JSON) {
+    private void show(Fit fit, OutputFormat format, ResultTable table) {
+        if (format == OutputFormat.JSON) {
             terminal.result(Json.write(fit.toView()));
-        } else if (format == Format.TABLE) {
+        } else if (format == OutputFormat.TABLE) {
             table.add(cells(fit, Numbers.byName(fit.thresholds()) + note(fit)));
         } else if (fit.thresholds().isEmpty()) {
             table.add(cells(fit, "", "", fit.verdict()));
@@ -123,24 +121,24 @@ public final class LearnCommand implements Callable<Integer> {
         return Stream.concat(Arrays.stream(first), Arrays.stream(last)).toArray(String[]::new);
     }
 
-    private void summarize(Study study) {
-        List<Fit> fits = study.learner().fits();
+    private void summarize(ModelFitting fitting) {
+        List<Fit> fits = fitting.learner().fits();
         if (fits.isEmpty()) {
             return;
         }
         long accepted =
                 fits.stream().filter(fit -> fit.status() == Fit.Status.ACCEPTED).count();
-        String model = "model '" + study.model() + "': ";
-        String leftOut = study.census().leftOut();
+        String model = "model '" + fitting.model() + "': ";
+        String leftOut = fitting.sampleCounts().leftOut();
         terminal.note(model + accepted + " of " + count(fits.size(), "fit") + " accepted"
                 + (leftOut.isEmpty() ? "." : "; left out " + leftOut + "."));
         fits.stream()
                 .filter(fit -> fit.status() == Fit.Status.ACCEPTED)
-                .forEach(
-                        fit -> fit.warnings().forEach(warning -> terminal.warn(FitReport.place(fit) + ": " + warning)));
-        study.census().losses(fits).forEach(loss -> terminal.warn(model + loss));
-        if (study.learner().turnedAway() > 0) {
-            terminal.warn(model + "left out " + count(study.learner().turnedAway(), "sample") + " of keys beyond its "
+                .forEach(fit ->
+                        fit.warnings().forEach(warning -> terminal.warn(FitPrinter.place(fit) + ": " + warning)));
+        fitting.sampleCounts().losses(fits).forEach(loss -> terminal.warn(model + loss));
+        if (fitting.learner().turnedAway() > 0) {
+            terminal.warn(model + "left out " + count(fitting.learner().turnedAway(), "sample") + " of keys beyond its "
                     + Learner.MAX_KEYS + ", or of values of contextBy beyond " + Learner.MAX_CONTEXT_VALUES);
         }
     }

@@ -13,7 +13,7 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a merge pull from a reader that pushes, by running it a few batches ahead on a thread of its own. */
+/** Turns a reader that calls a consumer into an iterator, by running it a few batches ahead on a thread of its own. */
 final class ReadAhead implements Iterator<Reading>, AutoCloseable {
     private static final int BATCH = 256;
 

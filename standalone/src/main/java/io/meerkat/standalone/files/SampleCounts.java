@@ -26,56 +26,56 @@ import java.util.function.Supplier;
 
 /** Counts which rows give a model a sample, so that the user can be told why the others do not. */
 final class SampleCounts {
-    private static final int MOST_NAMES = 200;
+    private static final int MAX_NAMES = 200;
 
     private final ModelDefinition model;
-    private final List<Need> needs = new ArrayList<>();
+    private final List<Requirement> requirements = new ArrayList<>();
     private final Set<String> types = new LinkedHashSet<>();
     private final Set<String> fields = new LinkedHashSet<>();
 
     /** The times of the samples, by key and context. */
     private final Map<String, Map<String, LongSummaryStatistics>> times = new HashMap<>();
 
-    /** What a row must meet. It counts against the first need that it does not. */
-    private static final class Need {
+    /** A requirement for a row to become a sample. A row is counted against the first one that it fails. */
+    private static final class Requirement {
         final Predicate<Event> isMet;
-        final String lack;
+        final String description;
         final Supplier<String> advice;
         long unmet;
 
-        Need(Predicate<Event> isMet, String lack, Supplier<String> advice) {
+        Requirement(Predicate<Event> isMet, String description, Supplier<String> advice) {
             this.isMet = isMet;
-            this.lack = lack;
+            this.description = description;
             this.advice = advice;
         }
     }
 
     SampleCounts(ModelDefinition model) {
         this.model = model;
-        needs.add(new Need(
+        requirements.add(new Requirement(
                 event -> event.type().equals(model.type()),
                 "not of type '" + model.type() + "'",
-                () -> among("types", model.type(), types)));
+                () -> listing("types", model.type(), types)));
         for (FieldPath part : model.per().paths()) {
-            needs.add(new Need(
+            requirements.add(new Requirement(
                     event -> Values.toText(part.read(event)) != null,
                     "without the key field '" + part.text() + "'",
-                    () -> among("fields", part.head(), fields)));
+                    () -> listing("fields", part.head(), fields)));
         }
         for (FieldPath feature : model.features()) {
-            needs.add(new Need(
+            requirements.add(new Requirement(
                     event -> !Double.isNaN(Values.toNumber(feature.read(event))),
                     "without a number in '" + feature.text() + "'",
-                    () -> among("fields", feature.head(), fields)));
+                    () -> listing("fields", feature.head(), fields)));
         }
         Expr filter = model.filter();
         if (filter != null) {
-            needs.add(new Need(
+            requirements.add(new Requirement(
                     Lowering.predicate(filter),
                     "for which the filter is not true",
                     () -> ". The fields are " + Errors.list(fields)));
         }
-        needs.add(new Need(
+        requirements.add(new Requirement(
                 event -> model.periodAt(event.time()) != null,
                 "outside every context",
                 () -> ". Contexts are in the time of "
@@ -83,15 +83,15 @@ final class SampleCounts {
     }
 
     void count(Event event) {
-        if (types.size() < MOST_NAMES) {
+        if (types.size() < MAX_NAMES) {
             types.add(event.type());
         }
-        if (times.isEmpty() && fields.size() < MOST_NAMES && event.type().equals(model.type())) {
+        if (times.isEmpty() && fields.size() < MAX_NAMES && event.type().equals(model.type())) {
             fields.addAll(event.data().names());
         }
-        for (Need need : needs) {
-            if (!need.isMet.test(event)) {
-                need.unmet++;
+        for (Requirement requirement : requirements) {
+            if (!requirement.isMet.test(event)) {
+                requirement.unmet++;
                 return;
             }
         }
@@ -100,10 +100,13 @@ final class SampleCounts {
                 .accept(event.time());
     }
 
-    /** Empty if there is a sample. The advice is for the need that stopped the last rows. */
+    /**
+     * Explains why no row gave a sample, or is empty if one did. The advice is for the last requirement that any row
+     * failed.
+     */
     Optional<String> whyNoSample() {
-        return needs.stream()
-                .filter(need -> times.isEmpty() && need.unmet > 0)
+        return requirements.stream()
+                .filter(requirement -> times.isEmpty() && requirement.unmet > 0)
                 .reduce((earlier, later) -> later)
                 .map(last -> "no row gave the model '" + model.name() + "' a sample: " + leftOut() + last.advice.get());
     }
@@ -112,9 +115,9 @@ final class SampleCounts {
     String leftOut() {
         return String.join(
                 ", ",
-                needs.stream()
-                        .filter(need -> need.unmet > 0)
-                        .map(need -> ValueText.count(need.unmet, "row") + " " + need.lack)
+                requirements.stream()
+                        .filter(requirement -> requirement.unmet > 0)
+                        .map(requirement -> ValueText.count(requirement.unmet, "row") + " " + requirement.description)
                         .toList());
     }
 
@@ -155,7 +158,7 @@ final class SampleCounts {
         return losses;
     }
 
-    private static String among(String what, String name, Collection<String> seen) {
+    private static String listing(String what, String name, Collection<String> seen) {
         return ". The " + what + " are " + Errors.list(seen)
                 + (seen.contains(name) ? "" : Suggestions.hint(name, seen));
     }

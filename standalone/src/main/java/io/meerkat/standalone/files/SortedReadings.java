@@ -7,29 +7,26 @@ import java.util.Iterator;
 import java.util.function.Consumer;
 
 /**
- * Any number of readings, given back by time. Those without one come last, and equal times keep their order. A time
- * before 2000 is dropped: a site would take it as the present, and then find all that follow late.
+ * Sorts any number of readings by time, stably, with those that have no time last. A time before 2000 is removed,
+ * because a site would replace it by the present and then find all the following readings late.
  */
 public final class SortedReadings implements AutoCloseable {
     private static final long UNTIMED = Long.MAX_VALUE;
 
     private final Spill spill = new Spill();
-    private final SortedRuns runs = new SortedRuns(spill, new ReadingCodec(), SortedRuns.roomInHeap());
+    private final ExternalSort runs = new ExternalSort(spill, new ReadingCodec(), ExternalSort.defaultRunBytes());
 
     public void add(Reading reading) {
         runs.add(
                 reading.time() != null && reading.time() >= Reading.EARLIEST_TRUSTED
                         ? reading
-                        : new Reading(reading.id(), reading.type(), reading.source(), UNTIMED, reading.data()));
+                        : reading.withTime(UNTIMED));
     }
 
     public void forEach(Consumer<Reading> consumer) {
         for (Iterator<Reading> sorted = runs.sorted(); sorted.hasNext(); ) {
             Reading next = sorted.next();
-            consumer.accept(
-                    TimeOrder.timeOf(next) != UNTIMED
-                            ? next
-                            : new Reading(next.id(), next.type(), next.source(), null, next.data()));
+            consumer.accept(MergedReadings.timeOf(next) != UNTIMED ? next : next.withTime(null));
         }
     }
 

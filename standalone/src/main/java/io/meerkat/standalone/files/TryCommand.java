@@ -15,8 +15,8 @@ import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
-import io.meerkat.standalone.cli.Format;
-import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,12 +28,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -45,13 +43,13 @@ import picocli.CommandLine.Option;
             "  meerkat try -f examples/inputs/tasmota.yaml recording.txt",
             "  meerkat try -f examples/inputs/shelly-gen1.yaml --topic shellies/cellar/sensor/temperature -"
         })
-public final class TryCommand implements Callable<Integer> {
+public final class TryCommand implements Runnable {
     private static final int TABLE_ROWS = 20;
 
     /** With more fields than this, CSV has them all in one column, as a table does. */
-    private static final int MOST_COLUMNS = 250;
+    private static final int MAX_COLUMNS = 250;
 
-    /** What a receiver takes, unless it is set otherwise. */
+    /** A message is held to a receiver's default limits. */
     private static final Limits MESSAGE = Limits.DEFAULT;
 
     private final Terminal terminal;
@@ -79,20 +77,20 @@ public final class TryCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
-        Format format = options.format();
-        long most = requireNonNullElse(limit, format == Format.TABLE ? TABLE_ROWS : Long.MAX_VALUE);
+    public void run() {
+        OutputFormat format = options.format();
+        long most = requireNonNullElse(limit, format == OutputFormat.TABLE ? TABLE_ROWS : Long.MAX_VALUE);
         if (most < 0) {
             throw new BadInputException("--limit", "expected 0 or more, found " + most);
         }
-        FileOptions.Work work = options.resolve(terminal);
+        FileOptions.Resolved resolved = options.resolve(terminal);
         // Nothing is shown until all has been read, so that a bad row leaves no half result.
         try (var shown = new Spill()) {
-            work.files()
-                    .forEach(file -> read(work.reader(), file, reading -> {
+            resolved.files()
+                    .forEach(file -> read(resolved.reader(), file, reading -> {
                         untimed += reading.time() == null ? 1 : 0;
                         if (events++ < most) {
-                            if (format == Format.CSV && fields.size() <= MOST_COLUMNS) {
+                            if (format == OutputFormat.CSV && fields.size() <= MAX_COLUMNS) {
                                 fields.addAll(reading.data().names());
                             }
 
@@ -108,7 +106,6 @@ public final class TryCommand implements Callable<Integer> {
                     "Without a time: " + untimed + ". Live, an event takes that of its arrival; for backtest and learn,"
                             + " give the input a time or an interval.");
         }
-        return ExitCode.OK;
     }
 
     private void read(DataFiles reader, Path file, Consumer<Reading> consumer) {
@@ -138,8 +135,8 @@ public final class TryCommand implements Callable<Integer> {
         }
     }
 
-    private void show(Stream<String> lines, Format format) {
-        boolean spread = format == Format.CSV && fields.size() <= MOST_COLUMNS;
+    private void show(Stream<String> lines, OutputFormat format) {
+        boolean spread = format == OutputFormat.CSV && fields.size() <= MAX_COLUMNS;
         List<String> headings = new ArrayList<>(List.of("time", "type", "source"));
         headings.addAll(
                 spread
@@ -147,9 +144,9 @@ public final class TryCommand implements Callable<Integer> {
                                 .map(name -> headings.contains(name) ? "data." + name : name)
                                 .toList()
                         : List.of("data"));
-        var table = new Table(terminal, format, headings.toArray(String[]::new));
+        var table = new ResultTable(terminal, format, headings.toArray(String[]::new));
         lines.takeWhile(line -> !terminal.isClosed()).forEach(line -> {
-            if (format == Format.JSON) {
+            if (format == OutputFormat.JSON) {
                 terminal.result(line);
                 return;
             }
@@ -163,7 +160,10 @@ public final class TryCommand implements Callable<Integer> {
         table.flush();
     }
 
-    /** Empty only if the name is absent, so that the table would be read back as the same events. */
+    /**
+     * Returns null only for an absent field, and "null" for a null one, so that the table reads back as the same
+     * events.
+     */
     private static @Nullable String cellOf(String name, Node object) {
         Node value = object.get(name);
         return value.isPresent()

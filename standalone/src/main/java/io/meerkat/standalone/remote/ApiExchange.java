@@ -20,10 +20,13 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
-/** One request to one address. Unlike the newer client, this one starts at once, and gives up on a body that stops coming. */
+/**
+ * Sends one request to one address. It uses {@link HttpURLConnection} because, unlike {@code HttpClient}, that starts
+ * quickly and times out on a body that stops coming.
+ */
 record ApiExchange(String address, String token, ApiRequest request) {
-    private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(10);
-    private static final int MOST_PROBLEM_BYTES = 16 << 10;
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+    private static final int MAX_PROBLEM_BYTES = 16 << 10;
 
     /** The body of a successful answer. */
     InputStream open() {
@@ -58,8 +61,8 @@ record ApiExchange(String address, String token, ApiRequest request) {
                     URI.create(address + "/api/v1" + request.route()).toURL().openConnection();
             connection.setRequestMethod(request.method());
             connection.setInstanceFollowRedirects(false);
-            connection.setConnectTimeout((int) CONNECT_PATIENCE.toMillis());
-            connection.setReadTimeout((int) request.patience().toMillis());
+            connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
+            connection.setReadTimeout((int) request.timeout().toMillis());
             connection.setRequestProperty("Accept", "*/*");
             request.headers().forEach(connection::setRequestProperty);
             if (!token.isEmpty()) {
@@ -88,11 +91,14 @@ record ApiExchange(String address, String token, ApiRequest request) {
         return failure instanceof SSLException ? "it does not speak TLS; try http://" : "" + failure.getMessage();
     }
 
-    /** A write has no timeout of its own, and a frozen server takes no more. */
+    /**
+     * Writing has no timeout of its own, and would block for ever on a frozen server, so a watchdog closes the
+     * connection.
+     */
     private void write(HttpURLConnection connection, String body) throws IOException {
         var watchdog = CompletableFuture.runAsync(
                 connection::disconnect,
-                CompletableFuture.delayedExecutor(request.patience().toMillis(), MILLISECONDS));
+                CompletableFuture.delayedExecutor(request.timeout().toMillis(), MILLISECONDS));
         try (OutputStream out = connection.getOutputStream()) {
             out.write(body.getBytes(UTF_8));
         } finally {
@@ -137,12 +143,12 @@ record ApiExchange(String address, String token, ApiRequest request) {
         return new SiteException(Reason.REFUSED, address + message, HttpURLConnection.HTTP_UNAUTHORIZED, Duration.ZERO);
     }
 
-    /** Null unless the answer is a problem, as all of Meerkat's errors are. */
+    /** Returns the detail of an RFC 9457 problem, which all of Meerkat's errors are, or null for any other answer. */
     private static @Nullable String detail(HttpURLConnection connection) throws IOException {
         try (InputStream body = connection.getErrorStream()) {
             return body != null
                             && String.valueOf(connection.getContentType()).startsWith("application/problem+json")
-                            && Json.parse(new String(body.readNBytes(MOST_PROBLEM_BYTES), UTF_8))
+                            && Json.parse(new String(body.readNBytes(MAX_PROBLEM_BYTES), UTF_8))
                                     instanceof Map<?, ?> problem
                             && problem.get("detail") instanceof String detail
                     ? detail

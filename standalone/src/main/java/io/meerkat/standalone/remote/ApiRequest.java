@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * A call of the API.
  *
  * @param route what follows {@code /api/v1}, with its query
- * @param patience how long the server may be silent
+ * @param timeout how long the server may be silent
  */
 public record ApiRequest(
-        String method, String route, @Nullable String body, Map<String, String> headers, Duration patience) {
-    private static final Duration USUAL_PATIENCE = Duration.ofMinutes(1);
+        String method, String route, @Nullable String body, Map<String, String> headers, Duration timeout) {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(1);
 
     public static ApiRequest get(String route) {
         return of("GET", route, null);
     }
 
     public static ApiRequest of(String method, String route, @Nullable String body) {
-        return new ApiRequest(method, route, body, Map.of(), USUAL_PATIENCE);
+        return new ApiRequest(method, route, body, Map.of(), DEFAULT_TIMEOUT);
     }
 
     /** The route of a kind's list. */
@@ -32,7 +32,7 @@ public record ApiRequest(
         return "/" + kind.spelling() + "s";
     }
 
-    /** The route of one definition. Refuses what is no name, since that could lead to another route. */
+    /** The route of one definition. Refuses an invalid name, since that could lead to another route. */
     public static String routeOf(Kind kind, String name) {
         if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}._-]*")) {
             throw new BadInputException("there is no " + kind.spelling() + " '" + name
@@ -47,11 +47,11 @@ public record ApiRequest(
             return this;
         }
         String parameter = (route.contains("?") ? "&" : "?") + name + "=" + URLEncoder.encode(value.toString(), UTF_8);
-        return new ApiRequest(method, route + parameter, body, headers, patience);
+        return new ApiRequest(method, route + parameter, body, headers, timeout);
     }
 
     public ApiRequest withHeaders(Map<String, String> only) {
-        return new ApiRequest(method, route, body, only, patience);
+        return new ApiRequest(method, route, body, only, timeout);
     }
 
     public ApiRequest waiting(Duration longest) {

@@ -4,10 +4,15 @@ import io.meerkat.standalone.cli.CommandFailedException;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.SiteException.Reason;
 import java.time.Duration;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
-/** The waits between the attempts at one request. */
+/** Waits between the attempts at one request, with exponential backoff and a limit on the total time. */
 public final class RetryDelays {
-    /** With a last attempt's own minutes, still well within the ten for which a site recognises a repeated event. */
+    /**
+     * Even with the last attempt's timeouts added, this is well within the ten minutes for which a site recognises a
+     * repeated event.
+     */
     public static final Duration USUAL = Duration.ofMinutes(2);
 
     private static final long FIRST_MILLIS = 250;
@@ -17,14 +22,18 @@ public final class RetryDelays {
     private final Duration total;
     private long start = System.nanoTime();
     private long pauseMillis = FIRST_MILLIS;
-    private String told = "";
+    private String lastCause = "";
+
+    public RetryDelays(Terminal terminal) {
+        this(terminal, USUAL);
+    }
 
     public RetryDelays(Terminal terminal, Duration total) {
         this.terminal = terminal;
         this.total = total;
     }
 
-    /** Has the whole time count again from now. */
+    /** Restarts the limit on the total time. */
     public void renew() {
         start = System.nanoTime();
     }
@@ -38,8 +47,8 @@ public final class RetryDelays {
             throw failure;
         }
         String cause = String.valueOf(failure.getMessage()).replace("\n", "; ");
-        if (!cause.equals(told)) {
-            told = cause;
+        if (!cause.equals(lastCause)) {
+            lastCause = cause;
             terminal.note("Trying again: " + cause);
         }
         pauseMillis = Math.min(LONGEST_MILLIS, 2 * pauseMillis);
@@ -52,6 +61,25 @@ public final class RetryDelays {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CommandFailedException("stopped while waiting to try again", e);
+        }
+    }
+
+    /** Repeats an attempt until it succeeds, is refused, or the time is used up. */
+    public <T> T retry(Supplier<T> attempt) {
+        return retry(attempt, failure -> true);
+    }
+
+    /** Repeats the attempt only after the failures that the predicate accepts. */
+    public <T> T retry(Supplier<T> attempt, Predicate<SiteException> mayPass) {
+        while (true) {
+            try {
+                return attempt.get();
+            } catch (SiteException e) {
+                if (!mayPass.test(e)) {
+                    throw e;
+                }
+                waitAfter(e);
+            }
         }
     }
 }

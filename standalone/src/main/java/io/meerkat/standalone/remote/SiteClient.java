@@ -23,7 +23,7 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** A running Meerkat, at one address or at those of its services. Every failure is a {@link SiteException}. */
+/** Calls a running Meerkat, at one address or at those of its services. Every failure is a {@link SiteException}. */
 public final class SiteClient {
     private static final int PAGE = 1000;
     private static final String FIVE_PORTS = "--url=http://127.0.0.1:808{1..5}";
@@ -32,22 +32,26 @@ public final class SiteClient {
     private final String token;
 
     /** Where each service was last found. */
-    private final Map<String, String> homes = new HashMap<>();
+    private final Map<String, String> addressByService = new HashMap<>();
 
-    SiteClient(List<String> addresses, String token) {
+    public SiteClient(List<String> addresses, String token) {
         this.addresses = addresses;
         this.token = token;
     }
 
-    /** The body of the answer, from the first address that has the route. Those before it have done nothing. */
+    /**
+     * Tries each address until one has the route, and returns its answer's body. An address is skipped only if it
+     * surely did nothing.
+     */
     public InputStream open(ApiRequest request) {
         List<String> candidates = new ArrayList<>(addresses);
-        Collections.rotate(candidates, -Math.max(0, addresses.indexOf(homes.getOrDefault(request.service(), ""))));
+        Collections.rotate(
+                candidates, -Math.max(0, addresses.indexOf(addressByService.getOrDefault(request.service(), ""))));
         List<SiteException> misses = new ArrayList<>();
         for (String address : candidates) {
             try {
                 InputStream body = new ApiExchange(address, token, request).open();
-                homes.put(request.service(), address);
+                addressByService.put(request.service(), address);
                 return body;
             } catch (SiteException e) {
                 if (e.reason() != Reason.UNREACHABLE && e.reason() != Reason.NOT_HERE) {
@@ -67,9 +71,9 @@ public final class SiteClient {
             answer.object();
             return answer;
         } catch (IOException e) {
-            throw ApiExchange.unanswered(home(request), e);
+            throw ApiExchange.unanswered(addressOf(request), e);
         } catch (BadInputException e) {
-            throw new SiteException(Reason.IN_DOUBT, home(request) + " did not answer with Meerkat's JSON");
+            throw new SiteException(Reason.IN_DOUBT, addressOf(request) + " did not answer with Meerkat's JSON");
         }
     }
 
@@ -80,7 +84,8 @@ public final class SiteClient {
         do {
             Node page = call(list.with("limit", Math.min(PAGE, left)).with("cursor", cursor));
             if (!page.get("items").isPresent()) {
-                throw new SiteException(Reason.NOT_HERE, home(list) + " did not answer with one of Meerkat's lists");
+                throw new SiteException(
+                        Reason.NOT_HERE, addressOf(list) + " did not answer with one of Meerkat's lists");
             }
             for (Node item : page.get("items").items()) {
                 left--;
@@ -118,15 +123,15 @@ public final class SiteClient {
         }
     }
 
-    private String home(ApiRequest request) {
-        return Objects.requireNonNull(homes.get(request.service()));
+    private String addressOf(ApiRequest request) {
+        return Objects.requireNonNull(addressByService.get(request.service()));
     }
 
     private SiteException notFound(ApiRequest request, List<SiteException> misses) {
         String causes = misses.stream().map(SiteException::getMessage).collect(Collectors.joining("\n"));
         String advice = "";
         // Once something has answered, the addresses are not what is wrong.
-        if (!homes.containsKey(request.service())) {
+        if (!addressByService.containsKey(request.service())) {
             advice = misses.stream().allMatch(miss -> miss.reason() == Reason.UNREACHABLE)
                     ? "\nStart Meerkat with 'meerkat up', or say where it runs with --url or "
                             + SiteOptions.URL_VARIABLE + ". For five services on their own ports: " + FIVE_PORTS

@@ -11,9 +11,9 @@ public final class SiteException extends CommandFailedException {
     public enum Reason {
         /** No connection was made, so nothing was done. */
         UNREACHABLE,
-        /** What answers there is another service, or not Meerkat. */
+        /** Another service, or something other than Meerkat, answered at that address. */
         NOT_HERE,
-        /** The site did nothing, and asks for time. */
+        /** The site did nothing, and asks the client to try again later. */
         BUSY,
         /** There was no answer, or one that leaves open whether the request took effect. */
         IN_DOUBT,

@@ -6,7 +6,7 @@ import io.meerkat.standalone.cli.Terminal;
 import java.util.List;
 import java.util.Locale;
 
-/** A page under construction. Markup comes only from templates, and whatever fills their {@code {}} stays text. */
+/** Builds a page. Markup comes only from templates, and the values that fill their {@code {}} are escaped. */
 final class Html {
     private static final int LONGEST_TEXT = 400;
 

@@ -16,11 +16,11 @@ final class ReportPage {
     /** Every report starts with this, which tells it from a file that must not be replaced. */
     static final String START = "<!DOCTYPE html>\n<!-- A report of meerkat backtest -->\n";
 
-    private static final int MOST_RULES = 200;
-    private static final int MOST_MODELS = 12;
-    private static final int MOST_KEYS = 10;
-    private static final int MOST_FILES = 3;
-    private static final int MOST_LINES = 60;
+    private static final int MAX_RULES = 200;
+    private static final int MAX_MODELS = 12;
+    private static final int MAX_KEYS = 10;
+    private static final int MAX_FILES = 3;
+    private static final int MAX_LINES = 60;
 
     private final Html html = new Html();
     private final ChartPeriod period;
@@ -36,10 +36,10 @@ final class ReportPage {
 
     void head(List<Path> files, BacktestSummary summary, List<RuleResults> rules) {
         String names = files.stream()
-                        .limit(MOST_FILES)
+                        .limit(MAX_FILES)
                         .map(file -> String.valueOf(file.getFileName()))
                         .collect(Collectors.joining(", "))
-                + (files.size() > MOST_FILES ? " and " + (files.size() - MOST_FILES) + " more" : "");
+                + (files.size() > MAX_FILES ? " and " + (files.size() - MAX_FILES) + " more" : "");
         String script = ReportAssets.script();
         html.add(START + """
                 <html lang="en" data-zone="UTC"><head><meta charset="utf-8">
@@ -66,12 +66,12 @@ final class ReportPage {
                 "</dl>\n<noscript><p class=\"note\">The charts need JavaScript. All else is here without it.</p></noscript>\n");
     }
 
-    void warnings(Terminal.Warned warned) {
-        if (warned.count() > 0) {
+    void warnings(Terminal.WarningLog warningLog) {
+        if (warningLog.count() > 0) {
             html.add("<section class=\"warnings\"><h2>Warnings</h2><ul>");
-            warned.first().forEach(warning -> html.add("<li>{}</li>\n", warning));
+            warningLog.first().forEach(warning -> html.add("<li>{}</li>\n", warning));
             html.add("</ul>");
-            leftOut(warned.count() - warned.first().size(), "The command printed them all.");
+            leftOut(warningLog.count() - warningLog.first().size(), "The command printed them all.");
             html.add("</section>\n");
         }
     }
@@ -81,7 +81,7 @@ final class ReportPage {
         html.table(
                 List.of("Rule", "#Fired", "#Keys", "#In alarm", "#Still active", "#First", "#Last"),
                 rules.stream()
-                        .limit(MOST_RULES)
+                        .limit(MAX_RULES)
                         .map(rule -> List.of(
                                 rule.rule.name(),
                                 Html.number(rule.total.firings),
@@ -91,7 +91,7 @@ final class ReportPage {
                                 rule.total.firings == 0 ? "" : Html.time(rule.total.first),
                                 rule.total.firings == 0 ? "" : Html.time(rule.total.last)))
                         .toList());
-        leftOut(rules.size() - MOST_RULES, "None fired more often than these.");
+        leftOut(rules.size() - MAX_RULES, "None fired more often than these.");
         if (rules.size() > detailed) {
             html.note("Only the " + detailed + " rules that fired most are shown below.");
         }
@@ -104,8 +104,8 @@ final class ReportPage {
                 .lines()
                 .filter(line -> !line.startsWith("kind: ") && !line.startsWith("name: "))
                 .toList();
-        lines.stream().limit(MOST_LINES).forEach(line -> html.add("{}\n", line));
-        html.add(lines.size() > MOST_LINES ? "…</pre>\n" : "</pre>\n");
+        lines.stream().limit(MAX_LINES).forEach(line -> html.add("{}\n", line));
+        html.add(lines.size() > MAX_LINES ? "…</pre>\n" : "</pre>\n");
         if (rule.total.firings == 0) {
             html.add(
                     "<p>{}</p>\n",
@@ -119,7 +119,7 @@ final class ReportPage {
                             : "<p class=\"legend\"><span><i class=\"firing\"></i>raised</span>"
                                     + "<span><i class=\"alarm\"></i>alarm active</span></p>\n");
         }
-        List<Map.Entry<String, RuleResults.Counts>> busiest = rule.busiest(MOST_KEYS);
+        List<Map.Entry<String, RuleResults.Counts>> busiest = rule.busiest(MAX_KEYS);
         for (KeyChart chart : charts) {
             long firings = busiest.stream()
                     .filter(key -> key.getKey().equals(chart.key))
@@ -141,8 +141,8 @@ final class ReportPage {
     }
 
     void models(List<ModelResults> models) {
-        models.stream().limit(MOST_MODELS).forEach(fits -> fits.writeTo(html));
-        leftOut(models.size() - MOST_MODELS, "--fits FILE has the fits of every model.");
+        models.stream().limit(MAX_MODELS).forEach(fits -> fits.writeTo(html));
+        leftOut(models.size() - MAX_MODELS, "--fits FILE has the fits of every model.");
     }
 
     String finish() {

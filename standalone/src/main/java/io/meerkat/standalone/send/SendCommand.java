@@ -21,10 +21,8 @@ import java.net.HttpURLConnection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -41,8 +39,8 @@ import picocli.CommandLine.Parameters;
             "  meerkat send --input m30 --no-actions november.csv",
             "  echo '{\"type\": \"temperature\", \"source\": \"freezer-1\", \"celsius\": 9.1}' | meerkat send -"
         })
-public final class SendCommand implements Callable<Integer> {
-    /** As long as any id that an upload gives. */
+public final class SendCommand implements Runnable {
+    /** No id that an upload generates is longer than this one, so sizes are checked with it. */
     private static final String LONGEST_ID = UploadPosition.start(0).idOf(Long.MAX_VALUE);
 
     private final Terminal terminal;
@@ -82,51 +80,46 @@ public final class SendCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         if (act && noActions) {
             throw new BadInputException("--act", "cannot be combined with --no-actions");
         }
         UploadPosition resumed = resume == null ? null : UploadPosition.parse(resume);
         SiteClient site = options.site();
         probe(site);
-        FileOptions.Work work = work(site);
+        FileOptions.Resolved resolved = resolved(site);
         try (var readings = new SortedReadings()) {
-            EventTimes survey = read(work, readings);
+            EventTimes times = read(resolved, readings);
             if (!act && !noActions) {
-                survey.refuseOld();
+                times.refuseOld();
             }
-            if (resumed != null && resumed.total() != survey.events()) {
+            if (resumed != null && resumed.total() != times.events()) {
                 throw new BadInputException(
                         "--resume",
                         "that upload had " + count(resumed.total(), "event") + ", and these files have "
-                                + survey.events());
+                                + times.events());
             }
-            survey.warnings().forEach(terminal::warn);
-            UploadPosition start = resumed != null ? resumed : UploadPosition.start(survey.events());
+            times.warnings().forEach(terminal::warn);
+            UploadPosition start = resumed != null ? resumed : UploadPosition.start(times.events());
             new Upload(site, !noActions, start, terminal).send(readings);
             terminal.result("Sent " + (resumed == null ? "" : "the last " + (start.total() - start.accepted()) + " of ")
-                    + count(start.total(), "event") + survey.span() + (noActions ? ", with no actions." : "."));
+                    + count(start.total(), "event") + times.span() + (noActions ? ", with no actions." : "."));
         }
-        return ExitCode.OK;
     }
 
-    /** An empty list tries the address and the token before a long file is read. Only a busy site is waited for. */
+    /**
+     * Posts no events, to check the address and the token before a long file is read. It retries only if the site is
+     * busy.
+     */
     private void probe(SiteClient site) {
-        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
-        while (true) {
-            try {
-                Upload.post(site, "[]", 0, !noActions);
-                return;
-            } catch (SiteException e) {
-                if (e.reason() != SiteException.Reason.BUSY && e.status() != HttpURLConnection.HTTP_UNAVAILABLE) {
-                    throw e;
-                }
-                patience.waitAfter(e);
-            }
-        }
+        new RetryDelays(terminal)
+                .retry(
+                        () -> Upload.post(site, "[]", 0, !noActions),
+                        e -> e.reason() == SiteException.Reason.BUSY
+                                || e.status() == HttpURLConnection.HTTP_UNAVAILABLE);
     }
 
-    private FileOptions.Work work(SiteClient site) {
+    private FileOptions.Resolved resolved(SiteClient site) {
         if (!definitions.isEmpty()) {
             return FileOptions.resolve(
                     definitions,
@@ -134,7 +127,7 @@ public final class SendCommand implements Callable<Integer> {
                     found -> new DataFiles(FileOptions.inputAmong(found, input), skipBadRows, terminal));
         }
         var reader = new DataFiles(input == null ? null : registered(input, site), skipBadRows, terminal);
-        return new FileOptions.Work(List.of(), reader.distinct(operands), reader);
+        return new FileOptions.Resolved(List.of(), reader.distinct(operands), reader);
     }
 
     private static InputDefinition registered(String name, SiteClient site) {
@@ -149,29 +142,29 @@ public final class SendCommand implements Callable<Integer> {
         }
     }
 
-    private EventTimes read(FileOptions.Work work, SortedReadings readings) {
-        var survey = new EventTimes();
+    private EventTimes read(FileOptions.Resolved resolved, SortedReadings readings) {
+        var times = new EventTimes();
         try {
-            for (Path file : work.files()) {
-                work.reader()
+            for (Path file : resolved.files()) {
+                resolved.reader()
                         .read(
                                 file,
                                 /* needsTimes= */ false,
                                 reading -> {
                                     checkSize(reading);
-                                    survey.add(reading, System.currentTimeMillis());
+                                    times.add(reading, System.currentTimeMillis());
                                     readings.add(reading);
                                 });
             }
         } catch (BadInputException e) {
             boolean lacksInput =
-                    work.reader().input() == null && e.problem().cause().contains("needs an input");
+                    resolved.reader().input() == null && e.problem().cause().contains("needs an input");
             throw lacksInput
                     ? new BadInputException(
                             e.getMessage() + "\n\nName an input of the site with --input, or one in a file with -f.")
                     : e;
         }
-        return survey;
+        return times;
     }
 
     /** A file may hold a larger event than a site takes, which would stop the upload half-way. */

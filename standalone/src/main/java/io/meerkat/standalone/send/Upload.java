@@ -23,33 +23,34 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Posts events in order, one request at a time. Each has an id, so a request whose fate is in doubt can be repeated:
- * the site counts an event once that it has seen in the last ten minutes. For one without a usable time it remembers
- * only ten seconds, so such a request is repeated only if it surely did nothing.
+ * Posts events in order, one request at a time. Each event has an id, and a site ignores an event that it has seen in
+ * the last ten minutes, so a request with an unknown outcome can be repeated. The site remembers an event without a
+ * usable time for only ten seconds, so a request with one is repeated only if it surely did nothing.
  */
 final class Upload {
-    private static final int MOST_EVENTS = 2_000;
+    private static final int MAX_EVENTS = 2_000;
     private static final int TOO_MANY_REQUESTS = 429;
 
     /** Far under a site's own limit, and under that of a usual proxy. */
-    private static final int MOST_CHARACTERS = 256 << 10;
+    private static final int MAX_CHARACTERS = 256 << 10;
 
     private final SiteClient site;
     private final boolean actions;
     private final Terminal terminal;
     private final ProgressLine progress;
     private final List<Encoded> waiting = new ArrayList<>();
-    private UploadPosition bookmark;
+    private UploadPosition position;
     private long offered;
     private long characters;
-    private int mostEvents = MOST_EVENTS;
+    private int mostEvents = MAX_EVENTS;
     private @Nullable Long acceptedUpTo;
 
     /** How many of the waiting events have been in a request that may have been stored. */
     private int inDoubt;
 
-    // Each thread writes its own and then reads the other's, so no request goes out that the account does not cover.
-    private volatile String accountIfStopped = "";
+    // The sender writes the summary and then reads the flag, and the shutdown hook does the reverse. So no request goes
+    // out that the printed summary does not cover.
+    private volatile String summaryIfStopped = "";
     private volatile boolean stopped;
 
     private record Encoded(String json, @Nullable Long time, boolean repeatable) {}
@@ -58,17 +59,18 @@ final class Upload {
         this.site = site;
         this.actions = actions;
         this.terminal = terminal;
-        this.bookmark = start;
+        this.position = start;
         this.progress = new ProgressLine(terminal, "Sending", start.total());
     }
 
-    /** Refuses an answer that is not a receiver's, as anything at a wrong address might give. */
-    static void post(SiteClient site, String events, int count, boolean actions) {
+    /** Posts the events, and refuses an answer that is not a receiver's, as might come from a wrong address. */
+    static Node post(SiteClient site, String events, int count, boolean actions) {
         Node answer = site.call(ApiRequest.of("POST", "/events", events).with("actions", actions ? null : "false"));
         if (Values.toNumber(answer.get("accepted").value()) != count) {
             throw new CommandFailedException(
                     "what answers there is not Meerkat: it does not say that it accepted the events");
         }
+        return answer;
     }
 
     static Reading withId(Reading reading, String id) {
@@ -77,36 +79,39 @@ final class Upload {
                 : new Reading(id, reading.type(), reading.source(), reading.time(), reading.data());
     }
 
-    /** Sends those after the bookmark. If the process is stopped meanwhile, as by Ctrl-C, it says how far it came. */
+    /**
+     * Sends the readings after the start position. If the process is stopped meanwhile, as by Ctrl-C, prints how far it
+     * came.
+     */
     void send(SortedReadings readings) {
-        accountIfStopped = account(0);
-        var farewell = new Thread(() -> {
+        summaryIfStopped = summary(0);
+        var shutdownHook = new Thread(() -> {
             stopped = true;
-            terminal.error("stopped\n" + accountIfStopped);
+            terminal.error("stopped\n" + summaryIfStopped);
         });
-        Runtime.getRuntime().addShutdownHook(farewell);
+        Runtime.getRuntime().addShutdownHook(shutdownHook);
         try {
             readings.forEach(this::add);
             flush();
         } finally {
             try {
-                Runtime.getRuntime().removeShutdownHook(farewell);
+                Runtime.getRuntime().removeShutdownHook(shutdownHook);
             } catch (IllegalStateException alreadyStopping) {
-                // The hook has the last word.
+                // The process is already stopping, and the hook prints the summary.
             }
         }
     }
 
     private void add(Reading reading) {
-        if (++offered <= bookmark.accepted()) {
+        if (++offered <= position.accepted()) {
             acceptedUpTo = reading.time();
             return;
         }
-        String json = Json.write(withId(reading, bookmark.idOf(offered)).toDocument());
+        String json = Json.write(withId(reading, position.idOf(offered)).toDocument());
         boolean repeatable = reading.time() != null && !reading.hasWrongClock(System.currentTimeMillis());
         waiting.add(new Encoded(json, reading.time(), repeatable));
         characters += json.length();
-        if (waiting.size() >= MOST_EVENTS || characters >= MOST_CHARACTERS) {
+        if (waiting.size() >= MAX_EVENTS || characters >= MAX_CHARACTERS) {
             flush();
         }
     }
@@ -117,17 +122,17 @@ final class Upload {
                 postSome();
             }
         } catch (CommandFailedException e) {
-            throw new CommandFailedException(e.getMessage() + "\n" + account(inDoubt), e);
+            throw new CommandFailedException(e.getMessage() + "\n" + summary(inDoubt), e);
         }
         characters = 0;
     }
 
     private void postSome() {
-        var patience = new RetryDelays(terminal, RetryDelays.USUAL);
+        var delays = new RetryDelays(terminal);
         while (true) {
             List<Encoded> batch = waiting.subList(0, Math.min(mostEvents, waiting.size()));
             try {
-                accountIfStopped = account(Math.max(inDoubt, batch.size()));
+                summaryIfStopped = summary(Math.max(inDoubt, batch.size()));
                 if (stopped) {
                     RetryDelays.pause(RetryDelays.USUAL);
                 }
@@ -143,38 +148,38 @@ final class Upload {
                 }
                 // An overload lasts as long as the deciders need. Only events in doubt must be repeated soon.
                 if (e.status() == TOO_MANY_REQUESTS && inDoubt == 0) {
-                    patience.renew();
+                    delays.renew();
                 }
                 if (e.status() == HttpURLConnection.HTTP_ENTITY_TOO_LARGE && batch.size() > 1) {
                     mostEvents = batch.size() / 2;
                 } else {
-                    patience.waitAfter(e);
+                    delays.waitAfter(e);
                 }
             }
         }
     }
 
     private void accept(List<Encoded> batch) {
-        bookmark = bookmark.after(batch.size());
+        position = position.after(batch.size());
         acceptedUpTo = batch.get(batch.size() - 1).time();
         inDoubt = Math.max(0, inDoubt - batch.size());
         batch.clear();
-        progress.accept(bookmark.accepted());
+        progress.accept(position.accepted());
     }
 
-    private String account(int doubtful) {
-        long unsent = bookmark.total() - bookmark.accepted() - doubtful;
-        String account = "Of " + count(bookmark.total(), "event") + " in time order, accepted: " + bookmark.accepted()
+    private String summary(int doubtful) {
+        long unsent = position.total() - position.accepted() - doubtful;
+        String summary = "Of " + count(position.total(), "event") + " in time order, accepted: " + position.accepted()
                 + (acceptedUpTo == null ? "" : ", up to " + Times.format(acceptedUpTo))
                 + (doubtful == 0 ? "" : "; perhaps accepted: the next " + doubtful)
-                + "; not sent: " + unsent + ".\nTo go on, repeat the command with --resume " + bookmark;
+                + "; not sent: " + unsent + ".\nTo go on, repeat the command with --resume " + position;
         if (doubtful == 0) {
-            return account;
+            return summary;
         }
-        return account
+        return summary
                 + (waiting.subList(0, doubtful).stream().allMatch(Encoded::repeatable)
                         ? "\nThose in doubt count once if that is within ten minutes of their first attempt."
                         : "\nThose in doubt could then count twice, as some have no usable time. To pass over them, use"
-                                + " --resume " + bookmark.after(doubtful));
+                                + " --resume " + position.after(doubtful));
     }
 }

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where an upload stands. It prints as what {@code --resume} takes.
+ * How far an upload has come. It prints in the form that {@code --resume} takes.
  *
  * @param upload starts the ids that it gives to events, so that a resumed upload gives the same ones
  * @param total how many events the files have, by which other files are told from them

@@ -7,7 +7,8 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.definitions.Definitions;
 import io.meerkat.replication.following.Follower;
 import io.meerkat.standalone.cli.CommandFailedException;
-import io.meerkat.standalone.cli.Plan;
+import io.meerkat.standalone.cli.DefinitionId;
+import io.meerkat.standalone.cli.RegistrationPlan;
 import io.meerkat.standalone.cli.Terminal;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,7 @@ final class Registration {
     Registration(List<Definition> definitions, Terminal terminal) {
         this.definitions = definitions;
         this.terminal = terminal;
-        Plan.rehearse(definitions, new Catalog());
+        RegistrationPlan.simulate(definitions, new Catalog());
     }
 
     void applyTo(Definitions stored) {
@@ -33,20 +34,20 @@ final class Registration {
         for (Kind kind : Kind.values()) {
             stored.list(kind).forEach(catalog::restore);
         }
-        List<Plan.Step> changes = Plan.rehearse(definitions, catalog).steps().stream()
+        List<RegistrationPlan.Step> changes = RegistrationPlan.simulate(definitions, catalog).steps().stream()
                 .filter(step -> !(step.outcome() instanceof Outcome.Unchanged))
                 .toList();
         changes.forEach(step -> register(step, stored));
         terminal.note("Definitions: %d new or changed, %d as they were."
                 .formatted(changes.size(), definitions.size() - changes.size()));
         for (Definition definition : definitions) {
-            Plan.missing(definition, catalog)
-                    .forEach(warning -> terminal.warn(Plan.Name.of(definition) + ": " + warning));
+            RegistrationPlan.missing(definition, catalog)
+                    .forEach(warning -> terminal.warn(DefinitionId.of(definition) + ": " + warning));
         }
     }
 
-    private void register(Plan.Step step, Definitions stored) {
-        Plan.Name name = Plan.Name.of(step.definition());
+    private void register(RegistrationPlan.Step step, Definitions stored) {
+        DefinitionId name = DefinitionId.of(step.definition());
         if (stored.put(step.definition(), null).outcome() instanceof Outcome.Refused refusal) {
             throw new CommandFailedException(name + ": " + refusal.problem().describe());
         }

@@ -33,7 +33,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.NestedExceptionUtils;
 
-/** The five services, running. */
+/** The five services, running in this process. */
 public final class Server implements AutoCloseable {
     /** These would report a failed start three times over, where the command says it once. */
     private static final List<String> START_FAILURE_LOGGERS = List.of(
@@ -75,7 +75,7 @@ public final class Server implements AutoCloseable {
         return server;
     }
 
-    /** Where a client on this machine finds it. */
+    /** The address at which a client on this machine reaches the server. */
     public URI address() {
         Binder settings = Binder.get(context.getEnvironment());
         InetAddress bound = settings.bind("server.address", InetAddress.class).orElse(null);
@@ -102,9 +102,9 @@ public final class Server implements AutoCloseable {
     }
 
     /** Waits that long, or less if the process is told to stop or this thread is interrupted. */
-    public boolean stopsWithin(Duration patience) {
+    public boolean stopsWithin(Duration timeout) {
         try {
-            return stopping.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+            return stopping.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             // The interrupt is taken as the request to stop. Left set, it would cut short the saving of state.
             stopping.countDown();

@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 
-/** What the one process adds to the five services. */
+/** The beans that {@code meerkat up} needs beyond those of the five services. */
 @Configuration(proxyBeanMethods = false)
 class StandaloneConfiguration {
     /** The property whose value is the {@link Registration} itself. */

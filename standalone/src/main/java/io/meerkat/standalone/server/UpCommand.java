@@ -7,10 +7,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -30,7 +28,7 @@ import picocli.CommandLine.Unmatched;
             "  meerkat up --port 9090 --data-dir farm-data -f examples/vertical-farm",
             "  meerkat up --restore farm.backup --meerkat.retention=200MB"
         })
-public final class UpCommand implements Callable<Integer> {
+public final class UpCommand implements Runnable {
     private final Terminal terminal;
 
     @Spec
@@ -60,7 +58,7 @@ public final class UpCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         List<Path> paths = new ArrayList<>(definitions);
         List<String> rest = new ArrayList<>();
         for (String argument : others) {
@@ -83,6 +81,5 @@ public final class UpCommand implements Callable<Integer> {
             terminal.note("Its data is in " + server.dataDir() + ". Ctrl-C stops it.");
             server.awaitStop();
         }
-        return ExitCode.OK;
     }
 }

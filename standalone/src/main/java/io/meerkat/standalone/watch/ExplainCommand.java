@@ -9,11 +9,9 @@ import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.ApiRequest;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -23,7 +21,7 @@ import picocli.CommandLine.Parameters;
         name = "explain",
         description = "Say why a rule of a running site has or has not fired.",
         footer = {"  meerkat explain freezer-warm", "  meerkat explain freezer-warm freezer-1 --json"})
-public final class ExplainCommand implements Callable<Integer> {
+public final class ExplainCommand implements Runnable {
     private final Terminal terminal;
 
     @Parameters(index = "0", paramLabel = "RULE", description = "The rule's name.")
@@ -47,7 +45,7 @@ public final class ExplainCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         Node answer = options.site()
                 .call(ApiRequest.get(ApiRequest.routeOf(Kind.RULE, rule) + "/explain")
                         .with("key", key));
@@ -59,7 +57,6 @@ public final class ExplainCommand implements Callable<Integer> {
         answer.get("warnings").items(Node::text).stream()
                 .filter(warning -> !answer.get("summary").text().contains(warning))
                 .forEach(terminal::warn);
-        return ExitCode.OK;
     }
 
     private void describe(Node answer) {

@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that choose among composite events, and among what follows from them. */
+/** The options that filter composite events, alarms and executions. */
 final class FilterOptions {
     @Option(names = "--rule", paramLabel = "NAME", description = "Only those of this rule.")
     @Nullable
@@ -51,7 +51,10 @@ final class FilterOptions {
         return limit == null ? fallback : limit;
     }
 
-    /** What the site says of a name that it does not have. Where its owner cannot be asked, the name may be right. */
+    /**
+     * Returns the site's message if it has no definition of that name. If the service cannot be reached, the name is
+     * assumed to be right.
+     */
     static Optional<String> whyUnknown(Kind kind, @Nullable String name, SiteClient site) {
         try {
             if (name != null) {

@@ -6,9 +6,9 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
-import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Nouns;
-import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.cli.YamlText;
 import io.meerkat.standalone.remote.ApiRequest;
@@ -20,12 +20,10 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -47,7 +45,7 @@ import picocli.CommandLine.Spec;
             "  meerkat get executions --status failed",
             "  meerkat get thresholds road --key ring-road"
         })
-public final class GetCommand implements Callable<Integer> {
+public final class GetCommand implements Runnable {
     private static final int NEWEST_SHOWN = 50;
     private static final String DEFINITIONS = "definitions";
     private static final List<String> FILTERS =
@@ -95,7 +93,7 @@ public final class GetCommand implements Callable<Integer> {
     private boolean all;
 
     @Mixin
-    private Format.Options formats = new Format.Options();
+    private OutputFormat.Options formats = new OutputFormat.Options();
 
     @Mixin
     private SiteOptions options = new SiteOptions();
@@ -112,12 +110,12 @@ public final class GetCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public void run() {
         if (what == null) {
             throw new BadInputException("say what to get: " + String.join(", ", NOUNS));
         }
         String noun = Nouns.oneOf(what, NOUNS);
-        Format format = formats.chosen();
+        OutputFormat format = formats.chosen();
         if (noun.equals(DEFINITIONS) || Nouns.kind(noun).isPresent()) {
             check(noun, filter -> false, !noun.equals(DEFINITIONS));
             showDefinitions(Nouns.kind(noun).map(List::of).orElse(List.of(Kind.values())), format);
@@ -129,10 +127,9 @@ public final class GetCommand implements Callable<Integer> {
         if (shown == 0) {
             terminal.note("No " + noun + " were found.");
         }
-        return ExitCode.OK;
     }
 
-    /** A filter that was passed over in silence would make a whole list look like a chosen part. */
+    /** Refuses a filter that does not apply, since ignoring it would make the whole list look like a filtered one. */
     private void check(String noun, Predicate<String> takes, boolean takesNames) {
         List<String> given = FILTERS.stream()
                 .filter(spec.commandLine().getParseResult()::hasMatchedOption)
@@ -151,8 +148,8 @@ public final class GetCommand implements Callable<Integer> {
     }
 
     /** All are fetched before any is printed, so that a failure leaves no file that looks whole. */
-    private void showDefinitions(List<Kind> kinds, Format format) {
-        if (format == Format.CSV) {
+    private void showDefinitions(List<Kind> kinds, OutputFormat format) {
+        if (format == OutputFormat.CSV) {
             throw new BadInputException("--csv", "definitions come as YAML, or with --json as JSON");
         }
         SiteClient site = options.site();
@@ -166,7 +163,7 @@ public final class GetCommand implements Callable<Integer> {
                     .forEach(name -> found.add(site.call(ApiRequest.get(ApiRequest.routeOf(kind, name)))));
         }
         for (Node served : found) {
-            if (format == Format.JSON) {
+            if (format == OutputFormat.JSON) {
                 terminal.result(Json.write(served.value()));
             } else {
                 // Every document starts with a separator, so that the output of several calls can be joined.
@@ -184,12 +181,12 @@ public final class GetCommand implements Callable<Integer> {
         shown = found.size();
     }
 
-    private void show(Listing listing, Format format) {
+    private void show(Listing listing, OutputFormat format) {
         SiteClient site = options.site();
-        var table = new Table(terminal, format, listing.headings(format));
+        var table = new ResultTable(terminal, format, listing.headings(format));
         Predicate<Node> print = item -> {
             shown++;
-            if (format == Format.JSON) {
+            if (format == OutputFormat.JSON) {
                 terminal.result(Json.write(item.value()));
             } else {
                 listing.add(item, format, table);
@@ -203,7 +200,7 @@ public final class GetCommand implements Callable<Integer> {
             more = !cluster.get("replicas").items().stream().allMatch(print);
             problems = cluster.get("problems").items(Node::text);
         } else {
-            boolean brief = listing.isHistory() && format == Format.TABLE && !all;
+            boolean brief = listing.isHistory() && format == OutputFormat.TABLE && !all;
             long most = filters.limitOr(brief ? NEWEST_SHOWN : Long.MAX_VALUE);
             for (ApiRequest list : requests(listing, site)) {
                 more |= shown >= most || read(list, listing.isHistory(), most - shown, site, print);
@@ -226,7 +223,10 @@ public final class GetCommand implements Callable<Integer> {
         }
     }
 
-    /** Says whether some were left out. Of a history those are the oldest, though it is printed oldest first. */
+    /**
+     * Prints up to {@code most} items, and returns whether any were left out. A history keeps its newest, and prints
+     * them oldest first.
+     */
     private static boolean read(ApiRequest list, boolean isHistory, long most, SiteClient site, Predicate<Node> print) {
         if (!isHistory || most == Long.MAX_VALUE) {
             return site.forEachWhile(list, most, print);

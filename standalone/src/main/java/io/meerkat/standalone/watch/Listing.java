@@ -4,9 +4,9 @@ import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
 import io.meerkat.standalone.cli.CompositeRow;
-import io.meerkat.standalone.cli.Format;
 import io.meerkat.standalone.cli.Numbers;
-import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.ResultTable;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code get} shows as a table. */
+/** The lists that {@code get} shows as tables, each with the filters that it takes. */
 enum Listing {
     SOURCES("--limit"),
     ALARMS("--rule", "--key", "--limit"),
@@ -34,12 +34,12 @@ enum Listing {
         return filters.contains(filter);
     }
 
-    /** Whether it only ever grows, so that its newest part is what people want. */
+    /** Whether the list only ever grows, so that people usually want its newest part. */
     boolean isHistory() {
         return takes("--all");
     }
 
-    String[] headings(Format format) {
+    String[] headings(OutputFormat format) {
         return switch (this) {
             case SOURCES -> new String[] {"source", "type", "time", "data"};
             case ALARMS -> new String[] {"raised", "rule", "key", "severity", "state", "id", "message"};
@@ -51,9 +51,12 @@ enum Listing {
         };
     }
 
-    void add(Node item, Format format, Table table) {
+    void add(Node item, OutputFormat format, ResultTable table) {
         switch (this) {
-            case SOURCES -> table.add(cells(item, "source", "type", "time", "data"));
+            case SOURCES, CLUSTER ->
+                table.add(Stream.of(headings(format))
+                        .map(property -> cell(item, property))
+                        .toArray(String[]::new));
             case ALARMS ->
                 table.add(
                         cell(item, "raisedAt"),
@@ -77,12 +80,11 @@ enum Listing {
                         String.valueOf(item.get("attempts").items().size()),
                         cell(item, "reason"));
             case THRESHOLDS -> addThresholds(item, format, table);
-            case CLUSTER -> table.add(cells(item, "service", "name", "state", "uptime", "lag", "leases", "digest"));
         }
     }
 
     /** A row for each feature, with the threshold that rules use, whatever the latest fit proposed. */
-    private static void addThresholds(Node fit, Format format, Table table) {
+    private static void addThresholds(Node fit, OutputFormat format, ResultTable table) {
         boolean fallsBack = fit.get("fallback").isPresent();
         Map<String, Double> used = fit.get(fallsBack ? "fallback" : "inForce").entries(Node::number);
         Set<String> features = new LinkedHashSet<>(used.keySet());
@@ -94,20 +96,12 @@ enum Listing {
                     cell(fit, "key"),
                     cell(fit, "context"),
                     feature.isEmpty() ? null : feature,
-                    value == null ? null : format == Format.CSV ? Values.format(value) : Numbers.brief(value),
+                    value == null ? null : format == OutputFormat.CSV ? Values.format(value) : Numbers.brief(value),
                     value == null ? null : fallsBack ? "fallback" : cell(fit, "origin"),
                     cell(fit, "status"),
                     cell(fit, "samples"),
                     cell(fit, "time"));
         }
-    }
-
-    private static @Nullable String[] cells(Node item, String... properties) {
-        @Nullable String[] cells = new String[properties.length];
-        for (int i = 0; i < cells.length; i++) {
-            cells[i] = cell(item, properties[i]);
-        }
-        return cells;
     }
 
     private static @Nullable String cell(Node item, String property) {

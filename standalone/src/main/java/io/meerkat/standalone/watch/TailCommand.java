@@ -7,13 +7,12 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.standalone.cli.CompositeRow;
-import io.meerkat.standalone.cli.Format;
-import io.meerkat.standalone.cli.Table;
+import io.meerkat.standalone.cli.OutputFormat;
+import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.ApiRequest;
 import io.meerkat.standalone.remote.RetryDelays;
 import io.meerkat.standalone.remote.SiteClient;
-import io.meerkat.standalone.remote.SiteException;
 import io.meerkat.standalone.remote.SiteOptions;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -23,10 +22,8 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
 /** {@code meerkat tail}. */
@@ -41,11 +38,11 @@ import picocli.CommandLine.Mixin;
             "  meerkat tail --rule freezer-warm --key freezer-1 --since 2h",
             "  meerkat tail --json --limit 1"
         })
-public final class TailCommand implements Callable<Integer> {
+public final class TailCommand implements Runnable {
     /** A site sends a heartbeat every five seconds. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
 
-    /** Of the time, rule, key and state. */
+    /** The widths of the columns for time, rule, key and state. */
     private static final int[] USUAL_WIDTHS = {24, 20, 16, 8};
 
     private final Terminal terminal;
@@ -56,7 +53,7 @@ public final class TailCommand implements Callable<Integer> {
     private FilterOptions filters = new FilterOptions();
 
     @Mixin
-    private Format.Options formats = new Format.Options();
+    private OutputFormat.Options formats = new OutputFormat.Options();
 
     @Mixin
     private SiteOptions options = new SiteOptions();
@@ -66,12 +63,13 @@ public final class TailCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
-        Format format = formats.chosen();
+    public void run() {
+        OutputFormat format = formats.chosen();
         left = filters.limitOr(Long.MAX_VALUE);
         String since = filters.since();
         SiteClient site = options.site();
-        // "Now" would be a later moment at each connection, so it is fixed here: after the newest, or before the first.
+        // "Now" would move on at each reconnection and lose events, so the start is fixed here: after the newest
+        // composite event, or at the beginning if there is none.
         List<Node> newest = site.call(ApiRequest.get("/composites?order=newest&limit=1"))
                 .get("items")
                 .items();
@@ -84,7 +82,7 @@ public final class TailCommand implements Callable<Integer> {
                 .with("since", since != null ? since : Times.format(0))
                 .waiting(LONGEST_SILENCE);
         FilterOptions.whyUnknown(Kind.RULE, filters.rule, site).ifPresent(terminal::warn);
-        var table = new Table(terminal, format, CompositeRow.headings(format));
+        var table = new ResultTable(terminal, format, CompositeRow.headings(format));
         table.reserve(USUAL_WIDTHS);
         table.flush();
         terminal.note("Waiting for composite events. Ctrl-C stops it.");
@@ -95,7 +93,6 @@ public final class TailCommand implements Callable<Integer> {
             }
             follow(events, format, table);
         }
-        return ExitCode.OK;
     }
 
     private boolean wantsMore() {
@@ -103,17 +100,11 @@ public final class TailCommand implements Callable<Integer> {
     }
 
     private InputStream connect(SiteClient site, ApiRequest stream) {
-        var patience = new RetryDelays(terminal, ChronoUnit.MILLENNIA.getDuration());
-        while (true) {
-            try {
-                return site.open(lastId == null ? stream : stream.withHeaders(Map.of("Last-Event-ID", lastId)));
-            } catch (SiteException e) {
-                patience.waitAfter(e);
-            }
-        }
+        ApiRequest request = lastId == null ? stream : stream.withHeaders(Map.of("Last-Event-ID", lastId));
+        return new RetryDelays(terminal, ChronoUnit.MILLENNIA.getDuration()).retry(() -> site.open(request));
     }
 
-    private void follow(InputStream events, Format format, Table table) {
+    private void follow(InputStream events, OutputFormat format, ResultTable table) {
         String ending = "the site closed it";
         try (var in = new BufferedReader(new InputStreamReader(events, UTF_8))) {
             for (var event = ServerEvents.next(in); event != null; event = ServerEvents.next(in)) {
@@ -130,11 +121,11 @@ public final class TailCommand implements Callable<Integer> {
         RetryDelays.pause(Duration.ofMillis(250));
     }
 
-    private void show(ServerEvents.Event event, Format format, Table table) {
+    private void show(ServerEvents.Event event, OutputFormat format, ResultTable table) {
         if (event.name().equals("gap")) {
             terminal.warn(Node.root(Json.parse(event.data())).get("reason").text());
         } else if (event.name().isEmpty()) {
-            if (format == Format.JSON) {
+            if (format == OutputFormat.JSON) {
                 terminal.result(event.data());
             } else {
                 table.add(CompositeRow.of(Node.root(Json.parse(event.data()))).cells(format));

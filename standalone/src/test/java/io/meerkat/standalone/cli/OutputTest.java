@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.Documents;
-import io.meerkat.formats.document.Places;
+import io.meerkat.formats.document.LineIndex;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.value.Values;
 import java.io.ByteArrayInputStream;
@@ -39,7 +39,7 @@ class OutputTest {
         String printed = YamlText.of(document).lines().map(Terminal::printable).collect(Collectors.joining("\n"));
 
         try (Text yaml = Text.open(new ByteArrayInputStream(printed.getBytes(UTF_8)), Limits.DEFAULT)) {
-            assertThat(Documents.items(yaml, Limits.DEFAULT, Places.ofListItems())
+            assertThat(Documents.items(yaml, Limits.DEFAULT, LineIndex.ofListItems())
                             .get(0)
                             .value())
                     .as(printed)

@@ -24,7 +24,7 @@ class TerminalTest {
     void aLongTableKeepsEveryRowAndOneHeading() {
         var out = new ByteArrayOutputStream();
         var terminal = new Terminal(out, OutputStream.nullOutputStream());
-        var table = new Table(terminal, Format.TABLE, "n", "x");
+        var table = new ResultTable(terminal, OutputFormat.TABLE, "n", "x");
 
         for (int n = 1; n <= 1200; n++) {
             table.add(String.valueOf(n), "x");

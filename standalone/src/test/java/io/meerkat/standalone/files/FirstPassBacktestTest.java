@@ -26,7 +26,7 @@ class FirstPassBacktestTest {
     })
     void resultsComeOutOnlyIfAllAreThereAndInOrder(String times, long end, long room, String expected) {
         List<String> shown = new ArrayList<>();
-        try (var held = new HeldRows(cells -> shown.add(cells[0]), room)) {
+        try (var held = new BufferedRows(cells -> shown.add(cells[0]), room)) {
             var backtest = new Backtest(
                     DefinitionFiles.read("r.yaml", RULE), match -> held.add(new String[] {match.key()}), fit -> {});
             var rehearsal = new FirstPassBacktest(backtest, held, end);
@@ -36,7 +36,7 @@ class FirstPassBacktestTest {
             }
             assertThat(shown).isEmpty();
 
-            assertThat(rehearsal.adopt().isPresent()).isEqualTo(expected != null);
+            assertThat(rehearsal.finishIfValid().isPresent()).isEqualTo(expected != null);
             assertThat(String.join(" ", shown)).isEqualTo(expected == null ? "" : expected);
         }
     }

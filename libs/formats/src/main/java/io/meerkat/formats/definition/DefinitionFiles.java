@@ -3,7 +3,7 @@ package io.meerkat.formats.definition;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.Item;
-import io.meerkat.formats.document.Places;
+import io.meerkat.formats.document.LineIndex;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
 import io.meerkat.formats.text.TextFiles;
@@ -92,19 +92,19 @@ public final class DefinitionFiles {
     }
 
     private List<Definition> add(String file, InputStream in) {
-        Places places = Places.ofEverything();
+        LineIndex lineIndex = LineIndex.ofEverything();
         List<Item> items;
         try (Text text = Text.open(in, limits)) {
-            items = Documents.items(text, limits, places);
+            items = Documents.items(text, limits, lineIndex);
         }
         if (items.isEmpty()) {
             throw new BadInputException("there are no definitions in it");
         }
         for (Item item : items) {
             try {
-                register(item, (file.isEmpty() ? "" : file + ", ") + "line " + places.lineOf(item, "name"));
+                register(item, (file.isEmpty() ? "" : file + ", ") + "line " + lineIndex.lineOf(item, "name"));
             } catch (BadInputException e) {
-                throw Errors.moved(e, problem -> problem.atLine(places.lineOf(item, problem.field())));
+                throw Errors.moved(e, problem -> problem.atLine(lineIndex.lineOf(item, problem.field())));
             }
         }
         return definitions;

@@ -21,7 +21,10 @@ public final class MaskedDefinitions {
     private static final Set<String> PROTOCOLS = Set.of("http", "poll", "mqtt", "amqp", "kafka", "jdbc");
     private static final Set<String> HOLDERS = Set.of("steps", "finally", "from");
 
-    /** Named one by one, so that a property which a protocol gains is masked until somebody has thought about it. */
+    /**
+     * The properties that are shown. They are listed one by one, so that a new property is masked until somebody
+     * decides otherwise.
+     */
     private static final Set<String> HARMLESS = Set.of(
             "method",
             "mechanism",

@@ -21,15 +21,15 @@ public final class Documents {
     public static List<@Nullable Object> parse(byte[] bytes, Limits limits) {
         List<@Nullable Object> values = new ArrayList<>();
         try (Text text = Text.of(bytes, limits)) {
-            read(text, limits, Places.ofListItems()).forEach(document -> values.add(document.value()));
+            read(text, limits, LineIndex.ofListItems()).forEach(document -> values.add(document.value()));
         }
         return values;
     }
 
     /** Each document, or each of its items if it is a list. */
-    public static List<Item> items(Text text, Limits limits, Places places) {
-        return read(text, limits, places).stream()
-                .flatMap(document -> places.items(document, document.value()).stream())
+    public static List<Item> items(Text text, Limits limits, LineIndex lineIndex) {
+        return read(text, limits, lineIndex).stream()
+                .flatMap(document -> lineIndex.items(document, document.value()).stream())
                 .toList();
     }
 
@@ -40,17 +40,17 @@ public final class Documents {
                         && YAML_SEPARATOR.matcher(text.head()).find());
     }
 
-    private static List<Item> read(Text text, Limits limits, Places places) {
+    private static List<Item> read(Text text, Limits limits, LineIndex lineIndex) {
         if (!isJson(text)) {
             int most = limits.memoryBytes() == Long.MAX_VALUE ? Integer.MAX_VALUE : limits.longestText();
             String yaml = text.rest(most);
             if (yaml.length() > most) {
                 throw limits.tooMuchMemory("it is not JSON, and YAML may have " + most + " characters");
             }
-            return YamlReader.read(yaml, limits, places);
+            return YamlReader.read(yaml, limits, lineIndex);
         }
         List<Item> documents = new ArrayList<>();
-        JsonReader.documents(text, JsonReader.Dialect.TYPED, limits, places, documents::add);
+        JsonReader.documents(text, JsonReader.Dialect.TYPED, limits, lineIndex, documents::add);
         return documents;
     }
 }

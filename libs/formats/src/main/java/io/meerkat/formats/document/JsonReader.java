@@ -5,7 +5,7 @@ import io.meerkat.formats.LimitExceededException;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.UnreadableException;
 import io.meerkat.formats.text.Errors;
-import io.meerkat.formats.text.Rewindable;
+import io.meerkat.formats.text.RewindableReader;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Problem;
@@ -51,7 +51,7 @@ public final class JsonReader {
         @SuppressWarnings("ImmutableEnumChecker") // Never changed.
         private final List<JsonReadFeature> features;
 
-        /** By the longest text, of which a process has two or three. */
+        /** One factory for each limit on the length of a string. A process uses two or three such limits. */
         @SuppressWarnings("ImmutableEnumChecker") // Only a cache.
         private final Map<Integer, JsonFactory> factories = Collections.synchronizedMap(new HashMap<>());
 
@@ -81,16 +81,16 @@ public final class JsonReader {
 
     private final JsonParser in;
     private final Limits limits;
-    private final @Nullable Places places;
-    private final Footprint footprint;
+    private final @Nullable LineIndex lineIndex;
+    private final DocumentMeter footprint;
     private final long linesBefore;
     private long left;
 
-    private JsonReader(JsonParser in, Limits limits, @Nullable Places places, long firstLine) {
+    private JsonReader(JsonParser in, Limits limits, @Nullable LineIndex lineIndex, long firstLine) {
         this.in = in;
         this.limits = limits;
-        this.places = places;
-        this.footprint = new Footprint(limits);
+        this.lineIndex = lineIndex;
+        this.footprint = new DocumentMeter(limits);
         this.linesBefore = firstLine - 1;
     }
 
@@ -131,9 +131,10 @@ public final class JsonReader {
     }
 
     /** Hands over each document whole, however many events it holds, and notes where its parts were. */
-    public static void documents(Text text, Dialect dialect, Limits limits, Places places, Consumer<Item> consumer) {
+    public static void documents(
+            Text text, Dialect dialect, Limits limits, LineIndex lineIndex, Consumer<Item> consumer) {
         try (JsonParser in = dialect.factory(limits.longestText()).createParser(ObjectReadContext.empty(), text)) {
-            JsonReader reader = new JsonReader(in, limits, places, 1);
+            JsonReader reader = new JsonReader(in, limits, lineIndex, 1);
             while (reader.advance() != null) {
                 consumer.accept(reader.item(-1));
             }
@@ -148,7 +149,7 @@ public final class JsonReader {
             Limits limits,
             BadRows badRows,
             ObjLongConsumer<JsonReader> read) {
-        Rewindable lines = badRows.areSkipped() && isLines(text) ? new Rewindable(text, firstLine) : null;
+        RewindableReader lines = badRows.areSkipped() && isLines(text) ? new RewindableReader(text, firstLine) : null;
         JsonFactory factory = dialect.factory(limits.eventBytes());
         for (long from = firstLine; ; ) {
             long damaged = 0;
@@ -208,7 +209,7 @@ public final class JsonReader {
     Item item(long index, Supplier<@Nullable Object> read) {
         long line = line();
         long outer = left;
-        left = places == null ? limits.eventBytes() : Long.MAX_VALUE;
+        left = lineIndex == null ? limits.eventBytes() : Long.MAX_VALUE;
         try {
             Item item = new Item(read.get(), line, index);
             left = outer;
@@ -243,7 +244,7 @@ public final class JsonReader {
         JsonToken token = in.currentToken();
         spend(1);
         checkDepth(depth);
-        if (places != null) {
+        if (lineIndex != null) {
             footprint.addValue();
         }
         return switch (token) {
@@ -268,8 +269,8 @@ public final class JsonReader {
                 throw here(Problem.of("the property " + Errors.quote(name) + " is given twice"))
                         .toException();
             }
-            if (places != null) {
-                places.add(object, name, line());
+            if (lineIndex != null) {
+                lineIndex.add(object, name, line());
             }
             in.nextToken();
             object.put(name, value(depth + 1));
@@ -280,8 +281,8 @@ public final class JsonReader {
     private List<@Nullable Object> list(int depth) {
         List<@Nullable Object> list = new ArrayList<>();
         while (in.nextToken() != JsonToken.END_ARRAY) {
-            if (places != null) {
-                places.add(list, list.size(), line());
+            if (lineIndex != null) {
+                lineIndex.add(list, list.size(), line());
             }
             list.add(value(depth + 1));
         }
@@ -293,9 +294,12 @@ public final class JsonReader {
         return in.getString();
     }
 
-    /** Counts no more than the value's real size, and stops an oversized one before it is all in memory. */
+    /**
+     * Counts characters against the size limit, to stop an oversized value before it is all in memory. It never counts
+     * more than the value's real size.
+     */
     void spend(int characters) {
-        if (places != null) {
+        if (lineIndex != null) {
             footprint.addText(characters);
         }
         left -= characters;
@@ -322,7 +326,7 @@ public final class JsonReader {
                 .atColumn(place.getColumnNr());
         if (e instanceof StreamConstraintsException && cause.startsWith("String value length")) {
             String advice = "one text may have " + limits.longestText() + " characters";
-            boolean inDocument = places != null
+            boolean inDocument = lineIndex != null
                     && limits.longestText() > limits.eventBytes()
                     && limits.memoryBytes() < Long.MAX_VALUE;
             return Errors.atLine(inDocument ? limits.tooMuchMemory(advice) : limits.eventTooLarge(), problem.line());

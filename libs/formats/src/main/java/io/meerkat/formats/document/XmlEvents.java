@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.text.Errors;
-import io.meerkat.formats.text.Metered;
 import io.meerkat.formats.text.Text;
+import io.meerkat.formats.text.TokenLimitReader;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Problem;
 import java.util.HashSet;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The JDK's XML parser, made safe: it expands no entity, opens no file or URL, and holds no token of unbounded size. */
 final class XmlEvents {
     /** The parser keeps every name that it meets. */
-    private static final int MOST_NAMES = 5_000;
+    private static final int MAX_NAMES = 5_000;
 
     private static final Pattern DOCTYPE =
             Pattern.compile("(?s)(?>\\s++|<\\?.*?\\?>|<!--.*?-->){0,100}+(<!DOCTYPE[^>\\[]*+(?:\\[[^\\]]*+]\\s*+)?>)");
@@ -35,7 +35,7 @@ final class XmlEvents {
             "XML that declares entities, or has a DOCTYPE like this, is not read; remove it";
     private static final Pattern LIBRARY_DETAIL = Pattern.compile("(?s)^.*?Message: |JAXP\\d+: ");
 
-    private final Metered text;
+    private final TokenLimitReader text;
     private final XMLStreamReader in;
     private final long linesBefore;
     private final Set<String> names = new HashSet<>();
@@ -47,7 +47,7 @@ final class XmlEvents {
         source.startAt(start);
         this.linesBefore =
                 firstLine - 2 + (head.substring(0, start) + ".").lines().count();
-        this.text = new Metered(source, limits, "");
+        this.text = new TokenLimitReader(source, limits, "");
         Matcher doctype = DOCTYPE.matcher(head);
         if (doctype.lookingAt()) {
             if (doctype.group(1).contains("<!ENTITY")) {
@@ -128,8 +128,8 @@ final class XmlEvents {
     }
 
     private String count(String name) {
-        if (names.add(name) && names.size() > MOST_NAMES) {
-            throw Errors.atLine(line(), "the XML has more than " + MOST_NAMES + " different names");
+        if (names.add(name) && names.size() > MAX_NAMES) {
+            throw Errors.atLine(line(), "the XML has more than " + MAX_NAMES + " different names");
         }
         return name;
     }

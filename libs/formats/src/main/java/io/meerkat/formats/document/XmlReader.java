@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * elements are fields, a repeated child is a list, and text beside them is the field {@code value}.
  */
 public final class XmlReader {
-    /** Stands for an element that is or holds records, or that is repeated outside them, and so is no field. */
-    private static final Object GONE = new Object();
+    /** Marks an element that does not become a field, because it is or holds records, or is repeated outside them. */
+    private static final Object NOT_A_FIELD = new Object();
 
     private final XmlEvents in;
-    private final @Nullable Selection selection;
+    private final @Nullable RecordSelection selection;
     private final Limits limits;
-    private final HeldRecords held;
+    private final RecordBuffer held;
     private final BiConsumer<String, String> texts;
     private final List<Object> path = new ArrayList<>();
     private long records;
@@ -36,9 +36,9 @@ public final class XmlReader {
 
     private XmlReader(
             XmlEvents in,
-            @Nullable Selection selection,
+            @Nullable RecordSelection selection,
             Limits limits,
-            HeldRecords held,
+            RecordBuffer held,
             BiConsumer<String, String> texts) {
         this.in = in;
         this.selection = selection;
@@ -56,11 +56,11 @@ public final class XmlReader {
     public static void read(
             Text text,
             long firstLine,
-            @Nullable Selection selection,
+            @Nullable RecordSelection selection,
             Limits limits,
             BiConsumer<String, String> texts,
-            HeldRecords.Receiver receiver) {
-        try (var held = new HeldRecords(limits)) {
+            RecordBuffer.Receiver receiver) {
+        try (var held = new RecordBuffer(limits)) {
             new XmlReader(new XmlEvents(text, firstLine, limits), selection, limits, held, texts).document(firstLine);
             held.release(receiver);
         }
@@ -92,7 +92,7 @@ public final class XmlReader {
             throw limits.tooDeep();
         }
         long outer = size;
-        Object value = GONE;
+        Object value = NOT_A_FIELD;
         if (inRecord) {
             value = content(/* inRecord= */ true);
         } else if (isRecord()) {
@@ -102,9 +102,9 @@ public final class XmlReader {
         } else {
             held.enter();
             Object content = content(/* inRecord= */ false);
-            value = held.leave(content instanceof Map ? Node.root(content).object() : Map.of()) ? GONE : content;
+            value = held.leave(content instanceof Map ? Node.root(content).object() : Map.of()) ? NOT_A_FIELD : content;
         }
-        size = GONE.equals(value) ? outer : size;
+        size = NOT_A_FIELD.equals(value) ? outer : size;
         path.remove(path.size() - 1);
         return value;
     }
@@ -139,7 +139,7 @@ public final class XmlReader {
                 }
             }
         }
-        children.values().removeIf(GONE::equals);
+        children.values().removeIf(NOT_A_FIELD::equals);
         String text = written.toString().strip();
         boolean leaf = attributes.isEmpty() && children.isEmpty();
         texts.accept(leaf && !isRecord() ? name() : "value", text);
@@ -161,8 +161,8 @@ public final class XmlReader {
         Object value = element(inRecord);
         Object earlier = children.get(name);
         boolean unwanted = !inRecord && selection != null && !selection.named().contains(name);
-        if (GONE.equals(value) || GONE.equals(earlier) || (earlier != null && unwanted)) {
-            children.put(name, GONE);
+        if (NOT_A_FIELD.equals(value) || NOT_A_FIELD.equals(earlier) || (earlier != null && unwanted)) {
+            children.put(name, NOT_A_FIELD);
             size = before;
         } else if (earlier == null) {
             spend(name.length() + 4);

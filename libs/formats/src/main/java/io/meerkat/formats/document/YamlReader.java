@@ -37,7 +37,7 @@ final class YamlReader {
     private static final String QUOTE_IT = "put quotes around text that starts with or contains YAML's punctuation";
 
     /** Characters that aliases may repeat in all. A few lines of aliases to aliases could otherwise stand for gigabytes. */
-    private static final long MOST_REPEATED = 1 << 20;
+    private static final long MAX_REPEATED = 1 << 20;
 
     /** The parser copies its window for every block that a long scalar spans, so small blocks take quadratic time. */
     private static final int LARGEST_BLOCK = 1 << 20;
@@ -46,27 +46,27 @@ final class YamlReader {
 
     private final Iterator<Event> events;
     private final Limits limits;
-    private final Places places;
-    private final Footprint footprint;
+    private final LineIndex lineIndex;
+    private final DocumentMeter footprint;
     private final Map<String, Anchored> anchors = new HashMap<>();
     private long size;
     private long repeated;
     private int deepest;
     private long lastLine = 1;
 
-    private YamlReader(String text, Limits limits, Places places) {
+    private YamlReader(String text, Limits limits, LineIndex lineIndex) {
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(Integer.MAX_VALUE)
                 .setBufferSize(Math.min(text.length() + 2, LARGEST_BLOCK))
                 .build();
         this.events = new Parse(settings).parseString(text).iterator();
         this.limits = limits;
-        this.places = places;
-        this.footprint = new Footprint(limits);
+        this.lineIndex = lineIndex;
+        this.footprint = new DocumentMeter(limits);
     }
 
-    static List<Item> read(String text, Limits limits, Places places) {
-        YamlReader reader = new YamlReader(text, limits, places);
+    static List<Item> read(String text, Limits limits, LineIndex lineIndex) {
+        YamlReader reader = new YamlReader(text, limits, lineIndex);
         String invalid = text.stripLeading().startsWith("{") ? "not valid JSON or YAML: " : "not valid YAML: ";
         try {
             return reader.documents();
@@ -141,7 +141,7 @@ final class YamlReader {
         reach(depth - 1 + anchored.height(), alias);
         size += anchored.size();
         repeated += anchored.size();
-        if (repeated > MOST_REPEATED) {
+        if (repeated > MAX_REPEATED) {
             throw new LimitExceededException(
                     "aliases", at(alias.getStartMark(), "aliases repeat more than 1 MiB (the aliases limit)"));
         }
@@ -179,7 +179,7 @@ final class YamlReader {
             if (key.isPlain() && name.equals("<<")) {
                 merge(value, object, key);
             } else {
-                places.add(object, name, line(key));
+                lineIndex.add(object, name, line(key));
                 object.put(name, value);
             }
         }
@@ -202,7 +202,7 @@ final class YamlReader {
     private List<@Nullable Object> list(int depth) {
         List<@Nullable Object> list = new ArrayList<>();
         for (Event event = next(); event.getEventId() != Event.ID.SequenceEnd; event = next()) {
-            places.add(list, list.size(), line(event));
+            lineIndex.add(list, list.size(), line(event));
             list.add(value(event, depth + 1));
         }
         return list;

@@ -2,7 +2,7 @@ package io.meerkat.formats.event;
 
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.JsonReader;
-import io.meerkat.formats.document.Places;
+import io.meerkat.formats.document.LineIndex;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ final class Base64Data {
         List<@Nullable Object> values = new ArrayList<>();
         try (Text text = Text.of(payload, limits)) {
             JsonReader.documents(
-                    text, JsonReader.Dialect.STRICT, limits, Places.ofListItems(), item -> values.add(item.value()));
+                    text, JsonReader.Dialect.STRICT, limits, LineIndex.ofListItems(), item -> values.add(item.value()));
         }
         if (values.size() != 1) {
             throw new BadInputException("expected one JSON value, found " + values.size());
@@ -79,7 +79,8 @@ final class Base64Data {
         } catch (IllegalArgumentException e) {
             throw new BadInputException("not valid Base64");
         }
-        // Text would unpack it, and the limit on that is meant for a whole request, not for each of its events.
+        // Text.of would decompress gzip data, and the limit on that is meant for a whole request, not for each of its
+        // events.
         if (bytes.length > 0 && bytes[0] == GZIP_START) {
             throw new BadInputException("not valid JSON: compress the request, not an event's data");
         }

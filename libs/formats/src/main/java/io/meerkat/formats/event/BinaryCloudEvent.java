@@ -28,11 +28,14 @@ public final class BinaryCloudEvent {
     private static final Pattern TEXT = Pattern.compile("(?is)text/.*|[^;]*[/+]xml\\s*(?:;.*)?");
 
     /** Layout and escapes can make JSON several times as long as the event that it holds. */
-    private static final int MOST_SLACK = 8;
+    private static final int MAX_EXPANSION = 8;
 
     private BinaryCloudEvent() {}
 
-    /** Whether a request is in this mode. One in another may repeat its attributes as headers. */
+    /**
+     * Whether a request is in binary mode. One in structured mode may have the same headers, so its content type
+     * decides.
+     */
     public static boolean isSent(Map<String, List<String>> headers, @Nullable String contentType) {
         return !requireNonNullElse(contentType, "")
                         .strip()
@@ -62,7 +65,7 @@ public final class BinaryCloudEvent {
                     throw new BadInputException(
                             PREFIX + name, "missing; a CloudEvent in binary mode needs this header");
                 });
-        if (body.length > (long) MOST_SLACK * limits.eventBytes()) {
+        if (body.length > (long) MAX_EXPANSION * limits.eventBytes()) {
             throw limits.eventTooLarge();
         }
         if (body.length > 0) {
@@ -72,7 +75,7 @@ public final class BinaryCloudEvent {
     }
 
     private static void addData(Map<String, @Nullable Object> event, String contentType, byte[] body, Limits limits) {
-        // That is what curl calls any body.
+        // curl sends this content type with any body, so it says nothing about the data.
         boolean unlabelled = contentType.isBlank() || contentType.startsWith("application/x-www-form-urlencoded");
         if (Base64Data.isJson(contentType) || (unlabelled && body[0] == '{')) {
             event.put("data", Base64Data.json(body, limits));

@@ -6,7 +6,7 @@ import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.Item;
 import io.meerkat.formats.document.JsonReader;
-import io.meerkat.formats.document.Places;
+import io.meerkat.formats.document.LineIndex;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
 import io.meerkat.formats.time.TimeParser;
@@ -65,11 +65,11 @@ public final class EventDecoder {
             throw new BadInputException("expected an event, found nothing");
         }
         long[] count = {0};
-        ReadingsMeter tally = new ReadingsMeter(limits);
+        ReadingsMeter meter = new ReadingsMeter(limits);
         Consumer<Item> each = item -> {
             try {
                 Reading reading = reading(item.value(), limits);
-                tally.add(reading);
+                meter.add(reading);
                 consumer.accept(reading);
                 count[0]++;
             } catch (BadInputException e) {
@@ -79,7 +79,7 @@ public final class EventDecoder {
         if (Documents.isJson(text) || (badRows.areSkipped() && JsonReader.isLines(text))) {
             JsonReader.items(text, 1, JsonReader.Dialect.STRICT, limits, badRows, each);
         } else {
-            Documents.items(text, limits, Places.ofListItems()).forEach(each);
+            Documents.items(text, limits, LineIndex.ofListItems()).forEach(each);
         }
         return count[0];
     }

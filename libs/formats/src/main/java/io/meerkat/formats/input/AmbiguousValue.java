@@ -5,10 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A value that can be read in two ways until another row shows which is meant. */
 interface AmbiguousValue {
-    /** The value, or null while it is in doubt. */
+    /** Returns the value, or null while it is still ambiguous. */
     @Nullable
-    Object settled();
+    Object resolved();
 
-    /** Why the data is refused if nothing settles it. */
-    BadInputException unsettled();
+    /** The error to report if no row resolves it. */
+    BadInputException unresolvedError();
 }

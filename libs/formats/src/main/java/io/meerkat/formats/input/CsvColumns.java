@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Which column of a table each of an input's names means, and which fields a row then has. */
+/** Maps the names in an input to the columns of a table, and gives the fields of each row. */
 final class CsvColumns {
     /** Fields by name, and the column of each. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -42,8 +42,8 @@ final class CsvColumns {
         }
     }
 
-    /** Each row of a wide table could have its gaps in other places. */
-    private static final int MOST_LAYOUTS = 256;
+    /** Bounds the cache of layouts, since each row of a wide table could have different empty cells. */
+    private static final int MAX_LAYOUTS = 256;
 
     private final InputDefinition input;
     private final List<String> header;
@@ -56,7 +56,7 @@ final class CsvColumns {
     /** The columns that give no field while they are empty. */
     private final int[] optional;
 
-    /** By the columns that they leave out, so that rows with the same gaps share their names. */
+    /** The layouts by their empty columns, so that rows with the same gaps share one list of names. */
     private final Map<BitSet, Layout> layouts = new HashMap<>();
 
     CsvColumns(InputDefinition input, EnvelopeTemplates envelope, List<String> header, Consumer<String> warn) {
@@ -75,7 +75,7 @@ final class CsvColumns {
         all = Layout.of(fields(renamed, warn));
         // The column after a trailing delimiter is no field, whatever an empty cell means.
         optional = IntStream.range(0, header.size())
-                .filter(i -> !Cells.emptyIsNull(input) || (header.get(i).isEmpty() && !byName.containsValue(i)))
+                .filter(i -> !CellParser.emptyIsNull(input) || (header.get(i).isEmpty() && !byName.containsValue(i)))
                 .toArray();
     }
 
@@ -90,10 +90,10 @@ final class CsvColumns {
     }
 
     private String firstPresent(List<FieldPath> paths) {
-        Set<String> keys = titles.stream().map(CsvHeader::loosely).collect(Collectors.toSet());
+        Set<String> keys = titles.stream().map(CsvHeader::normalise).collect(Collectors.toSet());
         return paths.stream()
                 .map(CsvColumns::nameOf)
-                .filter(name -> keys.contains(CsvHeader.loosely(name)))
+                .filter(name -> keys.contains(CsvHeader.normalise(name)))
                 .findFirst()
                 .orElse(nameOf(paths.get(0)));
     }
@@ -123,7 +123,7 @@ final class CsvColumns {
         if (empty == null) {
             return all;
         }
-        if (layouts.size() > MOST_LAYOUTS) {
+        if (layouts.size() > MAX_LAYOUTS) {
             layouts.clear();
         }
         return layouts.computeIfAbsent(empty, all::without);
@@ -135,8 +135,8 @@ final class CsvColumns {
             matches = List.of(renamed.get(name));
         }
         if (matches.isEmpty()) {
-            String key = CsvHeader.loosely(name);
-            matches = matching(title -> CsvHeader.loosely(title).equals(key));
+            String key = CsvHeader.normalise(name);
+            matches = matching(title -> CsvHeader.normalise(title).equals(key));
         }
         String needed = Errors.quote(name) + ", which the input '" + input.name() + "' names in " + property;
         if (matches.isEmpty()) {

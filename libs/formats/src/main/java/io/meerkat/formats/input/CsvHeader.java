@@ -17,21 +17,23 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The line that names a CSV file's columns, and the delimiter. Of the first lines, split in each way, it is the one that
- * has the most of the columns that are wanted, and then the most words.
+ * The line that names a CSV file's columns, and its delimiter. Each of the first lines is split at each delimiter, and
+ * the best has the most of the input's columns, and then the most words.
  *
  * @param offset where it starts in the text
  * @param found how many wanted columns it has
  * @param words how many of its cells are neither empty nor like a number or a date
  */
 record CsvHeader(int offset, long line, char delimiter, boolean quoted, List<String> cells, long found, long words) {
-    /** The comma comes late because, of two that fit equally, it may be a decimal comma. */
+    /**
+     * Of two delimiters that fit equally, the earlier wins. The comma comes late, because it may be a decimal comma.
+     */
     private static final List<Character> DELIMITERS = List.of('\t', ';', ',', '|');
 
-    private static final int MOST_LINES = 200;
+    private static final int MAX_LINES = 200;
 
     /** How far a header may go on past its first line, where a name has a line break in it. */
-    private static final int MOST_WRAPPED = 4096;
+    private static final int MAX_WRAPPED = 4096;
 
     private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
     private static final Pattern FIGURES = Pattern.compile("[-+]?[.,]?\\d[-+\\d\\s.,;:/|TZeE]*+");
@@ -39,11 +41,11 @@ record CsvHeader(int offset, long line, char delimiter, boolean quoted, List<Str
 
     static CsvHeader find(Text text, Collection<String> wanted) {
         String head = text.head();
-        Set<String> keys = wanted.stream().map(CsvHeader::loosely).collect(Collectors.toSet());
+        Set<String> keys = wanted.stream().map(CsvHeader::normalise).collect(Collectors.toSet());
         Matcher lineEnd = LINE_END.matcher(head);
         CsvHeader best = null;
         int offset = 0;
-        for (int line = 1; line <= MOST_LINES && offset < head.length(); line++) {
+        for (int line = 1; line <= MAX_LINES && offset < head.length(); line++) {
             int end = lineEnd.find() ? lineEnd.end() : head.length();
             String written = head.substring(offset, end);
             for (char delimiter : DELIMITERS) {
@@ -72,7 +74,7 @@ record CsvHeader(int offset, long line, char delimiter, boolean quoted, List<Str
     }
 
     /** A name without what varies between exports: letter case, spaces, underscores, and how accents are encoded. */
-    static String loosely(String name) {
+    static String normalise(String name) {
         String folded = Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
         return PUNCTUATION.matcher(folded).replaceAll("");
     }
@@ -86,7 +88,7 @@ record CsvHeader(int offset, long line, char delimiter, boolean quoted, List<Str
         CsvRows.Row row;
         try {
             row = new CsvRows(
-                            new Text(head.substring(offset, Math.min(head.length(), end + MOST_WRAPPED))),
+                            new Text(head.substring(offset, Math.min(head.length(), end + MAX_WRAPPED))),
                             delimiter,
                             line,
                             Limits.FILES,
@@ -100,13 +102,13 @@ record CsvHeader(int offset, long line, char delimiter, boolean quoted, List<Str
         }
         List<String> cells = new ArrayList<>(List.of(row.cells()));
         // NumPy and many loggers write the header as a comment.
-        if (!keys.contains(loosely(cells.get(0)))
+        if (!keys.contains(normalise(cells.get(0)))
                 && cells.get(0).matches("#\\s*\\S.*")
-                && keys.contains(loosely(cells.get(0).substring(1)))) {
+                && keys.contains(normalise(cells.get(0).substring(1)))) {
             cells.set(0, cells.get(0).substring(1).strip());
         }
         long found = cells.stream()
-                .map(CsvHeader::loosely)
+                .map(CsvHeader::normalise)
                 .distinct()
                 .filter(keys::contains)
                 .count();

@@ -9,9 +9,9 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.meerkat.formats.BadRows;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.text.Errors;
-import io.meerkat.formats.text.Metered;
-import io.meerkat.formats.text.Rewindable;
+import io.meerkat.formats.text.RewindableReader;
 import io.meerkat.formats.text.Text;
+import io.meerkat.formats.text.TokenLimitReader;
 import io.meerkat.model.BadInputException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -24,7 +24,7 @@ final class CsvRows {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Row(long line, String[] cells) {}
 
-    private final Metered text;
+    private final TokenLimitReader text;
     private final CsvReader.CsvReaderBuilder format;
     private final Limits limits;
     private final BadRows badRows;
@@ -33,27 +33,28 @@ final class CsvRows {
     private long line;
 
     /** Null unless bad rows are skipped. */
-    private final @Nullable Rewindable lines;
+    private final @Nullable RewindableReader lines;
 
     CsvRows(Text text, char delimiter, long firstLine, Limits limits, BadRows badRows) {
         this.firstLine = firstLine;
         this.limits = limits;
         this.badRows = badRows;
-        this.lines = badRows.areSkipped() ? new Rewindable(text, firstLine) : null;
-        this.text = new Metered(lines != null ? lines : text, limits, "; is a quote in this row never closed?");
+        this.lines = badRows.areSkipped() ? new RewindableReader(text, firstLine) : null;
+        this.text =
+                new TokenLimitReader(lines != null ? lines : text, limits, "; is a quote in this row never closed?");
         this.format = CsvReader.builder()
                 .fieldSeparator(delimiter)
                 .trimWhitespacesAroundQuotes(true)
                 .allowUnclosedQuote(false)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-                // The meter stops a cell that never ends.
+                // The limited reader already stops a cell that never ends.
                 .maxBufferSize(Integer.MAX_VALUE);
         startParser();
     }
 
     private void startParser() {
-        records = format.build(new Gatherer(), text).iterator();
+        records = format.build(new RowCollector(), text).iterator();
     }
 
     /** Null at the end. */
@@ -97,7 +98,7 @@ final class CsvRows {
         }
     }
 
-    private final class Gatherer extends AbstractBaseCsvCallbackHandler<String[]> {
+    private final class RowCollector extends AbstractBaseCsvCallbackHandler<String[]> {
         private final List<String> cells = new ArrayList<>();
 
         @Override
@@ -136,7 +137,7 @@ final class CsvRows {
         startParser();
     }
 
-    /** With no-break spaces, the byte-order mark of an appended file and the end-of-file mark of DOS. */
+    /** Padding includes no-break spaces, the byte-order mark of an appended file, and the end-of-file mark of DOS. */
     private static boolean isPadding(char c) {
         return c <= ' ' || (c >= 0xA0 && (Character.isSpaceChar(c) || c == 0xFEFF || c == 0x200B));
     }

@@ -18,11 +18,11 @@ final class CsvTable {
     /** How many rows are looked at to tell whether the header leaves out a column of row numbers. */
     private static final int SAMPLE = 20;
 
-    private final ReadingAssembler assembly;
+    private final ReadingAssembler assembler;
     private final EnvelopeTemplates envelope;
     private final CsvHeader header;
     private final CsvColumns columns;
-    private final Cells values;
+    private final CellParser values;
     private final boolean numbered;
     private final int width;
 
@@ -36,15 +36,15 @@ final class CsvTable {
             EnvelopeTemplates envelope,
             CsvHeader header,
             List<CsvRows.Row> sample,
-            ReadingAssembler assembly) {
-        this.assembly = assembly;
+            ReadingAssembler assembler) {
+        this.assembler = assembler;
         this.envelope = envelope;
         this.header = header;
         this.numbered = hasRowNumbers(header, sample);
         List<String> titles = new ArrayList<>(header.cells());
         if (numbered) {
             titles.add(0, "");
-            assembly.warn("the rows have one cell more than the header, so their first is read as a row number");
+            assembler.warn("the rows have one cell more than the header, so their first is read as a row number");
         }
         this.width = titles.size();
         this.leastWidth = IntStream.range(0, width)
@@ -53,20 +53,22 @@ final class CsvTable {
                         .orElse(0)
                 + 1;
         try {
-            this.columns = new CsvColumns(input, envelope, titles, assembly::warn);
+            this.columns = new CsvColumns(input, envelope, titles, assembler::warn);
         } catch (BadInputException e) {
             throw Errors.atLine(e, header.line());
         }
-        this.values = new Cells(
-                input, header.delimiter() == ';' ? Cells.Thousands.LIKELY : Cells.Thousands.POSSIBLE, columns::title);
+        this.values = new CellParser(
+                input,
+                header.delimiter() == ';' ? CellParser.Thousands.LIKELY : CellParser.Thousands.POSSIBLE,
+                columns::title);
     }
 
-    static void read(Text text, DecodeJob job, ReadingAssembler assembly) {
+    static void read(Text text, DecodeJob job, ReadingAssembler assembler) {
         InputDefinition input = job.input();
         EnvelopeTemplates envelope = new EnvelopeTemplates(input, /* table= */ true).on(job.topic());
         CsvHeader header = CsvHeader.find(text, CsvColumns.wanted(input, envelope));
         if (header.found() == 0 && !text.head().substring(0, header.offset()).isBlank()) {
-            assembly.warn(
+            assembler.warn(
                     "line " + header.line() + " was taken as the header, and the lines before it were passed over");
         }
         text.startAt(header.offset());
@@ -76,12 +78,12 @@ final class CsvTable {
                 .limit(SAMPLE)
                 .takeWhile(Objects::nonNull)
                 .toList();
-        CsvTable table = new CsvTable(input, envelope, header, sample, assembly);
+        CsvTable table = new CsvTable(input, envelope, header, sample, assembler);
         sample.forEach(table::add);
         for (CsvRows.Row row = rows.next(); row != null; row = rows.next()) {
             table.add(row);
         }
-        table.values.warn("cells of column", assembly::warn);
+        table.values.warn("cells of column", assembler::warn);
     }
 
     /** R writes row numbers with no name above them. An unquoted decimal comma also adds a cell, and must not pass. */
@@ -119,17 +121,17 @@ final class CsvTable {
         DraftReading draft;
         try {
             if (!started && isUnits(row.cells())) {
-                assembly.warn(
+                assembler.warn(
                         "line " + row.line() + " has no time and no number, and was passed over as part of the header");
                 return;
             }
             draft = draft(row.line(), fitted(row.cells()));
         } catch (BadInputException e) {
-            assembly.refuse(Errors.atLine(e, row.line()));
+            assembler.refuse(Errors.atLine(e, row.line()));
             return;
         }
         started = true;
-        assembly.add(draft);
+        assembler.add(draft);
     }
 
     private DraftReading draft(long line, String[] cells) {
@@ -175,7 +177,7 @@ final class CsvTable {
                 && Arrays.stream(cells).skip(1).allMatch(String::isEmpty);
     }
 
-    /** As where files were joined, or a logger restarted. */
+    /** The header comes again where files were joined, or where a logger restarted. */
     private boolean repeatsHeader(String[] cells) {
         return cells[0].equals(header.cells().get(0)) && Arrays.asList(cells).equals(header.cells());
     }

@@ -6,7 +6,7 @@ import io.meerkat.model.definition.InputDefinition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One reading of some data through an input.
+ * The settings for decoding one file or message through an input.
  *
  * @param topic of the message that the data is, if it came with one
  * @param received when the data arrived; null for a file, whose records arrived one by one at times unknown

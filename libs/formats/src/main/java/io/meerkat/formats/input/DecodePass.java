@@ -1,9 +1,9 @@
 package io.meerkat.formats.input;
 
 import io.meerkat.formats.document.Item;
-import io.meerkat.formats.document.JsonLists;
 import io.meerkat.formats.document.JsonReader;
-import io.meerkat.formats.document.Selection;
+import io.meerkat.formats.document.JsonRecords;
+import io.meerkat.formats.document.RecordSelection;
 import io.meerkat.formats.document.XmlReader;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over some data: finds its format, and has the reader of that format feed the assembly. */
+/** Decodes one file or message: detects its format, and has that format's reader feed a {@link ReadingAssembler}. */
 final class DecodePass {
     private static final Pattern JSON =
             Pattern.compile("\\s*+(?:\\{|\\[\\s*+(?:[{\\[\\]\"]|-?\\d[\\d.]*+\\s*+[,\\]]))");
@@ -32,25 +32,25 @@ final class DecodePass {
 
     private final DecodeJob job;
     private final InputDefinition input;
-    private final ReadingAssembler assembly;
+    private final ReadingAssembler assembler;
     private final EnvelopeTemplates envelope;
     private final FieldMapping mapping;
-    private final Texts texts;
-    private final @Nullable Selection selection;
+    private final TextValues texts;
+    private final @Nullable RecordSelection selection;
     private final Senml senml = new Senml();
     private boolean inPack;
 
     DecodePass(DecodeJob job, Consumer<Reading> consumer) {
         this.job = job;
         this.input = job.input();
-        this.assembly = new ReadingAssembler(job, consumer);
+        this.assembler = new ReadingAssembler(job, consumer);
         this.envelope = new EnvelopeTemplates(input, /* table= */ false).on(job.topic());
-        this.mapping = new FieldMapping(job, envelope, assembly);
-        this.texts = new Texts(input);
+        this.mapping = new FieldMapping(job, envelope, assembler);
+        this.texts = new TextValues(input);
         this.selection = selection(input, envelope);
     }
 
-    private static @Nullable Selection selection(InputDefinition input, EnvelopeTemplates envelope) {
+    private static @Nullable RecordSelection selection(InputDefinition input, EnvelopeTemplates envelope) {
         FieldPath records = input.records();
         if (records == null) {
             return null;
@@ -60,7 +60,7 @@ final class DecodePass {
             named.add(name);
             named.addAll(FieldPath.parse(name).parts());
         }
-        return new Selection(records, named);
+        return new RecordSelection(records, named);
     }
 
     /** The format is the input's or the sender's, or null to detect it. */
@@ -69,23 +69,23 @@ final class DecodePass {
         if (job.topic() == null
                 && (stated == Format.TOPIC_LINES
                         || (stated != Format.CSV && structureOf(text) == null && TopicLines.recognises(text)))) {
-            assembly.isRecording();
+            assembler.markAsRecording();
             new TopicLines(text, job)
                     .read(
                             message -> {
                                 envelope.on(message.topic()).arrivedAt(message.arrived());
                                 read(new Text(message.payload()), message.line(), format, /* message= */ true);
                             },
-                            assembly::warn);
+                            assembler::warn);
         } else {
             read(text, 1, format, job.topic() != null);
         }
         mapping.finish(job.isFile());
-        texts.warn(assembly::warn);
+        texts.warn(assembler::warn);
         if (text.isWindows1252()) {
-            assembly.warn("the text is not UTF-8, and was read as Windows-1252");
+            assembler.warn("the text is not UTF-8, and was read as Windows-1252");
         }
-        return assembly.finish();
+        return assembler.finish();
     }
 
     private void read(Text text, long line, @Nullable Format stated, boolean message) {
@@ -93,7 +93,7 @@ final class DecodePass {
             throw new BadInputException("expected CSV, JSON, XML or a value, found nothing");
         }
         switch (stated != null ? stated : detect(text, message)) {
-            case CSV -> CsvTable.read(text, job, assembly);
+            case CSV -> CsvTable.read(text, job, assembler);
             case XML ->
                 XmlReader.read(
                         text,
@@ -145,7 +145,7 @@ final class DecodePass {
     private void json(Text text, long line, @Nullable Format stated) {
         if (selection != null) {
             String list = selection.records().text();
-            JsonLists.read(
+            JsonRecords.read(
                     text,
                     line,
                     selection,
@@ -177,7 +177,7 @@ final class DecodePass {
             inPack = (stated == Format.SENML || outside.isEmpty()) && opensPack(item, stated);
         }
         if (inPack) {
-            assembly.isRecording();
+            assembler.markAsRecording();
         }
         mapping.add(item, list, () -> inPack ? senml.resolve(item) : FieldMapping.Parts.of(item, outside));
     }
@@ -202,7 +202,7 @@ final class DecodePass {
         Item item = new Item(unquoted(value), line, -1);
         mapping.add(item, "", () -> {
             FieldMapping.Parts parts = FieldMapping.Parts.of(item, Map.of());
-            return value.equals(item.value()) ? parts.readAs(new Texts(input), line) : parts;
+            return value.equals(item.value()) ? parts.readAs(new TextValues(input), line) : parts;
         });
     }
 

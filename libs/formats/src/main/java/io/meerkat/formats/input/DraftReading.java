@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row on its way to being a reading. Its time and any of its values may be a {@link AmbiguousValue}.
+ * A row that has been parsed but is not yet a reading. Its time and any of its values may be an {@link AmbiguousValue}.
  *
  * @param time a {@code WrittenTime}, a doubt about one, a {@code Duration} after its arrival, or null
  * @param arrived when a recording says that it arrived

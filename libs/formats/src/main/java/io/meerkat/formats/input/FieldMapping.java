@@ -21,7 +21,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns records of plain values into drafts, as an input says. Messages differ, so a record may lack a mapped field. */
+/**
+ * Turns records of plain values into draft readings, with the fields that an input maps. Messages differ, so a record
+ * may lack a mapped field.
+ */
 final class FieldMapping {
     /**
      * A record's fields.
@@ -51,16 +54,16 @@ final class FieldMapping {
         }
 
         /** For a format in which every value is text. */
-        Parts readAs(Texts texts, long line) {
+        Parts readAs(TextValues texts, long line) {
             return new Parts(sent, texts.read(sent, line), aside, time);
         }
     }
 
-    private static final int MOST_PATHS = 200;
+    private static final int MAX_PATHS = 200;
 
     private final InputDefinition input;
     private final Limits limits;
-    private final ReadingAssembler assembly;
+    private final ReadingAssembler assembler;
     private final EnvelopeTemplates envelope;
 
     /** The fields that the input names and that no record has had yet, each with the property that names it. */
@@ -72,10 +75,10 @@ final class FieldMapping {
     private long records;
     private long untimed;
 
-    FieldMapping(DecodeJob job, EnvelopeTemplates envelope, ReadingAssembler assembly) {
+    FieldMapping(DecodeJob job, EnvelopeTemplates envelope, ReadingAssembler assembler) {
         this.input = job.input();
         this.limits = job.limits();
-        this.assembly = assembly;
+        this.assembler = assembler;
         this.envelope = envelope;
         input.fields().forEach((name, sources) -> {
             if (!input.defaults().containsKey(name)) {
@@ -108,12 +111,12 @@ final class FieldMapping {
                     List.copyOf(data.keySet()),
                     data.values().toArray());
         } catch (BadInputException e) {
-            assembly.refuse(Errors.moved(item.locate(e), problem -> problem.under(list)));
+            assembler.refuse(Errors.moved(item.locate(e), problem -> problem.under(list)));
             return;
         }
         records++;
         untimed += draft.time() == null && draft.arrived() == null ? 1 : 0;
-        assembly.add(draft);
+        assembler.add(draft);
     }
 
     private Map<String, @Nullable Object> data(Parts parts) {
@@ -151,7 +154,7 @@ final class FieldMapping {
         unseen.keySet()
                 .removeIf(sources -> sources.stream()
                         .anyMatch(path -> path.read(visible::get) != null || visible.containsKey(path.text())));
-        if (records < MOST_PATHS && paths.size() < MOST_PATHS) {
+        if (records < MAX_PATHS && paths.size() < MAX_PATHS) {
             paths.addAll(pathsOf(visible));
         }
     }
@@ -176,10 +179,10 @@ final class FieldMapping {
             if (wholeFile && (noneFound || !hint.isEmpty())) {
                 throw new BadInputException(cause + ". Other fields are " + Errors.list(paths) + hint);
             }
-            assembly.warn(cause + hint);
+            assembler.warn(cause + hint);
         });
         if (!wholeFile && untimed > 0 && input.time() != null) {
-            assembly.warn("records with nothing for the time "
+            assembler.warn("records with nothing for the time "
                     + Errors.quote(input.time().text()) + " take the time of their arrival: " + untimed);
         }
     }
@@ -200,7 +203,7 @@ final class FieldMapping {
                 .flatMap(field -> field.getValue() instanceof Map
                         ? pathsOf(fieldsOf(field.getValue())).stream().map(path -> field.getKey() + "." + path)
                         : Stream.of(field.getKey()))
-                .limit(MOST_PATHS)
+                .limit(MAX_PATHS)
                 .toList();
     }
 

@@ -34,7 +34,7 @@ public final class InputDecoder {
 
     /** False for a topic that the input leaves out. */
     public boolean reads(@Nullable String topic) {
-        return topic == null || TopicChoice.ofMessages(input).takes(topic);
+        return topic == null || TopicFilter.ofMessages(input).takes(topic);
     }
 
     /**

@@ -38,10 +38,10 @@ public record InputGuess(
     private static final List<String> BUILT_IN = List.of("source", "type", "time", "received");
 
     /** Ends the reading of a file, once its first record has been seen. */
-    private static final class Seen extends RuntimeException {
+    private static final class FirstRecordSeen extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        Seen() {
+        FirstRecordSeen() {
             super(null, null, false, false);
         }
     }
@@ -211,9 +211,9 @@ public record InputGuess(
                     new EventFiles.Options(false, false, bytes -> {}),
                     reading -> {
                         fields.putAll(reading.data().toMap());
-                        throw new Seen();
+                        throw new FirstRecordSeen();
                     });
-        } catch (Seen expected) {
+        } catch (FirstRecordSeen expected) {
             // The rest of the file is not needed.
         }
         return fields;

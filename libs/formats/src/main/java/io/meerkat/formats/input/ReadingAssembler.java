@@ -2,7 +2,7 @@ package io.meerkat.formats.input;
 
 import io.meerkat.formats.BadRows;
 import io.meerkat.formats.text.Errors;
-import io.meerkat.formats.time.WallClock;
+import io.meerkat.formats.time.LocalTimeResolver;
 import io.meerkat.formats.time.WrittenTime;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition;
@@ -16,10 +16,15 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the drafts of one file into readings, in order. Rows wait here while the first of them is in doubt. */
+/**
+ * Turns the draft readings of one file into readings, in order. Rows wait here while the oldest of them has an
+ * ambiguous value.
+ */
 final class ReadingAssembler {
-    /** About 50 MiB of narrow rows. A doubt that lasts longer needs a setting. */
-    private static final int MOST_VALUES_HELD = 1_500_000;
+    /**
+     * This is about 50 MiB of narrow rows. If a value stays ambiguous for longer, the input must say how to read it.
+     */
+    private static final int MAX_VALUES_HELD = 1_500_000;
 
     private static final int VALUE_BYTES = 35;
     private static final int VALUES_PER_DRAFT = 4;
@@ -28,13 +33,16 @@ final class ReadingAssembler {
     private final BadRows badRows;
     private final ReadingTimes arrivals;
     private final long mostValuesHeld;
-    private final WallClock clock;
-    private final Validity validity;
+    private final LocalTimeResolver clock;
+    private final ValueValidator validity;
     private final Deque<DraftReading> held = new ArrayDeque<>();
     private final List<String> warnings = new ArrayList<>();
     private long valuesHeld;
 
-    /** When a message came, for as long as all its rows bear one time that its zone has twice. Their order tells nothing. */
+    /**
+     * When the message arrived. It is kept only while all its rows have one local time that the zone repeats, since
+     * their order then cannot resolve that time.
+     */
     private @Nullable Long received;
 
     ReadingAssembler(DecodeJob job, Consumer<Reading> consumer) {
@@ -42,9 +50,9 @@ final class ReadingAssembler {
         this.badRows = job.badRows();
         this.arrivals = new ReadingTimes(job, consumer);
         long memory = Math.min(job.limits().memoryBytes(), Runtime.getRuntime().maxMemory() / 3);
-        this.mostValuesHeld = Math.min(MOST_VALUES_HELD, memory / VALUE_BYTES);
-        this.clock = new WallClock(input.zone());
-        this.validity = new Validity(input);
+        this.mostValuesHeld = Math.min(MAX_VALUES_HELD, memory / VALUE_BYTES);
+        this.clock = new LocalTimeResolver(input.zone());
+        this.validity = new ValueValidator(input);
         this.received = job.received();
     }
 
@@ -58,8 +66,8 @@ final class ReadingAssembler {
     }
 
     /** Notes that the rows are messages in the order of their arrival, so that one without a time lies among the others. */
-    void isRecording() {
-        arrivals.isRecording();
+    void markAsRecording() {
+        arrivals.markAsRecording();
     }
 
     void add(DraftReading draft) {
@@ -94,10 +102,10 @@ final class ReadingAssembler {
 
     private void release(boolean lastChance) {
         for (DraftReading draft = held.peek(); draft != null; draft = held.peek()) {
-            AmbiguousValue doubt = settle(draft);
-            if (doubt != null) {
+            AmbiguousValue ambiguous = resolve(draft);
+            if (ambiguous != null) {
                 if (lastChance) {
-                    throw Errors.atLine(doubt.unsettled(), draft.line());
+                    throw Errors.atLine(ambiguous.unresolvedError(), draft.line());
                 }
                 return;
             }
@@ -107,17 +115,17 @@ final class ReadingAssembler {
         }
     }
 
-    /** Fills in the values that are no longer in doubt, and returns a doubt that remains. */
-    private static @Nullable AmbiguousValue settle(DraftReading draft) {
-        if (draft.time() instanceof AmbiguousValue doubt && doubt.settled() == null) {
-            return doubt;
+    /** Fills in the values that are no longer ambiguous, and returns one that still is, if any. */
+    private static @Nullable AmbiguousValue resolve(DraftReading draft) {
+        if (draft.time() instanceof AmbiguousValue ambiguous && ambiguous.resolved() == null) {
+            return ambiguous;
         }
         @Nullable Object[] values = draft.values();
         for (int i = 0; i < values.length; i++) {
-            if (values[i] instanceof AmbiguousValue doubt) {
-                Object value = doubt.settled();
+            if (values[i] instanceof AmbiguousValue ambiguous) {
+                Object value = ambiguous.resolved();
                 if (value == null) {
-                    return doubt;
+                    return ambiguous;
                 }
                 values[i] = value;
             }
@@ -144,7 +152,7 @@ final class ReadingAssembler {
     }
 
     private @Nullable Long time(DraftReading draft) {
-        Object time = draft.time() instanceof AmbiguousValue doubt ? doubt.settled() : draft.time();
+        Object time = draft.time() instanceof AmbiguousValue ambiguous ? ambiguous.resolved() : draft.time();
         if (time instanceof WrittenTime.Local local) {
             return received != null
                     ? clock.nearest(local.millis(), received)

@@ -13,12 +13,13 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Hands over readings, and finds a time for those that have none or whose clock was not set. A receiver gives such a
- * reading the time of its arrival. A file does not say when that was, so it is taken from a neighbour or from the input.
+ * Passes readings on, and finds a time for those that have none or whose clock was not set. A receiver gives such a
+ * reading the time of its arrival. A file does not record that, so the time is taken from a neighbouring row or from
+ * the input.
  */
 final class ReadingTimes {
     /** How many messages at the start of a recording may wait for one that has a time. */
-    private static final int MOST_WAITING = 10_000;
+    private static final int MAX_WAITING = 10_000;
 
     /** A clock that was never set counts from the start of 1970, in some zone. */
     private static final long UNSET = Duration.ofDays(365).toMillis();
@@ -27,22 +28,22 @@ final class ReadingTimes {
 
     private final DecodeJob job;
     private final Consumer<Reading> consumer;
-    private final ReadingsMeter tally;
+    private final ReadingsMeter meter;
     private final List<Waiting> waiting = new ArrayList<>();
     private final Map<List<String>, Long> placed = new HashMap<>();
     private boolean recording;
-    private boolean waitedInVain;
+    private boolean stoppedWaiting;
     private long previous = Long.MIN_VALUE;
-    private long borrowed;
+    private long givenNeighboursTime;
     private long count;
 
     ReadingTimes(DecodeJob job, Consumer<Reading> consumer) {
         this.job = job;
         this.consumer = consumer;
-        this.tally = new ReadingsMeter(job.limits());
+        this.meter = new ReadingsMeter(job.limits());
     }
 
-    void isRecording() {
+    void markAsRecording() {
         recording = true;
     }
 
@@ -61,7 +62,7 @@ final class ReadingTimes {
         } else if (time != null && !unset) {
             previous = time;
             if (!waiting.isEmpty()) {
-                waiting.forEach(early -> borrow(early.draft(), early.reading()));
+                waiting.forEach(early -> takeNeighboursTime(early.draft(), early.reading()));
                 waiting.clear();
             }
             emit(draft, reading);
@@ -74,9 +75,9 @@ final class ReadingTimes {
 
     void finish(Consumer<String> warn) {
         stopWaiting();
-        if (borrowed > 0) {
-            warn.accept(
-                    "records with no time, or with a clock in 1970, were given the time of a neighbour: " + borrowed);
+        if (givenNeighboursTime > 0) {
+            warn.accept("records with no time, or with a clock in 1970, were given the time of a neighbour: "
+                    + givenNeighboursTime);
         }
         Long start = job.input().start();
         if (start != null && !placed.isEmpty() && job.input().time() != null) {
@@ -87,23 +88,23 @@ final class ReadingTimes {
 
     private void placeAmongOthers(DraftReading draft, Reading reading) {
         if (previous != Long.MIN_VALUE) {
-            borrow(draft, reading);
+            takeNeighboursTime(draft, reading);
             return;
         }
         waiting.add(new Waiting(draft, reading));
-        if (waitedInVain || waiting.size() > MOST_WAITING) {
+        if (stoppedWaiting || waiting.size() > MAX_WAITING) {
             stopWaiting();
         }
     }
 
     private void stopWaiting() {
-        waitedInVain = true;
+        stoppedWaiting = true;
         waiting.forEach(early -> place(early.draft(), early.reading()));
         waiting.clear();
     }
 
-    private void borrow(DraftReading draft, Reading reading) {
-        borrowed++;
+    private void takeNeighboursTime(DraftReading draft, Reading reading) {
+        givenNeighboursTime++;
         emit(draft, at(previous, draft, reading));
     }
 
@@ -126,7 +127,7 @@ final class ReadingTimes {
 
     private void emit(DraftReading draft, Reading reading) {
         try {
-            tally.add(reading);
+            meter.add(reading);
             consumer.accept(reading);
             count++;
         } catch (BadInputException e) {

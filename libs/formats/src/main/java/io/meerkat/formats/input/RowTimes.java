@@ -18,7 +18,7 @@ final class RowTimes {
     /** The date that showed the order, and its line. */
     private @Nullable String evidence;
 
-    /** Many sensors' rows often bear one time. */
+    /** The last time is cached, because consecutive rows from different sensors often share it. */
     private String lastText = "";
 
     private @Nullable WrittenTime lastTime;
@@ -44,12 +44,12 @@ final class RowTimes {
         }
         return new AmbiguousValue() {
             @Override
-            public @Nullable Object settled() {
+            public @Nullable Object resolved() {
                 return evidence == null ? null : dayFirst ? date.dayFirst() : date.monthFirst();
             }
 
             @Override
-            public BadInputException unsettled() {
+            public BadInputException unresolvedError() {
                 return new UnreadableException(
                         "time",
                         Errors.quote(text) + " could have the day or the month first, and no nearby row shows which; "

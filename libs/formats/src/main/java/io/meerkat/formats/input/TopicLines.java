@@ -2,8 +2,8 @@ package io.meerkat.formats.input;
 
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
+import io.meerkat.formats.time.LocalTimeResolver;
 import io.meerkat.formats.time.TimeParser;
-import io.meerkat.formats.time.WallClock;
 import io.meerkat.formats.time.WrittenTime;
 import io.meerkat.model.BadInputException;
 import java.util.Collections;
@@ -36,7 +36,7 @@ final class TopicLines {
 
     private final Text text;
     private final DecodeJob job;
-    private final TopicChoice choice;
+    private final TopicFilter choice;
     private final char[] block = new char[4096];
     private int position;
     private int filled;
@@ -48,7 +48,7 @@ final class TopicLines {
     TopicLines(Text text, DecodeJob job) {
         this.text = text;
         this.job = job;
-        this.choice = TopicChoice.ofRecording(job.input());
+        this.choice = TopicFilter.ofRecording(job.input());
     }
 
     /** Whether most of the first lines are a topic with a slash in it, and a payload. */
@@ -134,7 +134,7 @@ final class TopicLines {
     private Long arrival(String stamp) {
         WrittenTime time = TIMES.parse(stamp);
         if (time instanceof WrittenTime.Local local) {
-            return new WallClock(job.input().zone()).toInstant(local.millis(), "", "");
+            return new LocalTimeResolver(job.input().zone()).toInstant(local.millis(), "", "");
         }
         if (time instanceof WrittenTime.Exact exact) {
             return exact.millis();

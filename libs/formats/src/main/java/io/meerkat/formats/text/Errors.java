@@ -10,14 +10,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Puts places and users' text into errors. */
+/** Adds locations to errors, and quotes users' text safely in their messages. */
 public final class Errors {
     private static final int LONGEST_QUOTE = 60;
     private static final int LONGEST_LIST = 20;
 
     private Errors() {}
 
-    /** The same kind of error, in another place. */
+    /** Returns an error of the same class, whose problem has been changed by the function. */
     public static BadInputException moved(BadInputException error, UnaryOperator<Problem> move) {
         Problem problem = move.apply(error.problem());
         if (error instanceof UnreadableException) {

@@ -15,7 +15,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes that are put aside: the last mebibyte in memory, and the rest in a temporary file. That file loses its name as
+ * A buffer of bytes that keeps its last mebibyte in memory and the rest in a temporary file. That file is unlinked as
  * soon as it is open, so not even a killed process leaves it behind.
  */
 public final class Spill extends OutputStream {

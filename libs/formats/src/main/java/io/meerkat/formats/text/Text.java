@@ -27,8 +27,8 @@ public final class Text extends Reader {
 
     private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w.:-]+)");
 
-    private final @Nullable Inflating inflating;
-    private final @Nullable Decoding decoding;
+    private final @Nullable GzipDecoder inflating;
+    private final @Nullable CharsetDetector decoding;
     private final String head;
     private CharBuffer ready;
 
@@ -44,8 +44,8 @@ public final class Text extends Reader {
         PushbackInputStream raw = new PushbackInputStream(in, 2);
         byte[] magic = raw.readNBytes(2);
         raw.unread(magic);
-        inflating = Arrays.equals(magic, new byte[] {0x1F, (byte) 0x8B}) ? new Inflating(raw, limits) : null;
-        decoding = new Decoding(inflating != null ? inflating : raw, stated);
+        inflating = Arrays.equals(magic, new byte[] {0x1F, (byte) 0x8B}) ? new GzipDecoder(raw, limits) : null;
+        decoding = new CharsetDetector(inflating != null ? inflating : raw, stated);
         StringBuilder start = new StringBuilder();
         for (int before = -1; before < start.length() && start.length() < HEAD; ) {
             before = start.length();
@@ -60,7 +60,7 @@ public final class Text extends Reader {
         return open(in, limits, null);
     }
 
-    /** A stated encoding gives way only to a byte-order mark, or to the zeros of UTF-16. */
+    /** Only a byte-order mark, or the zero bytes of UTF-16, overrides a stated encoding. */
     public static Text open(InputStream in, Limits limits, @Nullable Charset stated) {
         try {
             return new Text(in, limits, stated);
@@ -78,7 +78,7 @@ public final class Text extends Reader {
         Matcher label = CHARSET.matcher(requireNonNullElse(contentType, ""));
         try {
             Charset charset = label.find() ? Charset.forName(label.group(1)) : UTF_8;
-            return Decoding.isTelling(charset) ? charset : null;
+            return CharsetDetector.isTrustworthy(charset) ? charset : null;
         } catch (IllegalArgumentException unknown) {
             return null;
         }

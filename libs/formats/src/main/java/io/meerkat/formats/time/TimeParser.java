@@ -16,7 +16,7 @@ import java.time.temporal.TemporalQueries;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one time: by a {@code timeFormat} where that fits, and otherwise by its spelling. */
+/** Parses a time with the input's {@code timeFormat} if that fits, and otherwise detects its format. */
 public final class TimeParser {
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,20}(?:[.,]\\d{1,20})?(?:[eE]\\+?\\d{1,2})?");
 
@@ -24,9 +24,9 @@ public final class TimeParser {
     private static final Pattern COMPACT = Pattern.compile("20\\d{10}(?:\\d\\d)?");
 
     /** As seconds this is in the year 5138 and as milliseconds in 1973, so the size of a number tells its unit. */
-    private static final BigDecimal MOST_SECONDS = new BigDecimal("1e11");
+    private static final BigDecimal MAX_SECONDS = new BigDecimal("1e11");
 
-    private static final BigDecimal FEWEST_SECONDS = new BigDecimal("1e8");
+    private static final BigDecimal MIN_SECONDS = new BigDecimal("1e8");
     private static final BigDecimal YEAR_10000 = BigDecimal.valueOf(253_402_300_800_000L);
     private static final long SPREADSHEET_START = LocalDate.of(1899, 12, 30).toEpochDay() * TimeScanner.DAY;
 
@@ -86,7 +86,7 @@ public final class TimeParser {
         if (convention == Convention.SPREADSHEET) {
             // Spreadsheets print too few digits for the milliseconds to mean anything.
             BigDecimal seconds = number.multiply(BigDecimal.valueOf(86_400)).setScale(0, RoundingMode.HALF_UP);
-            return seconds.abs().compareTo(MOST_SECONDS) < 0
+            return seconds.abs().compareTo(MAX_SECONDS) < 0
                     ? new WrittenTime.Local(SPREADSHEET_START + seconds.longValue() * 1000)
                     : null;
         }
@@ -97,10 +97,10 @@ public final class TimeParser {
             return TimeScanner.scan(text.substring(0, 8) + "T" + text.substring(8), false);
         }
         // A spreadsheet shows an epoch time as 1.57257E+12, which has lost hours.
-        if (!unsetClocks && (number.compareTo(FEWEST_SECONDS) < 0 || number.scale() < 0)) {
+        if (!unsetClocks && (number.compareTo(MIN_SECONDS) < 0 || number.scale() < 0)) {
             return text.startsWith("20") ? TimeScanner.scan(text, false) : null;
         }
-        for (int step = 0; step < 3 && number.abs().compareTo(MOST_SECONDS) >= 0; step++) {
+        for (int step = 0; step < 3 && number.abs().compareTo(MAX_SECONDS) >= 0; step++) {
             number = number.movePointLeft(3);
         }
         return exact(number.movePointRight(3));

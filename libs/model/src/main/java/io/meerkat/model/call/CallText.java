@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** A URL, header or body of a call. Its literals are ready to send, and each of its slots knows its place. */
+/**
+ * A URL, header or body of a call. Its literals are ready to send, and each placeholder says how its value must be
+ * escaped.
+ */
 public record CallText(List<Piece> pieces) {
     private static final String SECRET = "secret.";
     private static final Pattern SECRET_NAME = Pattern.compile("[A-Za-z0-9_]+");
@@ -39,7 +42,7 @@ public record CallText(List<Piece> pieces) {
                 .toList());
     }
 
-    /** Text that no event has a part in, such as a user's name. */
+    /** Parses text that may refer to secrets but not to an event's fields, such as a user's name. */
     public static CallText ofSecrets(String text) {
         CallText parsed = of(Template.parse(text), PlaceholderContext.TEXT);
         if (parsed.pieces().stream().anyMatch(Field.class::isInstance)) {

@@ -43,10 +43,7 @@ public final class Headers {
     }
 
     private static CallText value(Node node) {
-        if (node.isObject()) {
-            throw node.error("expected text, found an object; in YAML, put quotes around text that starts with {");
-        }
-        CallText value = node.parse(text -> CallText.of(Template.parse(text.strip()), PlaceholderContext.HEADER));
+        CallText value = node.template(text -> CallText.of(Template.parse(text.strip()), PlaceholderContext.HEADER));
         if (!value.render(slot -> "").chars().allMatch(PlaceholderContext::isPrintableAscii)) {
             throw node.error("a header can hold only printable ASCII characters, and no line break");
         }

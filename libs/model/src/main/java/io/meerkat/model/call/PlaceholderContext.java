@@ -48,12 +48,15 @@ public enum PlaceholderContext {
         };
     }
 
-    /** Whether it is part of an address, which an empty value would turn into another. */
+    /** Whether the value is part of an address. An empty value there would change where the call goes. */
     public boolean addresses() {
         return this == PATH || this == TOPIC || this == ROUTING_KEY || this == KAFKA_TOPIC;
     }
 
-    /** A secret comes from the operator, and the tokens of chat webhooks span several segments of a path. */
+    /**
+     * A secret may keep its slashes in a path, because it comes from the operator and the tokens of chat webhooks span
+     * several segments.
+     */
     public String escapeSecret(String secret) {
         return this == PATH ? percentEncode(secret, c -> isUnreserved(c) || c == '/' || c == ':') : escape(secret);
     }

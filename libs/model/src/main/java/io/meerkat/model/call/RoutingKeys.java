@@ -5,23 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.template.Template;
 
-/** Where a message goes in AMQP and in Kafka, with values that stay within their part of the name. */
+/**
+ * Parses AMQP exchanges and routing keys, and Kafka topics and keys. Values are escaped so that each stays within its
+ * part of the name.
+ */
 public final class RoutingKeys {
     public static final int LONGEST_AMQP_BYTES = 255;
     public static final int LONGEST_KAFKA_BYTES = 249;
 
     private RoutingKeys() {}
 
-    /** No value may choose the exchange, as none may choose a host. */
+    /**
+     * Refuses placeholders, because an event's data must not choose the exchange, just as it must not choose a host.
+     */
     public static String exchange(String text) {
-        if (!amqpName(text).isConstant()) {
+        if (!routingKey(text).isConstant()) {
             throw new BadInputException("cannot hold a placeholder; put it in the routingKey");
         }
         return text;
-    }
-
-    public static CallText routingKey(String text) {
-        return amqpName(text);
     }
 
     public static CallText kafkaTopic(String text) {
@@ -33,12 +34,12 @@ public final class RoutingKeys {
         return topic;
     }
 
-    /** Kafka reads no meaning into it, so there is nothing to escape. */
+    /** Kafka treats a key as opaque bytes, so nothing in it is escaped. */
     public static CallText kafkaKey(String text) {
         return CallText.of(Template.parse(text), PlaceholderContext.TEXT);
     }
 
-    /** A dot would start another word, and the next two are the wildcards of bindings. */
+    /** Escapes dots, which would start another word, and * and #, which are the wildcards of bindings. */
     static String escapeWord(String value) {
         return PlaceholderContext.percentEncode(value, c -> !Character.isISOControl(c) && ".*#%".indexOf(c) < 0);
     }
@@ -50,7 +51,7 @@ public final class RoutingKeys {
         return encoded.replaceFirst("^_", "%5F").replace('%', '_');
     }
 
-    private static CallText amqpName(String text) {
+    public static CallText routingKey(String text) {
         CallText name = CallText.of(Template.parse(text), PlaceholderContext.ROUTING_KEY);
         if (name.render(slot -> "x").getBytes(UTF_8).length > LONGEST_AMQP_BYTES
                 || text.chars().anyMatch(Character::isISOControl)) {

@@ -8,7 +8,7 @@ import java.net.URLDecoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** MQTT topics: templates to publish on, filters to subscribe to, and values that stay within their level. */
+/** Parses and matches MQTT topics and filters. Values are escaped so that each stays within its level. */
 public final class Topics {
     private static final int LONGEST = 1_024;
 
@@ -40,7 +40,7 @@ public final class Topics {
         return filter;
     }
 
-    /** What the broker is asked for. */
+    /** Returns the filter to subscribe with, which has {@code +} for each placeholder. */
     public static String filterOf(CallText filter) {
         return filter.render(slot -> "+");
     }
@@ -96,7 +96,7 @@ public final class Topics {
         try {
             return URLDecoder.decode(level, UTF_8);
         } catch (IllegalArgumentException e) {
-            // Its sender escapes nothing, and means the % itself.
+            // The level is not percent-encoded, so its % is meant literally.
             return level;
         }
     }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the URL of an HTTP call. No name is looked up, so every replica reaches the same verdict. */
+/** Parses the URL of an HTTP call. No host name is resolved, so every replica accepts or refuses the same URLs. */
 public final class Urls {
     private static final Pattern ORIGIN = Pattern.compile("(?i)https?://([^/?#]*)");
     private static final Pattern LINK_LOCAL = Pattern.compile("(?i)169\\.254\\.\\d+\\.\\d+|\\[fe[89ab][0-9a-f]:.*");
@@ -31,7 +31,11 @@ public final class Urls {
                     .atColumn(((Template.Placeholder) parts.get(1)).column())
                     .toException();
         }
-        checkOrigin(origin.group(), origin.group(1));
+        if (origin.group(1).contains("@")) {
+            throw new BadInputException(
+                    "a user and password in the URL are not sent; give them as username and password, beside the URL");
+        }
+        origin(origin.group(), origin.group(1));
 
         List<CallText.Piece> pieces = new ArrayList<>();
         pieces.add(new CallText.Literal(origin.group() + encode(start.substring(origin.end()))));
@@ -46,14 +50,6 @@ public final class Urls {
             }
         }
         return new CallText(List.copyOf(pieces));
-    }
-
-    private static void checkOrigin(String origin, String authority) {
-        if (authority.contains("@")) {
-            throw new BadInputException(
-                    "a user and password in the URL are not sent; give them as username and password, beside the URL");
-        }
-        origin(origin, authority);
     }
 
     /** Reads a scheme, host and port, of any protocol. */

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to trust a server and log in to it, which is written alike for every protocol.
+ * The TLS settings and the login for a server, which a definition writes in the same way for every protocol.
  *
  * @param authorities the certificates that vouch for the server; if empty, those that Java trusts
  */
@@ -54,7 +54,9 @@ public record Access(
         return node.get("username").ifPresent(name -> name.parse(CallText::ofSecrets));
     }
 
-    /** No error quotes it, since it may be the password itself. */
+    /**
+     * Reads a reference to a secret. No error quotes the value, since the user may have written the password itself.
+     */
     static CallText secret(Node node) {
         if (!(node.value() instanceof String text) || !text.matches("\\{secret\\.\\w+}")) {
             throw node.error("a definition is stored and shown, so write \"{secret.NAME}\", in quotes, and put the"

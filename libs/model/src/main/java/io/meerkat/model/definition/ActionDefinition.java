@@ -27,11 +27,11 @@ public record ActionDefinition(
         @Nullable String fallback,
         boolean interruptible)
         implements Definition {
-    /** How many actions may stand in for each other in turn, the first included. */
+    /** The longest chain of fallbacks, counting the first action. */
     public static final int LONGEST_CHAIN = 8;
 
     private static final List<String> PROTOCOLS = List.of("http", "mqtt", "amqp");
-    private static final int MOST_STEPS = 32;
+    private static final int MAX_STEPS = 32;
     private static final Duration LONGEST_WAIT = Duration.ofDays(30);
 
     /** What to do when it is not known whether a call took effect: repeat it, or report it as unknown. */
@@ -54,23 +54,26 @@ public record ActionDefinition(
         return Kind.ACTION;
     }
 
-    /** Whether there is nothing to it that an edit could leave half done. */
+    /** Whether the action is a single call, so that editing it can never leave a run half done. */
     public boolean isOneCall() {
         return steps.size() == 1 && steps.get(0) instanceof Send && cleanUp.isEmpty();
     }
 
-    /** A {@code retry} that the user wrote is a hard limit, while the default gives way to an action that is owed. */
+    /**
+     * Whether the user wrote {@code retry}, which is then a hard limit. The default limit may be exceeded while the
+     * action's cause still holds.
+     */
     public boolean setsRetry() {
         return document.get("retry") != null;
     }
 
-    /** Likewise, an {@code expiresAfter} that the user wrote counts all the time since the cause. */
+    /** Whether the user wrote {@code expiresAfter}, which then counts all the time since the cause. */
     public boolean setsExpiry() {
         return document.get("expiresAfter") != null;
     }
 
     static ActionDefinition read(String name, Node root) {
-        refuseSinksOwn(root);
+        refuseSinkOnlyProtocols(root);
         CommonProperties.allow(
                 root,
                 "http",
@@ -106,8 +109,8 @@ public record ActionDefinition(
     }
 
     private static List<ActionStep> steps(Node list) {
-        if (list.items().isEmpty() || list.items().size() > MOST_STEPS) {
-            throw list.error("expected from 1 to " + MOST_STEPS + " steps, found "
+        if (list.items().isEmpty() || list.items().size() > MAX_STEPS) {
+            throw list.error("expected from 1 to " + MAX_STEPS + " steps, found "
                     + list.items().size());
         }
         return list.items(ActionDefinition::step);
@@ -122,22 +125,18 @@ public record ActionDefinition(
     }
 
     private static ActionStep step(Node item) {
-        refuseSinksOwn(item);
+        refuseSinkOnlyProtocols(item);
         if (item.allowing("http", "mqtt", "amqp", "wait").object().size() != 1) {
             throw item.error("a step has exactly one of http, mqtt, amqp and wait");
         }
-        Node wait = item.get("wait");
-        if (wait.isPresent() && wait.positiveDuration().compareTo(LONGEST_WAIT) > 0) {
-            throw wait.error("must be at most " + LONGEST_WAIT.toDays() + "d");
-        }
-        return item.object().containsKey("wait") ? new Wait(wait.duration()) : send(item);
+        return item.object().containsKey("wait") ? new Wait(item.get("wait").durationUpTo(LONGEST_WAIT)) : send(item);
     }
 
     private static ActionStep send(Node holder) {
         return new Send(CallReader.read(holder, PROTOCOLS));
     }
 
-    private static void refuseSinksOwn(Node holder) {
+    private static void refuseSinkOnlyProtocols(Node holder) {
         for (String name : CallReader.given(holder, List.of("kafka", "jdbc"))) {
             throw holder.get(name).error("only a sink delivers this way; an action's calls are http, mqtt and amqp");
         }

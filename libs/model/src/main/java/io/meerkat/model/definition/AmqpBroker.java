@@ -45,7 +45,7 @@ public record AmqpBroker(String host, int port, String virtualHost, Access acces
         return url;
     }
 
-    /** To the letter, a lone slash names a virtual host with an empty name, which nobody means. */
+    /** By the specification, a lone slash names the virtual host with an empty name. People mean the default one. */
     private static String virtualHost(@Nullable String path) {
         return path == null || path.isEmpty() ? "/" : URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
     }

@@ -39,7 +39,7 @@ public record AmqpCall(
         return new AmqpCall(
                 broker,
                 exchange,
-                key.orElse(CallText.literal(""), text -> CallReader.template(text, RoutingKeys::routingKey)),
+                key.orElse(CallText.literal(""), text -> text.template(RoutingKeys::routingKey)),
                 CallReader.payload(node),
                 CallReader.ttl(node),
                 CallReader.timeout(node));

@@ -1,12 +1,9 @@
 package io.meerkat.model.definition;
 
-import io.meerkat.model.Durations;
 import io.meerkat.model.call.BodyTemplate;
-import io.meerkat.model.call.CallText;
 import io.meerkat.model.value.Node;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a call of any protocol, and the properties that several protocols have. */
@@ -40,12 +37,18 @@ final class CallReader {
     }
 
     static Duration timeout(Node call) {
-        return call.get("timeout")
-                .orElse(Duration.ofSeconds(10), node -> within(node, Duration.ofMillis(1), LONGEST_TIMEOUT));
+        return timeout(call, Duration.ofSeconds(10));
+    }
+
+    static Duration timeout(Node call, Duration fallback) {
+        return call.get("timeout").orElse(fallback, node -> node.durationUpTo(LONGEST_TIMEOUT));
     }
 
     static @Nullable Duration ttl(Node call) {
-        return call.get("ttl").ifPresent(node -> within(node, Duration.ofSeconds(1), LONGEST_TTL));
+        return call.get("ttl").ifPresent(node -> {
+            node.durationUpTo(LONGEST_TTL);
+            return node.durationOfAtLeast(Duration.ofSeconds(1));
+        });
     }
 
     /** A message's {@code payload}, escaped for its {@code contentType}; null for the composite event. */
@@ -58,20 +61,5 @@ final class CallReader {
             throw type.error("expected a media type, such as text/plain, with no placeholder");
         }
         return call.get("payload").ifPresent(payload -> BodyTemplate.read(payload, type.ifPresent(Node::text)));
-    }
-
-    static CallText template(Node node, Function<String, CallText> parser) {
-        CommonProperties.template(node);
-        return node.parse(parser);
-    }
-
-    private static Duration within(Node node, Duration least, Duration most) {
-        if (node.positiveDuration().compareTo(most) > 0) {
-            throw node.error("must be at most " + Durations.format(most.toMillis()));
-        }
-        if (node.duration().compareTo(least) < 0) {
-            throw node.error("must be at least " + Durations.format(least.toMillis()));
-        }
-        return node.duration();
     }
 }

@@ -56,9 +56,6 @@ final class CommonProperties {
     }
 
     static Template template(Node node) {
-        if (node.isObject()) {
-            throw node.error("expected text, found an object; in YAML, put quotes around text that starts with {");
-        }
-        return node.parse(Template::parse);
+        return node.template(Template::parse);
     }
 }

@@ -23,9 +23,8 @@ public record KafkaCall(
     static KafkaCall read(Node node) {
         return new KafkaCall(
                 KafkaCluster.read(node, "topic", "key", "payload", "contentType", "timeout"),
-                CallReader.template(node.get("topic"), RoutingKeys::kafkaTopic),
-                node.get("key")
-                        .orElse(RoutingKeys.kafkaKey("{key}"), key -> CallReader.template(key, RoutingKeys::kafkaKey)),
+                node.get("topic").template(RoutingKeys::kafkaTopic),
+                node.get("key").orElse(RoutingKeys.kafkaKey("{key}"), key -> key.template(RoutingKeys::kafkaKey)),
                 CallReader.payload(node),
                 CallReader.timeout(node));
     }

@@ -2,7 +2,7 @@ package io.meerkat.model.definition;
 
 import io.meerkat.model.value.Node;
 
-/** The kinds of definition, in an order in which each needs only those before it. */
+/** The kinds of definition. Each refers only to kinds that come before it here, or to its own. */
 public enum Kind {
     INPUT,
     MODEL,

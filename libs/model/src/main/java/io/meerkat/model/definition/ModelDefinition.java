@@ -52,9 +52,9 @@ public record ModelDefinition(
         @Nullable ModelMqtt mqtt)
         implements Definition {
     /** A learner makes room for several times {@code minSamples} for each key, so it must have a limit. */
-    private static final int MOST_MIN_SAMPLES = 100_000;
+    private static final int MIN_SAMPLES_LIMIT = 100_000;
 
-    /** A longer value of {@code contextBy} is no category, and counts as missing. */
+    /** A longer value of {@code contextBy} is unlikely to be a category, and counts as missing. */
     private static final int LONGEST_VALUE = 64;
 
     /** A period that has thresholds of its own. */
@@ -62,7 +62,10 @@ public record ModelDefinition(
         /** Stands for every value of {@code contextBy}, even one that has not been seen yet. */
         public static final String ANY = "*";
 
-        /** The context whose thresholds serve one that has none in force, as {@code morning/*} does {@code morning/rain}. */
+        /**
+         * The context to fall back on when this one has no thresholds in force: for {@code morning/rain}, the one for
+         * any morning. Null for a period's own context.
+         */
         public static @Nullable String cover(String context) {
             int slash = context.indexOf('/');
             return slash < 0 ? null : name(context.substring(0, slash), ANY);
@@ -139,7 +142,7 @@ public record ModelDefinition(
         return -1;
     }
 
-    /** Contexts as the model lists their periods, and then by value. */
+    /** Orders contexts by their periods, as the model lists those, and then by value. */
     public Comparator<String> contextOrder() {
         return Comparator.comparingInt(this::periodIndexOf).thenComparing(Comparator.naturalOrder());
     }
@@ -212,7 +215,7 @@ public record ModelDefinition(
                 root.get("refitBelow").orElse(0.5, node -> node.number(0, 1)),
                 unlessNever(root.get("refitEvery"), Duration.ofDays(1), Node::positiveDuration),
                 unlessNever(root.get("refitOnShift"), 0.1, node -> node.number(0, 100)),
-                root.get("minSamples").orElse(50, node -> node.integer(2, MOST_MIN_SAMPLES)),
+                root.get("minSamples").orElse(50, node -> node.integer(2, MIN_SAMPLES_LIMIT)),
                 root.get("acceptAbove").orElse(0.5, node -> node.number(0, 1)),
                 perFeature(root.get("separation"), names, node -> node.number(0, 1)),
                 perFeature(root.get("bounds"), names, ModelDefinition::bounds),

@@ -31,7 +31,7 @@ public record MqttCall(
         }
         return new MqttCall(
                 broker,
-                CallReader.template(node.get("topic"), Topics::parse),
+                node.get("topic").template(Topics::parse),
                 CallReader.payload(node),
                 node.get("retain").orElse(false, Node::flag),
                 CallReader.ttl(node),

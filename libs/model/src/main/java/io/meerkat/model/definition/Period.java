@@ -18,10 +18,10 @@ import java.util.stream.Stream;
  * crosses midnight, and belongs to the day on which it starts.
  */
 public record Period(Set<DayOfWeek> days, boolean onHolidays, int fromMinute, int toMinute) {
-    private static final int MINUTES_A_DAY = 24 * 60;
+    private static final int MINUTES_PER_DAY = 24 * 60;
     private static final Pattern CLOCK = Pattern.compile("([01]?\\d|2[0-3]):([0-5]\\d)|(24):(00)");
 
-    public static final Period ALWAYS = new Period(Set.of(DayOfWeek.values()), true, 0, MINUTES_A_DAY);
+    public static final Period ALWAYS = new Period(Set.of(DayOfWeek.values()), true, 0, MINUTES_PER_DAY);
 
     /** Its days may include "holiday" only if there are holidays. */
     static Period read(Node node, Holidays holidays) {
@@ -41,8 +41,8 @@ public record Period(Set<DayOfWeek> days, boolean onHolidays, int fromMinute, in
             throw listed.error("name at least one day, or leave it out for all");
         }
         int from = node.get("from").orElse(0, Period::minute);
-        int to = node.get("to").orElse(MINUTES_A_DAY, Period::minute);
-        if (from == MINUTES_A_DAY) {
+        int to = node.get("to").orElse(MINUTES_PER_DAY, Period::minute);
+        if (from == MINUTES_PER_DAY) {
             throw node.get("from").error("a day starts at 00:00");
         }
         if (from == to) {
@@ -63,7 +63,10 @@ public record Period(Set<DayOfWeek> days, boolean onHolidays, int fromMinute, in
         return holidays.contains(start) ? onHolidays : days.contains(start.getDayOfWeek());
     }
 
-    /** When the local clock last showed the period's end, at or before a time. Between two such ends lies one day's period. */
+    /**
+     * Returns the latest instant, at or before {@code time}, at which the local clock showed the period's end. One
+     * day's period lies between two such instants.
+     */
     public long lastEnd(long time, ZoneId zone) {
         LocalDate date = LocalDate.ofInstant(Instant.ofEpochMilli(time), zone);
         long end = endOn(date, zone);
@@ -76,7 +79,7 @@ public record Period(Set<DayOfWeek> days, boolean onHolidays, int fromMinute, in
 
     private long endOn(LocalDate date, ZoneId zone) {
         return date.atStartOfDay()
-                .plusMinutes(toMinute % MINUTES_A_DAY)
+                .plusMinutes(toMinute % MINUTES_PER_DAY)
                 .atZone(zone)
                 .toInstant()
                 .toEpochMilli();
@@ -96,7 +99,7 @@ public record Period(Set<DayOfWeek> days, boolean onHolidays, int fromMinute, in
             throw node.error("'" + node.text() + "' is not a time of day from \"00:00\" to \"24:00\"");
         }
         return clock.group(3) != null
-                ? MINUTES_A_DAY
+                ? MINUTES_PER_DAY
                 : Integer.parseInt(clock.group(1)) * 60 + Integer.parseInt(clock.group(2));
     }
 }

@@ -13,7 +13,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A rule: what it watches for, and what it says and does then. */
+/** A rule: the events that it watches for, the composite event that it then emits, and the actions that it runs. */
 public record RuleDefinition(
         String name,
         Map<String, @Nullable Object> document,

@@ -37,7 +37,7 @@ final class RuleReader {
             "maxRuns",
             "maxKeys");
 
-    /** Each form, by the property that marks it, and the other properties that it takes. */
+    /** The forms of rule, each with the property that identifies it and the other properties that it takes. */
     private enum Marker {
         PATTERN("pattern", "within afterMatch haltOn singleton"),
         CONDITION("when", "type for clear clearFor carry remind onRemind onClear"),
@@ -115,13 +115,7 @@ final class RuleReader {
     }
 
     private static @Nullable Duration remind(Node node) {
-        if (!node.isPresent() || node.text().equals("never")) {
-            return null;
-        }
-        if (node.duration().toSeconds() < 1) {
-            throw node.error("must be at least 1s");
-        }
-        return node.duration();
+        return !node.isPresent() || node.text().equals("never") ? null : node.durationOfAtLeast(Duration.ofSeconds(1));
     }
 
     /** A key as it is displayed, or as a list of values when one of them holds a slash. */

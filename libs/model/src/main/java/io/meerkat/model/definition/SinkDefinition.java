@@ -24,7 +24,10 @@ public record SinkDefinition(
         implements Definition {
     private static final List<String> PROTOCOLS = List.of("http", "mqtt", "amqp", "kafka", "jdbc");
 
-    /** What becomes of a composite event that fails for what it holds, when the next one may well succeed. */
+    /**
+     * What to do when the target refuses a composite event because of its content, so that the next one may well
+     * succeed.
+     */
     public enum WhenRefused {
         DEAD_LETTER,
         WAIT

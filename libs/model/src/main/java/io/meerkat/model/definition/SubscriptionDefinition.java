@@ -3,7 +3,6 @@ package io.meerkat.model.definition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.meerkat.model.BadInputException;
-import io.meerkat.model.Durations;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.call.Headers;
 import io.meerkat.model.call.Topics;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** An input's {@code from}: where a receiver gets its messages. */
 public sealed interface SubscriptionDefinition {
     /** How many topics or routing keys one input may list. */
-    int MOST_TOPICS = 100;
+    int MAX_TOPICS = 100;
 
     /**
      * Topics of an MQTT broker.
@@ -134,7 +133,6 @@ public sealed interface SubscriptionDefinition {
             Duration every,
             Duration timeout) implements SubscriptionDefinition {
         private static final Duration SHORTEST = Duration.ofMillis(100);
-        private static final Duration LONGEST_TIMEOUT = Duration.ofMinutes(10);
 
         static Poll read(Node node) {
             node.allowing("url", "every", "headers", "username", "password", "mechanism", "timeout");
@@ -143,14 +141,9 @@ public sealed interface SubscriptionDefinition {
             node.get("headers").entries(value -> value).forEach((name, value) -> {
                 onlySecrets(headers.getOrDefault(name, url), value);
             });
-            Duration every = node.get("every").orElse(Duration.ofMinutes(1), Node::duration);
-            if (every.compareTo(SHORTEST) < 0) {
-                throw node.get("every").error("must be at least " + Durations.format(SHORTEST.toMillis()));
-            }
-            Duration timeout = node.get("timeout").orElse(Duration.ofSeconds(30), Node::positiveDuration);
-            if (timeout.compareTo(LONGEST_TIMEOUT) > 0) {
-                throw node.get("timeout").error("must be at most " + Durations.format(LONGEST_TIMEOUT.toMillis()));
-            }
+            Duration every =
+                    node.get("every").orElse(Duration.ofMinutes(1), pause -> pause.durationOfAtLeast(SHORTEST));
+            Duration timeout = CallReader.timeout(node, Duration.ofSeconds(30));
             return new Poll(url, headers, HttpLogin.read(node, headers), every, timeout);
         }
 
@@ -177,8 +170,8 @@ public sealed interface SubscriptionDefinition {
     }
 
     private static <T> List<T> listed(Node node, Function<Node, T> reader) {
-        if (node.items().isEmpty() || node.items().size() > MOST_TOPICS) {
-            throw node.error((node.isPresent() ? "" : "missing; ") + "expected one, or a list of up to " + MOST_TOPICS);
+        if (node.items().isEmpty() || node.items().size() > MAX_TOPICS) {
+            throw node.error((node.isPresent() ? "" : "missing; ") + "expected one, or a list of up to " + MAX_TOPICS);
         }
         return node.items(reader);
     }

@@ -39,7 +39,10 @@ public record CompositeEvent(
         @Nullable String reason) {
     public static final String TYPE_PREFIX = "rule.";
 
-    /** The document's properties in their order, each by itself so that a placeholder costs only what it names. */
+    /**
+     * The properties of the JSON form, in order. Each has its own function, so that a placeholder computes only the one
+     * that it names.
+     */
     private static final Map<String, Function<CompositeEvent, @Nullable Object>> PROPERTIES = properties();
 
     /** A pattern gives MATCHED; the others are the life of an alarm. */
@@ -52,6 +55,11 @@ public record CompositeEvent(
 
     public String type() {
         return TYPE_PREFIX + rule;
+    }
+
+    /** The names of the properties that {@link #toDocument} may have. */
+    public static List<String> propertyNames() {
+        return List.copyOf(PROPERTIES.keySet());
     }
 
     /** The same JSON as {@link CompositeEventView} gives, as plain values. Sinks and actions send it. */
@@ -97,10 +105,10 @@ public record CompositeEvent(
                 .map(events -> events.get(events.size() - 1).data().get(name))
                 .orElse(null);
         // A field literally named "data.x" would otherwise win over the path.
-        boolean poses = last != null
+        boolean shadowsProperty = last != null
                 && name.contains(".")
                 && property(FieldPath.parse(name).head()) != null;
-        return poses ? null : last;
+        return shadowsProperty ? null : last;
     }
 
     private @Nullable Object property(String name) {

@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to a value in an event: {@code celsius}, {@code AM2301.Temperature}, {@code Power[0]} or {@code Speed Value}.
- * A field whose name is the whole text wins, so a column called {@code a.b} needs no quoting.
+ * The path to a value in an event: {@code celsius}, {@code AM2301.Temperature}, {@code Power[0]} or {@code Speed
+ * Value}. A field whose name is the whole text takes precedence, so a column called {@code a.b} needs no quoting.
  *
  * @param parts names (String) and list indexes (Integer); the first is a name
  */
@@ -75,7 +75,7 @@ public record FieldPath(String text, List<Object> parts) {
         return descend(top, 1);
     }
 
-    /** Whether an event's data says anything of the path, if only that it is null. */
+    /** Whether the data has a value at this path, counting an explicit null. */
     public boolean isIn(Fields data) {
         return isBuiltIn() || isIn(data.names()::contains, data::get);
     }

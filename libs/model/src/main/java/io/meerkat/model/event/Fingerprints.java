@@ -1,6 +1,9 @@
 package io.meerkat.model.event;
 
-/** A set of evenly spread hashes with their times of arrival, oldest first. It boxes nothing, and takes 32 bytes a place. */
+/**
+ * A set of well-distributed hashes with their times of arrival, oldest first. It uses primitive arrays, and takes 32
+ * bytes for each entry that it has room for.
+ */
 final class Fingerprints {
     private static final int SMALLEST = 16;
 
@@ -30,7 +33,7 @@ final class Fingerprints {
     /** Returns false if it was there already. */
     boolean add(long fingerprint, long time) {
         long hash = fingerprint == 0 ? 1 : fingerprint;
-        if (table[placeOf(hash)] == hash) {
+        if (table[slotOf(hash)] == hash) {
             return false;
         }
         if (size == hashes.length) {
@@ -39,14 +42,14 @@ final class Fingerprints {
         int tail = (head + size++) & (hashes.length - 1);
         hashes[tail] = hash;
         times[tail] = time;
-        table[placeOf(hash)] = hash;
+        table[slotOf(hash)] = hash;
         return true;
     }
 
     void removeOldest() {
         int mask = table.length - 1;
-        int hole = placeOf(hashes[head]);
-        // Whatever was pushed past the hole moves back into it, or a search would stop short.
+        int hole = slotOf(hashes[head]);
+        // Entries that probed past the freed slot move back into it. Otherwise a search for them would stop at the gap.
         for (int at = (hole + 1) & mask; table[at] != 0; at = (at + 1) & mask) {
             if (((at - (int) table[at]) & mask) >= ((at - hole) & mask)) {
                 table[hole] = table[at];
@@ -60,7 +63,7 @@ final class Fingerprints {
         }
     }
 
-    private int placeOf(long hash) {
+    private int slotOf(long hash) {
         int at = (int) hash & (table.length - 1);
         while (table[at] != 0 && table[at] != hash) {
             at = (at + 1) & (table.length - 1);
@@ -75,7 +78,7 @@ final class Fingerprints {
         for (int i = 0; i < size; i++) {
             newHashes[i] = hash(i);
             newTimes[i] = time(i);
-            table[placeOf(newHashes[i])] = newHashes[i];
+            table[slotOf(newHashes[i])] = newHashes[i];
         }
         hashes = newHashes;
         times = newTimes;

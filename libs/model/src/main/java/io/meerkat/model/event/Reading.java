@@ -42,7 +42,10 @@ public record Reading(
         return type.startsWith(CompositeEvent.TYPE_PREFIX) || type.startsWith("meerkat.");
     }
 
-    /** Whether the device's time is before 2000 or more than five minutes ahead, and so gives way to the receiver's. */
+    /**
+     * Whether the device's time is before 2000 or more than five minutes ahead. The receiver's time is then used
+     * instead.
+     */
     public boolean hasWrongClock(long received) {
         return time != null && (time < EARLIEST_TRUSTED || time > received + CLOCK_TOLERANCE);
     }
@@ -50,6 +53,10 @@ public record Reading(
     /** The device's time, unless it has none or a wrong one. */
     public long timeOr(long received) {
         return time == null || hasWrongClock(received) ? received : time;
+    }
+
+    public Reading withTime(@Nullable Long other) {
+        return new Reading(id, type, source, other, data);
     }
 
     /** As event JSON, which can be posted or backtested as it is. */

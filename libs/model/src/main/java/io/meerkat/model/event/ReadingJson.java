@@ -11,9 +11,12 @@ import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
 
-/** A {@link Reading} in a message. Binding it by reflection would be half of all that a decider spends on it. */
+/**
+ * Writes and reads a {@link Reading} in a message. Binding it by reflection would take half of the time that a decider
+ * spends on it.
+ */
 public final class ReadingJson {
-    /** What {@link #plainSize} says of a reading that has to be written to be measured. */
+    /** Returned by {@link #plainSize} for a reading whose size can be found only by writing it. */
     public static final long NOT_PLAIN = Integer.MIN_VALUE;
 
     private static final int FRAME = "{\"type\":,\"source\":,\"data\":{}}".length();

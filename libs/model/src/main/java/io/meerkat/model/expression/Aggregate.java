@@ -12,7 +12,7 @@ public enum Aggregate {
     SLOPE,
     CHANGES;
 
-    /** The others exist only over windows. */
+    /** Whether it can summarise the events of a step. The others apply only to windows. */
     boolean appliesToSteps() {
         return compareTo(MAX) <= 0;
     }

@@ -1,6 +1,6 @@
 package io.meerkat.model.expression;
 
-/** A function of values alone. */
+/** A built-in function whose result depends only on its arguments. */
 public enum Builtin {
     HAS("has", 1, 1),
     DEFAULT("default", 2, 2),

@@ -3,7 +3,7 @@ package io.meerkat.model.expression;
 import io.meerkat.model.event.Event;
 import org.jspecify.annotations.Nullable;
 
-/** What an expression is evaluated on. */
+/** The event and the time that an expression is evaluated for. */
 public interface Frame {
     /** Null when a rule concludes something about a key that has sent nothing. */
     @Nullable

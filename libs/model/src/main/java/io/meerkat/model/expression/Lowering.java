@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 public class Lowering<F extends Frame> {
     private final Function<Expr.Contextual, Term<F>> context;
 
-    /** {@code context} lowers whatever looks beyond the current event. */
+    /**
+     * The function {@code context} compiles the parts that need more than the current event, such as windows and
+     * thresholds.
+     */
     public Lowering(Function<Expr.Contextual, Term<F>> context) {
         this.context = context;
     }

@@ -23,7 +23,7 @@ public record Scope(List<StepName> steps, int position, Reach reach, String plac
     /** As much of a step as name resolution needs. */
     public record StepName(String name, boolean optional, boolean negated) {}
 
-    /** A model's filter, say. */
+    /** A scope in which only the current event may be read, as in a model's filter. */
     public static Scope eventOnly(String place, DefinitionLimits limits) {
         return new Scope(List.of(), 0, Reach.EVENT, place, limits);
     }

@@ -4,8 +4,8 @@ import io.meerkat.model.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An expression lowered to a closure. It can be asked for its value in three forms, so that numbers and truths pass
- * between closures without boxing. Unknown is null, NaN and {@link Truth#UNKNOWN} in turn.
+ * An expression compiled to a closure. Its value can be read as an object, a number or a truth, so that closures pass
+ * the last two without boxing. An unknown value is then null, NaN or {@link Truth#UNKNOWN}.
  */
 public interface Term<F extends Frame> {
     @Nullable

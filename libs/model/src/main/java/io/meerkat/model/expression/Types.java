@@ -3,7 +3,10 @@ package io.meerkat.model.expression;
 import io.meerkat.model.value.Values;
 import java.util.List;
 
-/** Refuses what can never have a value, such as text in a sum, so that a rule does not stay silent for ever. */
+/**
+ * Checks the types in an expression. One that can never have a value, such as a sum with text in it, is refused, since
+ * its rule would never fire.
+ */
 final class Types {
     private Types() {}
 

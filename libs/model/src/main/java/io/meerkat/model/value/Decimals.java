@@ -8,13 +8,15 @@ import java.util.stream.DoubleStream;
  * other, such as a third, is left as it is. NaN stands for unknown, and so does an overflow.
  */
 public final class Decimals {
-    /** A sum has the decimal places of its terms. A product is tidied only if it is shorter, as few are exact. */
+    /**
+     * A sum has no more decimal places than its terms. Few products are exact, so one is rounded only to fewer digits.
+     */
     private static final int SUM_DIGITS = 14;
 
     private static final int PRODUCT_DIGITS = 12;
 
-    /** Those that a double holds exactly. */
-    private static final double[] POWERS_OF_TEN =
+    /** The powers of ten that a double holds exactly. */
+    static final double[] POWERS_OF_TEN =
             DoubleStream.iterate(1, power -> power * 10).limit(23).toArray();
 
     private Decimals() {}
@@ -45,7 +47,10 @@ public final class Decimals {
         return subtract(left, multiply((double) (long) times, right));
     }
 
-    /** Tidies what has been worked out from several values, of which {@code typical} shows the size. */
+    /**
+     * Rounds away the binary error of a result that was computed from several values. {@code typical} gives the
+     * magnitude of those values.
+     */
     public static double summary(double result, double typical) {
         return tidy(result, Math.max(Math.abs(result), Math.abs(typical)), PRODUCT_DIGITS, 3);
     }

@@ -22,7 +22,7 @@ import tools.jackson.databind.module.SimpleModule;
 
 /** JSON to and from plain values, with numbers spelled as they were sent. */
 public final class Json {
-    /** Binds records too. Properties that a later release adds are passed over. */
+    /** Also maps Java records. It ignores unknown properties, so that it can read what a later release wrote. */
     public static final JsonMapper MAPPER = JsonMapper.builder()
             .addModule(module())
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)

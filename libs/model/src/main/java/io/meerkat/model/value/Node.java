@@ -184,4 +184,27 @@ public record Node(@Nullable Object value, String path) {
         return error(
                 isPresent() ? "expected " + what + ", found " + Values.describe(value) : "missing; expected " + what);
     }
+
+    /** Reads a duration that is longer than 0, and no longer than {@code max}. */
+    public Duration durationUpTo(Duration max) {
+        if (positiveDuration().compareTo(max) > 0) {
+            throw error("must be at most " + Durations.format(max.toMillis()));
+        }
+        return duration();
+    }
+
+    public Duration durationOfAtLeast(Duration min) {
+        if (duration().compareTo(min) < 0) {
+            throw error("must be at least " + Durations.format(min.toMillis()));
+        }
+        return duration();
+    }
+
+    /** Reads text that is to be a template, and explains the usual slip of leaving it unquoted in YAML. */
+    public <T> T template(Function<String, T> parser) {
+        if (isObject()) {
+            throw error("expected text, found an object; in YAML, put quotes around text that starts with {");
+        }
+        return parse(parser);
+    }
 }

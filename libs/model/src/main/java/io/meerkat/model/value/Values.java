@@ -3,7 +3,6 @@ package io.meerkat.model.value;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.NumberOutput;
 
@@ -14,9 +13,6 @@ public final class Values {
 
     private static final double LARGEST_PLAIN = 1e15;
     private static final double SMALLEST_PLAIN = 1e-16;
-
-    private static final double[] POWERS_OF_TEN =
-            DoubleStream.iterate(1, power -> power * 10).limit(EXACT_DIGITS + 1).toArray();
 
     private Values() {}
 
@@ -99,7 +95,7 @@ public final class Values {
         if (digits == 0) {
             return Double.parseDouble(literal);
         }
-        double size = point < 0 ? (double) whole : (double) whole / POWERS_OF_TEN[digits - point];
+        double size = point < 0 ? (double) whole : (double) whole / Decimals.POWERS_OF_TEN[digits - point];
         return literal.charAt(0) == '-' ? -size : size;
     }
 

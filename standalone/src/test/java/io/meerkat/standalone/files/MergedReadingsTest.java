@@ -1,0 +1,87 @@
+package io.meerkat.standalone.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.meerkat.standalone.cli.Terminal;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MergedReadingsTest {
+    private static final DataFiles READER =
+            new DataFiles(null, false, new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream()));
+
+    @TempDir
+    Path dir;
+
+    private record Row(String source, int second) {
+        String json() {
+            return "{\"type\": \"t\", \"source\": \"%s\", \"time\": %d}".formatted(source, 1_700_000_000 + second);
+        }
+    }
+
+    @Test
+    void givesWhatAStableSortOfAllTheRowsWouldWhetherFilesAreKeptStreamedOrSorted() throws IOException {
+        var random = new Random(7);
+        for (int round = 0; round < 40; round++) {
+            List<Path> files = new ArrayList<>();
+            List<Row> all = new ArrayList<>();
+            for (int file = random.nextInt(4); file >= 0; file--) {
+                IntStream seconds = random.ints(List.of(1, 30, 256, 512, 900).get(random.nextInt(5)), 0, 200);
+                List<Row> rows = new ArrayList<>();
+                (random.nextBoolean() ? seconds.sorted() : seconds)
+                        .forEachOrdered(second -> rows.add(new Row("r" + (all.size() + rows.size()), second)));
+                all.addAll(rows);
+                files.add(write(file + ".jsonl", rows));
+            }
+            all.sort(Comparator.comparingInt(Row::second));
+
+            assertThat(sources(new MergedReadings(
+                            files, READER, random.nextInt(600), 1 + random.nextInt(50_000), each -> {})))
+                    .as("round " + round)
+                    .isEqualTo(all.stream().map(Row::source).toList());
+        }
+    }
+
+    @Test
+    void whatIsAppendedAfterTheFirstPassIsLeftAlone() throws IOException {
+        Path file = write("log.jsonl", List.of(new Row("a", 1), new Row("b", 2)));
+        var order = new MergedReadings(List.of(file), READER, 0, 1, each -> {});
+
+        Files.writeString(file, new Row("c", 0).json() + "\n{\"half", StandardOpenOption.APPEND);
+
+        assertThat(sources(order)).containsExactly("a", "b");
+    }
+
+    @Test
+    void aFileThatIsReplacedMeanwhileIsReported() throws IOException {
+        var order = new MergedReadings(
+                List.of(write("log.jsonl", List.of(new Row("a", 1), new Row("b", 2)))), READER, 0, 1, each -> {});
+
+        write("log.jsonl", List.of(new Row("a", 1)));
+
+        assertThatThrownBy(() -> sources(order)).hasMessageContaining("log.jsonl: the file changed");
+    }
+
+    private Path write(String name, List<Row> rows) throws IOException {
+        return Files.write(dir.resolve(name), rows.stream().map(Row::json).toList());
+    }
+
+    private static List<String> sources(MergedReadings order) {
+        List<String> sources = new ArrayList<>();
+        try (order) {
+            order.forEachWhile(reading -> sources.add(reading.source()));
+        }
+        return sources;
+    }
+}
