@@ -7,10 +7,13 @@ import java.time.Duration;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/** Age is counted from arrival, so last year's data that is replayed today is kept as long as any other. */
+/**
+ * Removes old composite events from the history, but none that a sink has yet to deliver. Age is counted from arrival, so last
+ * year's data that is replayed today is kept as long as any other.
+ */
 public final class Retention {
-    private static final int AT_ONCE = 1_000;
-    private static final Duration EVERY = Duration.ofMinutes(1);
+    private static final int BATCH_ROWS = 1_000;
+    private static final Duration INTERVAL = Duration.ofMinutes(1);
 
     private final Host host;
     private final CompositeHistory history;
@@ -34,12 +37,12 @@ public final class Retention {
         this.keptMillis = settings.retention().toMillis();
     }
 
-    /** A worker's step. */
+    /** Removes one batch, and returns in how many milliseconds it should be called again. */
     public long prune() {
-        if (history.prune(host.wall() - keptMillis, sinks::needs, AT_ONCE) == AT_ONCE) {
+        if (history.prune(host.wall() - keptMillis, sinks::needs, BATCH_ROWS) == BATCH_ROWS) {
             return 0;
         }
         sinks.forgetDeleted();
-        return Math.min(keptMillis, EVERY.toMillis());
+        return Math.min(keptMillis, INTERVAL.toMillis());
     }
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which composite events are wanted. An empty list or a null matches all.
+ * Selects composite events. An empty list or a null matches all.
  *
  * @param since the earliest {@code time}
  */

@@ -5,7 +5,7 @@ import io.meerkat.model.value.Json;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationFeature;
 
-/** The form of a stored note: {@code {"format": 1, "value": …}}. */
+/** Encodes notes and dead letters with the version of their format, as {@code {"format": 1, "value": …}}. */
 public final class StoredNotes {
     private static final int FORMAT = 1;
 

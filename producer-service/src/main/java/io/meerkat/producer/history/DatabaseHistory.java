@@ -31,10 +31,10 @@ import org.springframework.stereotype.Component;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** The history in H2. What a start needs of it is plain SQL, so that calls can begin before Hibernate is up. */
+/** The history in H2. What the producer needs in order to start is plain SQL, so that calls can begin before Hibernate is up. */
 @Component
 class DatabaseHistory implements ExecutionHistory {
-    private static final String MARK = "producer.history";
+    private static final String GENERATION = "producer.history";
     private static final List<Tables.Rows> TABLE = List.of(Tables.Rows.of("producer_execution"));
 
     private final ExecutionRepository executions;
@@ -63,14 +63,14 @@ class DatabaseHistory implements ExecutionHistory {
 
     @Override
     public String generation() {
-        return bookmarks.load(MARK).text();
+        return bookmarks.load(GENERATION).text();
     }
 
     @Override
     public void adopt(String generation) {
         database.writeDurably(() -> {
             format1.remove();
-            bookmarks.save(MARK, new Bookmark(generation));
+            bookmarks.save(GENERATION, new Bookmark(generation));
         });
     }
 
@@ -99,7 +99,7 @@ class DatabaseHistory implements ExecutionHistory {
 
     @Override
     public List<HistoryRow> list(ExecutionFilter filter, Order order, long seq, int atMost) {
-        // The columns that lead the index to use come first. That is the one which is likely to leave the fewest rows.
+        // The first filter that is given decides which index is used, so those that leave the fewest rows come first.
         Map<String, @Nullable Object> wanted = new LinkedHashMap<>();
         wanted.put("part", null);
         wanted.put("compositeId", filter.composite());
@@ -108,6 +108,7 @@ class DatabaseHistory implements ExecutionHistory {
         wanted.put("ruleName", filter.rule());
         wanted.put("actionName", filter.action());
         if (filter.status() == ExecutionStatus.SUCCEEDED) {
+            // Nearly every row has this status, so it moves to the end.
             wanted.put("status", wanted.remove("status"));
         }
         if (filter.composite() == null && filter.key() == null) {
@@ -125,9 +126,9 @@ class DatabaseHistory implements ExecutionHistory {
         return rows;
     }
 
-    /** So many of the columns that have a value come before {@code seq} in the index. */
+    /** The index to use consists of the first {@code indexedColumns} columns that have a value, and then {@code seq}. */
     private List<HistoryRow> find(
-            Map<String, @Nullable Object> columns, int leading, Order order, long seq, int atMost) {
+            Map<String, @Nullable Object> columns, int indexedColumns, Order order, long seq, int atMost) {
         List<String> given = columns.keySet().stream()
                 .filter(column -> columns.get(column) != null)
                 .toList();
@@ -137,8 +138,8 @@ class DatabaseHistory implements ExecutionHistory {
                         given.stream().map(column -> is.equal(row.get(column), columns.get(column))))
                 .toList());
         // H2 reads in the order of an index, and stops at the limit, only if the order spells that index out.
-        String[] index =
-                Stream.concat(given.stream().limit(leading), Stream.of("seq")).toArray(String[]::new);
+        String[] index = Stream.concat(given.stream().limit(indexedColumns), Stream.of("seq"))
+                .toArray(String[]::new);
         Sort sort = Sort.by(oldest ? Sort.Direction.ASC : Sort.Direction.DESC, index);
         return rowsOf(executions.findBy(
                 matching, query -> query.sortBy(sort).limit(atMost).all()));
@@ -173,7 +174,7 @@ class DatabaseHistory implements ExecutionHistory {
 
     @Override
     public void replaceFrom(InputStream in) throws IOException {
-        tables.replace(TABLE, in, () -> bookmarks.save(MARK, Bookmark.START));
+        tables.replace(TABLE, in, () -> bookmarks.save(GENERATION, Bookmark.START));
     }
 
     @Override

@@ -17,13 +17,13 @@ import org.springframework.data.domain.Persistable;
 @Immutable
 @Table(name = "producer_execution")
 class ExecutionEntity implements Persistable<Long> {
-    /** How many numbers one part of the table has. The migration that made the parts says why. */
+    /** How many row numbers one {@linkplain HistoryIndexes part} of the table has, as in the migration that defines {@code part}. */
     static final long PART_SIZE = 32_768;
 
     @Id
     private long seq;
 
-    /** The database works it out. */
+    /** The database computes this from {@code seq}. */
     @Column(insertable = false)
     private long part;
 
@@ -37,11 +37,11 @@ class ExecutionEntity implements Persistable<Long> {
     private String status = "";
     private long changedAt;
 
-    /** Hibernate would copy an array to see whether it changes. */
+    /** Without the annotation, Hibernate would copy an array to see whether it changes. */
     @Immutable
     private byte[] state = {};
 
-    /** For Hibernate. */
+    /** Hibernate needs this constructor. */
     protected ExecutionEntity() {}
 
     ExecutionEntity(HistoryRow row) {

@@ -10,41 +10,44 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** Where finished executions are kept. Calls go on while it is slow or away, until those fill the backlog. Thread-safe. */
+/**
+ * Keeps finished executions. While it is slow or unavailable, they stay in the backlog, and calls go on until that is full.
+ * Thread-safe.
+ */
 public interface ExecutionHistory {
-    /** The generation of the journal that it was last marked with, or nothing if it is new. */
+    /** Returns the generation of the journal that this history belongs to, or an empty string if it belongs to none. */
     String generation();
 
-    /** Marks it as that journal's, for good, and drops what {@link #format1} has given. */
+    /** Durably records which journal this history belongs to, and removes the state that {@link #format1} returns. */
     void adopt(String generation);
 
-    /** The highest number of a row, or 0. */
+    /** Returns the highest row number, or 0 if there are no rows. */
     long lastSeq();
 
-    /** Returns once the rows are on the disk. It may have the {@code replaced} numbers already, and no others. */
+    /** Returns once the rows are on the disk. Those whose numbers are stored already must be listed in {@code replaced}. */
     void save(List<HistoryRow> rows, List<Long> replaced);
 
-    /** It need not look at the rows whose numbers are below {@code fromSeq}. */
+    /** Returns the executions of these composite events. It may leave out rows whose numbers are below {@code fromSeq}. */
     List<HistoryRow> ofComposites(Collection<String> compositeIds, long fromSeq);
 
-    /** The rows whose numbers come after {@code seq} in that order. */
+    /** Returns the matching rows whose numbers come after {@code seq} in the given order. */
     List<HistoryRow> list(ExecutionFilter filter, Order order, long seq, int atMost);
 
     /** Removes rows that last changed before the time, and returns how many. */
     int removeBefore(long time, int atMost);
 
-    /** Gives the time {@code now} to the rows that changed before the other. */
+    /** Sets the time of change to {@code now} in every row where it is earlier than {@code before}. */
     void redate(long before, long now);
 
     /** Writes the rows for a peer. It runs {@code pinned} once later changes can no longer show. */
     void writeTo(OutputStream out, Runnable pinned) throws IOException;
 
-    /** Takes what {@link #writeTo} wrote, and is then no journal's until it is {@link #adopt adopted}. */
+    /** Replaces the rows with what {@link #writeTo} wrote. The history then belongs to no journal until {@link #adopt} is called. */
     void replaceFrom(InputStream in) throws IOException;
 
-    /** The same, for the whole state of a producer of format 1. */
+    /** Replaces the rows, and the state that {@link #format1} returns, with a copy from release 0.1.0. */
     void replaceFromFormat1(InputStream in, Bookmark bookmark) throws IOException;
 
-    /** The working state that a producer of format 1 has left here, if any. */
+    /** Returns the working state that release 0.1.0 has left in the database, if there is any. */
     Optional<Backlog> format1();
 }

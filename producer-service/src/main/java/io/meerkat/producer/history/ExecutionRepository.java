@@ -8,7 +8,7 @@ import org.springframework.data.jpa.repository.Modifying;
 import org.springframework.data.jpa.repository.Query;
 
 interface ExecutionRepository extends JpaRepository<ExecutionEntity, Long>, JpaSpecificationExecutor<ExecutionEntity> {
-    /** Spelt out as joins, so that H2 looks each id up in each part. */
+    /** The query is written as joins so that H2 looks each id up in each part of the index. */
     @Query(value = """
             select e.*, e.part from system_range(:firstPart, :lastPart) p
             cross join unnest(cast(:ids as varchar array)) c (id)

@@ -32,7 +32,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 final class Format1 {
     static final String READER = "producer.signals";
 
-    /** What a peer or a backup of that format gives. */
+    /** A copy from a peer or a backup of that release holds these tables. */
     static final List<Tables.Rows> SHARED = Stream.of("final", "floor", "execution", "task", "task_event", "outbox")
             .map(name -> Tables.Rows.of("producer_" + name))
             .toList();
@@ -104,8 +104,7 @@ final class Format1 {
                 stored.attempts(),
                 stored.verdict(),
                 stored.outcome());
-        // Whether its alarm has cleared since was not recorded, so it is owed for no longer than it was in that
-        // release.
+        // That release did not record whether the alarm has cleared, so the action keeps the deadline that it had then.
         var work = new TaskState(
                 row.getLong(4), Json.MAPPER.readValue(row.getBytes(5), Timing.class), Set.of(Notice.NOT_OWED), 0, null);
         backlog.open(

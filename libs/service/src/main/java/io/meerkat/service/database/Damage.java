@@ -21,8 +21,11 @@ import org.h2.mvstore.MVStore;
 import org.h2.mvstore.MVStoreException;
 
 /**
- * Tells an H2 file whose content is broken from one that is merely locked, unreadable, on a full disk or of a later
- * format. Those throw, and only damage is given as a result, in words that follow "because".
+ * Checks whether the content of an H2 file is broken. A check returns the damage as a phrase that can follow "because". It
+ * throws if the file is merely locked, unreadable, on a full disk or of a later format, since such a file must be left alone.
+ *
+ * <p>This is the only class that uses H2's storage API, MVStore, and only on a file that is not open as a database. JDBC neither
+ * shows a file's header, nor has an error code for a missing chunk.
  */
 final class Damage {
     private static final String CORRUPT = "part of it is corrupt";
@@ -55,14 +58,15 @@ final class Damage {
                         && store.getErrorCode() == DataUtils.ERROR_UNSUPPORTED_FORMAT);
     }
 
-    /** Changes nothing, whereas H2 would take an empty file for a new database, and write over what is left of one. */
+    /** Opens the file read-only. Opened as a database, an empty file would pass for a new one, and a damaged one be written over. */
     static Optional<String> ofFile(Path file) throws IOException {
         if (Files.size(file) == 0) {
             return Optional.of("it is empty");
         }
         try (MVStore store =
                 new MVStore.Builder().fileName("retry:" + file).readOnly().open()) {
-            // Only the header of a clean stop is sure. After a crash, H2 rightly goes back to the last whole version.
+            // The header can be trusted only after a clean stop. After a crash, H2 rightly goes back to the last whole
+            // version.
             Map<String, Object> header = store.getStoreHeader();
             if (header.containsKey("clean")
                     && DataUtils.readHexLong(header, "version", 0) > store.getCurrentVersion()) {
@@ -77,8 +81,8 @@ final class Damage {
         }
     }
 
-    /** Reads every table and index, each up to so many rows. */
-    static Optional<String> ofTables(Path database, long mostRows) throws SQLException {
+    /** Reads up to {@code maxRows} rows of every table and index. */
+    static Optional<String> ofTables(Path database, long maxRows) throws SQLException {
         try (Connection connection = ConnectionPool.connect(database);
                 Statement statement = connection.createStatement()) {
             List<String> reads = new ArrayList<>();
@@ -91,7 +95,7 @@ final class Damage {
             statement.execute("set lazy_query_execution true");
             for (String read : reads) {
                 try (ResultSet rows = statement.executeQuery(read)) {
-                    for (long count = 0; count < mostRows && rows.next(); count++) {
+                    for (long count = 0; count < maxRows && rows.next(); count++) {
                         // Reaching a row reads and checks its page.
                     }
                 }

@@ -4,7 +4,7 @@ import com.zaxxer.hikari.SQLExceptionOverride;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 
-/** The pool shows this every exception of its connections, so damage is noticed whichever query meets it. */
+/** The pool passes every exception of its connections to this listener, so damage is noticed whichever query meets it. */
 record DamageListener(Consumer<SQLException> onDamage) implements SQLExceptionOverride {
     @java.lang.Override
     public SQLExceptionOverride.Override adjudicate(SQLException failure) {

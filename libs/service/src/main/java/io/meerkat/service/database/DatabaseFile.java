@@ -23,24 +23,24 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
- * The H2 file in a data folder, which one process owns at a time. One that is damaged is set aside under another name,
- * and an empty one takes its place, which the services then fill as a new replica would.
+ * The H2 file in a data folder, which one process owns at a time. A damaged file is set aside under another name and an empty
+ * one takes its place. The services then fill it as a new replica would.
  */
 public final class DatabaseFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseFile.class);
     private static final String NAME = "meerkat";
     private static final String DRAFT = "meerkat-migrating";
 
-    /** Enough for what the services read as they start, and quick however long the history is. */
+    /** This covers what the services read as they start, and is quick to read however long the history is. */
     private static final long ROWS_CHECKED_AT_START = 1_000;
 
     /** A damaged file: where it is kept, and what is wrong with it in words that follow "because". */
-    public record SetAside(Path file, String reason) {}
+    public record DamagedFile(Path file, String reason) {}
 
     private final Path folder;
     private final FolderLock lock;
 
-    /** Outlives a restart, so that a rebuild is reported whichever process finishes it. */
+    /** This file names the damaged database. It outlives a restart, so that a rebuild is reported whichever process finishes it. */
     private final Path rebuildNote;
 
     private @Nullable ConnectionPool pool;
@@ -87,12 +87,12 @@ public final class DatabaseFile implements AutoCloseable {
         }
     }
 
-    /** The file that this database replaces, until {@link #rebuilt} is called. */
-    public Optional<SetAside> beingRebuiltFrom() throws IOException {
+    /** Returns the damaged file that this database replaces, until {@link #rebuilt} is called. */
+    public Optional<DamagedFile> beingRebuiltFrom() throws IOException {
         List<String> note = Files.exists(rebuildNote) ? Files.readAllLines(rebuildNote) : List.of();
         // The note is written first, so a crash can leave one about a file that was never moved.
         return note.size() == 2 && Files.exists(folder.resolve(note.get(0)))
-                ? Optional.of(new SetAside(folder.resolve(note.get(0)), note.get(1)))
+                ? Optional.of(new DamagedFile(folder.resolve(note.get(0)), note.get(1)))
                 : Optional.empty();
     }
 
@@ -101,8 +101,8 @@ public final class DatabaseFile implements AutoCloseable {
     }
 
     /**
-     * If the failed pool has met what looks like damage, reads the whole file to be sure, and then sets it aside. Says
-     * whether it did. The pool must have let go of the file.
+     * If the failed pool has met what looks like damage, reads the whole file to be sure, and then sets it aside. Returns
+     * whether it did. The pool must have abandoned the file.
      */
     boolean setAsideIfDamaged() throws IOException, SQLException {
         if (pool == null || pool.failure().filter(Damage::isShownBy).isEmpty() || !Files.exists(file(NAME))) {
@@ -115,7 +115,7 @@ public final class DatabaseFile implements AutoCloseable {
         return damage.isPresent();
     }
 
-    /** Null if the file has to be migrated, or has been set aside. */
+    /** Returns null if the file has to be migrated, or has been set aside. */
     private @Nullable ConnectionPool openIfCurrent(List<Schema> schemas) throws IOException, SQLException {
         if (!Files.isReadable(file(NAME)) || !Files.isWritable(file(NAME))) {
             // H2 would open it read-only, and fail at the first write.
@@ -215,7 +215,7 @@ public final class DatabaseFile implements AutoCloseable {
                 cause);
     }
 
-    /** Comes after the pool's. Damage that made the start fail is dealt with here, so that the next start succeeds. */
+    /** Close the pool first. If damage made the start fail, the file is set aside here, so that the next start succeeds. */
     @Override
     public void close() throws IOException {
         try (lock) {

@@ -12,7 +12,7 @@ import org.flywaydb.core.api.MigrationState;
 final class Migrations {
     private Migrations() {}
 
-    /** Whether there is anything to apply. Changes nothing, and refuses a database from a later release. */
+    /** Returns whether there is anything to apply. It changes nothing, and refuses a database from a later release. */
     static boolean arePending(DataSource database, List<Schema> schemas, Path file) {
         boolean pending = false;
         for (Schema schema : schemas) {

@@ -8,8 +8,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
- * Brings the database back after a failure. It comes back as a crash would leave it: without the last commits that were
- * not flushed. Thread-safe, though only one thread may make attempts.
+ * Opens the database again after a failure. It is then as a crash would leave it: without the last commits that were not
+ * flushed. Thread-safe, though only one thread may make attempts.
  */
 public final class Reopening {
     private final DatabaseFile file;
@@ -22,14 +22,14 @@ public final class Reopening {
     }
 
     /**
-     * For a service whose memory can be ahead of what is flushed. The reload runs at each reopening, while every other
-     * thread is still refused. It may run again if it, or another, throws.
+     * Registers the reload of a service whose memory can be ahead of what is flushed. It runs at each reopening, while every
+     * other thread is still refused. It may run again if any reload throws.
      */
     public void reloadWith(Runnable reload) {
         reloads.add(reload);
     }
 
-    /** Why the database is closed. Never waits. */
+    /** Returns why the database is closed, if it is. */
     public Optional<String> failure() {
         return pool.failure()
                 .map(failure -> Damage.isShownBy(failure)

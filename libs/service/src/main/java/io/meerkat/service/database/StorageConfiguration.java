@@ -6,7 +6,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 
-/** One database for the process, migrated before anything can reach it. */
+/** The process has one database, which is migrated before any other bean can reach it. */
 @Configuration(proxyBeanMethods = false)
 @Import({Database.class, Reopening.class, StoredBookmarks.class, Tables.class})
 public class StorageConfiguration {

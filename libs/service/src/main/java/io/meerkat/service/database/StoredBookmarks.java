@@ -4,6 +4,7 @@ import io.meerkat.bus.Bookmark;
 import io.meerkat.replication.following.Bookmarks;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
+/** Keeps each follower's bookmark in the database, so that it can be saved in one transaction with the follower's state. */
 final class StoredBookmarks implements Bookmarks {
     private final JdbcClient jdbc;
 

@@ -24,8 +24,8 @@ import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
- * Copies tables from one replica's database to another's, row by row, for SYNC. It does not move the counter of an
- * identity column, so such tables must number their rows themselves. Thread-safe.
+ * Copies tables row by row, to another replica's database or to a backup. It does not move the counter of an identity column,
+ * so a service must number its rows itself. Thread-safe.
  */
 public final class Tables {
     private static final int FORMAT = 1;
@@ -42,7 +42,7 @@ public final class Tables {
     }
 
     /**
-     * A table, or the rows of it that meet a condition. Both are SQL, and so must never come from a user.
+     * Names a table, or those of its rows that meet a condition. Both are SQL, and so must never come from a user.
      */
     public record Rows(String table, String condition) {
         public static Rows of(String table) {
@@ -154,7 +154,7 @@ public final class Tables {
         return value;
     }
 
-    /** As JSON, which unlike UTF-8 keeps half of a surrogate pair. */
+    /** Text is written as JSON, which unlike UTF-8 preserves half of a surrogate pair. */
     private static byte @Nullable [] bytesOf(@Nullable String text) {
         return text == null ? null : Json.MAPPER.writeValueAsBytes(text);
     }

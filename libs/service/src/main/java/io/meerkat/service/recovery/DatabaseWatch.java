@@ -11,23 +11,23 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
 /**
- * Opens a failed database again once its disk takes writes, and has the process exit if that does not help. It never
- * does so while the disk is full: a new process could not start, and this one may have a pump to switch off. Thread-safe,
- * though only one thread may step it.
+ * Opens a failed database again once its disk takes writes, and makes the process exit if that does not help. It never exits
+ * while the disk is full, because a new process could not start and this one may have a pump to switch off. Thread-safe,
+ * though only one thread may call {@link #step}.
  */
 final class DatabaseWatch implements HealthIndicator {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseWatch.class);
-    private static final int MOST_ATTEMPTS = 10;
+    private static final int MAX_ATTEMPTS = 10;
 
-    /** A database that fails again within this many steps was not mended by its reopening. */
-    private static final int STEPS_TO_TRUST = 60;
+    /** A database that fails again within this many steps has not recovered, so its attempts go on being counted. */
+    private static final int STEPS_UNTIL_RECOVERED = 60;
 
     private final Reopening reopening;
     private final Runnable exit;
-    private boolean told;
+    private boolean logged;
     private boolean exiting;
     private int attempts;
-    private int soundSteps;
+    private int healthySteps;
 
     DatabaseWatch(Reopening reopening, Runnable exit) {
         this.reopening = reopening;
@@ -50,18 +50,18 @@ final class DatabaseWatch implements HealthIndicator {
 
     void step(Room room) {
         Optional<String> problem = problem();
-        soundSteps = problem.isPresent() ? 0 : Math.min(soundSteps + 1, STEPS_TO_TRUST);
-        if (room != Room.ENOUGH || soundSteps == STEPS_TO_TRUST) {
+        healthySteps = problem.isPresent() ? 0 : Math.min(healthySteps + 1, STEPS_UNTIL_RECOVERED);
+        if (room != Room.ENOUGH || healthySteps == STEPS_UNTIL_RECOVERED) {
             attempts = 0;
         }
         if (problem.isEmpty() || exiting) {
             return;
         }
-        if (!told) {
-            told = true;
+        if (!logged) {
+            logged = true;
             LOG.error("{}", problem.get());
         }
-        if (attempts == MOST_ATTEMPTS) {
+        if (attempts == MAX_ATTEMPTS) {
             exit("its database keeps failing though the disk has room");
         } else if (room != Room.NONE) {
             attempts++;
@@ -72,7 +72,7 @@ final class DatabaseWatch implements HealthIndicator {
     private void reopen() {
         try {
             if (reopening.attempt()) {
-                told = false;
+                logged = false;
                 LOG.info("The database is open again");
             } else {
                 exit("its database was damaged, and is rebuilt at the next start");

@@ -9,8 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Raises the alarm for the data folder's disk. It does so before the disk is full, because in one process the log is on
- * that disk too, and an alarm that comes only then cannot get out. Not thread-safe.
+ * Raises an alarm when the data folder's disk is nearly full. It does not wait until the disk is full, because in one process
+ * the log is on that disk too, and the alarm could then not be published. Not thread-safe.
  */
 final class DiskWatch {
     private static final Logger LOG = LoggerFactory.getLogger(DiskWatch.class);
@@ -36,22 +36,22 @@ final class DiskWatch {
         this.troubles = troubles;
     }
 
-    /** Where {@code free} bytes of {@code total} leave a disk. It takes a quarter more to get out than to get in. */
+    /** Classifies a disk. One that was short of room needs a quarter more than the limit to recover, so that the alarm does not flap. */
     static Room roomOf(long free, long total, Room before) {
-        long least = Math.min(NEARLY_FULL_BYTES, total / 100 * NEARLY_FULL_PERCENT);
+        long limit = Math.min(NEARLY_FULL_BYTES, total / 100 * NEARLY_FULL_PERCENT);
         if (total > 0 && free < FULL_BYTES) {
             return Room.NONE;
         }
-        return free < (before == Room.ENOUGH ? least : least + least / 4) ? Room.LITTLE : Room.ENOUGH;
+        return free < (before == Room.ENOUGH ? limit : limit + limit / 4) ? Room.LITTLE : Room.ENOUGH;
     }
 
     /**
      * Looks at the disk, and raises or clears the alarm.
      *
-     * @param writesFail whether something cannot write. Only then is a write tried, which also finds a quota or a
-     *     failing disk, since an idle site should not wear its card.
+     * @param writesFail whether some part of the process cannot write. A trial write then finds a quota or a failing
+     *     disk. None is tried otherwise, since an idle site should not wear its SD card.
      */
-    Room look(boolean writesFail) {
+    Room check(boolean writesFail) {
         Room before = room;
         long free = folder.toFile().getUsableSpace();
         room = roomOf(free, folder.toFile().getTotalSpace(), before);

@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Tells that a damaged database has been rebuilt, and what that could not bring back. Thread-safe. */
+/** Raises an alarm once a damaged database has been rebuilt, and names what could not be brought back. Thread-safe. */
 public final class RebuildReport {
-    private record Risk(Follower follower, String loss) {}
+    private record PossibleLoss(Follower follower, String loss) {}
 
     private final DatabaseFile file;
     private final String key;
     private final Followers followers;
     private final TroubleReporter troubles;
-    private final List<Risk> risks = new CopyOnWriteArrayList<>();
+    private final List<PossibleLoss> possibleLosses = new CopyOnWriteArrayList<>();
     private boolean done;
 
     RebuildReport(DatabaseFile file, String key, Followers followers, TroubleReporter troubles) {
@@ -31,7 +31,7 @@ public final class RebuildReport {
 
     /** Names what is lost if the follower has to rebuild its tables from a stream whose start is gone, with no peer. */
     public void mayLose(Follower follower, String loss) {
-        risks.add(new Risk(follower, loss));
+        possibleLosses.add(new PossibleLoss(follower, loss));
     }
 
     /** Reports once every follower has caught up, since only then are the losses known. */
@@ -40,7 +40,7 @@ public final class RebuildReport {
             return;
         }
         try {
-            Optional<DatabaseFile.SetAside> damaged = file.beingRebuiltFrom();
+            Optional<DatabaseFile.DamagedFile> damaged = file.beingRebuiltFrom();
             damaged.ifPresent(found -> troubles.note(Trouble.Kind.DATABASE_REBUILT, key, describe(found)));
             file.rebuilt();
             done = true;
@@ -49,10 +49,10 @@ public final class RebuildReport {
         }
     }
 
-    private String describe(DatabaseFile.SetAside damaged) {
-        List<String> losses = risks.stream()
-                .filter(risk -> risk.follower().hasMissedMessages())
-                .map(Risk::loss)
+    private String describe(DatabaseFile.DamagedFile damaged) {
+        List<String> losses = possibleLosses.stream()
+                .filter(possible -> possible.follower().hasMissedMessages())
+                .map(PossibleLoss::loss)
                 .toList();
         return "the database was set aside as " + damaged.file() + " because " + damaged.reason()
                 + ", and has been rebuilt"

@@ -46,7 +46,7 @@ public class RecoveryConfiguration {
             boolean writesFail = database.problem().isPresent()
                     || (replica.isAlone() && bus.outage().isPresent())
                     || followers.all().stream().anyMatch(each -> each.status().state() == Heartbeat.State.FAILING);
-            database.step(disk.look(writesFail));
+            database.step(disk.check(writesFail));
             rebuild.step();
             return EVERY_MILLIS;
         });
