@@ -26,7 +26,7 @@ class PlotController {
      * The samples of one key and context.
      *
      * @param key the values of the model's {@code per} fields, joined with {@code /}
-     * @param context a period, and after a {@code /} any value of {@code contextBy}
+     * @param context a period, and after a {@code /} any value of the model's contextBy field
      * @param features the model's features
      * @param samples how many it holds
      * @param points an even share of those, up to 1,000, oldest first
@@ -37,7 +37,7 @@ class PlotController {
      * The past fits of one key and context.
      *
      * @param key the values of the model's {@code per} fields, joined with {@code /}
-     * @param context a period, and after a {@code /} any value of {@code contextBy}
+     * @param context a period, and after a {@code /} any value of the model's contextBy field
      * @param fits oldest first
      */
     record PastFits(String key, String context, List<PastFitView> fits) {}

@@ -11,7 +11,7 @@ import java.util.Map;
  *
  * @param model the model's name
  * @param key the values of the model's {@code per} fields, joined with {@code /}
- * @param context a period, and after a {@code /} any value of {@code contextBy}
+ * @param context a period, and after a {@code /} any value of the model's contextBy field
  * @param version counts up from 1 for each key and context
  * @param time when it came into force
  * @param origin a pin comes first, then thresholds from outside, then learned ones

@@ -40,7 +40,7 @@ class RuleStateController {
     /**
      * What {@code threshold()} gives for one key and context.
      *
-     * @param context a period, and after a {@code /} any value of {@code contextBy}
+     * @param context a period, and after a {@code /} any value of the model's contextBy field
      * @param key the values of the model's {@code per} fields
      * @param model the model's name
      * @param thresholds a number for each feature

@@ -1,5 +1,7 @@
 package io.meerkat.service.definitions;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.model.definition.Kind;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.models.OpenAPI;
@@ -50,7 +52,7 @@ final class DefinitionRoutesDescription implements GlobalOperationCustomizer, Gl
                 describeWrite(operation, examples.put());
             }
             case "postDefinition" -> describeWrite(operation, examples.post());
-            case "getDefinition" -> addEntityTag(operation.getResponses().get("200"));
+            case "getDefinition" -> addEntityTag(operation, "200");
             case "deleteDefinition" -> {
                 operation.setDescription(operation.getDescription() + " " + examples.deletion());
                 Stream.of(examples.names())
@@ -82,22 +84,20 @@ final class DefinitionRoutesDescription implements GlobalOperationCustomizer, Gl
     }
 
     private static void describeWrite(Operation operation, ExampleObject example) {
-        operation
-                .getRequestBody()
-                .getContent()
-                .get("application/yaml")
+        requireNonNull(operation.getRequestBody().getContent().get("application/yaml"))
                 .addExamples(
                         example.name(),
                         new Example()
                                 .summary(example.summary())
                                 .description(example.description())
                                 .value(example.value()));
-        addEntityTag(operation.getResponses().get("200"));
-        addEntityTag(operation.getResponses().get("201")).addHeaderObject(HttpHeaders.LOCATION, header("Its path."));
+        addEntityTag(operation, "200");
+        addEntityTag(operation, "201").addHeaderObject(HttpHeaders.LOCATION, header("Its path."));
     }
 
-    private static ApiResponse addEntityTag(ApiResponse response) {
-        return response.addHeaderObject(HttpHeaders.ETAG, header("For `If-Match`."));
+    private static ApiResponse addEntityTag(Operation operation, String status) {
+        return requireNonNull(operation.getResponses().get(status))
+                .addHeaderObject(HttpHeaders.ETAG, header("For `If-Match`."));
     }
 
     private static Header header(String description) {

@@ -1,6 +1,7 @@
 package io.meerkat.web.openapi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.formats.document.Documents;
@@ -97,8 +98,8 @@ final class ApiDescription implements GlobalOpenApiCustomizer, GlobalOperationCu
         // springdoc passes over the links of an answer that is declared outside an @Operation.
         for (var answer :
                 route.getMethod().getAnnotationsByType(io.swagger.v3.oas.annotations.responses.ApiResponse.class)) {
-            AnnotationsUtils.getLinks(answer.links())
-                    .forEach(operation.getResponses().get(answer.responseCode())::addLink);
+            ApiResponse described = requireNonNull(operation.getResponses().get(answer.responseCode()));
+            AnnotationsUtils.getLinks(answer.links()).forEach(described::addLink);
         }
         if (List.of(route.getMethod().getParameterTypes()).contains(Paging.class)) {
             Schema<Object> limit = RecordSchemas.ofType("integer");
