@@ -31,7 +31,7 @@ public final class Cursor {
     private final Set<MessageId> probes = new HashSet<>();
 
     private @Nullable ReadPosition place;
-    private @Nullable Anchor anchor;
+    private @Nullable ReadAnchor anchor;
     /** For a reader that has no place yet: the stream's first entry. */
     private @Nullable StoredMessage origin;
 
@@ -57,7 +57,7 @@ public final class Cursor {
 
     /** Reads for as long as one feed can be trusted. Call it again to carry on. */
     public void follow() throws IOException, InterruptedException {
-        Anchor start;
+        ReadAnchor start;
         do {
             start = anchor;
             try (Feed feed = source.from(start == null ? 0 : start.offset())) {
@@ -69,11 +69,11 @@ public final class Cursor {
         } while (!start.equals(anchor));
     }
 
-    private boolean resumes(Feed feed, Anchor start) throws IOException, InterruptedException {
+    private boolean resumes(Feed feed, ReadAnchor start) throws IOException, InterruptedException {
         StoredMessage first = feed.next(patience);
         if (first == null) {
             lookAtTheEnd(start);
-        } else if (start.equals(Anchor.of(first))) {
+        } else if (start.equals(ReadAnchor.of(first))) {
             patience = source.patience();
             if (!searching) {
                 endSearch();
@@ -90,7 +90,7 @@ public final class Cursor {
     }
 
     /** Tells a stream that has become too short from one that is slow to answer. */
-    private void lookAtTheEnd(Anchor missed) throws IOException, InterruptedException {
+    private void lookAtTheEnd(ReadAnchor missed) throws IOException, InterruptedException {
         try (Feed feed = source.nearEnd()) {
             StoredMessage recent = nextOrProbe(feed);
             if (recent != null && recent.offset() < missed.offset()) {
@@ -147,7 +147,7 @@ public final class Cursor {
 
     private void accept(StoredMessage entry) {
         boolean oldest = anchor == null;
-        anchor = Anchor.of(entry);
+        anchor = ReadAnchor.of(entry);
         ReadPosition known = place;
         if (known == null) {
             begin(entry);
@@ -204,7 +204,7 @@ public final class Cursor {
             sharedUntil = entry.offset() - 1;
         }
         mayBeSameStream |= entry.stamp().publisher() == known.founder();
-        if (known.anchor().equals(Anchor.of(entry))) {
+        if (known.anchor().equals(ReadAnchor.of(entry))) {
             endSearch();
         } else if (oldest && entry.offset() > known.offset()) {
             endSearch();

@@ -39,11 +39,11 @@ public record ReadPosition(
                 -1,
                 stamp.publisher(),
                 lineage,
-                ReadTrail.from(Anchor.of(first)));
+                ReadTrail.from(ReadAnchor.of(first)));
     }
 
-    Anchor anchor() {
-        return new Anchor(offset, last);
+    ReadAnchor anchor() {
+        return new ReadAnchor(offset, last);
     }
 
     /** Whether this message, or a later one of its publisher, has been delivered. */
@@ -82,7 +82,14 @@ public record ReadPosition(
             }
         }
         return new ReadPosition(
-                newEpoch, entry.offset(), stamp, marks, forgotten, founder, lineage, trail.passing(Anchor.of(entry)));
+                newEpoch,
+                entry.offset(),
+                stamp,
+                marks,
+                forgotten,
+                founder,
+                lineage,
+                trail.passing(ReadAnchor.of(entry)));
     }
 
     ReadPosition inEpoch(long newEpoch) {

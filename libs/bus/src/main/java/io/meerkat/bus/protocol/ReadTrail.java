@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * Messages that a reader has passed, ever further back, so that it can find the cut in a shortened stream without
  * reading the stream from its start. For each size of block it holds the first message of the last two blocks.
  */
-record ReadTrail(List<Anchor> anchors) {
+record ReadTrail(List<ReadAnchor> anchors) {
     private static final List<Long> BLOCKS = List.of(16L, 256L, 4_096L, 65_536L);
 
     ReadTrail {
@@ -22,11 +22,11 @@ record ReadTrail(List<Anchor> anchors) {
         }
     }
 
-    static ReadTrail from(Anchor first) {
+    static ReadTrail from(ReadAnchor first) {
         return new ReadTrail(Collections.nCopies(2 * BLOCKS.size(), first));
     }
 
-    ReadTrail passing(Anchor next) {
+    ReadTrail passing(ReadAnchor next) {
         if (isInNewestBlock(next, 0)) {
             return this;
         }
@@ -38,19 +38,22 @@ record ReadTrail(List<Anchor> anchors) {
         return new ReadTrail(passed);
     }
 
-    private boolean isInNewestBlock(Anchor anchor, int size) {
+    private boolean isInNewestBlock(ReadAnchor anchor, int size) {
         return anchor.offset() / BLOCKS.get(size) == anchors.get(2 * size).offset() / BLOCKS.get(size);
     }
 
-    Optional<Anchor> lastBefore(long offset) {
-        return anchors.stream().filter(anchor -> anchor.offset() < offset).max(Comparator.comparing(Anchor::offset));
+    Optional<ReadAnchor> lastBefore(long offset) {
+        return anchors.stream()
+                .filter(anchor -> anchor.offset() < offset)
+                .max(Comparator.comparing(ReadAnchor::offset));
     }
 
     static ReadTrail parse(String text) {
-        return new ReadTrail(Stream.of(text.split(",", -1)).map(Anchor::parse).toList());
+        return new ReadTrail(
+                Stream.of(text.split(",", -1)).map(ReadAnchor::parse).toList());
     }
 
     String text() {
-        return anchors.stream().map(Anchor::text).collect(joining(","));
+        return anchors.stream().map(ReadAnchor::text).collect(joining(","));
     }
 }

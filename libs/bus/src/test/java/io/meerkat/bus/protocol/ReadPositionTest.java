@@ -37,7 +37,7 @@ class ReadPositionTest {
 
     @Example
     void theFirstFormatStaysReadable() {
-        var trail = ReadTrail.from(new Anchor(40, new MessageId(7, 1, 2)));
+        var trail = ReadTrail.from(new ReadAnchor(40, new MessageId(7, 1, 2)));
 
         assertThat(ReadPosition.of(
                         new Bookmark("1 1000 42 -1 7 -3 7.1.2@40" + ",7.1.2@40".repeat(7) + " a.2.z -b.1.10")))
