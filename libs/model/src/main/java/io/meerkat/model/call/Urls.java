@@ -35,7 +35,7 @@ public final class Urls {
             throw new BadInputException(
                     "a user and password in the URL are not sent; give them as username and password, beside the URL");
         }
-        origin(origin.group(), origin.group(1));
+        origin(origin.group(1));
 
         List<CallText.Piece> pieces = new ArrayList<>();
         pieces.add(new CallText.Literal(origin.group() + encode(start.substring(origin.end()))));
@@ -52,14 +52,24 @@ public final class Urls {
         return new CallText(List.copyOf(pieces));
     }
 
-    /** Reads a scheme, host and port, of any protocol. */
-    public static URI origin(String origin, String authority) {
+    /** A host as it was written, and its port, which is -1 if there was none. */
+    public record Origin(String host, int port) {
+        public int portOr(int usual) {
+            return port > 0 ? port : usual;
+        }
+    }
+
+    /** Reads the host and optional port of a URL of any protocol. */
+    public static Origin origin(String authority) {
         URI uri;
         try {
-            uri = new URI(origin).parseServerAuthority();
+            // Java's parser refuses the '_' that the names of containers and devices often have.
+            uri = new URI("any://" + authority.replace('_', 'x')).parseServerAuthority();
         } catch (URISyntaxException e) {
-            throw new BadInputException("'" + authority + "' is not a host with an optional port; "
-                    + "a host name is made of ASCII letters, digits, '-' and '.'");
+            throw notAHost(authority);
+        }
+        if (uri.getHost() == null || uri.getRawUserInfo() != null) {
+            throw notAHost(authority);
         }
         if (uri.getPort() == 0 || uri.getPort() > HIGHEST_PORT) {
             throw new BadInputException("the port must be from 1 to " + HIGHEST_PORT);
@@ -67,7 +77,12 @@ public final class Urls {
         if (LINK_LOCAL.matcher(uri.getHost()).matches()) {
             throw new BadInputException(uri.getHost() + " is a link-local address, which Meerkat never calls");
         }
-        return uri;
+        return new Origin(authority.substring(0, uri.getHost().length()), uri.getPort());
+    }
+
+    private static BadInputException notAHost(String authority) {
+        return new BadInputException("'" + authority + "' is not a host with an optional port; "
+                + "a host name is made of ASCII letters, digits, '-', '_' and '.'");
     }
 
     /** Encodes what a URL cannot hold, as a browser would, and keeps the escapes that the user wrote. */

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.call.Urls;
 import io.meerkat.model.value.Node;
-import java.net.URI;
 import java.net.URLDecoder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,11 +26,11 @@ public record AmqpBroker(String host, int port, String virtualHost, Access acces
     static AmqpBroker read(Node node, String... own) {
         Access.allow(node, own);
         Matcher url = node.get("url").parse(AmqpBroker::url);
-        URI origin = node.get("url").parse(unused -> Urls.origin(url.group(1), url.group(3)));
+        Urls.Origin origin = node.get("url").parse(unused -> Urls.origin(url.group(3)));
         boolean tls = url.group(2) != null;
         return new AmqpBroker(
-                origin.getHost(),
-                origin.getPort() > 0 ? origin.getPort() : tls ? TLS_PORT : PLAIN_PORT,
+                origin.host(),
+                origin.portOr(tls ? TLS_PORT : PLAIN_PORT),
                 virtualHost(url.group(4)),
                 Access.read(node, tls, "start the URL with amqps://"));
     }

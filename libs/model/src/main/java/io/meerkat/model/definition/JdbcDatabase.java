@@ -3,7 +3,6 @@ package io.meerkat.model.definition;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.call.Urls;
 import io.meerkat.model.value.Node;
-import java.net.URI;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -40,10 +39,10 @@ public sealed interface JdbcDatabase {
             if (!node.get("username").isPresent()) {
                 throw node.get("username").error("missing; PostgreSQL needs one");
             }
-            URI origin = origin(text, url.group(1));
+            Urls.Origin origin = origin(text, url.group(1));
             return new Postgres(
-                    origin.getHost(),
-                    origin.getPort() > 0 ? origin.getPort() : 5432,
+                    origin.host(),
+                    origin.portOr(5432),
                     url.group(2),
                     mode,
                     Access.read(node, mode.equals("verify-full"), "end the URL with ?sslmode=verify-full"));
@@ -63,9 +62,8 @@ public sealed interface JdbcDatabase {
         private static H2Server read(Node node) {
             Node text = node.get("url");
             Matcher url = match(text, URL, "expected jdbc:h2:tcp://HOST:PORT/DATABASE, with no option or placeholder");
-            URI origin = origin(text, url.group(1));
-            return new H2Server(
-                    origin.getHost(), origin.getPort() > 0 ? origin.getPort() : 9092, url.group(2), h2Access(node));
+            Urls.Origin origin = origin(text, url.group(1));
+            return new H2Server(origin.host(), origin.portOr(9092), url.group(2), h2Access(node));
         }
     }
 
@@ -107,8 +105,8 @@ public sealed interface JdbcDatabase {
         return url;
     }
 
-    private static URI origin(Node text, String authority) {
-        return BadInputException.under(text.path(), () -> Urls.origin("jdbc://" + authority, authority));
+    private static Urls.Origin origin(Node text, String authority) {
+        return BadInputException.under(text.path(), () -> Urls.origin(authority));
     }
 
     private static Access h2Access(Node node) {

@@ -3,7 +3,6 @@ package io.meerkat.model.definition;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.call.Urls;
 import io.meerkat.model.value.Node;
-import java.net.URI;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -66,7 +65,7 @@ public record KafkaCluster(List<Server> servers, Mechanism mechanism, Access acc
     }
 
     private static Server server(String text) {
-        URI uri = Urls.origin("kafka://" + text.strip(), text.strip());
-        return new Server(uri.getHost(), uri.getPort() > 0 ? uri.getPort() : DEFAULT_PORT);
+        Urls.Origin origin = Urls.origin(text.strip());
+        return new Server(origin.host(), origin.portOr(DEFAULT_PORT));
     }
 }

@@ -4,7 +4,6 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.call.Urls;
 import io.meerkat.model.value.Node;
-import java.net.URI;
 import java.security.cert.Certificate;
 import java.util.List;
 import java.util.Locale;
@@ -37,23 +36,24 @@ public record MqttBroker(
     /** Reads an {@code mqtt} object, which may have its user's {@code own} properties beside the broker's. */
     static MqttBroker read(Node node, String... own) {
         Access.allow(node, own);
-        URI url = node.get("url").parse(MqttBroker::url);
-        boolean tls = List.of("ssl", "mqtts").contains(url.getScheme().toLowerCase(Locale.ROOT));
+        Matcher url = node.get("url").parse(MqttBroker::url);
+        Urls.Origin origin = node.get("url").parse(unused -> Urls.origin(url.group(2)));
+        boolean tls = List.of("ssl", "mqtts").contains(url.group(1).toLowerCase(Locale.ROOT));
         Access access = Access.read(node, tls, "start the URL with ssl://");
         return new MqttBroker(
-                url.getHost(),
-                url.getPort() > 0 ? url.getPort() : tls ? TLS_PORT : PLAIN_PORT,
+                origin.host(),
+                origin.portOr(tls ? TLS_PORT : PLAIN_PORT),
                 tls,
                 access.username(),
                 access.password(),
                 access.authorities());
     }
 
-    private static URI url(String text) {
+    private static Matcher url(String text) {
         Matcher url = URL.matcher(Access.withoutLogin(text));
         if (!url.matches()) {
             throw new BadInputException("expected tcp://HOST:PORT, or ssl://HOST:PORT for TLS, with no placeholder");
         }
-        return Urls.origin(url.group(), url.group(2));
+        return url;
     }
 }

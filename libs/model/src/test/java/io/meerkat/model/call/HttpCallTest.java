@@ -34,7 +34,7 @@ class HttpCallTest {
             http://pump{shelf}             | cannot be part of the host
             http://pump:{port}/on          | cannot be part of the host
             http:///on                     | is not a host
-            http://my_pump/on              | is not a host
+            http://my!pump/on              | is not a host
             http://pump:70000/on           | the port must be
             http://admin:pw@pump/on        | as username and password
             http://169.254.7.7/on          | link-local

@@ -36,6 +36,15 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
     }
 
     /**
+     * Returns the address to connect to, for a client that takes only one. If the host has several, it is the first to
+     * accept a connection on this port. Blocks.
+     */
+    public InetAddress addressOf(String host, int port) throws IOException {
+        List<InetAddress> addresses = addressesOf(host);
+        return addresses.size() == 1 ? addresses.get(0) : AddressProbe.firstToAccept(addresses, port);
+    }
+
+    /**
      * Looks up the host's {@link #permitted} addresses, which blocks. Each keeps the host's name, for checking a
      * certificate.
      */
@@ -78,7 +87,7 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
         var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(authorities.isEmpty() ? null : store);
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trust.getTrustManagers(), null);
+        context.init(null, UnderscoreTrustManager.around(trust), null);
         return context;
     }
 
