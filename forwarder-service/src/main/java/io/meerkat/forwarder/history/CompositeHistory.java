@@ -1,5 +1,4 @@
 package io.meerkat.forwarder.history;
-import java.util.function.BiFunction;
 
 import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.forwarder.store.ForwarderStore;
@@ -17,6 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -39,9 +39,12 @@ class StoreContext {
     }
 
     static ConfigurableApplicationContext start(Path folder) {
+        return builder(folder).run();
+    }
+
+    static SpringApplicationBuilder builder(Path folder) {
         return new SpringApplicationBuilder(StoreContext.class)
                 .web(WebApplicationType.NONE)
-                .properties("meerkat.data-dir=" + folder, "spring.main.banner-mode=off", "logging.level.root=warn")
-                .run();
+                .properties("meerkat.data-dir=" + folder, "spring.main.banner-mode=off", "logging.level.root=warn");
     }
 }
