@@ -26,7 +26,7 @@ public abstract class QueuedCaller<C extends Call, M> implements ProtocolCaller 
     /** This is longer than a sink's usual pauses, so that a failing sink keeps its client. */
     public static final Duration IDLE_TIMEOUT = Duration.ofMinutes(1);
 
-    private static final String THREAD_NAME = "outbound-lane";
+    private static final String THREAD_NAME = "outbound-queue";
 
     private record Job<C, M>(C call, M message, SendAttempt attempt) {}
 

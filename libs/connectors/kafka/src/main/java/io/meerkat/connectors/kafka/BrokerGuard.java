@@ -58,8 +58,10 @@ final class BrokerGuard {
      * Throws {@link InvalidCallException} if the client could reach a link-local address by this name. The client tries
      * each address of the first one's family, and may keep them for longer than the resolver does. So after one refusal
      * every host is refused.
+     *
+     * @return whether the name is known
      */
-    void check(String host) throws UnknownHostException {
+    boolean checkIfKnown(String host) {
         InvalidCallException earlier = refusal;
         if (earlier != null) {
             throw earlier;
@@ -71,6 +73,9 @@ final class BrokerGuard {
                     Network.permitted(host, address);
                 }
             }
+            return true;
+        } catch (UnknownHostException e) {
+            return false;
         } catch (InvalidCallException e) {
             refusal = e;
             throw e;
@@ -79,10 +84,8 @@ final class BrokerGuard {
 
     /** Throws to make the client close the socket that it has just opened. */
     SSLEngine engineFor(String host, int port) {
-        try {
-            check(host);
-        } catch (UnknownHostException e) {
-            throw new UncheckedIOException(e);
+        if (!checkIfKnown(host)) {
+            throw new UncheckedIOException(new UnknownHostException(host));
         }
         return new WatchedEngine(Network.clientEngine(tls, host, port), encrypts, new AnswerWatcher(this::checkListed));
     }
@@ -91,12 +94,9 @@ final class BrokerGuard {
         if (listedHosts.size() >= MOST_REMEMBERED_HOSTS) {
             listedHosts.clear();
         }
-        try {
-            if (refusal != null || (!host.isEmpty() && listedHosts.add(host))) {
-                check(host);
-            }
-        } catch (UnknownHostException e) {
-            // The client cannot connect to this broker, but can still use the others.
+        if (refusal != null || (!host.isEmpty() && listedHosts.add(host))) {
+            // The client cannot connect to a broker whose name is unknown, but can still use the others.
+            checkIfKnown(host);
         }
     }
 }

@@ -103,15 +103,12 @@ final class KafkaClients {
     private List<String> bootstrapServers() throws UnknownHostException {
         List<String> known = new ArrayList<>();
         for (KafkaCluster.Server server : cluster.servers()) {
-            try {
-                guard.check(server.host());
+            if (guard.checkIfKnown(server.host())) {
                 known.add(server.host() + ":" + server.port());
-            } catch (UnknownHostException e) {
-                if (known.isEmpty()
-                        && server.equals(cluster.servers().get(cluster.servers().size() - 1))) {
-                    throw e;
-                }
             }
+        }
+        if (known.isEmpty()) {
+            throw new UnknownHostException();
         }
         return known;
     }

@@ -40,7 +40,7 @@ public final class MqttCaller extends QueuedCaller<MqttCall, Publication> {
 
     @Override
     protected String nameOf(MqttCall call) {
-        return MqttFailures.nameOf(call.broker());
+        return MqttLink.nameOf(call.broker());
     }
 
     @Override

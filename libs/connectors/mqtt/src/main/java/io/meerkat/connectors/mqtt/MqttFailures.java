@@ -7,7 +7,6 @@ import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUS
 import io.meerkat.connectors.core.Causes;
 import io.meerkat.connectors.core.ConnectorException;
 import io.meerkat.connectors.core.InvalidCallException;
-import io.meerkat.model.definition.MqttBroker;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttReasonCodes;
 import java.net.ConnectException;
@@ -44,10 +43,6 @@ final class MqttFailures {
     }
 
     private MqttFailures() {}
-
-    static String nameOf(MqttBroker broker) {
-        return "the MQTT broker " + broker.address();
-    }
 
     /** Says why a connection did not open, in words that follow the broker's name. */
     static String describe(Throwable failure) {

@@ -21,11 +21,15 @@ public final class MqttLink extends ReconnectingClient {
     private volatile @Nullable MqttConnection connection;
 
     public MqttLink(Network network, MqttBroker broker, MqttSession session, Host host, Runnable wake) {
-        super(MqttFailures.nameOf(broker), host);
+        super(nameOf(broker), host);
         this.network = network;
         this.broker = broker;
         this.session = session;
         this.wake = wake;
+    }
+
+    static String nameOf(MqttBroker broker) {
+        return "the MQTT broker " + broker.address();
     }
 
     @Override
