@@ -63,6 +63,9 @@ public final class JdbcCaller extends QueuedCaller<JdbcCall, TableRow> {
             case "08006" -> Causes.describe(new SSLException(failure));
             case "3D000", "90146", "90149" -> "does not exist";
             case "90020" -> "is open in another program";
+            case "42501" -> "does not let this user in; GRANT CONNECT on the database";
+            case "08P01" ->
+                "refused the login; if it is behind PgBouncer, check the username, password and database there";
             case "53300" -> "has too many connections";
             case "" -> Causes.describe(failure);
             default -> Causes.describe(failure) + " (SQL state " + state + ")";

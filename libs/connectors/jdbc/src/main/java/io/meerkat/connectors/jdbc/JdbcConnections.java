@@ -14,7 +14,7 @@ import java.util.Properties;
 record JdbcConnections(Network network, Path folder) {
     private static final int TIMEOUT_SECONDS = 10;
 
-    /** Blocks. A driver looks the host up again, and gets the answer that was checked from the JVM's cache. */
+    /** Blocks. A driver connects only to the address that was checked. */
     Connection open(JdbcDatabase database) throws IOException {
         Access access = database.access();
         var settings = new Properties();
@@ -23,13 +23,17 @@ record JdbcConnections(Network network, Path folder) {
         settings.setProperty("password", access.password() == null ? "" : network.fill(access.password(), "password"));
         try {
             if (database instanceof JdbcDatabase.Postgres postgres) {
-                network.addressOf(postgres.host());
+                settings.setProperty(
+                        PinnedSockets.ADDRESS,
+                        network.addressOf(postgres.host(), postgres.port()).getHostAddress());
                 return postgres(postgres, settings);
             }
             if (database instanceof JdbcDatabase.H2Server server) {
-                network.addressOf(server.host());
+                String address = network.addressOf(server.host(), server.port()).getHostAddress();
+                String host = address.contains(":") ? "[" + address + "]" : address;
                 settings.setProperty("NETWORK_TIMEOUT", Integer.toString(TIMEOUT_SECONDS * 1000));
-                return new org.h2.Driver().connect("jdbc:h2:tcp://" + server.address(), settings);
+                return new org.h2.Driver()
+                        .connect("jdbc:h2:tcp://" + host + ":" + server.port() + "/" + server.path(), settings);
             }
             // H2's own log would quote the rows.
             settings.setProperty("TRACE_LEVEL_FILE", "0");
@@ -48,6 +52,9 @@ record JdbcConnections(Network network, Path folder) {
         settings.setProperty("socketTimeout", Integer.toString(TIMEOUT_SECONDS));
         settings.setProperty("maxResultBuffer", "1M");
         settings.setProperty("gssEncMode", "disable");
+        settings.setProperty("socketFactory", PinnedSockets.class.getName());
+        // Behind a pooler such as PgBouncer, the next transaction may get a session that lacks a named statement.
+        settings.setProperty("prepareThreshold", "0");
         settings.setProperty("sslmode", database.sslMode());
         // The driver's usual one would offer the certificate and key in the home folder.
         settings.setProperty(

@@ -60,7 +60,7 @@ final class JdbcSender implements MessageSender<TableRow> {
                 row.writeTo(connection);
             }
         } catch (SQLException | RuntimeException e) {
-            fail(connection, attempt, JdbcCaller.stateOf(e));
+            fail(connection, row, attempt, JdbcCaller.stateOf(e));
             return;
         }
         giveBack(connection);
@@ -70,11 +70,14 @@ final class JdbcSender implements MessageSender<TableRow> {
     }
 
     /** Judges a failure by its SQL state, whose first two characters are its class. */
-    private void fail(Connection connection, SendAttempt attempt, String state) {
+    private void fail(Connection connection, TableRow row, SendAttempt attempt, String state) {
         String code = " (SQL state " + state + ")";
         if (state.matches("2[23]...")) {
             giveBack(connection);
             attempt.unfit("refused the row's values" + code);
+        } else if (state.equals("42501")) {
+            giveBack(connection);
+            attempt.end(Verdict.REJECTED, row.rightsNeeded() + code);
         } else if (state.matches("42...|3F000|90079|90096")) {
             giveBack(connection);
             attempt.end(

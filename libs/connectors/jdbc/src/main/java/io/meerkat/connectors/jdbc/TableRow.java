@@ -50,6 +50,9 @@ public final class TableRow {
     /** When two sinks create one table at once, the slower gets one of these states. */
     private static final Set<String> TABLE_EXISTS = Set.of("23505", "42P07", "42710", "42S01");
 
+    /** The user may not read the id, or it is unique only together with another column, as in a partitioned table. */
+    private static final Set<String> CANNOT_ASK_FOR_ID = Set.of("42501", "42P10");
+
     private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(u0000|.)");
 
     private final JdbcCall call;
@@ -91,15 +94,37 @@ public final class TableRow {
     private void insert(Connection connection) throws SQLException {
         String into = table() + each(column -> quote(column.name()));
         String values = " values" + each(column -> postgres && column.type() == Type.JSON ? "?::jsonb" : "?");
-        String sql = postgres
-                ? "insert into " + into + values + " on conflict (id) do nothing"
-                : "merge into " + into + " key (" + quote("id") + ")" + values;
+        if (!postgres) {
+            update(connection, "merge into " + into + " key (" + quote("id") + ")" + values);
+            return;
+        }
+        // Naming the conflict's column takes the right to read it, so that is done only after a conflict. It fails if
+        // the
+        // conflict was with another of the table's constraints, and the row is no repeat.
+        if (update(connection, "insert into " + into + values + " on conflict do nothing") == 0) {
+            try {
+                update(connection, "insert into " + into + values + " on conflict (id) do nothing");
+            } catch (SQLException e) {
+                if (!CANNOT_ASK_FOR_ID.contains(JdbcCaller.stateOf(e))) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Says which rights a sink needs, for a user who lacks one. */
+    String rightsNeeded() {
+        return "does not let this user write to the table; GRANT INSERT ON " + table()
+                + " and USAGE on its schema or, if the table does not exist yet, CREATE on the schema";
+    }
+
+    private int update(Connection connection, String sql) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             statement.setQueryTimeout(seconds());
             for (int i = 0; i < COLUMNS.size(); i++) {
                 bind(statement, i + 1, COLUMNS.get(i));
             }
-            statement.executeUpdate();
+            return statement.executeUpdate();
         }
     }
 

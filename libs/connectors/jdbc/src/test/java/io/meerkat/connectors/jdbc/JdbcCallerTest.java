@@ -7,6 +7,7 @@ import io.meerkat.connectors.core.CallResult;
 import io.meerkat.connectors.core.CallResult.Verdict;
 import io.meerkat.connectors.core.CallRouter;
 import io.meerkat.connectors.testing.CallFixture;
+import io.meerkat.connectors.testing.SilentAddress;
 import io.meerkat.connectors.testing.postgres.Postgres;
 import io.meerkat.model.value.Json;
 import java.io.IOException;
@@ -151,6 +152,58 @@ class JdbcCallerTest extends CallFixture {
     }
 
     @Test
+    void aUserNeedsOnlyInsertAndIsToldOfTheGrantThatIsMissing() throws SQLException {
+        succeed("table", "guarded");
+        execute("create user clerk password '" + PASSWORD + "'; revoke create on schema public from public");
+        event = composite("c2", "dry", "7");
+        expect(call("table", "guarded", "username", "clerk"), Verdict.REJECTED, "GRANT INSERT ON \"guarded\"");
+        expect(call("table", "unmade", "username", "clerk"), Verdict.REJECTED, "CREATE on the schema");
+
+        execute("grant insert on guarded to clerk");
+        succeed("table", "guarded", "username", "clerk");
+        succeed("table", "guarded", "username", "clerk");
+
+        assertThat(query("select id from guarded order by id")).containsExactly("c1", "c2");
+    }
+
+    @Test
+    void aConflictWithAnotherConstraintIsNoRepeat() throws SQLException {
+        succeed("table", "one_per_key");
+        execute("alter table one_per_key add unique (rule_key)");
+        succeed("table", "one_per_key");
+        event = composite("c2", "dry", "7");
+
+        assertThat(call("table", "one_per_key").reason()).contains("23505");
+    }
+
+    @Test
+    void itWritesThroughPgBouncer() throws IOException, SQLException {
+        String pooler = postgres.startPgBouncer();
+        for (String pooling : List.of("session", "transaction")) {
+            // The driver would name a statement at its fifth use.
+            for (int i = 0; i < 12; i++) {
+                event = composite(pooling + i, "dry", "7");
+                succeed("url", pooler + pooling, "table", "pooled");
+            }
+        }
+
+        assertThat(query("select id from pooled")).hasSize(24);
+        expect(call("url", pooler + "session", "password", "{secret.WRONG}"), Verdict.UNREACHABLE, "password");
+    }
+
+    @Test
+    void itReachesAHostWithAnUnderscoreWhoseFirstAddressIsDead() throws Exception {
+        try (var h2 = new H2Server(folder)) {
+            for (String server : List.of(url, h2.url())) {
+                try (var silent = new SilentAddress(Integer.parseInt(server.replaceAll(".*//[^:]*:(\\d+)/.*", "$1")))) {
+                    resolver = silent.beforeLoopback();
+                    succeed("url", server.replaceFirst("//[^:]*", "//farm_db"), "table", "far");
+                }
+            }
+        }
+    }
+
+    @Test
     void tlsChecksTheCertificateAndItsHost() throws Exception {
         String verified = url + "?sslmode=verify-full";
         String ca = identity(folder).certificate();
@@ -176,5 +229,11 @@ class JdbcCallerTest extends CallFixture {
 
     private static JdbcTemplate on(Connection connection) {
         return new JdbcTemplate(new SingleConnectionDataSource(connection, true));
+    }
+
+    private static void execute(String sql) throws SQLException {
+        try (Connection connection = postgres.connect()) {
+            on(connection).execute(sql);
+        }
     }
 }

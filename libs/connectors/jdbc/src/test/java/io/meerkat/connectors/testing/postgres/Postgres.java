@@ -45,6 +45,7 @@ public final class Postgres implements AutoCloseable {
     private final String password;
     private final String home;
     private Process process;
+    private Process pooler;
 
     /** It has not started yet. */
     public Postgres(String password, SelfSigned identity) throws IOException {
@@ -56,7 +57,8 @@ public final class Postgres implements AutoCloseable {
         give(Files.writeString(folder.resolve("server.key"), identity.key()));
         give(Files.writeString(folder.resolve("password"), password));
         Programs.run(command(
-                "initdb", "-D data -A scram-sha-256 --pwfile password -E UTF8 --locale C --no-sync -U " + USER));
+                Path.of(home, "bin/initdb"),
+                "-D data -A scram-sha-256 --pwfile password -E UTF8 --locale C --no-sync -U " + USER));
         Files.writeString(folder.resolve("data/postgresql.conf"), SETTINGS);
     }
 
@@ -70,16 +72,47 @@ public final class Postgres implements AutoCloseable {
 
     /** Returns once it takes connections. */
     public Postgres start() throws IOException {
-        Path log = folder.resolve("log");
-        process = command("postgres", "-D data -p " + port)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+        process = launch(command(Path.of(home, "bin/postgres"), "-D data -p " + port), "log", "ready to accept");
+        return this;
+    }
+
+    /**
+     * Starts a PgBouncer before it, and returns its URL up to the database. That is {@code session} or
+     * {@code transaction}, for the way of pooling. The latter clears a session after each transaction, as if the next got
+     * another.
+     */
+    public String startPgBouncer() throws IOException {
+        Path found = Path.of(Programs.run(
+                new ProcessBuilder(System.getProperty("meerkat.root") + "/scripts/provide-pgbouncer", "--find")));
+        int own = Target.unusedPort();
+        give(Files.writeString(
+                folder.resolve("users"), "\"%s\" \"%s\"\n".formatted(USER, password.replace("\"", "\"\""))));
+        give(Files.writeString(folder.resolve("pgbouncer.ini"), """
+                [databases]
+                session = host=127.0.0.1 port=%1$d dbname=postgres pool_mode=session
+                transaction = host=127.0.0.1 port=%1$d dbname=postgres pool_mode=transaction
+                [pgbouncer]
+                listen_addr = 127.0.0.1
+                listen_port = %2$d
+                unix_socket_dir =
+                auth_type = scram-sha-256
+                auth_file = users
+                server_reset_query_always = 1
+                """.formatted(port, own)));
+        Path program = found.resolve(Files.exists(found.resolve("bin/pgbouncer")) ? "bin/pgbouncer" : "sbin/pgbouncer");
+        pooler = launch(command(program, "pgbouncer.ini"), "pgbouncer.log", "process up");
+        return "jdbc:postgresql://127.0.0.1:" + own + "/";
+    }
+
+    private Process launch(ProcessBuilder command, String logName, String ready) throws IOException {
+        Path log = folder.resolve(logName);
+        Process started =
+                command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(20))
-                .until(() -> !process.isAlive() || Files.readString(log).contains("ready to accept"));
-        assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
-        return this;
+                .until(() -> !started.isAlive() || Files.readString(log).contains(ready));
+        assertThat(started.isAlive()).as(Files.readString(log)).isTrue();
+        return started;
     }
 
     /** Shuts it down without waiting for its clients. */
@@ -92,6 +125,9 @@ public final class Postgres implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        if (pooler != null) {
+            pooler.destroyForcibly().onExit().join();
+        }
         stop();
         FileSystemUtils.deleteRecursively(folder);
     }
@@ -104,10 +140,10 @@ public final class Postgres implements AutoCloseable {
         }
     }
 
-    private ProcessBuilder command(String program, String arguments) {
+    private ProcessBuilder command(Path program, String arguments) {
         List<String> words = new ArrayList<>(
                 root ? List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups") : List.of());
-        words.add(home + "/bin/" + program);
+        words.add(program.toString());
         words.addAll(List.of(arguments.split(" ", -1)));
         var command = new ProcessBuilder(words).directory(folder.toFile());
         command.environment().keySet().removeIf(name -> name.startsWith("PG"));
