@@ -50,5 +50,11 @@
       <artifactId>tomcat-embed-core</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.standardwebhooks</groupId>
+      <artifactId>standardwebhooks</artifactId>
+      <version>1.1.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -17,6 +17,7 @@ import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManagerBu
 import org.apache.hc.client5.http.nio.AsyncClientConnectionManager;
 import org.apache.hc.client5.http.nio.AsyncConnectionEndpoint;
 import org.apache.hc.client5.http.ssl.ClientTlsStrategyBuilder;
+import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.core5.concurrent.BasicFuture;
 import org.apache.hc.core5.concurrent.FutureCallback;
@@ -60,7 +61,9 @@ final class ConnectionManager implements AsyncClientConnectionManager {
                         .build())
                 .setTlsStrategy(ClientTlsStrategyBuilder.create()
                         .setSslContext(SSLContext.getDefault())
-                        .setHostVerificationPolicy(HostnameVerificationPolicy.BUILTIN)
+                        // Java's own check refuses every certificate for a host name with '_'.
+                        .setHostVerificationPolicy(HostnameVerificationPolicy.CLIENT)
+                        .setHostnameVerifier(new DefaultHostnameVerifier())
                         // A connection that waits then holds no buffers.
                         .setSslBufferMode(SSLBufferMode.DYNAMIC)
                         .buildAsync())

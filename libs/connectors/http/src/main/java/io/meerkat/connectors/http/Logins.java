@@ -30,6 +30,7 @@ import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.ParseException;
 import org.apache.hc.core5.http.ProtocolException;
 import org.apache.hc.core5.http.message.ParserCursor;
+import org.apache.hc.core5.net.URIBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +48,10 @@ final class Logins {
             String password,
             @Nullable Mechanism mechanism) {
         static Login of(HttpLogin written, URI uri, Network network) {
+            // The URI itself has no host if the name has '_' in it.
+            var parts = new URIBuilder(uri);
             return new Login(
-                    HttpHost.create(uri),
+                    new HttpHost(parts.getScheme(), parts.getHost(), parts.getPort()),
                     network.fill(written.username(), "username"),
                     written.password() == null ? "" : network.fill(written.password(), "password"),
                     written.mechanism());

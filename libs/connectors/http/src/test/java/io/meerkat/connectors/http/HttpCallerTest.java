@@ -3,7 +3,11 @@ package io.meerkat.connectors.http;
 import static io.meerkat.connectors.testing.Composites.composite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.standardwebhooks.Webhook;
+import com.standardwebhooks.exceptions.WebhookVerificationException;
 import io.meerkat.connectors.core.Backoff;
 import io.meerkat.connectors.core.CallResult;
 import io.meerkat.connectors.core.CallResult.Verdict;
@@ -11,8 +15,12 @@ import io.meerkat.connectors.testing.Target;
 import io.meerkat.model.value.Json;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import java.net.http.HttpHeaders;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -243,5 +251,29 @@ class HttpCallerTest extends CallerFixture {
     void aSignatureIsThatOfStandardWebhooks(String secret) {
         assertThat(Signature.headers(secret, "key-1", Instant.ofEpochSecond(1767607200), "ON".getBytes(UTF_8)))
                 .containsEntry("Webhook-Signature", "v1,pnE0sTQevLR3BHn3LDCpTbl6S/CsUgVDoZwkCRNN+IA=");
+    }
+
+    @Test
+    void theVerifierOfStandardWebhooksTakesTheSecretsBase64() throws Exception {
+        expect(call(target.url("/signed"), Map.of("hmac", "{secret.PAGER}")), Verdict.SUCCEEDED, "");
+        Target.Received request = target.received("/signed").get(0);
+        var headers = HttpHeaders.of(request.headers(), (name, value) -> true);
+        var verifier = new Webhook("whsec_" + Base64.getEncoder().encodeToString("T0/s3cr3t".getBytes(UTF_8)));
+
+        verifier.verify(request.body(), headers);
+        assertThatThrownBy(() -> verifier.verify(request.body() + " ", headers))
+                .isInstanceOf(WebhookVerificationException.class);
+    }
+
+    @Test
+    void theVerifierOfStandardWebhooksTakesAPrefixedSecretAsItIs() {
+        String secret =
+                "whsec_" + Base64.getEncoder().encodeToString("the barn's key, at least 24 bytes".getBytes(UTF_8));
+        Map<String, List<String>> headers = new HashMap<>();
+        Signature.headers(secret, "key-1", Instant.now(), "é".getBytes(UTF_8))
+                .forEach((name, value) -> headers.put(name, List.of(value)));
+
+        assertThatNoException()
+                .isThrownBy(() -> new Webhook(secret).verify("é", HttpHeaders.of(headers, (name, value) -> true)));
     }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.meerkat.connectors.core.CallResult.Verdict;
 import io.meerkat.connectors.core.Network;
 import io.meerkat.connectors.testing.SelfSigned;
+import io.meerkat.connectors.testing.SilentAddress;
 import io.meerkat.connectors.testing.Target;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -43,7 +44,7 @@ class ProxiesAndTlsTest extends CallerFixture {
 
     @BeforeAll
     static void trustThePager(@TempDir Path folder) throws IOException, GeneralSecurityException {
-        identity = SelfSigned.of("dns:pager.test", folder);
+        identity = SelfSigned.of("dns:pager.test,dns:*.farm.test", folder);
         usualTrust = SSLContext.getDefault();
         var pem = new ByteArrayInputStream(identity.certificate().getBytes(UTF_8));
         SSLContext.setDefault(
@@ -111,6 +112,27 @@ class ProxiesAndTlsTest extends CallerFixture {
         }
 
         assertThat(asked).containsExactly("POST /page HTTP/1.1");
+    }
+
+    @Test
+    void aHostWithAnUnderscoreIsReachedThroughTheProxyOrPastADeadAddress() throws IOException {
+        succeed("https://hub_1.farm.test/proxied");
+        System.setProperty("http.nonProxyHosts", "*.test");
+        try (var server = new SocketServer(this::answerInTls);
+                var silent = new SilentAddress(server.port())) {
+            resolver = silent.beforeLoopback();
+            String url = "https://hub_1.farm.test:" + server.port();
+
+            succeed(url + "/page");
+            assertThat(poll(url + "/feed", Map.of("username", "barn"))).isInstanceOf(Fetcher.Document.class);
+            expect(call(url.replace("farm", "other"), Map.of()), Verdict.UNREACHABLE, "TLS handshake failed");
+        }
+        assertThat(asked)
+                .containsExactly(
+                        "CONNECT hub_1.farm.test:443 HTTP/1.1",
+                        "POST /proxied HTTP/1.1",
+                        "POST /page HTTP/1.1",
+                        "GET /feed HTTP/1.1");
     }
 
     @Test

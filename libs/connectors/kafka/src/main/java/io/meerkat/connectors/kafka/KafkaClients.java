@@ -82,6 +82,9 @@ final class KafkaClients {
         settings.put("client.id", "meerkat");
         settings.put("metric.reporters", List.of());
         settings.put("enable.metrics.push", false);
+        // The client tries a host's addresses in turn, and must leave a dead one before a request times out. It doubles
+        // this at each attempt, so a slow link still connects.
+        settings.put("socket.connection.setup.timeout.ms", 2_000);
         settings.put("security.protocol", access.username() == null ? "SSL" : "SASL_SSL");
         settings.put("ssl.engine.factory.class", GuardedEngineFactory.class);
         settings.put(GuardedEngineFactory.GUARD_SETTING, guard);

@@ -45,6 +45,10 @@ import org.slf4j.LoggerFactory;
 public final class KafkaFeed extends ReconnectingClient implements Feed {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaFeed.class);
     private static final Duration POLL = Duration.ofMillis(200);
+
+    /** This leaves time to get past two dead addresses, as a new client starts again with the first. */
+    private static final Duration FIRST_ANSWER = Duration.ofSeconds(9);
+
     private static final long PROBE_EVERY_MILLIS = 500;
     private static final long JOIN_MILLIS = 60_000;
     private static final Map<String, Object> SETTINGS = Map.of(
@@ -106,7 +110,7 @@ public final class KafkaFeed extends ReconnectingClient implements Feed {
         Consumer<byte[], byte[]> client = clients.consumer(settings);
         consumer = client;
         for (String topic : source.topics()) {
-            List<PartitionInfo> partitions = client.partitionsFor(topic);
+            List<PartitionInfo> partitions = client.partitionsFor(topic, FIRST_ANSWER);
             if (partitions.isEmpty()) {
                 throw new ConnectorException("has no topic '" + topic + "'");
             }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import io.meerkat.connectors.testing.SelfSigned;
 import io.meerkat.connectors.testing.Target;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -198,6 +199,26 @@ public final class KafkaBroker implements AutoCloseable {
         settings.merge("listeners", ",OTHER://127.0.0.1:" + own, String::concat);
         settings.merge("listener.security.protocol.map", ",OTHER:PLAINTEXT", String::concat);
         settings.put("advertised.listeners", "CLIENTS://" + address() + ",OTHER://" + advertised);
+        return own;
+    }
+
+    /** Adds a listener with TLS that goes by this host name, and returns its port. It takes this login by PLAIN, and SCRAM's. */
+    public int addSecureListener(String host, SelfSigned identity, String user, String password) {
+        int own = Target.unusedPort();
+        settings.merge("listeners", ",SECURE://127.0.0.1:" + own, String::concat);
+        settings.merge("listener.security.protocol.map", ",SECURE:SASL_SSL", String::concat);
+        with("advertised.listeners", "CLIENTS://" + address() + ",SECURE://" + host + ":" + own);
+        with("sasl.enabled.mechanisms", "PLAIN,SCRAM-SHA-512");
+        with(
+                "listener.name.secure.plain.sasl.jaas.config",
+                "org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=\"%s\";"
+                        .formatted(user, password));
+        with(
+                "listener.name.secure.scram-sha-512.sasl.jaas.config",
+                "org.apache.kafka.common.security.scram.ScramLoginModule required;");
+        with("ssl.keystore.type", "PEM");
+        with("ssl.keystore.key", identity.key());
+        with("ssl.keystore.certificate.chain", identity.certificate());
         return own;
     }
 }
