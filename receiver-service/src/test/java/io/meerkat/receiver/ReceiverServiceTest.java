@@ -89,6 +89,22 @@ class ReceiverServiceTest {
     }
 
     @Test
+    void aSenderOfCloudEventsIsAllowedOnEitherRoute() {
+        String[] asking = {"WebHook-Request-Origin", "grid.test", "WebHook-Request-Rate", "120"};
+        receiver.send("OPTIONS", "/api/v1/inputs/hooked/events", new byte[0], asking)
+                .expect(404);
+        receiver.put("/api/v1/inputs/hooked", "{type: water}").expect(201);
+
+        for (String route : List.of(EVENTS, "/api/v1/inputs/hooked/events?gateway=7")) {
+            var answer = receiver.send("OPTIONS", route, new byte[0], asking).expect(200);
+            assertThat(answer.header("WebHook-Allowed-Origin")).isEqualTo("grid.test");
+            assertThat(answer.header("WebHook-Allowed-Rate")).isEqualTo("*");
+            assertThat(answer.header("Allow")).contains("POST");
+        }
+        receiver.delete("/api/v1/inputs/hooked");
+    }
+
+    @Test
     void theReadingsOfOneRequestAreStoredInTimeOrderOnEitherRoute() {
         receiver.put("/api/v1/inputs/reversed", "{type: water, time: '{at}'}").expect(201);
 

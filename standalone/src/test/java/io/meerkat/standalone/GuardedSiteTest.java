@@ -84,6 +84,13 @@ class GuardedSiteTest {
     }
 
     @Test
+    void theHandshakeOfCloudEventsTakesATokenThatMayPost() throws Exception {
+        assertThat(status("OPTIONS", "/api/v1/events", INGEST)).isEqualTo(200);
+        assertThat(status("OPTIONS", "/api/v1/events", READ)).isEqualTo(403);
+        assertThat(status("OPTIONS", "/api/v1/events", null)).isEqualTo(401);
+    }
+
+    @Test
     void everyDescribedRouteAnswersOnlyToItsTokens() throws Exception {
         Node description = Node.root(Json.parse(site.get("/v3/api-docs").body()));
         List<String> walked = new ArrayList<>();

@@ -36,7 +36,10 @@ final class Senml {
         if (!(first.value() instanceof Map<?, ?> record)) {
             return false;
         }
-        boolean measures = record.containsKey("s") || VALUES.stream().anyMatch(record::containsKey);
+        boolean measures = record.containsKey("s")
+                || record.containsKey("bv")
+                || record.containsKey("bs")
+                || VALUES.stream().anyMatch(record::containsKey);
         return record.get("bn") instanceof String
                 || (LABELS.containsAll(record.keySet())
                         && (record.containsKey("bt") || (measures && record.get("n") instanceof String)));
@@ -100,7 +103,10 @@ final class Senml {
             throw new BadInputException("a SenML record has one value, but this has " + String.join(" and ", given));
         }
         boolean hasSum = record.object().containsKey("s") || bases.get("bs").isPresent();
-        if (given.isEmpty() && !hasSum) {
+        if (given.isEmpty() && bases.get("bv").isPresent()) {
+            // A missing value counts as zero, to which the base value is added.
+            fields.put("value", bases.get("bv").number());
+        } else if (given.isEmpty() && !hasSum) {
             throw record.get("v").error("missing; a SenML record needs one of v, vs, vb, vd and s");
         }
         for (String label : given) {

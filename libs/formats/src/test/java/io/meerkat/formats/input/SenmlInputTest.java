@@ -33,6 +33,19 @@ class SenmlInputTest {
     }
 
     @Test
+    void aRecordWithoutAValueHasTheBaseValue() {
+        assertThat(Decoded.of("source: s", """
+                [{"n":"a","bv":20.5},{"n":"b"},{"n":"c","v":1},{"n":"d","s":3},{"n":"e","vb":true},{"n":"f","bv":0}]""").data())
+                .containsExactly(
+                        "{'name':'a','value':20.5}",
+                        "{'name':'b','value':20.5}",
+                        "{'name':'c','value':21.5}",
+                        "{'name':'d','value':20.5,'sum':3}",
+                        "{'name':'e','value':true}",
+                        "{'name':'f','value':0}");
+    }
+
+    @Test
     void aListOfPacksIsReadPackByPack() {
         assertThat(Decoded.of("source: s", "[[{\"bn\":\"a/\",\"n\":\"x\",\"v\":1}],[{\"n\":\"y\",\"v\":2}]]")
                         .data())

@@ -62,8 +62,11 @@ public class AccessConfiguration {
                     routes.requestMatchers(
                                     "/actuator/health", "/actuator/health/liveness", "/actuator/health/readiness")
                             .permitAll();
-                    routes.requestMatchers(HttpMethod.POST, "/api/v1/events", "/api/v1/inputs/*/events")
-                            .hasAnyAuthority(admin, Role.INGEST.name());
+                    // A sender of CloudEvents asks with OPTIONS before it posts.
+                    for (HttpMethod method : List.of(HttpMethod.POST, HttpMethod.OPTIONS)) {
+                        routes.requestMatchers(method, "/api/v1/events", "/api/v1/inputs/*/events")
+                                .hasAnyAuthority(admin, Role.INGEST.name());
+                    }
                     routes.requestMatchers("/api/v1/backup").hasAuthority(admin);
                     for (HttpMethod method : List.of(HttpMethod.GET, HttpMethod.HEAD)) {
                         if (tokens.areRequired()) {
