@@ -196,6 +196,13 @@ final class Rig implements AutoCloseable {
         awaitConnected();
     }
 
+    /** Connects a successor while this subscription still runs, and returns this one for the caller to end. */
+    Subscription connectBeside() {
+        Subscription predecessor = subscription;
+        connect();
+        return predecessor;
+    }
+
     void leave() {
         subscription.leave();
         awaitEnd();

@@ -42,7 +42,8 @@ public final class AmqpConnection implements AutoCloseable {
      * @param maxMessageBytes a larger message from the broker ends the connection
      */
     AmqpConnection(AmqpBroker broker, Network network, String name, int maxMessageBytes) throws IOException {
-        var address = new ResolvedInetAddress(broker.host(), network.addressOf(broker.host()), broker.port());
+        var address =
+                new ResolvedInetAddress(broker.host(), network.addressOf(broker.host(), broker.port()), broker.port());
         var factory = new ConnectionFactory();
         factory.setVirtualHost(broker.virtualHost());
         factory.setAutomaticRecoveryEnabled(false);

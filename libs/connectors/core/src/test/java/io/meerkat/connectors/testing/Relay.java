@@ -63,6 +63,11 @@ public final class Relay implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
+        cut();
+    }
+
+    /** Both ends see their connections end, and what was held back is lost. */
+    public void cut() throws IOException {
         for (Wire wire : wires) {
             wire.client.close();
             wire.server.close();
