@@ -38,7 +38,7 @@ public final class EventDecoder {
     private static final Set<String> ENVELOPE =
             Set.of("id", "type", "source", "time", "data", "specversion", "datacontenttype", "dataschema");
 
-    private static final TimeParser TIMES = new TimeParser(null, /* unsetClocks= */ true);
+    private static final TimeParser TIMES = new TimeParser(null, null, /* unsetClocks= */ true);
 
     private EventDecoder() {}
 

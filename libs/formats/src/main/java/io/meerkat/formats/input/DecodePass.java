@@ -110,7 +110,7 @@ final class DecodePass {
         }
     }
 
-    private static @Nullable Format structureOf(Text text) {
+    static @Nullable Format structureOf(Text text) {
         if (XML.matcher(text.head()).lookingAt()) {
             return Format.XML;
         }

@@ -40,7 +40,7 @@ final class EnvelopeTemplates {
         this.type = pieces(input.type());
         this.source = pieces(input.source());
         this.time = pieces(input.time());
-        this.times = new RowTimes(input.timeFormat(), /* unsetClocks= */ !table);
+        this.times = new RowTimes(input.timeFormat(), input.locale(), /* unsetClocks= */ !table);
         this.table = table;
     }
 

@@ -32,7 +32,7 @@ final class TopicLines {
     private static final Pattern LIKELY = Pattern.compile(
             "(?![\\d/]++ )[^,;\\t|{\"<\\[/]*+/[^,;\\t|{\"<\\[]*? (?:[{\\[\"<].*+|-?\\d++,\\d++|[^,;\\t| ]++)");
 
-    private static final TimeParser TIMES = new TimeParser(null, /* unsetClocks= */ false);
+    private static final TimeParser TIMES = new TimeParser(null, null, /* unsetClocks= */ false);
 
     private final Text text;
     private final DecodeJob job;

@@ -1,4 +1,5 @@
 package io.meerkat.formats.time;
+import io.meerkat.model.definition.InputDefinition.Convention;
 
 import java.time.DayOfWeek;
 import java.time.LocalDate;
@@ -13,24 +14,23 @@ final class TimeScanner {
     private static final int NONE = Integer.MIN_VALUE;
 
     private final String text;
-    private final boolean shortYears;
+    private final @Nullable Convention order;
     private int at;
     private int digits;
     private long timeOfDay;
     private int offsetMinutes = NONE;
 
-    private TimeScanner(String text, boolean shortYears) {
+    private TimeScanner(String text, @Nullable Convention order) {
         this.text = text;
-        this.shortYears = shortYears;
+        this.order = order;
     }
 
     /**
      * Null if the text is no time.
      *
-     * @param shortYears whether the year is known to come last, and so may have two digits
+     * @param order if it says where the year is, that may have two digits
      */
-    static @Nullable WrittenTime scan(String text, boolean shortYears) {
-        return new TimeScanner(text, shortYears).date();
+    static @Nullable WrittenTime scan(String text, @Nullable Convention order) { return new TimeScanner(text, order).date();
     }
 
     private @Nullable WrittenTime date() {
@@ -61,8 +61,10 @@ final class TimeScanner {
         if (firstDigits == 4) {
             return whole(first, second, number(2));
         }
-        int year = lastYear();
-        if (month > 0 || first == second) {
+        if (order == Convention.YEAR_FIRST) {
+return firstDigits == 2 ? whole(2000 + first, second, number(2)) : null;
+}
+int year = lastYear(); if (month > 0 || first == second) {
             return whole(year, second, first);
         }
         WrittenTime dayFirst = whole(year, second, first);
@@ -72,7 +74,8 @@ final class TimeScanner {
 
     private int lastYear() {
         int year = number(4);
-        return digits == 4 ? year : digits == 2 && shortYears ? 2000 + year : NONE;
+        boolean comesLast = order == Convention.DAY_FIRST || order == Convention.MONTH_FIRST;
+return digits == 4 ? year : digits == 2 && comesLast ? 2000 + year : NONE;
     }
 
     /** Joins the date with what follows it, and leaves the position where it was. */
@@ -101,16 +104,18 @@ final class TimeScanner {
         }
         int hour = number(2);
         basic &= isDigit(peek());
-        if (!basic && !take(':')) {
+        // With only one dot, as in 10.30, the number could be a fraction of an hour.
+char mark = peek() == '.' && text.startsWith(".", at + 3) ? '.' : ':';
+if (!basic && !take(mark)) {
             return false;
         }
         int minute = twoDigits();
-        boolean hasSeconds = basic ? isDigit(peek()) : take(':');
+        boolean hasSeconds = basic ? isDigit(peek()) : take(mark);
         int second = hasSeconds ? twoDigits() : 0;
         int millis = hasSeconds && (take('.') || take(',')) ? fraction() : 0;
         spaces();
-        boolean morning = word("am");
-        if (morning || word("pm")) {
+        boolean morning = halfOfDay("a");
+if (morning || halfOfDay("p")) {
             hour = hour < 1 || hour > 12 ? NONE : hour % 12 + (morning ? 0 : 12);
         }
         timeOfDay = ((hour * 60L + minute) * 60 + second) * 1000 + millis;
@@ -124,7 +129,23 @@ final class TimeScanner {
                 && timeOfDay <= DAY;
     }
 
-    private int fraction() {
+    /** Takes "pm", "p.m.", "p. m." or a last "p". */
+private boolean halfOfDay(String letter) {
+    int start = at;
+    if (!word(letter)) {
+        return false;
+    }
+    take('.');
+    spaces();
+    if (word("m") || at == text.length()) {
+        take('.');
+        return true;
+    }
+    at = start;
+    return false;
+}
+
+private int fraction() {
         int millis = number(3);
         int scale = digits == 1 ? 100 : digits == 2 ? 10 : 1;
         while (isDigit(peek())) {

@@ -1,4 +1,7 @@
 package io.meerkat.model.definition;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import io.meerkat.model.BadInputException;
 
 import io.meerkat.model.Times;
 import io.meerkat.model.event.FieldPath;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * How foreign data becomes events.
  *
  * @param time null if events take the time at which they are received
+ * @param locale the language of the words in times; null for English
  * @param start in a file, the time of the first record that has none; null unless it or {@code interval} is given
  * @param interval in a file, how far apart the records without a time are
  * @param fields new name to old names or paths, of which the first that is there counts; other fields are kept
@@ -45,6 +49,7 @@ public record InputDefinition(
         Template source,
         @Nullable Template time,
         @Nullable TimeFormat timeFormat,
+@Nullable Locale locale,
         ZoneId zone,
         @Nullable Long start,
         Duration interval,
@@ -83,17 +88,35 @@ public record InputDefinition(
     public enum Convention {
         DAY_FIRST,
         MONTH_FIRST,
-        EPOCH_SECONDS,
+/** For a year of two digits, as in 26/01/25. */
+YEAR_FIRST,
+EPOCH_SECONDS,
         EPOCH_MILLIS,
         /** Days since 30 December 1899, in the input's zone. */
         SPREADSHEET
     }
 
-    /** A convention, or a pattern together with the order of day and month that it implies. */
-    public record TimeFormat(
-            String text,
-            @Nullable Convention convention,
-            @Nullable DateTimeFormatter pattern) {}
+
+/** Either a convention or a pattern. */
+public record TimeFormat(String text, @Nullable Convention convention, @Nullable DateTimeFormatter pattern) {
+    /** Quoted text, or a two-letter number that stands alone and so needs no leading zero to be told apart. */
+    private static final Pattern PADDED = Pattern.compile("('[^']*')|(?<![a-zA-Z])([dMHh])\\2(?![a-zA-Z])");
+
+    public static TimeFormat parse(String text) {
+        for (Convention convention : Convention.values()) {
+            if (Node.spelling(convention).equals(text)) {
+                return new TimeFormat(text, convention, null);
+            }
+        }
+        DateTimeFormatter pattern = completePattern(PADDED.matcher(text).replaceAll("$1$2"));
+        if (pattern == null) {
+            throw new BadInputException("'" + text + "' is not day-first, month-first, year-first, epoch-seconds, epoch-millis, "
+                + "spreadsheet or a pattern that gives a whole time, like yyyy-MM-dd HH:mm:ss");
+        }
+        return new TimeFormat(text, null, pattern);
+    }
+}
+
 
     /** Both ends are included. */
     public record Range(double min, double max) {}
@@ -109,8 +132,7 @@ public record InputDefinition(
                 "type",
                 "source",
                 "time",
-                "timeFormat",
-                "zone",
+                "timeFormat", "locale", "zone",
                 "start",
                 "interval",
                 "fields",
@@ -137,7 +159,8 @@ public record InputDefinition(
                 type,
                 root.get("source").orElse(Template.parse(name), CommonProperties::template),
                 root.get("time").ifPresent(InputDefinition::time),
-                root.get("timeFormat").ifPresent(InputDefinition::timeFormat),
+                root.get("timeFormat").ifPresent(node -> node.parse(TimeFormat::parse)),
+root.get("locale").ifPresent(InputDefinition::locale),
                 root.get("zone").<ZoneId>orElse(ZoneOffset.UTC, Node::zone),
                 start(root),
                 root.get("interval").orElse(Duration.ZERO, InputDefinition::interval),
@@ -204,21 +227,16 @@ public record InputDefinition(
         return time;
     }
 
-    private static TimeFormat timeFormat(Node node) {
-        String text = node.nonBlankText();
-        for (Convention convention : Convention.values()) {
-            if (Node.spelling(convention).equals(text)) {
-                return new TimeFormat(text, convention, null);
-            }
-        }
-        DateTimeFormatter pattern = completePattern(text);
-        if (pattern == null) {
-            throw node.error("'" + text + "' is not day-first, month-first, epoch-seconds, epoch-millis, spreadsheet "
-                    + "or a pattern that gives a whole time, like dd/MM/yyyy HH:mm:ss");
-        }
-        Convention order = text.indexOf('d') < text.indexOf('M') ? Convention.DAY_FIRST : Convention.MONTH_FIRST;
-        return new TimeFormat(text, text.startsWith("y") || text.startsWith("u") ? null : order, pattern);
+
+private static Locale locale(Node node) {
+    Locale locale = Locale.forLanguageTag(node.nonBlankText().replace('_', '-'));
+    if (locale.getLanguage().isEmpty()
+        || Arrays.stream(Locale.getAvailableLocales()).noneMatch(known -> known.getLanguage().equals(locale.getLanguage()))) {
+        throw node.error("'" + node.text() + "' is not a language like de, cs or pt-BR");
     }
+    return locale;
+}
+
 
     /** Null unless the pattern reads back what it writes, which those with YYYY, DD or a lone hh do not. */
     private static @Nullable DateTimeFormatter completePattern(String text) {
