@@ -1,6 +1,6 @@
 // The editor's backtest: takes a file, and runs again whenever the definitions change.
 import { fill, h } from "../dom.js";
-import { action, card, problem } from "../widgets.js";
+import { action, card, problem, warnings } from "../widgets.js";
 import { simulatedFile } from "./examples.js";
 import { results } from "./results.js";
 import { backtest, guessInput, pack } from "./upload.js";
@@ -14,7 +14,8 @@ const RERUN_BYTES = 2 << 20;
  */
 export function trial(signal, editor) {
   const output = h("div");
-  const outputCard = card("Backtest", output);
+  const doubts = h("div");
+  const outputCard = card("Backtest", doubts, output);
   const fileName = h("strong", "Drop a CSV or JSON file here");
   const skip = h("input", { type: "checkbox", onchange: () => run() });
   const chooser = h("input", { type: "file", "aria-label": "File to backtest", onchange: () => take(chooser.files[0]) });
@@ -28,6 +29,20 @@ export function trial(signal, editor) {
 
   function outdate() {
     output.classList.add("stale");
+  }
+
+  /** Shows what a guess leaves open, with a choice among the inputs that fit the file. */
+  function offer(guess) {
+    const choose = (yaml) => {
+      if (editor.hasPlainGuess()) {
+        editor.setInput(yaml);
+      }
+      run();
+    };
+    const choices = (guess?.choices ?? []).map(({ label, yaml }, i) =>
+      h("label", h("input", { type: "radio", name: "guess", checked: i === 0, onchange: () => choose(yaml) }), ` ${label}`),
+    );
+    fill(doubts, warnings((guess?.doubts ?? []).map((doubt) => `Check the input: ${doubt}.`)), choices.length > 1 ? h("div.row", { role: "radiogroup", "aria-label": "How to read the file" }, choices) : []);
   }
 
   async function take(file) {
@@ -62,16 +77,19 @@ export function trial(signal, editor) {
       let definitions = await editor.definitions();
       const lacksInput = definitions?.every(({ kind }) => kind !== "input");
       if (lacksInput || (definitions && editor.hasPlainGuess() && guessedFor !== upload)) {
-        const input = await guessInput(upload, definitions);
+        const guess = await guessInput(upload, definitions);
         if (own.signal.aborted) {
           return;
         }
         guessedFor = upload;
-        if (input !== null || !lacksInput) {
-          editor.setInput(input);
+        if (guess !== null || !lacksInput) {
+          editor.setInput(guess?.choices[0].yaml ?? null);
         }
+        offer(guess);
         definitions = await editor.definitions();
       }
+      // Once the user has edited the guess, a choice would add a second input.
+      doubts.hidden = !editor.hasPlainGuess();
       const rules = JSON.stringify(definitions?.filter(({ kind }) => kind !== "input"));
       shown = definitions ? results(await backtest(upload, definitions, skip.checked, own.signal), rules) : problem("The backtest waits until the error above is mended.");
     } catch (failure) {

@@ -25,16 +25,25 @@ export async function pack(file) {
   return { name: file.name, size: file.size, packed, base64: address.slice(address.lastIndexOf(",") + 1) };
 }
 
-/** @returns {Promise<string | null>} an input for the file as YAML, or null if it needs none */
+/**
+ * @returns {Promise<{doubts: string[], choices: {label: string, yaml: string}[]} | null>} the inputs that could read the
+ *   file, with the likeliest first, or null if it needs none
+ */
 export async function guessInput(upload, definitions) {
-  const { input } = await (await request("POST", "/inputs/guess", { body: upload.packed })).json();
+  const { input, doubts, alternatives } = await (await request("POST", "/inputs/guess", { body: upload.packed })).json();
   if (input === null) {
     return null;
   }
   const name = upload.name.replace(/(\.\w+)+$/, "").replace(/[^A-Za-z0-9_]+/g, "-").slice(0, 60).replace(/^-|-$/g, "") || "readings";
   const types = definitions.filter(({ kind }) => kind === "rule" || kind === "model").map((definition) => definition.type ?? [definition.pattern].flat()[0].type);
   const type = types.find((each) => !/^(rule|meerkat)\./.test(each)) ?? "reading";
-  return toYaml({ kind: "input", name, type, ...input, zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+  const inputs = [input, ...alternatives];
+  const differing = [...new Set(inputs.flatMap(Object.keys))].filter((key) => inputs.some((each) => JSON.stringify(each[key]) !== JSON.stringify(input[key])));
+  const choices = inputs.map((each) => ({
+    label: differing.filter((key) => key in each).map((key) => `${key}: ${each[key]}`).join(", "),
+    yaml: toYaml({ kind: "input", name, type, ...each, zone: each.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone }),
+  }));
+  return { doubts, choices };
 }
 
 /** @param {AbortSignal} signal */

@@ -132,7 +132,7 @@ class ConsoleTest {
                 const upload = await pack(simulatedFile());
                 const keys = {};
                 for (const [name, { text }] of EXAMPLES) {
-                  const definitions = await check(`${text}---\\n${await guessInput(upload, await check(text))}`);
+                  const definitions = await check(`${text}---\\n${(await guessInput(upload, await check(text))).choices[0].yaml}`);
                   const { composites, summary } = await backtest(upload, definitions, false);
                   keys[name] = [...new Set(composites.map((composite) => composite.key)), ...summary.warnings].join();
                 }
@@ -157,7 +157,23 @@ class ConsoleTest {
     }
 
     @Test
-    void aModelIsPlottedPinnedAndRolledBack() throws Exception {
+void aFileThatCanBeReadInTwoWaysOffersBoth() {
+    open("editor");
+    browser.replaces("textarea", "{kind: rule, name: dated, type: t, when: v > 1}");
+    browser.sees("#verdict", "Valid");
+    browser.runs("""
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File(["time,v\\n01/02/2026 10:00,2\\n"], "dates.csv"));
+            document.dispatchEvent(new DragEvent("drop", { dataTransfer }));""");
+    browser.sees("main", "2026-02-01 (day-first) or 2026-01-02 (month-first)");
+
+    browser.clicks("[role=radiogroup] label:last-child input");
+
+    assertThat((String) browser.runs("return document.querySelector('textarea').value;")).contains("timeFormat: month-first").doesNotContain("day-first");
+    browser.runs("sessionStorage.removeItem(Object.keys(sessionStorage).find((key) => key.includes('draft')));");
+}
+
+@Test void aModelIsPlottedPinnedAndRolledBack() throws Exception {
         assertThat(site.post("/models", "{name: road, type: traffic, features: [intensity, speed]}"))
                 .isEqualTo(201);
         List<Map<String, Object>> history = IntStream.range(0, 90)
