@@ -157,23 +157,27 @@ class ConsoleTest {
     }
 
     @Test
-void aFileThatCanBeReadInTwoWaysOffersBoth() {
-    open("editor");
-    browser.replaces("textarea", "{kind: rule, name: dated, type: t, when: v > 1}");
-    browser.sees("#verdict", "Valid");
-    browser.runs("""
+    void aFileThatCanBeReadInTwoWaysOffersBoth() {
+        open("editor");
+        browser.replaces("textarea", "{kind: rule, name: dated, type: t, when: v > 1}");
+        browser.sees("#verdict", "Valid");
+        browser.runs("""
             const dataTransfer = new DataTransfer();
             dataTransfer.items.add(new File(["time,v\\n01/02/2026 10:00,2\\n"], "dates.csv"));
             document.dispatchEvent(new DragEvent("drop", { dataTransfer }));""");
-    browser.sees("main", "2026-02-01 (day-first) or 2026-01-02 (month-first)");
+        browser.sees("main", "2026-02-01 (day-first) or 2026-01-02 (month-first)");
 
-    browser.clicks("[role=radiogroup] label:last-child input");
+        browser.clicks("[role=radiogroup] label:last-child input");
 
-    assertThat((String) browser.runs("return document.querySelector('textarea').value;")).contains("timeFormat: month-first").doesNotContain("day-first");
-    browser.runs("sessionStorage.removeItem(Object.keys(sessionStorage).find((key) => key.includes('draft')));");
-}
+        assertThat((String) browser.runs("return document.querySelector('textarea').value;"))
+                .contains("timeFormat: month-first")
+                .doesNotContain("day-first");
+        browser.runs(
+                "Object.keys(sessionStorage).filter((key) => sessionStorage[key].includes('dated')).forEach((key) => sessionStorage.removeItem(key));");
+    }
 
-@Test void aModelIsPlottedPinnedAndRolledBack() throws Exception {
+    @Test
+    void aModelIsPlottedPinnedAndRolledBack() throws Exception {
         assertThat(site.post("/models", "{name: road, type: traffic, features: [intensity, speed]}"))
                 .isEqualTo(201);
         List<Map<String, Object>> history = IntStream.range(0, 90)

@@ -1,9 +1,9 @@
 package io.meerkat.receiver.events;
-import io.meerkat.formats.input.Payload;
-import io.meerkat.formats.text.Text;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.formats.input.InputGuess;
+import io.meerkat.formats.input.Payload;
+import io.meerkat.formats.text.Text;
 import io.meerkat.model.value.Json;
 import io.meerkat.web.Body;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -24,37 +24,44 @@ class GuessController {
      *
      * @param input null if the file is event JSON, which needs no input
      * @param columns the columns, as the file names them
- * @param doubts what the file leaves open, for a person to settle
- * @param alternatives other inputs that read the file too, each differing in one choice
+     * @param doubts what the file leaves open, for a person to settle
+     * @param alternatives other inputs that read the file too, each differing in one choice
      */
-    record Guess(@Nullable GuessedInput input, List<String> columns, List<String> doubts, List<GuessedInput> alternatives) {}
+    record Guess(
+            @Nullable GuessedInput input, List<String> columns, List<String> doubts, List<GuessedInput> alternatives) {}
 
     /**
      * Part of an input.
      *
      * @param encoding the charset of the request, if it has one
- * @param records the list in a document whose items are the events
+     * @param records the list in a document whose items are the events
      * @param source the column that seems to name the device, or else a constant
      * @param time the columns that seem to give the time
      * @param timeFormat how to read them, if their spelling does not say
- * @param locale the language of their words
- * @param zone only if the file states it
- * @param interval in place of {@code time}, if none do
- * @param decimal the decimal mark, if the numbers do not show it
- * @param missing marks in the file that seem to mean no reading
+     * @param locale the language of their words
+     * @param zone only if the file states it
+     * @param interval in place of {@code time}, if none do
+     * @param decimal the decimal mark, if the numbers do not show it
+     * @param missing marks in the file that seem to mean no reading
      * @param fields plain names for columns that a rule could not name as they are
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record GuessedInput(
-            @Nullable String encoding, @Nullable String records,
+            @Nullable String encoding,
+            @Nullable String records,
             String source,
             @Nullable String time,
-            @Nullable String timeFormat, @Nullable String locale, @Nullable String zone, @Nullable String interval, @Nullable String decimal, @Nullable List<String> missing,
+            @Nullable String timeFormat,
+            @Nullable String locale,
+            @Nullable String zone,
+            @Nullable String interval,
+            @Nullable String decimal,
+            @Nullable List<String> missing,
             @Nullable Map<String, String> fields) {}
 
     /**
      * Guess the input for a file. The guess goes by the cells of its first rows, and is checked by reading them. Look
- * over its {@code doubts}, and add a {@code type} and, if it has none, a {@code zone}. Nothing is stored.
+     * over its {@code doubts}, and add a {@code type} and, if it has none, a {@code zone}. Nothing is stored.
      */
     @RequestBody(
             description = "The file, or its first rows.",
@@ -77,12 +84,18 @@ class GuessController {
     @PostMapping("/api/v1/inputs/guess")
     Guess guessInput(Body body) {
         Payload file = body.payload(null, 0);
-return InputGuess.of(file.bytes(), body.limits().forReaders(), Text.charsetOf(file.contentType()))
-.map(guess -> new Guess(typed(guess.input()), guess.columns(), guess.doubts(), guess.alternatives().stream().map(GuessController::typed).toList()))
-.orElse(new Guess(null, List.of(), List.of(), List.of()));
+        return InputGuess.of(file.bytes(), body.limits().forReaders(), Text.charsetOf(file.contentType()))
+                .map(guess -> new Guess(
+                        typed(guess.input()),
+                        guess.columns(),
+                        guess.doubts(),
+                        guess.alternatives().stream()
+                                .map(GuessController::typed)
+                                .toList()))
+                .orElse(new Guess(null, List.of(), List.of(), List.of()));
     }
 
-private static GuessedInput typed(Map<String, Object> input) {
-return Json.MAPPER.convertValue(input, GuessedInput.class);
-}
+    private static GuessedInput typed(Map<String, Object> input) {
+        return Json.MAPPER.convertValue(input, GuessedInput.class);
+    }
 }

@@ -180,6 +180,10 @@ public final class EventDecoder {
         if (value == null) {
             return null;
         }
+        // Events have no timeFormat, so a JSON number must stay seconds even in 2033, when its digits can spell a date.
+        if (value instanceof Double seconds && seconds >= 2e9 && seconds < 1e10) {
+            return Math.round(seconds * 1000);
+        }
         WrittenTime time = TIMES.parse(Values.display(value));
         if (time instanceof WrittenTime.Exact exact) {
             return exact.millis();

@@ -1,4 +1,5 @@
 package io.meerkat.formats.input;
+
 import java.util.List;
 import java.util.Map;
 

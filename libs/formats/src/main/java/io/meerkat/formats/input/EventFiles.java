@@ -1,9 +1,7 @@
 package io.meerkat.formats.input;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.io.BufferedInputStream;
-import io.meerkat.formats.LimitExceededException;
 
 import io.meerkat.formats.BadRows;
+import io.meerkat.formats.LimitExceededException;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.JsonReader;
@@ -15,12 +13,14 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.template.Template;
+import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
@@ -32,9 +32,10 @@ public final class EventFiles {
     private static final Pattern YAML =
             Pattern.compile("\\s*+(?:#.*+\\s*+){0,50}+(?:---|(?:- +)?(?:[\\[{]|(?:id|type|source|time|data): ))");
 
-    private static final String NEEDS_INPUT = "this is not Meerkat's event JSON, so it needs an input among the definitions";
+    private static final String NEEDS_INPUT =
+            "this is not Meerkat's event JSON, so it needs an input among the definitions";
 
-private EventFiles() {}
+    private EventFiles() {}
 
     /**
      * How to read a file.
@@ -68,46 +69,53 @@ private EventFiles() {}
             @Nullable InputDefinition input,
             Options options,
             Consumer<Reading> consumer) {
-    if (input != null) {
-        return readAsStated(in, limits, input, options, consumer);
+        if (input != null) {
+            return readAsStated(in, limits, input, options, consumer);
+        }
+        // A pipe cannot be opened again, so the start is kept for a guess until the first event has been read.
+        var kept = new BufferedInputStream(in);
+        kept.mark(limits.longestText());
+        var started = new AtomicBoolean();
+        try {
+            return readAsStated(kept, limits, null, options, reading -> {
+                if (!started.getPlain()) {
+                    started.setPlain(true);
+                    kept.mark(0);
+                }
+                consumer.accept(reading);
+            });
+        } catch (BadInputException e) {
+            throw started.getPlain() || e instanceof LimitExceededException ? e : withGuess(e, kept, limits);
+        }
     }
-    // A pipe cannot be opened again, so the start is kept for a guess until the first event has been read.
-    var kept = new BufferedInputStream(in);
-    kept.mark(limits.longestText());
-    var started = new AtomicBoolean();
-    try {
-        return readAsStated(kept, limits, null, options, reading -> {
-            if (!started.getPlain()) {
-                started.setPlain(true);
-                kept.mark(0);
-            }
-            consumer.accept(reading);
-        });
-    } catch (BadInputException e) {
-        throw started.getPlain() || e instanceof LimitExceededException ? e : withGuess(e, kept, limits);
-    }
-}
 
-private static BadInputException withGuess(BadInputException error, InputStream kept, Limits limits) {
-    boolean foreign = error.problem().cause().equals(NEEDS_INPUT);
-    try {
-        kept.reset();
-        return InputGuess.of(kept.readNBytes(limits.longestText()), limits, null)
-            // JSON with a type and a source is meant as events, and its own error says more than a guess would.
-            .filter(guess -> foreign || !guess.columns().containsAll(List.of("type", "source")))
-            .map(guess -> new BadInputException((foreign ? "" : error.getMessage() + ". It seems that ") + NEEDS_INPUT
-                + ". Look this guess over, and add it to them:\n\n" + guess.toYaml()))
-            .orElse(error);
-    } catch (BadInputException unguessable) {
-        return foreign ? new BadInputException(NEEDS_INPUT + ", and none could be guessed: " + unguessable.getMessage()) : error;
-    } catch (IOException startIsGone) {
-        return error;
+    private static BadInputException withGuess(BadInputException error, InputStream kept, Limits limits) {
+        boolean foreign = error.problem().cause().equals(NEEDS_INPUT);
+        try {
+            kept.reset();
+            return InputGuess.of(kept.readNBytes(limits.longestText()), limits, null)
+                    // JSON with a type and a source is meant as events, and its own error says more than a guess would.
+                    .filter(guess -> foreign || !guess.columns().containsAll(List.of("type", "source")))
+                    .map(guess -> new BadInputException((foreign ? "" : error.getMessage() + ". It seems that ")
+                            + NEEDS_INPUT + ". Look this guess over, and add it to them:\n\n" + guess.toYaml()))
+                    .orElse(error);
+        } catch (BadInputException unguessable) {
+            return foreign
+                    ? new BadInputException(NEEDS_INPUT + ", and none could be guessed: " + unguessable.getMessage())
+                    : error;
+        } catch (IOException startIsGone) {
+            return error;
+        }
     }
-}
 
-/** Reads without offering a guess. */
-static InputReport readAsStated(InputStream in, Limits limits, @Nullable InputDefinition input, Options options, Consumer<Reading> consumer) {
-Consumer<Reading> timed = reading -> {
+    /** Reads without offering a guess. */
+    static InputReport readAsStated(
+            InputStream in,
+            Limits limits,
+            @Nullable InputDefinition input,
+            Options options,
+            Consumer<Reading> consumer) {
+        Consumer<Reading> timed = reading -> {
             if (reading.time() == null && options.needsTimes()) {
                 throw untimed(input, reading);
             }
@@ -166,13 +174,10 @@ Consumer<Reading> timed = reading -> {
 
     private static InputReport ownEvents(Text text, Limits limits, BadRows badRows, Consumer<Reading> consumer) {
         if (!mayBeOwnEvents(text)) {
-            throw new BadInputException(
-                    NEEDS_INPUT);
+            throw new BadInputException(NEEDS_INPUT);
         }
         return new InputReport(EventDecoder.decode(text, limits, badRows, consumer), 0, List.of());
     }
-
-
 
     private static BadInputException untimed(@Nullable InputDefinition input, Reading reading) {
         String cause = "missing, and an event in a file cannot be placed without one";

@@ -1,14 +1,15 @@
 package io.meerkat.formats.input;
+
+import io.meerkat.model.value.Values;
+import java.text.Normalizer;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.text.Normalizer;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.meerkat.model.value.Values;
 
 /** Guesses plain names for a sample's fields, and the marks that stand for a missing value. */
 final class FieldsGuess {
@@ -31,16 +32,20 @@ final class FieldsGuess {
         Map<String, String> fields = new LinkedHashMap<>();
         for (String title : titles) {
             // An input cannot name a title that a table has twice.
-            boolean repeated = all.contains(title + "_2") || (title.matches(".*_\\d+") && all.contains(title.replaceFirst("_\\d+$", "")));
-            if (!PLAIN_NAME.matcher(title).matches() && !repeated && !templates.contains("{" + title + "}") && !templates.contains("{`" + title + "`}")) {
+            boolean repeated = all.contains(title + "_2")
+                    || (title.matches(".*_\\d+") && all.contains(title.replaceFirst("_\\d+$", "")));
+            if (!PLAIN_NAME.matcher(title).matches()
+                    && !repeated
+                    && !templates.contains("{" + title + "}")
+                    && !templates.contains("{`" + title + "`}")) {
                 Stream.of(UNIT.matcher(title).replaceFirst(""), title)
-                    .map(FieldsGuess::plain)
-                    .filter(name -> PLAIN_NAME.matcher(name).matches() && !taken.contains(name))
-                    .findFirst()
-                    .ifPresent(name -> {
-                        taken.add(name);
-                        fields.put(name, title);
-                    });
+                        .map(FieldsGuess::plain)
+                        .filter(name -> PLAIN_NAME.matcher(name).matches() && !taken.contains(name))
+                        .findFirst()
+                        .ifPresent(name -> {
+                            taken.add(name);
+                            fields.put(name, title);
+                        });
             }
         }
         return fields;
@@ -48,21 +53,21 @@ final class FieldsGuess {
 
     static List<String> missing(List<SampleColumn> columns) {
         return columns.stream()
-            .filter(column -> column.present().anyMatch(Number.class::isInstance))
-            .flatMap(SampleColumn::present)
-            .filter(value -> !(value instanceof Double number) || number < 0)
-            .map(Values::display)
-            .filter(NO_READING.asMatchPredicate())
-            .distinct()
-            .limit(5)
-            .toList();
+                .filter(column -> column.present().anyMatch(Number.class::isInstance))
+                .flatMap(SampleColumn::present)
+                .filter(value -> !(value instanceof Double number) || number < 0)
+                .map(Values::display)
+                .filter(NO_READING.asMatchPredicate())
+                .distinct()
+                .limit(5)
+                .toList();
     }
 
     private static String plain(String title) {
         return Normalizer.normalize(title, Normalizer.Form.NFKD)
-            .replaceAll("\\p{M}", "")
-            .toLowerCase(Locale.ROOT)
-            .replaceAll("[^a-z0-9]+", "_")
-            .replaceAll("^_|_$", "");
+                .replaceAll("\\p{M}", "")
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^a-z0-9]+", "_")
+                .replaceAll("^_|_$", "");
     }
 }

@@ -1,15 +1,15 @@
 package io.meerkat.formats.input;
-import java.util.ArrayList;
-import java.nio.charset.Charset;
-import java.util.stream.Collectors;
-import io.meerkat.formats.text.Errors;
-import java.util.Objects;
 
 import io.meerkat.formats.Limits;
+import io.meerkat.formats.text.Errors;
 import io.meerkat.model.value.Json;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param doubts sentences that say what the file leaves open
  * @param alternatives other inputs that read the file too, each differing in one choice
  */
-public record InputGuess(List<String> columns, Map<String, Object> input, List<String> doubts, List<Map<String, Object>> alternatives) {
+public record InputGuess(
+        List<String> columns, Map<String, Object> input, List<String> doubts, List<Map<String, Object>> alternatives) {
     /**
      * Empty if the file holds Meerkat's own events, and so needs no input. A file that no guess can read is refused.
      *
@@ -45,10 +46,12 @@ public record InputGuess(List<String> columns, Map<String, Object> input, List<S
 
     private String difference(Map<String, Object> other) {
         return Stream.concat(
-                other.keySet().stream()
-                    .filter(name -> !Objects.equals(other.get(name), input.get(name)))
-                    .map(name -> name + ": " + Json.write(other.get(name))),
-                input.keySet().stream().filter(name -> !other.containsKey(name)).map(name -> "no " + name))
-            .collect(Collectors.joining(", "));
+                        other.keySet().stream()
+                                .filter(name -> !Objects.equals(other.get(name), input.get(name)))
+                                .map(name -> name + ": " + Json.write(other.get(name))),
+                        input.keySet().stream()
+                                .filter(name -> !other.containsKey(name))
+                                .map(name -> "no " + name))
+                .collect(Collectors.joining(", "));
     }
 }

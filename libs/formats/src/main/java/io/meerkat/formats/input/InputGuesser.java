@@ -1,37 +1,50 @@
 package io.meerkat.formats.input;
-import java.util.ArrayList;
+
+import io.meerkat.formats.Limits;
+import io.meerkat.formats.UnreadableException;
+import io.meerkat.formats.document.JsonReader;
+import io.meerkat.formats.text.Errors;
+import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
+import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.definition.InputDefinition.Format;
+import io.meerkat.model.event.Reading;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.Charset;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.meerkat.model.definition.Definition;
 import java.time.Duration;
-import io.meerkat.formats.text.Errors;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import io.meerkat.model.definition.InputDefinition;
-import java.util.stream.IntStream;
-import io.meerkat.formats.document.JsonReader;
-import io.meerkat.formats.Limits;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.meerkat.model.event.Reading;
-import java.util.stream.Stream;
-import io.meerkat.formats.text.Text;
 import java.util.TreeMap;
-import io.meerkat.formats.UnreadableException;
-import io.meerkat.model.definition.InputDefinition.Format;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes an {@link InputGuess}: samples the file with the usual readers, judges its columns, and reads it again to check. */
 final class InputGuesser {
     private static final List<String> ORDER = List.of(
-        "encoding", "format", "header", "records", "source", "time", "timeFormat", "locale", "zone", "interval", "decimal", "missing", "fields");
+            "encoding",
+            "format",
+            "header",
+            "records",
+            "source",
+            "time",
+            "timeFormat",
+            "locale",
+            "zone",
+            "interval",
+            "decimal",
+            "missing",
+            "fields");
     private static final long CLOCK_CHANGE = Duration.ofHours(1).toMillis();
 
     private final byte[] file;
@@ -87,7 +100,9 @@ final class InputGuesser {
     private void findRecords(boolean isXml) {
         // Until its records are known, a whole document is one event.
         var whole = new Limits(limits.longestText(), limits.nesting(), limits.inflatedBytes(), limits.memoryBytes());
-        Reading first = Sample.read(file, whole, input(List.of(settings(choices), sampling)), 1).readings().get(0);
+        Reading first = Sample.read(file, whole, input(List.of(settings(choices), sampling)), 1)
+                .readings()
+                .get(0);
         choices.add(RecordsGuess.of(first.data().toMap(), isXml));
     }
 
@@ -96,9 +111,10 @@ final class InputGuesser {
         preamble = header.preamble();
         Map<String, String> named = new HashMap<>();
         header.titles().stream()
-            .limit(20)
-            .filter(title -> !title.isBlank() && !title.contains("`") && Collections.frequency(header.titles(), title) == 1)
-            .forEach(title -> named.put(title, title));
+                .limit(20)
+                .filter(title ->
+                        !title.isBlank() && !title.contains("`") && Collections.frequency(header.titles(), title) == 1)
+                .forEach(title -> named.put(title, title));
         sampling.put("fields", named);
     }
 
@@ -111,17 +127,23 @@ final class InputGuesser {
             }
             // Readings with three decimals are commoner than whole ones with a mark for thousands.
             List<Map<String, Object>> marks = Stream.of("point", "comma")
-                .map(mark -> Map.<String, Object>of("decimal", mark))
-                .sorted(Comparator.comparingDouble(mark -> magnitude(read(List.of(settings(choices), sampling, mark)))))
-                .toList();
-            choices.add(new Choice(marks.get(0), marks.subList(1, 2), List.of(unclear.getMessage().replaceFirst("; add 'decimal.*", ""))));
+                    .map(mark -> Map.<String, Object>of("decimal", mark))
+                    .sorted(Comparator.comparingDouble(
+                            mark -> magnitude(read(List.of(settings(choices), sampling, mark)))))
+                    .toList();
+            choices.add(new Choice(
+                    marks.get(0),
+                    marks.subList(1, 2),
+                    List.of(unclear.getMessage().replaceFirst("; add 'decimal.*", ""))));
             return read(List.of(settings(choices), sampling));
         }
     }
 
     private static double magnitude(Sample sample) {
-        return sample.columns().stream().flatMap(SampleColumn::present)
-            .mapToDouble(value -> value instanceof Double number ? Math.abs(number) : 0).sum();
+        return sample.columns().stream()
+                .flatMap(SampleColumn::present)
+                .mapToDouble(value -> value instanceof Double number ? Math.abs(number) : 0)
+                .sum();
     }
 
     private InputGuess judge(Sample sample, boolean isRecording) {
@@ -130,26 +152,47 @@ final class InputGuesser {
         if (columns.isEmpty()) {
             throw new BadInputException("the file has no columns or fields with values in them");
         }
-        List<@Nullable Long> own = sample.readings().stream().<@Nullable Long>map(Reading::time).toList();
+        List<@Nullable Long> own =
+                sample.readings().stream().<@Nullable Long>map(Reading::time).toList();
         TimeGuess time = own.stream().allMatch(Objects::nonNull)
-            ? new TimeGuess(Choice.NONE, List.of(), own)
-            : TimeGuess.of(columns, rows, preamble, isRecording);
+                ? new TimeGuess(Choice.NONE, List.of(), own)
+                : TimeGuess.of(columns, rows, preamble, isRecording);
         List<SampleColumn> rest = new ArrayList<>(columns);
         rest.removeAll(time.columns());
-        Choice source = SourceGuess.of(isRecording ? rest.stream().filter(column -> column.present().count() == rows).toList() : rest, time.times());
+        Choice source = SourceGuess.of(
+                isRecording
+                        ? rest.stream()
+                                .filter(column -> column.present().count() == rows)
+                                .toList()
+                        : rest,
+                time.times());
         if (isRecording && !String.valueOf(source.settings().get("source")).startsWith("{")) {
-            source = SourceGuess.ofTopics(sample.readings().stream().map(Reading::source).toList());
+            source = SourceGuess.ofTopics(
+                    sample.readings().stream().map(Reading::source).toList());
         }
-        if (time.isDateAlone() && !timeFaults(read(List.of(settings(choices), source.settings(), time.choice().settings()))).isEmpty()) {
-            time = TimeGuess.untimed(rows, "a date alone, as in " + Errors.quote(time.columns().get(0).path()) + ", does not tell the rows' times");
+        if (time.isDateAlone()
+                && !timeFaults(read(List.of(
+                                settings(choices),
+                                source.settings(),
+                                time.choice().settings())))
+                        .isEmpty()) {
+            time = TimeGuess.untimed(
+                    rows,
+                    "a date alone, as in " + Errors.quote(time.columns().get(0).path())
+                            + ", does not tell the rows' times");
             source = SourceGuess.of(rest, time.times());
         }
         choices.add(source);
         choices.add(time.choice());
 
         Map<String, Object> values = new HashMap<>(Map.of(
-            "missing", FieldsGuess.missing(rest),
-            "fields", FieldsGuess.names(sample.titles(), choices.stream().map(choice -> choice.settings().values() + " " + choice.others()).collect(Collectors.joining()))));
+                "missing", FieldsGuess.missing(rest),
+                "fields",
+                        FieldsGuess.names(
+                                sample.titles(),
+                                choices.stream()
+                                        .map(choice -> choice.settings().values() + " " + choice.others())
+                                        .collect(Collectors.joining()))));
         values.values().removeAll(List.of(List.of(), Map.of()));
         choices.add(Choice.certain(values));
         return checked(sample);
@@ -164,14 +207,16 @@ final class InputGuesser {
         for (Choice choice : choices) {
             doubts.addAll(choice.doubts());
             for (Map<String, Object> other : choice.others()) {
-                alternatives.add(settings(choices.stream().map(each -> each.equals(choice) ? Choice.certain(other) : each).toList()));
+                alternatives.add(settings(choices.stream()
+                        .map(each -> each.equals(choice) ? Choice.certain(other) : each)
+                        .toList()));
             }
         }
         alternatives.removeIf(other -> !reads(other));
         Stream.concat(timeFaults(check).stream(), check.warnings().stream())
-            // The guess chose the header, so the lines that are passed over are no news.
-            .filter(warning -> !warning.contains("header") || warning.startsWith("skipped"))
-            .forEach(doubts::add);
+                // The guess chose the header, so the lines that are passed over are no news.
+                .filter(warning -> !warning.contains("header") || warning.startsWith("skipped"))
+                .forEach(doubts::add);
         return new InputGuess(sample.titles(), input, List.copyOf(doubts), List.copyOf(alternatives));
     }
 
@@ -189,16 +234,22 @@ final class InputGuesser {
         Map<String, List<Long>> bySource = new LinkedHashMap<>();
         for (Reading reading : sample.readings()) {
             if (reading.time() != null) {
-                bySource.computeIfAbsent(reading.source(), unused -> new ArrayList<>()).add(reading.time());
+                bySource.computeIfAbsent(reading.source(), unused -> new ArrayList<>())
+                        .add(reading.time());
             }
         }
         for (Map.Entry<String, List<Long>> series : bySource.entrySet()) {
             List<Long> times = series.getValue();
             long repeats = times.size() - times.stream().distinct().count();
-            LongSummaryStatistics steps = IntStream.range(1, times.size()).mapToLong(i -> times.get(i) - times.get(i - 1)).summaryStatistics();
-            String fault = repeats * 50 >= times.size() ? " repeat" : steps.getMin() < -CLOCK_CHANGE && steps.getMax() > 0 ? " run both forwards and backwards" : "";
+            LongSummaryStatistics steps = IntStream.range(1, times.size())
+                    .mapToLong(i -> times.get(i) - times.get(i - 1))
+                    .summaryStatistics();
+            String fault = repeats * 50 >= times.size()
+                    ? " repeat"
+                    : steps.getMin() < -CLOCK_CHANGE && steps.getMax() > 0 ? " run both forwards and backwards" : "";
             if (!fault.isEmpty()) {
-                return List.of("the times of the source " + Errors.quote(series.getKey()) + fault + ", so the source or the time may be incomplete");
+                return List.of("the times of the source " + Errors.quote(series.getKey()) + fault
+                        + ", so the source or the time may be incomplete");
             }
         }
         return List.of();

@@ -1,7 +1,4 @@
 package io.meerkat.formats.input;
-import java.util.Locale;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 import io.meerkat.formats.UnreadableException;
 import io.meerkat.formats.text.Errors;
@@ -10,16 +7,19 @@ import io.meerkat.formats.time.WrittenTime;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition.TimeFormat;
 import io.meerkat.model.value.Values;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the times of one file, and learns from them whether its dates put the day or the month first. */
 final class RowTimes {
     private static final Pattern WORD = Pattern.compile("\\p{L}{2}");
 
-private final TimeParser parser;
+    private final TimeParser parser;
     private final @Nullable TimeFormat format;
     private final @Nullable Locale locale;
-private boolean dayFirst;
+    private boolean dayFirst;
 
     /** The date that showed the order, and its line. */
     private @Nullable String evidence;
@@ -29,7 +29,9 @@ private boolean dayFirst;
 
     private @Nullable WrittenTime lastTime;
 
-    RowTimes(@Nullable TimeFormat format, @Nullable Locale locale, boolean unsetClocks) { this.parser = new TimeParser(format, locale, unsetClocks); this.locale = locale;
+    RowTimes(@Nullable TimeFormat format, @Nullable Locale locale, boolean unsetClocks) {
+        this.parser = new TimeParser(format, locale, unsetClocks);
+        this.locale = locale;
         this.format = format;
     }
 
@@ -76,26 +78,25 @@ private boolean dayFirst;
         }
     }
 
-
-/** No advice gives a pattern with the year last, since whoever pasted it in might swap the day and the month. */
-private String advice(String text) {
-    String language = locale == null && WORD.matcher(text).find()
-        ? "; if its words are not English, set the input's locale, such as de" : "";
-    if (format != null) {
-        return " that fits the timeFormat " + Errors.quote(format.text())
-            + (format.pattern() == null ? "" : ", which must match all of it") + language;
+    /** No advice gives a pattern with the year last, since whoever pasted it in might swap the day and the month. */
+    private String advice(String text) {
+        String language = locale == null && WORD.matcher(text).find()
+                ? "; if its words are not English, set the input's locale, such as de"
+                : "";
+        if (format != null) {
+            return " that fits the timeFormat " + Errors.quote(format.text())
+                    + (format.pattern() == null ? "" : ", which must match all of it") + language;
+        }
+        if (!Double.isNaN(Values.toNumber(text.replace(',', '.')))) {
+            return "; if it counts from a start, set the input's timeFormat to epoch-seconds, epoch-millis or spreadsheet, "
+                    + "and if its digits spell a date, to a pattern of them";
+        }
+        if (Stream.of("day-first", "month-first", "year-first")
+                .anyMatch(order -> new TimeParser(TimeFormat.parse(order), locale, false).parse(text) != null)) {
+            return " until the order of its date is known, since its year has two digits; add 'timeFormat: day-first', "
+                    + "'timeFormat: month-first' or 'timeFormat: year-first' to the input, whichever the device writes";
+        }
+        return " like 2026-01-05 10:00:00; for another spelling, set the input's timeFormat to a pattern of it, "
+                + "with yyyy for the year, MM for the month, dd for the day and HH:mm:ss for the time" + language;
     }
-    if (!Double.isNaN(Values.toNumber(text.replace(',', '.')))) {
-        return "; if it counts from a start, set the input's timeFormat to epoch-seconds, epoch-millis or spreadsheet, "
-            + "and if its digits spell a date, to a pattern of them";
-    }
-    if (Stream.of("day-first", "month-first", "year-first")
-        .anyMatch(order -> new TimeParser(TimeFormat.parse(order), locale, false).parse(text) != null)) {
-        return " until the order of its date is known, since its year has two digits; add 'timeFormat: day-first', "
-            + "'timeFormat: month-first' or 'timeFormat: year-first' to the input, whichever the device writes";
-    }
-    return " like 2026-01-05 10:00:00; for another spelling, set the input's timeFormat to a pattern of it, "
-        + "with yyyy for the year, MM for the month, dd for the day and HH:mm:ss for the time" + language;
-}
-
 }

@@ -1,16 +1,17 @@
 package io.meerkat.formats.input;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
-import java.io.ByteArrayInputStream;
-import java.util.Collections;
-import io.meerkat.model.definition.InputDefinition;
+
 import io.meerkat.formats.Limits;
+import io.meerkat.model.definition.InputDefinition;
+import io.meerkat.model.event.Reading;
+import java.io.ByteArrayInputStream;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
-import io.meerkat.model.event.Reading;
 
 /**
  * The first records of a file, as an input reads them.
@@ -36,14 +37,18 @@ record Sample(List<Reading> readings, List<String> warnings) {
         List<Reading> readings = new ArrayList<>();
         var values = new AtomicLong();
         try {
-            InputReport report = EventFiles.readAsStated(new ByteArrayInputStream(file), limits, input,
-                new EventFiles.Options(/* skipBadRows= */ input != null, /* needsTimes= */ false, bytes -> {}),
-                reading -> {
-                    readings.add(reading);
-                    if (readings.size() >= Math.min(most, MAX_READINGS) || values.addAndGet(reading.data().names().size()) > MAX_VALUES) {
-                        throw new Full();
-                    }
-                });
+            InputReport report = EventFiles.readAsStated(
+                    new ByteArrayInputStream(file),
+                    limits,
+                    input,
+                    new EventFiles.Options(/* skipBadRows= */ input != null, /* needsTimes= */ false, bytes -> {}),
+                    reading -> {
+                        readings.add(reading);
+                        if (readings.size() >= Math.min(most, MAX_READINGS)
+                                || values.addAndGet(reading.data().names().size()) > MAX_VALUES) {
+                            throw new Full();
+                        }
+                    });
             return new Sample(readings, report.warnings());
         } catch (Full enough) {
             return new Sample(readings, List.of());
@@ -53,18 +58,21 @@ record Sample(List<Reading> readings, List<String> warnings) {
     /** Without the rows of units that follow some headers, which only an input with a time passes over. */
     Sample withoutUnits() {
         List<Reading> rest = readings.stream()
-            .dropWhile(reading -> reading.time() == null && reading.data().toMap().values().stream()
-                .allMatch(value -> value == null || (value instanceof String text && !TableHeader.isData(text))))
-            .toList();
+                .dropWhile(reading -> reading.time() == null
+                        && reading.data().toMap().values().stream()
+                                .allMatch(value ->
+                                        value == null || (value instanceof String text && !TableHeader.isData(text))))
+                .toList();
         return rest.isEmpty() || readings.size() - rest.size() > 3 ? this : new Sample(rest, warnings);
     }
 
     /** The top-level fields that hold plain values. */
     List<String> titles() {
         return readings.stream()
-            .flatMap(reading -> reading.data().names().stream().filter(name -> isPlain(reading.data().get(name))))
-            .distinct()
-            .toList();
+                .flatMap(reading -> reading.data().names().stream()
+                        .filter(name -> isPlain(reading.data().get(name))))
+                .distinct()
+                .toList();
     }
 
     List<SampleColumn> columns() {
@@ -73,11 +81,14 @@ record Sample(List<Reading> readings, List<String> warnings) {
             int row = i;
             flatten(readings.get(row).data().toMap(), "", (path, value) -> {
                 if (columns.size() < MAX_COLUMNS || columns.containsKey(path)) {
-                    columns.computeIfAbsent(path, unused -> new ArrayList<>(Collections.nCopies(readings.size(), null))).set(row, value);
+                    columns.computeIfAbsent(path, unused -> new ArrayList<>(Collections.nCopies(readings.size(), null)))
+                            .set(row, value);
                 }
             });
         }
-        return columns.entrySet().stream().map(column -> new SampleColumn(column.getKey(), column.getValue())).toList();
+        return columns.entrySet().stream()
+                .map(column -> new SampleColumn(column.getKey(), column.getValue()))
+                .toList();
     }
 
     private static void flatten(Map<?, ?> object, String prefix, BiConsumer<String, Object> leaf) {

@@ -1,12 +1,13 @@
 package io.meerkat.formats.input;
+
+import io.meerkat.model.value.Values;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
-import java.text.Normalizer;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.meerkat.model.value.Values;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One column of a sample, or one field of its records at any depth.
@@ -21,7 +22,11 @@ record SampleColumn(String path, List<@Nullable Object> values) {
     /** The words of a title in lower case and without accents, so that {@code deviceInfo.devEui} is "device info dev eui". */
     static String words(String title) {
         String bare = Normalizer.normalize(title, Normalizer.Form.NFKD).replaceAll("\\p{M}", "");
-        return NOT_A_WORD.matcher(CAMEL_CASE.matcher(bare).replaceAll(" ")).replaceAll(" ").strip().toLowerCase(Locale.ROOT);
+        return NOT_A_WORD
+                .matcher(CAMEL_CASE.matcher(bare).replaceAll(" "))
+                .replaceAll(" ")
+                .strip()
+                .toLowerCase(Locale.ROOT);
     }
 
     /** Whether the pattern is found in the words of its path. */
@@ -46,7 +51,8 @@ record SampleColumn(String path, List<@Nullable Object> values) {
     }
 
     boolean isNumeric() {
-        return present().filter(Number.class::isInstance).count() * 2 > present().count();
+        return present().filter(Number.class::isInstance).count() * 2
+                > present().count();
     }
 
     /** Whether most of its first cells have this form. */

@@ -1,14 +1,16 @@
 package io.meerkat.formats.input;
+
+import static java.util.Objects.requireNonNullElse;
+
 import io.meerkat.formats.text.Errors;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.time.ZoneId;
-import static java.util.Objects.requireNonNullElse;
 
 /** Finds the zone of local times, where a file states it. */
 final class ZoneGuess {
@@ -33,17 +35,24 @@ final class ZoneGuess {
         }
         Matcher abbreviation = ABBREVIATION.matcher(titles);
         if (abbreviation.find()) {
-            return new Choice(Map.of(), List.of(), List.of("the header gives the zone as " + abbreviation.group()
-                + ", and such letters do not settle an offset; set zone to a place like America/Chicago, or to a fixed offset like UTC-06:00"));
+            return new Choice(
+                    Map.of(),
+                    List.of(),
+                    List.of(
+                            "the header gives the zone as " + abbreviation.group()
+                                    + ", and such letters do not settle an offset; set zone to a place like America/Chicago, or to a fixed offset like UTC-06:00"));
         }
         Matcher line = ZONE_LINE.matcher(elsewhere);
         if (titles.toLowerCase(Locale.ROOT).contains("local") || !line.find()) {
             return Choice.NONE;
         }
         return new Choice(
-            zoneIn(line.group()).map(zone -> Map.<String, Object>of("zone", zone)).orElse(Map.of()),
-            List.of(),
-            List.of("the file says " + Errors.quote(line.group().strip()) + "; check that the input's zone is that of its times"));
+                zoneIn(line.group())
+                        .map(zone -> Map.<String, Object>of("zone", zone))
+                        .orElse(Map.of()),
+                List.of(),
+                List.of("the file says " + Errors.quote(line.group().strip())
+                        + "; check that the input's zone is that of its times"));
     }
 
     private static Optional<String> zoneIn(String text) {
@@ -54,10 +63,14 @@ final class ZoneGuess {
             }
         }
         return Stream.of(NAMED_OFFSET.matcher(text), BARE_OFFSET.matcher(text))
-            .filter(offset -> offset.find() && Integer.parseInt(offset.group("hours")) <= 14)
-            .map(offset -> String.format(Locale.ROOT, "UTC%s%02d:%s", offset.group("sign").equals("+") ? "+" : "-",
-                Integer.parseInt(offset.group("hours")), requireNonNullElse(offset.group("minutes"), "00")))
-            .findFirst()
-            .or(() -> UTC.matcher(text).find() ? Optional.of("UTC") : Optional.empty());
+                .filter(offset -> offset.find() && Integer.parseInt(offset.group("hours")) <= 14)
+                .map(offset -> String.format(
+                        Locale.ROOT,
+                        "UTC%s%02d:%s",
+                        offset.group("sign").equals("+") ? "+" : "-",
+                        Integer.parseInt(offset.group("hours")),
+                        requireNonNullElse(offset.group("minutes"), "00")))
+                .findFirst()
+                .or(() -> UTC.matcher(text).find() ? Optional.of("UTC") : Optional.empty());
     }
 }

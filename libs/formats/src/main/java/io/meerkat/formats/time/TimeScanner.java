@@ -1,6 +1,6 @@
 package io.meerkat.formats.time;
-import io.meerkat.model.definition.InputDefinition.Convention;
 
+import io.meerkat.model.definition.InputDefinition.Convention;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.time.Month;
@@ -30,7 +30,8 @@ final class TimeScanner {
      *
      * @param order if it says where the year is, that may have two digits
      */
-    static @Nullable WrittenTime scan(String text, @Nullable Convention order) { return new TimeScanner(text, order).date();
+    static @Nullable WrittenTime scan(String text, @Nullable Convention order) {
+        return new TimeScanner(text, order).date();
     }
 
     private @Nullable WrittenTime date() {
@@ -62,9 +63,10 @@ final class TimeScanner {
             return whole(first, second, number(2));
         }
         if (order == Convention.YEAR_FIRST) {
-return firstDigits == 2 ? whole(2000 + first, second, number(2)) : null;
-}
-int year = lastYear(); if (month > 0 || first == second) {
+            return firstDigits == 2 ? whole(2000 + first, second, number(2)) : null;
+        }
+        int year = lastYear();
+        if (month > 0 || first == second) {
             return whole(year, second, first);
         }
         WrittenTime dayFirst = whole(year, second, first);
@@ -75,7 +77,7 @@ int year = lastYear(); if (month > 0 || first == second) {
     private int lastYear() {
         int year = number(4);
         boolean comesLast = order == Convention.DAY_FIRST || order == Convention.MONTH_FIRST;
-return digits == 4 ? year : digits == 2 && comesLast ? 2000 + year : NONE;
+        return digits == 4 ? year : digits == 2 && comesLast ? 2000 + year : NONE;
     }
 
     /** Joins the date with what follows it, and leaves the position where it was. */
@@ -105,8 +107,8 @@ return digits == 4 ? year : digits == 2 && comesLast ? 2000 + year : NONE;
         int hour = number(2);
         basic &= isDigit(peek());
         // With only one dot, as in 10.30, the number could be a fraction of an hour.
-char mark = peek() == '.' && text.startsWith(".", at + 3) ? '.' : ':';
-if (!basic && !take(mark)) {
+        char mark = peek() == '.' && text.startsWith(".", at + 3) ? '.' : ':';
+        if (!basic && !take(mark)) {
             return false;
         }
         int minute = twoDigits();
@@ -115,7 +117,7 @@ if (!basic && !take(mark)) {
         int millis = hasSeconds && (take('.') || take(',')) ? fraction() : 0;
         spaces();
         boolean morning = halfOfDay("a");
-if (morning || halfOfDay("p")) {
+        if (morning || halfOfDay("p")) {
             hour = hour < 1 || hour > 12 ? NONE : hour % 12 + (morning ? 0 : 12);
         }
         timeOfDay = ((hour * 60L + minute) * 60 + second) * 1000 + millis;
@@ -130,22 +132,22 @@ if (morning || halfOfDay("p")) {
     }
 
     /** Takes "pm", "p.m.", "p. m." or a last "p". */
-private boolean halfOfDay(String letter) {
-    int start = at;
-    if (!word(letter)) {
+    private boolean halfOfDay(String letter) {
+        int start = at;
+        if (!word(letter)) {
+            return false;
+        }
+        take('.');
+        spaces();
+        if (word("m") || at == text.length()) {
+            take('.');
+            return true;
+        }
+        at = start;
         return false;
     }
-    take('.');
-    spaces();
-    if (word("m") || at == text.length()) {
-        take('.');
-        return true;
-    }
-    at = start;
-    return false;
-}
 
-private int fraction() {
+    private int fraction() {
         int millis = number(3);
         int scale = digits == 1 ? 100 : digits == 2 ? 10 : 1;
         while (isDigit(peek())) {

@@ -1,21 +1,22 @@
 package io.meerkat.formats.time;
-import java.time.format.TextStyle;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.time.format.DateTimeFormatter;
+
 import java.time.DayOfWeek;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.format.DateTimeFormatter;
+import java.time.format.TextStyle;
+import java.time.temporal.TemporalAccessor;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.LocalTime;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.time.Month;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.time.temporal.TemporalAccessor;
 
 /** Rewrites the words of one language in a time as English ones, which is all that the parsers know. */
 final class TimeWords {
@@ -40,7 +41,9 @@ final class TimeWords {
         for (Month month : Month.values()) {
             names(month, "MMMM", "MMM", "LLLL", "LLL").forEach(name -> {
                 months.put(name, month);
-                abbreviations.computeIfAbsent(name.substring(0, Math.min(3, name.length())), unused -> new HashSet<>()).add(month);
+                abbreviations
+                        .computeIfAbsent(name.substring(0, Math.min(3, name.length())), unused -> new HashSet<>())
+                        .add(month);
             });
         }
         // Devices often cut a name to three letters, whatever the language's own abbreviation is.
@@ -61,8 +64,8 @@ final class TimeWords {
             String name = key(found.group());
             Month month = months.get(name);
             return month != null
-                ? month.getDisplayName(style, Locale.US)
-                : halves.getOrDefault(name, Matcher.quoteReplacement(found.group()));
+                    ? month.getDisplayName(style, Locale.US)
+                    : halves.getOrDefault(name, Matcher.quoteReplacement(found.group()));
         });
     }
 
@@ -72,14 +75,17 @@ final class TimeWords {
             String dated = EAST_ASIAN_DATE.matcher(form).replaceFirst("$1-$2-$3 ");
             // A name may have taken with it the dot that parted it from the year.
             String english = translate(dated, TextStyle.SHORT).replaceFirst("(?<=[A-Z][a-z]{2})(?=\\d)", " ");
-            return LEADING_HALF.matcher(FILLER.matcher(english).replaceAll("")).replaceFirst("$2 $1").strip();
+            return LEADING_HALF
+                    .matcher(FILLER.matcher(english).replaceAll(""))
+                    .replaceFirst("$2 $1")
+                    .strip();
         });
     }
 
     private Stream<String> names(TemporalAccessor value, String... patterns) {
         return Arrays.stream(patterns)
-            .map(pattern -> key(DateTimeFormatter.ofPattern(pattern, locale).format(value)))
-            .filter(name -> !name.isEmpty() && name.chars().noneMatch(Character::isDigit));
+                .map(pattern -> key(DateTimeFormatter.ofPattern(pattern, locale).format(value)))
+                .filter(name -> !name.isEmpty() && name.chars().noneMatch(Character::isDigit));
     }
 
     private String key(String name) {
@@ -89,9 +95,12 @@ final class TimeWords {
     /** Systems differ in the dots and spaces of a word such as "p. m.", so those may stand anywhere in it. */
     private static Pattern anyOf(String before, Stream<String> names, String after) {
         String choices = names.distinct()
-            .sorted(Comparator.comparingInt(String::length).reversed())
-            .map(name -> name.codePoints().mapToObj(Character::toString).map(Pattern::quote).collect(Collectors.joining(GAP)))
-            .collect(Collectors.joining("|"));
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .map(name -> name.codePoints()
+                        .mapToObj(Character::toString)
+                        .map(Pattern::quote)
+                        .collect(Collectors.joining(GAP)))
+                .collect(Collectors.joining("|"));
         return Pattern.compile("(?iu)" + before + "(?:" + choices + ")(?!\\p{L})\\.?" + after);
     }
 }

@@ -82,10 +82,11 @@ class EventFilesTest {
                 .hasMessageEndingWith("data: the file has no rows of data");
     }
 
-@Test
-void foreignJsonWithoutAnInputGetsOneToo() throws IOException {
-Path file = file("{\"device\": {\"name\": \"a\"}, \"at\": \"01/02/2026 10:00\", \"v\": 1}");
+    @Test
+    void foreignJsonWithoutAnInputGetsOneToo() throws IOException {
+        Path file = file("{\"device\": {\"name\": \"a\"}, \"at\": \"01/02/2026 10:00\", \"v\": 1}");
 
-assertThatThrownBy(() -> read(file)).hasMessageContainingAll("needs an input", "source: \"{device.name}\"", "# Or use timeFormat");
-}
+        assertThatThrownBy(() -> read(file))
+                .hasMessageContainingAll("needs an input", "source: \"{device.name}\"", "# Or use timeFormat");
+    }
 }

@@ -71,7 +71,8 @@ class InputGuessTest {
 
     @Test
     void eventJsonNeedsNoInput() {
-        assertThat(InputGuess.of("{\"type\": \"t\", \"source\": \"s\", \"v\": 1}".getBytes(UTF_8), Limits.DEFAULT, null))
+        assertThat(InputGuess.of(
+                        "{\"type\": \"t\", \"source\": \"s\", \"v\": 1}".getBytes(UTF_8), Limits.DEFAULT, null))
                 .isEmpty();
     }
 
@@ -95,8 +96,8 @@ class InputGuessTest {
 
     private static List<Reading> read(String file) {
         byte[] bytes = file.getBytes(UTF_8);
-        Map<String, Object> document =
-                new HashMap<>(InputGuess.of(bytes, Limits.DEFAULT, null).orElseThrow().input());
+        Map<String, Object> document = new HashMap<>(
+                InputGuess.of(bytes, Limits.DEFAULT, null).orElseThrow().input());
         document.putAll(Map.of("kind", "input", "name", "in", "type", "t"));
         List<Reading> readings = new ArrayList<>();
         EventFiles.read(

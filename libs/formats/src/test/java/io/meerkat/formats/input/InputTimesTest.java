@@ -48,7 +48,12 @@ class InputTimesTest {
                 "2026-01-25 08:00:00-05",
                 "2026-01-25T14:00+01:00[Europe/Madrid]",
                 "20260125T130000Z",
-                "20260125140000", "2026012514", "20260125140000000", "25.1.2026 14.00.00", "1/25/2026 2:00p", "1/25/2026 2:00 p. m.",
+                "20260125140000",
+                "2026012514",
+                "20260125140000000",
+                "25.1.2026 14.00.00",
+                "1/25/2026 2:00p",
+                "1/25/2026 2:00 p. m.",
                 "25/01/2026 14:00",
                 "1/25/2026 2:00:00 PM",
                 "25.01.2026, 14:00",
@@ -71,8 +76,9 @@ class InputTimesTest {
         "month-first, 01/02/2026 12:05 AM, 2026-01-02T00:05:00Z",
         "dd/MM/yyyy HH:mm:ss, 01/02/2026 9:00:00, 2026-02-01T09:00:00Z",
         "yyMMdd-HHmm, 260201-0900, 2026-02-01T09:00:00Z",
-        "year-first, 26/02/01 9:00, 2026-02-01T09:00:00Z", "epoch-seconds, 2026010501, 2034-03-15T04:41:41Z",
-"epoch-seconds, 5, 1970-01-01T00:00:05Z",
+        "year-first, 26/02/01 9:00, 2026-02-01T09:00:00Z",
+        "epoch-seconds, 2026010501, 2034-03-15T04:41:41Z",
+        "epoch-seconds, 5, 1970-01-01T00:00:05Z",
         "epoch-millis, 5, 1970-01-01T00:00:00.005Z",
         "spreadsheet, 46054.375, 2026-02-01T09:00:00Z"
     })
@@ -84,7 +90,9 @@ class InputTimesTest {
     @ValueSource(
             strings = {
                 "01/02/2026",
-                "26/01/25", "2601251400", "250120261400",
+                "26/01/25",
+                "2601251400",
+                "250120261400",
                 "46054.375",
                 "1.76935E+12",
                 "2026-02-30",
@@ -181,18 +189,21 @@ class InputTimesTest {
         assertThat(times).containsExactly(expected, expected);
     }
 
-@Test
-void aPatternMustFitTheWholeText() {
-assertThatThrownBy(() -> times("timeFormat: 'dd/MM/yy HH:mm'", "11/05/25 02:00:00 PM")).hasMessageContaining("must match all of it");
-}
+    @Test
+    void aPatternMustFitTheWholeText() {
+        assertThatThrownBy(() -> times("timeFormat: 'dd/MM/yy HH:mm'", "11/05/25 02:00:00 PM"))
+                .hasMessageContaining("must match all of it");
+    }
 
-@Test
-void noAdviceCouldSwapTheDayAndTheMonth() {
-assertThatThrownBy(() -> times("", "11/05/25 02:00:00 PM")).hasMessageContainingAll("day-first", "month-first").hasMessageNotContaining("dd/MM");
-}
+    @Test
+    void noAdviceCouldSwapTheDayAndTheMonth() {
+        assertThatThrownBy(() -> times("", "11/05/25 02:00:00 PM"))
+                .hasMessageContainingAll("day-first", "month-first")
+                .hasMessageNotContaining("dd/MM");
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
     locale: cs, timeFormat: 'MM.dd.yy hh:mm:ss a' | 03.25.26 01:00:00 odp.
     locale: de, timeFormat: 'd MMM yyyy HH:mm' | 25 Mär 2026 13:00
     locale: de | Mittwoch, 25. März 2026 13:00
@@ -201,7 +212,7 @@ assertThatThrownBy(() -> times("", "11/05/25 02:00:00 PM")).hasMessageContaining
     locale: ru | 25 марта 2026 г. 13:00
     locale: zh | 2026年3月25日 下午1:00
     """)
-void wordsAreReadInTheStatedLanguage(String settings, String cell) {
-assertThat(times(settings, cell)).containsExactly("2026-03-25T13:00:00Z");
-}
+    void wordsAreReadInTheStatedLanguage(String settings, String cell) {
+        assertThat(times(settings, cell)).containsExactly("2026-03-25T13:00:00Z");
+    }
 }

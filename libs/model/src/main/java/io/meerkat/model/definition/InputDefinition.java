@@ -1,8 +1,6 @@
 package io.meerkat.model.definition;
-import java.util.Arrays;
-import java.util.regex.Pattern;
-import io.meerkat.model.BadInputException;
 
+import io.meerkat.model.BadInputException;
 import io.meerkat.model.Times;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.event.Reading;
@@ -20,9 +18,11 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +49,7 @@ public record InputDefinition(
         Template source,
         @Nullable Template time,
         @Nullable TimeFormat timeFormat,
-@Nullable Locale locale,
+        @Nullable Locale locale,
         ZoneId zone,
         @Nullable Long start,
         Duration interval,
@@ -88,35 +88,37 @@ public record InputDefinition(
     public enum Convention {
         DAY_FIRST,
         MONTH_FIRST,
-/** For a year of two digits, as in 26/01/25. */
-YEAR_FIRST,
-EPOCH_SECONDS,
+        /** For a year of two digits, as in 26/01/25. */
+        YEAR_FIRST,
+        EPOCH_SECONDS,
         EPOCH_MILLIS,
         /** Days since 30 December 1899, in the input's zone. */
         SPREADSHEET
     }
 
+    /** Either a convention or a pattern. */
+    public record TimeFormat(
+            String text,
+            @Nullable Convention convention,
+            @Nullable DateTimeFormatter pattern) {
+        /** Quoted text, or a two-letter number that stands alone and so needs no leading zero to be told apart. */
+        private static final Pattern PADDED = Pattern.compile("('[^']*')|(?<![a-zA-Z])([dMHh])\\2(?![a-zA-Z])");
 
-/** Either a convention or a pattern. */
-public record TimeFormat(String text, @Nullable Convention convention, @Nullable DateTimeFormatter pattern) {
-    /** Quoted text, or a two-letter number that stands alone and so needs no leading zero to be told apart. */
-    private static final Pattern PADDED = Pattern.compile("('[^']*')|(?<![a-zA-Z])([dMHh])\\2(?![a-zA-Z])");
-
-    public static TimeFormat parse(String text) {
-        for (Convention convention : Convention.values()) {
-            if (Node.spelling(convention).equals(text)) {
-                return new TimeFormat(text, convention, null);
+        public static TimeFormat parse(String text) {
+            for (Convention convention : Convention.values()) {
+                if (Node.spelling(convention).equals(text)) {
+                    return new TimeFormat(text, convention, null);
+                }
             }
+            DateTimeFormatter pattern = completePattern(PADDED.matcher(text).replaceAll("$1$2"));
+            if (pattern == null) {
+                throw new BadInputException(
+                        "'" + text + "' is not day-first, month-first, year-first, epoch-seconds, epoch-millis, "
+                                + "spreadsheet or a pattern that gives a whole time, like yyyy-MM-dd HH:mm:ss");
+            }
+            return new TimeFormat(text, null, pattern);
         }
-        DateTimeFormatter pattern = completePattern(PADDED.matcher(text).replaceAll("$1$2"));
-        if (pattern == null) {
-            throw new BadInputException("'" + text + "' is not day-first, month-first, year-first, epoch-seconds, epoch-millis, "
-                + "spreadsheet or a pattern that gives a whole time, like yyyy-MM-dd HH:mm:ss");
-        }
-        return new TimeFormat(text, null, pattern);
     }
-}
-
 
     /** Both ends are included. */
     public record Range(double min, double max) {}
@@ -132,7 +134,9 @@ public record TimeFormat(String text, @Nullable Convention convention, @Nullable
                 "type",
                 "source",
                 "time",
-                "timeFormat", "locale", "zone",
+                "timeFormat",
+                "locale",
+                "zone",
                 "start",
                 "interval",
                 "fields",
@@ -160,7 +164,7 @@ public record TimeFormat(String text, @Nullable Convention convention, @Nullable
                 root.get("source").orElse(Template.parse(name), CommonProperties::template),
                 root.get("time").ifPresent(InputDefinition::time),
                 root.get("timeFormat").ifPresent(node -> node.parse(TimeFormat::parse)),
-root.get("locale").ifPresent(InputDefinition::locale),
+                root.get("locale").ifPresent(InputDefinition::locale),
                 root.get("zone").<ZoneId>orElse(ZoneOffset.UTC, Node::zone),
                 start(root),
                 root.get("interval").orElse(Duration.ZERO, InputDefinition::interval),
@@ -227,16 +231,15 @@ root.get("locale").ifPresent(InputDefinition::locale),
         return time;
     }
 
-
-private static Locale locale(Node node) {
-    Locale locale = Locale.forLanguageTag(node.nonBlankText().replace('_', '-'));
-    if (locale.getLanguage().isEmpty()
-        || Arrays.stream(Locale.getAvailableLocales()).noneMatch(known -> known.getLanguage().equals(locale.getLanguage()))) {
-        throw node.error("'" + node.text() + "' is not a language like de, cs or pt-BR");
+    private static Locale locale(Node node) {
+        Locale locale = Locale.forLanguageTag(node.nonBlankText().replace('_', '-'));
+        if (locale.getLanguage().isEmpty()
+                || Arrays.stream(Locale.getAvailableLocales())
+                        .noneMatch(known -> known.getLanguage().equals(locale.getLanguage()))) {
+            throw node.error("'" + node.text() + "' is not a language like de, cs or pt-BR");
+        }
+        return locale;
     }
-    return locale;
-}
-
 
     /** Null unless the pattern reads back what it writes, which those with YYYY, DD or a lone hh do not. */
     private static @Nullable DateTimeFormatter completePattern(String text) {
