@@ -17,7 +17,9 @@ enum ApiSection {
             "What to watch for. One rule looks after the freezers, and one after a road.",
             routesOf("Rule") + " rollBackRule"),
     SINKS("Where a complete, ordered copy of the composite events goes.", routesOf("Sink")),
-    EVENTS("Readings from sensors. Two freezers report that they are too warm.", "sendEvents listRejectedMessages"),
+    EVENTS(
+            "Readings from sensors. Two freezers report that they are too warm.",
+            "sendEvents askToSendEvents listRejectedMessages"),
     ALARMS(
             "What is wrong now, and how to quieten it.",
             "listAlarms acknowledgeAlarm muteRule listMutes unmuteRule retireKey"),
@@ -34,7 +36,8 @@ enum ApiSection {
             "listThresholds putInThresholds pinThresholds listThresholdVersions rollBackThresholds unpinThresholds listRejectedThresholds"),
     INPUTS(
             "Readings in other people's formats, posted or subscribed to.",
-            routesOf("Input") + " guessInput tryInput tryRegisteredInput sendThroughInput getSubscriptionStatus"),
+            routesOf("Input")
+                    + " guessInput tryInput tryRegisteredInput sendThroughInput askToSendThroughInput getSubscriptionStatus"),
     EXPLANATIONS(
             "What a rule is doing, and why it has or has not fired.",
             "explainRule getRuleStatus listRuns getAutomaton followSignals listThresholdsInUse"),
