@@ -65,7 +65,7 @@ class AddressGuardTest extends CallFixture {
     void theGuardRefusesANameWithALinkLocalAddress(String literal) {
         var network = new Network(name -> null, host -> InetAddress.getAllByName(literal));
 
-        assertThatThrownBy(() -> network.addressOf("inner.test"))
+        assertThatThrownBy(() -> network.addressesOf("inner.test"))
                 .isInstanceOf(InvalidCallException.class)
                 .hasMessage("inner.test has a link-local address, which Meerkat never calls");
     }

@@ -85,6 +85,9 @@ final class BridgeSubscriber {
     }
 
     private @Nullable ParsedMessage parse(ReceivedMessage message, ModelDefinition model) {
+        if (message.fault() != null) {
+            return setAside(message, message.fault(), model);
+        }
         try {
             Instruction instruction = Payloads.read(model, message).orElse(null);
             if (instruction == null) {

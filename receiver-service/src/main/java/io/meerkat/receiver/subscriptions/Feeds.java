@@ -25,7 +25,7 @@ record Feeds(String site, Network network, Fetcher fetcher, Host host) {
     Feed of(Registered input, SubscriptionDefinition source, List<SubscriptionDefinition> earlier, Runnable wake) {
         var context = new FeedContext(nameAtServer(input), earlier, network, host, wake);
         if (source instanceof SubscriptionDefinition.Mqtt mqtt) {
-            return new MqttFeed(mqtt, context);
+            return new MqttFeed(mqtt, Revisions.timeOf(input.revision()), context);
         } else if (source instanceof SubscriptionDefinition.Amqp amqp) {
             return new AmqpFeed(amqp, context);
         } else if (source instanceof SubscriptionDefinition.Kafka kafka) {

@@ -78,6 +78,10 @@ final class MessageBatch {
     }
 
     private boolean read(IncomingMessage message, InputDecoder decoder, long now) {
+        if (message.fault() != null) {
+            outcomes.add(new Outcome(message, 0, message.fault()));
+            return false;
+        }
         var payload = new Payload(message.body, message.contentType, message.topic, now);
         bytes += payload.bytes().length;
         decoded = 0;

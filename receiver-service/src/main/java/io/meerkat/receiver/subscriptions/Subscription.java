@@ -167,6 +167,7 @@ final class Subscription {
             }
             pause = batch == null ? collectBatch() : pause;
         }
+        stats.warnOfServer(feed.warnings());
         if (stats.report(
                 storeProblem == null && feed.isConnected(),
                 storeProblem != null ? storeProblem : feed.problem().orElse(null))) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,7 @@ final class SubscriptionStats {
     private long lastMessage;
     private @Nullable Rejection lastRejected;
     private List<String> warnings = List.of();
+    private List<String> serverWarnings = List.of();
 
     SubscriptionStats(String input, Host host) {
         this.input = input;
@@ -57,6 +59,10 @@ final class SubscriptionStats {
         reportedAt = host.elapsed();
         connectionLog.report(connected, problem);
         return changed;
+    }
+
+    synchronized void warnOfServer(List<String> now) {
+        serverWarnings = now;
     }
 
     synchronized void count(MessageBatch batch) {
@@ -102,6 +108,6 @@ final class SubscriptionStats {
                 ignored,
                 messages == 0 ? null : Instant.ofEpochMilli(lastMessage),
                 lastRejected,
-                warnings);
+                Stream.concat(serverWarnings.stream(), warnings.stream()).toList());
     }
 }

@@ -10,6 +10,7 @@ import io.meerkat.connectors.mqtt.MqttSession;
 import io.meerkat.connectors.testing.Relay;
 import io.meerkat.connectors.testing.mqtt.Mosquitto;
 import io.meerkat.connectors.testing.mqtt.OlderBroker;
+import io.meerkat.connectors.testing.mqtt.ScriptedBroker;
 import io.meerkat.model.definition.MqttBroker;
 import io.meerkat.model.event.Event;
 import java.io.IOException;
@@ -41,7 +42,7 @@ class MqttFeedTest extends BrokerContract {
     }
 
     static void publish(Mosquitto broker, String topic, List<String> payloads) {
-        var address = new MqttBroker("127.0.0.1", broker.port(), false, null, null, List.of());
+        var address = new MqttBroker("127.0.0.1", broker.port(), false, null, null, List.of(), null, null, null);
         try (var client = MqttConnection.dial(Network.SYSTEM, address, new MqttSession("device", null, 1), () -> {})) {
             until(client::isOpen);
             payloads.stream()
@@ -206,6 +207,131 @@ class MqttFeedTest extends BrokerContract {
         rig.connect();
 
         assertThat(rig.upTo(3)).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void aResponseTopicWithAWildcardBlocksNothing() {
+        rig.define("from: " + from(topic));
+        rig.connect();
+
+        mosquitto.publishWith(topic, "{\"n\": 1}", "response-topic answers/#", "user-property a b");
+        publish(topic, numbered(2, 2));
+
+        assertThat(rig.upTo(2)).containsExactly(1, 2);
+        assertThat(rig.status().lastError()).isNull();
+    }
+
+    @Test
+    void aMessageWithFaultyPropertiesIsReadOrSetAsideAndAcknowledged() throws IOException {
+        try (var broker = new ScriptedBroker(
+                "",
+                ScriptedBroker.publish(1, "a/+", "00", "{\"n\": 1}"),
+                ScriptedBroker.publish(2, "a/b", "027e01", "{\"n\": 2}"),
+                ScriptedBroker.publish(3, "a/b", "05080002ff00", "{\"n\": 3}"),
+                ScriptedBroker.publish(4, "a/b", "7f", "{\"n\": 4}"),
+                ScriptedBroker.publish(5, "a/b", "00", "{\"n\": 5}"))) {
+            rig.define("from: {mqtt: {url: '%s', topic: 'a/#'}}".formatted(broker.url()));
+            rig.connect();
+
+            assertThat(rig.upTo(5)).containsExactly(1, 2, 3, 5);
+            until(() -> broker.acknowledged.equals(oneTo(5)));
+            assertThat(rig.rejections.list())
+                    .singleElement()
+                    .matches(rejection -> rejection.reason().equals("its MQTT properties are damaged"));
+        }
+    }
+
+    @Test
+    void aMessageOverTheLimitFromABrokerOfMqtt311IsSetAside() throws IOException {
+        try (var older = new OlderBroker(mosquitto)) {
+            rig.define("from: {mqtt: {url: '%s', topic: %s}}".formatted(older.url(), topic));
+            rig.connect();
+
+            publish(topic, List.of("x".repeat(17 << 20), "{\"n\": 1}"));
+
+            assertThat(rig.upTo(1)).containsExactly(1);
+            until(() -> rig.status().rejected() == 1);
+            assertThat(rig.status().lastRejected().reason()).isEqualTo("it is larger than 16 MiB");
+            assertThat(rig.status().lastError()).isNull();
+            rig.leave();
+        }
+    }
+
+    @Test
+    void theMessagesOfAQueueFilterComeWithoutItsPrefixAndAreRead() throws IOException {
+        try (var emqx = new ScriptedBroker("", ScriptedBroker.publish(1, "tele/shed", "00", "{\"n\": 1}"))) {
+            rig.define("source: '{topic[1]}', from: {mqtt: {url: '%s', topic: '$queue/tele/+'}}".formatted(emqx.url()));
+            rig.connect();
+
+            assertThat(rig.upTo(1)).containsExactly(1);
+            assertThat(rig.decided).map(Event::source).containsExactly("shed");
+        }
+    }
+
+    @Test
+    void theStatusSaysHowLongTheBrokerKeepsTheSession() throws IOException {
+        String expiresAfterAnHour = "1100000e10";
+        try (var broker = new ScriptedBroker(expiresAfterAnHour)) {
+            rig.define("from: {mqtt: {url: '%s', topic: a}}".formatted(broker.url()));
+            rig.connect();
+
+            until(() -> !rig.status().warnings().isEmpty());
+            assertThat(rig.status().warnings())
+                    .singleElement()
+                    .asString()
+                    .endsWith("keeps the session for only 1h, so its messages are lost if Meerkat is away for longer");
+        }
+    }
+
+    @Test
+    void theStatusSaysThatTheBrokerHasLostTheSession() throws IOException {
+        rig.define("from: " + from(topic));
+        rig.connect();
+        publish(topic, numbered(1, 1));
+        rig.upTo(1);
+        assertThat(rig.status().warnings()).isEmpty();
+
+        mosquitto.stop();
+        rig.awaitProblem();
+        mosquitto.start();
+        rig.awaitConnected();
+        publish(topic, numbered(2, 2));
+
+        assertThat(rig.upTo(2)).containsExactly(1, 2);
+        assertThat(rig.status().warnings()).singleElement().asString().contains("no longer had Meerkat's session");
+    }
+
+    @Test
+    void theStatusSaysThatTheBrokerAllowsOnlyQos0(@TempDir Path folder) throws IOException {
+        try (var limited = new Mosquitto(folder)) {
+            int port = limited.addListener("max_qos 0");
+            limited.start();
+            rig.define("from: {mqtt: {url: 'tcp://127.0.0.1:%d', topic: a}}".formatted(port));
+            rig.connect();
+
+            publish(limited, "a", numbered(1, 1));
+
+            assertThat(rig.upTo(1)).containsExactly(1);
+            assertThat(rig.status().problem()).endsWith("only QoS 0, so messages can be lost");
+        }
+    }
+
+    @Test
+    void aBacklogComesWholeOverAWebSocket(@TempDir Path folder) throws IOException {
+        try (var broker = new Mosquitto(folder).with("max_queued_messages 10000")) {
+            int port = broker.addListener("protocol websockets");
+            broker.start();
+            rig.define("from: {mqtt: {url: 'ws://127.0.0.1:%d', topic: a}}".formatted(port));
+            rig.connect();
+            rig.leave();
+            publish(broker, "a", numbered(1, 1_500));
+
+            rig.takeUp();
+
+            assertThat(rig.upTo(1_500)).isEqualTo(oneTo(1_500));
+            assertThat(rig.status().lastError()).isNull();
+            assertThat(rig.status().warnings()).isEmpty();
+        }
     }
 
     @Test

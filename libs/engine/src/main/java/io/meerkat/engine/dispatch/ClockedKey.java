@@ -52,6 +52,9 @@ public final class ClockedKey extends Key {
     private static final int BUFFERED_BYTES = 32;
     private static final long STALE_AFTER = Duration.ofMinutes(1).toMillis();
 
+    /** The field in which a gateway says when it last heard from a device. */
+    private static final String LAST_SEEN = "last_seen";
+
     final Partition partition;
 
     /** Breaks ties between keys whose deadlines fall together. */
@@ -180,6 +183,7 @@ public final class ClockedKey extends Key {
      * starts would otherwise be over before it began.
      */
     long assignTime(Event event) {
+        onRepeat = event.time() <= matchedUpTo && repeatsLast(event);
         if (event.time() > matchedUpTo) {
             matchedUpTo = event.time();
         } else if (clock() - matchedUpTo > STALE_AFTER && buffered() == 0) {
@@ -189,16 +193,33 @@ public final class ClockedKey extends Key {
         return matchedUpTo;
     }
 
+    /**
+     * Returns whether an event says that its source was last seen when the previous one said so. A gateway sends such
+     * events from its cache, also for a device that is dead. An equal time alone may come from a live device whose clock
+     * is stuck.
+     */
+    private boolean repeatsLast(Event event) {
+        Event last = lastEvent();
+        return last != null
+                && event.hasDeviceTime()
+                && event.deviceTime() == last.deviceTime()
+                && event.source().equals(last.source())
+                && event.data().get(LAST_SEEN) != null;
+    }
+
     /** Records an event, of a type that the rules match, as the key's last. */
     void recordEvent(Event event, long time, Matcher.LayoutPlan layout) {
         onFirstEvent = lastOrdinal == LONG_AGO;
         lastOrdinal = partition.context.ordinal();
         refused = false;
-        // An event from a source whose clock is behind its key's ends the silence now, not at the event's earlier time.
-        silentSince = partition.lateness > 0 && event.time() == time ? time : Math.max(time, clock());
-        if (rare != null) {
-            rare.outageMillis = 0;
-            rare = rare.isEmpty() ? null : rare;
+        if (!onRepeat) {
+            // An event from a source whose clock is behind its key's ends the silence now, not at the event's earlier
+            // time.
+            silentSince = partition.lateness > 0 && event.time() == time ? time : Math.max(time, clock());
+            if (rare != null) {
+                rare.outageMillis = 0;
+                rare = rare.isEmpty() ? null : rare;
+            }
         }
         remember(event, time, actionsAllowed, layout.token(), partition.plan);
     }

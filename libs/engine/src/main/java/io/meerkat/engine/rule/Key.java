@@ -33,6 +33,9 @@ public abstract class Key extends LastValues {
     /** Whether the budget has kept a rule from starting a hold on the key's current last values. */
     protected boolean refused;
 
+    /** Whether the event that is being matched only repeats the last one, and so is no sign of life. */
+    protected boolean onRepeat;
+
     /** The states, in the order in which their rules were created. */
     private KeyState[] states = NO_STATES;
 
@@ -73,6 +76,10 @@ public abstract class Key extends LastValues {
 
     public final long silentSince() {
         return silentSince;
+    }
+
+    public final boolean isOnRepeat() {
+        return onRepeat;
     }
 
     public final void markRefused() {

@@ -29,6 +29,7 @@ public final class MaskedDefinitions {
             "method",
             "mechanism",
             "ca",
+            "alpn",
             "timeout",
             "every",
             "ttl",
@@ -95,7 +96,7 @@ public final class MaskedDefinitions {
             // This leaves a JDBC URL, which is valid only with nothing but a database's name and its sslmode.
             case "url" -> PATH_OR_QUERY.matcher(value.text().strip()).replaceFirst("$1/" + MASK);
             case "headers" -> value.entries(header -> MASK);
-            case "password", "hmac" -> "{secret." + MASK + "}";
+            case "password", "hmac", "clientCert", "clientKey" -> "{secret." + MASK + "}";
             // Some MQTT services take a key in the topic. One that is subscribed to shows in its messages anyway.
             case "topic" -> protocol.equals("mqtt") && !subscribes ? maskTopic(value.text()) : value.value();
             default -> MASK;

@@ -17,7 +17,7 @@ record TopicFilter(List<String> wanted, List<String> unwanted) {
     /** A recording may hold more than the broker would have sent to the input's subscription. */
     static TopicFilter ofRecording(InputDefinition input) {
         return input.topics().isEmpty() && input.from() instanceof SubscriptionDefinition.Mqtt subscription
-                ? new TopicFilter(subscription.topics(), input.exceptTopics())
+                ? new TopicFilter(subscription.deliveredTopics(), input.exceptTopics())
                 : ofMessages(input);
     }
 

@@ -106,13 +106,13 @@ class PublishedDataTest {
     static Stream<Arguments> payloads() {
         return Stream.of(
                 Arguments.of("tasmota", "tasmota.txt", "celsius watts", """
-                        2025-03-10T08:00:04Z tasmota greenhouse 14.2 -
-                        2025-03-10T08:00:11Z tasmota pump - 0
-                        2025-03-10T08:05:04Z tasmota greenhouse 14.9 -
-                        2025-03-10T08:05:11Z tasmota pump - 612
-                        2025-03-10T08:10:04Z tasmota greenhouse - -
-                        2025-03-10T08:10:04Z tasmota greenhouse 15.6 -
-                        2025-03-10T08:15:02Z tasmota boiler 58.4 -"""),
+                        2025-03-10T07:00:04Z tasmota greenhouse 14.2 -
+                        2025-03-10T07:00:11Z tasmota pump - 0
+                        2025-03-10T07:05:04Z tasmota greenhouse 14.9 -
+                        2025-03-10T07:05:11Z tasmota pump - 612
+                        2025-03-10T07:10:04Z tasmota greenhouse - -
+                        2025-03-10T07:10:04Z tasmota greenhouse 15.6 -
+                        2025-03-10T07:15:02Z tasmota boiler 58.4 -"""),
                 Arguments.of("zigbee2mqtt", "zigbee2mqtt.txt", "temperature battery", """
                         2025-03-10T08:12:41Z zigbee Cold room 4.37 87
                         2025-03-10T08:12:41Z zigbee Cold room door - 100

@@ -49,8 +49,9 @@ public final class Topics {
     public static @Nullable String valueIn(String topic, CallText filter, String placeholder) {
         // No topic can hold this character, so it marks the level.
         String mark = "\0";
-        int index = levels(filter.render(slot -> nameOf(slot).equals(placeholder) ? mark : "+"))
-                .indexOf(mark);
+        String marked = filter.render(slot -> nameOf(slot).equals(placeholder) ? mark : "+");
+        int index =
+                levels(topic.startsWith("$") ? marked : withoutPrefix(marked)).indexOf(mark);
         List<String> levels = levels(topic);
         return index < 0 || index >= levels.size() ? null : unescape(levels.get(index));
     }
@@ -113,5 +114,13 @@ public final class Topics {
 
     private static List<String> levels(String topic) {
         return List.of(topic.split("/", -1));
+    }
+
+    /**
+     * Returns the filter that a subscription's messages match. EMQX takes these prefixes as a way of subscribing, and
+     * delivers each message under its own topic.
+     */
+    public static String withoutPrefix(String filter) {
+        return filter.replaceFirst("^\\$(queue|exclusive|share/[^/]+)/", "");
     }
 }

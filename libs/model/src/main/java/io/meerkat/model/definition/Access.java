@@ -65,7 +65,7 @@ public record Access(
         return node.parse(CallText::ofSecrets);
     }
 
-    private static List<Certificate> certificates(String pem) {
+    static List<Certificate> certificates(String pem) {
         String expected = "expected the text of a certificate, from -----BEGIN CERTIFICATE----- on";
         if (pem.contains("PRIVATE KEY")) {
             throw new BadInputException("holds a private key, which must stay with the server; " + expected);

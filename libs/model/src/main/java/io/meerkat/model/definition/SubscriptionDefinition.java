@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An input's {@code from}: where a receiver gets its messages. */
@@ -32,6 +33,14 @@ public sealed interface SubscriptionDefinition {
             List<String> topics,
             @Nullable String clientId,
             int qos) implements SubscriptionDefinition {
+        /** Returns the filters that the topics of its messages match, whether or not the broker knows their prefixes. */
+        public List<String> deliveredTopics() {
+            return topics.stream()
+                    .flatMap(filter -> Stream.of(filter, Topics.withoutPrefix(filter)))
+                    .distinct()
+                    .toList();
+        }
+
         static Mqtt read(Node node) {
             MqttBroker broker = MqttBroker.read(node, "topic", "clientId", "qos");
             List<String> topics = new ArrayList<>();

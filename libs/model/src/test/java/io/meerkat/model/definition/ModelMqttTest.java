@@ -19,7 +19,13 @@ class ModelMqttTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"tcp://hub,hub:1883,false", "mqtts://hub/,hub:8883,true", "SSL://[::1]:9,[::1]:9,true"})
+    @CsvSource({
+        "tcp://hub,hub:1883,false",
+        "mqtts://hub/,hub:8883,true",
+        "SSL://[::1]:9,[::1]:9,true",
+        "ws://my_hub,my_hub:80,false",
+        "wss://hub/a?b=c@d,hub:443,true"
+    })
     void theSchemeChoosesTlsAndTheUsualPort(String url, String address, boolean tls) {
         MqttBroker broker = mqtt("'url':'" + url + "','subscribe':'#'").broker();
 
@@ -39,6 +45,14 @@ class ModelMqttTest {
             'url':'tcp://hub','topic':'{key}','username':'{key}' => only placeholder
             'url':'tcp://hub','topic':'{key}','ca':'x' => mqtt.ca: has no effect without TLS
             'url':'ssl://hub','topic':'{key}','ca':'/etc/ca.pem' => mqtt.ca: expected the text of a certificate
+            'url':'tcp://hub/mqtt','topic':'{key}'                                     => only ws:// and wss:// take a path
+            'url':'ws://me:hunter2@hub','topic':'{key}'                                => give the user and password
+            'url':'ws://hub/{key}','topic':'{key}'                                     => only placeholder
+            'url':'ws://hub','topic':'{key}','alpn':'mqtt'                             => mqtt.alpn: has no effect without TLS
+            'url':'ssl://hub','topic':'{key}','clientCert':'{secret.C}'                => mqtt.clientKey: missing
+            'url':'ssl://hub','clientCert':'{secret.C}','clientKey':'hunter2'          => MEERKAT_SECRET_NAME
+            'url':'ssl://hub','clientCert':'/etc/me.crt','clientKey':'{secret.K}'      => mqtt.clientCert: expected the text
+            'url':'ssl://hub','clientCert':'PRIVATE KEY hunter2','clientKey':'x'       => mqtt.clientCert: holds a private key
             'url':'tcp://hub' => mqtt: give a topic
             'url':'tcp://hub','topic':'{model}' => mqtt.topic: must have {key}
             'url':'tcp://hub','topic':'{key}/{secret.P}' => may have only {model} and {key}
@@ -74,5 +88,26 @@ class ModelMqttTest {
             assertThat(Topics.valueIn(topic, mqtt.subscribe(), "key")).isEqualTo(key);
         }
         assertThat(PlaceholderContext.TOPIC.escape("cámara 1/a")).isEqualTo("cámara 1%2Fa");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ssl://a-ats.iot.eu-west-1.amazonaws.com:443,x-amzn-mqtt-ca",
+        "ssl://a-ats.iot.eu-west-1.amazonaws.com,",
+        "wss://a-ats.iot.eu-west-1.amazonaws.com,",
+        "ssl://hub:443,"
+    })
+    void onlyAwsIotOnThePortOfHttpsHasAnAlpnByDefault(String url, String alpn) {
+        String login = "'clientCert':'{secret.C}','clientKey':'{secret.K}'";
+
+        assertThat(mqtt("'url':'" + url + "','subscribe':'#'," + login).broker().alpn())
+                .isEqualTo(alpn);
+    }
+
+    @Test
+    void aKeyIsFoundInATopicThatComesWithoutItsFiltersPrefix() {
+        ModelMqtt mqtt = mqtt("'url':'tcp://hub','subscribe':'$queue/set/{key}'");
+
+        assertThat(Topics.valueIn("set/a3", mqtt.subscribe(), "key")).isEqualTo("a3");
     }
 }

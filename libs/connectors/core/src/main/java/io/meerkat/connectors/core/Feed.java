@@ -39,6 +39,11 @@ public interface Feed {
     /** Says what is wrong, in a sentence that names the server and holds no secret. */
     Optional<String> problem();
 
+    /** Says what the server has lost or can lose, although the connection works. Each sentence names the server. */
+    default List<String> warnings() {
+        return List.of();
+    }
+
     /** Returns the secrets that the server may echo in a message, which must be masked when that message is shown. */
     default List<String> secrets() {
         return List.of();

@@ -23,6 +23,11 @@ public abstract class IncomingMessage {
         this.topic = topic;
     }
 
+    /** Says why it must be set aside without being read, if it must. */
+    public @Nullable String fault() {
+        return null;
+    }
+
     /** Whether it is to be acknowledged without being read. */
     public boolean isIgnored() {
         return false;

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
@@ -28,11 +29,6 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
     /** Looks up a host's addresses, of which there is at least one. */
     public interface Resolver {
         InetAddress[] resolve(String host) throws UnknownHostException;
-    }
-
-    /** Returns the first of {@link #addressesOf}. */
-    public InetAddress addressOf(String host) throws UnknownHostException {
-        return addressesOf(host).get(0);
     }
 
     /**
@@ -78,7 +74,8 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
     }
 
     /** Trusts only these certificates or, if there are none, those that Java trusts. The caller checks the host's name. */
-    public static SSLContext tls(List<Certificate> authorities) throws IOException, GeneralSecurityException {
+    public static SSLContext tls(List<Certificate> authorities, KeyManager... own)
+            throws IOException, GeneralSecurityException {
         KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
         store.load(null, null);
         for (int i = 0; i < authorities.size(); i++) {
@@ -87,7 +84,7 @@ public record Network(Function<String, @Nullable String> environment, Resolver r
         var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(authorities.isEmpty() ? null : store);
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, UnderscoreTrustManager.around(trust), null);
+        context.init(own, UnderscoreTrustManager.around(trust), null);
         return context;
     }
 

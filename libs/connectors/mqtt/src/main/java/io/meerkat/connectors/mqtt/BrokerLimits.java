@@ -5,14 +5,30 @@ import static io.netty.handler.codec.mqtt.MqttProperties.MAXIMUM_QOS;
 import static io.netty.handler.codec.mqtt.MqttProperties.RECEIVE_MAXIMUM;
 import static io.netty.handler.codec.mqtt.MqttProperties.RETAIN_AVAILABLE;
 import static io.netty.handler.codec.mqtt.MqttProperties.SERVER_KEEP_ALIVE;
+import static io.netty.handler.codec.mqtt.MqttProperties.SESSION_EXPIRY_INTERVAL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.handler.codec.mqtt.MqttConnAckMessage;
 import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
-/** What a broker allows, as it says when it lets a client in. It would hang up on a client that did more. */
-record BrokerLimits(int window, long packetBytes, int qos, boolean retains, int keepAliveSeconds) {
+/**
+ * What a broker allows, as it says when it lets a client in. It would hang up on a client that did more.
+ *
+ * @param sessionExpiry how long it keeps a lasting session after the connection has ended
+ * @param sessionPresent whether it still had the client's session
+ */
+record BrokerLimits(
+        int window,
+        long packetBytes,
+        int qos,
+        boolean retains,
+        int keepAliveSeconds,
+        Duration sessionExpiry,
+        boolean sessionPresent) {
     private static final int LARGEST_PACKET = (256 << 20) - 1;
     static final int LONGEST_TOPIC_BYTES = 65_535;
 
@@ -25,10 +41,13 @@ record BrokerLimits(int window, long packetBytes, int qos, boolean retains, int 
                 Integer.toUnsignedLong(number(answer, MAXIMUM_PACKET_SIZE, LARGEST_PACKET)),
                 number(answer, MAXIMUM_QOS, 1),
                 number(answer, RETAIN_AVAILABLE, 1) == 1,
-                number(answer, SERVER_KEEP_ALIVE, 0));
+                number(answer, SERVER_KEEP_ALIVE, 0),
+                Duration.ofSeconds(Integer.toUnsignedLong(
+                        number(answer, SESSION_EXPIRY_INTERVAL, (int) Packets.SESSION_EXPIRY.toSeconds()))),
+                answer.variableHeader().isSessionPresent());
     }
 
-    /** Says why this cannot be published with QoS 1, if it cannot. */
+    /** Says why this cannot be published, if it cannot. */
     Optional<String> refusal(Publication message) {
         String topic = message.topic();
         int topicBytes = topic.getBytes(UTF_8).length;
@@ -41,12 +60,19 @@ record BrokerLimits(int window, long packetBytes, int qos, boolean retains, int 
         if ((long) HEADER_BYTES + topicBytes + message.payload().length + message.propertyBytes() > packetBytes) {
             return Optional.of(MqttFailures.TOO_LARGE);
         }
+        return Optional.empty();
+    }
+
+    /** Says what can be lost of a message that is published within these limits, in words that follow the broker's name. */
+    Optional<String> risk(Publication message) {
+        List<String> risks = new ArrayList<>();
         if (qos == 0) {
-            return Optional.of("the broker does not allow QoS 1");
+            risks.add("allows only QoS 0, so a message can be lost on its way to a subscriber");
         }
-        return message.retain() && !retains
-                ? Optional.of("the broker does not allow retained messages")
-                : Optional.empty();
+        if (message.retain() && !retains) {
+            risks.add("does not allow retained messages, so a subscriber that connects later gets nothing");
+        }
+        return risks.isEmpty() ? Optional.empty() : Optional.of(String.join(", and ", risks));
     }
 
     private static int number(MqttConnAckMessage answer, int property, int otherwise) {

@@ -11,6 +11,7 @@ import io.meerkat.connectors.core.SendAttempt;
 import io.meerkat.model.definition.MqttCall;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 
@@ -101,7 +102,7 @@ public final class MqttCaller extends QueuedCaller<MqttCall, Publication> {
             connection.publish(message).whenComplete((refusal, failure) -> {
                 window.release();
                 if (failure == null) {
-                    settle(attempt, refusal);
+                    settle(attempt, refusal, connection.limits().flatMap(limits -> limits.risk(message)));
                 } else {
                     attempt.lose(ending() + ", and had not acknowledged the message");
                 }
@@ -118,10 +119,13 @@ public final class MqttCaller extends QueuedCaller<MqttCall, Publication> {
         }
 
         /** The refusals are the protocol's reason codes, in words. */
-        private static void settle(SendAttempt attempt, String refusal) {
+        private static void settle(SendAttempt attempt, String refusal, Optional<String> risk) {
             String what = "refused the message: " + refusal;
             switch (refusal) {
-                case "" -> attempt.end(Verdict.SUCCEEDED, "acknowledged the message");
+                case "" ->
+                    attempt.end(
+                            Verdict.SUCCEEDED,
+                            risk.map(words -> "has the message, but " + words).orElse("acknowledged the message"));
                 case "not authorized" -> attempt.end(Verdict.REJECTED, what);
                 case "topic name invalid", "payload format invalid", MqttFailures.TOO_LARGE -> attempt.unfit(what);
                 default -> attempt.end(Verdict.UNAVAILABLE, what);

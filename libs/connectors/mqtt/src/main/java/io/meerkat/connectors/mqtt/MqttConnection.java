@@ -7,7 +7,6 @@ import io.meerkat.connectors.core.ConnectorException;
 import io.meerkat.connectors.core.Daemons;
 import io.meerkat.connectors.core.Network;
 import io.meerkat.model.definition.MqttBroker;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
@@ -18,7 +17,6 @@ import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
 import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttPubReplyMessageVariableHeader;
-import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
 import io.netty.handler.codec.mqtt.MqttReasonCodes;
@@ -120,6 +118,11 @@ public final class MqttConnection implements AutoCloseable {
         return subscribed && isOpen();
     }
 
+    /** Returns what the broker said when it let the client in, if it has. */
+    Optional<BrokerLimits> limits() {
+        return Optional.ofNullable(packets).map(open -> open.limits);
+    }
+
     /** Says why it failed or ended, if it has, in words that follow the broker's name. */
     public Optional<String> ending() {
         return Optional.ofNullable(ending);
@@ -135,7 +138,8 @@ public final class MqttConnection implements AutoCloseable {
     }
 
     /**
-     * Sends a message once, with QoS 1. The result is empty text when the broker has it, or else says why it was refused.
+     * Sends a message once, with QoS 1 and retained as far as the broker allows.
+     * The result is empty text when the broker has it, or else says why it was refused.
      * It fails if the connection ends first.
      */
     public CompletableFuture<String> publish(String topic, byte[] payload, boolean retain) {
@@ -158,6 +162,7 @@ public final class MqttConnection implements AutoCloseable {
         if (refusal.isPresent()) {
             return CompletableFuture.completedFuture(refusal.get());
         }
+        open.limits.risk(message).ifPresent(risk -> downgrade = risk);
         unanswered.incrementAndGet();
         try {
             return CompletableFuture.supplyAsync(() -> open.publish(message), loop)
@@ -255,7 +260,12 @@ public final class MqttConnection implements AutoCloseable {
             if (hungUp || !channel.isActive()) {
                 return notOpen();
             }
-            return requests.send(id -> Packets.publish(id, message))
+            if (limits.qos() == 0) {
+                // Nothing acknowledges QoS 0, but the answer to a ping shows that the broker has read what went before.
+                channel.writeAndFlush(Packets.publish(0, message, limits), channel.voidPromise());
+                return acknowledgements.ping().thenApply(answered -> "");
+            }
+            return requests.send(id -> Packets.publish(id, message, limits))
                     .thenApply(answer -> answer.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
                                     && Byte.toUnsignedInt(reply.reasonCode()) >= FIRST_FAILURE
                             ? MqttFailures.refusal(reply.reasonCode())
@@ -275,16 +285,25 @@ public final class MqttConnection implements AutoCloseable {
                 channel.close();
             }
             requests.failAll();
+            acknowledgements.failAll();
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object packet) throws Exception {
+            if (packet instanceof PublishDecoder.Publish message) {
+                receive(message);
+            } else {
+                super.channelRead(context, packet);
+            }
         }
 
         @Override
         protected void channelRead0(ChannelHandlerContext context, MqttMessage packet) {
             if (packet.decoderResult().isFailure()) {
-                end(MqttFailures.LOST + ": it sent a packet that is too large, or is not MQTT");
+                end(MqttFailures.LOST + ": it sent a packet that is not MQTT");
                 return;
             }
             switch (packet.fixedHeader().messageType()) {
-                case PUBLISH -> receive((MqttPublishMessage) packet);
                 case PUBACK, SUBACK, UNSUBACK -> requests.onAnswer(packet);
                 case PINGRESP -> confirm();
                 // A session that another client began may hold messages of QoS 2.
@@ -333,17 +352,18 @@ public final class MqttConnection implements AutoCloseable {
             });
         }
 
-        private void receive(MqttPublishMessage packet) {
-            MqttQoS qos = packet.fixedHeader().qosLevel();
-            int id = qos == MqttQoS.AT_MOST_ONCE ? 0 : packet.variableHeader().packetId();
-            MqttMessageType reply = qos == MqttQoS.EXACTLY_ONCE ? MqttMessageType.PUBREC : MqttMessageType.PUBACK;
+        private void receive(PublishDecoder.Publish packet) {
+            int id = packet.identifier();
+            MqttMessageType reply =
+                    packet.qos() == MqttQoS.EXACTLY_ONCE ? MqttMessageType.PUBREC : MqttMessageType.PUBACK;
             inbox.add(new ReceivedMessage(
-                    packet.variableHeader().topicName(),
-                    ByteBufUtil.getBytes(packet.payload()),
-                    Packets.contentType(packet),
-                    packet.fixedHeader().isRetain(),
+                    packet.topic(),
+                    packet.payload(),
+                    packet.contentType(),
+                    packet.retained(),
                     id,
-                    packet.fixedHeader().isDup(),
+                    packet.redelivered(),
+                    packet.fault(),
                     id == 0 ? () -> {} : () -> whileOpen(() -> acknowledgements.send(Packets.reply(reply, id)))));
             readIfWanted();
             wake.run();

@@ -7,12 +7,17 @@ import static io.netty.handler.codec.mqtt.MqttConnectReturnCode.CONNECTION_REFUS
 import io.meerkat.connectors.core.Causes;
 import io.meerkat.connectors.core.ConnectorException;
 import io.meerkat.connectors.core.InvalidCallException;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.websocketx.WebSocketClientHandshakeException;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttReasonCodes;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
@@ -46,10 +51,24 @@ final class MqttFailures {
 
     /** Says why a connection did not open, in words that follow the broker's name. */
     static String describe(Throwable failure) {
+        Optional<HttpResponse> refused =
+                find(failure, WebSocketClientHandshakeException.class).map(WebSocketClientHandshakeException::response);
+        if (refused.isPresent()) {
+            int status = refused.get().status().code();
+            return status == HttpResponseStatus.SWITCHING_PROTOCOLS.code()
+                    ? "did not agree to the WebSocket sub-protocol mqtt; check the path in the URL"
+                    : "answered the request for a WebSocket with the HTTP status " + status
+                            + "; check the port and the path in the URL";
+        }
+        if (wasReached(failure)) {
+            return Causes.describe(failure)
+                    + ": it did not answer in MQTT; check the port, and whether it needs ssl://, ws://, wss:// or a client certificate";
+        }
+        // Unless Meerkat has refused the broker's certificate, the broker may have refused Meerkat's.
+        boolean mayWantCertificate =
+                Causes.has(failure, SSLException.class) && !Causes.has(failure, CertificateException.class);
         return Causes.describe(failure)
-                + (wasReached(failure)
-                        ? ": it did not answer in MQTT; check the port, and whether it needs ssl://"
-                        : "");
+                + (mayWantCertificate ? "; the broker may also want another clientCert, or an alpn" : "");
     }
 
     /** Whether a broker that was reached may have failed only for not knowing MQTT 5. Some just hang up. */
@@ -89,6 +108,7 @@ final class MqttFailures {
                         InvalidCallException.class,
                         UnknownHostException.class,
                         SSLException.class,
+                        WebSocketClientHandshakeException.class,
                         ConnectException.class,
                         NoRouteToHostException.class)
                 .noneMatch(type -> Causes.has(failure, type));

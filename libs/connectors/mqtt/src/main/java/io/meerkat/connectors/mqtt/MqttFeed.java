@@ -25,12 +25,18 @@ import org.jspecify.annotations.Nullable;
 public final class MqttFeed implements Feed {
     private static final Duration END_SESSION_TIMEOUT = Duration.ofSeconds(3);
 
+    /** An input that is taken up this long after its last change has been held before, and so has had a session. */
+    private static final long NEW_INPUT_MILLIS = 10_000;
+
     private final SubscriptionDefinition.Mqtt source;
+    private final List<String> delivered;
     private final Network network;
     private final String clientId;
     private final MqttLink link;
 
-    public MqttFeed(SubscriptionDefinition.Mqtt source, FeedContext context) {
+    /** {@code changedAt} is when the input was last changed, by the wall clock. */
+    public MqttFeed(SubscriptionDefinition.Mqtt source, long changedAt, FeedContext context) {
+        this.delivered = source.deliveredTopics();
         this.source = source;
         this.network = context.network();
         this.clientId = Objects.requireNonNullElse(source.clientId(), MqttSession.idOf(context.name()));
@@ -43,6 +49,9 @@ public final class MqttFeed implements Feed {
                 .toList();
         var session = new MqttSession(clientId, source.topics(), outdated, source.qos(), WINDOW, /* noEcho= */ false);
         this.link = new MqttLink(network, source.broker(), session, context.host(), context.wake());
+        if (context.host().wall() - changedAt > NEW_INPUT_MILLIS) {
+            link.expectSession();
+        }
     }
 
     /** Messages of QoS 0 will not come again, so a connection that has ended is kept until it is empty. */
@@ -66,6 +75,11 @@ public final class MqttFeed implements Feed {
     @Override
     public Optional<String> problem() {
         return link.problem();
+    }
+
+    @Override
+    public List<String> warnings() {
+        return link.warnings();
     }
 
     @Override
@@ -107,8 +121,13 @@ public final class MqttFeed implements Feed {
         @Override
         public boolean isIgnored() {
             return message.retained()
-                    || message.payload().length == 0
-                    || source.topics().stream().noneMatch(filter -> Topics.overlap(filter, message.topic()));
+                    || (message.payload().length == 0 && message.fault() == null)
+                    || delivered.stream().noneMatch(filter -> Topics.overlap(filter, message.topic()));
+        }
+
+        @Override
+        public @Nullable String fault() {
+            return message.fault();
         }
 
         @Override

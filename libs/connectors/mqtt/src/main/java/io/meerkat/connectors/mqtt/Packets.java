@@ -1,6 +1,5 @@
 package io.meerkat.connectors.mqtt;
 
-import static io.netty.handler.codec.mqtt.MqttProperties.CONTENT_TYPE;
 import static io.netty.handler.codec.mqtt.MqttProperties.MAXIMUM_PACKET_SIZE;
 import static io.netty.handler.codec.mqtt.MqttProperties.RECEIVE_MAXIMUM;
 import static io.netty.handler.codec.mqtt.MqttProperties.SESSION_EXPIRY_INTERVAL;
@@ -15,8 +14,6 @@ import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
 import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
-import io.netty.handler.codec.mqtt.MqttProperties.StringProperty;
-import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
 import io.netty.handler.codec.mqtt.MqttVersion;
@@ -25,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds and reads packets. With MQTT 3.1.1, Netty's encoder leaves out what only MQTT 5 can say. */
 final class Packets {
-    /** A broker of MQTT 5 silently drops larger messages. If an older broker sends one, the connection is closed. */
+    /** A broker of MQTT 5 silently drops larger messages. If an older broker sends one, it is set aside. */
     static final int MAX_BYTES = 16 << 20;
 
-    private static final Duration SESSION_EXPIRY = Duration.ofDays(7);
+    static final Duration SESSION_EXPIRY = Duration.ofDays(7);
 
     private Packets() {}
 
@@ -53,7 +50,7 @@ final class Packets {
     static MqttMessage subscribe(int identifier, String filter, MqttSession session) {
         MqttQoS qos = session.lasts() ? MqttQoS.AT_LEAST_ONCE : MqttQoS.AT_MOST_ONCE;
         // The protocol forbids it for a shared subscription.
-        boolean noLocal = session.noEcho() && !filter.startsWith("$share/");
+        boolean noLocal = session.noEcho() && !filter.startsWith("$share/") && !filter.startsWith("$queue/");
         return MqttMessageBuilders.subscribe()
                 .messageId(identifier)
                 .addSubscription(
@@ -68,13 +65,13 @@ final class Packets {
                 .build();
     }
 
-    static MqttMessage publish(int identifier, Publication message) {
+    static MqttMessage publish(int identifier, Publication message, BrokerLimits limits) {
         return MqttMessageBuilders.publish()
                 .messageId(identifier)
                 .topicName(message.topic())
                 .payload(Unpooled.wrappedBuffer(message.payload()))
-                .qos(MqttQoS.AT_LEAST_ONCE)
-                .retained(message.retain())
+                .qos(limits.qos() == 0 ? MqttQoS.AT_MOST_ONCE : MqttQoS.AT_LEAST_ONCE)
+                .retained(message.retain() && limits.retains())
                 .properties(message.properties())
                 .build();
     }
@@ -84,11 +81,5 @@ final class Packets {
         return new MqttMessage(
                 new MqttFixedHeader(type, false, MqttQoS.AT_MOST_ONCE, false, 0),
                 MqttMessageIdVariableHeader.from(identifier));
-    }
-
-    static @Nullable String contentType(MqttPublishMessage packet) {
-        return packet.variableHeader().properties().getProperty(CONTENT_TYPE) instanceof StringProperty type
-                ? type.value()
-                : null;
     }
 }

@@ -2,8 +2,10 @@ package io.meerkat.connectors.mqtt;
 
 import io.netty.channel.Channel;
 import io.netty.handler.codec.mqtt.MqttMessage;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Sends acknowledgements, and learns which of them the broker has read. MQTT has no answer to an acknowledgement, but a
@@ -13,12 +15,14 @@ import java.util.Queue;
 final class PubAcks {
     private static final int PINGS_A_WINDOW = 5;
 
+    /** @param sentBefore how many acknowledgements went before it */
+    private record Ping(long sentBefore, CompletableFuture<Boolean> answer) {}
+
     private final Channel channel;
     private final Inbox inbox;
     private final int pingEvery;
 
-    /** Holds, for each unanswered ping, how many acknowledgements had been sent before it. */
-    private final Queue<Long> pings = new ArrayDeque<>();
+    private final Queue<Ping> pings = new ArrayDeque<>();
 
     private long sent;
     private long confirmed;
@@ -37,14 +41,24 @@ final class PubAcks {
         }
     }
 
-    void ping() {
-        pings.add(sent);
+    /** The result completes once the broker has read all that was sent before, and fails if the connection ends first. */
+    CompletableFuture<Boolean> ping() {
+        var ping = new Ping(sent, new CompletableFuture<>());
+        pings.add(ping);
         channel.writeAndFlush(MqttMessage.PINGREQ);
+        return ping.answer();
+    }
+
+    void failAll() {
+        pings.forEach(ping -> ping.answer().completeExceptionally(new IOException("the connection has ended")));
     }
 
     void onPingAnswered() {
-        Long before = pings.poll();
-        confirmed = before == null ? confirmed : before;
+        Ping ping = pings.poll();
+        if (ping != null) {
+            confirmed = ping.sentBefore();
+            ping.answer().complete(true);
+        }
         inbox.confirm(confirmed);
         // An overloaded Mosquitto can drop an answer. Each later answer then confirms too little, so ping again.
         if (confirmed < sent && inbox.awaitsConfirmation()) {

@@ -13,7 +13,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message to publish with QoS 1. Only MQTT 5 can carry the last three components.
+ * A message to publish. Only MQTT 5 can carry the last three components.
  *
  * @param ttl how long the broker may keep it for a subscriber that is away
  */

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param retained whether the broker kept it from before the subscription began, so that its age is unknown
  * @param packet its packet identifier, which a redelivery keeps; 0 with QoS 0
  * @param redelivered whether the broker has tried to send it before
+ * @param fault why its payload cannot be read, if it cannot
  * @param acknowledge tells the broker that it is safe; until then, the session's next connection gets it again
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -18,4 +19,5 @@ public record ReceivedMessage(
         boolean retained,
         int packet,
         boolean redelivered,
+        @Nullable String fault,
         Runnable acknowledge) {}

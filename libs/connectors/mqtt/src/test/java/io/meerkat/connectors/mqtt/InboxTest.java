@@ -16,8 +16,8 @@ class InboxTest {
 
     private void add(int bytes, int... packets) {
         IntStream.of(packets)
-                .forEach(packet ->
-                        inbox.add(new ReceivedMessage("t", new byte[bytes], null, false, packet, false, () -> {})));
+                .forEach(packet -> inbox.add(
+                        new ReceivedMessage("t", new byte[bytes], null, false, packet, false, null, () -> {})));
     }
 
     private List<Integer> takeAll() {

@@ -221,7 +221,7 @@ class MqttCallerTest extends CallFixture {
         mosquitto.with("max_packet_size 500").with("retain_available false").start();
 
         expect(call("payload", "x".repeat(500)), Verdict.REJECTED, "larger than the broker allows");
-        expect(call("payload", "ON", "retain", true), Verdict.UNAVAILABLE, "does not allow retained messages");
+        expect(call("payload", "ON", "retain", true), Verdict.SUCCEEDED, "does not allow retained messages");
         succeed("payload", "x".repeat(400));
 
         assertThat(mosquitto.log()).containsOnlyOnce("New client connected");
@@ -234,6 +234,36 @@ class MqttCallerTest extends CallFixture {
 
         expect(call("payload", "x".repeat(101)), Verdict.REJECTED, "larger than the broker allows");
         succeed("payload", "x".repeat(100));
+    }
+
+    @Test
+    void aBrokerOfOnlyQos0AndNoRetainGetsEachMessageOnceAndTheResultSaysWhatCanBeLost()
+            throws IOException, InterruptedException {
+        mosquitto.stop();
+        int port = mosquitto.with("retain_available false").addListener("max_qos 0");
+        mosquitto.start();
+        listen();
+        url = "tcp://127.0.0.1:" + port;
+
+        expect(call("payload", "ON"), Verdict.SUCCEEDED, "allows only QoS 0, so a message can be lost");
+        expect(call("payload", "OFF", "retain", true), Verdict.SUCCEEDED, "does not allow retained messages");
+
+        assertThat(List.of(next(), next()))
+                .map(message -> new String(message.getPayloadAsBytes(), UTF_8))
+                .containsExactly("ON", "OFF");
+        assertThat(heard()).isEmpty();
+    }
+
+    @Test
+    void aCallGoesOverAWebSocket() throws IOException, InterruptedException {
+        mosquitto.stop();
+        url = "ws://127.0.0.1:" + mosquitto.addListener("protocol websockets");
+        mosquitto.start();
+        listen();
+
+        succeed("payload", "ON");
+
+        assertThat(heard()).containsExactly("ON");
     }
 
     @Test

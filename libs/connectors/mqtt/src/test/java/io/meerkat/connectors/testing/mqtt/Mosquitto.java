@@ -71,6 +71,25 @@ public final class Mosquitto implements AutoCloseable {
         return identity.certificate();
     }
 
+    /** Adds a listener on a free loopback port, with settings of its own, and returns that port. */
+    public int addListener(String... own) throws IOException {
+        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            settings.addAll(List.of("listener " + free.getLocalPort() + " 127.0.0.1", "socket_domain ipv4"));
+            settings.addAll(List.of(own));
+            return free.getLocalPort();
+        }
+    }
+
+    /** Sends a message of MQTT 5 with properties, each given as a name and its value. */
+    public void publishWith(String topic, String payload, String... properties) {
+        List<String> words = new ArrayList<>(client("mosquitto_pub", topic));
+        words.addAll(List.of("-V", "5", "-m", payload));
+        for (String property : properties) {
+            words.addAll(List.of(("-D publish " + property).split(" ", -1)));
+        }
+        run(words.toArray(String[]::new));
+    }
+
     /** Returns once it listens. */
     public Mosquitto start() throws IOException {
         Path log = folder.resolve("mosquitto.log");
