@@ -343,6 +343,7 @@ class AmqpFeedTest extends BrokerContract {
             whileDisconnected(relay, numbered(2, 3));
 
             assertThat(rig.upTo(3)).containsExactly(1, 2, 3);
+            assertThat(rig.status().warnings()).singleElement().asString().contains(rig.nameAtServer() + ".position");
         }
     }
 

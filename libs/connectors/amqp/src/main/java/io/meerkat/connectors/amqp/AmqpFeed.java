@@ -361,6 +361,11 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
     }
 
     @Override
+    public List<String> warnings() {
+        return connectedBefore && !stored ? List.of(about(withoutPosition())) : List.of();
+    }
+
+    @Override
     public boolean isConnected() {
         return consumer != null && consumer.channel.isOpen() && !consumer.cancelled;
     }
