@@ -85,6 +85,11 @@
         <version>4.4.0</version>
       </dependency>
       <dependency>
+        <groupId>org.dhatim</groupId>
+        <artifactId>fastexcel-reader</artifactId>
+        <version>0.20.2</version>
+      </dependency>
+      <dependency>
         <groupId>com.hivemq</groupId>
         <artifactId>hivemq-mqtt-client</artifactId>
         <version>1.4.2</version>

@@ -7,7 +7,6 @@ import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import java.io.IOException;
 import java.net.URLEncoder;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -315,7 +314,7 @@ class ConsoleTest {
                 + Stream.of("00;S;4,5", "10;S;9,5", "20;S;10", "30;S;3")
                         .map(row -> "25/01/2026;10:" + row.replace("S", HOSTILE) + "\r\n")
                         .collect(Collectors.joining());
-        return Files.writeString(dir.resolve("Cold room.csv"), rows, Charset.forName("windows-1252"));
+        return Files.writeString(dir.resolve("Cold room.csv"), "\uFEFF" + rows);
     }
 
     private static double speedInForce() throws Exception {

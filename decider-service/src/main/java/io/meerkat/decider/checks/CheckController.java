@@ -1,6 +1,7 @@
 package io.meerkat.decider.checks;
 
 import io.meerkat.decider.deciding.Decider;
+import io.meerkat.engine.InputWarnings;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.Warnings;
 import io.meerkat.engine.rule.Diagram;
@@ -103,6 +104,7 @@ class CheckController {
                                         ? Warnings.missingDefinitions(rule, catalog)
                                         : decider.glance(engine -> engine.warnings(rule, catalog)),
                                 Warnings.missingActions(rule, catalog.list(Kind.ACTION)),
+                                InputWarnings.of(rule, comesWithInput ? given : definitions.knownInputs()),
                                 warnOfLostState(rule))
                         .flatMap(List::stream)
                         .forEach(warning -> warnings.add("rule '" + rule.name() + "': " + warning));

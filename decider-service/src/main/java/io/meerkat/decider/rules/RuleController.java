@@ -3,6 +3,7 @@ package io.meerkat.decider.rules;
 import static java.util.Objects.requireNonNull;
 
 import io.meerkat.decider.deciding.Decider;
+import io.meerkat.engine.InputWarnings;
 import io.meerkat.engine.Warnings;
 import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.messages.catalog.Registered;
@@ -110,6 +111,7 @@ class RuleController extends DefinitionController {
                 (RuleDefinition) Definition.parseAccepted(applied.change().document());
         List<String> warnings = new ArrayList<>(decider.inspectAfter(applied, engine -> engine.warnings(rule)));
         warnings.addAll(Warnings.missingActions(rule, definitions.list(Kind.ACTION)));
+        warnings.addAll(InputWarnings.of(rule, definitions.knownInputs()));
         return answer.with(change(applied.outcome(), rule), warnings);
     }
 

@@ -1,6 +1,7 @@
 package io.meerkat.backtest;
 
 import io.meerkat.engine.Engine;
+import io.meerkat.engine.InputWarnings;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.Losses;
 import io.meerkat.engine.Warnings;
@@ -12,6 +13,7 @@ import io.meerkat.messages.catalog.Catalog;
 import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.Definition;
+import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
 import io.meerkat.model.event.CompositeEvent;
@@ -46,6 +48,7 @@ public final class Backtest {
     /** A summary is built in memory, and a city makes thousands of fits a day. */
     private static final int MAX_FITS_LISTED = 1_000;
 
+    private final List<Definition> inputs;
     private final Engine engine;
     private final DuplicateEvents retries = new DuplicateEvents();
     private final List<Learner> learners = new ArrayList<>();
@@ -61,6 +64,10 @@ public final class Backtest {
 
     /** Refuses definitions that form a cycle, or that name a model, feature or rule that is not among them. */
     public Backtest(List<Definition> definitions, Consumer<CompositeEvent> composites, Consumer<Fit> fits) {
+        inputs = definitions.stream()
+                .filter(InputDefinition.class::isInstance)
+                .map(Definition.class::cast)
+                .toList();
         this.engine = Engine.forReplay(decision -> composites.accept(((Decision.Fired) decision).composite()));
         this.fits = fits;
         check(definitions);
@@ -225,6 +232,7 @@ public final class Backtest {
                             "no fit of model '" + model + "' was accepted, so its thresholds were unknown throughout");
             Stream.of(
                             engine.inspect().warnings(rule).stream(),
+                            InputWarnings.of(rule, inputs).stream(),
                             unlearned,
                             Losses.of(rule, status.counts()).stream(),
                             Stream.ofNullable(status.suspended()).map(reason -> "it was suspended: " + reason))

@@ -86,6 +86,13 @@ public final class Warnings {
         rule.types().stream()
                 .filter(type -> !seen.isEmpty() && !seen.contains(type) && !Reading.isReserved(type))
                 .forEach(type -> found.add(unseen(type, traffic)));
+        for (String type : rule.types()) {
+            seen.stream()
+                    .filter(other -> seen.contains(type)
+                            && !rule.types().contains(other)
+                            && InputWarnings.isNearMiss(type, other))
+                    .forEach(other -> found.add("events have arrived " + InputWarnings.nearMiss(other, type)));
+        }
         List<String> matched = rule.form().types();
         rule.types().forEach(type -> rule.per().paths().forEach(path -> check(List.of(type), path)));
         rule.find(Expr.Latest.class).forEach(latest -> check(List.of(latest.eventType()), latest.path()));

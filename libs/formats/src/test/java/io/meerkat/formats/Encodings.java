@@ -16,15 +16,13 @@ import java.util.zip.GZIPOutputStream;
 public final class Encodings {
     private Encodings() {}
 
-    /** The text must fit Windows-1252. */
     public static byte[] any(String text, Random random) {
         String lines = text.replace("\n", List.of("\n", "\r\n", "\r").get(random.nextInt(3)));
         byte[] bytes = switch (random.nextInt(6)) {
             case 0 -> ("\uFEFF" + lines).getBytes(UTF_8);
             case 1 -> ("\uFEFF" + lines).getBytes(UTF_16LE);
             case 2 -> ("\uFEFF" + lines).getBytes(UTF_16BE);
-            case 3 -> lines.getBytes(Charset.forName("windows-1252"));
-            case 4 -> lines.getBytes(UTF_16LE);
+            case 3 -> ("\uFEFF" + lines).getBytes(Charset.forName("UTF-32LE"));
             default -> lines.getBytes(UTF_8);
         };
         return random.nextInt(4) == 0 ? gzip(bytes) : bytes;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.input.Payload;
+import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.Reading;
 import jakarta.servlet.http.HttpServletRequest;
@@ -13,7 +14,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,11 +57,16 @@ public final class Body {
 
     /** The whole body, read on the first call. If the client declared a charset, it has been turned into UTF-8. */
     public byte[] bytes() {
-        Charset charset = declaredCharset();
-        return charset.equals(UTF_8) ? raw() : toUtf8(raw(), charset);
+        if (declaredCharset().equals(UTF_8)) {
+            return raw();
+        }
+        try (Text text =
+                Text.open(new ByteArrayInputStream(raw()), limits.forReaders(), null, request.getContentType())) {
+            return text.rest(Integer.MAX_VALUE).getBytes(UTF_8);
+        }
     }
 
-    /** The body as it was sent, for an input, which detects the encoding for itself. */
+    /** The body as it was sent, for an input, which may name an encoding of its own. */
     public Payload payload(@Nullable String topic, long received) {
         return new Payload(raw(), request.getContentType(), topic, received);
     }
@@ -179,14 +184,6 @@ public final class Body {
             return requireNonNullElse(MediaType.parseMediaType(header).getCharset(), UTF_8);
         } catch (InvalidMediaTypeException e) {
             return UTF_8;
-        }
-    }
-
-    private static byte[] toUtf8(byte[] text, Charset charset) {
-        try {
-            return charset.newDecoder().decode(ByteBuffer.wrap(text)).toString().getBytes(UTF_8);
-        } catch (CharacterCodingException e) {
-            throw new BadInputException("the body is not " + charset + " text, as its Content-Type says");
         }
     }
 

@@ -132,7 +132,8 @@ class EventController {
         Submission submission = newSubmission(actions, request);
         readInto(submission, null, body, request, consumer -> decode(body, request, consumer));
         appender.append(submission);
-        new Accepted(submission.size(), List.of()).send(response);
+        new Accepted(submission.size(), submission.size() > 0 ? List.of() : List.of(InputReport.NO_EVENTS))
+                .send(response);
     }
 
     /**

@@ -2,6 +2,7 @@ package io.meerkat.formats.document;
 
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.text.Text;
+import io.meerkat.model.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -41,6 +42,9 @@ public final class Documents {
     }
 
     private static List<Item> read(Text text, Limits limits, LineIndex lineIndex) {
+        if (text.isSheet()) {
+            throw new BadInputException("this is a spreadsheet, which only an input reads; expected JSON or YAML");
+        }
         if (!isJson(text)) {
             int most = limits.memoryBytes() == Long.MAX_VALUE ? Integer.MAX_VALUE : limits.longestText();
             String yaml = text.rest(most);

@@ -10,6 +10,8 @@ import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Problem;
 import io.meerkat.model.value.Values;
+import java.io.Reader;
+import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -17,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -35,13 +38,14 @@ import tools.jackson.core.json.JsonReadFeature;
 public final class JsonReader {
     /** What is taken beyond RFC 8259. */
     public enum Dialect {
-        STRICT(),
+        /** The words for a float that is not a number, such as {@code nan} and {@code inf}, which become null. */
+        EVENTS(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS),
         /** Comments and trailing commas, as people type them. */
         TYPED(
                 JsonReadFeature.ALLOW_JAVA_COMMENTS,
                 JsonReadFeature.ALLOW_YAML_COMMENTS,
                 JsonReadFeature.ALLOW_TRAILING_COMMA),
-        /** Those, and NaN and Infinity as Python writes them, which become null. */
+        /** Both of those. */
         FOREIGN(
                 JsonReadFeature.ALLOW_JAVA_COMMENTS,
                 JsonReadFeature.ALLOW_YAML_COMMENTS,
@@ -57,6 +61,11 @@ public final class JsonReader {
 
         Dialect(JsonReadFeature... features) {
             this.features = List.of(features);
+        }
+
+        private JsonParser parser(Reader text, int longestText) {
+            return factory(longestText)
+                    .createParser(ObjectReadContext.empty(), this == TYPED ? text : new FirmwareJson(text));
         }
 
         private JsonFactory factory(int longestText) {
@@ -77,6 +86,7 @@ public final class JsonReader {
             " \\((?:start marker|for \\w+ starting) at .*|: enable `.*| \\(not recognized as one since.*|, from `[^`]*`",
             Pattern.DOTALL);
 
+    private static final Pattern EMBEDDED = Pattern.compile("\\s*+(?:\\{\\s*+[\"}]|\\[\\s*+[-\\d\"{\\[\\]])");
     private static final int SAMPLE_LINES = 20;
 
     private final JsonParser in;
@@ -103,7 +113,7 @@ public final class JsonReader {
     public static boolean isLines(Text text) {
         List<String> lines = text.head()
                 .lines()
-                .map(String::strip)
+                .map(String::trim)
                 .filter(line -> !line.isEmpty())
                 .limit(SAMPLE_LINES)
                 .toList();
@@ -133,7 +143,7 @@ public final class JsonReader {
     /** Hands over each document whole, however many events it holds, and notes where its parts were. */
     public static void documents(
             Text text, Dialect dialect, Limits limits, LineIndex lineIndex, Consumer<Item> consumer) {
-        try (JsonParser in = dialect.factory(limits.longestText()).createParser(ObjectReadContext.empty(), text)) {
+        try (JsonParser in = dialect.parser(text, limits.longestText())) {
             JsonReader reader = new JsonReader(in, limits, lineIndex, 1);
             while (reader.advance() != null) {
                 consumer.accept(reader.item(-1));
@@ -150,10 +160,10 @@ public final class JsonReader {
             BadRows badRows,
             ObjLongConsumer<JsonReader> read) {
         RewindableReader lines = badRows.areSkipped() && isLines(text) ? new RewindableReader(text, firstLine) : null;
-        JsonFactory factory = dialect.factory(limits.eventBytes());
+
         for (long from = firstLine; ; ) {
             long damaged = 0;
-            try (JsonParser in = factory.createParser(ObjectReadContext.empty(), lines != null ? lines : text)) {
+            try (JsonParser in = dialect.parser(lines != null ? lines : text, limits.eventBytes())) {
                 JsonReader reader = new JsonReader(in, limits, null, from);
                 while (reader.advance() != null) {
                     damaged = reader.line();
@@ -179,6 +189,34 @@ public final class JsonReader {
         }
     }
 
+    /** Whether a value is a string that starts as a JSON object or list does. */
+    public static boolean isEmbedded(@Nullable Object value) {
+        return value instanceof String text && EMBEDDED.matcher(text).lookingAt();
+    }
+
+    /** Parses the JSON inside a string that stands on this line. */
+    public static @Nullable Object embedded(String json, long line, Limits limits) {
+        return embedded(json, line, limits, reader -> reader.item(-1).value());
+    }
+
+    static @Nullable Object embedded(
+            String json, long line, Limits limits, Function<JsonReader, @Nullable Object> read) {
+        try (JsonParser in = Dialect.FOREIGN.parser(new StringReader(json), limits.eventBytes())) {
+            var reader = new JsonReader(in, limits, null, line);
+            reader.advance();
+            Object value = read.apply(reader);
+            if (reader.advance() != null) {
+                throw new BadInputException("not valid JSON: more follows its end");
+            }
+            return value;
+        } catch (BadInputException e) {
+            throw Errors.moved(
+                    e,
+                    problem -> Problem.of("in the JSON inside a string: " + problem.cause())
+                            .atLine(line));
+        }
+    }
+
     private void eachItem(ObjLongConsumer<JsonReader> read) {
         if (!in.isExpectedStartArrayToken()) {
             read.accept(this, -1);
@@ -187,6 +225,10 @@ public final class JsonReader {
         for (long index = 0; advance() != JsonToken.END_ARRAY; index++) {
             read.accept(this, index);
         }
+    }
+
+    Limits limits() {
+        return limits;
     }
 
     JsonParser parser() {
@@ -308,7 +350,7 @@ public final class JsonReader {
         }
     }
 
-    private long line() {
+    long line() {
         return linesBefore + in.currentTokenLocation().getLineNr();
     }
 

@@ -4,6 +4,7 @@ import io.meerkat.formats.BadRows;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.value.Node;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,6 +20,9 @@ public final class JsonRecords {
     private static final Object NOT_A_FIELD = new Object();
 
     private static final int MAX_PATHS = 200;
+
+    /** The step of a path that stands for every key of an object. */
+    private static final String ANY_KEY = "*";
 
     private final JsonReader reader;
     private final JsonParser in;
@@ -71,14 +75,67 @@ public final class JsonRecords {
             return NOT_A_FIELD;
         }
         if (!in.isExpectedStartObjectToken()) {
-            return reader.value(depth);
+            Object value = reader.value(depth);
+            return value instanceof String json && JsonReader.isEmbedded(json)
+                    ? followInto(json, rest, path, depth)
+                    : value;
         }
         if (rest.isEmpty()) {
             found = true;
             held.add(reader.item(-1));
             return NOT_A_FIELD;
         }
-        return object(rest, path, depth);
+        return rest.get(0).equals(ANY_KEY)
+                ? members(rest.subList(1, rest.size()), path, depth)
+                : object(rest, path, depth);
+    }
+
+    private @Nullable Object followInto(String json, List<Object> rest, String path, int depth) {
+        return JsonReader.embedded(json, reader.line(), reader.limits(), inner -> {
+            var records = new JsonRecords(inner, selection, held);
+            Object value =
+                    inner.item(-1, () -> records.follow(rest, path, depth)).value();
+            found |= records.found;
+            records.paths.stream().limit(Math.max(0, MAX_PATHS - paths.size())).forEach(paths::add);
+            return value;
+        });
+    }
+
+    /**
+     * Follows every key of an object, and gives the key to the records under it. Plain values beside objects or lists
+     * are fields that the records share, such as a time. If there are only plain values, each is a record.
+     */
+    private Object members(List<Object> rest, String path, int depth) {
+        int ordinal =
+                Collections.frequency(selection.records().parts(), ANY_KEY) - Collections.frequency(rest, ANY_KEY);
+        String keyField = ordinal == 1 ? "_key" : "_key" + ordinal;
+        long line = reader.line();
+        Map<String, @Nullable Object> plain = new LinkedHashMap<>();
+        boolean nested = false;
+        held.enter();
+        for (String name = in.nextName(); name != null; name = in.nextName()) {
+            if (in.nextToken().isStructStart()) {
+                nested = true;
+                held.enter();
+                scope(rest, path + ANY_KEY + ".", depth + 1);
+                held.leave(Collections.singletonMap(keyField, name));
+            } else {
+                reader.spend(name.length() + 3);
+                plain.put(name, reader.value(depth + 1));
+            }
+        }
+        found |= rest.isEmpty() || (!nested && plain.isEmpty());
+        held.leave(plain);
+        if (nested || !rest.isEmpty()) {
+            return NOT_A_FIELD;
+        }
+        plain.forEach((name, value) -> {
+            Map<String, @Nullable Object> record = new LinkedHashMap<>();
+            record.put("value", value);
+            record.put(keyField, name);
+            held.add(new Item(record, line, -1));
+        });
+        return NOT_A_FIELD;
     }
 
     private void list(List<Object> rest, String path, int depth) {

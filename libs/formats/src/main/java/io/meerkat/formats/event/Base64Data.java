@@ -64,7 +64,7 @@ final class Base64Data {
         List<@Nullable Object> values = new ArrayList<>();
         try (Text text = Text.of(payload, limits)) {
             JsonReader.documents(
-                    text, JsonReader.Dialect.STRICT, limits, LineIndex.ofListItems(), item -> values.add(item.value()));
+                    text, JsonReader.Dialect.EVENTS, limits, LineIndex.ofListItems(), item -> values.add(item.value()));
         }
         if (values.size() != 1) {
             throw new BadInputException("expected one JSON value, found " + values.size());
@@ -79,9 +79,9 @@ final class Base64Data {
         } catch (IllegalArgumentException e) {
             throw new BadInputException("not valid Base64");
         }
-        // Text.of would decompress gzip data, and the limit on that is meant for a whole request, not for each of its
-        // events.
-        if (bytes.length > 0 && bytes[0] == GZIP_START) {
+        // Text.of would unpack gzip or zip data, and the limit on that is meant for a whole request, not for each
+        // event.
+        if (bytes.length > 0 && (bytes[0] == GZIP_START || (bytes[0] == 'P' && bytes.length > 1 && bytes[1] == 'K'))) {
             throw new BadInputException("not valid JSON: compress the request, not an event's data");
         }
         return bytes;

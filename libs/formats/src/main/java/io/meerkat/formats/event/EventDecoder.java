@@ -77,7 +77,7 @@ public final class EventDecoder {
             }
         };
         if (Documents.isJson(text) || (badRows.areSkipped() && JsonReader.isLines(text))) {
-            JsonReader.items(text, 1, JsonReader.Dialect.STRICT, limits, badRows, each);
+            JsonReader.items(text, 1, JsonReader.Dialect.EVENTS, limits, badRows, each);
         } else {
             Documents.items(text, limits, LineIndex.ofListItems()).forEach(each);
         }

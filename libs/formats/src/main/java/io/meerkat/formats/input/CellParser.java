@@ -11,7 +11,6 @@ import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
@@ -20,23 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses the cells of one table, or the texts of one document, and infers their decimal mark from them. */
 final class CellParser {
-    private static final Set<String> MISSING = Set.of(
-            "nan",
-            "-nan",
-            "null",
-            "na",
-            "n/a",
-            "#n/a",
-            "unavailable",
-            "unknown",
-            "inf",
-            "-inf",
-            "infinity",
-            "-infinity",
-            "#div/0!",
-            "#value!",
-            "#num!",
-            "#ref!");
+
     private static final int LONGEST_WORD = "unavailable".length();
     private static final int LONGEST_NUMBER = 400;
     private static final char MINUS_SIGN = '\u2212';
@@ -133,7 +116,7 @@ final class CellParser {
             return number;
         }
         String word = cell.length() <= LONGEST_WORD ? cell.toLowerCase(Locale.ROOT) : "";
-        if (MISSING.contains(word) || missing.contains(cell)) {
+        if (InputDefinition.MISSING_WORDS.contains(word) || missing.contains(cell)) {
             return null;
         }
         if (word.equals("true") || word.equals("false")) {

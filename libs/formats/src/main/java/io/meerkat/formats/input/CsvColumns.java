@@ -5,7 +5,6 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.FieldPath;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -47,7 +46,7 @@ final class CsvColumns {
 
     private final InputDefinition input;
     private final List<String> header;
-    private final List<String> titles = new ArrayList<>();
+    private final List<String> titles;
     private final IdentityHashMap<FieldPath, Integer> templateColumns = new IdentityHashMap<>();
     private final Map<String, Integer> byName = new HashMap<>();
 
@@ -62,15 +61,13 @@ final class CsvColumns {
     CsvColumns(InputDefinition input, EnvelopeTemplates envelope, List<String> header, Consumer<String> warn) {
         this.input = input;
         this.header = header;
-        for (int i = 0; i < header.size(); i++) {
-            titles.add(header.get(i).isEmpty() ? "column" + (i + 1) : header.get(i));
-        }
+        this.titles = titles(header);
         Map<String, Integer> renamed = new LinkedHashMap<>();
         input.fields()
                 .forEach((name, paths) -> renamed.put(name, column(firstPresent(paths), "fields." + name, Map.of())));
         envelope.fields().forEach((path, property) -> column(nameOf(path), property, renamed));
         input.valid().keySet().stream()
-                .filter(name -> !renamed.containsKey(name))
+                .filter(name -> !renamed.containsKey(name) && !input.set().containsKey(name))
                 .forEach(name -> column(nameOf(FieldPath.parse(name)), "valid." + name, Map.of()));
         all = Layout.of(fields(renamed, warn));
         // The column after a trailing delimiter is no field, whatever an empty cell means.
@@ -79,14 +76,33 @@ final class CsvColumns {
                 .toArray();
     }
 
+    /** Names each column that has no name by its position. */
+    static List<String> titles(List<String> header) {
+        return IntStream.range(0, header.size())
+                .mapToObj(i -> header.get(i).isEmpty() ? "column" + (i + 1) : header.get(i))
+                .toList();
+    }
+
     /** The names that the input expects a header to have. */
     static Set<String> wanted(InputDefinition input, EnvelopeTemplates envelope) {
         Set<String> names = new LinkedHashSet<>();
-        Stream.concat(envelope.fields().keySet().stream().map(CsvColumns::nameOf), input.valid().keySet().stream())
+        Stream.concat(
+                        envelope.fields().keySet().stream().map(CsvColumns::nameOf),
+                        input.valid().keySet().stream()
+                                .filter(name -> !input.set().containsKey(name)))
                 .filter(name -> !input.fields().containsKey(name))
                 .forEach(names::add);
         input.fields().values().forEach(paths -> paths.forEach(path -> names.add(nameOf(path))));
         return names;
+    }
+
+    /** Whether the input has a path that is no column, but starts at one and so leads into its cells. */
+    static boolean readsIntoCells(Set<String> wanted, List<String> titles) {
+        Set<String> keys = titles.stream().map(CsvHeader::normalise).collect(Collectors.toSet());
+        return wanted.stream()
+                .anyMatch(name -> !keys.contains(CsvHeader.normalise(name))
+                        && !titles.contains(name)
+                        && titles.contains(FieldPath.parse(name).head()));
     }
 
     private String firstPresent(List<FieldPath> paths) {

@@ -1,19 +1,26 @@
 package io.meerkat.formats.input;
 
+import io.meerkat.formats.document.Item;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
+import io.meerkat.model.Problem;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.FieldPath;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one CSV text through an input. */
+/** Reads one table through an input: CSV, text that is aligned by spaces, or a sheet. */
 final class CsvTable {
     /** How many rows are looked at to tell whether the header leaves out a column of row numbers. */
     private static final int SAMPLE = 20;
@@ -36,54 +43,128 @@ final class CsvTable {
             EnvelopeTemplates envelope,
             CsvHeader header,
             List<CsvRows.Row> sample,
+            CellParser.Thousands thousands,
             ReadingAssembler assembler) {
         this.assembler = assembler;
         this.envelope = envelope;
         this.header = header;
-        this.numbered = hasRowNumbers(header, sample);
+        this.numbered = !header.isAbsent() && header.spacing() == null && hasRowNumbers(header, sample);
         List<String> titles = new ArrayList<>(header.cells());
         if (numbered) {
             titles.add(0, "");
             assembler.warn("the rows have one cell more than the header, so their first is read as a row number");
         }
         this.width = titles.size();
-        this.leastWidth = IntStream.range(0, width)
-                        .filter(i -> !titles.get(i).isEmpty())
-                        .max()
-                        .orElse(0)
-                + 1;
+        this.leastWidth = header.isAbsent()
+                ? width - (sample.stream().allMatch(row -> row.cells()[row.cells().length - 1].isEmpty()) ? 1 : 0)
+                : IntStream.range(0, width)
+                                .filter(i -> !titles.get(i).isEmpty())
+                                .max()
+                                .orElse(0)
+                        + 1;
         try {
             this.columns = new CsvColumns(input, envelope, titles, assembler::warn);
         } catch (BadInputException e) {
             throw Errors.atLine(e, header.line());
         }
-        this.values = new CellParser(
-                input,
-                header.delimiter() == ';' ? CellParser.Thousands.LIKELY : CellParser.Thousands.POSSIBLE,
-                columns::title);
+        this.values = new CellParser(input, thousands, columns::title);
     }
 
-    static void read(Text text, DecodeJob job, ReadingAssembler assembler) {
+    /** @param records takes the rows as records instead, if the input's paths lead into JSON in their cells */
+    static void read(Text text, DecodeJob job, ReadingAssembler assembler, Consumer<Item> records) {
+        try {
+            readTables(text, job, assembler, records);
+        } catch (BadInputException e) {
+            throw text.sheetChoice()
+                    .map(choice -> Errors.moved(
+                            e,
+                            problem -> new Problem(
+                                    problem.file(),
+                                    problem.line(),
+                                    problem.field(),
+                                    problem.column(),
+                                    problem.cause() + " (" + choice + ")")))
+                    .orElse(e);
+        }
+    }
+
+    private static void readTables(Text text, DecodeJob job, ReadingAssembler assembler, Consumer<Item> records) {
         InputDefinition input = job.input();
         EnvelopeTemplates envelope = new EnvelopeTemplates(input, /* table= */ true).on(job.topic());
-        CsvHeader header = CsvHeader.find(text, CsvColumns.wanted(input, envelope));
-        if (header.found() == 0 && !text.head().substring(0, header.offset()).isBlank()) {
-            assembler.warn(
-                    "line " + header.line() + " was taken as the header, and the lines before it were passed over");
+        Set<String> wanted = CsvColumns.wanted(input, envelope);
+        CsvHeader header = CsvHeader.find(text, wanted);
+        String preamble = text.head().substring(0, header.offset());
+        if (header.found() == 0 && !preamble.lines().allMatch(line -> line.isBlank() || CsvHeader.isAnnotation(line))) {
+            assembler.warn("line " + header.line() + " was taken as the " + (header.isAbsent() ? "first row" : "header")
+                    + ", and the lines before it were passed over");
         }
-        text.startAt(header.offset());
-        CsvRows rows = new CsvRows(text, header.delimiter(), header.line(), job.limits(), job.badRows());
-        rows.next();
-        List<CsvRows.Row> sample = Stream.generate(rows::next)
-                .limit(SAMPLE)
-                .takeWhile(Objects::nonNull)
-                .toList();
-        CsvTable table = new CsvTable(input, envelope, header, sample, assembler);
-        sample.forEach(table::add);
-        for (CsvRows.Row row = rows.next(); row != null; row = rows.next()) {
-            table.add(row);
+        Supplier<CsvRows.@Nullable Row> rows = header.rows(text, job.limits(), job.badRows());
+        List<String> titles = CsvColumns.titles(header.cells());
+        if (CsvColumns.readsIntoCells(wanted, titles)) {
+            readAsRecords(titles, rows, assembler, records);
+            return;
         }
-        table.values.warn("cells of column", assembler::warn);
+        CellParser.Thousands thousands = text.isSheet()
+                ? CellParser.Thousands.UNLIKELY
+                : header.delimiter() == ';' ? CellParser.Thousands.LIKELY : CellParser.Thousands.POSSIBLE;
+        AnnotatedRows tables =
+                AnnotatedRows.isHeader(header.cells()) ? new AnnotatedRows(preamble, header.delimiter(), rows) : null;
+        while (header != null) {
+            Supplier<CsvRows.@Nullable Row> own = tables != null ? tables : rows;
+            List<CsvRows.Row> sample = Stream.generate(own)
+                    .limit(SAMPLE)
+                    .takeWhile(Objects::nonNull)
+                    .toList();
+            if (sample.isEmpty() && wanted.isEmpty() && tables == null && !job.isFile()) {
+                throw Errors.atLine(
+                        header.line(),
+                        "this is no format that is known, or a table's header with no rows; to read it as one text, add 'format: value' to the input");
+            }
+            new CsvTable(input, envelope, header, sample, thousands, assembler).addAll(sample, own);
+            CsvRows.Row next = tables == null ? null : tables.nextTable();
+            header = next == null
+                    ? null
+                    : new CsvHeader(
+                            0,
+                            next.line(),
+                            header.delimiter(),
+                            false,
+                            List.of(next.cells()),
+                            0,
+                            next.cells().length,
+                            null);
+        }
+        envelope.warn(assembler::warn);
+    }
+
+    private static void readAsRecords(
+            List<String> titles,
+            Supplier<CsvRows.@Nullable Row> rows,
+            ReadingAssembler assembler,
+            Consumer<Item> records) {
+        for (CsvRows.Row row = rows.get(); row != null; row = rows.get()) {
+            String[] cells = row.cells();
+            if (cells.length != titles.size()) {
+                assembler.refuse(Errors.atLine(
+                        row.line(),
+                        "expected " + titles.size() + " cells, found " + cells.length
+                                + "; a cell of JSON needs quotes around it, and its own quotes written twice"));
+            } else if (!titles.equals(List.of(cells))) {
+                Map<String, String> fields = new LinkedHashMap<>();
+                for (int i = 0; i < cells.length; i++) {
+                    fields.put(fields.containsKey(titles.get(i)) ? titles.get(i) + "_2" : titles.get(i), cells[i]);
+                }
+                records.accept(new Item(fields, row.line(), -1));
+            }
+        }
+    }
+
+    private void addAll(List<CsvRows.Row> sample, Supplier<CsvRows.@Nullable Row> rest) {
+        sample.forEach(this::add);
+        for (CsvRows.Row row = rest.get(); row != null; row = rest.get()) {
+            add(row);
+        }
+        values.warn("cells of column", assembler::warn);
     }
 
     /** R writes row numbers with no name above them. An unquoted decimal comma also adds a cell, and must not pass. */
@@ -163,8 +244,9 @@ final class CsvTable {
         if (cells.length < leastWidth || Arrays.stream(cells).skip(width).anyMatch(cell -> !cell.isEmpty())) {
             String advice =
                     cells.length > width && header.delimiter() == ',' ? "; a cell that holds a comma needs quotes" : "";
-            throw new BadInputException("expected " + width + " cells, as in the header on line " + header.line()
-                    + ", found " + cells.length + advice);
+            throw new BadInputException(
+                    "expected " + width + " cells, as " + (header.isAbsent() ? "in most rows from" : "in the header on")
+                            + " line " + header.line() + ", found " + cells.length + advice);
         }
         String[] fitted = Arrays.copyOf(cells, width);
         Arrays.fill(fitted, Math.min(cells.length, width), width, "");

@@ -1,11 +1,14 @@
 package io.meerkat.formats.input;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.meerkat.formats.document.Item;
 import io.meerkat.formats.document.JsonReader;
 import io.meerkat.formats.document.JsonRecords;
 import io.meerkat.formats.document.RecordSelection;
 import io.meerkat.formats.document.XmlReader;
 import io.meerkat.formats.text.Errors;
+import io.meerkat.formats.text.LineReader;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition;
@@ -16,7 +19,9 @@ import io.meerkat.model.value.Json;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +29,14 @@ import org.jspecify.annotations.Nullable;
 /** Decodes one file or message: detects its format, and has that format's reader feed a {@link ReadingAssembler}. */
 final class DecodePass {
     private static final Pattern JSON =
-            Pattern.compile("\\s*+(?:\\{|\\[\\s*+(?:[{\\[\\]\"]|-?\\d[\\d.]*+\\s*+[,\\]]))");
+            Pattern.compile("\\s*+(?:\\{|\"\\[?\\s*+\\{\\s*+\\\\\"|\\[\\s*+(?:[{\\[\\]\"]|-?\\d[\\d.]*+\\s*+[,\\]]))");
     private static final Pattern XML = Pattern.compile("\\s*+<[?!_\\p{L}]");
     private static final Pattern ONE_LINE = Pattern.compile("\\s*+[^\r\n]++\\s*+");
     private static final Pattern ONE_CELL = Pattern.compile("[^,;\t|]++|[-+]?\\d++,\\d++");
     private static final Pattern BINARY = Pattern.compile("[\\x00-\\x08\\x0E-\\x1F]");
+
+    private static final int SAMPLE_LINES = 300;
+    private static final int LAST_LINES = 5;
 
     private final DecodeJob job;
     private final InputDefinition input;
@@ -68,7 +76,11 @@ final class DecodePass {
         Format format = stated == Format.TOPIC_LINES ? null : stated;
         if (job.topic() == null
                 && (stated == Format.TOPIC_LINES
-                        || (stated != Format.CSV && structureOf(text) == null && TopicLines.recognises(text)))) {
+                        || (stated != Format.CSV
+                                && !text.isSheet()
+                                && structureOf(text) == null
+                                && !startsWithPair(text)
+                                && TopicLines.recognises(text)))) {
             assembler.markAsRecording();
             new TopicLines(text, job)
                     .read(
@@ -82,18 +94,28 @@ final class DecodePass {
         }
         mapping.finish(job.isFile());
         texts.warn(assembler::warn);
-        if (text.isWindows1252()) {
-            assembler.warn("the text is not UTF-8, and was read as Windows-1252");
-        }
+        envelope.warn(assembler::warn);
+        text.sheetChoice().ifPresent(assembler::warn);
         return assembler.finish();
     }
 
     private void read(Text text, long line, @Nullable Format stated, boolean message) {
         if (text.isBlank()) {
-            throw new BadInputException("expected CSV, JSON, XML or a value, found nothing");
+            throw new BadInputException("expected CSV, JSON, XML or a value, found nothing"
+                    + text.sheetChoice().map(choice -> "; " + choice).orElse(""));
         }
-        switch (stated != null ? stated : detect(text, message)) {
-            case CSV -> CsvTable.read(text, job, assembler);
+        switch (text.isSheet() ? Format.CSV : stated != null ? stated : detect(text, message)) {
+            case CSV -> CsvTable.read(text, job, assembler, this::tableRow);
+            case FORM ->
+                lines(
+                        text,
+                        line,
+                        (written, at) -> KeyValuePairs.parseForm(
+                                        written, requireNonNullElse(input.encoding(), text.charset()))
+                                .readAs(texts, at));
+            case KEY_VALUE ->
+                lines(text, line, (written, at) -> KeyValuePairs.parse(written).readAs(texts, at));
+            case LINE_PROTOCOL -> lines(text, line, (written, at) -> LineProtocol.parse(written));
             case XML ->
                 XmlReader.read(
                         text,
@@ -127,6 +149,13 @@ final class DecodePass {
         if ((message && head.startsWith("[")) || (!oneLine && head.contains("{\"") && JsonReader.isLines(text))) {
             return Format.JSON;
         }
+        Format pairs = head.indexOf('=') < 0 ? null : formatOfPairs(head);
+        if (pairs != null) {
+            return pairs;
+        }
+        if (oneLine && CsvHeader.isPositional(CsvColumns.wanted(input, envelope))) {
+            return Format.CSV;
+        }
         // A table needs a header and a row, so one line with a topic can only be a value.
         boolean value = message
                 ? oneLine || job.topic() == null
@@ -135,6 +164,60 @@ final class DecodePass {
                         && ONE_CELL.matcher(head.strip()).matches()
                         && readsValue();
         return value ? Format.VALUE : Format.CSV;
+    }
+
+    private static boolean startsWithPair(Text text) {
+        return KeyValuePairs.recognises(text.head());
+    }
+
+    /** The last lines must agree with the first, because many loggers write their settings as pairs above a table. */
+    private @Nullable Format formatOfPairs(String head) {
+        if (!head.contains("value=") && CsvColumns.wanted(input, envelope).contains("value")) {
+            return null;
+        }
+        List<String> lines = head.lines()
+                .filter(LineReader::hasData)
+                .limit(SAMPLE_LINES)
+                .map(String::trim)
+                .toList();
+        // The first line may be cut off, as by tail.
+        Format format = lines.stream()
+                .limit(lines.size() > 2 ? 2 : 1)
+                .map(DecodePass::formatOfLine)
+                .filter(Objects::nonNull)
+                .reduce((first, second) -> first == Format.FORM ? first : second)
+                .orElse(null);
+        List<String> last = lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size());
+        long agreeing =
+                last.stream().filter(written -> formatOfLine(written) != null).count();
+        return agreeing * 2 > last.size() || (format == Format.LINE_PROTOCOL && agreeing * 2 == last.size())
+                ? format
+                : null;
+    }
+
+    private static @Nullable Format formatOfLine(String line) {
+        if (KeyValuePairs.isForm(line)) {
+            return Format.FORM;
+        }
+        if (KeyValuePairs.recognises(line)) {
+            return Format.KEY_VALUE;
+        }
+        return LineProtocol.recognises(line) ? Format.LINE_PROTOCOL : null;
+    }
+
+    /** Reads a format that has one record on each line. */
+    private void lines(Text text, long firstLine, BiFunction<String, Long, FieldMapping.Parts> parser) {
+        var lines = new LineReader(text, firstLine, job.limits(), job.badRows());
+        for (String next = lines.next(); next != null; next = lines.next()) {
+            String written = next.trim();
+            if (LineReader.hasData(written)) {
+                mapping.add(new Item(null, lines.line(), -1), "", () -> parser.apply(written, lines.line()));
+            }
+        }
+    }
+
+    private void tableRow(Item row) {
+        mapping.add(row, "", () -> FieldMapping.Parts.of(row, Map.of()).readAs(texts, row.line()));
     }
 
     private boolean readsValue() {
@@ -164,6 +247,10 @@ final class DecodePass {
     }
 
     private void record(Item item, Map<String, @Nullable Object> outside, String list, @Nullable Format stated) {
+        if (list.isEmpty() && item.index() < 0 && item.value() instanceof String json && JsonReader.isEmbedded(json)) {
+            json(new Text(json), item.line(), stated);
+            return;
+        }
         // A list of packs, as a logger that saves a JSON array makes it.
         if (item.value() instanceof List<?> pack
                 && !pack.isEmpty()

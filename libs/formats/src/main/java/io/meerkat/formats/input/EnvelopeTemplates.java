@@ -6,12 +6,15 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.template.Template;
+import io.meerkat.model.value.Values;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An input's templates for the type, source and time, prepared for use on each row. */
+/** An input's templates for the type, source, time and {@code set}, prepared for use on each row. */
 final class EnvelopeTemplates {
     /** A row's fields as text, spelled as they were sent; null for one that is absent or empty. */
     interface Row {
@@ -30,6 +33,11 @@ final class EnvelopeTemplates {
     private final List<Object> type;
     private final List<Object> source;
     private final List<Object> time;
+    private final Map<String, List<Object>> set = new LinkedHashMap<>();
+
+    /** By field of {@code set}, why its template could not be filled in the first time that it could not. */
+    private final Map<String, String> unset = new LinkedHashMap<>();
+
     private final RowTimes times;
     private final boolean table;
     private @Nullable String topic;
@@ -37,9 +45,12 @@ final class EnvelopeTemplates {
 
     /** @param table whether the rows are a table's, which all have a time, or messages, which may leave it out */
     EnvelopeTemplates(InputDefinition input, boolean table) {
-        this.type = pieces(input.type());
-        this.source = pieces(input.source());
-        this.time = pieces(input.time());
+        input.set()
+                .forEach((name, value) -> set.put(
+                        name, value instanceof Template template ? pieces(template, Map.of()) : List.of(value)));
+        this.type = pieces(input.type(), set);
+        this.source = pieces(input.source(), set);
+        this.time = pieces(input.time(), set);
         this.times = new RowTimes(input.timeFormat(), input.locale(), /* unsetClocks= */ !table);
         this.table = table;
     }
@@ -55,16 +66,22 @@ final class EnvelopeTemplates {
         arrived = millis;
     }
 
-    /** Literal text as strings, and placeholders as paths or parts of the topic. */
-    private static List<Object> pieces(@Nullable Template template) {
+    /** Returns literal text as strings, and placeholders as paths, parts of the topic or the pieces of a field that is set. */
+    private static List<Object> pieces(@Nullable Template template, Map<String, List<Object>> set) {
         if (template == null) {
             return List.of();
         }
-        return template.parts().stream()
-                .map(part -> part instanceof Template.Placeholder field
-                        ? placeholder(field.name())
-                        : ((Template.Literal) part).text())
-                .toList();
+        List<Object> pieces = new ArrayList<>();
+        for (Template.Part part : template.parts()) {
+            if (!(part instanceof Template.Placeholder field)) {
+                pieces.add(((Template.Literal) part).text());
+            } else if (set.containsKey(field.name())) {
+                pieces.addAll(set.get(field.name()));
+            } else {
+                pieces.add(placeholder(field.name()));
+            }
+        }
+        return pieces;
     }
 
     private static Object placeholder(String name) {
@@ -78,7 +95,25 @@ final class EnvelopeTemplates {
         paths(type).forEach(path -> fields.putIfAbsent(path, "type"));
         paths(source).forEach(path -> fields.putIfAbsent(path, "source"));
         timeFields().forEach(path -> fields.putIfAbsent(path, "time"));
+        set.forEach((name, pieces) -> paths(pieces).forEach(path -> fields.putIfAbsent(path, "set." + name)));
         return fields;
+    }
+
+    void forEachPath(Consumer<FieldPath> action) {
+        Consumer<Object> ifPath = piece -> {
+            if (piece instanceof FieldPath path) {
+                action.accept(path);
+            }
+        };
+        type.forEach(ifPath);
+        source.forEach(ifPath);
+        time.forEach(ifPath);
+        set.values().forEach(pieces -> pieces.forEach(ifPath));
+    }
+
+    void warn(Consumer<String> warn) {
+        unset.forEach((name, cause) ->
+                warn.accept("set." + name + " was left out where it could not be filled in: " + cause));
     }
 
     List<FieldPath> timeFields() {
@@ -94,6 +129,28 @@ final class EnvelopeTemplates {
     }
 
     DraftReading draft(long line, Row row, List<String> names, @Nullable Object[] values) {
+        if (set.isEmpty()) {
+            return enveloped(line, row, names, values);
+        }
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        for (int i = 0; i < values.length; i++) {
+            fields.put(names.get(i), values[i]);
+        }
+        set.forEach((name, pieces) -> {
+            try {
+                boolean constant =
+                        pieces.size() == 1 && (pieces.get(0) instanceof Number || pieces.get(0) instanceof Boolean);
+                fields.put(name, constant ? pieces.get(0) : render(name, pieces, row));
+            } catch (BadInputException e) {
+                // The record's other fields may still raise an alarm.
+                unset.putIfAbsent(name, e.problem().cause());
+            }
+        });
+        return enveloped(
+                line, row, List.copyOf(fields.keySet()), fields.values().toArray());
+    }
+
+    private DraftReading enveloped(long line, Row row, List<String> names, @Nullable Object[] values) {
         String typeText = EventDecoder.ownType(render("type", type, row));
         String sourceText = render("source", source, row);
         return new DraftReading(
@@ -154,7 +211,7 @@ final class EnvelopeTemplates {
             return topicText(property, part, row);
         }
         if (!(piece instanceof FieldPath path)) {
-            return (String) piece;
+            return Values.display(piece);
         }
         String text = row.text(path);
         if (text == null) {

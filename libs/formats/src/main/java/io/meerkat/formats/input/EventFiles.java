@@ -121,7 +121,7 @@ public final class EventFiles {
             }
             consumer.accept(reading);
         };
-        try (Text text = Text.open(in, limits, input == null ? null : input.encoding())) {
+        try (Text text = Text.open(in, limits, input, null)) {
             if (text.isBlank()) {
                 throw new BadInputException("the file is empty");
             }

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -53,6 +54,11 @@ final class FieldMapping {
             return new Parts(all, all, lists, null);
         }
 
+        Parts unpacked(EmbeddedJson embedded, long line) {
+            Map<String, @Nullable Object> unpacked = embedded.unpack(sent, line);
+            return new Parts(unpacked, values.equals(sent) ? unpacked : embedded.unpack(values, line), aside, time);
+        }
+
         /** For a format in which every value is text. */
         Parts readAs(TextValues texts, long line) {
             return new Parts(sent, texts.read(sent, line), aside, time);
@@ -65,6 +71,7 @@ final class FieldMapping {
     private final Limits limits;
     private final ReadingAssembler assembler;
     private final EnvelopeTemplates envelope;
+    private final EmbeddedJson embedded;
 
     /** The fields that the input names and that no record has had yet, each with the property that names it. */
     private final Map<List<FieldPath>, String> unseen = new LinkedHashMap<>();
@@ -80,13 +87,18 @@ final class FieldMapping {
         this.limits = job.limits();
         this.assembler = assembler;
         this.envelope = envelope;
+        this.embedded = new EmbeddedJson(limits);
+        envelope.forEachPath(embedded::add);
+        input.valid().keySet().forEach(name -> embedded.add(FieldPath.parse(name)));
         input.fields().forEach((name, sources) -> {
+            sources.forEach(embedded::add);
             if (!input.defaults().containsKey(name)) {
                 unseen.put(sources, "fields." + name);
             }
         });
         input.valid().keySet().stream()
-                .filter(name -> !input.fields().containsKey(name))
+                .filter(name ->
+                        !input.fields().containsKey(name) && !input.set().containsKey(name))
                 .forEach(name -> unseen.putIfAbsent(List.of(FieldPath.parse(name)), "valid." + name));
     }
 
@@ -102,6 +114,7 @@ final class FieldMapping {
             if (parts == null) {
                 return;
             }
+            parts = parts.unpacked(embedded, item.line());
             notice(parts.sent());
             Map<String, @Nullable Object> data = data(parts);
             limits.check(data);
@@ -151,9 +164,7 @@ final class FieldMapping {
         if (unseen.isEmpty()) {
             return;
         }
-        unseen.keySet()
-                .removeIf(sources -> sources.stream()
-                        .anyMatch(path -> path.read(visible::get) != null || visible.containsKey(path.text())));
+        unseen.keySet().removeIf(sources -> sources.stream().anyMatch(path -> path.isIn(visible)));
         if (records < MAX_PATHS && paths.size() < MAX_PATHS) {
             paths.addAll(pathsOf(visible));
         }
@@ -168,12 +179,16 @@ final class FieldMapping {
         if (records == 0) {
             return;
         }
-        unseen.keySet().removeIf(sources -> sources.stream().anyMatch(path -> paths.contains(path.text())));
-        input.fields().values().forEach(sources -> sources.forEach(path -> paths.remove(path.text())));
+
+        input.fields().values().stream()
+                .filter(sources -> !unseen.containsKey(sources))
+                .forEach(sources -> sources.forEach(path -> paths.remove(path.text())));
         boolean noneFound = unseen.keySet().containsAll(input.fields().values());
         unseen.forEach((sources, property) -> {
             FieldPath path = sources.get(0);
-            String hint = hint(path, paths);
+            String hint = paths.contains(path.text())
+                    ? "; put a name that has a dot in backticks, as in `a.b`.c"
+                    : hint(path, paths);
             String cause = "no record has " + Errors.quote(path.text()) + ", which the input '" + input.name()
                     + "' names in " + property;
             if (wholeFile && (noneFound || !hint.isEmpty())) {
@@ -237,6 +252,16 @@ final class FieldMapping {
             return text == null || text.isBlank() ? null : text;
         }
 
+        /** Returns the path of an object whose members have the field, two levels down. */
+        private Optional<String> keyedRecords(FieldPath path) {
+            return sent.entrySet().stream()
+                    .filter(field -> field.getValue() instanceof Map<?, ?> members
+                            && members.values().stream()
+                                    .anyMatch(member -> member instanceof Map && path.isIn(fieldsOf(member))))
+                    .map(field -> field.getKey() + ".*")
+                    .findFirst();
+        }
+
         @Override
         public String lacks(FieldPath path) {
             String advice = sent.entrySet().stream()
@@ -246,6 +271,9 @@ final class FieldMapping {
                     .map(field -> "; if each item of the list is an event, add "
                             + Errors.quote("records: " + field.getKey()) + " to the input")
                     .findFirst()
+                    .or(() -> keyedRecords(path)
+                            .map(records -> "; if each key there names a device, add "
+                                    + Errors.quote("records: \"" + records + "\"") + " to the input"))
                     .orElseGet(() -> hint(path, pathsOf(sent)));
             return "the record has no value for " + Errors.quote(path.text()) + advice;
         }

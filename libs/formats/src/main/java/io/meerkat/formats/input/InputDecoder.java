@@ -10,7 +10,6 @@ import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.InputDefinition.Format;
 import io.meerkat.model.event.Reading;
 import java.io.ByteArrayInputStream;
-import java.nio.charset.Charset;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -48,12 +47,14 @@ public final class InputDecoder {
             return new InputReport(0, 0, List.of("the input does not read the topic " + Errors.quote(topic)));
         }
         String contentType = requireNonNullElse(payload.contentType(), "");
-        Charset encoding = input.encoding() != null ? input.encoding() : Text.charsetOf(contentType);
+
         Format format =
                 input.format() == null && SENML.matcher(contentType).lookingAt() ? Format.SENML : input.format();
-        try (Text text = Text.open(new ByteArrayInputStream(payload.bytes()), limits, encoding)) {
-            return new DecodePass(new DecodeJob(input, limits, topic, payload.received(), BadRows.refused()), consumer)
+        try (Text text = Text.open(new ByteArrayInputStream(payload.bytes()), limits, input, contentType)) {
+            InputReport report = new DecodePass(
+                            new DecodeJob(input, limits, topic, payload.received(), BadRows.refused()), consumer)
                     .read(text, format);
+            return report.rows() > 0 ? report : report.with(InputReport.NO_EVENTS);
         }
     }
 }

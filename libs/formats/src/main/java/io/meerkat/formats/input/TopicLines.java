@@ -30,7 +30,7 @@ final class TopicLines {
 
     /** A table's row has a delimiter before any structure, and a date has no letter before its slash. */
     private static final Pattern LIKELY = Pattern.compile(
-            "(?![\\d/]++ )[^,;\\t|{\"<\\[/]*+/[^,;\\t|{\"<\\[]*? (?:[{\\[\"<].*+|-?\\d++,\\d++|[^,;\\t| ]++)");
+            "(?![\\d/]++ )[^,;\\t|{\"<\\[/]*+/[^,;\\t|{\"<\\[]*? (?:[{\\[\"<].*+|-?\\d++,\\d++|[^\\s=]++=\\S.*+|[^,;\\t| ]++)");
 
     private static final TimeParser TIMES = new TimeParser(null, null, /* unsetClocks= */ false);
 
@@ -110,8 +110,17 @@ final class TopicLines {
     /** Both may hold spaces. A payload starts where JSON or XML does, and is otherwise as short as the filters allow. */
     private int endOfTopic(String written, long start) {
         Matcher structure = STRUCTURE.matcher(written);
-        if (structure.find()) {
-            return structure.start();
+        int payload = structure.find() ? structure.start() : written.length();
+        int equals = written.indexOf('=');
+        if (equals >= 0 && equals < payload) {
+            // Pairs and line protocol start at the first space after the topic's last slash.
+            int space = written.indexOf(' ', written.lastIndexOf('/', equals));
+            if (space > 0 && space < equals) {
+                return space;
+            }
+        }
+        if (payload < written.length()) {
+            return payload;
         }
         int last = written.lastIndexOf(' ', LONGEST_TOPIC);
         if (last < 0) {

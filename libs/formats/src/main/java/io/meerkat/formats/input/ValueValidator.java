@@ -80,9 +80,13 @@ final class ValueValidator {
             return fails ? null : value;
         }
         Object step = check.path.parts().get(depth);
-        if (value instanceof Map<?, ?> object && object.containsKey(step)) {
+        if (value instanceof Map<?, ?> object) {
+            int end = check.path.endOfKey(object, depth);
             Map<Object, @Nullable Object> copy = new LinkedHashMap<>(object);
-            copy.put(step, checked(object.get(step), check, depth + 1));
+            Object key = check.path.key(depth, end);
+            if (object.containsKey(key)) {
+                copy.put(key, checked(object.get(key), check, end));
+            }
             return copy;
         }
         if (value instanceof List<?> list && step instanceof Integer index && index < list.size()) {

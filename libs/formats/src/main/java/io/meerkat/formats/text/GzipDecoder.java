@@ -25,9 +25,6 @@ final class GzipDecoder extends InputStream {
             public int available() {
                 return 1;
             }
-
-            @Override
-            public void close() {}
         };
     }
 
@@ -54,7 +51,7 @@ final class GzipDecoder extends InputStream {
         }
     }
 
-    /** Frees the inflater's native memory, and leaves the caller's stream open. */
+    /** Frees the inflater's native memory. */
     @Override
     public void close() throws IOException {
         if (inflated != null) {

@@ -1,71 +1,104 @@
 package io.meerkat.formats.text;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.formats.Limits;
+import io.meerkat.formats.UnreadableException;
 import io.meerkat.model.BadInputException;
+import io.meerkat.model.Problem;
+import io.meerkat.model.definition.InputDefinition;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The characters of a file or body, whatever its encoding and compression, with its start available for a look ahead.
- * A failure of the stream itself is an {@link UncheckedIOException}. Closing this leaves the stream open.
+ * The characters of a file or body, with its start available for a look ahead. Gzip is decompressed, and a workbook's
+ * sheet reads as tab-separated text. A failure of the stream itself is an {@link UncheckedIOException}. Closing this
+ * leaves the stream open.
  */
 public final class Text extends Reader {
     private static final int HEAD = 64 << 10;
+    private static final int BLOCK = 4096;
+
+    /** How many of the first bytes are searched for a signature or an XML declaration. */
+    private static final int START = 200;
+
+    private static final byte[] GZIP = {0x1F, (byte) 0x8B};
+    private static final byte[] ZIP = {'P', 'K', 3, 4};
+    private static final byte[] OLD_OFFICE = {(byte) 0xD0, (byte) 0xCF, 0x11, (byte) 0xE0};
+
+    /** The mark of UTF-32LE starts with that of UTF-16LE, and so comes before it. */
+    private static final List<Map.Entry<Charset, byte[]>> BYTE_ORDER_MARKS = Stream.of(
+                    "UTF-8", "UTF-32LE", "UTF-32BE", "UTF-16LE", "UTF-16BE")
+            .map(Charset::forName)
+            .map(charset -> Map.entry(charset, "\uFEFF".getBytes(charset)))
+            .toList();
 
     private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([\\w.:-]+)");
 
-    private final @Nullable GzipDecoder inflating;
-    private final @Nullable CharsetDetector decoding;
+    /** A declaration that can be read as ASCII is not in UTF-16, whatever it says. */
+    private static final Pattern XML_ENCODING =
+            Pattern.compile("(?i)\\s*+<\\?xml\\s[^>]*?encoding\\s*+=\\s*+[\"'](?!utf-)([^\"']++)");
+
+    private static final Pattern INNER_NULS = Pattern.compile("[^\\x00]?\\x00++[^\\x00\r\n]\\x00++[^\\x00]");
+    private static final String ENCODING_ADVICE =
+            "; save it as UTF-8, or name its encoding in the input, as in 'encoding: ";
+
+    private final Reader source;
+    private final Charset charset;
     private final String head;
+    private final boolean isShort;
     private CharBuffer ready;
+    private char[] block = {};
+    private long lineFeeds;
+    private long carriageReturns;
 
     /** Text that is already in memory. All of it is its head. */
     public Text(String text) {
-        inflating = null;
-        decoding = null;
+        source = Reader.nullReader();
+        charset = UTF_8;
         head = text;
+        isShort = true;
         ready = CharBuffer.wrap(text.toCharArray());
     }
 
-    private Text(InputStream in, Limits limits, @Nullable Charset stated) throws IOException {
-        PushbackInputStream raw = new PushbackInputStream(in, 2);
-        byte[] magic = raw.readNBytes(2);
-        raw.unread(magic);
-        inflating = Arrays.equals(magic, new byte[] {0x1F, (byte) 0x8B}) ? new GzipDecoder(raw, limits) : null;
-        decoding = new CharsetDetector(inflating != null ? inflating : raw, stated);
+    private Text(Reader source, Charset charset, int blockSize) {
+        this.source = source;
+        this.charset = charset;
+        block = new char[blockSize];
         StringBuilder start = new StringBuilder();
-        for (int before = -1; before < start.length() && start.length() < HEAD; ) {
-            before = start.length();
-            CharBuffer block = decoding.next();
-            start.append(block.array(), 0, block.limit());
+        for (int count = 0; count >= 0 && start.length() < HEAD; ) {
+            count = readBlock();
+            start.append(block, 0, Math.max(0, count));
+        }
+        isShort = start.length() < HEAD;
+        // Firmware often sends the NUL that ends its string, or the rest of its buffer.
+        while (isShort && !start.isEmpty() && start.charAt(start.length() - 1) == 0) {
+            start.setLength(start.length() - 1);
         }
         head = start.toString();
         ready = CharBuffer.wrap(head.toCharArray());
-    }
-
-    public static Text open(InputStream in, Limits limits) {
-        return open(in, limits, null);
-    }
-
-    /** Only a byte-order mark, or the zero bytes of UTF-16, overrides a stated encoding. */
-    public static Text open(InputStream in, Limits limits, @Nullable Charset stated) {
-        try {
-            return new Text(in, limits, stated);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        if (head.lastIndexOf(0, 1) >= 0 && INNER_NULS.matcher(head).lookingAt()) {
+            throw new UnreadableException(Problem.of("this is binary data, or text with NULs between its letters"
+                            + ENCODING_ADVICE + "UTF-16LE'")
+                    .atLine(1));
         }
     }
 
@@ -73,15 +106,97 @@ public final class Text extends Reader {
         return open(new ByteArrayInputStream(bytes), limits);
     }
 
-    /** The charset of a content type, if it has one that says more than detection would. */
+    public static Text open(InputStream in, Limits limits) {
+        return open(in, limits, null, null);
+    }
+
+    /** Only a byte-order mark overrides a stated encoding. */
+    public static Text open(InputStream in, Limits limits, @Nullable Charset stated) {
+        return open(in, limits, null, stated == null ? null : "text/plain; charset=" + stated.name());
+    }
+
+    /** Returns the charset that a content type names, if any. */
     public static @Nullable Charset charsetOf(@Nullable String contentType) {
         Matcher label = CHARSET.matcher(requireNonNullElse(contentType, ""));
+        return label.find() ? named(label.group(1)) : null;
+    }
+
+    /**
+     * The encoding is that of a byte-order mark, the input, the content type or an XML declaration, in this order, and
+     * otherwise UTF-8. Bytes that do not fit it are refused.
+     */
+    public static Text open(
+            InputStream in, Limits limits, @Nullable InputDefinition input, @Nullable String contentType) {
         try {
-            Charset charset = label.find() ? Charset.forName(label.group(1)) : UTF_8;
-            return CharsetDetector.isTrustworthy(charset) ? charset : null;
-        } catch (IllegalArgumentException unknown) {
-            return null;
+            var bytes = new PushbackInputStream(in, START) {
+                @Override
+                public void close() {}
+            };
+            return startsWith(peek(bytes), GZIP)
+                    ? decode(new PushbackInputStream(new GzipDecoder(bytes, limits), START), limits, input, contentType)
+                    : decode(bytes, limits, input, contentType);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+    }
+
+    private static Text decode(
+            PushbackInputStream bytes, Limits limits, @Nullable InputDefinition input, @Nullable String contentType)
+            throws IOException {
+        byte[] start = peek(bytes);
+        if (startsWith(start, OLD_OFFICE)) {
+            throw new UnreadableException(
+                    "", "this is an .xls spreadsheet, or one with a password; save it as .xlsx without one, or as CSV");
+        }
+        if (startsWith(start, ZIP)) {
+            try (bytes) {
+                return new Text(SheetReader.open(bytes.readAllBytes(), limits, input), UTF_8, BLOCK);
+            }
+        }
+        Charset charset = skipByteOrderMark(bytes, start);
+        charset = charset != null ? charset : statedEncoding(input, contentType, start);
+        return new Text(
+                new InputStreamReader(bytes, charset.newDecoder()), charset, start.length < START ? START : BLOCK);
+    }
+
+    private static @Nullable Charset skipByteOrderMark(InputStream bytes, byte[] start) throws IOException {
+        for (Map.Entry<Charset, byte[]> mark : BYTE_ORDER_MARKS) {
+            if (startsWith(start, mark.getValue())) {
+                bytes.skipNBytes(mark.getValue().length);
+                return mark.getKey();
+            }
+        }
+        return null;
+    }
+
+    private static Charset statedEncoding(@Nullable InputDefinition input, @Nullable String contentType, byte[] start) {
+        if (input != null && input.encoding() != null) {
+            return input.encoding();
+        }
+        Charset labelled = charsetOf(contentType);
+        if (labelled != null) {
+            return labelled;
+        }
+        Matcher declaration = XML_ENCODING.matcher(new String(start, ISO_8859_1));
+        return declaration.lookingAt() ? named(declaration.group(1)) : UTF_8;
+    }
+
+    private static Charset named(String encoding) {
+        try {
+            return Charset.forName(encoding);
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException("the encoding " + Errors.quote(encoding) + " is not known");
+        }
+    }
+
+    private static byte[] peek(PushbackInputStream bytes) throws IOException {
+        byte[] start = bytes.readNBytes(START);
+        bytes.unread(start);
+        return start;
+    }
+
+    private static boolean startsWith(byte[] bytes, byte[] prefix) {
+        return Arrays.equals(bytes, 0, Math.min(bytes.length, prefix.length), prefix, 0, prefix.length);
     }
 
     /** The start of some data for people to read, whatever is wrong with it. */
@@ -102,16 +217,26 @@ public final class Text extends Reader {
 
     /** Whether {@link #head} is all that there is. */
     public boolean isShort() {
-        return decoding == null || head.length() < HEAD;
+        return isShort;
     }
 
     public boolean isBlank() {
         return isShort() && head.isBlank();
     }
 
-    /** Whether the part decoded so far was not Unicode. */
-    public boolean isWindows1252() {
-        return decoding != null && decoding.isWindows1252();
+    /** The encoding that the bytes were in. */
+    public Charset charset() {
+        return charset;
+    }
+
+    /** Whether this is a sheet of a workbook. */
+    public boolean isSheet() {
+        return source instanceof SheetReader;
+    }
+
+    /** Says which sheet this is, if it was the first of several and the input named none. */
+    public Optional<String> sheetChoice() {
+        return source instanceof SheetReader sheet ? sheet.choice() : Optional.empty();
     }
 
     /** Passes over the first characters of {@link #head}. Only for use before reading. */
@@ -147,22 +272,42 @@ public final class Text extends Reader {
     }
 
     private boolean hasMore() {
+        if (!ready.hasRemaining() && !isShort) {
+            ready = CharBuffer.wrap(block, 0, Math.max(0, readBlock()));
+        }
+        return ready.hasRemaining();
+    }
+
+    private int readBlock() {
+        // A read that fails does not say how far it got, but the line ends that it left in a cleared block do.
+        Arrays.fill(block, ' ');
         try {
-            if (!ready.hasRemaining() && decoding != null) {
-                ready = decoding.next();
-            }
-            return ready.hasRemaining();
+            int count = source.read(block);
+            countLines(count);
+            return count;
+        } catch (CharacterCodingException e) {
+            countLines(block.length);
+            throw new UnreadableException(Problem.of("the text is not valid " + charset + ENCODING_ADVICE
+                            + (charset.equals(UTF_8) ? "windows-1252'" : "UTF-8'"))
+                    .atLine(1 + Math.max(lineFeeds, carriageReturns)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private void countLines(int length) {
+        for (int i = 0; i < length; i++) {
+            if (block[i] <= '\r') {
+                lineFeeds += block[i] == '\n' ? 1 : 0;
+                carriageReturns += block[i] == '\r' ? 1 : 0;
+            }
         }
     }
 
     @Override
     public void close() {
         try {
-            if (inflating != null) {
-                inflating.close();
-            }
+            source.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

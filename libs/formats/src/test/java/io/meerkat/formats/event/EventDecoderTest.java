@@ -128,7 +128,7 @@ class EventDecoderTest {
             {'type':' ','source':'s'}                            | line 1, type: must not be empty
             {'type':'t','source':'s','time':'01/02/2026'}        | line 1, time: expected a time
             {'type':'t','source':'s','v':1,'data':{'v':2}}       | line 1, v: has one value in data and another beside it
-            {'type':'t','source':'s','v':NaN}                    | line 1, column
+            {'type':'t','source':'s','v':Nix}                    | line 1, column
             [5]                                                  | line 1, [0]: expected an event
             """)
     void errorsNameTheItemAndTheField(String body, String message) {
@@ -181,5 +181,13 @@ class EventDecoderTest {
         byte[] body = encoded ? Encodings.any(EVENTS, new Random(seed)) : EVENTS.getBytes(UTF_8);
 
         Damage.isReadOrRefused(() -> EventDecoder.decode(Damage.to(body, seed)));
+    }
+
+    @Test
+    void aWordForNotANumberCostsNoOtherField() {
+        assertThat(decode("{\"type\":\"t\",\"source\":\"s\",\"a\":-nan,\"b\":2}")
+                        .get(0)
+                        .data())
+                .hasToString("{\"a\":null,\"b\":2}");
     }
 }

@@ -33,6 +33,11 @@ class HostileInputTest {
                     "format: xml",
                     "format: value",
                     "format: topic-lines",
+                    "format: form",
+                    "format: key-value",
+                    "format: line-protocol",
+                    "time: '{column1}', fields: {c: column3}",
+                    "records: 'r.*', source: '{_key}', set: {a: '{topic[0]}-{v}'}, fields: {c: x.v}",
                     "format: csv")
             .map(Decoded::input)
             .toList();
@@ -43,6 +48,13 @@ class HostileInputTest {
             "a/b c {\"id\":1,\"t\":\"2026-01-05T10:00:00\",\"v\":2}\n1767607200.5 a/d 21.5\na/e (null)\na/f <r id=\"1\"/>\n",
             "{\"o\":[1,[2]],\"r\":[{\"id\":\"a\",\"t\":1767607200,\"x\":{\"v\":1}},{\"id\":2,\"v\":-1}],\"z\":{\"y\":null}}\n{\"r\":[]}",
             "id;t;v\n1;25/10/2026 02:30;\"1,5\"\n2;25/10/2026 02:15;1.234\n",
+            "id=a%20b&t=2026-01-05+10:00:00&v=1.5&v=2",
+            "id=1,t=1767607200, v=\"a,b\" w=2\nid=2;v=3\n",
+            "air,id=a\\ b v=1.5,n=4i,s=\"x\\\"\",ok=t 1767607200000000000\nair v=2\n",
+            "      Air\n  id   t                    v\n-----------\n   1   2026-01-05 10:00   4.5\n   2   2026-01-05 10:10\n",
+            "2026-01-05 10:00;a;4,5\n2026-01-05 10:10;a;5\n",
+            "#datatype,string,long\n#default,_r,\n,result,table,id,t,v\n,,0,a,1767607200,1\n\n,result,table,id,t\n,,1,b,1767607200\n",
+            "{\"r\":{\"a\":{\"v\":-nan,\"x\":\"{\\\"v\\\":inf}\"},\"b\":[1]}}\0",
             "-21,5");
 
     private static void decode(InputDefinition input, byte[] bytes, @Nullable String topic) {
@@ -50,7 +62,7 @@ class HostileInputTest {
                 .decode(new Payload(bytes, null, topic, Decoded.NOW), reading -> Json.write(reading.toDocument()));
     }
 
-    @Property(seed = "17", tries = 700)
+    @Property(seed = "17", tries = 1000)
     void damagedDataGivesEventsOrAClearError(@ForAll long seed) {
         var random = new Random(seed);
         byte[] damaged = Damage.to(SAMPLES.get(random.nextInt(SAMPLES.size())).getBytes(UTF_8), seed);
@@ -79,6 +91,13 @@ class HostileInputTest {
             source: s  | {"a":"       | x        | event-size
             source: s  | a,b~1,       | x        | event-size
             source: s  | a/b 1~a/b 1  | x        | event-size
+            source: s  | a=1&b=       | x        | event-size
+            source: s  | a=1,b=       | x        | event-size
+            source: s  | m v=1,w=     | 1        | event-size
+            source: s  | a b~1 2~3 4~ | 1        | event-size
+            source: s  |              | m v=1~   | request-memory
+            source: s  |              | a=1~     | request-memory
+            source: s  | a b~         | 1 2~     | request-memory
             source: s  | a,b~         | 1,2~     | request-memory
             source: s  |              | {}~      | request-memory
             records: r | {"r":[       | {},      | request-memory

@@ -12,6 +12,7 @@ import java.io.ByteArrayInputStream;
 import java.io.SequenceInputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TextTest {
@@ -30,17 +31,38 @@ class TextTest {
     }
 
     @Test
-    void windows1252IsRecognisedHoweverLateItShows() {
-        String text = "plain\n".repeat(20_000) + "21 °C, 5 €, café";
+    void bytesThatAreNotUtf8AreRefusedWithTheirLineHoweverLateTheyCome() {
+        for (String end : List.of("\n", "\r\n", "\r")) {
+            byte[] bytes = (("plain" + end).repeat(20_000) + "Датчик" + end + "more" + end)
+                    .getBytes(Charset.forName("windows-1251"));
 
-        assertThat(read(text.getBytes(Charset.forName("windows-1252")))).isEqualTo(text);
+            assertThatThrownBy(() -> read(bytes))
+                    .hasMessageStartingWith("line 20001: the text is not valid UTF-8")
+                    .hasMessageContaining("'encoding: ");
+        }
+    }
+
+    @Test
+    void aStatedEncodingIsUsedUnlessThereIsAByteOrderMark() {
+        String type = "text/csv; charset=windows-1251";
+        for (byte[] bytes :
+                List.of("Датчик".getBytes(Charset.forName("windows-1251")), "\uFEFFДатчик".getBytes(UTF_8))) {
+            assertThat(Text.open(new ByteArrayInputStream(bytes), Limits.DEFAULT, null, type)
+                            .head())
+                    .isEqualTo("Датчик");
+        }
+    }
+
+    @Test
+    void utf16WithoutAMarkIsRefused() {
+        assertThatThrownBy(() -> read("t,v\n1,2\n".getBytes(UTF_16BE))).hasMessageContaining("'encoding: UTF-16");
     }
 
     @Test
     void aMixOfEncodingsIsRefusedWithItsLine() {
         byte[] mixed = {'a', (byte) 0xC3, (byte) 0xA9, '\n', (byte) 0xE9, 'b', '\n'};
 
-        assertThatThrownBy(() -> read(mixed)).hasMessageStartingWith("line 2: the text is damaged or mixes");
+        assertThatThrownBy(() -> read(mixed)).hasMessageStartingWith("line 2: the text is not valid UTF-8");
     }
 
     @Test
@@ -63,7 +85,9 @@ class TextTest {
     }
 
     @Test
-    void aWorkbookIsNamedAsOne() {
-        assertThatThrownBy(() -> read(new byte[] {'P', 'K', 3, 4, 20})).hasMessageContaining("spreadsheet");
+    void aWorkbookThatCannotBeReadIsNamedAsOne() {
+        assertThatThrownBy(() -> read(new byte[] {'P', 'K', 3, 4, 20})).hasMessageContaining("the workbook is damaged");
+        assertThatThrownBy(() -> read(new byte[] {(byte) 0xD0, (byte) 0xCF, 0x11, (byte) 0xE0}))
+                .hasMessageContaining(".xls spreadsheet");
     }
 }

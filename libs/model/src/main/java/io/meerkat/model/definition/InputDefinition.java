@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +36,11 @@ import org.jspecify.annotations.Nullable;
  * @param fields new name to old names or paths, of which the first that is there counts; other fields are kept
  * @param missing texts and numbers that mean "no reading"
  * @param defaults values for the fields that a record leaves out
+ * @param set by field, a {@link Template} or a constant number or boolean
  * @param topics filters, of which a message's topic must match one if there are any
  * @param exceptTopics filters, of which it must match none
- * @param encoding null to detect it
+ * @param encoding null for the one that the data states, or else UTF-8
+ * @param sheet the name or number of a workbook's sheet; null for the first
  * @param format null to detect it
  * @param decimal null to detect it
  * @param from null if its data is only ever posted or read from files
@@ -57,14 +60,37 @@ public record InputDefinition(
         Map<String, Range> valid,
         List<String> missing,
         Map<String, Object> defaults,
+        Map<String, Object> set,
         List<String> topics,
         List<String> exceptTopics,
         @Nullable Charset encoding,
+        @Nullable String sheet,
         @Nullable FieldPath records,
         @Nullable Format format,
         @Nullable Decimal decimal,
         @Nullable SubscriptionDefinition from)
         implements Definition {
+    /** The words, in lower case, that mean "no reading" in the formats whose values are all text. */
+    public static final Set<String> MISSING_WORDS = Set.of(
+            "nan",
+            "-nan",
+            "null",
+            "na",
+            "n/a",
+            "#n/a",
+            "unavailable",
+            "unknown",
+            "inf",
+            "-inf",
+            "infinity",
+            "-infinity",
+            "#div/0!",
+            "#value!",
+            "#num!",
+            "#ref!",
+            "#name?",
+            "#null!");
+
     /** The formats that can be read. */
     public enum Format {
         CSV,
@@ -72,6 +98,12 @@ public record InputDefinition(
         JSONL,
         XML,
         SENML,
+        /** Percent-encoded pairs with {@code &} between them, as an HTML form is posted. */
+        FORM,
+        /** Pairs such as {@code temp=21.5,hum=40}, with one record on each line. */
+        KEY_VALUE,
+        /** InfluxDB's line protocol. */
+        LINE_PROTOCOL,
         /** One number, word or text. */
         VALUE,
         /** A topic and its payload on each line, as {@code mosquitto_sub -v} prints them. */
@@ -143,9 +175,11 @@ public record InputDefinition(
                 "valid",
                 "missing",
                 "defaults",
+                "set",
                 "topics",
                 "exceptTopics",
                 "encoding",
+                "sheet",
                 "records",
                 "format",
                 "decimal",
@@ -172,9 +206,11 @@ public record InputDefinition(
                 root.get("valid").entries(InputDefinition::range),
                 root.get("missing").items(Node::text),
                 root.get("defaults").entries(InputDefinition::plainValue),
+                root.get("set").entries(InputDefinition::templateOrConstant),
                 root.get("topics").items(InputDefinition::filter),
                 root.get("exceptTopics").items(InputDefinition::filter),
                 root.get("encoding").ifPresent(InputDefinition::encoding),
+                root.get("sheet").ifPresent(Node::nonBlankText),
                 root.get("records").ifPresent(node -> node.parse(FieldPath::parse)),
                 root.get("format").ifPresent(node -> node.oneOf(Format.class)),
                 root.get("decimal").ifPresent(node -> node.oneOf(Decimal.class)),
@@ -205,6 +241,11 @@ public record InputDefinition(
     private static Object plainValue(Node node) {
         Object value = node.value();
         return value instanceof Number || value instanceof Boolean ? value : node.text();
+    }
+
+    private static Object templateOrConstant(Node node) {
+        Object value = plainValue(node);
+        return value instanceof String ? CommonProperties.template(node) : value;
     }
 
     private static String filter(Node node) {

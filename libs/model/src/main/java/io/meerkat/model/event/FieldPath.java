@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,20 +108,51 @@ public record FieldPath(String text, List<Object> parts) {
             return true;
         }
         Object part = parts.get(from);
-        return part instanceof Integer index
-                ? value instanceof List<?> list && index < list.size() && holds(list.get(index), from + 1)
-                : value instanceof Map<?, ?> map && map.containsKey(part) && holds(map.get(part), from + 1);
+        if (part instanceof Integer index) {
+            return value instanceof List<?> list && index < list.size() && holds(list.get(index), from + 1);
+        }
+        if (!(value instanceof Map<?, ?> map)) {
+            return false;
+        }
+        int end = endOfKey(map, from);
+        return map.containsKey(key(from, end)) && holds(map.get(key(from, end)), end);
     }
 
     private @Nullable Object descend(@Nullable Object start, int from) {
         Object value = start;
-        for (Object part : parts.subList(from, parts.size())) {
-            if (part instanceof Integer index) {
+        int at = from;
+        while (at < parts.size() && value != null) {
+            int end = at + 1;
+            if (parts.get(at) instanceof Integer index) {
                 value = value instanceof List<?> list && index < list.size() ? list.get(index) : null;
+            } else if (value instanceof Map<?, ?> map) {
+                value = map.get(parts.get(at));
+                if (value == null) {
+                    end = endOfKey(map, at);
+                    value = map.get(key(at, end));
+                }
             } else {
-                value = value instanceof Map<?, ?> map ? map.get(part) : null;
+                value = null;
             }
+            at = end;
         }
         return value;
+    }
+
+    /** Returns where the parts end that name a key of this object. A key such as {@code PM2.5} takes several. */
+    public int endOfKey(Map<?, ?> object, int from) {
+        for (int end = from + 1; end <= parts.size() && parts.get(end - 1) instanceof String; end++) {
+            if (object.containsKey(key(from, end))) {
+                return end;
+            }
+        }
+        return from + 1;
+    }
+
+    /** Returns these parts as one key. */
+    public Object key(int from, int end) {
+        return end == from + 1
+                ? parts.get(from)
+                : parts.subList(from, end).stream().map(String::valueOf).collect(Collectors.joining("."));
     }
 }

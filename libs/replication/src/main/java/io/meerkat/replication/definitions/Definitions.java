@@ -97,6 +97,11 @@ public final class Definitions {
         return catalog.list(viewed(kind));
     }
 
+    /** Returns the inputs if this process follows them, as one that also runs a receiver does, and otherwise none. */
+    public synchronized List<Definition> knownInputs() {
+        return catalog.list(Kind.INPUT).stream().map(Registered::definition).toList();
+    }
+
     /** The last 50 versions, newest first, the one in force included. Deleting a definition forgets them. */
     public List<DefinitionVersion> versions(Kind kind, String name) {
         return versions(kind, name, Integer.MAX_VALUE, Integer.MAX_VALUE);

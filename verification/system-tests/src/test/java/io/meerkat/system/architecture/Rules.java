@@ -108,6 +108,8 @@ record Rules(String root) {
                                 "tools.jackson..",
                                 "com.fasterxml.jackson.annotation..",
                                 "org.snakeyaml.engine..",
+                                "org.dhatim.fastexcel.reader..",
+                                "org.apache.commons.compress..",
                                 "de.siegmar.fastcsv..")))
                 .because("it must know nothing of Spring or brokers");
     }

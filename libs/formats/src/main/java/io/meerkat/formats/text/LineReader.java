@@ -1,0 +1,79 @@
+package io.meerkat.formats.text;
+
+import io.meerkat.formats.BadRows;
+import io.meerkat.formats.Limits;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a text's lines, each of at most an event's size. A longer one is a bad row, and is never held whole. */
+public final class LineReader {
+    private final Text text;
+    private final Limits limits;
+    private final BadRows badRows;
+    private final char[] block;
+    private final StringBuilder written = new StringBuilder();
+    private int position;
+    private int filled;
+    private long line;
+
+    public LineReader(Text text, long firstLine, Limits limits, BadRows badRows) {
+        this.text = text;
+        this.limits = limits;
+        this.badRows = badRows;
+        this.block = new char[Math.min(4096, text.head().length() + 1)];
+        this.line = firstLine - 1;
+    }
+
+    /** Whether a line holds data, and is neither blank nor a {@code #} comment. */
+    public static boolean hasData(String line) {
+        String content = line.trim();
+        return !content.isEmpty() && content.charAt(0) != '#';
+    }
+
+    /** The number of the line that was read last. */
+    public long line() {
+        return line;
+    }
+
+    /** Returns the next line without its end, or null if there is none. */
+    public @Nullable String next() {
+        while (hasMore()) {
+            line++;
+            if (readLine()) {
+                return written.toString();
+            }
+            badRows.add(Errors.atLine(limits.eventTooLarge(), line));
+        }
+        return null;
+    }
+
+    /** Returns whether the line is within the limit. */
+    private boolean readLine() {
+        written.setLength(0);
+        while (hasMore()) {
+            int start = position;
+            while (position < filled && block[position] != '\n' && block[position] != '\r') {
+                position++;
+            }
+            if (written.length() <= limits.eventBytes()) {
+                written.append(block, start, position - start);
+            } else if (!badRows.areSkipped()) {
+                break;
+            }
+            if (position < filled) {
+                if (block[position++] == '\r' && hasMore() && block[position] == '\n') {
+                    position++;
+                }
+                break;
+            }
+        }
+        return written.length() <= limits.eventBytes();
+    }
+
+    private boolean hasMore() {
+        if (position == filled) {
+            position = 0;
+            filled = Math.max(0, text.read(block, 0, block.length));
+        }
+        return position < filled;
+    }
+}
