@@ -73,7 +73,7 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
     /**
      * One follower of a stream.
      *
-     * @param name it begins with the service's name
+     * @param name it begins with the service's name, or with {@code site} if the services of one process share it
      * @param stream what it reads
      * @param state {@code following} when all is well
      * @param epoch goes up when the stream loses its tail or is made again
@@ -124,8 +124,7 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
 
     private static Member member(String service, Replica.Sighting seen, List<Heartbeat> live) {
         Heartbeat process = seen.heartbeat();
-        Map<String, Heartbeat.Reader> own = new TreeMap<>(process.readers());
-        own.keySet().removeIf(name -> !name.startsWith(service + "."));
+        Map<String, Heartbeat.Reader> own = process.readersOf(service);
         List<Reader> readers = own.entrySet().stream()
                 .map(entry -> reader(entry.getKey(), entry.getValue(), live))
                 .toList();

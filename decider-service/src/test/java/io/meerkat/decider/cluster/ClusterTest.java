@@ -113,4 +113,33 @@ class ClusterTest {
         assertThat(cluster.problems()).isEmpty();
         assertThat(cluster.replicas()).extracting(Cluster.Member::id).doesNotContain("p0");
     }
+
+    @Test
+    void theFollowerThatServicesShareCountsForEachOfThem() {
+        Map<String, Heartbeat.Reader> readers = Map.of(
+                "site.definitions", new Heartbeat.Reader(Topic.LOG, Heartbeat.State.FAILING, 1, 40, null),
+                "decider.engine", new Heartbeat.Reader(Topic.LOG, Heartbeat.State.FOLLOWING, 1, 100, null));
+        var up = new Heartbeat(
+                1,
+                "up",
+                "up",
+                List.of("receiver", "decider"),
+                0,
+                0,
+                false,
+                readers,
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                List.of());
+
+        Cluster cluster = Cluster.of("farm", List.of(new Replica.Sighting(up, 0)), Optional.empty());
+
+        assertThat(cluster.replicas())
+                .extracting(member -> member.service() + " " + member.state() + " " + member.lag() + " "
+                        + member.readers().stream().map(Cluster.Reader::name).toList())
+                .containsExactly(
+                        "receiver failing 60 [site.definitions]",
+                        "decider failing 60 [decider.engine, site.definitions]");
+    }
 }

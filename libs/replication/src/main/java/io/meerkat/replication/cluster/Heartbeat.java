@@ -104,4 +104,13 @@ public record Heartbeat(
     public boolean serves(String service) {
         return services.contains(service);
     }
+
+    /** The service's own followers, and those that all the services of the process share, in order of name. */
+    public Map<String, Reader> readersOf(String service) {
+        Map<String, Reader> own = new TreeMap<>(readers);
+        services.stream()
+                .filter(other -> !other.equals(service))
+                .forEach(other -> own.keySet().removeIf(follower -> follower.startsWith(other + ".")));
+        return own;
+    }
 }

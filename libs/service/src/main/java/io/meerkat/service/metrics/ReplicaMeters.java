@@ -71,8 +71,7 @@ final class ReplicaMeters {
     }
 
     private static boolean isReady(Heartbeat self, String service) {
-        return self.readers().entrySet().stream()
-                .filter(reader -> reader.getKey().startsWith(service + "."))
-                .allMatch(reader -> reader.getValue().state() == Heartbeat.State.FOLLOWING);
+        return self.readersOf(service).values().stream()
+                .allMatch(reader -> reader.state() == Heartbeat.State.FOLLOWING);
     }
 }
