@@ -290,7 +290,7 @@ class DeciderApiTest {
     }
 
     @Test
-    void runsArePagedAndSignalsAreStreamedAndPublished() {
+    void runsArePagedAndSignalsAreStreamedWithoutBeingStored() {
         decider.put("/api/v1/rules/traced", "pattern: [{name: a, type: ta}, {name: b, type: tb}]")
                 .expect(201);
 
@@ -310,7 +310,7 @@ class DeciderApiTest {
                     .containsExactly("CLONE", "CLONE", "CLONE", "TRANSITION", "FINAL");
         }
         rig.finals("traced", 1);
-        assertThat(decider.messages(Topic.SIGNALS, Signal.RunChanged.class)).hasSize(4);
+        assertThat(decider.messages(Topic.SIGNALS, Signal.RunChanged.class)).isEmpty();
     }
 
     @Test

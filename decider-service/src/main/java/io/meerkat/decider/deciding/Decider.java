@@ -80,7 +80,7 @@ public final class Decider {
     private final Followers followers;
     private final Duration patienceForRoom;
     private final long snapshotAfter;
-    private final Publisher publisher;
+
     private final DeciderSnapshots snapshots;
     private final FinalOutbox outbox;
 
@@ -114,11 +114,11 @@ public final class Decider {
         this.snapshotEvery = options.snapshotEvery();
         this.patienceForRoom = options.patience();
         this.snapshotAfter = options.snapshotAfter();
-        this.publisher = new Publisher(bus);
+
         this.snapshots = new DeciderSnapshots(options.folder());
         this.outbox = new FinalOutbox(replica, bus, followers, options.version());
 
-        this.agreement = new PeerAgreement(replica, publisher, options.version(), meters);
+        this.agreement = new PeerAgreement(replica, new Publisher(bus), options.version(), meters);
         this.state = new DeciderState(host, outbox, agreement);
         this.events = Counter.builder("meerkat.decider.events")
                 .description("Events read from the log, including those that a receiver sent again")
@@ -262,8 +262,6 @@ public final class Decider {
             subscribers.tell(fired.composite());
             awaitRoom();
         } else if (decision instanceof Decision.Traced traced) {
-            // Nothing depends on a trace, so it is not waited for.
-            var unused = publisher.publish(Topic.SIGNALS, traced.signal());
             subscribers.tell(traced.signal());
         } else if (decision instanceof Decision.Cancelled cancelled) {
             // It does not queue behind the FINALs, so that it reaches the producers before they start what it cancels.

@@ -17,7 +17,8 @@ public sealed interface Signal extends Message {
     }
 
     /**
-     * A change to a run of a traced rule.
+     * A change to a run of a traced rule. It goes only to the clients that follow the rule, but a stream may hold some
+     * that release 0.1.0 published.
      *
      * @param run the ids of the events that the run has bound, oldest first
      * @param step the step that bound the last of them
