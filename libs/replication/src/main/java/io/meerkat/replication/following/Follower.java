@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -57,8 +58,6 @@ public final class Follower {
     /** Going on past a gap can repeat what a peer has done, so a process that has just started gives one time to start too. */
     private static final long BOOT_MILLIS = 30_000;
 
-    private static final long MARK_AGAIN_MILLIS = 10_000;
-
     /** What health shows. Counts are since the process started. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Status(
@@ -68,9 +67,6 @@ public final class Follower {
             @Nullable String lastGap,
             long syncs,
             long unreadable) {}
-
-    /** The marker that shows the end of the topic as it was when the follower began to catch up. */
-    private record EndMarker(Message.Marker marker, CompletableFuture<Void> stored, long at, long firstSentAt) {}
 
     private final String name;
     private final Topic topic;
@@ -85,7 +81,8 @@ public final class Follower {
     private final Counter gaps;
     private final Counter syncs;
     private final FollowerProgress progress = new FollowerProgress();
-    private final Submissions submissions = new Submissions();
+    private final EndMarker endMarker;
+    private final Submissions submissions;
     private final List<Lease> leases = new CopyOnWriteArrayList<>();
 
     /** Held for every call of the handler. */
@@ -95,7 +92,7 @@ public final class Follower {
 
     private volatile Bus.@Nullable Subscription subscription;
     private volatile SnapshotFetch.@Nullable SyncRequest syncRequest;
-    private volatile @Nullable EndMarker endMarker;
+
     private volatile @Nullable String stoppedBecause;
     private volatile @Nullable String lastGap;
     private volatile long lastGapAt;
@@ -103,7 +100,7 @@ public final class Follower {
     private volatile boolean rewound;
     private volatile boolean beforeGap;
 
-    /** The listener whose deliveries count. Guarded by turn. */
+    /** The listener whose deliveries count. Guarded by {@link #handlerLock}. */
     private Bus.@Nullable Listener current;
 
     Follower(String name, Topic topic, MessageHandler handler, Followers.Context context) {
@@ -113,6 +110,8 @@ public final class Follower {
         this.replica = context.replica();
         this.bus = context.bus();
         this.barrier = context.barrier();
+        this.endMarker = new EndMarker(topic, bus, replica.host());
+        this.submissions = new Submissions(topic, new Publisher(bus), replica.host());
         this.dispatch = new MessageDispatch(name, handler, context);
         this.maintenance = replica.host().worker("follow-" + name, this::maintain);
         this.gaps = dispatch.counter("gaps", "Breaks in its stream that the reader has gone past");
@@ -158,16 +157,8 @@ public final class Follower {
      * @param outcome runs right after the handler has applied the message and before it is given the next, to read what
      *     the message did
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // A failure is passed on to the future that is returned.
     public <R> CompletableFuture<R> submit(Message message, Function<Delivery, R> outcome) {
-        byte[] body = Wire.encode(message);
-        CompletableFuture<R> result = submissions.expect(body, replica.host().elapsed(), outcome);
-        new Publisher(bus).publish(topic, body).whenComplete((nothing, failure) -> {
-            if (failure != null) {
-                result.completeExceptionally(failure);
-            }
-        });
-        return result;
+        return submissions.publish(message, outcome);
     }
 
     /** Waits for a result of {@link #submit}. If it fails or the time runs out, this throws what a route answers with 503. */
@@ -327,7 +318,7 @@ public final class Follower {
 
     void stop() {
         progress.end();
-        submissions.abandonBefore(Long.MAX_VALUE);
+        submissions.end();
         leases.forEach(lease -> lease.following(false));
         maintenance.close();
         unsubscribe();
@@ -396,27 +387,29 @@ public final class Follower {
             message = dispatch.handle(delivery);
         } catch (Wire.NewerFormatException e) {
             LOG.error("{} has stopped at offset {}: {}", name, delivery.offset(), e.getMessage());
-            stoppedBecause = String.valueOf(e.getMessage());
-            progress.end();
+            halt(e);
             return;
         }
         if (message.orElse(null) instanceof Message.Claim claim) {
             leases.forEach(lease -> lease.read(claim));
         }
-        EndMarker awaited = endMarker;
-        boolean caughtUp = awaited != null && message.equals(Optional.of(awaited.marker())) && !isCaughtUp();
-        if (caughtUp) {
+        OptionalLong markedAt = message.orElse(null) instanceof Message.Marker marker && !isCaughtUp()
+                ? endMarker.sentAt(marker)
+                : OptionalLong.empty();
+        if (markedAt.isPresent()) {
             handler.onCaughtUp(delivery);
         }
         dispatch.passed(delivery);
         progress.passed(delivery);
-        submissions.applied(delivery);
+        if (message.isPresent()) {
+            submissions.applied(delivery);
+        }
         watchers.forEach(watcher -> watcher.accept(delivery));
         if (transfer != null && message.isPresent() && transfer.met(message.get())) {
             maintenance.wake();
         }
-        if (awaited != null && caughtUp && syncRequest == null) {
-            submissions.abandonBefore(awaited.firstSentAt());
+        if (markedAt.isPresent() && syncRequest == null) {
+            submissions.abandonBefore(markedAt.getAsLong());
             progress.caughtUp(true);
             leases.forEach(lease -> lease.following(true));
             maintenance.wake();
@@ -450,7 +443,7 @@ public final class Follower {
 
     private void fallBehind() {
         progress.caughtUp(false);
-        endMarker = null;
+        endMarker.forget();
         for (Lease lease : leases) {
             lease.following(false);
             lease.forget();
@@ -476,7 +469,9 @@ public final class Follower {
             doSync(sync, transfer);
         }
         if (stoppedBecause == null && syncRequest == null) {
-            markEnd();
+            if (!isCaughtUp()) {
+                endMarker.sendIfDue();
+            }
             if (handlerLock.tryLock()) {
                 try {
                     dispatch.checkpointIfDue();
@@ -516,22 +511,6 @@ public final class Follower {
         }
     }
 
-    private void markEnd() {
-        EndMarker last = endMarker;
-        long now = replica.host().elapsed();
-        // A marker that was stored can still be lost with its stream, so it is repeated until it is met.
-        boolean due = last == null || last.stored().isCompletedExceptionally() || now - last.at() > MARK_AGAIN_MILLIS;
-        if (due && !isCaughtUp()) {
-            var marker = last != null
-                    ? last.marker()
-                    : new Message.Marker(replica.host().newId());
-            long first = last != null ? last.firstSentAt() : now;
-            // It is recorded before it is sent, as it may come back at once.
-            endMarker = new EndMarker(marker, new CompletableFuture<>(), now, first);
-            endMarker = new EndMarker(marker, bus.publish(topic, Wire.encode(marker)), now, first);
-        }
-    }
-
     private void install(DataInputStream in) throws IOException {
         Objects.requireNonNull(transfer).install(in);
         lastGap = null;
@@ -544,9 +523,15 @@ public final class Follower {
             return state.fallBack();
         } catch (IOException e) {
             LOG.error("{} has stopped: {}", name, e.getMessage());
-            stoppedBecause = String.valueOf(e.getMessage());
-            progress.end();
+            halt(e);
             return false;
         }
+    }
+
+    /** Stops reading for good, and lets go of every request that waits for the follower. */
+    private void halt(Exception cause) {
+        stoppedBecause = String.valueOf(cause.getMessage());
+        progress.end();
+        submissions.end();
     }
 }

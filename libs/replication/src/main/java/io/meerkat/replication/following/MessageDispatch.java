@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives a follower's messages to its handlers and saves its place. It belongs to whoever holds the follower's turn,
+ * Gives a follower's messages to its handlers and saves its place. It belongs to whoever holds the follower's handler lock,
  * except for what health reads.
  */
 final class MessageDispatch {

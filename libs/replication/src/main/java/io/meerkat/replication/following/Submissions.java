@@ -2,6 +2,10 @@ package io.meerkat.replication.following;
 
 import io.meerkat.bus.BusUnavailableException;
 import io.meerkat.bus.Delivery;
+import io.meerkat.bus.Topic;
+import io.meerkat.host.Host;
+import io.meerkat.messages.Message;
+import io.meerkat.messages.Wire;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -23,15 +27,31 @@ final class Submissions {
         }
     }
 
+    private final Topic topic;
+    private final Publisher publisher;
+    private final Host host;
     private final Queue<Submission<?>> waiting = new ConcurrentLinkedQueue<>();
+    private volatile boolean ended;
 
-    /** Call it before the message is published, since it may come back at once. */
+    Submissions(Topic topic, Publisher publisher, Host host) {
+        this.topic = topic;
+        this.publisher = publisher;
+        this.host = host;
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome is in the future that is returned.
-    <R> CompletableFuture<R> expect(byte[] body, long now, Function<Delivery, R> outcome) {
-        var submission = new Submission<>(body, now, outcome, new CompletableFuture<R>());
+    <R> CompletableFuture<R> publish(Message message, Function<Delivery, R> outcome) {
+        var result = new CompletableFuture<R>();
+        var submission = new Submission<>(Wire.encode(message), host.elapsed(), outcome, result);
+        // It is recorded before it is published, since it may come back at once.
         waiting.add(submission);
-        submission.result().whenComplete((value, failure) -> waiting.remove(submission));
-        return submission.result();
+        result.whenComplete((value, failure) -> waiting.remove(submission));
+        publisher.publish(topic, submission.body()).whenComplete((nothing, failure) -> {
+            if (failure != null || ended) {
+                result.completeExceptionally(failure != null ? failure : notReached());
+            }
+        });
+        return result;
     }
 
     void applied(Delivery delivery) {
@@ -49,8 +69,16 @@ final class Submissions {
                 .forEach(submission -> submission.result().completeExceptionally(notReached()));
     }
 
+    /** The follower reads no more, so nothing is waited for from now on. Other replicas still apply what is published. */
+    void end() {
+        ended = true;
+        abandonBefore(Long.MAX_VALUE);
+    }
+
+    /** It cannot promise more, because a stream may lose a message that it has confirmed. */
     static BusUnavailableException notReached() {
         return new BusUnavailableException(
-                "the request is in the log and will take effect, but this replica has not reached it yet", null);
+                "the request was sent to the log and may still take effect, but this replica has not reached it yet",
+                null);
     }
 }

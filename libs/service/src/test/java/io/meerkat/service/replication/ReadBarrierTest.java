@@ -1,5 +1,6 @@
 package io.meerkat.service.replication;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -141,5 +143,33 @@ class ReadBarrierTest {
                         () -> Follower.await(follower.submit(new LogRecord.Check("mine"), Delivery::offset), BRIEFLY))
                 .isInstanceOf(BusUnavailableException.class)
                 .hasMessageContaining("has not reached it yet");
+    }
+
+    @Test
+    void aFollowerThatHasStoppedForGoodKeepsNoRequestWaiting() {
+        gate = new CompletableFuture<>();
+        write("before");
+        log.publish(Topic.LOG, "{\"format\":2}".getBytes(UTF_8)).join();
+        CompletableFuture<Long> early = follower.submit(new LogRecord.Check("early"), Delivery::offset);
+        gate.complete(null);
+
+        assertThat(early)
+                .failsWithin(PATIENCE)
+                .withThrowableOfType(ExecutionException.class)
+                .withCauseInstanceOf(BusUnavailableException.class);
+        assertThat(follower.submit(new LogRecord.Check("late"), Delivery::offset))
+                .failsWithin(PATIENCE)
+                .withThrowableOfType(ExecutionException.class)
+                .withCauseInstanceOf(BusUnavailableException.class);
+    }
+
+    @Test
+    void aMessageThatWasPassedOverIsNotAnsweredWithTheOutcomeOfAnother() {
+        CompletableFuture<List<String>> passedOver =
+                follower.submit(new LogRecord.History("unread", "road", List.of()), delivery -> List.copyOf(applied));
+
+        Follower.await(follower.submit(new LogRecord.Check("next"), Delivery::offset), PATIENCE);
+
+        assertThat(passedOver).isNotDone();
     }
 }
