@@ -2,6 +2,7 @@ package io.meerkat.decider.deciding;
 
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
+import io.meerkat.host.Monitors;
 import io.meerkat.messages.Position;
 import io.meerkat.messages.Signal;
 import io.meerkat.model.event.CompositeEvent;
@@ -67,16 +68,7 @@ final class FinalOutbox {
     /** Waits while it is full, and says whether there is room. It holds no lock meanwhile, so {@link #review} can make some. */
     boolean awaitRoom(Duration patience) {
         synchronized (this) {
-            long deadline = replica.host().elapsed() + patience.toMillis();
-            try {
-                for (long left; heldBytes > MOST_HELD_BYTES; wait(left)) {
-                    left = deadline - replica.host().elapsed();
-                    if (left <= 0) {
-                        return false;
-                    }
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
+            if (!Monitors.await(this, () -> heldBytes <= MOST_HELD_BYTES, () -> false, patience)) {
                 return false;
             }
         }

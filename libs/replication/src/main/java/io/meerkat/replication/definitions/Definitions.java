@@ -225,14 +225,14 @@ public final class Definitions {
                     .orElse(null);
             if (was == null || !was.revision().equals(entry.revision())) {
                 tell(new AppliedChange(
-                        Republisher.of(entry),
+                        entry.restated(),
                         was == null ? new Outcome.Created(entry) : new Outcome.Changed(was, entry),
                         0,
                         0));
             }
         }
         List<DefinitionChange> unheardOf = Stream.concat(
-                        before.stream().map(Republisher::of),
+                        before.stream().map(Registered::restated),
                         deletedBefore.stream().map(Republisher::of))
                 .filter(change -> isChange(preview(change)) && !wasDeletedAfter(change))
                 .toList();

@@ -5,7 +5,6 @@ import io.meerkat.host.Host;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.LogRecord.DefinitionChange;
 import io.meerkat.messages.Wire;
-import io.meerkat.messages.catalog.Registered;
 import io.meerkat.replication.following.RetryingPublisher;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,10 +37,6 @@ final class Republisher {
         this.caughtUp = caughtUp;
         this.owed = store.owesRestating();
         this.worker = host.worker("restate-" + store.reader(), this::step);
-    }
-
-    static DefinitionChange of(Registered entry) {
-        return entry.restated();
     }
 
     static DefinitionChange of(DefinitionStore.Deletion deletion) {
@@ -85,7 +80,7 @@ final class Republisher {
             owed = false;
             unsent.clear();
             unsent.addAll(superseded);
-            store.inForce().forEach(entry -> unsent.add(of(entry)));
+            store.inForce().forEach(entry -> unsent.add(entry.restated()));
             store.deletions().forEach(deletion -> unsent.add(of(deletion)));
         }
         if (!unsent.isEmpty()) {

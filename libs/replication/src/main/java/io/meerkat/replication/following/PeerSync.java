@@ -41,7 +41,7 @@ final class PeerSync {
         this.replica = replica;
         this.bus = bus;
         this.scratch = new TransferFolder(folder.resolve(follower), replica.host());
-        this.source = new SnapshotServer(replica.host(), bus, scratch, transfer::give);
+        this.source = new SnapshotServer(replica.host(), bus, scratch, transfer);
         this.target = target;
     }
 

@@ -42,7 +42,7 @@ final class SnapshotFetch {
         }
     }
 
-    /** Takes the bookmark and state that a {@link SnapshotServer.Source} wrote. */
+    /** Takes the bookmark and state that {@link StateTransfer#give} wrote. */
     interface Target {
         void readFrom(DataInputStream in) throws IOException;
     }

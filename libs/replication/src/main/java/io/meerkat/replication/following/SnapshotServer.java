@@ -24,20 +24,15 @@ final class SnapshotServer {
     private static final int CHUNK_BYTES = 256 << 10;
     private static final long KEEP_MILLIS = 30_000;
 
-    /** Writes the follower's bookmark and state. */
-    interface Source {
-        void writeTo(DataOutputStream out) throws IOException;
-    }
-
     private record Offer(Path file, long size, long checksum, long askedAt) {}
 
     private final Host host;
     private final Bus bus;
     private final TransferFolder scratch;
-    private final Source source;
+    private final StateTransfer source;
     private final Map<String, Offer> offers = new TreeMap<>();
 
-    SnapshotServer(Host host, Bus bus, TransferFolder scratch, Source source) {
+    SnapshotServer(Host host, Bus bus, TransferFolder scratch, StateTransfer source) {
         this.host = host;
         this.bus = bus;
         this.scratch = scratch;
@@ -78,7 +73,7 @@ final class SnapshotServer {
         var checksum = new CRC32C();
         try (var out = new DataOutputStream(
                 new BufferedOutputStream(new CheckedOutputStream(Files.newOutputStream(file), checksum)))) {
-            source.writeTo(out);
+            source.give(out);
         } catch (IOException | RuntimeException e) {
             scratch.remove(file);
             throw e;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.meerkat.bus.Bus;
 import io.meerkat.bus.Topic;
+import io.meerkat.host.Monitors;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.BatchHeader;
 import io.meerkat.messages.Message;
@@ -106,15 +107,7 @@ public final class Outbox {
 
     /** Waits while it is full, and says whether there is room. */
     public synchronized boolean awaitRoom(Duration patience) {
-        long deadline = replica.host().elapsed() + patience.toMillis();
-        try {
-            for (long left; isFull() && (left = deadline - replica.host().elapsed()) > 0; ) {
-                wait(left);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        return !isFull();
+        return Monitors.await(this, () -> !isFull(), () -> false, patience);
     }
 
     /** How many items have been added. */
