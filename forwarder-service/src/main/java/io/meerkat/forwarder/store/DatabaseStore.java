@@ -9,7 +9,7 @@ import io.meerkat.messages.Message;
 import io.meerkat.messages.Position;
 import io.meerkat.messages.Wire;
 import io.meerkat.model.event.CompositeEvent;
-import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Bookmarks;
 import io.meerkat.service.database.Database;
 import io.meerkat.service.database.Tables;
 import java.io.DataInputStream;

@@ -16,7 +16,7 @@ import org.springframework.context.annotation.Configuration;
  *
  * <ul>
  *   <li>{@link io.meerkat.replication.following.Publisher} and {@link io.meerkat.replication.following.Followers}
- *   <li>{@link io.meerkat.service.database.Database} and {@link io.meerkat.replication.following.Bookmarks}; tables come from a
+ *   <li>{@link io.meerkat.service.database.Database} and {@link io.meerkat.service.database.Bookmarks}; tables come from a
  *       {@link io.meerkat.service.database.Schema} bean
  *   <li>{@link io.meerkat.replication.definitions.Definitions}, with routes from
  *       {@link io.meerkat.service.definitions.DefinitionController}

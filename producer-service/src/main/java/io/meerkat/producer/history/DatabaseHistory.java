@@ -6,7 +6,7 @@ import io.meerkat.bus.Bookmark;
 import io.meerkat.jpa.HistoryIndexes;
 import io.meerkat.messages.execution.ExecutionStatus;
 import io.meerkat.producer.backlog.Backlog;
-import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Bookmarks;
 import io.meerkat.service.database.Database;
 import io.meerkat.service.database.Tables;
 import io.meerkat.web.Order;

@@ -14,7 +14,7 @@ import io.meerkat.producer.backlog.Notice;
 import io.meerkat.producer.backlog.Task;
 import io.meerkat.producer.backlog.TaskState;
 import io.meerkat.producer.backlog.Timing;
-import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Bookmarks;
 import io.meerkat.service.database.Tables;
 import java.sql.ResultSet;
 import java.sql.SQLException;

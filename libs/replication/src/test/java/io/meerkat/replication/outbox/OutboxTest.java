@@ -6,8 +6,8 @@ import io.meerkat.bus.Topic;
 import io.meerkat.messages.Position;
 import io.meerkat.messages.Signal;
 import io.meerkat.model.value.Json;
-import io.meerkat.replication.following.Bookmarks;
 import io.meerkat.replication.testing.Machine;
+import io.meerkat.replication.testing.MemoryBookmarks;
 import io.meerkat.replication.testing.SimulatedSite;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ class OutboxTest {
 
     private Machine reader() {
         Machine machine = site.start("producer", parts -> {
-            Bookmarks disk = parts.machine().bookmarks();
+            MemoryBookmarks disk = parts.machine().bookmarks();
             parts.follower("producer.signals", Topic.SIGNALS)
                     .from(() -> disk.load("place"))
                     .checkpoint(Duration.ofSeconds(1), place -> disk.save("place", place))

@@ -6,7 +6,6 @@ import io.meerkat.bus.Gap;
 import io.meerkat.bus.Topic;
 import io.meerkat.messages.Message;
 import io.meerkat.replication.cluster.Replica;
-import io.meerkat.replication.following.Bookmarks;
 import io.meerkat.replication.following.Follower;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.MessageHandler;
@@ -42,7 +41,7 @@ public final class FollowerBuilder {
     private Consumer<Gap> onGap = gap -> {};
     private Runnable onCaughtUp = () -> {};
 
-    public FollowerBuilder(Followers followers, Bookmarks bookmarks, String name, Topic topic) {
+    public FollowerBuilder(Followers followers, MemoryBookmarks bookmarks, String name, Topic topic) {
         this.followers = followers;
         this.name = name;
         this.topic = topic;

@@ -5,7 +5,6 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.definitions.Definitions;
-import io.meerkat.replication.following.Bookmarks;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Publisher;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -90,7 +89,7 @@ public final class Machine {
         return type.cast(disk.get(type));
     }
 
-    public Bookmarks bookmarks() {
+    public MemoryBookmarks bookmarks() {
         return kept(MemoryBookmarks.class, MemoryBookmarks::new);
     }
 

@@ -7,7 +7,6 @@ import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Json;
 import io.meerkat.replication.definitions.DefinitionStore;
 import io.meerkat.replication.definitions.DefinitionVersion;
-import io.meerkat.replication.following.Bookmarks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,12 +22,12 @@ public final class MemoryDefinitions implements DefinitionStore {
     private record Dump(List<Row> rows, List<Deletion> deletions) {}
 
     private final String service;
-    private final Bookmarks bookmarks;
+    private final MemoryBookmarks bookmarks;
     private final Map<String, Registered> inForce = new TreeMap<>();
     private final Map<String, Deletion> deletions = new TreeMap<>();
     private boolean owesRestating;
 
-    public MemoryDefinitions(String service, Bookmarks bookmarks) {
+    public MemoryDefinitions(String service, MemoryBookmarks bookmarks) {
         this.service = service;
         this.bookmarks = bookmarks;
     }

@@ -2,7 +2,6 @@ package io.meerkat.service.database;
 
 import static java.util.Objects.requireNonNull;
 
-import io.meerkat.replication.following.Bookmarks;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;

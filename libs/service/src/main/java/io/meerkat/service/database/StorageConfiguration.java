@@ -8,7 +8,7 @@ import org.springframework.context.annotation.Import;
 
 /** The process has one database, which is migrated before any other bean can reach it. */
 @Configuration(proxyBeanMethods = false)
-@Import({Database.class, Reopening.class, StoredBookmarks.class, Tables.class})
+@Import({Database.class, Reopening.class, Bookmarks.class, Tables.class})
 public class StorageConfiguration {
 
     @Bean

@@ -5,9 +5,10 @@ import io.meerkat.bus.Delivery;
 import io.meerkat.bus.protocol.ReadPosition;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.replication.definitions.Definitions;
-import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Bookmarks;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -36,18 +37,25 @@ final class DefinitionMerge {
         this.bookmarks = bookmarks;
     }
 
-    /** Keeps the newest set of each of these kinds, and removes all else. Call it in a transaction. */
+    /**
+     * Takes each name of these kinds from the furthest set that knows it, and removes all else. The furthest set alone would
+     * not do: a service that joined a site late lacks whatever had left the log by then. Call it in a transaction.
+     */
     void merge(Set<Kind> kinds, Bookmark start) {
         for (Kind kind : kinds) {
-            jdbc
+            List<String> sources = jdbc
                     .sql(
                             "select service from support_definition where kind = ? union select service from support_deletion where kind = ?")
                     .params(kind.spelling(), kind.name())
                     .query((row, n) -> row.getString(1))
                     .list()
                     .stream()
-                    .max(Comparator.comparing(this::bookmarkOf, LOG_ORDER))
-                    .ifPresent(source -> take(kind, source, start));
+                    .sorted(Comparator.comparing(this::bookmarkOf, LOG_ORDER).reversed())
+                    .toList();
+            if (!sources.isEmpty() && LOG_ORDER.compare(bookmarkOf(sources.get(0)), start) > 0) {
+                bookmarks.save(markOf(kind), bookmarkOf(sources.get(0)));
+            }
+            sources.stream().filter(source -> !source.equals(owner)).forEach(source -> take(kind, source));
         }
         jdbc.sql("merge into support_restating key (service) select ? from support_restating limit 1")
                 .param(owner)
@@ -78,17 +86,22 @@ final class DefinitionMerge {
         return bookmarks.load(service + Definitions.FOLLOWER_SUFFIX);
     }
 
-    private void take(Kind kind, String source, Bookmark start) {
-        String rename = " set service = ? where service = ? and kind = ?";
-        jdbc.sql("update support_definition" + rename)
-                .params(owner, source, kind.spelling())
-                .update();
-        jdbc.sql("update support_deletion" + rename)
-                .params(owner, source, kind.name())
-                .update();
-        if (LOG_ORDER.compare(bookmarkOf(source), start) > 0) {
-            bookmarks.save(markOf(kind), bookmarkOf(source));
-        }
+    /** Gives the owner the source's definitions and deletions, except under names that the owner has already. */
+    private void take(Kind kind, String source) {
+        Map<String, String> kindByTable =
+                Map.of("support_definition", kind.spelling(), "support_deletion", kind.name());
+        String known = """
+    select name from support_definition where service = ? and kind = ?
+    union select name from support_deletion where service = ? and kind = ?
+    """;
+        kindByTable.forEach((table, stored) -> jdbc.sql(
+                        "delete from " + table + " where service = ? and kind = ? and name in (" + known + ")")
+                .params(source, stored, owner, kind.spelling(), owner, kind.name())
+                .update());
+        kindByTable.forEach(
+                (table, stored) -> jdbc.sql("update " + table + " set service = ? where service = ? and kind = ?")
+                        .params(owner, source, stored)
+                        .update());
     }
 
     private String markOf(Kind kind) {

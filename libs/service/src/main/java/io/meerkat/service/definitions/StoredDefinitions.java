@@ -12,7 +12,7 @@ import io.meerkat.model.value.Node;
 import io.meerkat.replication.definitions.DefinitionStore;
 import io.meerkat.replication.definitions.DefinitionVersion;
 import io.meerkat.replication.definitions.Definitions;
-import io.meerkat.replication.following.Bookmarks;
+import io.meerkat.service.database.Bookmarks;
 import io.meerkat.service.database.Database;
 import io.meerkat.service.database.Tables;
 import java.io.BufferedInputStream;

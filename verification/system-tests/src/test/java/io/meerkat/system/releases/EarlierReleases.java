@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.meerkat.bus.testing.TestBroker;
 import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Service;
+import io.meerkat.system.deployment.Site;
 import io.meerkat.system.deployment.Tool;
 import io.meerkat.system.releases.Sequel.With;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -19,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.util.FileSystemUtils;
+import tools.jackson.databind.JsonNode;
 
 /** What any release has stored opens, whole, in this one. If this fails, mend the reader and leave the files alone. */
 public abstract class EarlierReleases {
@@ -82,19 +86,61 @@ public abstract class EarlierReleases {
     @MethodSource("releases")
     void theFoldersOfFiveServicesAndTheirStreams(String release) throws Exception {
         Zips.unpack(FOLDER.resolve(release).resolve(SERVICES), folder);
-        TestBroker rabbit = broker.get();
-        Streams.restore(rabbit, folder.resolve("streams"));
+        Streams.restore(broker.get(), folder.resolve("streams"));
 
-        goesOn(
-                Set.of(With.LOG, With.SPOOL),
-                site -> ALL.forEach(service -> site.start(
-                        List.of(service),
-                        folder.resolve(service.toString()),
-                        "--meerkat.bus=rabbit",
-                        "--meerkat.site=" + siteOf(release),
-                        "--spring.rabbitmq.addresses=" + rabbit.address(),
-                        "--spring.rabbitmq.username=" + rabbit.username(),
-                        "--spring.rabbitmq.password=" + rabbit.password())));
+        goesOn(Set.of(With.LOG, With.SPOOL), site -> startApart(site, siteOf(release)));
+    }
+
+    /** One process keeps one set of definitions and five keep five, so each of these restores changes their shape. */
+    @ParameterizedTest
+    @MethodSource("releases")
+    @SuppressWarnings("try") // The target only has to be there for the calls that the sites make.
+    void definitionsGoByBackupFromOneProcessToFiveAndBack(String release) throws IOException {
+        Zips.unpack(FOLDER.resolve(release).resolve(UP), folder);
+        Instant now = Answers.readFrom(folder).at();
+        Path ofOne = folder.resolve("one.backup");
+        Path ofFive = folder.resolve("five.backup");
+        try (Target target = Story.target()) {
+            List<JsonNode> definitions;
+            try (var one = new Reopened(now)) {
+                one.start(ALL, folder.resolve("data"));
+                definitions = definitionsOf(one);
+                one.backUp(ofOne);
+            }
+            try (var five = new Reopened(now.plusSeconds(600))) {
+                startApart(five, siteOf(release) + "-restored", "--meerkat.restore=" + ofOne);
+                assertThat(definitionsOf(five)).isEqualTo(definitions);
+                five.backUp(ofFive);
+            }
+            try (var one = new Reopened(now.plusSeconds(1200))) {
+                one.start(ALL, folder.resolve("empty"), "--meerkat.restore=" + ofFive);
+                assertThat(definitionsOf(one)).isEqualTo(definitions);
+            }
+        }
+    }
+
+    /** Every version that is kept, of every definition. */
+    private static List<JsonNode> definitionsOf(Reopened site) {
+        site.awaitReady();
+        List<JsonNode> versions = new ArrayList<>();
+        for (String kind : List.of("/inputs", "/rules", "/actions", "/sinks", "/models")) {
+            List<String> names = Site.each("name", site.list(kind));
+            assertThat(names).as(kind).isNotEmpty();
+            names.forEach(name -> versions.addAll(site.list(kind + "/" + name + "/versions")));
+        }
+        return versions;
+    }
+
+    private void startApart(Reopened site, String name, String... more) {
+        TestBroker rabbit = broker.get();
+        Stream<String> onTheBroker = Stream.of(
+                "--meerkat.bus=rabbit",
+                "--meerkat.site=" + name,
+                "--spring.rabbitmq.addresses=" + rabbit.address(),
+                "--spring.rabbitmq.username=" + rabbit.username(),
+                "--spring.rabbitmq.password=" + rabbit.password());
+        String[] settings = Stream.concat(onTheBroker, Stream.of(more)).toArray(String[]::new);
+        ALL.forEach(service -> site.start(List.of(service), folder.resolve(service.toString()), settings));
     }
 
     @Test

@@ -19,6 +19,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -85,14 +86,28 @@ final class Reopened implements Api, AutoCloseable {
 
     @Override
     public Response request(String method, String path, String body) {
-        URI uri =
-                URI.create("http://127.0.0.1:" + Launcher.port(contexts.get(Service.owning(path))) + "/api/v1" + path);
-        var request = HttpRequest.newBuilder(uri)
+        var request = HttpRequest.newBuilder(uriOf(Service.owning(path), path))
                 .timeout(Deployment.PATIENCE)
                 .method(method, HttpRequest.BodyPublishers.ofString(body));
         var answer = HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
                 .join();
         return new Response(answer.statusCode(), answer.headers(), answer.body());
+    }
+
+    /** Tries until the decider has heard that every service is ready. */
+    void backUp(Path file) {
+        var request = HttpRequest.newBuilder(uriOf(Service.DECIDER, "/backup"))
+                .timeout(Deployment.PATIENCE)
+                .build();
+        Api.eventually(() -> {
+            var answer = HTTP.send(request, HttpResponse.BodyHandlers.ofByteArray());
+            assertThat(answer.statusCode()).isEqualTo(200);
+            Files.write(file, answer.body());
+        });
+    }
+
+    private URI uriOf(Service service, String path) {
+        return URI.create("http://127.0.0.1:" + Launcher.port(contexts.get(service)) + "/api/v1" + path);
     }
 
     @Override
