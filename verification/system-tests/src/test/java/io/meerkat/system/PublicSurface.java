@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.service.testing.Response;
 import io.meerkat.system.deployment.Deployment;
+import io.meerkat.system.deployment.OneProcess;
 import io.meerkat.system.deployment.Service;
 import io.meerkat.system.deployment.Site;
 import java.io.IOException;
@@ -40,8 +41,9 @@ abstract class PublicSurface {
                             .json())
                     .containsEntry("status", "UP");
         }
+        String definitions = (deployment instanceof OneProcess ? "site" : service) + ".definitions";
         assertThat(deployment.get(service, "/actuator/prometheus").expect(200).text())
-                .contains("jvm_memory_used_bytes", "meerkat_follower_gaps_total{follower=\"" + service);
+                .contains("jvm_memory_used_bytes", "meerkat_follower_gaps_total{follower=\"" + definitions);
     }
 
     @ParameterizedTest
