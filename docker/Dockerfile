@@ -8,6 +8,10 @@ COPY --chown=10001:10001 data /data
 COPY shared /app
 COPY config /app/config
 
+# What the producer, the forwarder and standalone also have in common, which is mostly Hibernate.
+ARG JPA=no-jpa
+COPY ${JPA} /app
+
 ARG NAME
 COPY ${NAME}/dependencies /app
 COPY ${NAME}/application /app
