@@ -3,7 +3,6 @@ package io.meerkat.receiver.events;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.formats.input.InputGuess;
 import io.meerkat.formats.input.Payload;
-import io.meerkat.formats.text.Text;
 import io.meerkat.model.value.Json;
 import io.meerkat.web.Body;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -84,7 +83,7 @@ class GuessController {
     @PostMapping("/api/v1/inputs/guess")
     Guess guessInput(Body body) {
         Payload file = body.payload(null, 0);
-        return InputGuess.of(file.bytes(), body.limits().forReaders(), Text.charsetOf(file.contentType()))
+        return InputGuess.of(file.bytes(), body.limits().forReaders(), file.contentType())
                 .map(guess -> new Guess(
                         typed(guess.input()),
                         guess.columns(),

@@ -1,5 +1,6 @@
 package io.meerkat.formats.input;
 
+import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.value.Values;
 import java.text.Normalizer;
 import java.util.HashSet;
@@ -25,7 +26,7 @@ final class FieldsGuess {
      *
      * @param templates those of the source and the time, whose columns keep their names
      */
-    static Map<String, String> names(List<String> titles, String templates) {
+    static Map<String, String> names(List<String> titles, List<SampleColumn> columns, String templates) {
         Set<String> all = Set.copyOf(titles);
         Set<String> taken = new HashSet<>(BUILT_IN);
         taken.addAll(titles);
@@ -46,6 +47,17 @@ final class FieldsGuess {
                             taken.add(name);
                             fields.put(name, title);
                         });
+            }
+        }
+        // A rule cannot look into JSON that was sent as a string, so its values become fields.
+        for (SampleColumn column : columns) {
+            FieldPath path = FieldPath.parse(column.path());
+            String name = plain(String.valueOf(path.parts().get(path.parts().size() - 1)));
+            if (!all.contains(path.text())
+                    && all.contains(path.head())
+                    && PLAIN_NAME.matcher(name).matches()
+                    && taken.add(name)) {
+                fields.put(name, path.text());
             }
         }
         return fields;

@@ -3,7 +3,6 @@ package io.meerkat.formats.input;
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.model.value.Json;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +25,10 @@ public record InputGuess(
     /**
      * Empty if the file holds Meerkat's own events, and so needs no input. A file that no guess can read is refused.
      *
-     * @param encoding null unless the sender has stated one
+     * @param contentType the sender's, of which only the charset counts
      */
-    public static Optional<InputGuess> of(byte[] file, Limits limits, @Nullable Charset encoding) {
-        return new InputGuesser(file, limits, encoding).guess();
+    public static Optional<InputGuess> of(byte[] file, Limits limits, @Nullable String contentType) {
+        return new InputGuesser(file, limits, contentType).guess();
     }
 
     /** A whole input, with the doubts and the alternatives as comments. */

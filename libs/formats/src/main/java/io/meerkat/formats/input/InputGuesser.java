@@ -11,7 +11,7 @@ import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.InputDefinition.Format;
 import io.meerkat.model.event.Reading;
 import java.io.ByteArrayInputStream;
-import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 final class InputGuesser {
     private static final List<String> ORDER = List.of(
             "encoding",
-            "format",
-            "header",
             "records",
             "source",
             "time",
@@ -45,30 +43,37 @@ final class InputGuesser {
             "decimal",
             "missing",
             "fields");
+    private static final int DOCUMENTS = 20;
     private static final long CLOCK_CHANGE = Duration.ofHours(1).toMillis();
+
+    /** Naming a column by its position tells the reader that a table has no header. */
+    private static final Map<String, String> FIRST_COLUMN = Map.of("column1", "column1");
 
     private final byte[] file;
     private final Limits limits;
-    private final @Nullable Charset encoding;
+    private final @Nullable String contentType;
     private final List<Choice> choices = new ArrayList<>();
 
     /** Settings with which only the sample is read. */
     private final Map<String, Object> sampling = new HashMap<>(Map.of("missing", List.of("")));
 
     private String preamble = "";
+    private boolean untitled;
 
-    InputGuesser(byte[] file, Limits limits, @Nullable Charset encoding) {
+    InputGuesser(byte[] file, Limits limits, @Nullable String contentType) {
         this.file = file;
         this.limits = limits;
-        this.encoding = encoding;
+        this.contentType = contentType;
     }
 
     Optional<InputGuess> guess() {
         boolean isRecording = false;
-        if (encoding != null) {
-            choices.add(Choice.certain(Map.of("encoding", encoding.name())));
-        }
-        try (Text text = Text.open(new ByteArrayInputStream(file), limits, encoding)) {
+        try (Text text = Text.open(new ByteArrayInputStream(file), limits, null, contentType)) {
+            if (contentType != null
+                    && contentType.contains("charset")
+                    && !text.charset().equals(StandardCharsets.UTF_8)) {
+                choices.add(Choice.certain(Map.of("encoding", text.charset().name())));
+            }
             if (text.isBlank()) {
                 throw new BadInputException("the file is empty");
             }
@@ -82,7 +87,7 @@ final class InputGuesser {
                 isRecording = true;
                 sampling.put("source", "{topic}");
             } else {
-                TableHeader.find(text.head()).ifPresent(this::useHeader);
+                TableHeader.find(text.head()).ifPresentOrElse(this::useHeader, this::numberUntitledColumns);
             }
         }
         return Optional.of(judge(sample().withoutUnits(), isRecording));
@@ -90,7 +95,7 @@ final class InputGuesser {
 
     private boolean holdsOwnEvents() {
         try {
-            Sample.read(file, limits, null, 1);
+            FileSample.read(file, limits, null, 1);
             return true;
         } catch (BadInputException foreign) {
             return false;
@@ -100,10 +105,9 @@ final class InputGuesser {
     private void findRecords(boolean isXml) {
         // Until its records are known, a whole document is one event.
         var whole = new Limits(limits.longestText(), limits.nesting(), limits.inflatedBytes(), limits.memoryBytes());
-        Reading first = Sample.read(file, whole, input(List.of(settings(choices), sampling)), 1)
-                .readings()
-                .get(0);
-        choices.add(RecordsGuess.of(first.data().toMap(), isXml));
+        FileSample first = FileSample.read(file, whole, input(List.of(settings(choices), sampling)), DOCUMENTS);
+        choices.add(RecordsGuess.of(
+                first.readings().stream().map(reading -> reading.data().toMap()).toList(), isXml));
     }
 
     /** A table's reader takes as the header the line that has the columns which the input names. */
@@ -118,7 +122,24 @@ final class InputGuesser {
         sampling.put("fields", named);
     }
 
-    private Sample sample() {
+    /** A table whose first row is data is read by the positions of its columns. */
+    private void numberUntitledColumns() {
+        try {
+            if (FileSample.read(file, limits, input(List.of(settings(choices), sampling)), 1).titles().stream()
+                    .noneMatch(TableHeader::isData)) {
+                return;
+            }
+        } catch (BadInputException e) {
+            if (!e.problem().cause().contains("header row")
+                    && !e.problem().cause().contains("no rows")) {
+                return;
+            }
+        }
+        untitled = true;
+        sampling.put("fields", FIRST_COLUMN);
+    }
+
+    private FileSample sample() {
         try {
             return read(List.of(settings(choices), sampling));
         } catch (UnreadableException unclear) {
@@ -134,19 +155,19 @@ final class InputGuesser {
             choices.add(new Choice(
                     marks.get(0),
                     marks.subList(1, 2),
-                    List.of(unclear.getMessage().replaceFirst("; add 'decimal.*", ""))));
+                    List.of(unclear.problem().describe().replaceFirst("; add 'decimal.*", ""))));
             return read(List.of(settings(choices), sampling));
         }
     }
 
-    private static double magnitude(Sample sample) {
+    private static double magnitude(FileSample sample) {
         return sample.columns().stream()
                 .flatMap(SampleColumn::present)
                 .mapToDouble(value -> value instanceof Double number ? Math.abs(number) : 0)
                 .sum();
     }
 
-    private InputGuess judge(Sample sample, boolean isRecording) {
+    private InputGuess judge(FileSample sample, boolean isRecording) {
         List<SampleColumn> columns = sample.columns();
         int rows = sample.readings().size();
         if (columns.isEmpty()) {
@@ -186,10 +207,14 @@ final class InputGuesser {
         choices.add(time.choice());
 
         Map<String, Object> values = new HashMap<>(Map.of(
-                "missing", FieldsGuess.missing(rest),
+                "missing",
+                FieldsGuess.missing(rest),
                 "fields",
-                        FieldsGuess.names(
+                untitled && time.columns().isEmpty()
+                        ? FIRST_COLUMN
+                        : FieldsGuess.names(
                                 sample.titles(),
+                                rest,
                                 choices.stream()
                                         .map(choice -> choice.settings().values() + " " + choice.others())
                                         .collect(Collectors.joining()))));
@@ -199,9 +224,9 @@ final class InputGuesser {
     }
 
     /** Throws if the guess cannot read the sample, and otherwise adds what the reading shows to its doubts. */
-    private InputGuess checked(Sample sample) {
+    private InputGuess checked(FileSample sample) {
         Map<String, Object> input = settings(choices);
-        Sample check = read(List.of(input));
+        FileSample check = read(List.of(input));
         List<String> doubts = new ArrayList<>();
         List<Map<String, Object>> alternatives = new ArrayList<>();
         for (Choice choice : choices) {
@@ -230,7 +255,7 @@ final class InputGuesser {
     }
 
     /** Several devices that are taken for one show as times that repeat, or that run both ways. */
-    private static List<String> timeFaults(Sample sample) {
+    private static List<String> timeFaults(FileSample sample) {
         Map<String, List<Long>> bySource = new LinkedHashMap<>();
         for (Reading reading : sample.readings()) {
             if (reading.time() != null) {
@@ -255,8 +280,8 @@ final class InputGuesser {
         return List.of();
     }
 
-    private Sample read(List<Map<String, Object>> settings) {
-        return Sample.read(file, limits, input(settings), Integer.MAX_VALUE);
+    private FileSample read(List<Map<String, Object>> settings) {
+        return FileSample.read(file, limits, input(settings), Integer.MAX_VALUE);
     }
 
     private static Map<String, Object> settings(List<Choice> choices) {

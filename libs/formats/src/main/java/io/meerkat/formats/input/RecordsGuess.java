@@ -3,8 +3,10 @@ package io.meerkat.formats.input;
 import io.meerkat.formats.text.Errors;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,7 +33,9 @@ final class RecordsGuess {
 
     private RecordsGuess() {}
 
-    static Choice of(Map<String, @Nullable Object> document, boolean isXml) {
+    /** @param documents the first few of the file */
+    static Choice of(List<Map<String, @Nullable Object>> documents, boolean isXml) {
+        Map<String, @Nullable Object> document = documents.get(0);
         boolean timed = !isXml && hasKey(document, TimeGuess::isTimeTitle);
         List<Items> lists = lists(document, "")
                 .filter(list ->
@@ -42,7 +46,7 @@ final class RecordsGuess {
                         .reversed())
                 .toList();
         if (lists.isEmpty()) {
-            return Choice.NONE;
+            return isXml ? Choice.NONE : keyed(List.copyOf(documents), "").orElse(Choice.NONE);
         }
         Items best = lists.get(0);
         List<String> rivals = lists.stream()
@@ -62,6 +66,45 @@ final class RecordsGuess {
                     + " is taken as an event; remove records if the whole message is one");
         }
         return new Choice(Map.of("records", best.path()), List.of(), doubts);
+    }
+
+    /** Keys are names of devices if their objects repeat them, and may be if several objects have the same fields. */
+    private static Optional<Choice> keyed(List<Map<?, ?>> objects, String prefix) {
+        Map<String, List<Map<?, ?>>> members = new LinkedHashMap<>();
+        objects.forEach(object -> object.forEach((key, value) -> {
+            if (value instanceof Map<?, ?> member && !member.isEmpty()) {
+                members.computeIfAbsent(String.valueOf(key), unused -> new ArrayList<>())
+                        .add(member);
+            }
+        }));
+        Map<String, Object> settings = Map.of("records", prefix + "*");
+        if (!members.isEmpty()
+                && members.entrySet().stream()
+                        .allMatch(member -> member.getValue().get(0).containsValue(member.getKey()))) {
+            return Optional.of(Choice.certain(settings));
+        }
+        if (hasKey(objects.get(0), SourceGuess::isSourceTitle)) {
+            return Optional.empty();
+        }
+        if (members.size() > 1
+                && members.values().stream()
+                                .map(alike -> alike.get(0).keySet())
+                                .distinct()
+                                .count()
+                        == 1) {
+            return Optional.of(
+                    new Choice(
+                            settings,
+                            List.of(),
+                            List.of(
+                                    "the keys " + Errors.list(members.keySet())
+                                            + " are taken as devices; if they are parts of one device, remove records and name the source")));
+        }
+        return members.size() == 1
+                ? members.entrySet().stream()
+                        .findFirst()
+                        .flatMap(member -> keyed(member.getValue(), prefix + member.getKey() + "."))
+                : Optional.empty();
     }
 
     private static boolean hasKey(Map<?, ?> object, Predicate<String> title) {

@@ -25,7 +25,7 @@ final class SourceGuess {
     private static final Pattern DEVICE =
             Pattern.compile("(?:^| )" + THING + "(?: info| ids)?(?: ?" + LABEL + ")?$|^idelem$");
     private static final Pattern HARDWARE =
-            Pattern.compile("(?:^| )(?:serial|sn|s n|mac|imei|eui|passkey)(?: ?" + LABEL + ")?$");
+            Pattern.compile("(?:^| )(?:serial|sn|s n|mac|imei|eui)(?: ?" + LABEL + ")?$");
     private static final Pattern PLACE =
             Pattern.compile("(?:^| )(?:room|location|site|zone|tag|host|topic|channel|raum|standort)(?: ?" + LABEL
                     + ")?$|^(?:friendly )?name$");
@@ -94,7 +94,7 @@ final class SourceGuess {
         if (column.isNamed(NO_SOURCE)) {
             return 0;
         }
-        return column.isNamed(DEVICE)
+        return column.isNamed(DEVICE) || column.path().equals("_key")
                 ? 4
                 : column.isNamed(HARDWARE) ? 3 : column.isNamed(PLACE) ? 2 : column.isNamed(ID) ? 1 : 0;
     }
@@ -121,7 +121,8 @@ final class SourceGuess {
         List<String> doubts = new ArrayList<>();
 
         for (Division division : possible) {
-            if (division.column().isNamed(QUANTITY)
+            if (division.rank() == 0
+                    && division.column().isNamed(QUANTITY)
                     && !division.column().isNumeric()
                     && divides(division.column(), chosen)) {
                 chosen.add(division.column());

@@ -1,8 +1,10 @@
 package io.meerkat.formats.input;
 
 import io.meerkat.formats.Limits;
+import io.meerkat.model.BadInputException;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.Reading;
+import io.meerkat.model.value.Json;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param warnings those of the reader, or none if the file goes on past the sample
  */
-record Sample(List<Reading> readings, List<String> warnings) {
+record FileSample(List<Reading> readings, List<String> warnings) {
     private static final int MAX_READINGS = 20_000;
     private static final int MAX_VALUES = 200_000;
     private static final int MAX_COLUMNS = 200;
@@ -33,7 +35,7 @@ record Sample(List<Reading> readings, List<String> warnings) {
     }
 
     /** Bad rows are skipped, so that a footer does not prevent a guess. */
-    static Sample read(byte[] file, Limits limits, @Nullable InputDefinition input, int most) {
+    static FileSample read(byte[] file, Limits limits, @Nullable InputDefinition input, int most) {
         List<Reading> readings = new ArrayList<>();
         var values = new AtomicLong();
         try {
@@ -49,21 +51,21 @@ record Sample(List<Reading> readings, List<String> warnings) {
                             throw new Full();
                         }
                     });
-            return new Sample(readings, report.warnings());
+            return new FileSample(readings, report.warnings());
         } catch (Full enough) {
-            return new Sample(readings, List.of());
+            return new FileSample(readings, List.of());
         }
     }
 
     /** Without the rows of units that follow some headers, which only an input with a time passes over. */
-    Sample withoutUnits() {
+    FileSample withoutUnits() {
         List<Reading> rest = readings.stream()
                 .dropWhile(reading -> reading.time() == null
                         && reading.data().toMap().values().stream()
                                 .allMatch(value ->
                                         value == null || (value instanceof String text && !TableHeader.isData(text))))
                 .toList();
-        return rest.isEmpty() || readings.size() - rest.size() > 3 ? this : new Sample(rest, warnings);
+        return rest.isEmpty() || readings.size() - rest.size() > 3 ? this : new FileSample(rest, warnings);
     }
 
     /** The top-level fields that hold plain values. */
@@ -92,7 +94,8 @@ record Sample(List<Reading> readings, List<String> warnings) {
     }
 
     private static void flatten(Map<?, ?> object, String prefix, BiConsumer<String, Object> leaf) {
-        object.forEach((key, value) -> {
+        object.forEach((key, sent) -> {
+            Object value = unpacked(sent);
             String name = String.valueOf(key);
             boolean nested = !prefix.isEmpty() || value instanceof Map;
             String path = prefix + (nested && name.matches(".*[.\\[\\]].*") ? "`" + name + "`" : name);
@@ -102,6 +105,15 @@ record Sample(List<Reading> readings, List<String> warnings) {
                 leaf.accept(path, value);
             }
         });
+    }
+
+    /** An input's paths may lead into an object that was sent as a string. */
+    private static @Nullable Object unpacked(@Nullable Object value) {
+        try {
+            return value instanceof String text && text.startsWith("{") ? Json.parse(text) : value;
+        } catch (BadInputException plainText) {
+            return value;
+        }
     }
 
     private static boolean isPlain(@Nullable Object value) {
