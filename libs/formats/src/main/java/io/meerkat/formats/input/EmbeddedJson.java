@@ -20,6 +20,10 @@ final class EmbeddedJson {
         this.limits = limits;
     }
 
+    boolean hasPaths() {
+        return !paths.isEmpty();
+    }
+
     void add(FieldPath path) {
         if (path.parts().size() > 1) {
             paths.add(path);

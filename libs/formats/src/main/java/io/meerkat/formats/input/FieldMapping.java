@@ -114,7 +114,7 @@ final class FieldMapping {
             if (parts == null) {
                 return;
             }
-            parts = parts.unpacked(embedded, item.line());
+            parts = embedded.hasPaths() ? parts.unpacked(embedded, item.line()) : parts;
             notice(parts.sent());
             Map<String, @Nullable Object> data = data(parts);
             limits.check(data);

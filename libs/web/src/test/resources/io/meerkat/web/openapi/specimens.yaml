@@ -26,7 +26,7 @@
 - {kind: sink, name: amqp, amqp: *amqp}
 - {kind: sink, name: kafka, kafka: &kafka {url: "kafka://127.0.0.1:1", topic: t, username: u, password: "{secret.P}"}}
 - {kind: sink, name: jdbc, jdbc: {url: "jdbc:h2:./file", username: u}}
-- {kind: input, name: file, type: t, time: "{t}", fields: {x: y}, defaults: {x: 1}, valid: {x: {}}}
+- {kind: input, name: file, type: t, time: "{t}", fields: {x: y}, defaults: {x: 1}, set: {x: "{topic[1]}"}, valid: {x: {}}}
 - {kind: input, name: mqtt, type: t, from: {mqtt: &topic {url: "tcp://127.0.0.1:1", topic: t}}}
 - {kind: input, name: amqp, type: t, from: {amqp: {url: "amqp://127.0.0.1:1", exchange: e}}}
 - {kind: input, name: kafka, type: t, from: {kafka: *kafka}}
