@@ -90,7 +90,7 @@ final class CsvTable {
 
     private static void readTables(Text text, DecodeJob job, ReadingAssembler assembler, Consumer<Item> records) {
         InputDefinition input = job.input();
-        EnvelopeTemplates envelope = new EnvelopeTemplates(input, /* table= */ true).on(job.topic());
+        EnvelopeTemplates envelope = new EnvelopeTemplates(job, /* table= */ true).on(job.topic());
         Set<String> wanted = CsvColumns.wanted(input, envelope);
         CsvHeader header = CsvHeader.find(text, wanted);
         String preamble = text.head().substring(0, header.offset());

@@ -52,7 +52,7 @@ final class DecodePass {
         this.job = job;
         this.input = job.input();
         this.assembler = new ReadingAssembler(job, consumer);
-        this.envelope = new EnvelopeTemplates(input, /* table= */ false).on(job.topic());
+        this.envelope = new EnvelopeTemplates(job, /* table= */ false).on(job.topic());
         this.mapping = new FieldMapping(job, envelope, assembler);
         this.texts = new TextValues(input);
         this.selection = selection(input, envelope);

@@ -44,14 +44,15 @@ final class EnvelopeTemplates {
     private @Nullable Long arrived;
 
     /** @param table whether the rows are a table's, which all have a time, or messages, which may leave it out */
-    EnvelopeTemplates(InputDefinition input, boolean table) {
+    EnvelopeTemplates(DecodeJob job, boolean table) {
+        InputDefinition input = job.input();
         input.set()
                 .forEach((name, value) -> set.put(
                         name, value instanceof Template template ? pieces(template, Map.of()) : List.of(value)));
         this.type = pieces(input.type(), set);
         this.source = pieces(input.source(), set);
         this.time = pieces(input.time(), set);
-        this.times = new RowTimes(input.timeFormat(), input.locale(), /* unsetClocks= */ !table);
+        this.times = new RowTimes(input.timeFormat(), input.locale(), /* unsetClocks= */ !table, job.received());
         this.table = table;
     }
 

@@ -29,7 +29,11 @@ final class RowTimes {
 
     private @Nullable WrittenTime lastTime;
 
-    RowTimes(@Nullable TimeFormat format, @Nullable Locale locale, boolean unsetClocks) {
+    /** The time of the last row, or before the first row that of the data's arrival, if known. */
+    private long expectedMillis;
+
+    RowTimes(@Nullable TimeFormat format, @Nullable Locale locale, boolean unsetClocks, @Nullable Long received) {
+        this.expectedMillis = received == null ? 0 : received;
         this.parser = new TimeParser(format, locale, unsetClocks);
         this.locale = locale;
         this.format = format;
@@ -37,9 +41,12 @@ final class RowTimes {
 
     /** A {@link WrittenTime} or a {@link AmbiguousValue}. */
     Object read(String text, long line) {
-        WrittenTime time = text.equals(lastText) ? lastTime : parser.parse(text);
+        WrittenTime time = text.equals(lastText) ? lastTime : parser.parse(text, expectedMillis);
         lastText = text;
         lastTime = time;
+        if (time instanceof WrittenTime.Exact exact) {
+            expectedMillis = exact.millis();
+        }
         if (time == null) {
             throw new BadInputException("time", Errors.quote(text) + " is not a time" + advice(text));
         }

@@ -62,6 +62,14 @@ public final class TimeParser {
 
     /** Null if the text is no time. */
     public @Nullable WrittenTime parse(String written) {
+        return parse(written, 0);
+    }
+
+    /**
+     * As {@link #parse(String)}. From 2033 on, seconds since 1970 can spell a date, so a number that lies within a year of
+     * {@code expectedMillis} is taken for seconds.
+     */
+    public @Nullable WrittenTime parse(String written, long expectedMillis) {
         String text = written.strip();
         if (pattern != null) {
             WrittenTime time = byPattern(text, localPattern != null ? localPattern : pattern);
@@ -72,7 +80,7 @@ public final class TimeParser {
             return time;
         }
         if (text.indexOf(':') < 0 && NUMBER.matcher(text).matches()) {
-            return byNumber(text);
+            return byNumber(text, expectedMillis);
         }
         return words == null
                 ? scan(text)
@@ -110,7 +118,7 @@ public final class TimeParser {
         }
     }
 
-    private @Nullable WrittenTime byNumber(String text) {
+    private @Nullable WrittenTime byNumber(String text, long expectedMillis) {
         BigDecimal number = new BigDecimal(text.replace(',', '.'));
         if (convention == Convention.SPREADSHEET) {
             // Spreadsheets print too few digits for the milliseconds to mean anything.
@@ -123,7 +131,8 @@ public final class TimeParser {
             return exact(convention == Convention.EPOCH_SECONDS ? number.movePointRight(3) : number);
         }
         // Seconds and milliseconds between 2001 and 2033 look like this, and are spared the patterns below.
-        boolean usualCount = text.charAt(0) == '1' && (text.length() == 10 || text.length() == 13);
+        boolean usualCount = (text.charAt(0) == '1' && (text.length() == 10 || text.length() == 13))
+                || Math.abs(number.doubleValue() * 1000 - expectedMillis) < 365.0 * TimeScanner.DAY;
         if (!usualCount && COMPACT.matcher(text).matches()) {
             String clock = text.length() == 10 ? text.substring(8) + "00" : text.substring(8);
             String fraction = clock.length() > 6 ? clock.substring(0, 6) + "." + clock.substring(6) : clock;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.model.Times;
+import io.meerkat.model.event.Reading;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -22,6 +23,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InputTimesTest {
+    @Test
+    void secondsSince1970AreNotTakenForTheDateThatTheySpell() {
+        List<Reading> posted = new ArrayList<>();
+        var post = new Payload("t;v\n2026010501;1".getBytes(UTF_8), null, null, Times.parse("2034-03-15T05:00:00Z"));
+        new InputDecoder(Decoded.input("time: '{t}'")).decode(post, posted::add);
+
+        assertThat(posted).map(Reading::time).containsExactly(2_026_010_501_000L);
+        assertThat(times("", "2026010441", "2026010501"))
+                .containsExactly("2034-03-15T04:40:41Z", "2034-03-15T04:41:41Z");
+    }
+
     private static List<String> times(String settings, String... cells) {
         return Decoded.of("time: '{t}', " + settings, "t;v\n" + String.join(";1\n", cells) + ";1")
                 .times();
