@@ -7,10 +7,12 @@ import io.meerkat.model.BadInputException;
 import io.meerkat.model.Problem;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.event.FieldPath;
+import io.meerkat.model.value.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -25,6 +27,19 @@ final class CsvTable {
     /** How many rows are looked at to tell whether the header leaves out a column of row numbers. */
     private static final int SAMPLE = 20;
 
+    private static final Set<String> TOTALS = Set.of(
+            "total",
+            "totals",
+            "grand total",
+            "subtotal",
+            "sum",
+            "summe",
+            "gesamt",
+            "totale",
+            "totaal",
+            "somme",
+            "suma");
+
     private final ReadingAssembler assembler;
     private final EnvelopeTemplates envelope;
     private final CsvHeader header;
@@ -36,7 +51,8 @@ final class CsvTable {
     /** A row may stop after the last column that has a name. */
     private final int leastWidth;
 
-    private boolean started;
+    /** The last row that was read. */
+    private String @Nullable [] previous;
 
     private CsvTable(
             InputDefinition input,
@@ -201,7 +217,10 @@ final class CsvTable {
         }
         DraftReading draft;
         try {
-            if (!started && isUnits(row.cells())) {
+            if (previous != null && isTotals(row.cells(), previous)) {
+                throw new BadInputException("this row holds totals, and its time is a sum of the others; delete it");
+            }
+            if (previous == null && isUnits(row.cells())) {
                 assembler.warn(
                         "line " + row.line() + " has no time and no number, and was passed over as part of the header");
                 return;
@@ -211,7 +230,7 @@ final class CsvTable {
             assembler.refuse(Errors.atLine(e, row.line()));
             return;
         }
-        started = true;
+        previous = row.cells();
         assembler.add(draft);
     }
 
@@ -271,5 +290,16 @@ final class CsvTable {
                         .mapToInt(columns::of)
                         .allMatch(column ->
                                 column < cells.length && cells[column].chars().noneMatch(Character::isDigit));
+    }
+
+    /** A meter may be named "total" too, so the row's time must also be a count since 1970 that can only be a sum. */
+    private boolean isTotals(String[] cells, String[] before) {
+        if (envelope.timeFields().isEmpty() || !TOTALS.contains(cells[0].toLowerCase(Locale.ROOT))) {
+            return false;
+        }
+        int column = columns.of(envelope.timeFields().iterator().next());
+        String time = column < cells.length ? cells[column] : "";
+        double last = column < before.length ? Values.toNumber(before[column]) : Double.NaN;
+        return last > 1e9 && Values.toNumber(time) > 1.5 * last;
     }
 }

@@ -34,6 +34,16 @@ class InputTimesTest {
                 .containsExactly("2034-03-15T04:40:41Z", "2034-03-15T04:41:41Z");
     }
 
+    @Test
+    void aRowOfTotalsIsNoReadingButAMeterOfThatNameIs() {
+        String input = "time: '{t}', source: '{meter}'";
+        String table = "meter,t,kwh\na,1767607200,1\ntotal,1767607260,3\n";
+
+        assertThat(Decoded.of(input, table).readings()).map(Reading::source).containsExactly("a", "total");
+        assertThatThrownBy(() -> Decoded.of(input, table + "Total,3535214460,4"))
+                .hasMessageContainingAll("line 4", "holds totals");
+    }
+
     private static List<String> times(String settings, String... cells) {
         return Decoded.of("time: '{t}', " + settings, "t;v\n" + String.join(";1\n", cells) + ";1")
                 .times();
