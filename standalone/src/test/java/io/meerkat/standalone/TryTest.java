@@ -33,6 +33,29 @@ class TryTest {
     }
 
     @Test
+    void aFileWithNoInputGetsAGuessThatReadsIt() {
+        Path rows = write(
+                dir,
+                "export.csv",
+                "No,Probe,Date,Time,Temp\n1,a,2026-01-25,10:00,4\n2,b,2026-01-25,10:00,5\n3,a,2026-01-25,10:05,6\n4,b,2026-01-25,10:05,7\n");
+        Path rule = write(dir, "rule.yaml", "{kind: rule, name: high, type: reading, when: Temp > 5}");
+
+        Call alone = meerkat("try", rows);
+        assertThat(alone.code()).isNotZero();
+        assertThat(meerkat("backtest", "-f", rule, rows).err()).contains("kind: input");
+
+        Path guess = write(dir, "guess.yaml", alone.err().substring(alone.err().indexOf("kind: input")));
+        assertThat(meerkat("try", "-f", guess, "--json", rows).json())
+                .map(event ->
+                        event.get("source").text() + " " + event.get("time").text())
+                .containsExactly(
+                        "a 2026-01-25T10:00:00Z",
+                        "b 2026-01-25T10:00:00Z",
+                        "a 2026-01-25T10:05:00Z",
+                        "b 2026-01-25T10:05:00Z");
+    }
+
+    @Test
     void aBadRowStopsACommandUnlessItIsToBeSkipped() {
         Path definitions = write(dir, "in.yaml", DEFINITIONS);
         Path rows = write(dir, "rows.csv", "id;at;v\na;2026-01-05 10:00;1,5\na;soon;2\nb;2026-01-05 10:01;9\n");

@@ -25,7 +25,6 @@ public final class FileOptions {
     @Option(
             names = {"-f", "--definitions"},
             paramLabel = "DEFS",
-            required = true,
             description = DefinitionPaths.HELP)
     private List<Path> definitionPaths = new ArrayList<>();
 
@@ -71,10 +70,10 @@ public final class FileOptions {
     /** Tells the operands that belong to {@code -f} from the files of events, and reads the former. */
     public static Resolved resolve(
             List<Path> definitionPaths, List<Path> operands, Function<List<Definition>, DataFiles> readers) {
-        int leading = DefinitionPaths.leadingIn(operands);
+        int leading = definitionPaths.isEmpty() ? 0 : DefinitionPaths.leadingIn(operands);
         List<Path> paths = new ArrayList<>(definitionPaths);
         paths.addAll(operands.subList(0, leading));
-        List<Definition> definitions = DefinitionPaths.read(paths);
+        List<Definition> definitions = paths.isEmpty() ? List.of() : DefinitionPaths.read(paths);
         if (leading == operands.size()) {
             throw new BadInputException("name a FILE of events; " + operands.get(leading - 1) + " is not one");
         }

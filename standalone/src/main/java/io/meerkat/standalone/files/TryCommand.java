@@ -40,6 +40,7 @@ import picocli.CommandLine.Option;
         name = "try",
         description = "Show the events that an input makes of a file or of one message. No rule runs.",
         footer = {
+            "  meerkat try export.csv",
             "  meerkat try -f examples/inputs/tasmota.yaml recording.txt",
             "  meerkat try -f examples/inputs/shelly-gen1.yaml --topic shellies/cellar/sensor/temperature -"
         })

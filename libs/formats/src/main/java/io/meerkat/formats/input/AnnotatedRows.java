@@ -15,8 +15,9 @@ final class AnnotatedRows implements Supplier<CsvRows.@Nullable Row> {
     AnnotatedRows(String preamble, char delimiter, Supplier<CsvRows.@Nullable Row> rows) {
         this.rows = rows;
         preamble.lines()
+                .map(line -> line.replace("\"", "").strip())
                 .filter(line -> line.startsWith("#default"))
-                .forEach(line -> defaults = line.split(Pattern.quote(String.valueOf(delimiter)), -1));
+                .forEach(line -> defaults = line.split(" *" + Pattern.quote(String.valueOf(delimiter)) + " *", -1));
     }
 
     static boolean isHeader(List<String> cells) {

@@ -61,7 +61,7 @@ class TableLayoutsTest {
         Decoded decoded = Decoded.of("source: s", """
     #group,false,false,false,true,true
     #datatype,string,long,double,string,string
-    #default,mean,,,,
+    "#default", "mean",,,,
     ,result,table,_value,bed,
     ,,0,3.5,a,
 
