@@ -180,6 +180,12 @@ final class DecodePass {
                 .limit(SAMPLE_LINES)
                 .map(String::trim)
                 .toList();
+        // Several titles with no '=' are a table's header, whatever the cells below them hold.
+        if (!lines.isEmpty()
+                && lines.get(0).indexOf('=') < 0
+                && !ONE_CELL.matcher(lines.get(0)).matches()) {
+            return null;
+        }
         // The first line may be cut off, as by tail.
         Format format = lines.stream()
                 .limit(lines.size() > 2 ? 2 : 1)

@@ -20,7 +20,6 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
@@ -75,17 +74,17 @@ public final class EventFiles {
         // A pipe cannot be opened again, so the start is kept for a guess until the first event has been read.
         var kept = new BufferedInputStream(in);
         kept.mark(limits.longestText());
-        var started = new AtomicBoolean();
+        boolean[] started = {false};
         try {
             return readAsStated(kept, limits, null, options, reading -> {
-                if (!started.getPlain()) {
-                    started.setPlain(true);
+                if (!started[0]) {
+                    started[0] = true;
                     kept.mark(0);
                 }
                 consumer.accept(reading);
             });
         } catch (BadInputException e) {
-            throw started.getPlain() || e instanceof LimitExceededException ? e : withGuess(e, kept, limits);
+            throw started[0] || e instanceof LimitExceededException ? e : withGuess(e, kept, limits);
         }
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TableLayoutsTest {
     @ParameterizedTest
@@ -54,6 +55,16 @@ class TableLayoutsTest {
     void aShortRowIsRefusedIfItsCellsDoNotStandUnderTheirTitles() {
         assertThatThrownBy(() -> Decoded.of("source: s", "a b c\n1 2 3\n1 2 3\n1 3\n"))
                 .hasMessageContaining("line 4: expected 3 cells");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pump mode=auto", "mode=auto", "a=1&b=2"})
+    void cellsThatLookLikePairsLeaveATableATable(String note) {
+        String row = note + ";4\n";
+
+        assertThat(Decoded.of("source: s", "note;v\n" + row.repeat(4)).values("note"))
+                .hasSize(4)
+                .containsOnly("'" + note + "'");
     }
 
     @Test
