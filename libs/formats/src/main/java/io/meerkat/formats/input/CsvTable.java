@@ -294,7 +294,10 @@ final class CsvTable {
 
     /** A meter may be named "total" too, so the row's time must also be a count since 1970 that can only be a sum. */
     private boolean isTotals(String[] cells, String[] before) {
-        if (envelope.timeFields().isEmpty() || !TOTALS.contains(cells[0].toLowerCase(Locale.ROOT))) {
+        if (cells[0].isEmpty()
+                || !Character.isLetter(cells[0].charAt(0))
+                || !TOTALS.contains(cells[0].toLowerCase(Locale.ROOT))
+                || envelope.timeFields().isEmpty()) {
             return false;
         }
         int column = columns.of(envelope.timeFields().iterator().next());
