@@ -1,5 +1,7 @@
 package io.meerkat.standalone.files;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.Definition;
@@ -13,8 +15,11 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The arguments that the commands which read files of events share. */
 public final class FileOptions {
@@ -40,6 +45,9 @@ public final class FileOptions {
     @Option(names = "--skip-bad-rows", description = SKIP_HELP)
     private boolean skipBadRows;
 
+    @Spec(Spec.Target.MIXEE)
+    private @Nullable CommandSpec command;
+
     @Mixin
     private OutputFormat.Options format = new OutputFormat.Options();
 
@@ -58,6 +66,15 @@ public final class FileOptions {
     }
 
     Resolved resolve(Terminal terminal) {
+        if (definitionPaths.isEmpty()) {
+            throw new ParameterException(
+                    requireNonNull(command).commandLine(), "Missing required option: '--definitions=DEFS'");
+        }
+        return resolveWithOptionalDefinitions(terminal);
+    }
+
+    /** With no definitions, a file that needs an input gets a guess at one. */
+    Resolved resolveWithOptionalDefinitions(Terminal terminal) {
         if (noInput && input != null) {
             throw new BadInputException("--input", "cannot be combined with --no-input");
         }

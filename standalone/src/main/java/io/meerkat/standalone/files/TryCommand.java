@@ -84,7 +84,7 @@ public final class TryCommand implements Runnable {
         if (most < 0) {
             throw new BadInputException("--limit", "expected 0 or more, found " + most);
         }
-        FileOptions.Resolved resolved = options.resolve(terminal);
+        FileOptions.Resolved resolved = options.resolveWithOptionalDefinitions(terminal);
         // Nothing is shown until all has been read, so that a bad row leaves no half result.
         try (var shown = new Spill()) {
             resolved.files()
