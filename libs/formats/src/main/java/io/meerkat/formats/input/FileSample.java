@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ record FileSample(List<Reading> readings, List<String> warnings) {
     /** Bad rows are skipped, so that a footer does not prevent a guess. */
     static FileSample read(byte[] file, Limits limits, @Nullable InputDefinition input, int most) {
         List<Reading> readings = new ArrayList<>();
-        var values = new AtomicLong();
+        long[] values = {0};
         try {
             InputReport report = EventFiles.readAsStated(
                     new ByteArrayInputStream(file),
@@ -46,8 +45,8 @@ record FileSample(List<Reading> readings, List<String> warnings) {
                     new EventFiles.Options(/* skipBadRows= */ input != null, /* needsTimes= */ false, bytes -> {}),
                     reading -> {
                         readings.add(reading);
-                        if (readings.size() >= Math.min(most, MAX_READINGS)
-                                || values.addAndGet(reading.data().names().size()) > MAX_VALUES) {
+                        values[0] += reading.data().names().size();
+                        if (readings.size() >= Math.min(most, MAX_READINGS) || values[0] > MAX_VALUES) {
                             throw new Full();
                         }
                     });
