@@ -9,6 +9,7 @@ import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
@@ -20,6 +21,8 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** A composite event as a row of its table. Names are quoted and values are bound, so neither is ever read as SQL. */
 public final class TableRow {
@@ -98,9 +101,8 @@ public final class TableRow {
             update(connection, "merge into " + into + " key (" + quote("id") + ")" + values);
             return;
         }
-        // Naming the conflict's column takes the right to read it, so that is done only after a conflict. It fails if
-        // the
-        // conflict was with another of the table's constraints, and the row is no repeat.
+        // Naming the conflict's column takes the right to read it, so that is done only after a conflict.
+        // It fails if the conflict was with another of the table's constraints, and the row is no repeat.
         if (update(connection, "insert into " + into + values + " on conflict do nothing") == 0) {
             try {
                 update(connection, "insert into " + into + values + " on conflict (id) do nothing");
@@ -108,6 +110,36 @@ public final class TableRow {
                 if (!CANNOT_ASK_FOR_ID.contains(JdbcCaller.stateOf(e))) {
                     throw e;
                 }
+                insertUnlessRepeat(connection, "insert into " + into + values);
+            }
+        }
+    }
+
+    /** A plain insert fails with the name of the index that it breaks, and any user may look up that index's columns. */
+    private void insertUnlessRepeat(Connection connection, String insert) throws SQLException {
+        try {
+            update(connection, insert);
+        } catch (PSQLException e) {
+            ServerErrorMessage error = e.getServerErrorMessage();
+            if (error == null || !"23505".equals(e.getSQLState()) || !indexHasId(connection, error)) {
+                throw e;
+            }
+        }
+    }
+
+    private boolean indexHasId(Connection connection, ServerErrorMessage conflict) throws SQLException {
+        String sql = """
+        select 1 from pg_class c
+            join pg_namespace n on n.oid = c.relnamespace
+            join pg_attribute a on a.attrelid = c.oid
+        where n.nspname = ? and c.relname = ? and a.attname = 'id'
+        """;
+        try (PreparedStatement query = connection.prepareStatement(sql)) {
+            query.setQueryTimeout(seconds());
+            query.setString(1, conflict.getSchema());
+            query.setString(2, conflict.getConstraint());
+            try (ResultSet found = query.executeQuery()) {
+                return found.next();
             }
         }
     }

@@ -164,6 +164,11 @@ class JdbcCallerTest extends CallFixture {
         succeed("table", "guarded", "username", "clerk");
 
         assertThat(query("select id from guarded order by id")).containsExactly("c1", "c2");
+
+        execute("delete from guarded where id = 'c1'; alter table guarded add unique (rule_key)");
+        succeed("table", "guarded", "username", "clerk");
+        event = composite("c3", "dry", "7");
+        assertThat(call("table", "guarded", "username", "clerk").reason()).contains("23505");
     }
 
     @Test
