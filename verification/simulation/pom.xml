@@ -12,13 +12,6 @@
   <artifactId>simulation</artifactId>
 
   <dependencies>
-    <!-- Brings in the services. In a parallel build, it also keeps their tests from running beside this one. -->
-    <dependency>
-      <groupId>io.meerkat</groupId>
-      <artifactId>standalone</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>receiver-service</artifactId>

@@ -18,7 +18,7 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- In a parallel build, the simulation has the machine to itself before these begin. -->
+    <!-- In a parallel build, the simulation ends before these begin, so that their processes have the machine to themselves. -->
     <dependency>
       <groupId>io.meerkat</groupId>
       <artifactId>simulation</artifactId>
