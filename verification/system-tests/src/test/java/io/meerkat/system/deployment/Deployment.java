@@ -37,6 +37,7 @@ public abstract class Deployment implements AutoCloseable {
 
     final Path folder;
     final List<Instance> instances = new CopyOnWriteArrayList<>();
+    Release release = Release.THIS;
     private Duration saveEvery = OFTEN;
     private boolean started;
     private boolean shipped;
@@ -60,6 +61,12 @@ public abstract class Deployment implements AutoCloseable {
             throw new IllegalStateException(jar + " is missing. Run ./meerkat verify, which packages it first.");
         }
         return jar;
+    }
+
+    /** Has {@link #startAsShipped} take the jars and the flags from there. */
+    public Deployment from(Release other) {
+        release = other;
+        return this;
     }
 
     /** Launches every service, on the data that it had. The first time is from the jars as they are shipped. */
@@ -198,8 +205,9 @@ public abstract class Deployment implements AutoCloseable {
             command.addAll(
                     flagless
                             ? List.of()
-                            : Shipped.flags(instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
-            variables.putAll(Shipped.VARIABLES);
+                            : Shipped.flags(
+                                    release, instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
+            variables.putAll(Shipped.variables(release));
         } else {
             command.addAll(JavaProcess.SMALL);
             command.add("-Dmeerkat.decider.snapshot-every=" + saveEvery);

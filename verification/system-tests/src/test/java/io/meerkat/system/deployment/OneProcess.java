@@ -14,7 +14,6 @@ public final class OneProcess extends Deployment {
 
     private final Instance up = new Instance("up", folder.resolve("data"), Service.values());
     private final List<String> arguments;
-    private Path jar = Unpacked.JAR;
 
     public OneProcess() {
         this("up");
@@ -26,22 +25,16 @@ public final class OneProcess extends Deployment {
         instances.add(up);
     }
 
-    /** Has it run another jar, such as an earlier release's. */
-    public OneProcess from(Path other) {
-        jar = other.toAbsolutePath();
-        return this;
-    }
-
     @Override
     void launchAll(boolean firstTime) {
         if (!up.isRunning()) {
-            launch(up, firstTime ? List.of("-jar", copy().toString()) : programOf(jar), arguments, Map.of());
+            launch(up, firstTime ? List.of("-jar", copy().toString()) : programOf(release.jar()), arguments, Map.of());
         }
     }
 
     private Path copy() {
         try {
-            return Files.copy(packaged(jar), folder.resolve("meerkat.jar"));
+            return Files.copy(packaged(release.jar()), folder.resolve("meerkat.jar"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -61,7 +61,7 @@ public final class Replicas extends Deployment {
 
     private void launchPackaged(Service... services) {
         for (Service service : services) {
-            launch(add(service), List.of("-jar", packaged(service.jar()).toString()), Map.of());
+            launch(add(service), List.of("-jar", packaged(release.jar(service)).toString()), Map.of());
         }
     }
 
@@ -104,7 +104,7 @@ public final class Replicas extends Deployment {
     private List<String> programOf(Instance instance) {
         Service service =
                 Stream.of(Service.values()).filter(instance::serves).findFirst().orElseThrow();
-        return programOf(service.jar());
+        return programOf(release.jar(service));
     }
 
     private void launch(Instance instance, List<String> program, Map<String, String> environment) {

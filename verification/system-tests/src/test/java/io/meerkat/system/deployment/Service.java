@@ -1,6 +1,5 @@
 package io.meerkat.system.deployment;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -41,10 +40,6 @@ public enum Service {
 
     public List<String> resources() {
         return resources;
-    }
-
-    Path jar() {
-        return Deployment.PROJECT.resolve("%1$s-service/target/%1$s-service.jar".formatted(this));
     }
 
     @Override

@@ -10,26 +10,27 @@ import java.util.regex.Pattern;
 
 /** The JVM flags of the images, read from where they are set. */
 final class Shipped {
-    static final Map<String, String> VARIABLES =
-            Map.of("MALLOC_ARENA_MAX", find("docker/Dockerfile", "MALLOC_ARENA_MAX=(\\d+)"));
-
     private Shipped() {}
 
+    static Map<String, String> variables(Release release) {
+        return Map.of("MALLOC_ARENA_MAX", find(release, "docker/Dockerfile", "MALLOC_ARENA_MAX=(\\d+)"));
+    }
+
     /** A runtime older than the images' passes over those that it lacks. */
-    static List<String> flags(boolean standalone) {
+    static List<String> flags(Release release, boolean standalone) {
         List<String> flags = new ArrayList<>(List.of("-XX:+IgnoreUnrecognizedVMOptions"));
-        flags.addAll(
-                List.of(find("docker/Dockerfile", "JAVA_TOOL_OPTIONS=\"(.*)\"").split(" ")));
+        flags.addAll(List.of(
+                find(release, "docker/Dockerfile", "JAVA_TOOL_OPTIONS=\"(.*)\"").split(" ")));
         if (standalone) {
-            flags.add(find("k8s/one-pi/standalone.yaml", "(-Xmx\\w+)"));
+            flags.add(find(release, "k8s/one-pi/standalone.yaml", "(-Xmx\\w+)"));
         }
         return flags;
     }
 
-    private static String find(String file, String pattern) {
+    private static String find(Release release, String file, String pattern) {
         try {
             return Pattern.compile(pattern)
-                    .matcher(Files.readString(Deployment.PROJECT.resolve(file)))
+                    .matcher(Files.readString(release.checkout().resolve(file)))
                     .results()
                     .findFirst()
                     .orElseThrow()

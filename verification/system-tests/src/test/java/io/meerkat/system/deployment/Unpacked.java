@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * starts one in a third of the time that its own jar takes.
  */
 final class Unpacked {
-    static final Path JAR = Deployment.PROJECT.resolve("standalone/target/meerkat.jar");
+    static final Path JAR = Release.THIS.jar();
 
     private static final Path FOLDER = Deployment.FOLDERS.resolve("unpacked");
     private static final Path ARCHIVE = FOLDER.resolve("classes.jsa");
@@ -51,7 +51,7 @@ final class Unpacked {
                     "-Dspring.context.exit=onRefresh",
                     "-cp",
                     CLASSES,
-                    mainClassOf(Service.DECIDER.jar()),
+                    mainClassOf(Release.THIS.jar(Service.DECIDER)),
                     "--server.port=0",
                     "--meerkat.bus=embedded",
                     "--meerkat.data-dir=data");

@@ -2,10 +2,9 @@ package io.meerkat.system.load;
 
 import static java.util.stream.Collectors.joining;
 
-import io.meerkat.system.deployment.OneProcess;
+import io.meerkat.system.deployment.Release;
 import io.meerkat.system.deployment.Service;
 import io.meerkat.system.deployment.Site;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -27,19 +26,12 @@ final class IntakeCost {
 
     private final List<String> batches = Stream.generate(this::batch).limit(50).toList();
 
-    /** The property {@code meerkat.bench.beside} names another release's jar, to be measured in the same run. */
     void run() {
-        Report.table("Jar", "CPU for an event, ns");
-        Report.row("This one", nanosAnEvent(new OneProcess("bench/intake")));
-        String other = System.getProperty("meerkat.bench.beside");
-        if (other != null) {
-            Report.row(other, nanosAnEvent(new OneProcess("bench/intake-beside").from(Path.of(other))));
-        }
+        SideBySide.report("CPU for an event posted to `up` in batches, ns", this::nanosAnEvent);
     }
 
-    private double nanosAnEvent(OneProcess up) {
-        try (var site = new Site(up)) {
-            up.startAsLaunched();
+    private double nanosAnEvent(Release release) {
+        try (Site site = Sites.launched(release, "intake")) {
             for (int i = 0; i < CONDITIONS; i++) {
                 site.create(
                         "/rules/hot-" + i, "{type: temperature, when: celsius > %s, for: 10s}".formatted(30 + i / 5.0));

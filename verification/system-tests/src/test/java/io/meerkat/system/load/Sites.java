@@ -3,6 +3,7 @@ package io.meerkat.system.load;
 import io.meerkat.bus.testing.PrivateBroker;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.OneProcess;
+import io.meerkat.system.deployment.Release;
 import io.meerkat.system.deployment.Replicas;
 import io.meerkat.system.deployment.Site;
 import java.util.function.Consumer;
@@ -12,7 +13,11 @@ final class Sites {
     private Sites() {}
 
     static Site fiveServices(String name, String... settings) {
-        return start(new Replicas("bench/" + name, PrivateBroker::single, settings));
+        return fiveServices(Release.THIS, name, settings);
+    }
+
+    static Site fiveServices(Release release, String name, String... settings) {
+        return start(new Replicas("bench/" + release.folder(name), PrivateBroker::single, settings).from(release));
     }
 
     static Site standalone(String name, String... settings) {
@@ -21,7 +26,13 @@ final class Sites {
 
     /** With Java's own choice of compiler and collector, as the launcher starts {@code up}. */
     static Site launched(String name) {
-        return start(new OneProcess("bench/" + name + "-launched"), Deployment::startAsLaunched);
+        return launched(Release.THIS, name);
+    }
+
+    static Site launched(Release release, String name) {
+        return start(
+                new OneProcess("bench/" + release.folder(name) + "-launched").from(release),
+                Deployment::startAsLaunched);
     }
 
     private static Site start(Deployment deployment) {
