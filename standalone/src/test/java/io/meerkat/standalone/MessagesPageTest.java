@@ -82,6 +82,35 @@ class MessagesPageTest {
         }
     }
 
+    @Test
+    void aRouteTellsOfAnAlarmThatLacksAColumnButGuessesNoAddress() throws Exception {
+        try (var pager = new Target()) {
+            site.apply("""
+                    {kind: action, name: lacking-text, http: {url: "PAGER/text?at={aisle}", body: {text: "{aisle}: {message}"}}}
+                    ---
+                    {kind: action, name: lacking-path, http: {url: "PAGER/path/{aisle}"}}
+                    ---
+                    {kind: action, name: lacking-mail, email: {url: "smtp://127.0.0.1:1", from: a@example.org, to: "{aisle}@example.org"}}
+                    ---
+                    {kind: rule, name: lacking, type: lacking, when: has(note), message: "{source}: {note}", actions: [lacking-text]}
+                    ---
+                    {kind: route, name: lacking, rules: [lacking], wait: 0s, steps: [lacking-text, lacking-path, lacking-mail]}
+                    """.replace("PAGER", pager.url("")));
+
+            site.send(reading("lacking", "stray", "warm"));
+
+            CallFixture.until(() -> !pager.received("/text").isEmpty());
+            assertThat(site.awaitList(2, "executions", "--route", "lacking", "--status", "failed"))
+                    .extracting(run -> run.get("action").text())
+                    .containsExactlyInAnyOrder("lacking-path", "lacking-mail");
+            // A rule's own action may switch equipment, so it is never sent with a value missing.
+            site.awaitList(1, "executions", "--rule", "lacking", "--status", "failed");
+            assertThat(pager.received("/"))
+                    .extracting(request -> request.field("text"))
+                    .containsExactly("unknown: stray: warm");
+        }
+    }
+
     private static String reading(String type, String source, String note) {
         return Json.write(Map.of("type", type, "source", source, "note", note)) + "\n";
     }

@@ -98,7 +98,7 @@ record MessageWriter(RoutePlan plan, AlarmGroup group, long at) {
                         alone ? list : title + (count == 1 ? ": " : ":\n") + list,
                         Fields.of(data),
                         Map.of(),
-                        Map.of("fields", List.of(fields)),
+                        Map.of(CompositeEvent.ROUTE_STEP, List.of(fields)),
                         first.isMatch() ? null : first.id(),
                         null,
                         Map.of(),

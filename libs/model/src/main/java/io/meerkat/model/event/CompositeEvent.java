@@ -50,6 +50,9 @@ public record CompositeEvent(
         @Nullable String inhibitedBy) {
     public static final String TYPE_PREFIX = "rule.";
 
+    /** The one step of a route's message. Its event has the message's own id, and the fields of the alarms. */
+    public static final String ROUTE_STEP = "fields";
+
     /**
      * The properties of the JSON form, in order. Each has its own function, so that a placeholder computes only the one
      * that it names.
@@ -176,6 +179,11 @@ public record CompositeEvent(
      */
     public @Nullable Object lookUp(FieldPath path) {
         return path.read(this::visible);
+    }
+
+    /** Whether a route has written it. A rule's id is a hash of its events' ids, so it is never one of them. */
+    public boolean isRouteMessage() {
+        return steps.getOrDefault(ROUTE_STEP, List.of()).stream().anyMatch(event -> id.equals(event.id()));
     }
 
     /** The event that other rules see. A name in {@code data} hides that of an excursion's or an acknowledgement's part. */

@@ -26,7 +26,7 @@ record Email(Mailbox from, List<Mailbox> to, String subject, String body, boolea
     /** Throws {@link InvalidCallException} if a placeholder has no value, or gives no address. */
     static Email of(EmailCall call, Placeholders values, String idempotencyKey) {
         List<Mailbox> to = call.to().stream()
-                .flatMap(text -> recipients(text, values.line(text, "recipient")))
+                .flatMap(text -> recipients(text, values.recipient(text)))
                 .distinct()
                 .toList();
         if (to.isEmpty() || to.size() > EmailCall.MOST_RECIPIENTS) {
