@@ -43,6 +43,17 @@ class TotalsTest {
                 .isEqualTo("2026-01-05T02:00:00Z");
     }
 
+    @ParameterizedTest
+    @CsvSource({"4999.9, 5009.9, 10", "4500.1, 4510.1, 10", "4500, 4510, 4510", "30, 40, 40"})
+    void aMeterThatStepsBackALittleHasNotRestarted(double fallen, double next, int increase) {
+        Site site = Site.with("name: r, type: t, when: increase(litres over 1h) == " + increase);
+        site.receives("t", "a", "litres: 5000");
+        site.receives("t", "a", "litres: " + fallen);
+        site.receives("t", "a", "litres: " + next);
+
+        assertThat(site.story()).containsExactly("r a raised 10:00");
+    }
+
     @Test
     void aHoldStartsAtTheCrossingAndSurvivesARestart() {
         Site site = Site.with(RUNNING + ", for: 5m");

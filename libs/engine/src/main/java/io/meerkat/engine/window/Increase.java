@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The growth of a counter: a window over its rises, each of which counts at the reading that reports it. A counter that
- * falls has restarted from 0. Each source has a counter of its own, so the meters of one building add up, and a new
+ * falls by a tenth or more has restarted from 0. Each source has a counter of its own, so the meters of one building add up, and a new
  * meter's first reading is no rise.
  */
 final class Increase implements Summary {
@@ -47,7 +47,7 @@ final class Increase implements Summary {
         if (before == null) {
             return false;
         }
-        double rise = reading < before ? Math.max(0, reading) : Decimals.subtract(reading, before);
+        double rise = riseBetween(before, reading);
         // A counter that stands still takes no room, unless the window counts readings.
         return (rise != 0 || definition.tuples() > 0) && rises.addNumber(frame.time(), rise);
     }
@@ -118,6 +118,18 @@ final class Increase implements Summary {
     public void read(SnapshotReader in) throws IOException {
         in.readEach(() -> note(in.readText(), in.readDouble()));
         rises.read(in);
+    }
+
+    /**
+     * A meter steps back a little when it rounds differently, or reloads a saved total after a power cut. Taken for a
+     * restart, that would count its whole total again.
+     */
+    private static double riseBetween(double before, double reading) {
+        if (reading >= before) {
+            return Decimals.subtract(reading, before);
+        }
+        boolean restarted = Decimals.multiply(Decimals.subtract(before, reading), 10) >= before;
+        return restarted ? Math.max(0, reading) : 0;
     }
 
     /** Notes a source's reading, and returns the one before it. */

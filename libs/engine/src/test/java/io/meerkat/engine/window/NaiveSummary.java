@@ -68,7 +68,8 @@ record NaiveSummary(String function, boolean ofCondition, boolean across, long m
         for (Sent each : readings) {
             Long before = each.tenths() == null ? null : counters.put(each.source(), each.tenths());
             if (before != null && recent.test(each.time())) {
-                total += each.tenths() >= before ? each.tenths() - before : Math.max(0, each.tenths());
+                boolean restarted = each.tenths() < before && 10 * each.tenths() <= 9 * before;
+                total += Math.max(0, restarted ? each.tenths() : each.tenths() - before);
             }
         }
         return total / 10.0;
