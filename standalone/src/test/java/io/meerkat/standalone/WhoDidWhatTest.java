@@ -166,6 +166,8 @@ class WhoDidWhatTest {
         site.open("POST", "/api/v1/rules/warm/mute?for=1h&key=spare", NIGHT_SHIFT)
                 .body()
                 .readAllBytes();
+        asOperator("mute", "--rule", "warm", "--key", "spare", "--for", "2h");
+        asOperator("unmute", "--rule", "warm", "--key", "spare");
         site.open("DELETE", "/api/v1/actions/pager", NIGHT_SHIFT).body().readAllBytes();
         site.put("/api/v1/tables/assets", "{by: source, rows: [{source: a, limit: 1}]}");
         site.put("/api/v1/tables/assets/row?key=a", "{cells: {limit: 2}}");
@@ -194,12 +196,14 @@ class WhoDidWhatTest {
                         "owner create-action actions/pager {version:1}",
                         "owner change-action actions/pager {version:2}",
                         "night-shift mute-rule rules/warm {for:1h,key:spare}",
+                        "night-shift mute-rule rules/warm {rule:warm,key:spare,for:2h}",
+                        "night-shift unmute-rule rules/warm {rule:warm,key:spare}",
                         "owner create-table tables/assets {version:1}",
                         "owner put-row tables/assets {key:a,version:2,cells:{limit:2}}",
                         "owner delete-action actions/pager {}");
         assertThat(asOperator("get", "audit", "--author", "night-shift", "--target", "rules", "--since", "1d")
                         .out()
                         .lines())
-                .hasSize(2);
+                .hasSize(4);
     }
 }

@@ -12,6 +12,7 @@ import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Node;
 import io.meerkat.replication.definitions.Definitions;
+import io.meerkat.service.audit.AuditedChange;
 import io.meerkat.web.ApiException;
 import io.meerkat.web.Page;
 import io.meerkat.web.Paging;
@@ -125,6 +126,7 @@ class MuteController {
             @Parameter(example = "Being repaired") @RequestParam(required = false) @Nullable String reason) {
         String why = Remarks.read(new Node(reason, "reason"));
         if (rule != null && field == null && value == null) {
+            AuditedChange.current().describe("mute-rule", "rules/" + rule);
             return muteKeys(rule, key, lengthOf(duration), why);
         }
         if (field == null || value == null || rule != null || key != null) {
@@ -152,6 +154,7 @@ class MuteController {
             @RequestParam(required = false) @Nullable String rule,
             @RequestParam(required = false) @Nullable String key) {
         if (rule != null && field == null && value == null) {
+            AuditedChange.current().describe("unmute-rule", "rules/" + rule);
             return unmuteRule(rule, key);
         }
         if (field == null || value == null || rule != null || key != null) {

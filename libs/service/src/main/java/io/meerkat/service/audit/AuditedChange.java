@@ -80,7 +80,8 @@ public final class AuditedChange {
         withdrawn = true;
     }
 
-    void describe(String newOperation, String newTarget) {
+    /** Names the change, where its route's method and path do not say what it was. */
+    public void describe(String newOperation, String newTarget) {
         operation = newOperation;
         target = cut(newTarget);
     }
