@@ -80,7 +80,11 @@ class SendTest {
         assertThat(site.awaitList(1, "executions", "--action", "fan"))
                 .extracting(row -> row.get("key").text())
                 .containsExactly("loud");
-        assertThat(site.run("get", "executions", "--rule", "cellar").out())
+        assertThat(site.run("get", "executions", "--rule", "cellar", "--until", "1h")
+                        .out())
+                .doesNotContain("loud");
+        assertThat(site.run("get", "executions", "--rule", "cellar", "--since", "1h")
+                        .out())
                 .containsPattern("TIME +ACTION +RULE +KEY +STATUS +ATTEMPTS +REASON\n\\S+ +fan +cellar +loud ");
     }
 

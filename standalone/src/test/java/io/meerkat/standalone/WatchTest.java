@@ -44,6 +44,9 @@ class WatchTest {
                 .containsSubsequence("DETAILS\n", "no. 1051\n")
                 .endsWith("no. 1100\n");
         assertThat(table.err()).contains("the newest 50");
+        assertThat(site.run("get", "composites", "--rule", "each", "--until", "1h")
+                        .out())
+                .doesNotContain("no. ");
         assertThat(site.run("get", "composites", "--rule", "each", "--limit", 1050, "--csv")
                         .out())
                 .hasLineCount(1051)

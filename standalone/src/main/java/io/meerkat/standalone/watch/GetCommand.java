@@ -106,10 +106,7 @@ public final class GetCommand implements Runnable {
     @Option(names = "--type", paramLabel = "TYPE", description = "Only the readings of this type.")
     private @Nullable String type;
 
-    @Option(
-            names = "--until",
-            paramLabel = "T",
-            description = "Only the readings, excursions or audit entries up to this time, or this long ago.")
+    @Option(names = "--until", paramLabel = "T", description = "Only those up to this time, or this long ago.")
     private @Nullable String until;
 
     @Option(names = "--route", paramLabel = "NAME", description = "Only the alarm groups or executions of this route.")

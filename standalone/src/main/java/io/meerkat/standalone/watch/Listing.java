@@ -24,8 +24,9 @@ enum Listing {
     ALARMS("--rule", "--key", "--limit"),
     ALARM_GROUPS("--route", "--key", "--limit"),
     MUTES("--limit"),
-    COMPOSITES("--rule", "--key", "--since", "--limit", "--all"),
-    EXECUTIONS("--rule", "--route", "--alarm", "--key", "--action", "--status", "--limit", "--all"),
+    COMPOSITES("--rule", "--key", "--since", "--until", "--limit", "--all"),
+    EXECUTIONS(
+            "--rule", "--route", "--alarm", "--key", "--action", "--status", "--since", "--until", "--limit", "--all"),
     EXCURSIONS("--rule", "--key", "--since", "--until", "--limit", "--all"),
     AUDIT("--author", "--operation", "--target", "--since", "--until", "--limit", "--all"),
     THRESHOLDS("--key", "--limit"),
