@@ -147,20 +147,13 @@ class ManualExamplesTest {
         return call.out();
     }
 
-    /** Like a reader, it publishes only once Meerkat has subscribed, and copies the alarm's id from the list. */
+    /** Like a reader, it publishes only once Meerkat has subscribed. */
     private String runBeside(Mosquitto mosquitto, Serving site, String command) throws Exception {
         Matcher publish = PUBLISH.matcher(command);
         if (publish.matches()) {
             CallFixture.until(
                     () -> site.get("/api/v1/inputs/thermometers/status").body().contains("\"connected\""));
             mosquitto.publish(publish.group(1), publish.group(2), false);
-            return "";
-        }
-        String post = "curl -X POST " + site.address() + "/api/v1";
-        if (command.startsWith(post)) {
-            String id = site.list("/alarms").get(0).get("id").text();
-            assertThat(site.post(command.substring(post.length()).replace("ID", id), ""))
-                    .isEqualTo(200);
             return "";
         }
         return run(command, site.address().toString());
