@@ -87,7 +87,8 @@ public final class MaskedDefinitions {
             } else if (HOLDERS.contains(name) && part.isObject()) {
                 masked.put(name, maskHolder(part, name.equals("from")));
             } else if (HOLDERS.contains(name) && part.value() instanceof List) {
-                masked.put(name, part.items(step -> maskHolder(step, false)));
+                // A route's step may be just the name of an action.
+                masked.put(name, part.items(step -> step.isObject() ? maskHolder(step, false) : step.value()));
             }
         }
         return masked;

@@ -7,6 +7,7 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import io.meerkat.formats.definition.MaskedDefinitions;
 import io.meerkat.formats.definition.ServedDefinitions;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.model.BadInputException;
@@ -176,11 +177,13 @@ class DefinitionsSchemaTest {
                 files.flatMap(DefinitionsSchemaTest::yamlIn).forEach(yaml -> collectDefinitions(parse(yaml), found));
             }
 
-            assertThat(found)
-                    .as(folder)
-                    .hasSizeGreaterThan(30)
-                    .allSatisfy(definition ->
-                            assertThat(schemasComplaints(definition)).isEmpty());
+            assertThat(found).as(folder).hasSizeGreaterThan(30).allSatisfy(definition -> {
+                assertThat(schemasComplaints(definition)).isEmpty();
+                // This is how the read token gets it.
+                assertThat(schemasComplaints(
+                                MaskedDefinitions.mask(Node.root(definition).object())))
+                        .isEmpty();
+            });
         }
     }
 
