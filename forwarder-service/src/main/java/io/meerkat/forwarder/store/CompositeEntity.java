@@ -11,7 +11,7 @@ import org.hibernate.annotations.Immutable;
 @Entity
 @Immutable
 @Table(name = "forwarder_composite")
-class CompositeEntity {
+final class CompositeEntity {
     /** How many rows one part of the table has, as in the migration that defines the column {@code part}. */
     static final long PART_SIZE = 4_096;
 
@@ -23,7 +23,7 @@ class CompositeEntity {
     private byte[] message = {};
 
     /** Only Hibernate creates these. */
-    protected CompositeEntity() {}
+    CompositeEntity() {}
 
     long seq() {
         return seq;

@@ -1,9 +1,7 @@
 package io.meerkat.forwarder.store;
 
 import java.util.List;
-import org.springframework.data.domain.Limit;
 import org.springframework.data.jpa.repository.NativeQuery;
-import org.springframework.data.jpa.repository.Query;
 import org.springframework.data.repository.Repository;
 
 /**
@@ -11,12 +9,16 @@ import org.springframework.data.repository.Repository;
  * names its index, because H2 would choose by statistics that change with the data.
  */
 interface CompositeRepository extends Repository<CompositeEntity, Long> {
-    @Query("select coalesce(min(seq), 0) from CompositeEntity")
+    @NativeQuery("select coalesce(min(seq), 0) from forwarder_composite")
     long firstSeq();
 
-    List<CompositeEntity> findBySeqBetweenOrderBySeqAsc(long first, long last, Limit limit);
+    @NativeQuery(
+            "select seq, message from forwarder_composite where seq between :first and :last order by seq limit :atMost")
+    List<CompositeEntity> oldestBetween(long first, long last, int atMost);
 
-    List<CompositeEntity> findBySeqBetweenOrderBySeqDesc(long first, long last, Limit limit);
+    @NativeQuery(
+            "select seq, message from forwarder_composite where seq between :first and :last order by seq desc limit :atMost")
+    List<CompositeEntity> newestBetween(long first, long last, int atMost);
 
     @NativeQuery("select seq, message from forwarder_composite where seq = any(cast(:seqs as bigint array))")
     List<CompositeEntity> findBySeqs(Long[] seqs);

@@ -8,7 +8,6 @@ import io.meerkat.messages.Message;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-import org.springframework.data.domain.Limit;
 
 /** Finds the composite events that match a filter, and reads no other rows. Thread-safe. */
 final class CompositeSearch {
@@ -23,8 +22,8 @@ final class CompositeSearch {
         if (filter.equals(CompositeFilter.ALL)) {
             return messagesOf(
                     oldestFirst
-                            ? composites.findBySeqBetweenOrderBySeqAsc(first, last, Limit.of(atMost)).stream()
-                            : composites.findBySeqBetweenOrderBySeqDesc(first, last, Limit.of(atMost)).stream());
+                            ? composites.oldestBetween(first, last, atMost).stream()
+                            : composites.newestBetween(first, last, atMost).stream());
         }
         Comparator<Long> order = oldestFirst ? Comparator.naturalOrder() : Comparator.reverseOrder();
         while (true) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("UnusedVariable") // Hibernate reads the fields.
 @Entity
 @Table(name = "forwarder_dead_letter")
-class DeadLetterEntity {
+final class DeadLetterEntity {
     @Id
     private String name = "";
 
@@ -20,7 +20,7 @@ class DeadLetterEntity {
     private byte @Nullable [] composite;
 
     /** Hibernate needs this constructor. */
-    protected DeadLetterEntity() {}
+    DeadLetterEntity() {}
 
     DeadLetterEntity(DeadLetter letter, Message.@Nullable Composite composite) {
         this.name = nameOf(letter);

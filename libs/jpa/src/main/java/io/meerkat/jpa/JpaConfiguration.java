@@ -3,8 +3,10 @@ package io.meerkat.jpa;
 import static java.util.Objects.requireNonNull;
 
 import jakarta.persistence.EntityManagerFactory;
+import java.util.Map;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.hibernate.cfg.BytecodeSettings;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -16,7 +18,6 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.PropertySource;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * A service imports this to use the entities and repositories under its package. Services in one process share one
@@ -24,6 +25,9 @@ import org.springframework.transaction.support.TransactionTemplate;
  *
  * <p>Hibernate takes seconds to start, so it starts in the background once the port is open, or at its first use if that is
  * sooner. Inject a repository with {@code @Lazy}, and use plain JDBC for whatever a service needs in order to start.
+ *
+ * <p>Write a query in SQL, or as a {@code Specification}. The first one in JPQL, which includes those that Spring Data derives
+ * from a method's name, loads two parsers that then stay in memory.
  */
 @Configuration(proxyBeanMethods = false)
 @PropertySource("classpath:io/meerkat/jpa/jpa.properties")
@@ -37,6 +41,7 @@ public class JpaConfiguration {
             EntityManagerFactoryBuilder builder, DataSource source, BeanFactory beans) {
         var factory = builder.dataSource(source)
                 .packages(AutoConfigurationPackages.get(beans).toArray(String[]::new))
+                .properties(Map.of(BytecodeSettings.BYTECODE_PROVIDER_INSTANCE, NoGeneratedClasses.PROVIDER))
                 .build();
         // Spring Boot's adapter lets Hibernate ask Spring for beans as it starts. A thread that is creating a
         // repository holds
@@ -46,11 +51,10 @@ public class JpaConfiguration {
         return requireNonNull(factory.getObject());
     }
 
-    /** Spring Boot's transaction beans need the factory, so they have to be lazy too. */
+    /** Spring Boot's transaction manager needs the factory, so it has to be lazy too. */
     @Bean
     static BeanFactoryPostProcessor lazyJpa() {
-        return beans -> Stream.of(
-                        EntityManagerFactory.class, PlatformTransactionManager.class, TransactionTemplate.class)
+        return beans -> Stream.of(EntityManagerFactory.class, PlatformTransactionManager.class)
                 .flatMap(type -> Stream.of(beans.getBeanNamesForType(type, true, false)))
                 .forEach(name -> beans.getBeanDefinition(name).setLazyInit(true));
     }

@@ -87,6 +87,8 @@ public final class Launcher {
      * operator can mend it, a {@link CannotStartException} is among its causes.
      */
     public ConfigurableApplicationContext start(String... args) {
+        // Spring Boot would use a second thread to warm up libraries, some of which are never needed.
+        System.setProperty("spring.backgroundpreinitializer.ignore", "true");
         var application = new SpringApplication(sources.toArray(Class<?>[]::new));
         application.setDefaultProperties(defaults);
         application.setBeanNameGenerator(FullyQualifiedAnnotationBeanNameGenerator.INSTANCE);

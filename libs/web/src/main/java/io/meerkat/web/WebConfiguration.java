@@ -17,6 +17,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.MediaType;
+import org.springframework.validation.Validator;
 import org.springframework.web.accept.HeaderContentNegotiationStrategy;
 import org.springframework.web.bind.support.WebDataBinderFactory;
 import org.springframework.web.context.request.NativeWebRequest;
@@ -66,6 +67,12 @@ public class WebConfiguration implements WebMvcConfigurer {
                     ? List.of(MediaType.APPLICATION_JSON, MediaType.ALL)
                     : asked.resolveMediaTypes(request);
         }));
+    }
+
+    /** Routes check their own input. Left to itself, Spring would start the Hibernate Validator that springdoc brings. */
+    @Override
+    public Validator getValidator() {
+        return Validator.forType(Void.class, (nothing, errors) -> {});
     }
 
     @Override

@@ -27,7 +27,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.data.domain.Limit;
 import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.Specification;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -98,7 +97,7 @@ class DatabaseHistory implements ExecutionHistory {
     @Override
     public void save(List<HistoryRow> rows, List<Long> replaced) {
         write(() -> {
-            executions.deleteAllByIdInBatch(replaced);
+            delete(replaced);
             executions.saveAllAndFlush(rows.stream().map(ExecutionEntity::new).toList());
             alarms.add(rows);
             database.flush();
@@ -244,9 +243,15 @@ class DatabaseHistory implements ExecutionHistory {
 
     @Override
     public int removeBefore(long time, int atMost) {
-        List<Long> old = executions.findChangedBefore(time, Limit.of(atMost));
-        executions.deleteAllByIdInBatch(old);
+        List<Long> old = executions.findChangedBefore(time, atMost);
+        write(() -> delete(old));
         return old.size();
+    }
+
+    private void delete(List<Long> seqs) {
+        if (!seqs.isEmpty()) {
+            executions.deleteBySeqs(seqs.toArray(Long[]::new));
+        }
     }
 
     @Override

@@ -16,7 +16,7 @@ import org.springframework.data.domain.Persistable;
 @Entity
 @Immutable
 @Table(name = "producer_execution")
-class ExecutionEntity implements Persistable<Long> {
+final class ExecutionEntity implements Persistable<Long> {
     /** How many row numbers one {@linkplain HistoryIndexes part} of the table has, as in the migration that defines {@code part}. */
     static final long PART_SIZE = 32_768;
 
@@ -42,7 +42,7 @@ class ExecutionEntity implements Persistable<Long> {
     private byte[] state = {};
 
     /** Hibernate needs this constructor. */
-    protected ExecutionEntity() {}
+    ExecutionEntity() {}
 
     ExecutionEntity(HistoryRow row) {
         Execution execution = row.execution();

@@ -1,7 +1,6 @@
 package io.meerkat.producer.history;
 
 import java.util.List;
-import org.springframework.data.domain.Limit;
 import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.JpaSpecificationExecutor;
 import org.springframework.data.jpa.repository.Modifying;
@@ -16,8 +15,14 @@ interface ExecutionRepository extends JpaRepository<ExecutionEntity, Long>, JpaS
             where e.seq is not null""", nativeQuery = true)
     List<ExecutionEntity> findOfComposites(String[] ids, long firstPart, long lastPart);
 
-    @Query("select e.seq from ExecutionEntity e where e.changedAt < :time order by e.changedAt")
-    List<Long> findChangedBefore(long time, Limit limit);
+    @Query(
+            value = "select seq from producer_execution where changed_at < :time order by changed_at limit :atMost",
+            nativeQuery = true)
+    List<Long> findChangedBefore(long time, int atMost);
+
+    @Modifying
+    @Query(value = "delete from producer_execution where seq = any(cast(:seqs as bigint array))", nativeQuery = true)
+    void deleteBySeqs(Long[] seqs);
 
     @Modifying
     @Query(value = "update producer_execution set changed_at = :now where changed_at < :before", nativeQuery = true)
