@@ -93,9 +93,14 @@ public final class Meerkat {
 
     private Meerkat() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
         // Standard output is for results alone, so whatever a library prints or logs joins the warnings.
         System.setOut(System.err);
+        String rehearsal = System.getProperty(Rehearsal.FOLDER);
+        if (rehearsal != null) {
+            Rehearsal.run(Path.of(rehearsal));
+            System.exit(ExitCode.OK);
+        }
         System.exit(run(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err), args));
     }
 

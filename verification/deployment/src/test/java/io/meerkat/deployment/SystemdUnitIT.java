@@ -9,14 +9,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The unit's command and environment, on the JDK of the build and without systemd. Part of the full check. */
 @Tag(PrivateBroker.CLUSTER_TAG)
 class SystemdUnitIT {
-    @Test
-    void itsCommandServesWithTokensWithinItsMemoryLimit() {
-        Path folder = Work.emptyFolder("systemd");
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void itsCommandServesWithTokensWithinItsMemoryLimit(boolean withLauncher) {
+        Path folder = Work.emptyFolder(withLauncher ? "systemd" : "systemd-jar");
         Map<String, String> unit = Work.variables(Work.read(Work.PROJECT.resolve("systemd/meerkat.service"))
                 .replace("\\\n", "")
                 .lines()
@@ -28,12 +30,19 @@ class SystemdUnitIT {
                         .lines()));
         int port = Work.freePort();
         environment.putAll(Map.of("SERVER_ADDRESS", Work.LOOPBACK, "SERVER_PORT", Integer.toString(port)));
-        List<String> command = Stream.of(unit.get("ExecStart").split(" +"))
-                .map(word -> word.replace("/usr/bin", System.getProperty("java.home") + "/bin")
-                        .replace("/opt/meerkat", Work.PROJECT + "/standalone/target")
-                        .replace("/var/lib/" + unit.get("StateDirectory"), folder + "/data"))
-                .toList();
-        assertThat(command).contains(folder + "/data");
+        environment.put("PATH", System.getProperty("java.home") + "/bin:" + System.getenv("PATH"));
+        Path home = Work.folder(folder.resolve("opt"));
+        Work.run("cp", Work.PROJECT + "/standalone/target/meerkat.jar", home.toString());
+        if (withLauncher) {
+            Work.run("cp", Work.PROJECT + "/meerkat", home.toString());
+        }
+        List<String> command = List.of(unit.get("ExecStart")
+                .replace("'", "")
+                .replace("$$", "$")
+                .replace("/opt/meerkat", home.toString())
+                .replace("/var/lib/" + unit.get("StateDirectory"), folder + "/data")
+                .split(" ", 3));
+        assertThat(command.get(2)).contains(folder + "/data");
         String[] admin = {"Authorization", "Bearer " + environment.get("MEERKAT_SECURITY_ADMINTOKEN")};
 
         var meerkat = new Program(command, environment, folder, folder.resolve("meerkat.log")).awaitListening(port);
@@ -56,10 +65,14 @@ class SystemdUnitIT {
                                     Http.get(port, "/api/v1/alarms", admin).items())
                             .hasSize(1));
             Http.get(port, "/api/v1/alarms").expect(401);
+            assertThat(Work.read(meerkat.proc().resolve("cmdline")))
+                    .contains("-Xmx640m", withLauncher ? "/unpacked/" : home + "/meerkat.jar");
             assertThat(meerkat.peakMebibytes())
                     .isLessThan(Long.parseLong(unit.get("MemoryMax").replace("M", "")));
         } finally {
             meerkat.kill();
+            // The launcher holds this lock while it works in the background.
+            Work.attempt(Map.of(), List.of("sh", "-c", "flock \"$0\"/unpacked/*/lib true", home.toString()));
         }
     }
 }

@@ -41,7 +41,6 @@ public abstract class Deployment implements AutoCloseable {
     private Duration saveEvery = OFTEN;
     private boolean started;
     private boolean shipped;
-    private boolean flagless;
 
     Deployment(String name) {
         folder = empty(FOLDERS.resolve(name));
@@ -118,12 +117,6 @@ public abstract class Deployment implements AutoCloseable {
         shipped = true;
         launchAll(false);
         awaitReady(running());
-    }
-
-    /** As {@link #startAsShipped}, but with no JVM flags at all. */
-    public void startAsLaunched() {
-        flagless = true;
-        startAsShipped();
     }
 
     /** Launches what is not running, for a test in which that may never be ready. */
@@ -203,10 +196,7 @@ public abstract class Deployment implements AutoCloseable {
         Map<String, String> variables = new HashMap<>(environment);
         if (shipped) {
             command.addAll(
-                    flagless
-                            ? List.of()
-                            : Shipped.flags(
-                                    release, instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
+                    Shipped.flags(release, instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
             variables.putAll(Shipped.variables(release));
         } else {
             command.addAll(JavaProcess.SMALL);

@@ -83,7 +83,12 @@ public final class Instance {
     }
 
     void launch(List<String> arguments, Map<String, String> environment) {
-        process = new JavaProcess(arguments, environment, dataDir.resolveSibling(name + "." + ++starts + ".log"));
+        launch(JavaProcess.JAVA, arguments, environment);
+    }
+
+    void launch(Path program, List<String> arguments, Map<String, String> environment) {
+        process = new JavaProcess(
+                program, arguments, environment, dataDir.resolveSibling(name + "." + ++starts + ".log"));
         running = true;
     }
 

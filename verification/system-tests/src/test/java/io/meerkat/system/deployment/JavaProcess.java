@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 
 /** One run of {@code java}, which cannot outlive this JVM even if this JVM is killed. */
 final class JavaProcess {
+    static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
     static final List<String> SMALL = List.of(
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
@@ -32,8 +33,13 @@ final class JavaProcess {
 
     /** Starts in the log's folder. */
     JavaProcess(List<String> arguments, Map<String, String> environment, Path log) {
+        this(JAVA, arguments, environment, log);
+    }
+
+    /** The program is Java, or a launcher that becomes it. */
+    JavaProcess(Path program, List<String> arguments, Map<String, String> environment, Path log) {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(program.toString());
 
         command.addAll(arguments);
         var builder = new ProcessBuilder(command)

@@ -25,6 +25,15 @@ public final class OneProcess extends Deployment {
         instances.add(up);
     }
 
+    /** Starts as {@code ./meerkat up} does the first time, and returns once the launcher's work in the background is over. */
+    public void startAsLaunched() {
+        var copy = new Installed(
+                release, FOLDERS.relativize(folder.resolve("installed")).toString());
+        up.launch(copy.launcher(), arguments, Installed.variables(List.of()));
+        awaitReady(running());
+        copy.awaitRehearsal();
+    }
+
     @Override
     void launchAll(boolean firstTime) {
         if (!up.isRunning()) {

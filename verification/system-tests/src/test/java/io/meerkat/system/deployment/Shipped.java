@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The JVM flags of the images, read from where they are set. */
+/** The JVM flags of the images and the systemd unit, read from where they are set. */
 final class Shipped {
     private Shipped() {}
 
@@ -25,6 +25,11 @@ final class Shipped {
             flags.add(find(release, "k8s/one-pi/standalone.yaml", "(-Xmx\\w+)"));
         }
         return flags;
+    }
+
+    static List<String> unitFlags(Release release) {
+        return List.of(find(release, "systemd/meerkat.service", "(?s)(-Xms.*OutOfMemoryError)")
+                .split("[\\s\\\\]+"));
     }
 
     private static String find(Release release, String file, String pattern) {

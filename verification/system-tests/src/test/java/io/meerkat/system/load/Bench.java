@@ -17,6 +17,7 @@ public final class Bench {
                 case "routes" -> RouteFlood.run();
                 case "new-runs" -> PaperExperiments.newRuns();
                 case "rules" -> PaperExperiments.rules();
+                case "start" -> new StartCost().run();
                 case "site" -> Footprint.run();
                 case "hour" -> new Soak().run();
                 default -> throw new IllegalArgumentException("there is no benchmark '" + name + "'");

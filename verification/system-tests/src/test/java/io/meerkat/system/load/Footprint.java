@@ -1,11 +1,12 @@
 package io.meerkat.system.load;
 
+import io.meerkat.system.deployment.Release;
 import io.meerkat.system.deployment.Site;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Memory, CPU and disk writes of {@link ColdStores}, where each sensor posts a reading every minute. */
 final class Footprint {
@@ -20,26 +21,38 @@ final class Footprint {
 
     private Footprint() {}
 
-    /** The two ways of running share the time, since neither needs much of the machine. */
+    /** The ways of running share the time, since none needs much of the machine. */
     static void run() {
-        var standalone = CompletableFuture.supplyAsync(() -> measure(() -> Sites.standalone("site")));
-        List<Object[]> apart = measure(() -> Sites.fiveServices("site"));
+        List<CompletableFuture<List<Object[]>>> ways = new ArrayList<>();
+        for (Release release : Release.measured()) {
+            String of = release.equals(Release.THIS) ? "" : ", of " + release.name();
+            ways.add(begin(", with the images' flags" + of, () -> Sites.standalone(release, "site")));
+            ways.add(begin(", as the launcher starts it" + of, () -> Sites.launched(release, "site")));
+        }
+        ways.add(begin("", () -> Sites.fiveServices("site")));
+        List<Object[]> rows = ways.stream().flatMap(way -> way.join().stream()).toList();
         Report.table("Process", "Peak resident MiB", "CPU, % of a core", "Written a day, GB");
-        Stream.of(standalone.join(), apart).flatMap(List::stream).forEach(Report::row);
+        rows.forEach(Report::row);
     }
 
-    private static List<Object[]> measure(Supplier<Site> start) {
-        try (Site site = start.get()) {
-            ColdStores.define(site);
-            new Load(ColdStores.SENSORS, Duration.ofSeconds(EARLIER_READINGS)).run(site, 16, Footprint::reading);
-            site.settle();
+    /** Starts the site, and leaves it to a thread of its own once the busy part is over. */
+    private static CompletableFuture<List<Object[]>> begin(String way, Supplier<Site> start) {
+        Site site = start.get();
+        ColdStores.define(site);
+        new Load(ColdStores.SENSORS, Duration.ofSeconds(EARLIER_READINGS)).run(site, 16, Footprint::reading);
+        site.settle();
+        return CompletableFuture.supplyAsync(() -> measure(way, site), task -> new Thread(task).start());
+    }
+
+    private static List<Object[]> measure(String way, Site site) {
+        try (site) {
             List<Use> uses = Use.of(site);
             List<Long> written = uses.stream().map(Use::bytesWritten).toList();
             List<Double> cpu = uses.stream().map(Use::cpuSeconds).toList();
             new Load(ColdStores.SENSORS / 60.0, LENGTH).run(site, 4, Footprint::reading);
             return uses.stream()
                     .map(use -> new Object[] {
-                        use.name(),
+                        use.name() + way,
                         use.peakResidentMib(),
                         100 * (use.cpuSeconds() - cpu.get(uses.indexOf(use))) / LENGTH.toSeconds(),
                         (use.bytesWritten() - written.get(uses.indexOf(use)))

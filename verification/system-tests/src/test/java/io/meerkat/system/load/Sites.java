@@ -21,18 +21,21 @@ final class Sites {
     }
 
     static Site standalone(String name, String... settings) {
-        return start(new OneProcess("bench/" + name + "-standalone", settings));
+        return standalone(Release.THIS, name, settings);
     }
 
-    /** With Java's own choice of compiler and collector, as the launcher starts {@code up}. */
+    static Site standalone(Release release, String name, String... settings) {
+        return start(new OneProcess("bench/" + release.folder(name) + "-standalone", settings).from(release));
+    }
+
+    /** Through the launcher, with no flags of the user's. */
     static Site launched(String name) {
         return launched(Release.THIS, name);
     }
 
     static Site launched(Release release, String name) {
-        return start(
-                new OneProcess("bench/" + release.folder(name) + "-launched").from(release),
-                Deployment::startAsLaunched);
+        var up = new OneProcess("bench/" + release.folder(name) + "-launched");
+        return start(up.from(release), unused -> up.startAsLaunched());
     }
 
     private static Site start(Deployment deployment) {
