@@ -40,21 +40,21 @@ record AlarmGroupView(
 
     static AlarmGroupView of(AlarmGroup group, OptionalLong nextMessageAt) {
         Collection<GroupMember> members = group.members();
-        List<GroupMember> active = members.stream().filter(GroupMember::active).toList();
         return new AlarmGroupView(
                 group.route(),
                 group.name(),
                 group.key().fields(),
-                active.size(),
-                active.stream().filter(member -> member.quiet() == null).count(),
-                members.stream().filter(GroupMember::awaitsBatch).count(),
+                group.count(GroupMember::active),
+                group.count(member -> member.active() && member.quiet() == null),
+                group.count(GroupMember::awaitsBatch),
                 members.stream()
                         .flatMap(member -> member.told().keySet().stream())
                         .distinct()
                         .sorted()
                         .toList(),
                 nextMessageAt.isPresent() ? Instant.ofEpochMilli(nextMessageAt.getAsLong()) : null,
-                active.stream()
+                members.stream()
+                        .filter(GroupMember::active)
                         .map(GroupMember::alarm)
                         .sorted(Comparator.comparingLong(RoutedAlarm::time).thenComparing(RoutedAlarm::id))
                         .limit(MOST_IDS)

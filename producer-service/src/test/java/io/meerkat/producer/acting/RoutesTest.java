@@ -261,7 +261,7 @@ class RoutesTest {
     }
 
     private static RouteNews clear(String key) {
-        return new RouteNews.Cleared(key, "alarm-" + key, key, 0);
+        return new RouteNews.Cleared(key, "alarm-" + key, key, 0, null);
     }
 
     /** As two deciders do. */

@@ -444,7 +444,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
                                 clears ? state.heldBackBy : state.inhibitedBy),
                         announces ? State.RAISED : transition);
         if (clears) {
-            rule.context().routes().tellCleared(composite, requireNonNull(state.alarmId));
+            rule.context().routes().tellCleared(composite, requireNonNull(state.alarmId), activeAlarms() <= 1);
         } else if (transition == State.RAISED && rule.context().actionsAllowed()) {
             rule.context().routes().tellNew(composite, quiet(key, state));
         }

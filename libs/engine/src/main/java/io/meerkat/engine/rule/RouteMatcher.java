@@ -91,11 +91,11 @@ public final class RouteMatcher {
     }
 
     /** Every clear is told, since a route may have covered the alarm before it was changed. */
-    public void tellCleared(CompositeEvent clear, String alarmId) {
+    public void tellCleared(CompositeEvent clear, String alarmId, boolean isLastOfRule) {
         if (!routes.isEmpty()) {
             String message = message(clear) + (clear.reason() == null ? "" : " (" + clear.reason() + ")");
             news.accept(
-                    new RouteNews.Cleared(subject(clear.rule(), clear.keyFields()), alarmId, message, clear.time()));
+                    new RouteNews.Cleared(subject(clear.rule(), clear.keyFields()), alarmId, message, clear.time(), isLastOfRule ? clear.rule() : null));
         }
     }
 

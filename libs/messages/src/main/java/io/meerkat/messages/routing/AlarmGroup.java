@@ -1,5 +1,7 @@
 package io.meerkat.messages.routing;
 
+import java.util.function.Predicate;
+import java.util.TreeSet;
 import io.meerkat.messages.routing.GroupMember.Phase;
 import io.meerkat.messages.routing.RoutePlan.Duty;
 import java.util.ArrayList;
@@ -34,6 +36,9 @@ public final class AlarmGroup {
     final GroupKey key;
     final Map<String, GroupMember> members = new HashMap<>();
 
+    /** The subjects of those members that are {@link Tallies tallies}. */
+    final Set<String> tallies = new TreeSet<>();
+
     /** When the next batch began to gather, and when the last one went. */
     long gatheringSince = NEVER;
 
@@ -59,6 +64,11 @@ public final class AlarmGroup {
 
     public Collection<GroupMember> members() {
         return Collections.unmodifiableCollection(members.values());
+    }
+
+    /** How many alarms and matches some of its members stand for. */
+    public long count(Predicate<GroupMember> which) {
+        return members.values().stream().filter(which).mapToLong(GroupMember::standsFor).sum();
     }
 
     /** When the next message is due under this plan, as things stand. Any time up to {@code now} means at once. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param since when its batch went, which is what {@code after} counts from
  * @param told for each action that is owed the clear, the {@code after} of the last step by which it was told
  * @param silencedUntil when a mute that had held back its first message ended, or else 0
- * @param standsFor how many alarms it counts as, which is one unless the routes are out of room
+ * @param standsFor how many alarms it counts as, which is one unless it is a {@link Tallies tally}
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record GroupMember(
@@ -86,8 +86,25 @@ public record GroupMember(
         return new GroupMember(alarm, phase, quiet, clear, since, Map.copyOf(more), silencedUntil, standsFor);
     }
 
-    GroupMember andOneMore() {
-        return new GroupMember(alarm, phase, quiet, clear, since, told, silencedUntil, standsFor + 1);
+    /** As a tally. That does not note when a mute ended, so it tells of an alarm that comes back only to clear. */
+    GroupMember counting(RoutedAlarm example, long count) {
+        return new GroupMember(example, phase, quiet, clear, since, told, 0, count);
+    }
+
+    /** A tally is as old as the oldest alarm that it has had, so none is escalated late. */
+    GroupMember plus(GroupMember more) {
+        return in(phase, Math.min(since, more.since)).counting(alarm, standsFor + more.standsFor);
+    }
+
+    /** Whether one tally can count both. */
+    boolean standsLike(GroupMember other) {
+        return phase == other.phase
+                && quiet == other.quiet
+                && (clear == null) == (other.clear == null)
+                && alarm.isMatch() == other.alarm.isMatch()
+                && alarm.rule().equals(other.alarm.rule())
+                && alarm.severity().equals(other.alarm.severity())
+                && told.equals(other.told);
     }
 
     public boolean active() {

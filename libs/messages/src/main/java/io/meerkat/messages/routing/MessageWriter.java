@@ -34,10 +34,11 @@ record MessageWriter(RoutePlan plan, AlarmGroup group, long at) {
                     (GroupMember member) -> member.alarm().severity(), MessageWriter::gravestFirst)
             .thenComparingLong(member -> member.alarm().time())
             .thenComparing(member -> member.alarm().key())
-            .thenComparing(member -> member.alarm().id());
+            .thenComparing(member -> member.alarm().id())
+.thenComparing(member -> member.alarm().subject());
 
     RouteMessage ofAlarms(RoutePlan.Duty step, List<GroupMember> members) {
-        boolean matches = members.stream().allMatch(member -> member.alarm().isMatch() && !isOverflow(member));
+        boolean matches = members.stream().allMatch(member -> member.alarm().isMatch());
         return write(step.action(), matches ? State.MATCHED : State.RAISED, step.afterMillis(), members);
     }
 
@@ -53,12 +54,13 @@ record MessageWriter(RoutePlan plan, AlarmGroup group, long at) {
                 .add(action)
                 .add(state.name())
                 .add(after);
-        members.forEach(member -> digest.add(member.alarm().id()));
+        // Two tallies can have the same example.
+        members.forEach(member -> digest.add(member.alarm().id()).add(member.alarm().subject()));
         String id = digest.toId();
         RoutedAlarm first = members.get(0).alarm();
         long count = members.stream().mapToLong(GroupMember::standsFor).sum();
         long active =
-                group.members.values().stream().filter(GroupMember::active).count();
+                group.count(GroupMember::active);
         String title = title(state, after, count, active);
         String list = list(members, state, count);
         Map<String, @Nullable Object> data = new LinkedHashMap<>();
@@ -142,9 +144,7 @@ record MessageWriter(RoutePlan plan, AlarmGroup group, long at) {
         String key = member.alarm().key();
         return oneLine(text.contains(key) ? text : key + ": " + text)
                 + (member.clear() != null && state != State.CLEARED ? " (has since cleared)" : "")
-                + (isOverflow(member)
-                        ? " (the first of " + member.standsFor() + " that the route has no room to follow)"
-                        : "");
+                + (member.standsFor() > 1 ? " (and " + (member.standsFor() - 1) + " more of this rule)" : "");
     }
 
     /** A line break in what a device sent must not look like another alarm. */
@@ -193,9 +193,5 @@ record MessageWriter(RoutePlan plan, AlarmGroup group, long at) {
                 .distinct()
                 .limit(MOST_RULES_NAMED)
                 .collect(Collectors.joining(","));
-    }
-
-    private static boolean isOverflow(GroupMember member) {
-        return member.alarm().subject().equals(RoutedAlarm.OVERFLOW);
     }
 }

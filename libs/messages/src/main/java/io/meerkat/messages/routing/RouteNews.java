@@ -53,8 +53,13 @@ public sealed interface RouteNews {
         }
     }
 
-    /** An alarm has cleared, at a time on its key's clock. */
-    record Cleared(String subject, String alarmId, String message, long time) implements RouteNews {
+    /**
+     * An alarm has cleared, at a time on its key's clock.
+     *
+     * @param lastOf its rule, if that has no other active alarm
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Cleared(String subject, String alarmId, String message, long time, @Nullable String lastOf) implements RouteNews {
         @Override
         public String about() {
             return alarmId;

@@ -22,11 +22,33 @@ public record RoutedAlarm(
         String message,
         long time,
         Fields fields) {
-    /** The subject of the one member that stands for all that a route has no room for. */
-    static final String OVERFLOW = "overflow";
+    private static final String TALLY = "tally/";
+    private static final String BLIND_TALLY = TALLY + "blind/";
 
-    RoutedAlarm asOverflow() {
-        return new RoutedAlarm(OVERFLOW, id, true, rule, key, source, severity, message, time, fields);
+    /** The subject of a member that counts many alarms. See {@link Tallies}. */
+    static String subjectOfTally(int number, boolean blind) {
+        return (blind ? BLIND_TALLY : TALLY) + number;
+    }
+
+    static boolean isTally(String subject) {
+        return subject.startsWith(TALLY);
+    }
+
+    static int numberOfTally(String subject) {
+        return Integer.parseInt(subject.substring(subject.lastIndexOf('/') + 1));
+    }
+
+    boolean isBlindTally() {
+        return subject.startsWith(BLIND_TALLY);
+    }
+
+    RoutedAlarm under(String otherSubject) {
+        return new RoutedAlarm(otherSubject, id, isMatch, rule, key, source, severity, message, time, fields);
+    }
+
+    /** Stands for another alarm of its tally. The fields stay, since an action may need them to find its recipient. */
+    RoutedAlarm unnamed(String otherId) {
+        return new RoutedAlarm(subject, otherId, isMatch, rule, "", source, severity, "an alarm of " + rule, time, fields);
     }
 
     /** Roughly what it takes in memory as a member of a group. */

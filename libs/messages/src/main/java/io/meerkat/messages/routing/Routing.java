@@ -21,14 +21,23 @@ import org.jspecify.annotations.Nullable;
  * clock, definitions or I/O of its own. It notes each change, for whoever stores it. Not thread-safe.
  */
 public final class Routing {
-    /** Room for about 60,000 alarms. It is no setting, because replicas that differed in it would give other messages. */
-    private static final long MOST_BYTES = 48L << 20;
+    /**
+     * Room for about 40,000 alarms, and tallies get an eighth more. It is no setting, because replicas that differed in
+     * it would give other messages.
+     */
+    private static final long MOST_BYTES = 32L << 20;
+
+    /** The index of this many alarms in tallies takes 16 MiB. */
+    private static final int MOST_INDEXED = 800_000;
+
+    /** An entry of the index is stored in about a sixteenth of a member's bytes. */
+    private static final int INDEXED_FOR_A_MEMBER = 16;
 
     /** Clocks that differ by less than this count as one, as they do everywhere on a site. */
     private static final long SKEW_MILLIS = 5_000;
 
     /** Part of the state, or what has changed in it. It is stored as JSON, so its names must not change. */
-    public record Saved(Turn turn, long epoch, long offset, List<SavedGroup> groups, List<SavedMember> members) {}
+    public record Saved(Turn turn, long epoch, long offset, List<SavedGroup> groups, List<SavedMember> members, int lastTally, List<TallyIndex.Changes> tallied) {}
 
     /** A group's times. With neither set and no members, the group is gone. */
     public record SavedGroup(String route, GroupKey key, long gatheringSince, long batchedAt) {}
@@ -44,6 +53,7 @@ public final class Routing {
     private record InRoute<T>(String route, T what) {}
 
     private final long mostBytes;
+    private final Tallies tallies;
     private final Map<String, Map<GroupKey, AlarmGroup>> routes = new TreeMap<>();
     private final Map<InRoute<String>, AlarmGroup> groupOf = new HashMap<>();
     private final Set<InRoute<String>> unsavedMembers = new LinkedHashSet<>();
@@ -56,10 +66,11 @@ public final class Routing {
     private long savedChanges;
 
     public Routing() {
-        this(MOST_BYTES);
+        this(MOST_BYTES, MOST_INDEXED);
     }
 
-    Routing(long mostBytes) {
+    Routing(long mostBytes, int mostIndexed) {
+ this.tallies = new Tallies(this, mostIndexed);
         this.mostBytes = mostBytes;
     }
 
@@ -72,14 +83,19 @@ public final class Routing {
         if (news instanceof RouteNews.Covered covered) {
             cover(covered);
         } else if (news instanceof RouteNews.Uncovered uncovered) {
-            change(uncovered.route(), uncovered.subject(), member -> member.in(Phase.UNCOVERED, member.since()));
+            change(uncovered.route(), uncovered.subject(), null, member -> member.in(Phase.UNCOVERED, member.since()));
         } else if (news instanceof RouteNews.Quieted quieted) {
             changeActive(quieted.subject(), quieted.alarmId(), member -> member.quieted(quieted.quiet(), at));
         } else if (news instanceof RouteNews.Cleared cleared) {
             var clear = new GroupMember.Clear(cleared.message(), cleared.time(), at);
             changeActive(cleared.subject(), cleared.alarmId(), member -> member.cleared(clear));
+            String rule = cleared.lastOf();
+            if (rule != null) {
+                List.copyOf(routes.keySet()).forEach(route -> tallies.clearBlind(route, rule, clear));
+            }
         } else if (news instanceof RouteNews.RouteDeleted deleted) {
             List.copyOf(groups(deleted.route())).forEach(this::forget);
+ tallies.settle();
         }
     }
 
@@ -112,13 +128,15 @@ public final class Routing {
                     .sorted(Comparator.comparing(group -> group.key.display()))
                     .toList();
             for (AlarmGroup group : due) {
-                messages.addAll(group.take(plan, next.at(), (subject, member) -> put(group, subject, member)));
+                messages.addAll(group.take(plan, next.at(), (subject, member) -> putOrDrop(group, subject, member)));
+                tallies.merge(group);
                 noteChange(group);
                 if (group.members.isEmpty() && group.forgottenAt(plan) <= next.at()) {
                     forget(group);
                 }
             }
         }
+        tallies.settle();
         return messages;
     }
 
@@ -163,7 +181,7 @@ public final class Routing {
                 epoch,
                 offset,
                 unsavedGroups.stream().map(this::savedGroup).toList(),
-                unsavedMembers.stream().map(this::savedMember).toList());
+                unsavedMembers.stream().map(this::savedMember).toList(), tallies.last, tallies.index.takeUnsaved());
         markSaved();
         return saved;
     }
@@ -178,7 +196,10 @@ public final class Routing {
                 .toList();
         int parts = Math.max(turn.number() > 0 ? 1 : 0, Math.max(members.size(), groups.size()));
         for (int from = 0; from < parts; from += atMost) {
-            target.accept(new Saved(turn, epoch, offset, slice(groups, from, atMost), slice(members, from, atMost)));
+            target.accept(new Saved(turn, epoch, offset, slice(groups, from, atMost), slice(members, from, atMost), tallies.last, List.of()));
+        }
+        for (TallyIndex.Changes part : tallies.index.all(atMost * INDEXED_FOR_A_MEMBER)) {
+            target.accept(new Saved(turn, epoch, offset, List.of(), List.of(), tallies.last, List.of(part)));
         }
     }
 
@@ -186,8 +207,10 @@ public final class Routing {
     public void restore(Saved saved) {
         turn = saved.turn();
         reached(saved.epoch(), saved.offset());
+ tallies.last = saved.lastTally();
+ saved.tallied().forEach(tallies.index::restore);
         for (SavedMember one : saved.members()) {
-            AlarmGroup before = groupOf.get(new InRoute<>(one.route(), one.subject()));
+            AlarmGroup before = groupOf(one.route(), one.subject());
             if (before != null) {
                 put(before, one.subject(), null);
             }
@@ -207,20 +230,26 @@ public final class Routing {
 
     private void cover(RouteNews.Covered news) {
         String subject = news.alarm().subject();
-        AlarmGroup before = groupOf.get(new InRoute<>(news.route(), subject));
+        AlarmGroup before = groupOf(news.route(), subject);
         GroupMember known = before == null ? null : before.members.get(subject);
         if (before != null && known != null) {
             put(before, subject, null);
             put(open(news.route(), news.group()), subject, known.renewed(news, !before.key.equals(news.group())));
-        } else if (bytes + news.alarm().bytes() <= mostBytes) {
-            put(open(news.route(), news.group()), subject, GroupMember.of(news));
-        } else if (groupOf.containsKey(new InRoute<>(news.route(), RoutedAlarm.OVERFLOW))) {
-            change(news.route(), RoutedAlarm.OVERFLOW, GroupMember::andOneMore);
-        } else {
-            var overflow = new RouteNews.Covered(
-                    news.route(), news.group(), news.alarm().asOverflow(), null, false);
-            put(open(news.route(), news.group()), RoutedAlarm.OVERFLOW, GroupMember.of(overflow));
+            return;
         }
+        Tallies.Counted counted = tallies.remove(news.route(), news.alarm());
+        GroupMember member = counted == null
+                ? GroupMember.of(news)
+                : counted.member().renewed(news, !counted.group().key.equals(news.group()));
+        if (bytes + news.alarm().bytes() <= mostBytes) {
+            put(open(news.route(), news.group()), subject, member);
+        } else {
+            tallies.add(news.route(), news.group(), member);
+        }
+    }
+
+    boolean hasRoomForTally(RoutedAlarm example) {
+        return bytes + example.bytes() <= mostBytes + mostBytes / 8;
     }
 
     /** News of another alarm than the member's is a repeat, from a decider that is behind. */
@@ -229,18 +258,21 @@ public final class Routing {
             change(
                     route,
                     subject,
+                    alarmId,
                     member -> member.active() && member.alarm().id().equals(alarmId) ? change.apply(member) : member);
         }
     }
 
-    private void change(String route, String subject, UnaryOperator<GroupMember> change) {
-        AlarmGroup group = groupOf.get(new InRoute<>(route, subject));
+    private void change(String route, String subject, @Nullable String alarmId, UnaryOperator<GroupMember> change) {
+        AlarmGroup group = groupOf(route, subject);
         GroupMember before = group == null ? null : group.members.get(subject);
         if (group != null && before != null) {
             GroupMember after = change.apply(before);
             if (!after.equals(before)) {
                 put(group, subject, after.isOfNoInterest() ? null : after);
             }
+        } else {
+            tallies.change(route, subject, alarmId, change);
         }
     }
 
@@ -264,21 +296,38 @@ public final class Routing {
         }
     }
 
-    private AlarmGroup open(String route, GroupKey key) {
+    @Nullable AlarmGroup find(String route, GroupKey key) {
+        return routes.getOrDefault(route, Map.of()).get(key);
+    }
+
+    @Nullable AlarmGroup groupOf(String route, String subject) {
+        return groupOf.get(new InRoute<>(route, subject));
+    }
+
+    AlarmGroup open(String route, GroupKey key) {
         return routes.computeIfAbsent(route, unused -> new HashMap<>())
                 .computeIfAbsent(key, unused -> new AlarmGroup(route, key));
     }
 
-    private void put(AlarmGroup group, String subject, @Nullable GroupMember member) {
+    private void putOrDrop(AlarmGroup group, String subject, @Nullable GroupMember member) {
+        put(group, subject, member);
+        if (member == null) {
+            tallies.dropped(subject);
+        }
+    }
+
+    void put(AlarmGroup group, String subject, @Nullable GroupMember member) {
         var place = new InRoute<>(group.route, subject);
         GroupMember before;
         if (member == null) {
             before = group.members.remove(subject);
             groupOf.remove(place);
+ group.tallies.remove(subject);
             dropIfBlank(group);
         } else {
             before = group.members.put(subject, member);
             groupOf.put(place, group);
+ if (RoutedAlarm.isTally(subject)) { group.tallies.add(subject); }
         }
         bytes += (member == null ? 0 : member.alarm().bytes())
                 - (before == null ? 0 : before.alarm().bytes());
@@ -289,7 +338,7 @@ public final class Routing {
     private void forget(AlarmGroup group) {
         group.gatheringSince = AlarmGroup.NEVER;
         group.batchedAt = AlarmGroup.NEVER;
-        List.copyOf(group.members.keySet()).forEach(subject -> put(group, subject, null));
+        List.copyOf(group.members.keySet()).forEach(subject -> putOrDrop(group, subject, null));
         dropIfBlank(group);
         noteChange(group);
     }
@@ -313,12 +362,13 @@ public final class Routing {
     /** Forgets which parts have changed, for a user that stores none. */
     public void markSaved() {
         unsavedGroups.clear();
+ tallies.index.takeUnsaved();
         unsavedMembers.clear();
         savedChanges = changes;
     }
 
     private SavedGroup savedGroup(InRoute<GroupKey> place) {
-        AlarmGroup group = routes.getOrDefault(place.route(), Map.of()).get(place.what());
+        AlarmGroup group = find(place.route(), place.what());
         return group == null
                 ? new SavedGroup(place.route(), place.what(), AlarmGroup.NEVER, AlarmGroup.NEVER)
                 : new SavedGroup(place.route(), place.what(), group.gatheringSince, group.batchedAt);

@@ -32,18 +32,76 @@ class RoutingTest {
     }
 
     @Test
-    void alarmsPastTheBoundAreCountedAndTold() {
-        var routing = new Routing(3_000);
-        IntStream.range(0, 10).forEach(i -> routing.apply(raise("k" + i, "a" + i, "north"), START));
+    void aGroupPastTheBoundEscalatesWhatIsUnansweredAndTellsWhenItIsClear() {
+        var flood = new Flood(8_000, 1_000);
+        flood.raise(0, 11, "north");
+        flood.raise(100, 400, "south");
+        assertThat(flood.titlesAt(0)).containsExactly("staff: 11 alarms for north", "staff: 300 alarms for south");
+        assertThat(flood.last).endsWith("k100 (and 299 more of this rule)");
 
-        List<RouteMessage> messages = routing.take(new Turn(1, "one", START, 0, List.of(plan(0, STEPS.subList(2, 3)))));
+        flood.quiet(0, 11, Quiet.ACKNOWLEDGED);
+        flood.quiet(100, 200, Quiet.ACKNOWLEDGED);
+        flood.quiet(200, 250, Quiet.MUTED);
+        assertThat(flood.titlesAt(9_000)).containsExactly("manager: 150 alarms for south unanswered after 9s");
+        assertThat(flood.last).endsWith("an alarm of warm (and 149 more of this rule)");
 
-        assertThat(messages)
-                .singleElement()
-                .satisfies(message -> assertThat(message.event().message())
-                        .startsWith("10 alarms for north:")
-                        .endsWith("k4 (the first of 6 that the route has no room to follow)"));
-        assertThat(routing.groups("r").iterator().next().members()).hasSize(4);
+        flood.quiet(200, 250, null);
+        assertThat(flood.titlesAt(10_000)).containsExactly("manager: 50 alarms for south unanswered after 9s");
+
+        flood.clear(100, 399, null);
+        assertThat(flood.titlesAt(11_000))
+                .containsExactly(
+                        "manager: 199 alarms for south cleared, 1 still active",
+                        "staff: 299 alarms for south cleared, 1 still active");
+        flood.clear(399, 400, null);
+        assertThat(flood.titlesAt(12_000))
+                .containsExactly("manager: 1 alarm for south cleared", "staff: 1 alarm for south cleared");
+    }
+
+    @Test
+    void withNoRoomForTheirGroupsOrFingerprintsAlarmsStillEscalateAndClearInAFewMembers() {
+        var flood = new Flood(0, 100);
+        for (int i = 0; i < 300; i++) {
+            flood.raise(i, i + 1, "b" + i);
+            if (i % 10 == 9) {
+                assertThat(flood.titlesAt(i)).containsExactly("staff: 10 alarms");
+            }
+        }
+        assertThat(flood.routing.groups("r")).singleElement().satisfies(group -> assertThat(group.members()).hasSize(2));
+
+        assertThat(flood.titlesAt(9_009)).containsExactly("manager: 300 alarms unanswered after 9s");
+        flood.clear(0, 299, null);
+        assertThat(flood.titlesAt(10_000)).contains("staff: 100 alarms cleared, 200 still active");
+        flood.clear(299, 300, "warm");
+        assertThat(flood.titlesAt(11_000)).containsExactly("manager: 200 alarms cleared", "staff: 200 alarms cleared");
+        assertThat(flood.routing.routes()).isEmpty();
+    }
+
+    @Test
+    void talliesTellOfAsManyAlarmsAsMembersWould() {
+        for (long seed = 0; seed < 30; seed++) {
+            var random = new SplittableRandom(seed);
+            // Only tallies have room in the first, and they have one group.
+            List<Flood> both = List.of(new Flood(0, 1_000), new Flood(1 << 20, 0));
+            Map<String, String> active = new HashMap<>();
+            for (int i = 0; i < 400; i++) {
+                String key = "k" + random.nextInt(40);
+                String id = active.get(key);
+                RouteNews news = switch (id == null ? 0 : 1 + random.nextInt(4)) {
+                    case 0 -> new RouteNews.Covered("r", new GroupKey(List.of(), List.of()), raise(key, "a" + i, "").alarm(), null, false);
+                    case 1 -> new RouteNews.Quieted(key, id, random.nextBoolean() ? Quiet.MUTED : null);
+                    case 2 -> new RouteNews.Cleared(key, "an earlier alarm", key, 0, null);
+                    default -> new RouteNews.Cleared(key, active.remove(key), key, 0, null);
+                };
+                if (id == null) {
+                    active.put(key, "a" + i);
+                }
+                both.forEach(flood -> flood.routing.apply(news, START));
+                if (random.nextInt(20) == 0) {
+                    assertThat(both.get(0).titlesAt(i)).isEqualTo(both.get(1).titlesAt(i));
+                }
+            }
+        }
     }
 
     @Test
@@ -64,6 +122,55 @@ class RoutingTest {
     private static RouteNews.Covered raise(String key, String id, String building) {
         var alarm = new RoutedAlarm(key, id, false, "warm", key, key, "warning", key, 0, Fields.EMPTY);
         return new RouteNews.Covered("r", new GroupKey(List.of("building"), List.of(building)), alarm, null, false);
+    }
+
+    /** Routes with little room, which are restored from a snapshot and the changes since at every turn. */
+    private static final class Flood {
+        private final long bytes;
+        private final int indexed;
+        private final List<String> journal = new ArrayList<>();
+        private final Set<String> ids = new HashSet<>();
+        Routing routing;
+        String last = "";
+
+        Flood(long bytes, int indexed) {
+            this.bytes = bytes;
+            this.indexed = indexed;
+            this.routing = new Routing(bytes, indexed);
+        }
+
+        void raise(int from, int to, String building) {
+            IntStream.range(from, to).forEach(i -> routing.apply(RoutingTest.raise("k" + i, "a" + i, building), START));
+        }
+
+        void quiet(int from, int to, Quiet quiet) {
+            IntStream.range(from, to).forEach(i -> routing.apply(new RouteNews.Quieted("k" + i, "a" + i, quiet), START));
+        }
+
+        void clear(int from, int to, String lastOf) {
+            IntStream.range(from, to)
+                    .forEach(i -> routing.apply(new RouteNews.Cleared("k" + i, "a" + i, "over", 0, lastOf), START));
+        }
+
+        List<String> titlesAt(long millis) {
+            long number = routing.lastTurn().number() + 1;
+            journal.add(Json.write(routing.takeUnsaved()));
+            if (number % 3 == 0) {
+                journal.clear();
+                routing.writeAll(2, part -> journal.add(Json.write(part)));
+            }
+            routing = new Routing(bytes, indexed);
+            journal.forEach(part -> routing.restore(Json.MAPPER.readValue(part, Routing.Saved.class)));
+
+            var turn = new Turn(number, "one", START + millis, 0, List.of(plan(0, List.of(STEPS.get(0), STEPS.get(2)))));
+            List<String> titles = new ArrayList<>();
+            for (RouteMessage message : routing.take(turn)) {
+                assertThat(ids.add(message.event().id())).isTrue();
+                titles.add(message.action() + ": " + message.event().data().get("title"));
+                last = message.event().message();
+            }
+            return titles;
+        }
     }
 
     private static final class Trial {
@@ -93,7 +200,7 @@ class RoutingTest {
                 }
                 restore();
             }
-            active.forEach((key, id) -> apply(new RouteNews.Cleared(key, id, key, 0)));
+            active.forEach((key, id) -> apply(new RouteNews.Cleared(key, id, key, 0, null)));
             for (int i = 0; i < 3; i++) {
                 now += 10_000;
                 turn(STEPS);
@@ -116,7 +223,7 @@ class RoutingTest {
                 case 2 -> new RouteNews.Quieted(key, id, null);
                 case 3 -> new RouteNews.Uncovered("r", key);
                 case 4 -> new RouteNews.Covered("r", again.group(), again.alarm(), null, true);
-                default -> new RouteNews.Cleared(key, active.remove(key), key, 0);
+                default -> new RouteNews.Cleared(key, active.remove(key), key, 0, null);
             };
         }
 
