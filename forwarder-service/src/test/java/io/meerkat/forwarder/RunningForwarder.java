@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.meerkat.bus.Topic;
 import io.meerkat.connectors.testing.Composites;
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.messages.Message;
 import io.meerkat.messages.Position;
 import io.meerkat.model.event.CompositeEvent;
@@ -27,6 +28,12 @@ record RunningForwarder(RunningService service) implements AutoCloseable {
 
     void publish(CompositeEvent event) {
         service.publish(Topic.COMPOSITES, new Message.Composite(new Position(1, 1, 0), event));
+    }
+
+    void publish(AlarmNotice notice, CompositeEvent raise, int index) {
+        var position = new Position(1, 1, index);
+        var carrier = AlarmNotice.carrier(position, raise.rule(), raise.key(), raise.alarmId(), 0);
+        service.publish(Topic.COMPOSITES, new Message.Composite(position, carrier, notice));
     }
 
     void awaitStored(String id) {

@@ -16,6 +16,7 @@ import io.meerkat.messages.Position;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.Kind;
+import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
 import io.meerkat.replication.definitions.AppliedChange;
 import io.meerkat.replication.definitions.Definitions;
@@ -57,6 +58,7 @@ final class SimulatedForwarders implements AutoCloseable {
     final List<Long> refusedAt = new ArrayList<>();
     final List<String> produced = new ArrayList<>();
     Map<String, ?> properties = Map.of();
+    String callKind = "http";
     Duration retention = Duration.ofDays(30);
 
     private final Map<Machine, Running> running = new HashMap<>();
@@ -120,7 +122,7 @@ final class SimulatedForwarders implements AutoCloseable {
                 "archive",
                 "rules",
                 List.of(rules),
-                "http",
+                callKind,
                 Map.of("url", "http://127.0.0.1/simulated")));
         Running taker = at(machine);
         taker.applied().clear();
@@ -144,12 +146,16 @@ final class SimulatedForwarders implements AutoCloseable {
     List<String> produce(String rule, int count) {
         int first = produced.size();
         for (int number = first; number < first + count; number++) {
-            var composite = new Message.Composite(new Position(1, number, 0), composite("c" + number, rule, "7"));
-            producers.forEach(producer -> producer.add(Json.MAPPER.writeValueAsBytes(composite)));
-            produced.add(composite.event().id());
-            site.world.runFor(20);
+            produce(composite("c" + number, rule, "7"));
         }
         return List.copyOf(produced.subList(first, produced.size()));
+    }
+
+    void produce(CompositeEvent event) {
+        var composite = new Message.Composite(new Position(1, produced.size(), 0), event);
+        producers.forEach(producer -> producer.add(Json.MAPPER.writeValueAsBytes(composite)));
+        produced.add(event.id());
+        site.world.runFor(20);
     }
 
     List<String> delivered() {

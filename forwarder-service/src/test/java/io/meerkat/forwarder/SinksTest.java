@@ -12,6 +12,7 @@ import io.meerkat.connectors.testing.ServerProgram;
 import io.meerkat.connectors.testing.Target;
 import io.meerkat.connectors.testing.mqtt.Mosquitto;
 import io.meerkat.host.testing.Waiting;
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.messages.LogRecord.DefinitionChange;
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.event.CompositeEvent;
@@ -310,6 +311,12 @@ class SinksTest {
 
             forwarder.publish(alarm("warm", "f2", State.REMINDER, "warning", now));
             CallFixture.until(() -> firing(alertmanager).containsKey("f2"));
+
+            CompositeEvent f1 = alarm("warm", "f1", State.RAISED, "warning", now - 60_000);
+            forwarder.publish(AlarmNotice.MUTED, f1, 1);
+            CallFixture.until(() -> !firing(alertmanager).containsKey("f1"));
+            forwarder.publish(AlarmNotice.HEARD, f1, 2);
+            CallFixture.until(() -> firing(alertmanager).containsKey("f1"));
             service.delete("/api/v1/sinks/alerts");
         }
     }
@@ -345,9 +352,14 @@ class SinksTest {
             String topic = entity.get("state_topic").text();
             assertThat(mosquitto.firstMessages(topic, 1).get(topic)).contains("\"alarm\":\"ON\"", "is RAISED");
 
+            forwarder.publish(AlarmNotice.INHIBITED, alarm("cold", ODD_KEY, State.RAISED, "warning", 0), 1);
+            CallFixture.until(() -> status("home").get("delivered").equals(3.0));
+            assertThat(mosquitto.firstMessages(topic, 1).get(topic))
+                    .contains("\"alarm\":\"OFF\"", "\"status\":\"inhibited\"");
+
             forwarder.publish(alarm("cold", ODD_KEY, State.CLEARED, "warning", 0));
             forwarder.publish(inhibited(alarm("cold", ODD_KEY, State.REMINDER, "warning", 0)));
-            CallFixture.until(() -> status("home").get("delivered").equals(4.0));
+            CallFixture.until(() -> status("home").get("delivered").equals(5.0));
             // Nothing is repeated any more, so these two were retained.
             assertThat(mosquitto.firstMessages("#", 2))
                     .containsEntry(found.getKey(), found.getValue())

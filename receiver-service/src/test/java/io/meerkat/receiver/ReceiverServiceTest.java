@@ -12,6 +12,7 @@ import io.meerkat.model.Times;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
+import io.meerkat.replication.cluster.Replica;
 import io.meerkat.service.testing.Response;
 import io.meerkat.service.testing.RunningService;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -130,8 +131,11 @@ class ReceiverServiceTest {
         assertThat(rejectingNow()).doesNotContainKey("deaf");
         postUnreadable("deaf", 1);
         assertThat(rejectingNow().get("deaf")).contains("time").doesNotContain("hunter2");
+        assertThat(receiver.bean(Replica.class).self().problems().toString())
+                .contains("input 'deaf': it rejects all that it gets");
 
         receiver.post(input + "/events", "{\"level\": 1}").expect(202);
+        assertThat(receiver.bean(Replica.class).self().problems().toString()).doesNotContain("input 'deaf'");
         assertThat(rejectingNow()).doesNotContainKey("deaf");
 
         postUnreadable("deaf", 3);

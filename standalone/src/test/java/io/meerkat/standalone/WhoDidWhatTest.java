@@ -48,7 +48,7 @@ class WhoDidWhatTest {
         readings("twice", "10-26T00:30 9", "10-26T01:30 5");
         readings("out", "10-31T22:00 9", "11-01T01:00 5");
         readings("after", "10-31T23:00 9", "11-01T01:00 5");
-        readings(HOSTILE, "10-20T08:00 9");
+        readings(HOSTILE, "10-20T08:00 9", "10-20T08:05 14.5", "10-20T08:10 10");
         site.token = NIGHT_SHIFT;
         String alarm = await().atMost(Serving.PATIENCE)
                 .until(() -> site.list("/alarms?key=%3D1%2B1%3Cscript%3E"), alarms -> alarms.size() == 1)
@@ -110,7 +110,10 @@ class WhoDidWhatTest {
                                 .startsWith("2025-10-10 12:05:00,2025-10-10 12:06:00,Europe/Madrid,60,60,warm,door,"),
                         row -> assertThat(row)
                                 .startsWith("2025-10-20 10:00:00,,Europe/Madrid,")
-                                .contains(",1004400,warm,'=1+1<script>,", ",night-shift,20", ",true,'@<b>loose probe,"),
+                                .contains(
+                                        ",1004400,warm,'=1+1<script>,warning,14.5,celsius,",
+                                        ",night-shift,20",
+                                        ",true,'@<b>loose probe,"),
                         row -> assertThat(row)
                                 .startsWith(
                                         "2025-10-26 02:30:00+02:00,2025-10-26 02:30:00+01:00,Europe/Madrid,3600,3600,"),

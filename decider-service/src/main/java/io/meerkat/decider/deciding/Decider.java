@@ -287,7 +287,7 @@ public final class Decider {
             finals.increment();
             subscribers.tell(fired.composite());
             awaitRoom();
-        } else if (decision instanceof Decision.Routed) {
+        } else if (decision instanceof Decision.Routed || decision instanceof Decision.Noticed) {
             awaitRoom();
         } else if (decision instanceof Decision.Traced traced) {
             subscribers.tell(traced.signal());

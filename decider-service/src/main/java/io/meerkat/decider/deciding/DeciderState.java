@@ -6,6 +6,7 @@ import io.meerkat.engine.Engine;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.rule.Decision;
 import io.meerkat.host.Host;
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.Position;
 import io.meerkat.messages.Signal;
@@ -75,6 +76,10 @@ final class DeciderState {
             } else if (decision instanceof Decision.Routed routed) {
                 var position = new Position(place.epoch(), place.offset(), finalsOfRecord++);
                 outbox.add(new Signal.Final(position, routed.news(), routed.causedAt()));
+            } else if (decision instanceof Decision.Noticed told) {
+                var position = new Position(place.epoch(), place.offset(), finalsOfRecord++);
+                var carrier = AlarmNotice.carrier(position, told.rule(), told.key(), told.alarmId(), told.at());
+                outbox.add(new Signal.Final(position, carrier, List.of(), told.at(), null, told.notice()));
             }
             listener.accept(decision);
         };

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param start when it was raised
  * @param end when it cleared. An active alarm has none.
  * @param reason why it cleared, when it was not the data that cleared it
- * @param peak the furthest that the compared value went. Only a cleared alarm has one.
+ * @param peak the furthest that the compared value went. While an alarm is active, {@code GET /alarms/ID} has its peak so far.
  * @param peakOf the expression that had that value, such as {@code celsius}
  * @param acknowledgements the first, and up to four of the latest
  */

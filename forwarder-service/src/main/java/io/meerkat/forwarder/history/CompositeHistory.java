@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class CompositeHistory {
     private static final String END = "end";
 
+    /** One mute can give thousands of notices in a row. */
+    private static final int ROWS_PAST_NOTICES = 500;
+
     /** What one read found, and the position to read on from, which is past the events that did not match. */
     public record ReadResult(List<Message.Composite> found, HistoryPosition passed) {}
 
@@ -102,10 +105,13 @@ public final class CompositeHistory {
 
     /** Reads the matching events after a position, oldest first. */
     public ReadResult read(CompositeFilter filter, HistoryPosition after, int atMost) {
-        return readOn(after, atMost, (from, upTo) -> store.read(filter, from, upTo, atMost));
+        return readOn(
+                after,
+                atMost,
+                (from, upTo) -> withoutNotices(atMost, from, (seq, rows) -> store.read(filter, seq, upTo, rows), 0));
     }
 
-    /** Reads the next event for a sink that takes these rules, or all rules if none is given. */
+    /** Reads the next event or notice for a sink that takes these rules, or all rules if none is given. */
     public ReadResult next(List<String> rules, HistoryPosition after) {
         return readOn(
                 after, 1, (from, upTo) -> store.next(rules, from, upTo).stream().toList());
@@ -133,8 +139,33 @@ public final class CompositeHistory {
             // A position whose event is not stored is located before where that event would be, so nothing is left out
             // then.
             boolean stored = before != null && seqOf(before.id()).isPresent();
-            return store.readNewestFirst(filter, stored ? last - 1 : last, atMost);
+            return withoutNotices(
+                    atMost, stored ? last - 1 : last, (seq, rows) -> store.readNewestFirst(filter, seq, rows), -1);
         });
+    }
+
+    /**
+     * Fills a page with composite events, passing over the notices among them.
+     *
+     * @param query reads so many rows from a place
+     * @param step what to add to the number of the last row read, to get the place from which to read on
+     */
+    private List<Message.Composite> withoutNotices(
+            int atMost, long start, BiFunction<Long, Integer, List<Message.Composite>> query, int step) {
+        List<Message.Composite> page = new ArrayList<>();
+        long place = start;
+        for (int wanted = atMost; ; wanted = Math.max(wanted, ROWS_PAST_NOTICES)) {
+            List<Message.Composite> rows = query.apply(place, wanted);
+            rows.stream()
+                    .filter(row -> row.notice() == null)
+                    .limit(atMost - page.size())
+                    .forEach(page::add);
+            if (page.size() == atMost || rows.size() < wanted) {
+                return page;
+            }
+            // If retention has removed that row meanwhile, it has removed all the older ones too.
+            place = seqOf(rows.get(wanted - 1).event().id()).orElse(0L) + step;
+        }
     }
 
     /** Counts the events of these rules, or of all rules if none is given, after a position. */

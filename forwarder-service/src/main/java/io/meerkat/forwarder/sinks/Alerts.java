@@ -1,5 +1,6 @@
 package io.meerkat.forwarder.sinks;
 
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.model.Times;
 import io.meerkat.model.call.BodyTemplate;
 import io.meerkat.model.call.CallText;
@@ -7,6 +8,7 @@ import io.meerkat.model.definition.AlarmMirror;
 import io.meerkat.model.definition.HttpCall;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
 import java.time.Duration;
 import java.util.List;
@@ -28,30 +30,50 @@ final class Alerts {
      * Returns the request that tells of an event. Labels are what identifies an alert, so they all come from the
      * alarm's {@code raise}, even if its rule or its table has changed since.
      */
-    static HttpCall request(AlarmMirror.Alertmanager target, CompositeEvent event, CompositeEvent raise, long now) {
+    static HttpCall request(
+            AlarmMirror.Alertmanager target, CompositeEvent event, CompositeEvent raise, AlarmNotice notice, long now) {
         Map<String, String> labels = labels(raise, target.labels());
         long start = raise.detectedAt();
-        List<Map<String, Object>> alerts = switch (event.state()) {
-            case MATCHED -> List.of(Map.of("labels", labels, "annotations", annotations(event)));
-            // An end that lies ahead by Alertmanager's clock loses to the later one that it has. An alert of no length
-            // replaces that one outright, so the clear works even if Meerkat's clock is fast.
-            case CLEARED ->
-                List.of(
-                        alert(labels, event, start, start),
-                        alert(labels, event, start, Math.max(start, event.detectedAt())));
-            default -> List.of(alert(labels, raise, start, Math.max(start, now) + VALIDITY.toMillis()));
-        };
+        List<Map<String, Object>> alerts;
+        if (notice != AlarmNotice.HEARD) {
+            // Alertmanager has no other way to take an alert back, so the summary says that it has not cleared.
+            Map<String, String> annotations = annotations(raise);
+            annotations.put("summary", raise.message() + " (still active, but " + Node.spelling(notice) + ")");
+            alerts = resolved(labels, annotations, start, now);
+        } else {
+            alerts = switch (event.state()) {
+                case MATCHED -> List.of(Map.of("labels", labels, "annotations", annotations(event)));
+                case CLEARED -> resolved(labels, annotations(event), start, event.detectedAt());
+                default ->
+                    List.of(alert(labels, annotations(raise), start, Math.max(start, now) + VALIDITY.toMillis()));
+            };
+        }
         HttpCall post = target.post();
         var body = new BodyTemplate(BodyTemplate.JSON, CallText.literal(Json.write(alerts)));
         return new HttpCall(post.url(), post.method(), post.headers(), post.login(), body, null, post.timeout());
     }
 
-    private static Map<String, Object> alert(Map<String, String> labels, CompositeEvent event, long start, long end) {
+    /**
+     * An end that lies ahead by Alertmanager's clock loses to the later one that it has. An alert of no length replaces
+     * that one outright, so this works even if Meerkat's clock is fast.
+     */
+    private static List<Map<String, Object>> resolved(
+            Map<String, String> labels, Map<String, String> annotations, long start, long end) {
+        return List.of(
+                alert(labels, annotations, start, start), alert(labels, annotations, start, Math.max(start, end)));
+    }
+
+    private static Map<String, Object> alert(
+            Map<String, String> labels, Map<String, String> annotations, long start, long end) {
         return Map.of(
-                "labels", labels,
-                "annotations", annotations(event),
-                "startsAt", Times.format(start),
-                "endsAt", Times.format(end));
+                "labels",
+                labels,
+                "annotations",
+                annotations,
+                "startsAt",
+                Times.format(start),
+                "endsAt",
+                Times.format(end));
     }
 
     private static Map<String, String> labels(CompositeEvent event, Map<String, String> fixed) {

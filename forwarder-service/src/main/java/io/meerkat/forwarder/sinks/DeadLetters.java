@@ -107,7 +107,7 @@ final class DeadLetters {
                 .put(letter.mark().id(), letter);
     }
 
-    private Optional<Message.Composite> compositeOf(DeadLetter letter) {
+    Optional<Message.Composite> compositeOf(DeadLetter letter) {
         return store.copyOf(letter).or(() -> history.find(letter.mark().id()));
     }
 }

@@ -1,5 +1,6 @@
 package io.meerkat.forwarder.sinks;
 
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.model.Digest;
 import io.meerkat.model.Times;
 import io.meerkat.model.call.BodyTemplate;
@@ -10,6 +11,7 @@ import io.meerkat.model.definition.Call;
 import io.meerkat.model.definition.MqttCall;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
+import io.meerkat.model.value.Node;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +32,8 @@ final class DiscoveredEntities {
      * Returns the entity's configuration and then its state. Both are retained, so Home Assistant finds them whenever
      * it starts. A match has no state to show, and gives no message.
      */
-    static List<Call> messages(AlarmMirror.HomeAssistant target, String sink, CompositeEvent event) {
+    static List<Call> messages(
+            AlarmMirror.HomeAssistant target, String sink, CompositeEvent event, AlarmNotice notice) {
         if (event.state() == CompositeEvent.State.MATCHED) {
             return List.of();
         }
@@ -47,7 +50,7 @@ final class DiscoveredEntities {
         configuration.put("device", device(sink, event.key()));
         return List.of(
                 retained(target, target.prefix() + "/binary_sensor/" + id + "/config", configuration),
-                retained(target, stateTopic, state(event)));
+                retained(target, stateTopic, state(event, notice)));
     }
 
     private static Map<String, Object> device(String sink, String key) {
@@ -60,15 +63,26 @@ final class DiscoveredEntities {
                 "Meerkat"));
     }
 
-    private static Map<String, Object> state(CompositeEvent event) {
+    private static Map<String, Object> state(CompositeEvent event, AlarmNotice notice) {
+        boolean cleared = event.state() == CompositeEvent.State.CLEARED;
+        boolean heard = notice == AlarmNotice.HEARD;
         return new TreeMap<>(Map.of(
-                "alarm", event.state() == CompositeEvent.State.CLEARED ? "OFF" : "ON",
-                "alarm_id", Objects.requireNonNullElse(event.alarmId(), event.id()),
-                "rule", event.rule(),
-                "key", SHORT_MESSAGE.apply(event.key()),
-                "severity", event.severity(),
-                "message", SHORT_MESSAGE.apply(event.message()),
-                "time", Times.format(event.time())));
+                "alarm",
+                heard && !cleared ? "ON" : "OFF",
+                "status",
+                cleared ? "cleared" : heard ? "active" : Node.spelling(notice),
+                "alarm_id",
+                Objects.requireNonNullElse(event.alarmId(), event.id()),
+                "rule",
+                event.rule(),
+                "key",
+                SHORT_MESSAGE.apply(event.key()),
+                "severity",
+                event.severity(),
+                "message",
+                SHORT_MESSAGE.apply(event.message()),
+                "time",
+                Times.format(event.time())));
     }
 
     /** A topic of discovery allows only a few ASCII characters, and a key can have any. */

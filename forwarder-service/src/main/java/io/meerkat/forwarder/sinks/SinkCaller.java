@@ -4,6 +4,7 @@ import io.meerkat.connectors.core.CallResult;
 import io.meerkat.connectors.core.Caller;
 import io.meerkat.host.Host;
 import io.meerkat.host.Worker;
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.AlarmMirror;
 import io.meerkat.model.definition.Call;
@@ -15,30 +16,39 @@ import java.util.function.Supplier;
 
 /** Makes the calls that deliver one composite event to a sink, and wakes the worker with their result. */
 record SinkCaller(Caller caller, Worker worker, Host host) {
+    static final CallResult NOTHING_SENT = CallResult.of(CallResult.Verdict.SUCCEEDED, "there was nothing to send");
+
     /** {@code raise} gives the event that raised the alarm, and is asked only by a sink that needs it. */
     CompletableFuture<CallResult> send(SinkDefinition sink, CompositeEvent event, Supplier<CompositeEvent> raise) {
-        String key = new Digest().add(sink.name()).add(event.id()).toId();
-        return worker.wokenBy(callsFor(sink, event, raise).stream()
-                .map(call -> caller.call(call, event, key))
-                .reduce((one, other) -> one.thenCombine(other, SinkCaller::firstFailure))
-                .orElseGet(() -> CompletableFuture.completedFuture(
-                        CallResult.of(CallResult.Verdict.SUCCEEDED, "there was nothing to send"))));
+        return make(wants(sink, event) ? callsFor(sink, event, raise, AlarmNotice.HEARD) : List.of(), sink, event);
     }
 
-    private List<Call> callsFor(SinkDefinition sink, CompositeEvent event, Supplier<CompositeEvent> raise) {
-        if (!wants(sink, event)) {
-            return List.of();
-        }
+    /** Has a mirror hide an active alarm, or show it again. */
+    CompletableFuture<CallResult> send(
+            SinkDefinition sink, AlarmNotice notice, CompositeEvent carrier, CompositeEvent raise) {
+        return make(callsFor(sink, raise, () -> raise, notice), sink, carrier);
+    }
+
+    private CompletableFuture<CallResult> make(List<Call> calls, SinkDefinition sink, CompositeEvent event) {
+        String key = new Digest().add(sink.name()).add(event.id()).toId();
+        return worker.wokenBy(calls.stream()
+                .map(call -> caller.call(call, event, key))
+                .reduce((one, other) -> one.thenCombine(other, SinkCaller::firstFailure))
+                .orElseGet(() -> CompletableFuture.completedFuture(NOTHING_SENT)));
+    }
+
+    private List<Call> callsFor(
+            SinkDefinition sink, CompositeEvent event, Supplier<CompositeEvent> raise, AlarmNotice notice) {
         if (sink.call() instanceof AlarmMirror.Alertmanager target) {
-            return List.of(Alerts.request(target, event, raise.get(), host.wall()));
+            return List.of(Alerts.request(target, event, raise.get(), notice, host.wall()));
         }
         if (sink.call() instanceof AlarmMirror.HomeAssistant target) {
-            return DiscoveredEntities.messages(target, sink.name(), event);
+            return DiscoveredEntities.messages(target, sink.name(), event, notice);
         }
         return List.of(sink.call());
     }
 
-    /** A mirror pages for what it shows, so it learns of an inhibited alarm only from the reminder that announces it. */
+    /** A mirror pages for what it shows, so it learns of an inhibited alarm only once that is to be heard. */
     private static boolean wants(SinkDefinition sink, CompositeEvent event) {
         return switch (event.state()) {
             case ACKNOWLEDGED -> sink.acknowledgements();

@@ -5,8 +5,10 @@ import io.meerkat.connectors.core.CallResult;
 import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.host.Host;
 import io.meerkat.host.LogLimit;
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.HistoryPosition;
+import io.meerkat.messages.Message;
 import io.meerkat.messages.SinkState;
 import io.meerkat.messages.catalog.Registered;
 import io.meerkat.model.definition.AlarmMirror;
@@ -156,6 +158,10 @@ final class SinkWorker {
         if (wait > 0) {
             return wait;
         }
+        if (followAlarms()) {
+            // What is sent depends on how the alarms stand at the sink's place.
+            return 0;
+        }
         DeadLetter letter =
                 letters.nextToResend(SinkStates.keyOf(entry), unreported).orElse(null);
         if (letter != null) {
@@ -169,14 +175,21 @@ final class SinkWorker {
         if (next.found().isEmpty()) {
             state = state.passing(next.passed());
             repeatAlarm(mayAct, caller);
+        } else if (isIdleNotice(next.found().get(0))) {
+            state = state.passing(next.passed());
+            return 0;
         } else if (mayAct.getAsBoolean()) {
             call = new Call(
-                    state.passed(),
-                    next.passed(),
-                    null,
-                    send(next.found().get(0).event(), caller));
+                    state.passed(), next.passed(), null, send(next.found().get(0), caller));
         }
         return Long.MAX_VALUE;
+    }
+
+    /** Whether it is a notice of no use to this sink. */
+    private boolean isIdleNotice(Message.Composite next) {
+        return next.notice() != null
+                && (!(sink().call() instanceof AlarmMirror)
+                        || standing.activeRaiseOf(next.event()).isEmpty());
     }
 
     /** It is done only when nothing new waits, so it delays no event by more than one call. */
@@ -184,28 +197,38 @@ final class SinkWorker {
         if (sink().call() instanceof AlarmMirror mirror && !followAlarms()) {
             standing.nextToRepeat(state.passed(), sink().rules(), mirror.every(), host.elapsed())
                     .filter(raise -> mayAct.getAsBoolean())
-                    .ifPresent(raise -> repeat = new Repeat(raise.id(), mirror.every(), send(raise, caller)));
+                    .ifPresent(raise -> repeat = new Repeat(
+                            raise.id(), mirror.every(), caller.send(sink(), AlarmNotice.HEARD, raise, raise)));
         }
     }
 
     private void repeated(Repeat made) {
         CallResult result = made.result().join();
-        standing.repeated(result);
-        boolean reached = result.verdict() == CallResult.Verdict.SUCCEEDED || result.aboutEvent();
-        state = state.repeating(
-                reached ? null : failure(made.alarm(), result, made.every().toMillis()));
+        if (result.verdict() == CallResult.Verdict.SUCCEEDED || result.aboutEvent()) {
+            standing.repeated();
+            state = state.repeating(null);
+        } else {
+            // With a long pause between rounds, the sink would count as stuck long after its target was back.
+            long pause = Math.max(
+                    result.retryAfterMillis(),
+                    Math.min(made.every().toMillis(), settings.maxBackoff().toMillis()));
+            standing.startAgainAt(host.elapsed() + pause);
+            state = state.repeating(failure(made.alarm(), result, pause));
+        }
         if (result.verdict() != CallResult.Verdict.SUCCEEDED && logLimit.allows()) {
             LOG.warn("The sink '{}' could not repeat the active alarms: {}", state.name(), result.reason());
         }
     }
 
     private long resend(DeadLetter letter, SinkCaller caller) {
-        Optional<CompositeEvent> event = letters.eventOf(letter);
+        Optional<Message.Composite> event = letters.compositeOf(letter);
         if (event.isEmpty()) {
             resent(letter, CallResult.unfit("this replica does not have the composite event"));
             return 0;
         }
-        if (sink().call() instanceof AlarmMirror && standing.isOutdated(event.get())) {
+        if (sink().call() instanceof AlarmMirror
+                ? standing.isOutdated(event.get())
+                : event.get().notice() != null) {
             unreported.put(letter.mark().id(), letter.turning(DeadLetter.Phase.GONE));
             return 0;
         }
@@ -213,13 +236,19 @@ final class SinkWorker {
         return Long.MAX_VALUE;
     }
 
-    private CompletableFuture<CallResult> send(CompositeEvent event, SinkCaller caller) {
-        return caller.send(sink(), event, () -> standing.raiseOf(event));
+    private CompletableFuture<CallResult> send(Message.Composite composite, SinkCaller caller) {
+        CompositeEvent event = composite.event();
+        AlarmNotice notice = composite.notice();
+        return notice == null
+                ? caller.send(sink(), event, () -> standing.raiseOf(event))
+                : caller.send(sink(), notice, event, standing.raiseOf(event));
     }
 
     private void delivered(HistoryPosition to, CallResult result) {
         if (result.verdict() == CallResult.Verdict.SUCCEEDED) {
-            state = state.delivering(to);
+            // An event that needed no call says nothing of the target.
+            state = state.delivering(to)
+                    .repeating(result.equals(SinkCaller.NOTHING_SENT) ? state.failedRepeat() : null);
             return;
         }
         boolean givesUp = givesUp(result, state.failures() + 1);

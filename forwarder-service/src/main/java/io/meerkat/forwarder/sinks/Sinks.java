@@ -137,14 +137,13 @@ public final class Sinks {
 
     /** The names of the sinks whose last call failed. */
     public List<String> failing() {
-        return definedStates()
-                .filter(state -> state.failures() > 0 || state.failedRepeat() != null)
-                .map(SinkState::name)
-                .toList();
+        return failingStates().stream().map(SinkState::name).toList();
     }
 
     List<SinkState> failingStates() {
-        return definedStates().filter(state -> state.failures() > 0).toList();
+        return definedStates()
+                .filter(state -> state.failures() > 0 || state.failedRepeat() != null)
+                .toList();
     }
 
     private Stream<SinkState> definedStates() {

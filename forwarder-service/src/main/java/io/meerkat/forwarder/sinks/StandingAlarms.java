@@ -1,9 +1,9 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.connectors.core.CallResult;
 import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.store.ForwarderStore;
 import io.meerkat.forwarder.store.StoredNotes;
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.messages.HistoryPosition;
 import io.meerkat.messages.Message;
 import io.meerkat.model.Digest;
@@ -13,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -23,6 +24,9 @@ import java.util.TreeMap;
  */
 final class StandingAlarms {
     private static final int READ_AT_ONCE = 200;
+
+    /** An active alarm, and whether it is to be heard. */
+    record Standing(CompositeEvent raise, AlarmNotice notice) {}
 
     private final ForwarderStore store;
     private final CompositeHistory history;
@@ -53,7 +57,7 @@ final class StandingAlarms {
                 if (next.found().isEmpty()) {
                     break;
                 }
-                note(next.found().get(0).event(), notes);
+                note(next.found().get(0), notes);
                 at = next.passed();
             }
             if (!at.equals(from)) {
@@ -70,10 +74,14 @@ final class StandingAlarms {
         if (alarm == null || event.state() == CompositeEvent.State.RAISED) {
             return event;
         }
-        return stored(nameOf(event))
-                .filter(raise -> alarm.equals(raise.alarmId()))
+        return activeRaiseOf(event)
                 .or(() -> history.find(alarm).map(Message.Composite::event))
                 .orElse(event);
+    }
+
+    /** Returns the event that raised the same alarm, if that alarm is active. */
+    Optional<CompositeEvent> activeRaiseOf(CompositeEvent event) {
+        return stored(nameOf(event)).filter(alarm -> isOf(alarm, event)).map(Standing::raise);
     }
 
     /**
@@ -92,7 +100,8 @@ final class StandingAlarms {
         nextRoundAt = now + every.toMillis();
         for (; !round.isEmpty(); round.remove()) {
             Optional<CompositeEvent> raise = stored(round.element())
-                    .filter(event -> event.inhibitedBy() == null)
+                    .filter(alarm -> alarm.notice() == AlarmNotice.HEARD)
+                    .map(Standing::raise)
                     .filter(event -> rules.isEmpty() || rules.contains(event.rule()));
             if (raise.isPresent()) {
                 return raise;
@@ -101,20 +110,27 @@ final class StandingAlarms {
         return Optional.empty();
     }
 
-    /** Moves on from the raise that {@link #nextToRepeat} gave. If the target is away, the rest wait for the next round. */
-    void repeated(CallResult result) {
+    /** Moves on from the raise that {@link #nextToRepeat} gave. */
+    void repeated() {
         round.poll();
-        if (result.verdict() != CallResult.Verdict.SUCCEEDED && !result.aboutEvent()) {
-            round.clear();
-        }
     }
 
-    /** Whether sending this old event now would show an alarm that has cleared, or clear a newer one. */
-    boolean isOutdated(CompositeEvent event) {
-        Optional<String> active = stored(nameOf(event)).map(CompositeEvent::alarmId);
-        return event.state() == CompositeEvent.State.CLEARED
-                ? active.isPresent() && !active.equals(Optional.ofNullable(event.alarmId()))
-                : !active.equals(Optional.ofNullable(event.alarmId()));
+    /** Gives up this round, since the target is away. */
+    void startAgainAt(long elapsed) {
+        round.clear();
+        nextRoundAt = elapsed;
+    }
+
+    /** Whether sending this old event now would show an alarm that has cleared or is quiet, or hide one that stands. */
+    boolean isOutdated(Message.Composite composite) {
+        CompositeEvent event = composite.event();
+        Standing active = stored(nameOf(event)).orElse(null);
+        if (event.state() == CompositeEvent.State.CLEARED) {
+            return active != null && !isOf(active, event);
+        }
+        return active == null
+                ? event.alarmId() != null
+                : !isOf(active, event) || active.notice() != noticeOf(composite);
     }
 
     /** Has the next round start at once. */
@@ -127,19 +143,34 @@ final class StandingAlarms {
         store.notes(alarmPrefix).keySet().forEach(store::removeNote);
     }
 
-    private void note(CompositeEvent event, Map<String, byte[]> notes) {
+    private void note(Message.Composite composite, Map<String, byte[]> notes) {
+        CompositeEvent event = composite.event();
         if (event.state() == CompositeEvent.State.RAISED) {
-            notes.put(nameOf(event), StoredNotes.encode(event));
-        } else if (event.state() == CompositeEvent.State.REMINDER && event.inhibitedBy() == null) {
-            Optional.ofNullable(notes.get(nameOf(event)))
-                    .map(note -> StoredNotes.decode(note, CompositeEvent.class))
-                    .or(() -> stored(nameOf(event)))
-                    .filter(raise -> raise.inhibitedBy() != null)
-                    .ifPresent(raise -> notes.put(nameOf(event), StoredNotes.encode(raise.uninhibited())));
+            notes.put(nameOf(event), StoredNotes.encode(new Standing(event, noticeOf(composite))));
+        } else if (event.state() == CompositeEvent.State.REMINDER) {
+            String name = nameOf(event);
+            Optional.ofNullable(notes.get(name))
+                    .map(note -> StoredNotes.decode(note, Standing.class))
+                    .or(() -> stored(name))
+                    .filter(alarm -> isOf(alarm, event))
+                    .map(Standing::raise)
+                    // A reminder stands in for a raise that had left the history before the sink began.
+                    .or(() -> Optional.of(event).filter(unused -> composite.notice() == null))
+                    .ifPresent(raise -> notes.put(name, StoredNotes.encode(new Standing(raise, noticeOf(composite)))));
         } else if (event.state() == CompositeEvent.State.CLEARED) {
             notes.remove(nameOf(event));
             store.removeNote(nameOf(event));
         }
+    }
+
+    private static AlarmNotice noticeOf(Message.Composite composite) {
+        return Objects.requireNonNullElse(
+                composite.notice(),
+                composite.event().inhibitedBy() == null ? AlarmNotice.HEARD : AlarmNotice.INHIBITED);
+    }
+
+    private static boolean isOf(Standing alarm, CompositeEvent event) {
+        return Objects.equals(alarm.raise().alarmId(), event.alarmId());
     }
 
     private HistoryPosition position() {
@@ -148,8 +179,8 @@ final class StandingAlarms {
                 .orElse(HistoryPosition.START);
     }
 
-    private Optional<CompositeEvent> stored(String name) {
-        return store.note(name).map(note -> StoredNotes.decode(note, CompositeEvent.class));
+    private Optional<Standing> stored(String name) {
+        return store.note(name).map(note -> StoredNotes.decode(note, Standing.class));
     }
 
     private String nameOf(CompositeEvent event) {

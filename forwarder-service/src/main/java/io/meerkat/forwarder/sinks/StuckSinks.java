@@ -9,14 +9,14 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Raises an alarm for each sink that has been failing at the same composite event for a minute. Not thread-safe. */
+/** Raises an alarm for each sink that has been failing for a minute, at the same composite event or at repeating the active alarms. Not thread-safe. */
 public final class StuckSinks {
     /** A target that restarts is back sooner, and is no cause for an alarm. */
     private static final long PATIENCE_MILLIS = Duration.ofMinutes(1).toMillis();
 
     private static final long EVERY_MILLIS = 1_000;
 
-    private record Failing(HistoryPosition at, long since) {}
+    private record Failing(HistoryPosition at, boolean repeats, long since) {}
 
     private final Sinks sinks;
     private final Host host;
@@ -37,16 +37,19 @@ public final class StuckSinks {
         Map<String, Failing> now = new HashMap<>();
         for (SinkState sink : sinks.failingStates()) {
             Failing before = failing.get(sink.name());
-            Failing current = before != null && before.at().equals(sink.passed())
-                    ? before
-                    : new Failing(sink.passed(), host.elapsed());
+            boolean repeats = sink.failedRepeat() != null;
+            // A sink that fails at its repeats still moves past the events that are not for it.
+            boolean goesOn = before != null && (before.at().equals(sink.passed()) || (repeats && before.repeats()));
+            var current =
+                    new Failing(sink.passed(), repeats, before != null && goesOn ? before.since() : host.elapsed());
             now.put(sink.name(), current);
             if (host.elapsed() - current.since() >= PATIENCE_MILLIS) {
                 troubles.begin(Trouble.Kind.SINK_STUCK, sink.name(), describe(sink));
             }
         }
         failing.forEach((name, before) -> {
-            if (!before.equals(now.get(name))) {
+            Failing current = now.get(name);
+            if (current == null || current.since() != before.since()) {
                 troubles.end(Trouble.Kind.SINK_STUCK, name);
             }
         });
@@ -55,7 +58,7 @@ public final class StuckSinks {
     }
 
     private static String describe(SinkState sink) {
-        SinkState.Failure last = sink.lastFailure();
+        SinkState.Failure last = sink.failures() > 0 ? sink.lastFailure() : sink.failedRepeat();
         return "the sink '" + sink.name() + "' has been stuck for a minute"
                 + (last == null ? "" : ": " + last.reason());
     }

@@ -182,7 +182,10 @@ public final class ExcursionStore {
                     byte[] message = row.getBytes(1);
                     // This spares decoding a flood of matches, which have no such property.
                     if (new String(message, ISO_8859_1).contains("\"alarmId\"")) {
-                        arrivals.add(new Arrival(((Message.Composite) Wire.decode(message)).event(), row.getLong(2)));
+                        var composite = (Message.Composite) Wire.decode(message);
+                        if (composite.notice() == null) {
+                            arrivals.add(new Arrival(composite.event(), row.getLong(2)));
+                        }
                     }
                 });
         arrivals.removeIf(arrival -> arrival.event().alarmId() == null);

@@ -55,6 +55,27 @@ class InhibitionTest {
     }
 
     @Test
+    void sinksAreToldWheneverAnActiveAlarmGoesQuietOrIsToBeHeardEvenIfItRunsNoActions() {
+        Site site = Site.with(ASSETS, POWER, INHIBITED);
+        site.receives("mains", "m1", "volts: 0");
+        site.receives(false, Site.reading(null, "t", "f1", site.now(), "c: 9"));
+        site.receives("mains", "m1", "volts: 230");
+        site.commands(new LogRecord.Acknowledge("ack", alarm(site, "f1").id()));
+        site.commands(new LogRecord.Mute("mute", "warm", null, 60_000));
+        site.receives("mains", "m1", "volts: 0");
+        site.waits("2m");
+        site.receives("mains", "m1", "volts: 230");
+        site.engine().inspect().setup().definitions().forEach(entry -> site.applies(entry.restated()));
+
+        assertThat(calls(site)).isEmpty();
+        assertThat(site.decisions(Decision.Noticed.class))
+                .filteredOn(told -> told.rule().equals("warm"))
+                .allMatch(told -> told.alarmId().equals(alarm(site, "f1").id()))
+                .map(told -> told.notice().name())
+                .containsExactly("HEARD", "MUTED", "MUTED", "INHIBITED", "HEARD", "HEARD");
+    }
+
+    @Test
     void anAlarmThatWasNeverHeardClearsInSilenceAndOneThatWasHeardDoesNot() {
         Site site = Site.with(ASSETS, POWER, INHIBITED + ", remind: 1m, onRemind: [nag]");
         site.receives("t", "f1", "c: 9");

@@ -1,8 +1,10 @@
 package io.meerkat.messages;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.meerkat.model.event.CompositeEvent;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Anything that travels between services. */
 public sealed interface Message
@@ -14,8 +16,23 @@ public sealed interface Message
                 Message.Composites,
                 Message.Marker,
                 Message.Claim {
-    /** A composite event on its way to history and the sinks. */
-    record Composite(Position position, CompositeEvent event) implements Message {}
+    /**
+     * A composite event on its way to history and the sinks.
+     *
+     * @param notice if there is one, the event only carries it
+     */
+    record Composite(
+            Position position,
+            CompositeEvent event,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            AlarmNotice notice)
+            implements Message {
+
+        public Composite(Position position, CompositeEvent event) {
+            this(position, event, null);
+        }
+    }
 
     /** Composite events in order, as a producer sends them. */
     record Composites(@JsonProperty("waybill") BatchHeader header, List<Composite> composites)

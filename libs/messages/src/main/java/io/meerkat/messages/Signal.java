@@ -41,6 +41,7 @@ public sealed interface Signal extends Message {
      *
      * @param actions the names of those to run, already chosen by their conditions
      * @param causedAt when its event was received or its deadline passed, on the receiver's clock
+     * @param notice if there is one, {@code composite} only carries it
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Final(
@@ -48,13 +49,14 @@ public sealed interface Signal extends Message {
             @Nullable CompositeEvent composite,
             List<String> actions,
             long causedAt,
-            @Nullable RouteNews news) {
+            @Nullable RouteNews news,
+            @Nullable AlarmNotice notice) {
         public Final(Position position, CompositeEvent composite, List<String> actions, long causedAt) {
-            this(position, composite, actions, causedAt, null);
+            this(position, composite, actions, causedAt, null, null);
         }
 
         public Final(Position position, RouteNews news, long causedAt) {
-            this(position, null, List.of(), causedAt, news);
+            this(position, null, List.of(), causedAt, news, null);
         }
     }
 

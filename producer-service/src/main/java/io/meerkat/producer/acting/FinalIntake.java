@@ -208,7 +208,7 @@ final class FinalIntake {
 
     private void keep(Signal.Final signal, CompositeEvent event, String engine) {
         Position position = signal.position();
-        String json = json(position, event);
+        String json = json(new Message.Composite(position, event, signal.notice()));
         backlog.seen().add(event.id(), position, engine, clock.now());
         backlog.composites().add(json);
         var arrival = new Arrival(
@@ -237,9 +237,13 @@ final class FinalIntake {
         backlog.overflow().park(new Overflow.Parked(backlog.nextNumber(), arrival), journal.endOffset());
     }
 
-    /** Written as bytes, so that half of a surrogate pair is escaped. */
     private static String json(Position position, CompositeEvent event) {
-        return new String(Json.MAPPER.writeValueAsBytes(new Message.Composite(position, event)), UTF_8);
+        return json(new Message.Composite(position, event));
+    }
+
+    /** Written as bytes, so that half of a surrogate pair is escaped. */
+    private static String json(Message.Composite composite) {
+        return new String(Json.MAPPER.writeValueAsBytes(composite), UTF_8);
     }
 
     private boolean hasRoom(String rule) {

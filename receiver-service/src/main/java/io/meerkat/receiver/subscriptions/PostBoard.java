@@ -32,7 +32,10 @@ final class PostBoard {
             arrivals.postedInputs().stream()
                     .limit(MAX_IN_HEARTBEAT)
                     .forEach(input -> draft.facts().put(POSTS + input, Json.write(arrivals.posts(input))));
-            rejecting.told().forEach((input, reason) -> draft.facts().put(REJECTING + input, reason));
+            rejecting.told().forEach((input, reason) -> {
+                draft.facts().put(REJECTING + input, reason);
+                draft.problems().add("input '" + input + "': it rejects all that it gets: " + reason);
+            });
         });
     }
 

@@ -194,7 +194,7 @@ public final class ReportCommand implements Runnable {
                 .with("until", Times.format(month.end()));
         site.forEachWhile(history, Long.MAX_VALUE, item -> {
             ReportedExcursion excursion = ReportedExcursion.of(item);
-            consumer.accept(excursion.answeredAs(unseen.remove(excursion.alarmId())));
+            consumer.accept(excursion.completedBy(unseen.remove(excursion.alarmId())));
             count[0]++;
             return !terminal.isClosed();
         });

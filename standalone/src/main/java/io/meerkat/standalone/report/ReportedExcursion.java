@@ -52,12 +52,24 @@ record ReportedExcursion(
                         : item.get("acknowledgements").items(Answer::of));
     }
 
-    /** The history lacks an acknowledgement from before it began, which the active alarm still has. */
-    ReportedExcursion answeredAs(@Nullable ReportedExcursion active) {
-        return active == null || !answers.isEmpty()
-                ? this
-                : new ReportedExcursion(
-                        alarmId, rule, key, severity, message, start, end, reason, peak, peakOf, active.answers);
+    /** Only the active alarm has its peak so far, and an acknowledgement from before the history began. */
+    ReportedExcursion completedBy(@Nullable ReportedExcursion active) {
+        if (active == null) {
+            return this;
+        }
+        ReportedExcursion newer = end == null ? active : this;
+        return new ReportedExcursion(
+                alarmId,
+                rule,
+                key,
+                severity,
+                message,
+                start,
+                end,
+                reason,
+                newer.peak,
+                newer.peakOf,
+                answers.isEmpty() ? active.answers : answers);
     }
 
     boolean falseAlarm() {

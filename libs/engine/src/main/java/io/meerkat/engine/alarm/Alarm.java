@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param acknowledgement the latest answer, if there is one
  * @param inhibitedBy the rule whose alarm keeps it quiet, if there is one
  * @param fields the fields and table columns of its key
+ * @param peak the worst value so far of what its condition compares with a limit, if it compares one
+ * @param peakOf the expression that had that value, such as {@code celsius}
  */
 public record Alarm(
         String id,
@@ -34,4 +36,6 @@ public record Alarm(
         boolean muted,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Acknowledgement acknowledgement,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String inhibitedBy,
-        Map<String, String> fields) {}
+        Map<String, String> fields,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Double peak,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String peakOf) {}

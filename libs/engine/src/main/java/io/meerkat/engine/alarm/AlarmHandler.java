@@ -6,12 +6,14 @@ import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.context.RuleFrame;
 import io.meerkat.engine.rule.Adjustment;
 import io.meerkat.engine.rule.Conclusion;
+import io.meerkat.engine.rule.Decision;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.KeyState;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.engine.rule.ValueText;
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.messages.routing.Quiet;
 import io.meerkat.model.Digest;
 import io.meerkat.model.definition.RuleDefinition;
@@ -20,6 +22,7 @@ import io.meerkat.model.event.Acknowledgement;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.CompositeEvent.State;
 import io.meerkat.model.event.Event;
+import io.meerkat.model.event.ExcursionSummary;
 import io.meerkat.model.event.Fields;
 import java.time.Duration;
 import java.time.Instant;
@@ -101,7 +104,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
                 emit(key, state, State.ACKNOWLEDGED, key.clock(), null, command);
             }
         });
-        tellQuiet(key);
+        tellRoutes(key);
     }
 
     /** Returns the rule that keeps the key's active alarm quiet, if any does. */
@@ -119,20 +122,50 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     }
 
     /**
-     * Tells the routes whether the key's alarm is {@link #quiet quiet}, if it has one. Call it whenever that may have
-     * changed. Telling the same twice does no harm.
+     * Tells the routes and the sinks whether the key's alarm is {@link #quiet quiet}, if it has one. Call it whenever a
+     * mute or an inhibition may have changed. Telling the same twice does no harm.
      */
     public final void tellQuiet(Key key) {
+        tellRoutes(key);
+        tellSinks(key);
+    }
+
+    /** As {@link #tellQuiet(Key)}, for some of the active alarms. */
+    public final void tellQuiet(Predicate<Key> which) {
+        active.inOrder().filter(which).forEach(this::tellQuiet);
+    }
+
+    /** Tells the routes of every active alarm whether it is quiet. */
+    public final void restateToRoutes() {
+        active.inOrder().forEach(this::tellRoutes);
+    }
+
+    /** Tells the sinks of every active alarm whether it is quiet. */
+    public final void restateToSinks() {
+        active.inOrder().forEach(this::tellSinks);
+    }
+
+    private void tellRoutes(Key key) {
         AlarmState state = state(key);
         if (state != null && state.alarmId != null) {
             rule.context().routes().tellQuiet(rule, key, state.alarmId, quiet(key, state));
         }
     }
 
-    /** As {@link #tellQuiet(Key)}, for some of the active alarms. */
-    public final void tellQuiet(Predicate<Key> which) {
-        if (!rule.context().routes().isEmpty()) {
-            active.inOrder().filter(which).forEach(this::tellQuiet);
+    /** A backtest has no sinks. */
+    private void tellSinks(Key key) {
+        AlarmState state = state(key);
+        if (state != null && state.alarmId != null && rule.context().isLive()) {
+            AlarmNotice notice = rule.isMuted(key)
+                    ? AlarmNotice.MUTED
+                    : state.inhibitedBy != null ? AlarmNotice.INHIBITED : AlarmNotice.HEARD;
+            rule.context()
+                    .decide(new Decision.Noticed(
+                            rule.name(),
+                            rule.display(key),
+                            state.alarmId,
+                            notice,
+                            rule.context().detectedAt()));
         }
     }
 
@@ -375,6 +408,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     final Alarm alarm(Key key, AlarmState state) {
         String id = requireNonNull(state.alarmId);
         Map<String, String> fields = active.fieldsOf(id, key);
+        ExcursionSummary excursion = state.excursion();
         return new Alarm(
                 id,
                 id,
@@ -387,7 +421,9 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
                 rule.isMuted(key, fields),
                 state.acknowledgement,
                 state.inhibitedBy,
-                fields);
+                fields,
+                excursion.peak(),
+                excursion.peakOf());
     }
 
     private void raise(Key key, AlarmState state, long time) {

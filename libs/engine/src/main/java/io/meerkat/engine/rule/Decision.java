@@ -1,5 +1,6 @@
 package io.meerkat.engine.rule;
 
+import io.meerkat.messages.AlarmNotice;
 import io.meerkat.messages.Signal;
 import io.meerkat.messages.routing.RouteNews;
 import io.meerkat.model.event.CompositeEvent;
@@ -26,6 +27,9 @@ public sealed interface Decision {
 
     /** The routes need to know something about an alarm or a match. */
     record Routed(RouteNews news, long causedAt) implements Decision {}
+
+    /** An active alarm has gone quiet, or is to be heard again. Its key is as displayed. */
+    record Noticed(String rule, String key, String alarmId, AlarmNotice notice, long at) implements Decision {}
 
     /** A command has been carried out on this many alarms, keys or rules. */
     record Answered(String command, int affected) implements Decision {}

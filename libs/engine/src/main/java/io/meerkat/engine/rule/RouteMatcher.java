@@ -94,8 +94,12 @@ public final class RouteMatcher {
     public void tellCleared(CompositeEvent clear, String alarmId, boolean isLastOfRule) {
         if (!routes.isEmpty()) {
             String message = message(clear) + (clear.reason() == null ? "" : " (" + clear.reason() + ")");
-            news.accept(
-                    new RouteNews.Cleared(subject(clear.rule(), clear.keyFields()), alarmId, message, clear.time(), isLastOfRule ? clear.rule() : null));
+            news.accept(new RouteNews.Cleared(
+                    subject(clear.rule(), clear.keyFields()),
+                    alarmId,
+                    message,
+                    clear.time(),
+                    isLastOfRule ? clear.rule() : null));
         }
     }
 

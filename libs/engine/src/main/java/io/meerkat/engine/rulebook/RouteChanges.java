@@ -22,7 +22,7 @@ record RouteChanges(EvaluationContext context, Rulebook rulebook) {
             context.routes().remove(change.name());
         } else if (change.restated() != null) {
             // The log has lost its tail, perhaps with a mute that the producers have heard of and that will never end.
-            alarms().forEach(handler -> handler.tellQuiet(key -> true));
+            alarms().forEach(AlarmHandler::restateToRoutes);
         }
     }
 

@@ -2,6 +2,7 @@ package io.meerkat.engine.rulebook;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.engine.alarm.AlarmHandler;
 import io.meerkat.engine.alarm.AlarmState;
 import io.meerkat.engine.alarm.ConditionHandler;
 import io.meerkat.engine.alarm.SilenceHandler;
@@ -134,6 +135,11 @@ public final class Rulebook {
                     .forEach(kind -> context.troubles().end(kind, change.name()));
             // The rule's state is gone, so bring the next measurement forward for any rules that wait for room.
             context.meter().grew(context.meter().limits().bytes() / 8);
+        } else if (change.restated() != null
+                && change.kind() == Kind.RULE
+                && handlers.get(change.name()) instanceof AlarmHandler alarms) {
+            // The log has lost its tail, perhaps with a mute that the sinks have heard of and that will never end.
+            alarms.restateToSinks();
         }
     }
 

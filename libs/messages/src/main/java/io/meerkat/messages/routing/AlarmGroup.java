@@ -1,7 +1,5 @@
 package io.meerkat.messages.routing;
 
-import java.util.function.Predicate;
-import java.util.TreeSet;
 import io.meerkat.messages.routing.GroupMember.Phase;
 import io.meerkat.messages.routing.RoutePlan.Duty;
 import java.util.ArrayList;
@@ -13,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,7 +68,10 @@ public final class AlarmGroup {
 
     /** How many alarms and matches some of its members stand for. */
     public long count(Predicate<GroupMember> which) {
-        return members.values().stream().filter(which).mapToLong(GroupMember::standsFor).sum();
+        return members.values().stream()
+                .filter(which)
+                .mapToLong(GroupMember::standsFor)
+                .sum();
     }
 
     /** When the next message is due under this plan, as things stand. Any time up to {@code now} means at once. */

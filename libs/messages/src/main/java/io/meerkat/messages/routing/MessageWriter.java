@@ -35,7 +35,7 @@ record MessageWriter(RoutePlan plan, AlarmGroup group, long at) {
             .thenComparingLong(member -> member.alarm().time())
             .thenComparing(member -> member.alarm().key())
             .thenComparing(member -> member.alarm().id())
-.thenComparing(member -> member.alarm().subject());
+            .thenComparing(member -> member.alarm().subject());
 
     RouteMessage ofAlarms(RoutePlan.Duty step, List<GroupMember> members) {
         boolean matches = members.stream().allMatch(member -> member.alarm().isMatch());
@@ -55,12 +55,12 @@ record MessageWriter(RoutePlan plan, AlarmGroup group, long at) {
                 .add(state.name())
                 .add(after);
         // Two tallies can have the same example.
-        members.forEach(member -> digest.add(member.alarm().id()).add(member.alarm().subject()));
+        members.forEach(
+                member -> digest.add(member.alarm().id()).add(member.alarm().subject()));
         String id = digest.toId();
         RoutedAlarm first = members.get(0).alarm();
         long count = members.stream().mapToLong(GroupMember::standsFor).sum();
-        long active =
-                group.count(GroupMember::active);
+        long active = group.count(GroupMember::active);
         String title = title(state, after, count, active);
         String list = list(members, state, count);
         Map<String, @Nullable Object> data = new LinkedHashMap<>();

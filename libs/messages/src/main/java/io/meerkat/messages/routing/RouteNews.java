@@ -59,7 +59,12 @@ public sealed interface RouteNews {
      * @param lastOf its rule, if that has no other active alarm
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    record Cleared(String subject, String alarmId, String message, long time, @Nullable String lastOf) implements RouteNews {
+    record Cleared(
+            String subject,
+            String alarmId,
+            String message,
+            long time,
+            @Nullable String lastOf) implements RouteNews {
         @Override
         public String about() {
             return alarmId;

@@ -48,7 +48,8 @@ public record RoutedAlarm(
 
     /** Stands for another alarm of its tally. The fields stay, since an action may need them to find its recipient. */
     RoutedAlarm unnamed(String otherId) {
-        return new RoutedAlarm(subject, otherId, isMatch, rule, "", source, severity, "an alarm of " + rule, time, fields);
+        return new RoutedAlarm(
+                subject, otherId, isMatch, rule, "", source, severity, "an alarm of " + rule, time, fields);
     }
 
     /** Roughly what it takes in memory as a member of a group. */

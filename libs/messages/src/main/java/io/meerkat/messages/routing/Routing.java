@@ -37,7 +37,14 @@ public final class Routing {
     private static final long SKEW_MILLIS = 5_000;
 
     /** Part of the state, or what has changed in it. It is stored as JSON, so its names must not change. */
-    public record Saved(Turn turn, long epoch, long offset, List<SavedGroup> groups, List<SavedMember> members, int lastTally, List<TallyIndex.Changes> tallied) {}
+    public record Saved(
+            Turn turn,
+            long epoch,
+            long offset,
+            List<SavedGroup> groups,
+            List<SavedMember> members,
+            int lastTally,
+            List<TallyIndex.Changes> tallied) {}
 
     /** A group's times. With neither set and no members, the group is gone. */
     public record SavedGroup(String route, GroupKey key, long gatheringSince, long batchedAt) {}
@@ -70,7 +77,7 @@ public final class Routing {
     }
 
     Routing(long mostBytes, int mostIndexed) {
- this.tallies = new Tallies(this, mostIndexed);
+        this.tallies = new Tallies(this, mostIndexed);
         this.mostBytes = mostBytes;
     }
 
@@ -95,7 +102,7 @@ public final class Routing {
             }
         } else if (news instanceof RouteNews.RouteDeleted deleted) {
             List.copyOf(groups(deleted.route())).forEach(this::forget);
- tallies.settle();
+            tallies.settle();
         }
     }
 
@@ -181,7 +188,9 @@ public final class Routing {
                 epoch,
                 offset,
                 unsavedGroups.stream().map(this::savedGroup).toList(),
-                unsavedMembers.stream().map(this::savedMember).toList(), tallies.last, tallies.index.takeUnsaved());
+                unsavedMembers.stream().map(this::savedMember).toList(),
+                tallies.last,
+                tallies.index.takeUnsaved());
         markSaved();
         return saved;
     }
@@ -196,7 +205,14 @@ public final class Routing {
                 .toList();
         int parts = Math.max(turn.number() > 0 ? 1 : 0, Math.max(members.size(), groups.size()));
         for (int from = 0; from < parts; from += atMost) {
-            target.accept(new Saved(turn, epoch, offset, slice(groups, from, atMost), slice(members, from, atMost), tallies.last, List.of()));
+            target.accept(new Saved(
+                    turn,
+                    epoch,
+                    offset,
+                    slice(groups, from, atMost),
+                    slice(members, from, atMost),
+                    tallies.last,
+                    List.of()));
         }
         for (TallyIndex.Changes part : tallies.index.all(atMost * INDEXED_FOR_A_MEMBER)) {
             target.accept(new Saved(turn, epoch, offset, List.of(), List.of(), tallies.last, List.of(part)));
@@ -207,8 +223,8 @@ public final class Routing {
     public void restore(Saved saved) {
         turn = saved.turn();
         reached(saved.epoch(), saved.offset());
- tallies.last = saved.lastTally();
- saved.tallied().forEach(tallies.index::restore);
+        tallies.last = saved.lastTally();
+        saved.tallied().forEach(tallies.index::restore);
         for (SavedMember one : saved.members()) {
             AlarmGroup before = groupOf(one.route(), one.subject());
             if (before != null) {
@@ -296,11 +312,13 @@ public final class Routing {
         }
     }
 
-    @Nullable AlarmGroup find(String route, GroupKey key) {
+    @Nullable
+    AlarmGroup find(String route, GroupKey key) {
         return routes.getOrDefault(route, Map.of()).get(key);
     }
 
-    @Nullable AlarmGroup groupOf(String route, String subject) {
+    @Nullable
+    AlarmGroup groupOf(String route, String subject) {
         return groupOf.get(new InRoute<>(route, subject));
     }
 
@@ -322,12 +340,14 @@ public final class Routing {
         if (member == null) {
             before = group.members.remove(subject);
             groupOf.remove(place);
- group.tallies.remove(subject);
+            group.tallies.remove(subject);
             dropIfBlank(group);
         } else {
             before = group.members.put(subject, member);
             groupOf.put(place, group);
- if (RoutedAlarm.isTally(subject)) { group.tallies.add(subject); }
+            if (RoutedAlarm.isTally(subject)) {
+                group.tallies.add(subject);
+            }
         }
         bytes += (member == null ? 0 : member.alarm().bytes())
                 - (before == null ? 0 : before.alarm().bytes());
@@ -362,7 +382,7 @@ public final class Routing {
     /** Forgets which parts have changed, for a user that stores none. */
     public void markSaved() {
         unsavedGroups.clear();
- tallies.index.takeUnsaved();
+        tallies.index.takeUnsaved();
         unsavedMembers.clear();
         savedChanges = changes;
     }

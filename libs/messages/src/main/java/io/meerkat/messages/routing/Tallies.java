@@ -72,7 +72,7 @@ final class Tallies {
     void change(String route, String subject, @Nullable String alarmId, UnaryOperator<GroupMember> change) {
         long fingerprint = index.size() == 0 ? 0 : fingerprint(route, subject);
         Counted before = find(route, fingerprint, alarmId);
-        if (before == null) {
+        if (before == null || (alarmId != null && !index.isAlarm(fingerprint, alarmId))) {
             return;
         }
         GroupMember after = change.apply(before.member());

@@ -67,7 +67,9 @@ class RoutingTest {
                 assertThat(flood.titlesAt(i)).containsExactly("staff: 10 alarms");
             }
         }
-        assertThat(flood.routing.groups("r")).singleElement().satisfies(group -> assertThat(group.members()).hasSize(2));
+        assertThat(flood.routing.groups("r"))
+                .singleElement()
+                .satisfies(group -> assertThat(group.members()).hasSize(2));
 
         assertThat(flood.titlesAt(9_009)).containsExactly("manager: 300 alarms unanswered after 9s");
         flood.clear(0, 299, null);
@@ -88,7 +90,13 @@ class RoutingTest {
                 String key = "k" + random.nextInt(40);
                 String id = active.get(key);
                 RouteNews news = switch (id == null ? 0 : 1 + random.nextInt(4)) {
-                    case 0 -> new RouteNews.Covered("r", new GroupKey(List.of(), List.of()), raise(key, "a" + i, "").alarm(), null, false);
+                    case 0 ->
+                        new RouteNews.Covered(
+                                "r",
+                                new GroupKey(List.of(), List.of()),
+                                raise(key, "a" + i, "").alarm(),
+                                null,
+                                false);
                     case 1 -> new RouteNews.Quieted(key, id, random.nextBoolean() ? Quiet.MUTED : null);
                     case 2 -> new RouteNews.Cleared(key, "an earlier alarm", key, 0, null);
                     default -> new RouteNews.Cleared(key, active.remove(key), key, 0, null);
@@ -144,7 +152,8 @@ class RoutingTest {
         }
 
         void quiet(int from, int to, Quiet quiet) {
-            IntStream.range(from, to).forEach(i -> routing.apply(new RouteNews.Quieted("k" + i, "a" + i, quiet), START));
+            IntStream.range(from, to)
+                    .forEach(i -> routing.apply(new RouteNews.Quieted("k" + i, "a" + i, quiet), START));
         }
 
         void clear(int from, int to, String lastOf) {
@@ -162,7 +171,8 @@ class RoutingTest {
             routing = new Routing(bytes, indexed);
             journal.forEach(part -> routing.restore(Json.MAPPER.readValue(part, Routing.Saved.class)));
 
-            var turn = new Turn(number, "one", START + millis, 0, List.of(plan(0, List.of(STEPS.get(0), STEPS.get(2)))));
+            var turn =
+                    new Turn(number, "one", START + millis, 0, List.of(plan(0, List.of(STEPS.get(0), STEPS.get(2)))));
             List<String> titles = new ArrayList<>();
             for (RouteMessage message : routing.take(turn)) {
                 assertThat(ids.add(message.event().id())).isTrue();

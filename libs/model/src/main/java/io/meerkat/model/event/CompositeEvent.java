@@ -118,32 +118,6 @@ public record CompositeEvent(
                 null);
     }
 
-    /** Returns it as it would have been if no other alarm had kept it quiet. */
-    public CompositeEvent uninhibited() {
-        return new CompositeEvent(
-                id,
-                rule,
-                ruleVersion,
-                key,
-                keyFields,
-                source,
-                state,
-                time,
-                detectedAt,
-                severity,
-                message,
-                data,
-                thresholds,
-                steps,
-                alarmId,
-                reason,
-                columns,
-                unusual,
-                excursion,
-                acknowledgement,
-                null);
-    }
-
     public String type() {
         return TYPE_PREFIX + rule;
     }
