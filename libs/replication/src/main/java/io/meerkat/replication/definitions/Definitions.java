@@ -28,6 +28,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -250,6 +251,13 @@ public final class Definitions {
         return store.deletion(change.kind(), change.name())
                 .filter(deletion -> deletion.revision().compareTo(change.revision()) >= 0)
                 .isPresent();
+    }
+
+    /** A catalog of the definitions of these kinds that are in force, on which changes can be tried. */
+    public Catalog copyOf(Collection<Kind> kinds) {
+        var copy = new Catalog();
+        kinds.forEach(kind -> list(kind).forEach(copy::restore));
+        return copy;
     }
 
     private void replace(InputStream in, Bookmark bookmark) throws IOException {
