@@ -176,10 +176,7 @@ class CheckController {
     }
 
     private Catalog withThoseInForce(List<Definition> given) {
-        var catalog = new Catalog();
-        Stream.of(Kind.SITE, Kind.TABLE, Kind.DERIVED, Kind.RULE, Kind.MODEL, Kind.ACTION)
-                .flatMap(kind -> definitions.list(kind).stream())
-                .forEach(catalog::restore);
+        Catalog catalog = definitions.copyOf(DryRuns.IN_CATALOG);
         for (Definition definition : given) {
             if (catalog.apply(LogRecord.DefinitionChange.put("", definition)) instanceof Outcome.Refused refused) {
                 throw new BadInputException(definition.kind().spelling() + " '" + definition.name() + "': "

@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -29,6 +28,9 @@ import org.springframework.stereotype.Component;
 public final class DryRuns {
     /** The engine has no state for the other kinds. */
     private static final Set<Kind> IN_ENGINE = EnumSet.complementOf(EnumSet.of(Kind.INPUT, Kind.ACTION, Kind.SINK));
+
+    /** The kinds that a change may depend on or affect. */
+    static final Set<Kind> IN_CATALOG = EnumSet.complementOf(EnumSet.of(Kind.INPUT, Kind.SINK));
 
     /**
      * What the changes would do if they were made now.
@@ -66,10 +68,7 @@ public final class DryRuns {
     }
 
     private DryRun tryOut(List<DefinitionChange> changes) {
-        var catalog = new Catalog();
-        Stream.concat(IN_ENGINE.stream(), Stream.of(Kind.ACTION))
-                .flatMap(kind -> definitions.list(kind).stream())
-                .forEach(catalog::restore);
+        Catalog catalog = definitions.copyOf(IN_CATALOG);
         List<Definition> before = catalog.definitions();
         Engine copy = changes.stream().anyMatch(change -> canActAtOnce(change, catalog))
                 ? decider.copyOfEngine().orElse(null)

@@ -77,7 +77,7 @@ final class Lifecycle {
             ReplicaRole role) {
         this.backlog = backlog;
         this.lanes = lanes;
-        this.locks = new Locks(backlog);
+        this.locks = new Locks(backlog, planner::lockEngagedBy);
         this.limits = new RunLimits(backlog, clock);
         this.schedule = schedule;
         this.planner = planner;
@@ -370,7 +370,7 @@ final class Lifecycle {
             lanes.join(task);
         }
         if (!task.isOpen()) {
-            noteLock(task);
+            locks.update(task);
             backlog.setStatus(task, planner.scriptOf(merged).finalStatus());
             return task;
         }
@@ -438,15 +438,14 @@ final class Lifecycle {
         if (!script.hasWorkLeft(task.work().notices()) && !calls.has(task.id())) {
             schedule.remove(task);
             lanes.leave(task);
-            locks.stopWaiting(task);
             backlog.close(task);
-            noteLock(task);
+            locks.update(task);
             backlog.setStatus(task, script.finalStatus());
             return;
         }
         TaskState work = task.work().timed(clock.follow(task.work().timing(), execution));
         backlog.setWork(task, execution.hasBegun() && work.waits() == null ? work.after(planner.waitsOf(task)) : work);
-        noteLock(task);
+        locks.update(task);
         boolean overtime = false;
         if (execution.hasBegun()) {
             overtime = isInOvertime(task);
@@ -457,15 +456,6 @@ final class Lifecycle {
             schedule.remove(task);
         } else if (task.hasTurn() || mayBeUnwanted(task)) {
             lookAt(task);
-        }
-    }
-
-    private void noteLock(Task task) {
-        Execution execution = task.execution();
-        if (execution.pin() != null) {
-            Script script = planner.scriptOf(execution);
-            boolean underWay = task.isOpen() || execution.outcome() == null;
-            locks.update(task, underWay && script.engagedSince().isPresent() ? script.lock() : null);
         }
     }
 
@@ -484,11 +474,10 @@ final class Lifecycle {
     /** Puts every open task in its lane, after a start or a SYNC. */
     void restore() {
         lanes.clear();
-        locks.clear();
         schedule.clear();
         List<Task> open = backlog.tasks().values().stream().filter(Task::isOpen).toList();
         open.forEach(lanes::join);
-        backlog.tasks().values().forEach(this::noteLock);
+        locks.restore();
         open.forEach(this::replan);
     }
 

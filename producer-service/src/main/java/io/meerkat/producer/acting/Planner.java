@@ -11,6 +11,7 @@ import io.meerkat.producer.backlog.Timing;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.WeakHashMap;
 
 /** Gathers what a task's {@link Script} needs to know, and asks it for the next move. Not thread-safe. */
@@ -44,6 +45,12 @@ final class Planner {
 
     Script scriptOf(Execution execution) {
         return scripts.of(execution);
+    }
+
+    /** The lock of the execution's action, once its steps have begun to use it. */
+    Optional<String> lockEngagedBy(Execution execution) {
+        Script script = scriptOf(execution);
+        return script.engagedSince().isPresent() ? Optional.ofNullable(script.lock()) : Optional.empty();
     }
 
     Plan plan(Task task) {

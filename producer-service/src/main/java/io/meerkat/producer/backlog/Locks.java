@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,17 +35,39 @@ public final class Locks {
     }
 
     private final Backlog backlog;
+    private final Function<Execution, Optional<String>> engaged;
     private final Map<String, Lock> locks = new HashMap<>();
     private final Map<String, Lock> held = new HashMap<>();
     private final Map<Task, Lock> awaited = new HashMap<>();
     private final Set<Lock> changed = new LinkedHashSet<>();
 
-    public Locks(Backlog backlog) {
+    /** {@code engaged} gives the lock of an execution whose steps have begun to use it. */
+    public Locks(Backlog backlog, Function<Execution, Optional<String>> engaged) {
         this.backlog = backlog;
+        this.engaged = engaged;
     }
 
-    /** Takes account of a task after each change of it. {@code name} is the lock that it now holds, if any. */
-    public void update(Task task, @Nullable String name) {
+    /** Takes account of a task after each change of it. */
+    public void update(Task task) {
+        if (!task.isOpen()) {
+            stopWaiting(task);
+        }
+        // Only an execution with a pinned definition can have a lock, and this spares all others the work.
+        if (task.execution.pin() != null) {
+            boolean underWay = task.isOpen() || task.execution.outcome() == null;
+            hold(task, underWay ? engaged.apply(task.execution).orElse(null) : null);
+        }
+    }
+
+    /** Finds the holders afresh among the backlog's tasks, after a start or a SYNC. */
+    public void restore() {
+        Stream.of(locks, held, awaited).forEach(Map::clear);
+        changed.clear();
+        backlog.tasks().values().forEach(this::update);
+    }
+
+    /** {@code name} is the lock that the task now holds, if any. */
+    private void hold(Task task, @Nullable String name) {
         Lock before = held.remove(task.id());
         if (before != null) {
             before.holders.removeIf(holder -> holder.id().equals(task.id()));
@@ -69,7 +92,7 @@ public final class Locks {
                 .filter(holder -> !holder.isOpen()
                         && !backlog.overflow().has(holder.execution.cause().rule()))
                 .toList()
-                .forEach(holder -> update(holder, null));
+                .forEach(holder -> hold(holder, null));
         boolean free = lock.holders.isEmpty()
                 ? lock.waiters.lower(task) == null
                 : holderBefore(task, name).isEmpty();
@@ -108,11 +131,6 @@ public final class Locks {
                 locks.remove(lock.name, lock);
             }
         }
-        changed.clear();
-    }
-
-    public void clear() {
-        Stream.of(locks, held, awaited).forEach(Map::clear);
         changed.clear();
     }
 
