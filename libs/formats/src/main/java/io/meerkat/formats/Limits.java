@@ -75,7 +75,14 @@ public record Limits(int eventBytes, int nesting, long inflatedBytes, long memor
         if (roughly && value instanceof Double) {
             return LONGEST_DOUBLE;
         }
-        if (!(value instanceof Map || value instanceof List)) {
+        if (value instanceof NamedValues record && depth <= nesting) {
+            long size = 1;
+            for (int slot = 0; slot < record.size(); slot++) {
+                size += propertySize(record.names().get(slot), record.valueAt(slot), depth, roughly);
+            }
+            return size;
+        }
+        if (value instanceof Number || !(value instanceof Map || value instanceof List)) {
             return value == null ? "null".length() : Values.display(value).length();
         }
         if (depth > nesting) {
@@ -84,7 +91,7 @@ public record Limits(int eventBytes, int nesting, long inflatedBytes, long memor
         long size = 1;
         if (value instanceof Map<?, ?> object) {
             for (Map.Entry<?, ?> property : object.entrySet()) {
-                size += size(property.getKey(), depth, roughly) + size(property.getValue(), depth + 1, roughly) + 2;
+                size += propertySize(property.getKey(), property.getValue(), depth, roughly);
             }
         } else {
             for (Object item : (List<?>) value) {
@@ -92,6 +99,10 @@ public record Limits(int eventBytes, int nesting, long inflatedBytes, long memor
             }
         }
         return size;
+    }
+
+    private long propertySize(@Nullable Object name, @Nullable Object value, int depth, boolean roughly) {
+        return size(name, depth, roughly) + size(value, depth + 1, roughly) + 2;
     }
 
     private static long utf8Length(String text) {

@@ -26,6 +26,7 @@ public final class ReadingsMeter {
 
     private final Limits limits;
     private final Set<List<String>> shapes = new HashSet<>();
+    private List<String> lastNames = List.of();
     private long weight;
     private long count;
 
@@ -44,13 +45,15 @@ public final class ReadingsMeter {
     }
 
     private static long objectBytes(@Nullable Object value) {
+        if (value instanceof Number || value instanceof String) {
+            return value instanceof Numeral ? NUMERAL_BYTES : value instanceof String ? TEXT_BYTES : 0;
+        }
         if (value instanceof Map<?, ?> object) {
             return objectBytes(object.values());
         }
-        if (value instanceof Collection<?> items) {
-            return items.stream().mapToLong(ReadingsMeter::objectBytes).sum();
-        }
-        return value instanceof Numeral ? NUMERAL_BYTES : value instanceof String ? TEXT_BYTES : 0;
+        return value instanceof Collection<?> items
+                ? items.stream().mapToLong(ReadingsMeter::objectBytes).sum()
+                : 0;
     }
 
     /** Refuses a number of records that could not fit in memory even if each gave the smallest reading. */
@@ -67,11 +70,13 @@ public final class ReadingsMeter {
         weight += weigh(reading);
         // Readings of one shape share its names.
         List<String> names = reading.data().names();
-        if (!shapes.contains(names)) {
-            weight +=
-                    names.stream().mapToLong(name -> NAME_BYTES + name.length()).sum();
+        if (!names.equals(lastNames) && !shapes.contains(names)) {
+            for (String name : names) {
+                weight += NAME_BYTES + name.length();
+            }
             if (shapes.size() < SHAPES_KEPT) {
                 shapes.add(names);
+                lastNames = names;
             }
         }
         if (weight > limits.memoryBytes()) {

@@ -4,6 +4,7 @@ import static com.google.protobuf.CodedInputStream.decodeZigZag64;
 import static com.google.protobuf.CodedOutputStream.encodeZigZag64;
 
 import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Interner;
 import io.meerkat.model.event.Reading;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -91,7 +92,7 @@ final class CompactReadings {
             for (int slot = 0; slot < values.length; slot++) {
                 values[slot] = CompactValues.read(in);
             }
-            readings.add(new Reading(id, shape.type(), source, time, Fields.of(shape.names(), values)));
+            readings.add(new Reading(id, shape.type(), source, time, Fields.ofLayout(shape.names(), values)));
         }
         return readings;
     }
@@ -126,6 +127,6 @@ final class CompactReadings {
         for (long left = in.varint(); left != 0; left--) {
             names.add(CompactValues.readText(in));
         }
-        return new Shape(type, Fields.layoutOf(names));
+        return new Shape(Interner.TEXTS.share(type), Fields.layoutOf(names));
     }
 }

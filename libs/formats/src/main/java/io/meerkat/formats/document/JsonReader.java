@@ -3,6 +3,7 @@ package io.meerkat.formats.document;
 import io.meerkat.formats.BadRows;
 import io.meerkat.formats.LimitExceededException;
 import io.meerkat.formats.Limits;
+import io.meerkat.formats.NamedValues;
 import io.meerkat.formats.UnreadableException;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.RewindableReader;
@@ -94,6 +95,8 @@ public final class JsonReader {
     private final @Nullable LineIndex lineIndex;
     private final DocumentMeter footprint;
     private final long linesBefore;
+    private final NamedValues.Builder records = new NamedValues.Builder();
+    private final Supplier<@Nullable Object> readRecord = this::record;
     private long left;
 
     private JsonReader(JsonParser in, Limits limits, @Nullable LineIndex lineIndex, long firstLine) {
@@ -131,7 +134,7 @@ public final class JsonReader {
     public static void items(
             Text text, long firstLine, Dialect dialect, Limits limits, BadRows badRows, Consumer<Item> consumer) {
         each(text, firstLine, dialect, limits, badRows, (reader, index) -> {
-            Item item = reader.item(index);
+            Item item = reader.item(index, reader.readRecord);
             try {
                 consumer.accept(item);
             } catch (BadInputException e) {
@@ -308,8 +311,7 @@ public final class JsonReader {
         for (String name = in.nextName(); name != null; name = in.nextName()) {
             spend(name.length() + 3);
             if (object.containsKey(name)) {
-                throw here(Problem.of("the property " + Errors.quote(name) + " is given twice"))
-                        .toException();
+                throw givenTwice(name);
             }
             if (lineIndex != null) {
                 lineIndex.add(object, name, line());
@@ -318,6 +320,29 @@ public final class JsonReader {
             object.put(name, value(depth + 1));
         }
         return object;
+    }
+
+    /** An item of {@link #items}. If it is an object, it shares its names with the like items before it. */
+    private @Nullable Object record() {
+        if (!in.isExpectedStartObjectToken()) {
+            return value(1);
+        }
+        spend(1);
+        records.start();
+        for (String name = in.nextName(); name != null; name = in.nextName()) {
+            spend(name.length() + 3);
+            if (!records.addName(name)) {
+                throw givenTwice(name);
+            }
+            in.nextToken();
+            records.addValue(value(2));
+        }
+        return records.build();
+    }
+
+    private BadInputException givenTwice(String name) {
+        return here(Problem.of("the property " + Errors.quote(name) + " is given twice"))
+                .toException();
     }
 
     private List<@Nullable Object> list(int depth) {

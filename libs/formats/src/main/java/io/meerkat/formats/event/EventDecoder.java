@@ -2,6 +2,7 @@ package io.meerkat.formats.event;
 
 import io.meerkat.formats.BadRows;
 import io.meerkat.formats.Limits;
+import io.meerkat.formats.NamedValues;
 import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.Item;
@@ -37,6 +38,8 @@ public final class EventDecoder {
     /** The last three only say how a CloudEvent is encoded. Any other attribute is kept as data. */
     private static final Set<String> ENVELOPE =
             Set.of("id", "type", "source", "time", "data", "specversion", "datacontenttype", "dataschema");
+
+    private static final Set<String> FLAT_ENVELOPE = Set.of("type", "source", "time");
 
     private static final TimeParser TIMES = new TimeParser(null, null, /* unsetClocks= */ true);
 
@@ -105,19 +108,7 @@ public final class EventDecoder {
             String id = label(event, "id");
             return new Reading(id.isEmpty() ? null : id, type, source, time, structuredData(event));
         }
-        return new Reading(null, type, source, time, flatData(event));
-    }
-
-    private static Fields flatData(Map<String, @Nullable Object> event) {
-        List<String> names = new ArrayList<>(event.size());
-        @Nullable Object[] values = new Object[event.size()];
-        event.forEach((name, value) -> {
-            if (!name.equals("type") && !name.equals("source") && !name.equals("time")) {
-                values[names.size()] = value;
-                names.add(name);
-            }
-        });
-        return Fields.of(names, values);
+        return new Reading(null, type, source, time, NamedValues.of(event).fieldsWithout(FLAT_ENVELOPE));
     }
 
     /** Refuses the types that only Meerkat may give. */
@@ -171,7 +162,10 @@ public final class EventDecoder {
 
     private static String label(Map<String, @Nullable Object> event, String name) {
         Object value = event.get(name);
-        if (value != null && !(value instanceof String || value instanceof Number)) {
+        if (value instanceof String text) {
+            return text;
+        }
+        if (value != null && !(value instanceof Number)) {
             throw new BadInputException(name, "expected text, found " + Errors.describe(value));
         }
         return Values.display(value);

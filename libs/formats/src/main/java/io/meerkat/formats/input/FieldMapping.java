@@ -1,6 +1,7 @@
 package io.meerkat.formats.input;
 
 import io.meerkat.formats.Limits;
+import io.meerkat.formats.NamedValues;
 import io.meerkat.formats.document.Item;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.model.BadInputException;
@@ -89,17 +90,19 @@ final class FieldMapping {
         this.envelope = envelope;
         this.embedded = new EmbeddedJson(limits);
         envelope.forEachPath(embedded::add);
-        input.valid().keySet().forEach(name -> embedded.add(FieldPath.parse(name)));
         input.fields().forEach((name, sources) -> {
             sources.forEach(embedded::add);
             if (!input.defaults().containsKey(name)) {
                 unseen.put(sources, "fields." + name);
             }
         });
-        input.valid().keySet().stream()
-                .filter(name ->
-                        !input.fields().containsKey(name) && !input.set().containsKey(name))
-                .forEach(name -> unseen.putIfAbsent(List.of(FieldPath.parse(name)), "valid." + name));
+        for (String name : input.valid().keySet()) {
+            FieldPath path = FieldPath.parse(name);
+            embedded.add(path);
+            if (!input.fields().containsKey(name) && !input.set().containsKey(name)) {
+                unseen.putIfAbsent(List.of(path), "valid." + name);
+            }
+        }
     }
 
     /**
@@ -116,13 +119,10 @@ final class FieldMapping {
             }
             parts = embedded.hasPaths() ? parts.unpacked(embedded, item.line()) : parts;
             notice(parts.sent());
-            Map<String, @Nullable Object> data = data(parts);
+            NamedValues data = NamedValues.of(data(parts));
             limits.check(data);
             draft = envelope.draft(
-                    item.line(),
-                    new Message(parts.sent(), data, parts.time()),
-                    List.copyOf(data.keySet()),
-                    data.values().toArray());
+                    item.line(), new Message(parts.sent(), data, parts.time()), data.names(), data.toArray());
         } catch (BadInputException e) {
             assembler.refuse(Errors.moved(item.locate(e), problem -> problem.under(list)));
             return;
@@ -133,7 +133,11 @@ final class FieldMapping {
     }
 
     private Map<String, @Nullable Object> data(Parts parts) {
-        Map<String, @Nullable Object> data = new LinkedHashMap<>(parts.values());
+        if (input.fields().isEmpty() && parts.aside().isEmpty()) {
+            return parts.values();
+        }
+        Map<String, @Nullable Object> data = new LinkedHashMap<>();
+        parts.values().forEach(data::put);
         parts.aside().forEach(data::remove);
         input.fields()
                 .values()
@@ -165,7 +169,7 @@ final class FieldMapping {
             return;
         }
         unseen.keySet().removeIf(sources -> sources.stream().anyMatch(path -> path.isIn(visible)));
-        if (records < MAX_PATHS && paths.size() < MAX_PATHS) {
+        if (!unseen.isEmpty() && records < MAX_PATHS && paths.size() < MAX_PATHS) {
             paths.addAll(pathsOf(visible));
         }
     }
@@ -176,9 +180,16 @@ final class FieldMapping {
      * @param wholeFile whether the records were a whole history, in which such a field with a close name is a slip
      */
     void finish(boolean wholeFile) {
-        if (records == 0) {
-            return;
+        if (records > 0 && !unseen.isEmpty()) {
+            reportUnseen(wholeFile);
         }
+        if (!wholeFile && untimed > 0 && input.time() != null) {
+            assembler.warn("records with nothing for the time "
+                    + Errors.quote(input.time().text()) + " take the time of their arrival: " + untimed);
+        }
+    }
+
+    private void reportUnseen(boolean wholeFile) {
 
         input.fields().values().stream()
                 .filter(sources -> !unseen.containsKey(sources))
@@ -196,10 +207,6 @@ final class FieldMapping {
             }
             assembler.warn(cause + hint);
         });
-        if (!wholeFile && untimed > 0 && input.time() != null) {
-            assembler.warn("records with nothing for the time "
-                    + Errors.quote(input.time().text()) + " take the time of their arrival: " + untimed);
-        }
     }
 
     private static String hint(FieldPath path, Collection<String> candidates) {

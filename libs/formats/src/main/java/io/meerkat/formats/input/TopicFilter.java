@@ -22,11 +22,20 @@ record TopicFilter(List<String> wanted, List<String> unwanted) {
     }
 
     boolean takes(String topic) {
-        return isWanted(topic) && unwanted.stream().noneMatch(filter -> matches(filter, topic));
+        return isWanted(topic) && !anyMatches(unwanted, topic);
     }
 
     boolean isWanted(String topic) {
-        return wanted.isEmpty() || wanted.stream().anyMatch(filter -> matches(filter, topic));
+        return wanted.isEmpty() || anyMatches(wanted, topic);
+    }
+
+    private static boolean anyMatches(List<String> filters, String topic) {
+        for (String filter : filters) {
+            if (matches(filter, topic)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean matches(String filter, String topic) {

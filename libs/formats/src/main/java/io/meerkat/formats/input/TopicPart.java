@@ -22,6 +22,9 @@ record TopicPart(String text, int from, int to) {
 
     /** Null if the placeholder names something else. */
     static @Nullable TopicPart parse(String placeholder) {
+        if (!placeholder.startsWith("topic")) {
+            return null;
+        }
         Matcher syntax = SYNTAX.matcher(placeholder);
         if (!syntax.matches()) {
             return null;
@@ -40,7 +43,7 @@ record TopicPart(String text, int from, int to) {
     @Nullable
     String of(String topic) {
         String separator = topic.contains("/") ? "/" : ".";
-        List<String> levels = List.of(topic.split(Pattern.quote(separator), -1));
+        List<String> levels = List.of(topic.split(separator.equals("/") ? "/" : "\\.", -1));
         int start = from < 0 ? levels.size() + from : from;
         int end = to <= 0 ? levels.size() + to : Math.min(to, levels.size());
         String part = start < 0 || start >= end ? "" : String.join(separator, levels.subList(start, end));

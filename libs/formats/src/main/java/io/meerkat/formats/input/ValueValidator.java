@@ -6,6 +6,7 @@ import io.meerkat.model.definition.InputDefinition.Range;
 import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.value.Values;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,8 @@ final class ValueValidator {
 
     ValueValidator(InputDefinition input) {
         missingTexts = input.missing();
-        missingNumbers = missingTexts.stream().mapToDouble(Values::toNumber).toArray();
+        missingNumbers = new double[missingTexts.size()];
+        Arrays.setAll(missingNumbers, i -> Values.toNumber(missingTexts.get(i)));
         input.valid().forEach((name, range) -> {
             List<String> renamed = input.fields().entrySet().stream()
                     .filter(field -> field.getValue().stream().anyMatch(path -> path.is(name)))
@@ -98,10 +100,17 @@ final class ValueValidator {
     }
 
     long total() {
-        return checks.stream().mapToLong(check -> check.failures).sum();
+        long total = 0;
+        for (Check check : checks) {
+            total += check.failures;
+        }
+        return total;
     }
 
     List<String> warnings() {
+        if (total() == 0) {
+            return List.of();
+        }
         return checks.stream()
                 .filter(check -> check.failures > 0)
                 .map(check -> "values of " + Errors.quote(check.path.text())

@@ -2,7 +2,6 @@ package io.meerkat.formats.text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.meerkat.formats.Limits;
 import io.meerkat.formats.UnreadableException;
@@ -12,7 +11,6 @@ import io.meerkat.model.definition.InputDefinition;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -35,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Text extends Reader {
     private static final int HEAD = 64 << 10;
-    private static final int BLOCK = 4096;
+    private static final int FIRST_BLOCK = 256;
+    private static final int BLOCK = 8192;
 
     /** How many of the first bytes are searched for a signature or an XML declaration. */
     private static final int START = 200;
@@ -79,22 +78,26 @@ public final class Text extends Reader {
         ready = CharBuffer.wrap(text.toCharArray());
     }
 
-    private Text(Reader source, Charset charset, int blockSize) {
+    private Text(Reader source, Charset charset) {
         this.source = source;
         this.charset = charset;
-        block = new char[blockSize];
-        StringBuilder start = new StringBuilder();
-        for (int count = 0; count >= 0 && start.length() < HEAD; ) {
-            count = readBlock();
-            start.append(block, 0, Math.max(0, count));
+        char[] start = new char[FIRST_BLOCK];
+        int length = 0;
+        for (int count = 0; count >= 0 && length < HEAD; length += Math.max(0, count)) {
+            // A surrogate pair needs room for two.
+            if (start.length - length < 2) {
+                start = Arrays.copyOf(start, 4 * start.length < HEAD ? 4 * start.length : HEAD + 1);
+            }
+            count = readSource(start, length);
         }
-        isShort = start.length() < HEAD;
+        isShort = length < HEAD;
         // Firmware often sends the NUL that ends its string, or the rest of its buffer.
-        while (isShort && !start.isEmpty() && start.charAt(start.length() - 1) == 0) {
-            start.setLength(start.length() - 1);
+        while (isShort && length > 0 && start[length - 1] == 0) {
+            length--;
         }
-        head = start.toString();
-        ready = CharBuffer.wrap(head.toCharArray());
+        head = new String(start, 0, length);
+        ready = CharBuffer.wrap(start, 0, length);
+        block = new char[isShort ? 0 : BLOCK];
         if (head.lastIndexOf(0, 1) >= 0 && INNER_NULS.matcher(head).lookingAt()) {
             throw new UnreadableException(Problem.of("this is binary data, or text with NULs between its letters"
                             + ENCODING_ADVICE + "UTF-16LE'")
@@ -112,7 +115,10 @@ public final class Text extends Reader {
 
     /** Returns the charset that a content type names, if any. */
     public static @Nullable Charset charsetOf(@Nullable String contentType) {
-        Matcher label = CHARSET.matcher(requireNonNullElse(contentType, ""));
+        if (contentType == null || contentType.indexOf(';') < 0) {
+            return null;
+        }
+        Matcher label = CHARSET.matcher(contentType);
         return label.find() ? named(label.group(1)) : null;
     }
 
@@ -145,13 +151,12 @@ public final class Text extends Reader {
         }
         if (startsWith(start, ZIP)) {
             try (bytes) {
-                return new Text(SheetReader.open(bytes.readAllBytes(), limits, input), UTF_8, BLOCK);
+                return new Text(SheetReader.open(bytes.readAllBytes(), limits, input), UTF_8);
             }
         }
         Charset charset = skipByteOrderMark(bytes, start);
         charset = charset != null ? charset : statedEncoding(input, contentType, start);
-        return new Text(
-                new InputStreamReader(bytes, charset.newDecoder()), charset, start.length < START ? START : BLOCK);
+        return new Text(new StrictDecoder(bytes, charset), charset);
     }
 
     private static @Nullable Charset skipByteOrderMark(InputStream bytes, byte[] start) throws IOException {
@@ -278,20 +283,18 @@ public final class Text extends Reader {
 
     private boolean hasMore() {
         if (!ready.hasRemaining() && !isShort) {
-            ready = CharBuffer.wrap(block, 0, Math.max(0, readBlock()));
+            ready = CharBuffer.wrap(block, 0, Math.max(0, readSource(block, 0)));
         }
         return ready.hasRemaining();
     }
 
-    private int readBlock() {
-        // A read that fails does not say how far it got, but the line ends that it left in a cleared block do.
-        Arrays.fill(block, ' ');
+    /** Reads into the rest of an array. */
+    private int readSource(char[] into, int from) {
         try {
-            int count = source.read(block);
-            countLines(count);
+            int count = source.read(into, from, into.length - from);
+            countLines(into, from, from + count);
             return count;
         } catch (CharacterCodingException e) {
-            countLines(block.length);
             throw new UnreadableException(Problem.of("the text is not valid " + charset + ENCODING_ADVICE
                             + (charset.equals(UTF_8) ? "windows-1252'" : "UTF-8'"))
                     .atLine(1 + Math.max(lineFeeds, carriageReturns)));
@@ -300,11 +303,12 @@ public final class Text extends Reader {
         }
     }
 
-    private void countLines(int length) {
-        for (int i = 0; i < length; i++) {
-            if (block[i] <= '\r') {
-                lineFeeds += block[i] == '\n' ? 1 : 0;
-                carriageReturns += block[i] == '\r' ? 1 : 0;
+    private void countLines(char[] chars, int from, int to) {
+        for (int i = from; i < to; i++) {
+            char c = chars[i];
+            if (c <= '\r') {
+                lineFeeds += c == '\n' ? 1 : 0;
+                carriageReturns += c == '\r' ? 1 : 0;
             }
         }
     }

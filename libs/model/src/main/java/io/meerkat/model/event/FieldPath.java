@@ -24,6 +24,9 @@ public record FieldPath(String text, List<Object> parts) {
         if (text.isBlank()) {
             throw new BadInputException("expected the name of a field");
         }
+        if (text.indexOf('.') < 0 && text.indexOf('[') < 0 && text.indexOf('`') < 0) {
+            return new FieldPath(text, List.of(text));
+        }
         List<Object> parts = new ArrayList<>();
         Matcher part = PART.matcher(text).useAnchoringBounds(false);
         for (int at = 0; at < text.length(); at = part.end()) {

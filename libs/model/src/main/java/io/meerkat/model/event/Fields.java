@@ -28,7 +28,12 @@ public abstract sealed class Fields permits PlainFields, LayeredFields, Assessed
 
     /** Pairs distinct names with values. Cheapest when the same unmodifiable list of names is passed each time. */
     public static Fields of(List<String> names, @Nullable Object[] values) {
-        return new PlainFields(layoutOf(names), values);
+        return ofLayout(layoutOf(names), values);
+    }
+
+    /** As {@link #of}, for a reader that has kept what {@link #layoutOf} gave it. */
+    public static Fields ofLayout(List<String> layout, @Nullable Object[] values) {
+        return new PlainFields(layout, values);
     }
 
     /** The list of these names that events share. */

@@ -27,7 +27,7 @@ public final class ReadingSize {
     }
 
     private static long weighValue(@Nullable Object value) {
-        if (value instanceof Double) {
+        if (value == null || value instanceof Number) {
             return VALUE_BYTES;
         }
         if (value instanceof String text) {
