@@ -292,6 +292,7 @@ class ReceiverServiceTest {
                 "actoins=false",
                 "actions=",
                 "actions=flase",
+                "upload=maybe",
                 "actions=true&actions=false")) {
             receiver.post(EVENTS + "?" + query, event("quiet", 3)).expect(400);
         }

@@ -43,6 +43,7 @@ public final class Body {
     private final int limit;
     private final BodyBudget.Claim claim;
     private long decoded;
+    private long charged;
     private byte @Nullable [] bytes;
 
     Body(HttpServletRequest request, RequestLimits limits, BodyBudget budget) {
@@ -76,9 +77,13 @@ public final class Body {
     public Consumer<Reading> holding(Consumer<Reading> consumer) {
         long most = limits.forReaders().memoryBytes();
         return reading -> {
-            long weight = Math.min(ReadingsMeter.weigh(reading), most - decoded);
-            claim.take(weight);
-            decoded += weight;
+            decoded = Math.min(most, decoded + ReadingsMeter.weigh(reading));
+            if (decoded > charged) {
+                // All requests share the budget's lock, so it is taken for many readings at once.
+                long more = Math.min(most, decoded + CHUNK_BYTES) - charged;
+                claim.take(more);
+                charged += more;
+            }
             consumer.accept(reading);
         };
     }

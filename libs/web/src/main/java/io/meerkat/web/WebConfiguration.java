@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.model.value.Json;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
-import java.util.function.Function;
 import org.apache.catalina.core.StandardHost;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
 import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
@@ -15,16 +13,12 @@ import org.springframework.boot.tomcat.TomcatContextCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
-import org.springframework.core.MethodParameter;
 import org.springframework.http.MediaType;
 import org.springframework.validation.Validator;
 import org.springframework.web.accept.HeaderContentNegotiationStrategy;
-import org.springframework.web.bind.support.WebDataBinderFactory;
-import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
-import org.springframework.web.method.support.ModelAndViewContainer;
 import org.springframework.web.servlet.config.annotation.ContentNegotiationConfigurer;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -83,31 +77,14 @@ public class WebConfiguration implements WebMvcConfigurer {
     @Override
     public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
         var budget = BodyBudget.of(limits.forReaders());
-        resolvers.add(new Resolver(Body.class, request -> {
+        resolvers.add(new RequestResolver(Body.class, request -> {
             var body = new Body(request, limits, budget);
             RequestContextHolder.currentRequestAttributes()
                     .registerDestructionCallback(Body.class.getName(), body::release, RequestAttributes.SCOPE_REQUEST);
             return body;
         }));
-        resolvers.add(new Resolver(
+        resolvers.add(new RequestResolver(
                 Paging.class,
                 request -> Paging.parse(request.getParameter(Paging.LIMIT), request.getParameter(Paging.CURSOR))));
-    }
-
-    private record Resolver(Class<?> type, Function<HttpServletRequest, Object> reader)
-            implements HandlerMethodArgumentResolver {
-        @Override
-        public boolean supportsParameter(MethodParameter parameter) {
-            return parameter.getParameterType() == type;
-        }
-
-        @Override
-        public Object resolveArgument(
-                MethodParameter parameter,
-                @Nullable ModelAndViewContainer container,
-                NativeWebRequest request,
-                @Nullable WebDataBinderFactory binders) {
-            return reader.apply(requireNonNull(request.getNativeRequest(HttpServletRequest.class)));
-        }
     }
 }

@@ -45,6 +45,9 @@ public final class LogAppender implements AutoCloseable {
 
     private static final long GATHER_MILLIS = 8;
 
+    /** So many share a batch's cost well enough. Senders that wait for their answers would only be slowed by more. */
+    static final int GATHERED = 32;
+
     private final Stamper stamper;
     private final long tickMillis;
     private final SubmissionQueue queue;
@@ -170,7 +173,7 @@ public final class LogAppender implements AutoCloseable {
             return LOOK_EVERY_MILLIS;
         }
         long gathering = gatherUntil - stamper.now();
-        if (gathering > 0 && queue.bytes() < SubmissionQueue.GROUP_BYTES / 4) {
+        if (gathering > 0 && queue.size() < GATHERED && queue.bytes() < SubmissionQueue.GROUP_BYTES / 4) {
             return gathering;
         }
         List<Submission> group = queue.nextGroup();

@@ -54,6 +54,10 @@ final class SubmissionQueue {
         return group;
     }
 
+    synchronized int size() {
+        return waiting.size();
+    }
+
     synchronized long bytes() {
         return bytes;
     }

@@ -8,7 +8,6 @@ import io.meerkat.formats.input.InputDecoder;
 import io.meerkat.formats.input.InputReport;
 import io.meerkat.host.Host;
 import io.meerkat.model.BadInputException;
-import io.meerkat.model.Suggestions;
 import io.meerkat.model.definition.InputDefinition;
 import io.meerkat.model.definition.SiteCalendar;
 import io.meerkat.model.event.Reading;
@@ -45,6 +44,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -100,9 +100,6 @@ class EventController {
      * {@code data} and the same {@code id} counts once.
      *
      * <p>The first example makes {@code freezer-warm} raise two alarms and start two fans.
-     *
-     * @param actions with {@code false}, the matches that these events complete run no action
-     * @param upload with {@code true}, these are past readings, and models learn from them before rules judge them. That is taken for granted if there are 100 or more and they span an hour
      */
     @RequestBody(
             content = {
@@ -137,17 +134,13 @@ class EventController {
     @NotAudited
     @PostMapping("/events")
     void sendEvents(
-            @RequestParam(defaultValue = "true") boolean actions,
-            @RequestParam(defaultValue = "false") boolean upload,
-            Body body,
-            HttpServletRequest request,
-            HttpServletResponse response)
+            @ParameterObject PostOptions options, Body body, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        Submission submission = newSubmission(actions, request);
+        var submission = new Submission(options.actions());
         SiteCalendar site = inputs.site();
         var local = new LocalEventTimes(site, host.wall());
         readInto(submission, null, body, request, consumer -> decode(body, request, local, consumer));
-        List<String> warnings = new ArrayList<>(append(submission, upload));
+        List<String> warnings = new ArrayList<>(append(submission, options.upload()));
         warnings.addAll(submission.size() > 0 ? local.warnings() : List.of(InputReport.NO_EVENTS));
         Accepted.of(submission.size(), warnings, site).send(response);
     }
@@ -160,8 +153,6 @@ class EventController {
      * rule fires.
      *
      * @param topic the topic of a message that is passed on from a broker, which the input's templates can use
-     * @param actions with {@code false}, the matches that these events complete run no action
-     * @param upload with {@code true}, these are past readings, and models learn from them before rules judge them. That is taken for granted if there are 100 or more and they span an hour
      */
     @RequestBody(
             description = TrialController.ANY_FORMAT,
@@ -188,13 +179,12 @@ class EventController {
     void sendThroughInput(
             @PathVariable String name,
             @RequestParam(required = false) @Nullable String topic,
-            @RequestParam(defaultValue = "true") boolean actions,
-            @RequestParam(defaultValue = "false") boolean upload,
+            @ParameterObject PostOptions options,
             Body body,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Submission submission = newSubmission(actions, request);
+        var submission = new Submission(options.actions());
         InputDefinition input = inputs.get(name);
         InputDecoder decoder = new InputDecoder(input, limits);
         InputReport report = readInto(
@@ -204,7 +194,7 @@ class EventController {
                 request,
                 consumer -> decoder.decode(body.payload(topic, host.wall()), consumer));
         List<String> warnings = new ArrayList<>(report.warnings());
-        warnings.addAll(append(submission, upload));
+        warnings.addAll(append(submission, options.upload()));
         arrivals.addPost(name, submission.readings());
         if (decoder.reads(topic)) {
             rejecting.read(name, submission.size());
@@ -223,9 +213,11 @@ class EventController {
     /** Returns the number of events. */
     private long decode(Body body, HttpServletRequest request, LocalEventTimes local, Consumer<Reading> consumer) {
         Map<String, List<String>> headers = new LinkedHashMap<>();
-        Collections.list(request.getHeaderNames())
-                .forEach(
-                        name -> headers.put(name.toLowerCase(Locale.ROOT), Collections.list(request.getHeaders(name))));
+        for (String name : Collections.list(request.getHeaderNames())) {
+            if (BinaryCloudEvent.isAttribute(name)) {
+                headers.put(name.toLowerCase(Locale.ROOT), Collections.list(request.getHeaders(name)));
+            }
+        }
         String contentType = request.getContentType();
         if (BinaryCloudEvent.isSent(headers, contentType)) {
             consumer.accept(BinaryCloudEvent.read(headers, contentType, body.bytes(), limits, local));
@@ -266,20 +258,5 @@ class EventController {
             }
             throw e;
         }
-    }
-
-    /** Gateways add parameters of their own, which are passed over. But a misspelt {@code actions} would run a pump. */
-    private static Submission newSubmission(boolean actions, HttpServletRequest request) {
-        request.getParameterMap().forEach((name, values) -> {
-            if (name.equals("actions")) {
-                if (values.length > 1 || values[0].isBlank()) {
-                    throw new BadInputException(name, "expected true or false, once");
-                }
-            } else if (name.matches("(?i)(no.?)?actions?")
-                    || !Suggestions.hint(name, List.of("actions")).isEmpty()) {
-                throw new BadInputException(name, "unknown query parameter; to run no actions, use actions=false");
-            }
-        });
-        return new Submission(actions);
     }
 }

@@ -1,5 +1,6 @@
 package io.meerkat.receiver.appending;
 
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -112,6 +113,22 @@ class LogAppenderTest {
         List<EventBatch> batches = rig.log(EventBatch.class);
         assertThat(batches.get(1).stamp().elapsed() - batches.get(0).stamp().elapsed())
                 .isEqualTo(8);
+    }
+
+    @Test
+    void gatheringEndsOnceEnoughRequestsWait() {
+        start();
+        var crowd = Stream.of("a", "b", "c").map(source -> rig.post(receiver, source)).toList();
+        rig.pass(1);
+        var next = IntStream.range(0, LogAppender.GATHERED).mapToObj(i -> rig.post(receiver, "s" + i)).toList();
+
+        rig.pass(100);
+
+        assertThat(crowd).allMatch(CompletableFuture::isDone);
+        assertThat(next).allMatch(CompletableFuture::isDone);
+        List<EventBatch> batches = rig.log(EventBatch.class);
+        assertThat(batches.get(1).readings()).hasSize(LogAppender.GATHERED);
+        assertThat(batches.get(1).stamp().elapsed() - batches.get(0).stamp().elapsed()).isLessThan(8);
     }
 
     @Test

@@ -32,12 +32,18 @@ public final class BinaryCloudEvent {
 
     private BinaryCloudEvent() {}
 
+    /** Whether a header carries an attribute. No others need be given here. */
+    public static boolean isAttribute(String header) {
+        return !attribute(header).isEmpty();
+    }
+
     /**
      * Whether a request is in binary mode. One in structured mode may have the same headers, so its content type
      * decides.
      */
     public static boolean isSent(Map<String, List<String>> headers, @Nullable String contentType) {
-        return !requireNonNullElse(contentType, "")
+        return !headers.isEmpty()
+                && !requireNonNullElse(contentType, "")
                         .strip()
                         .toLowerCase(Locale.ROOT)
                         .startsWith("application/cloudevents")
