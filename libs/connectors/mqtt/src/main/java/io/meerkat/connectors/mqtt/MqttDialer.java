@@ -1,6 +1,7 @@
 package io.meerkat.connectors.mqtt;
 
 import io.meerkat.connectors.core.AddressRace;
+import io.meerkat.connectors.core.Feed;
 import io.meerkat.connectors.core.Network;
 import io.meerkat.model.call.CallText;
 import io.meerkat.model.definition.MqttBroker;
@@ -15,6 +16,7 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.mqtt.MqttDecoder;
 import io.netty.handler.codec.mqtt.MqttEncoder;
 import io.netty.handler.codec.mqtt.MqttVersion;
+import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -66,6 +68,8 @@ record MqttDialer(Network network, MqttBroker broker, MqttSession session, Event
                     }
                     channel.pipeline()
                             .addLast(
+                                    // The acknowledgements of a stored batch then share a write.
+                                    new FlushConsolidationHandler(Feed.WINDOW, true),
                                     new PublishDecoder(isMqtt311, connection::acknowledge),
                                     new MqttDecoder(Packets.MAX_BYTES),
                                     MqttEncoder.INSTANCE,
