@@ -82,6 +82,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.meerkat</groupId>
+      <artifactId>connector-kafka</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers-rabbitmq</artifactId>
       <scope>test</scope>

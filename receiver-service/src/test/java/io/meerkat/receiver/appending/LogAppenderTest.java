@@ -1,6 +1,5 @@
 package io.meerkat.receiver.appending;
 
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -118,9 +118,13 @@ class LogAppenderTest {
     @Test
     void gatheringEndsOnceEnoughRequestsWait() {
         start();
-        var crowd = Stream.of("a", "b", "c").map(source -> rig.post(receiver, source)).toList();
+        var crowd = Stream.of("a", "b", "c")
+                .map(source -> rig.post(receiver, source))
+                .toList();
         rig.pass(1);
-        var next = IntStream.range(0, LogAppender.GATHERED).mapToObj(i -> rig.post(receiver, "s" + i)).toList();
+        var next = IntStream.range(0, LogAppender.GATHERED)
+                .mapToObj(i -> rig.post(receiver, "s" + i))
+                .toList();
 
         rig.pass(100);
 
@@ -128,7 +132,8 @@ class LogAppenderTest {
         assertThat(next).allMatch(CompletableFuture::isDone);
         List<EventBatch> batches = rig.log(EventBatch.class);
         assertThat(batches.get(1).readings()).hasSize(LogAppender.GATHERED);
-        assertThat(batches.get(1).stamp().elapsed() - batches.get(0).stamp().elapsed()).isLessThan(8);
+        assertThat(batches.get(1).stamp().elapsed() - batches.get(0).stamp().elapsed())
+                .isLessThan(8);
     }
 
     @Test

@@ -10,8 +10,9 @@ public final class Bench {
                 case "backtest" -> BacktestSpeed.run();
                 case "replay" -> ReplaySpeed.run();
                 case "intake" -> new IntakeCost().run();
-                case "batches" -> new Throughput().batches();
+                case "batches" -> new BatchRate().run();
                 case "posts" -> new Throughput().posts();
+                case "subscriptions" -> InputRates.run();
                 case "actions" -> new Throughput().actions();
                 case "flood" -> Flood.run();
                 case "routes" -> RouteFlood.run();

@@ -17,12 +17,19 @@ final class Connection implements AutoCloseable {
     private static final int PATIENCE_MILLIS = 60_000;
 
     private final int port;
+    private final String head;
     private final StringBuilder line = new StringBuilder();
     private Socket socket;
     private InputStream in;
     private OutputStream out;
 
     Connection(int port) {
+        this(port, "/events", "application/json");
+    }
+
+    Connection(int port, String path, String contentType) {
+        this.head = "POST /api/v1%s HTTP/1.1\r\nHost: 127.0.0.1:%s\r\nContent-Type: %s\r\nContent-Length: "
+                .formatted(path, port, contentType);
         this.port = port;
     }
 
@@ -35,9 +42,7 @@ final class Connection implements AutoCloseable {
             in = new BufferedInputStream(socket.getInputStream());
             out = new BufferedOutputStream(socket.getOutputStream());
         }
-        out.write(("POST /api/v1/events HTTP/1.1\r\nHost: 127.0.0.1:" + port
-                        + "\r\nContent-Type: application/json\r\nContent-Length: " + body.length + "\r\n\r\n")
-                .getBytes(ISO_8859_1));
+        out.write((head + body.length + "\r\n\r\n").getBytes(ISO_8859_1));
         out.write(body);
         out.flush();
         return readAnswer();

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
@@ -26,12 +27,19 @@ final class Load {
     private final Duration length;
     private final AtomicLong next = new AtomicLong();
     private final AtomicLong accepted = new AtomicLong();
+    private IntFunction<Connection> connector = Connection::new;
     private volatile long start;
     private double seconds;
 
     Load(double postsASecond, Duration length) {
         this.postsASecond = postsASecond;
         this.length = length;
+    }
+
+    /** Has it post to another route, which is given without {@code /api/v1}. */
+    Load to(String path, String contentType) {
+        connector = port -> new Connection(port, path, contentType);
+        return this;
     }
 
     /** Returns when the time is up. Any answer but 202 fails the run. */
@@ -63,7 +71,7 @@ final class Load {
 
     private void send(int port, LongFunction<String> bodyOfPost) {
         long end = start + length.toNanos();
-        try (var connection = new Connection(port)) {
+        try (Connection connection = connector.apply(port)) {
             while (System.nanoTime() < end) {
                 long post = next.getAndIncrement();
                 if (dueAt(post) >= end) {

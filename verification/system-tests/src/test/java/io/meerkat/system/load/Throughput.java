@@ -2,105 +2,37 @@ package io.meerkat.system.load;
 
 import static java.util.stream.Collectors.joining;
 
-import io.meerkat.system.deployment.Service;
+import io.meerkat.system.deployment.Release;
 import io.meerkat.system.deployment.Site;
 import java.time.Duration;
-import java.util.List;
-import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** The end-to-end load tests, on five services: batches, single posts, and the delay of an action. */
+/** The end-to-end load tests, on five services: single posts, and the delay of an action. */
 final class Throughput {
     private static final Duration WARM_UP = Duration.ofSeconds(20);
     private static final Duration MINUTE = Duration.ofMinutes(1);
-    private static final int BATCH = 1000;
     private static final int CONNECTIONS = 64;
 
-    /** About one reading in four thousand completes a match. */
-    private static final String SLOW =
-            "pattern: [{name: slow, type: traffic, where: speed < 14 && intensity < 130, times: 3, repeatContiguity: strict}]";
-
-    private final Random random = new Random(1);
-    private final List<String> readings =
-            Stream.generate(this::reading).limit(100L * BATCH).toList();
-
-    private String reading() {
-        return "{\"type\":\"traffic\",\"source\":\"k%s\",\"speed\":%s,\"intensity\":%s}"
-                .formatted(random.nextInt(1000), random.nextInt(86), random.nextInt(325));
-    }
-
-    private String reading(long number) {
-        return readings.get((int) (number % readings.size()));
-    }
-
-    /** The last event of each batch is a probe. */
-    void batches() {
-        List<String> batches = IntStream.range(0, readings.size() / BATCH)
-                .mapToObj(i -> readings.subList(i * BATCH, (i + 1) * BATCH - 1).stream()
-                        .collect(joining(",", "[", ",")))
-                .toList();
-        var plot = new Plot(
-                "Batches through RabbitMQ to a decider",
-                new Plot.Axis("Seconds", false),
-                new Plot.Axis("Median lag, ms", true));
-        try (Site site = Sites.fiveServices("batches")) {
-            site.create("/rules/slow", SLOW);
-            runBatches(site, batches, new Load(50, WARM_UP));
-            Report.table(
-                    "Events/s offered",
-                    "Accepted and decided",
-                    "Lag in the first 10 s, ms",
-                    "In the last 10 s",
-                    "99th percentile");
-            for (int posts : List.of(100, 150)) {
-                var load = new Load(posts, MINUTE);
-                Delays lag = runBatches(site, batches, load);
-                long sixth = load.accepted() / 6;
-                Report.row(
-                        posts * BATCH,
-                        load.acceptedASecond() * BATCH,
-                        lag.percentile(50, post -> post < sixth),
-                        lag.percentile(50, post -> post >= 5 * sixth),
-                        lag.percentile(99));
-                for (long second = 0; (second + 1) * posts <= load.accepted(); second++) {
-                    long at = second;
-                    plot.add(
-                            Report.figure(posts * BATCH) + " a second",
-                            at + 1.0,
-                            lag.percentile(50, post -> post / posts == at));
-                }
-            }
-        }
-        Report.save("batches", plot);
-    }
-
-    private static Delays runBatches(Site site, List<String> batches, Load load) {
-        try (var probes = new Probes(site, load)) {
-            load.run(site, 8, post -> batches.get((int) (post % batches.size())) + Probes.event(post, 0) + "]");
-            return probes.await(load.accepted());
-        }
-    }
+    private final Traffic traffic = new Traffic();
 
     void posts() {
-        try (Site site = Sites.fiveServices("posts")) {
-            site.create("/rules/slow", SLOW);
-            long warm = new Load(Load.FLAT_OUT, WARM_UP)
-                    .run(site, CONNECTIONS, this::reading)
-                    .accepted();
-            Load load = new Load(Load.FLAT_OUT, MINUTE.dividedBy(2)).run(site, CONNECTIONS, this::reading);
-            site.deployment()
-                    .await()
-                    .until(() -> site.deployment().first(Service.DECIDER).counter("meerkat_decider_events_total")
-                            > warm + load.accepted());
-            Report.table("Connections", "Posts of one event a second");
-            Report.row(CONNECTIONS, load.acceptedASecond());
+        SideBySide.report("Posts of one event a second, on " + CONNECTIONS + " connections", this::postsASecond);
+    }
+
+    private double postsASecond(Release release) {
+        try (Site site = Sites.fiveServices(release, "posts")) {
+            site.create("/rules/slow", Traffic.SLOW);
+            var decided = new Decided(site);
+            Load warm = new Load(Load.FLAT_OUT, WARM_UP.dividedBy(2)).run(site, CONNECTIONS, traffic::reading);
+            Load load = new Load(Load.FLAT_OUT, MINUTE.dividedBy(3)).run(site, CONNECTIONS, traffic::reading);
+            decided.await(warm.accepted() + load.accepted());
+            return load.acceptedASecond();
         }
     }
 
     void actions() {
         try (Site site = Sites.fiveServices("actions")) {
-            site.create("/rules/slow", SLOW);
+            site.create("/rules/slow", Traffic.SLOW);
             site.create(
                     "/actions/page",
                     "http: {url: '%s', headers: {Post: '{post}'}}"
@@ -130,7 +62,7 @@ final class Throughput {
                 post -> IntStream.range(0, eventsAPost)
                         .mapToObj(i -> i == 0 && post % every == 0
                                 ? "{\"type\":\"hot\",\"source\":\"k" + post / every % 1000 + "\",\"post\":" + post + "}"
-                                : reading(post * eventsAPost + i))
+                                : traffic.reading(post * eventsAPost + i))
                         .collect(joining("\n")));
         site.deployment().await().until(delays::count, count -> count == (load.accepted() + every - 1) / every);
         return delays;

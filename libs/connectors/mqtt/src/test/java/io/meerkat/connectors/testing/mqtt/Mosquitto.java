@@ -124,6 +124,23 @@ public final class Mosquitto implements AutoCloseable {
         run(words.toArray(String[]::new));
     }
 
+    /** Has the broker keep a filter's messages from now on, for {@link #readSession}. */
+    public void openSession(String filter) {
+        Programs.run(inSession(filter, "-E"));
+    }
+
+    /** Returns once {@code mosquitto_sub} has taken so many of the messages that were kept. */
+    public void readSession(String filter, int count) {
+        Programs.run(inSession(filter, "-C", "" + count).redirectOutput(ProcessBuilder.Redirect.DISCARD));
+    }
+
+    private ProcessBuilder inSession(String filter, String... options) {
+        List<String> words = new ArrayList<>(client("mosquitto_sub", filter));
+        words.addAll(List.of("-c", "-i", "session"));
+        words.addAll(List.of(options));
+        return command(words.toArray(String[]::new));
+    }
+
     /** What a subscriber that comes now is given first, for this many topics: payloads by topic. */
     public Map<String, String> firstMessages(String filter, int count) {
         List<String> words = new ArrayList<>(client("mosquitto_sub", filter));
