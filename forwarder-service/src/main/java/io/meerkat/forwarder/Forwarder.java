@@ -72,7 +72,8 @@ public final class Forwarder {
                 ForwarderStore.READER, Topic.COMPOSITES, new HistoryMachine(), store::flush, replica, followers);
         Lease lease = follower.lease(LEASE);
         this.sinks = new Sinks(replica, publisher, definitions, follower, history, sinkStates, store::flush);
-        this.deliveries = new Deliveries(host, publisher, lease, sinks, sinkStates, history, caller, sinkSettings);
+        this.deliveries = new Deliveries(
+                host, publisher, lease, sinks, sinkStates, history, caller, sinkSettings, replica.name());
         this.pruning = host.worker("forwarder-prune", new Retention(host, history, sinks, historySettings)::prune);
 
         Worker worker = deliveries.worker();

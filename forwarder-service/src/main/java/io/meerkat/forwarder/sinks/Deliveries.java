@@ -49,7 +49,8 @@ public final class Deliveries {
             SinkStates sinkStates,
             CompositeHistory history,
             Caller caller,
-            SinkSettings settings) {
+            SinkSettings settings,
+            String name) {
         this.host = host;
         this.publisher = publisher;
         this.lease = lease;
@@ -58,7 +59,7 @@ public final class Deliveries {
         this.history = history;
         this.settings = settings;
         this.worker = host.worker("forwarder-sinks", this::step);
-        this.caller = new SinkCaller(caller, worker, host);
+        this.caller = new SinkCaller(caller, worker, host, name);
     }
 
     /** Wake it when the history, a sink's state, a definition or the lease has changed. */

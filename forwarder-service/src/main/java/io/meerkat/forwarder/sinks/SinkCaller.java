@@ -14,8 +14,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Makes the calls that deliver one composite event to a sink, and wakes the worker with their result. */
-record SinkCaller(Caller caller, Worker worker, Host host) {
+/**
+ * Makes the calls that deliver one composite event to a sink, and wakes the worker with their result.
+ *
+ * @param name that of this process, which a report gets as its source since the engine cannot know it
+ */
+record SinkCaller(Caller caller, Worker worker, Host host, String name) {
     static final CallResult NOTHING_SENT = CallResult.of(CallResult.Verdict.SUCCEEDED, "there was nothing to send");
 
     /** {@code raise} gives the event that raised the alarm, and is asked only by a sink that needs it. */
@@ -32,7 +36,7 @@ record SinkCaller(Caller caller, Worker worker, Host host) {
     private CompletableFuture<CallResult> make(List<Call> calls, SinkDefinition sink, CompositeEvent event) {
         String key = new Digest().add(sink.name()).add(event.id()).toId();
         return worker.wokenBy(calls.stream()
-                .map(call -> caller.call(call, event, key))
+                .map(call -> caller.call(call, event.isReport() ? event.ofSource(name) : event, key))
                 .reduce((one, other) -> one.thenCombine(other, SinkCaller::firstFailure))
                 .orElseGet(() -> CompletableFuture.completedFuture(NOTHING_SENT)));
     }
@@ -53,7 +57,8 @@ record SinkCaller(Caller caller, Worker worker, Host host) {
         return switch (event.state()) {
             case ACKNOWLEDGED -> sink.acknowledgements();
             case RAISED, REMINDER -> !(sink.call() instanceof AlarmMirror) || event.inhibitedBy() == null;
-            case CLEARED, MATCHED -> true;
+            case MATCHED -> !event.isReport() || !sink.rules().isEmpty();
+            case CLEARED -> true;
         };
     }
 

@@ -128,7 +128,7 @@ public final class ChangeEffects {
     }
 
     private void note(Decision decision) {
-        if (decision instanceof Decision.Fired fired) {
+        if (decision instanceof Decision.Fired fired && !fired.composite().isReport()) {
             CompositeEvent composite = fired.composite();
             switch (composite.state()) {
                 case CLEARED -> cleared.add(composite);

@@ -165,6 +165,7 @@ public final class Engine {
             });
             attempt(record, this::checkBudgetAndTroubles);
             attempt(record, dispatcher::endRecord);
+            attempt(record, state.roles::endRecord);
         } catch (SinkFailure e) {
             throw e.failure;
         } finally {
@@ -212,11 +213,13 @@ public final class Engine {
             } else {
                 state.rulebook.apply(change);
             }
+            state.roles.onChange(change);
             state.inhibitions.definitionsChanged();
             intake.invalidateRoute();
             state.muting.findNextEnd();
         } else if (record instanceof LogRecord.Command command) {
-            context.decide(new Decision.Answered(command.id(), execute(command)));
+            context.decide(new Decision.Answered(command.id(), state.execute(command)));
+            state.roles.onCommand(command);
         }
     }
 
@@ -276,36 +279,28 @@ public final class Engine {
         passTime(first, from);
         LogRecord.EventBatch batch = release.batch();
         if (batch != null) {
-            intake.accept(batch, release.straggler());
+            if (state.roles.areReports(batch)) {
+                batch.events().forEach(report -> acceptReport(batch, report));
+            } else {
+                intake.accept(batch, release.straggler());
+            }
             fireDeadlines(state.now);
         }
+        state.roles.passTime(release.now() - from);
         if (Math.floorDiv(from, SCAN_MILLIS) != Math.floorDiv(state.now, SCAN_MILLIS)) {
             dispatcher.scanForBlindRules();
         }
         checkBudgetAndTroubles();
     }
 
-    private int execute(LogRecord.Command command) {
-        if (command instanceof LogRecord.Acknowledge acknowledge) {
-            return state.commands.acknowledge(acknowledge);
+    /** One that cannot be read must not cost the reports behind it. */
+    private void acceptReport(LogRecord.EventBatch batch, Event report) {
+        try {
+            state.roles.accept(report);
+        } catch (BadInputException e) {
+            skip(batch, e.problem().cause());
         }
-        if (command instanceof LogRecord.Mute mute) {
-            return state.muting.mute(mute);
-        }
-        if (command instanceof LogRecord.MuteValue mute) {
-            return state.muting.mute(mute);
-        }
-        if (command instanceof LogRecord.Budget budget) {
-            context.meter().setLimits(budget);
-            return 1;
-        }
-        LogRecord.Retire retire = (LogRecord.Retire) command;
-        if (retire.rule() != null) {
-            return state.commands.retireKey(retire.rule(), retire.key());
-        }
-        state.traffic.forget(retire.key());
-        int baselines = context.normals().retire(retire.key());
-        return Math.max(state.commands.retireSource(retire.key()), Math.min(1, baselines));
+        enforcer.enforce();
     }
 
     /** Enforces the budget, and updates Meerkat's own alarms. A backtest gives warnings in place of those alarms. */

@@ -35,6 +35,7 @@ final class EngineSnapshots {
         state.reportedTroubles.write(out);
         state.context.normals().write(out);
         state.context.thresholds().writeEarlier(out);
+        state.roles.write(out);
         out.flush();
     }
 
@@ -66,6 +67,7 @@ final class EngineSnapshots {
             state.reportedTroubles.read(in);
             state.context.normals().read(in);
             state.context.thresholds().readEarlier(in);
+            state.roles.read(in);
         }
         state.muting.findNextEnd();
         state.inhibitions.link();

@@ -9,8 +9,10 @@ import io.meerkat.engine.rulebook.Muting;
 import io.meerkat.engine.rulebook.OperatorCommands;
 import io.meerkat.engine.rulebook.ReportedTroubles;
 import io.meerkat.engine.rulebook.Rulebook;
+import io.meerkat.engine.shard.SiteRoles;
 import io.meerkat.engine.traffic.CountedOutcomes;
 import io.meerkat.engine.traffic.Traffic;
+import io.meerkat.messages.LogRecord;
 import io.meerkat.model.event.DuplicateEvents;
 import io.meerkat.sequencer.Sequencer;
 
@@ -33,6 +35,7 @@ final class EngineState {
     final Inhibitions inhibitions;
     final BudgetEnforcer enforcer;
     final ReportedTroubles reportedTroubles;
+    final SiteRoles roles;
 
     /** Whether the log has given a time yet. */
     boolean started;
@@ -54,12 +57,38 @@ final class EngineState {
         context.setInhibition(inhibitions);
         enforcer = new BudgetEnforcer(context, partitions, dispatcher, rulebook, traffic, duplicates);
         reportedTroubles = new ReportedTroubles(context.troubles());
+        roles = new SiteRoles(
+                new SiteRoles.Parts(context, rulebook, partitions, dispatcher, duplicates, this::execute));
     }
 
     /** Sets the time that rules see to an elapsed time no later than {@link #now}, such as that of a deadline. */
     void evaluateAt(long elapsed) {
         long wallThen = wall - (now - elapsed);
         context.setTime(elapsed, wallThen, context.isLive() ? wall : wallThen);
+    }
+
+    /** Carries out a command, and returns how many alarms, keys or rules it has affected. */
+    int execute(LogRecord.Command command) {
+        if (command instanceof LogRecord.Acknowledge acknowledge) {
+            return commands.acknowledge(acknowledge);
+        }
+        if (command instanceof LogRecord.Mute mute) {
+            return muting.mute(mute);
+        }
+        if (command instanceof LogRecord.MuteValue mute) {
+            return muting.mute(mute);
+        }
+        if (command instanceof LogRecord.Budget budget) {
+            context.meter().setLimits(budget);
+            return 1;
+        }
+        LogRecord.Retire retire = (LogRecord.Retire) command;
+        if (retire.rule() != null) {
+            return commands.retireKey(retire.rule(), retire.key());
+        }
+        traffic.forget(retire.key());
+        int baselines = context.normals().retire(retire.key());
+        return Math.max(commands.retireSource(retire.key()), Math.min(1, baselines));
     }
 
     void advanceTo(long elapsed, long wallClock) {

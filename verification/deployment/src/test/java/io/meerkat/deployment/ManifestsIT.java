@@ -18,7 +18,7 @@ class ManifestsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"three-pis", "three-pis-broker-elsewhere", "one-pi"})
+    @ValueSource(strings = {"three-pis", "three-pis-broker-elsewhere", "one-pi", "shards"})
     void everythingThatIsNamedExistsAndFits(String overlay) {
         assertThat(Wiring.faultsOf(Manifests.of(overlay))).isEmpty();
     }

@@ -81,6 +81,14 @@ class SchedulingIT {
         assertThat(cluster.install("one-pi", "alone")).map(Manifests::nameOf).containsExactly("standalone-0");
     }
 
+    @Test
+    void eachShardGetsAMachineOfItsOwn() {
+        List<JsonNode> pods = cluster.install("shards", "a", "b");
+
+        assertThat(pods).map(Manifests::nameOf).containsExactly("overview-0", "shard-0", "shard-1");
+        assertThat(pods.subList(1, 3)).map(ControlPlane::nodeOf).doesNotHaveDuplicates();
+    }
+
     @ParameterizedTest(name = "{2}")
     @CsvSource(delimiter = '|', textBlock = """
             minReadySeconds:                | minReadySecond:                | unknown field

@@ -192,7 +192,8 @@ final class Wiring {
 
     private void checkMeerkat(String name, JsonNode pod, Map<String, String> environment) {
         JsonNode container = containerOf(pod);
-        expect(imageOf(pod).equals(Images.tagOf(name)), name, "docker/build-images does not make " + imageOf(pod));
+        String program = Manifests.SERVICES.contains(name) ? name : "standalone";
+        expect(imageOf(pod).equals(Images.tagOf(program)), name, "docker/build-images does not make " + imageOf(pod));
         expect(
                 container.at("/ports/0/containerPort").asString("").equals(image.get("server.port")),
                 name,
@@ -218,7 +219,7 @@ final class Wiring {
                 name,
                 "no policy admits Traefik");
         expect(
-                name.equals("standalone") || environment.containsKey("SPRING_RABBITMQ_ADDRESSES"),
+                program.equals("standalone") || environment.containsKey("SPRING_RABBITMQ_ADDRESSES"),
                 name,
                 "it is given no broker");
     }

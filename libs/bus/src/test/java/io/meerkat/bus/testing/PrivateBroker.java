@@ -42,9 +42,9 @@ public final class PrivateBroker implements TestBroker {
         return single("");
     }
 
-    /** With more lines for {@code rabbitmq.conf}. */
-    public static PrivateBroker single(String settings) {
-        return start(1, 1, settings);
+    /** With more lines for {@code rabbitmq.conf}, and with plugins. */
+    public static PrivateBroker single(String settings, String... plugins) {
+        return start(1, 1, settings, plugins);
     }
 
     /** Returns once all three nodes have joined. Refuses to start except under {@code scripts/isolated}. */
@@ -57,14 +57,14 @@ public final class PrivateBroker implements TestBroker {
         return start(3, 2, "");
     }
 
-    private static PrivateBroker start(int size, int running, String settings) {
+    private static PrivateBroker start(int size, int running, String settings, String... plugins) {
         try {
             if (size > 1) {
                 requireIsolation();
             }
             var broker = new PrivateBroker();
             try {
-                broker.boot(size, running, settings);
+                broker.boot(size, running, settings, plugins);
                 return broker;
             } catch (IOException | RuntimeException e) {
                 broker.close();
@@ -84,7 +84,7 @@ public final class PrivateBroker implements TestBroker {
         }
     }
 
-    private void boot(int size, int running, String settings) throws IOException {
+    private void boot(int size, int running, String settings, String... plugins) throws IOException {
         // Nodes that start together would each make a secret of their own.
         Path cookie = Files.writeString(
                 folder.resolve(".erlang.cookie"), UUID.randomUUID().toString());
@@ -96,7 +96,7 @@ public final class PrivateBroker implements TestBroker {
             nodes.add(new PrivateNode(installation, folder.resolve("n" + i), own));
         }
         for (PrivateNode node : nodes) {
-            node.configure(size == 1 ? settings : clusterSettings());
+            node.configure(size == 1 ? settings : clusterSettings(), plugins);
         }
         // Erlang would start the port mapper as a daemon, which nothing would ever stop.
         mapper = Tethered.start(

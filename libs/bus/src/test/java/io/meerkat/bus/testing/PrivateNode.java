@@ -29,9 +29,9 @@ public final class PrivateNode {
         this.ports = ports;
     }
 
-    void configure(String settings) throws IOException {
+    void configure(String settings, String... plugins) throws IOException {
         Files.createDirectories(folder);
-        Files.writeString(folder.resolve("plugins"), "[].\n");
+        Files.writeString(folder.resolve("plugins"), "[" + String.join(",", plugins) + "].\n");
         Files.writeString(folder.resolve("rabbitmq.conf"), """
                 listeners.tcp.1 = %s
                 distribution.listener.interface = %s

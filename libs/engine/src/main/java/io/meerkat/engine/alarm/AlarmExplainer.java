@@ -36,6 +36,13 @@ public final class AlarmExplainer {
     }
 
     public void explain(ExplanationBuilder explanation) {
+        if (state.holders != null) {
+            explanation.say("a shard judges this key, and can say more");
+            if (state.isActive()) {
+                explanation.say("raised at " + explanation.time(state.raisedAt) + answer());
+            }
+            return;
+        }
         KeptEvent reading = handler.reading(key, key.clock());
         handler.frameOn(reading, key, key.clock());
         boolean causeHolds = handler instanceof ConditionHandler conditions

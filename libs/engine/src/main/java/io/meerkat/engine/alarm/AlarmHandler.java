@@ -173,16 +173,22 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     public final void tellStanding(String route) {
         active.inOrder().forEach(key -> {
             AlarmState state = requireNonNull(state(key));
-            String id = requireNonNull(state.alarmId);
-            KeptEvent reading = reading(key, key.clock());
-            frameOn(reading, key, key.clock());
-            var raise = new Conclusion(id, State.RAISED, state.raisedAt, steps(reading, key, key.clock()), id, null);
-            rule.context().routes().tellStanding(route, rule.composites().build(key, raise), quiet(key, state));
+            rule.context().routes().tellStanding(route, standingRaise(key, state), quiet(key, state));
         });
     }
 
+    /** Returns the raise of an active alarm, with its key's present reading. An overview has only the shard's message. */
+    final CompositeEvent standingRaise(Key key, AlarmState state) {
+        String id = requireNonNull(state.alarmId);
+        KeptEvent reading = reading(key, key.clock());
+        frameOn(reading, key, key.clock());
+        var conclusion = new Conclusion(id, State.RAISED, state.raisedAt, steps(reading, key, key.clock()), id, null);
+        CompositeEvent raise = rule.composites().build(key, conclusion);
+        return state.holders == null ? raise : raise.withMessage(state.message);
+    }
+
     /** Returns why routes must not escalate the key's alarm, or null if they may. */
-    private @Nullable Quiet quiet(Key key, AlarmState state) {
+    final @Nullable Quiet quiet(Key key, AlarmState state) {
         if (rule.isMuted(key)) {
             return Quiet.MUTED;
         }
@@ -233,6 +239,15 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         return null;
     }
 
+    /** Returns the key's state, which is new if the rule had none or had retired the key. An alarm needs no room. */
+    final AlarmState ensureState(Key key) {
+        if (!tracks(key)) {
+            drop(key, "");
+        }
+        AlarmState state = state(key);
+        return state != null ? state : attach(key, newState());
+    }
+
     /** Evaluates the key on a frame, and raises or clears its alarm if that is then due. */
     final void update(Key key, AlarmState state, RuleFrame frame, long time) {
         // An alarm that can be inhibited is raised by its deadline, which comes once every rule has seen the event.
@@ -240,6 +255,9 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     }
 
     private void update(Key key, AlarmState state, RuleFrame frame, long time, boolean mayRaise) {
+        if (state.holders != null) {
+            return;
+        }
         // An event from just before the schedule closed must not raise again an alarm that the closing has cleared.
         long at = Math.max(time, state.lastOutput);
         Schedule schedule = rule.definition().active();
@@ -253,7 +271,7 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
             if (clearsAt(state) <= time) {
                 clear(key, state, time, null);
             } else if (raisesAt(key, state) <= time && mayRaise) {
-                raise(key, state, time);
+                raise(key, state, time, raiseReason(key));
             } else if (raisesAt(key, state) <= time) {
                 state.suppressUntil(time);
             }
@@ -275,16 +293,20 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     final void clear(Key key, AlarmState state, long time, @Nullable String reason) {
         if (state.isActive()) {
             emit(key, state, State.CLEARED, time, reason, null);
-            count(key, state, -1);
-            state.alarmId = null;
-            state.message = "";
-            state.acknowledgement = null;
-            state.inhibitedBy = null;
-            state.heldBackBy = null;
-            rule.context().inhibition().alarmChanged(rule, key);
-            state.clearingSince = Key.NEVER;
-            state.keptUntil = state.lastOutput + KEPT_AFTER_CLEAR;
+            deactivate(key, state);
         }
+    }
+
+    final void deactivate(Key key, AlarmState state) {
+        count(key, state, -1);
+        state.alarmId = null;
+        state.message = "";
+        state.acknowledgement = null;
+        state.inhibitedBy = null;
+        state.heldBackBy = null;
+        rule.context().inhibition().alarmChanged(rule, key);
+        state.clearingSince = Key.NEVER;
+        state.keptUntil = state.lastOutput + KEPT_AFTER_CLEAR;
     }
 
     @Override
@@ -323,6 +345,9 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
 
     @Override
     protected final long deadline(Key key, AlarmState state) {
+        if (state.holders != null) {
+            return Key.NEVER;
+        }
         if (!state.pinsKey()) {
             return state.neededUntil();
         }
@@ -426,12 +451,12 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
                 excursion.peakOf());
     }
 
-    private void raise(Key key, AlarmState state, long time) {
+    final void raise(Key key, AlarmState state, long time, @Nullable String reason) {
         state.raises++;
         state.acknowledgement = null;
         state.inhibitedBy = rule.context().inhibition().inhibitorOf(rule, key);
         state.heldBackBy = rule.context().actionsAllowed() && !state.withoutActions ? state.inhibitedBy : null;
-        CompositeEvent raised = emit(key, state, State.RAISED, time, raiseReason(key), null);
+        CompositeEvent raised = emit(key, state, State.RAISED, time, reason, null);
         state.alarmId = raised.id();
         // A hold that has begun is always raised, so when memory is short only the start of the message is kept.
         state.message = rule.hasRoom() ? raised.message() : ValueText.truncate(raised.message(), SHORT_MESSAGE);

@@ -9,6 +9,7 @@ import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.model.event.Acknowledgement;
 import io.meerkat.model.event.ExcursionSummary;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +72,10 @@ public final class AlarmState extends KeyState {
     /** The state is kept until this time after a clear, so that {@code lastOutput} and {@code raises} are not lost. */
     long keptUntil = Key.LONG_AGO;
 
+    /** At an overview, the shards that hold the alarm. It is null unless the key is left to the shards. */
+    @Nullable
+    List<String> holders;
+
     boolean isActive() {
         return alarmId != null;
     }
@@ -95,7 +100,7 @@ public final class AlarmState extends KeyState {
 
     @Override
     public boolean pinsKey() {
-        return isActive() || holdingSince != Key.NEVER || scheduleClosed;
+        return isActive() || holdingSince != Key.NEVER || scheduleClosed || holders != null;
     }
 
     @Override
@@ -142,6 +147,10 @@ public final class AlarmState extends KeyState {
         out.writeText(peakOf);
         out.writeDouble(peak);
         out.writeBoolean(peakIsHighest);
+        out.writeBoolean(holders != null);
+        if (holders != null) {
+            out.writeAll(holders, out::writeText);
+        }
     }
 
     @Override
@@ -157,6 +166,7 @@ public final class AlarmState extends KeyState {
         peakOf = in.readTextOrNull();
         peak = in.readDouble();
         peakIsHighest = in.readBoolean();
+        holders = in.readBoolean() ? List.copyOf(in.readList(in::readText)) : null;
     }
 
     /**

@@ -83,7 +83,7 @@ public final class SilenceHandler extends AlarmHandler {
 
     @Override
     protected @Nullable AlarmState onEvent(Key key, @Nullable AlarmState state, RuleFrame frame) {
-        if (state != null && !key.isOnRepeat()) {
+        if (state != null && state.holders == null && !key.isOnRepeat()) {
             clear(key, state, frame.time(), null);
             if (state.neededUntil() > frame.time()) {
                 state.holdingSince = key.silentSince();

@@ -124,13 +124,17 @@ public final class EventDispatcher {
     public void startExpectedKeys(SilenceHandler handler, List<String> keys) {
         Partition partition = partitions.of(handler);
         for (String id : handler.rule().isRunning() ? keys : List.<String>of()) {
-            ClockedKey key = partition.ensureKey(id);
+            ClockedKey key = context.sharding().watchesUnheardKeys() ? partition.ensureKey(id) : partition.find(id);
+            if (key == null) {
+                continue;
+            }
             if (key.provisional && !key.isUpToDateWith(inputs.anyInput)) {
                 key.useInput(inputs.anyInput);
             }
             if (!handler.tracks(key)) {
                 change(key, () -> handler.startFromNow(key));
             }
+            context.sharding().onTracked(key);
         }
     }
 
@@ -252,6 +256,9 @@ public final class EventDispatcher {
             boolean wrongClock,
             boolean onReceiverTime) {
         Partition partition = destination.partition;
+        if (depth > 0 && !context.sharding().feedsComposites(partition.signature.matched())) {
+            return null;
+        }
         ClockedKey key =
                 partition.perSource && source != null ? destination.keys.get(source.number()) : partition.keyOf(event);
         if (key == null || partition.filter != null || order == SourceState.Order.LATE) {

@@ -91,6 +91,9 @@ public final class Partition {
     private long shedValues;
     private long visits;
 
+    /** A key whose last event is older than this is new to one of the rules. */
+    private long newestRule = Key.LONG_AGO;
+
     Partition(
             PartitionSignature signature,
             KeyTable table,
@@ -229,6 +232,7 @@ public final class Partition {
     /** Adds a handler, which replaces that of the rule's previous version if that is in this partition. */
     void add(RuleHandler<?> handler) {
         handlers.put(handler.rule().createdOrdinal(), handler);
+        newestRule = handlers.lastKey();
         RuleDefinition rule = handler.rule().definition();
         RuleCounts counts = handler.rule().counts();
         if (rule.enabled()) {
@@ -247,6 +251,7 @@ public final class Partition {
 
     void remove(RuleHandler<?> handler) {
         handlers.remove(handler.rule().createdOrdinal(), handler);
+        newestRule = handlers.isEmpty() ? Key.LONG_AGO : handlers.lastKey();
         RuleDefinition rule = handler.rule().definition();
         if (rule.enabled()) {
             matchers.forEach(
@@ -304,6 +309,9 @@ public final class Partition {
             reevaluator.beforeEvent(key, time);
             if (lateness > 0 && plan.hasGroups() && (key.lastEvent() == null || time > key.lastTime())) {
                 recordSnapshot(key, event, time);
+            }
+            if (key.lastOrdinal() < newestRule) {
+                context.sharding().onTracked(key);
             }
             key.recordEvent(event, time, layout);
             key.lowerEarliestDeadline(silenceRules.earliestAfterEvent(key));

@@ -84,6 +84,12 @@ public final class CompositeBuilder {
         return composite;
     }
 
+    /** Gives a composite event that the same rule has given at a shard, where its actions have run. */
+    public void repeat(Key key, CompositeEvent composite) {
+        rule.counts().add(RuleCounts.Of.FIRED, 1);
+        rule.context().fire(key, composite, List.of());
+    }
+
     /** Returns the composite event that {@link #fire} would give. */
     public CompositeEvent build(Key key, Conclusion conclusion) {
         RuleDefinition.Output output = definition.output();

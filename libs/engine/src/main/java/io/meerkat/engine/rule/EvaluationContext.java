@@ -51,6 +51,7 @@ public final class EvaluationContext {
     private Enrichment enrichment = new Enrichment(List.of());
     private long enrichmentChanges;
     private Inhibition inhibition = Inhibition.NONE;
+    private Sharding sharding = Sharding.NONE;
     private ZoneId zone = ZoneOffset.UTC;
     private long now;
     private long causedAt;
@@ -162,6 +163,14 @@ public final class EvaluationContext {
         inhibition = amongRules;
     }
 
+    public Sharding sharding() {
+        return sharding;
+    }
+
+    public void setSharding(Sharding role) {
+        sharding = role;
+    }
+
     public ValueMutes valueMutes() {
         return valueMutes;
     }
@@ -250,6 +259,7 @@ public final class EvaluationContext {
     void fire(Key key, CompositeEvent composite, List<String> actions) {
         Decision.Fired decision = new Decision.Fired(composite, actionsAllowed ? actions : List.of(), causedAt);
         fired.add(new PendingComposite(decision, key.isOnReceiverTime()));
+        sharding.onFired(key, composite, actionsAllowed);
     }
 
     public boolean hasFired() {

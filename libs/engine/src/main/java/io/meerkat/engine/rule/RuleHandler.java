@@ -78,6 +78,7 @@ public abstract class RuleHandler<S extends KeyState> {
         if (state != null && state.retired) {
             detach(key, state);
             state = null;
+            rule.context().sharding().onTracked(key);
         }
         if (rule.isRunning()) {
             refresh(key, onEvent(key, state, frame));

@@ -40,7 +40,11 @@ public final class Troubles {
         DISK_FULL("critical", Duration.ZERO),
         DATABASE_REBUILT("warning", Duration.ZERO),
         NO_THRESHOLD("info", Duration.ZERO),
-        ACTION_REFUSED("warning", Duration.ZERO);
+        ACTION_REFUSED("warning", Duration.ZERO),
+        SHARD_DOWN("critical", Duration.ZERO),
+        /** The delay lets an {@code apply} that has reached the shards reach the overview too. */
+        RULE_MISSING("critical", Duration.ofSeconds(30)),
+        KEY_SPLIT("critical", Duration.ZERO);
 
         public final String severity;
         private final long delayMillis;

@@ -104,6 +104,11 @@ public final class Rulebook {
     /** Starts timing the expected keys. It is called once the log has given a time. */
     public void start() {
         started = true;
+        startExpectedKeys();
+    }
+
+    /** Starts timing those of all rules' expected keys that are not timed yet. */
+    public void startExpectedKeys() {
         handlers.values().forEach(this::startExpectedKeys);
     }
 
@@ -335,6 +340,7 @@ public final class Rulebook {
                     .mapToLong(other -> other.expectedKeys().size())
                     .sum();
             if (handler.rule().isRunning()
+                    && context.sharding().watchesUnheardKeys()
                     && keys * (ClockedKey.BYTES + AlarmState.BYTES)
                             > context.meter().limits().bytes() / 2) {
                 partitions.of(handler).suspend(handler, "expected keys would take more than half of the site's budget");

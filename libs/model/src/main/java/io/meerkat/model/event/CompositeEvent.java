@@ -53,6 +53,9 @@ public record CompositeEvent(
     /** The one step of a route's message. Its event has the message's own id, and the fields of the alarms. */
     public static final String ROUTE_STEP = "fields";
 
+    /** The rule that {@link #isReport reports} name. */
+    public static final String REPORT_RULE = "meerkat.report";
+
     /**
      * The properties of the JSON form, in order. Each has its own function, so that a placeholder computes only the one
      * that it names.
@@ -116,6 +119,65 @@ public record CompositeEvent(
                 null,
                 null,
                 null);
+    }
+
+    public CompositeEvent withInhibitor(@Nullable String other) {
+        return with(source, message, steps, alarmId, acknowledgement, other);
+    }
+
+    /** Returns it as part of another alarm, and with that one's answer if it has any. */
+    public CompositeEvent ofAlarm(@Nullable String id, @Nullable Acknowledgement answer) {
+        return with(source, message, steps, id, answer == null ? acknowledgement : answer, inhibitedBy);
+    }
+
+    /** Returns it with another source. If it has the source as its key, the key changes too. */
+    public CompositeEvent ofSource(String other) {
+        return with(other, message, steps, alarmId, acknowledgement, inhibitedBy);
+    }
+
+    public CompositeEvent withMessage(String other) {
+        return with(source, other, steps, alarmId, acknowledgement, inhibitedBy);
+    }
+
+    public CompositeEvent withoutSteps() {
+        return with(source, message, Map.of(), alarmId, acknowledgement, inhibitedBy);
+    }
+
+    private CompositeEvent with(
+            String source,
+            String message,
+            Map<String, List<Event>> steps,
+            @Nullable String alarmId,
+            @Nullable Acknowledgement acknowledgement,
+            @Nullable String inhibitedBy) {
+        boolean rekeyed = !source.equals(this.source) && keyFields.equals(Map.of("source", this.source));
+        return new CompositeEvent(
+                id,
+                rule,
+                ruleVersion,
+                rekeyed ? source : key,
+                rekeyed ? Map.of("source", source) : keyFields,
+                source,
+                state,
+                time,
+                detectedAt,
+                severity,
+                message,
+                data,
+                thresholds,
+                steps,
+                alarmId,
+                reason,
+                columns,
+                unusual,
+                excursion,
+                acknowledgement,
+                inhibitedBy);
+    }
+
+    /** Returns whether it is a site's report to its fellow shards and their overview, and so not meant for people. */
+    public boolean isReport() {
+        return rule.equals(REPORT_RULE);
     }
 
     public String type() {

@@ -18,6 +18,7 @@ public final class Bench {
                 case "routes" -> RouteFlood.run();
                 case "new-runs" -> PaperExperiments.newRuns();
                 case "rules" -> PaperExperiments.rules();
+                case "shards" -> ShardScaling.run();
                 case "start" -> new StartCost().run();
                 case "site" -> Footprint.run();
                 case "hour" -> new Soak().run();
