@@ -70,26 +70,35 @@ final class Samples {
 
     /** Returns a feature's values in order of time. Samples from before the model had the feature are left out. */
     double[] column(int feature, int from, int to) {
-        return IntStream.range(from, to)
-                .mapToDouble(i -> value(i, feature))
-                .filter(value -> !Double.isNaN(value))
-                .toArray();
+        double[] column = new double[to - from];
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            column[count] = value(i, feature);
+            count += Double.isNaN(column[count]) ? 0 : 1;
+        }
+        return count == column.length ? column : Arrays.copyOf(column, count);
     }
 
     /** Returns the indexes of the samples that have every feature. */
     int[] complete() {
-        return IntStream.range(0, size).filter(this::isComplete).toArray();
+        int[] complete = new int[size];
+        int count = 0;
+        for (int i = 0; i < size; i++) {
+            complete[count] = i;
+            count += isComplete(i) ? 1 : 0;
+        }
+        return Arrays.copyOf(complete, count);
     }
 
     /** Returns an array for each feature, of the samples that have them all. */
     double[][] completeColumns() {
         int[] complete = complete();
-        double[][] values = new double[raw.length][];
-        Arrays.setAll(
-                values,
-                feature -> IntStream.of(complete)
-                        .mapToDouble(i -> value(i, feature))
-                        .toArray());
+        double[][] values = new double[raw.length][complete.length];
+        for (int feature = 0; feature < raw.length; feature++) {
+            for (int i = 0; i < complete.length; i++) {
+                values[feature][i] = value(complete[i], feature);
+            }
+        }
         return values;
     }
 
@@ -206,7 +215,9 @@ final class Samples {
             }
         }
         int at = indexOf(sample.time() + 1);
-        copy(at, at + 1, size - at);
+        if (at < size) {
+            copy(at, at + 1, size - at);
+        }
         size++;
         columns[TIME].set(at, sample.time());
         columns[ORIGIN].set(at, sample.origin());

@@ -1,17 +1,17 @@
 package io.meerkat.learning;
 
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.stream.IntStream;
 
 /**
  * Measures how well points fit their clusters: near 1 is well, and 0 is on the boundary. Neither cluster may be empty.
  */
 final class Silhouettes {
     /** The exact silhouette compares every pair, so past this many points it is estimated. */
-    static final int EXACT_UP_TO = 3_000;
+    static final int EXACT_UP_TO = 600;
 
-    private static final int STRATA = 1_000;
+    private static final int STRATA = 200;
+
+    private static final int RANKS = 1 << 27;
 
     private Silhouettes() {}
 
@@ -75,26 +75,40 @@ final class Silhouettes {
     private static double estimate(ClusterAssignment assignment) {
         Points points = assignment.points();
         double[] rough = roughScores(assignment);
-        int[] ranked = IntStream.range(0, points.size())
-                .boxed()
-                .sorted(Comparator.comparingInt(assignment::clusterOf).thenComparingDouble(point -> rough[point]))
-                .mapToInt(Integer::intValue)
-                .toArray();
+        int size = points.size();
+        // Each is a cluster, a rough score and a point, packed so that one sort of plain numbers ranks them.
+        long[] ranked = new long[size];
+        Arrays.setAll(
+                ranked, point -> (long) ((rough[point] + 1 + 4 * assignment.clusterOf(point)) * RANKS) << 32 | point);
+        Arrays.sort(ranked);
+        double[] inSecond = new double[size];
+        Arrays.setAll(inSecond, assignment::clusterOf);
+        double[] distances = new double[size];
         double correction = 0;
         for (int stratum = 0; stratum < STRATA; stratum++) {
-            int point = ranked[(int) ((stratum + 0.5) * ranked.length / STRATA)];
-            double[] place = points.copyOf(point);
-            double[] totals = new double[2];
-            for (int other = 0; other < points.size(); other++) {
-                totals[assignment.clusterOf(other)] += Math.sqrt(points.squaredDistance(other, place));
-            }
-            correction += score(assignment, point, totals) - rough[point];
+            int point = (int) ranked[(int) ((stratum + 0.5) * size / STRATA)];
+            points.squaredDistances(points.copyOf(point), 0, distances);
+            correction += score(assignment, point, totals(distances, inSecond)) - rough[point];
         }
         double sum = 0;
         for (double score : rough) {
             sum += score;
         }
         return Math.min(1, sum / rough.length + correction / STRATA);
+    }
+
+    /** Sums the distances to each cluster, from their squares, which are overwritten. */
+    private static double[] totals(double[] squares, double[] inSecond) {
+        for (int point = 0; point < squares.length; point++) {
+            squares[point] = Math.sqrt(squares[point]);
+        }
+        double toFirst = 0;
+        double toSecond = 0;
+        for (int point = 0; point < squares.length; point++) {
+            toFirst += squares[point] * (1 - inSecond[point]);
+            toSecond += squares[point] * inSecond[point];
+        }
+        return new double[] {toFirst, toSecond};
     }
 
     /**

@@ -68,9 +68,16 @@ record StateSplit(
     /** Splits samples that are in order of time. There must be at least one. */
     static StateSplit of(double[] samples) {
         // A power of two scales exactly, and keeps squares finite whatever a broken sensor sends.
-        int scale = Math.getExponent(Arrays.stream(samples).map(Math::abs).max().orElseThrow());
-        double[] scaled =
-                Arrays.stream(samples).map(value -> Math.scalb(value, -scale)).toArray();
+        double largest = 0;
+        for (double value : samples) {
+            largest = Math.max(largest, Math.abs(value));
+        }
+        int scale = Math.getExponent(largest);
+        double factor = Math.scalb(1.0, -scale);
+        double[] scaled = new double[samples.length];
+        for (int i = 0; i < scaled.length; i++) {
+            scaled[i] = samples[i] * factor;
+        }
         StateSplit split = new Parts(scaled).judge(STRAY_GROUPS);
         return new StateSplit(
                 new UsualState(Math.scalb(split.usual.level(), scale), Math.scalb(split.usual.spread(), scale)),
@@ -190,10 +197,10 @@ record StateSplit(
 
         /** Returns by how many standard errors the parts last longer than in a random order: Wald and Wolfowitz's runs test. */
         private double runScore() {
-            long runs = 1
-                    + IntStream.range(1, size)
-                            .filter(i -> isOut(i) != isOut(i - 1))
-                            .count();
+            long runs = 1;
+            for (int i = 1; i < size; i++) {
+                runs += isOut(i) != isOut(i - 1) ? 1 : 0;
+            }
             double expected = 1 + 2.0 * beyond * (size - beyond) / size;
             return (expected - runs) / Math.sqrt((expected - 1) * (expected - 2) / (size - 1));
         }
@@ -215,9 +222,11 @@ record StateSplit(
         }
 
         private long countFollowing() {
-            return IntStream.range(1, size)
-                    .filter(i -> isOut(i - 1) && isOut(i))
-                    .count();
+            int count = 0;
+            for (int i = 1; i < size; i++) {
+                count += isOut(i - 1) && isOut(i) ? 1 : 0;
+            }
+            return count;
         }
 
         private int countPast(double limit) {

@@ -2,21 +2,16 @@ package io.meerkat.standalone.files;
 
 import static io.meerkat.engine.rule.ValueText.count;
 
-import io.meerkat.backtest.Backtest;
 import io.meerkat.backtest.BacktestSummary;
 import io.meerkat.engine.rule.RuleCounts;
 import io.meerkat.model.BadInputException;
-import io.meerkat.model.definition.ModelDefinition;
 import io.meerkat.model.definition.RuleDefinition;
-import io.meerkat.model.event.Reading;
-import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.standalone.cli.CompositeRow;
 import io.meerkat.standalone.cli.OutputFormat;
 import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.SiteOptions;
-import io.meerkat.standalone.report.BacktestReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,35 +88,6 @@ public final class BacktestCommand implements Runnable {
     @SuppressWarnings("NullAway.Init")
     private CommandSpec spec;
 
-    /** What is run, up to which time, and where its results go. */
-    private record Run(
-            FileOptions.Resolved resolved,
-            long last,
-            OutputFormat format,
-            Consumer<String[]> print,
-            FitPrinter fits,
-            @Nullable BacktestReport report) {
-        Backtest start(Consumer<String[]> rows) {
-            return new Backtest(
-                    resolved.definitions(),
-                    composite -> {
-                        rows.accept(
-                                format == OutputFormat.JSON
-                                        ? new String[] {Json.write(composite.toDocument())}
-                                        : CompositeRow.of(composite).cells(format));
-                        if (report != null) {
-                            report.add(composite);
-                        }
-                    },
-                    fit -> {
-                        fits.add(fit);
-                        if (report != null) {
-                            report.add(fit);
-                        }
-                    });
-        }
-    }
-
     public BacktestCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -167,25 +133,15 @@ public final class BacktestCommand implements Runnable {
             throw new BadInputException("the definitions have no rule to run");
         }
         OutputFormat format = options.format();
-        try (BacktestReport report =
-                        reportFile == null ? null : new BacktestReport(reportFile, resolved.definitions());
-                var fits = new FitPrinter(terminal, fitsFile)) {
-            var table = new ResultTable(terminal, format, CompositeRow.headings(format));
-            Consumer<String[]> print = format == OutputFormat.JSON ? cells -> terminal.result(cells[0]) : table::add;
-            var run = new Run(resolved, end == null ? Long.MAX_VALUE : end, format, print, fits, report);
-            // The results of a first pass may have to be discarded, which cannot be done with fits or a report.
-            boolean mayRunInFirstPass = report == null
-                    && history.isEmpty()
-                    && resolved.all(ModelDefinition.class).isEmpty();
-            Backtest backtest = mayRunInFirstPass ? runInFirstPass(run) : learnAndRun(run);
-            if (isWanted(run)) {
-                BacktestSummary summary = backtest.finish(end);
+        var table = new ResultTable(terminal, format, CompositeRow.headings(format));
+        Consumer<String[]> print = format == OutputFormat.JSON ? cells -> terminal.result(cells[0]) : table::add;
+        try (var run = new BacktestRun(resolved, format, fitsFile, reportFile)) {
+            feed(run, resolved, end == null ? Long.MAX_VALUE : end, print);
+            if (isWanted()) {
+                BacktestSummary summary = run.backtest().finish(end);
                 table.flush();
-                summarize(summary, fits);
-                if (report != null) {
-                    report.write(resolved.files(), summary, end, terminal.warningLog());
-                    terminal.note("The report is in " + reportFile + ".");
-                }
+                summarize(summary, run.fits());
+                run.writeReport(summary, end);
             }
         }
     }
@@ -194,80 +150,47 @@ public final class BacktestCommand implements Runnable {
      * Runs the rules during the pass that checks the files, and starts again only if they turn out not to be in time
      * order.
      */
-    private Backtest runInFirstPass(Run run) {
-        try (var held = new BufferedRows(run.print(), MAX_HELD_BYTES)) {
-            var firstPass = new FirstPassBacktest(run.start(held::add), held, run.last());
-            try (MergedReadings events = checkFiles(run, firstPass)) {
-                return firstPass.finishIfValid().orElseGet(() -> feed(run, run.start(run.print()), events));
+    private void feed(BacktestRun run, FileOptions.Resolved resolved, long last, Consumer<String[]> print) {
+        var past = new HistoryFiles(history, resolved);
+        try (var held = new BufferedRows(print, MAX_HELD_BYTES)) {
+            run.start(held::add);
+            var firstPass = new FirstPassBacktest(run::accept, held, last);
+            if (past.canBeReadTwice()) {
+                past.teach(run.backtest());
+            } else {
+                firstPass.abandon();
             }
-        }
-    }
-
-    private Backtest learnAndRun(Run run) {
-        Backtest backtest = run.start(run.print());
-        try (MergedReadings events = checkFiles(run, reading -> {})) {
-            if (!history.isEmpty()) {
-                backtest.learnFromEach(learn -> readHistory(run.resolved(), events.earliest(), learn));
-            }
-            return feed(run, backtest, events);
-        }
-    }
-
-    private MergedReadings checkFiles(Run run, Consumer<Reading> observer) {
-        var events = new MergedReadings(
-                run.resolved().files(),
-                run.resolved().reader(),
-                MergedReadings.KEPT_READINGS,
-                ExternalSort.defaultRunBytes(),
-                observer);
-        if (run.last() < events.earliest()) {
-            terminal.warn("--until is before the first event, at " + terminal.time(events.earliest()));
-        }
-        return events;
-    }
-
-    private Backtest feed(Run run, Backtest backtest, MergedReadings events) {
-        BacktestReport report = run.report();
-        events.forEachWhile(reading -> {
-            boolean wanted = MergedReadings.timeOf(reading) <= run.last() && isWanted(run);
-            if (wanted) {
-                backtest.accept(reading);
-                if (report != null) {
-                    report.add(reading);
+            try (var events = new MergedReadings(
+                    resolved.files(),
+                    resolved.reader(),
+                    MergedReadings.KEPT_READINGS,
+                    ExternalSort.defaultRunBytes(),
+                    firstPass)) {
+                if (last < events.earliest()) {
+                    terminal.warn("--until is before the first event, at " + terminal.time(events.earliest()));
                 }
+                if (firstPass.isValid()) {
+                    past.warnIfItReachesPast(events.earliest());
+                    held.release();
+                    return;
+                }
+                run.start(print);
+                past.teach(run.backtest());
+                past.warnIfItReachesPast(events.earliest());
+                events.forEachWhile(reading -> {
+                    boolean wanted = MergedReadings.timeOf(reading) <= last && isWanted();
+                    if (wanted) {
+                        run.accept(reading);
+                    }
+                    return wanted;
+                });
             }
-            return wanted;
-        });
-        return backtest;
+        }
     }
 
     /** A report is still wanted when the reader of the results has left, as {@code head} does. */
-    private boolean isWanted(Run run) {
-        return run.report() != null || !terminal.isClosed();
-    }
-
-    private void readHistory(FileOptions.Resolved resolved, long firstEvent, Consumer<Reading> learn) {
-        List<ModelDefinition> models = resolved.all(ModelDefinition.class);
-        if (models.isEmpty()) {
-            throw new BadInputException("--history", "only models learn from history, and the definitions have none");
-        }
-        List<SampleCounts> sampleCounts = models.stream().map(SampleCounts::new).toList();
-        long[] latest = {Long.MIN_VALUE};
-        Consumer<Reading> take = reading -> {
-            learn.accept(reading);
-            sampleCounts.forEach(counts -> counts.count(Backtest.asEvent(reading, 0)));
-            latest[0] = Math.max(latest[0], MergedReadings.timeOf(reading));
-        };
-        List<Path> files = resolved.reader().distinct(history);
-        if (models.stream().allMatch(model -> model.method().learnsThresholds())) {
-            files.forEach(file -> resolved.reader().read(file, take));
-        } else {
-            MergedReadings.forEachInOrder(files, resolved.reader(), take);
-        }
-        sampleCounts.forEach(counts -> counts.whyNoSample().ifPresent(reason -> terminal.warn("--history: " + reason)));
-        if (latest[0] > firstEvent) {
-            terminal.warn("--history reaches past the first event, so the models know of later readings");
-        }
+    private boolean isWanted() {
+        return reportFile != null || !terminal.isClosed();
     }
 
     private void summarize(BacktestSummary summary, FitPrinter fits) {

@@ -24,7 +24,7 @@ final class FitPrinter implements AutoCloseable {
 
     private final Terminal terminal;
     private final @Nullable Path file;
-    private final Writer out;
+    private Writer out;
 
     /** The latest fit of each model, key and context. */
     private final Map<String, Fit> latest = new TreeMap<>();
@@ -45,6 +45,19 @@ final class FitPrinter implements AutoCloseable {
 
     static String place(Fit fit) {
         return "model '" + fit.model() + "', key '" + fit.displayKey() + "', " + fit.context();
+    }
+
+    /** Takes back the fits so far. */
+    void startAgain() {
+        latest.clear();
+        try {
+            if (file != null) {
+                out.close();
+                out = Files.newBufferedWriter(file);
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
     }
 
     void add(Fit fit) {

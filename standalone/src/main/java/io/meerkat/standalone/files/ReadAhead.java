@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a reader that calls a consumer into an iterator, by running it a few batches ahead on a thread of its own. */
 final class ReadAhead implements Iterator<Reading>, AutoCloseable {
-    private static final int BATCH = 256;
+    /** A batch has about this many fields, so that wide rows take no more memory than narrow ones. */
+    private static final int BATCH_FIELDS = 8192;
 
-    /** The last batch is the one that is not full. */
-    private final BlockingQueue<List<Reading>> batches = new ArrayBlockingQueue<>(2);
+    private static final int FIELDS_OF_ENVELOPE = 4;
+
+    /** The last batch is the one that is empty. */
+    private final BlockingQueue<List<Reading>> batches = new ArrayBlockingQueue<>(3);
 
     private volatile @Nullable Throwable failure;
     private volatile boolean closed;
@@ -35,19 +38,19 @@ final class ReadAhead implements Iterator<Reading>, AutoCloseable {
         if (!batch.hasNext() && !ended) {
             try {
                 List<Reading> readings = batches.take();
-                ended = readings.size() < BATCH;
+                ended = readings.isEmpty();
                 batch = readings.iterator();
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new CommandFailedException("interrupted", e);
             }
         }
-        if (!batch.hasNext() && failure instanceof RuntimeException thrown) {
+        if (ended && failure instanceof RuntimeException thrown) {
             throw thrown;
-        } else if (!batch.hasNext() && failure instanceof Error thrown) {
+        } else if (ended && failure instanceof Error thrown) {
             throw thrown;
         }
-        return batch.hasNext();
+        return !ended;
     }
 
     @Override
@@ -66,22 +69,35 @@ final class ReadAhead implements Iterator<Reading>, AutoCloseable {
     }
 
     private void produce(Consumer<Consumer<Reading>> reader) {
-        List<Reading> filling = new ArrayList<>(BATCH);
+        var batcher = new Batcher();
         try {
-            reader.accept(reading -> {
-                filling.add(reading);
-                if (filling.size() == BATCH) {
-                    handOver(List.copyOf(filling));
-                    filling.clear();
-                }
-                if (closed) {
-                    throw new CancellationException();
-                }
-            });
+            reader.accept(batcher);
         } catch (RuntimeException | Error e) {
             failure = e;
         }
-        handOver(filling.size() < BATCH ? filling : List.of());
+        if (!batcher.filling.isEmpty()) {
+            handOver(batcher.filling);
+        }
+        handOver(List.of());
+    }
+
+    private final class Batcher implements Consumer<Reading> {
+        private List<Reading> filling = new ArrayList<>();
+        private int fields;
+
+        @Override
+        public void accept(Reading reading) {
+            filling.add(reading);
+            fields += FIELDS_OF_ENVELOPE + reading.data().names().size();
+            if (fields >= BATCH_FIELDS) {
+                handOver(filling);
+                filling = new ArrayList<>(filling.size());
+                fields = 0;
+                if (closed) {
+                    throw new CancellationException();
+                }
+            }
+        }
     }
 
     private void handOver(List<Reading> readings) {

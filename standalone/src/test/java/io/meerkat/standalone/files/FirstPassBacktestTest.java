@@ -29,14 +29,17 @@ class FirstPassBacktestTest {
         try (var held = new BufferedRows(cells -> shown.add(cells[0]), room)) {
             var backtest = new Backtest(
                     DefinitionFiles.read("r.yaml", RULE), match -> held.add(new String[] {match.key()}), fit -> {});
-            var rehearsal = new FirstPassBacktest(backtest, held, end);
+            var rehearsal = new FirstPassBacktest(backtest::accept, held, end);
 
             for (String time : times.split(" ", -1)) {
                 rehearsal.accept(new Reading(null, "t", "é" + time, Long.valueOf(time), Fields.EMPTY));
             }
             assertThat(shown).isEmpty();
 
-            assertThat(rehearsal.finishIfValid().isPresent()).isEqualTo(expected != null);
+            assertThat(rehearsal.isValid()).isEqualTo(expected != null);
+            if (rehearsal.isValid()) {
+                held.release();
+            }
             assertThat(String.join(" ", shown)).isEqualTo(expected == null ? "" : expected);
         }
     }

@@ -25,6 +25,12 @@ public final class BudgetMeter {
         headroom = 0;
     }
 
+    /** False until limits are set, which has the state measured afresh. Till then, growth need not be worked out. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean hasLimits() {
+        return limits != UNLIMITED;
+    }
+
     /** Records that the state may have grown by this much. */
     public void grew(long bytes) {
         headroom -= bytes;

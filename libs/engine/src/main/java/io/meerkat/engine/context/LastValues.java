@@ -69,7 +69,9 @@ public abstract class LastValues extends KeyColumn.Entry {
      */
     @SuppressWarnings("ReferenceEquality")
     public final void remember(Event event, long time, boolean actionsAllowed, Object layout, HistoryPlan plan) {
-        if (layout != lastLayout || plan.nestedPaths.length > 0 || !SizeEstimates.hasMinimalSize(event)) {
+        if (layout != lastLayout
+                || plan.nestedPaths.length > 0
+                || (plan.meter.hasLimits() && !SizeEstimates.hasMinimalSize(event))) {
             makeRoomFor(event, plan);
             lastLayout = layout;
         }
@@ -307,10 +309,11 @@ public abstract class LastValues extends KeyColumn.Entry {
     }
 
     private void displace(Event event, HistoryPlan plan) {
-        long before = bytes();
+        boolean metered = plan.meter.hasLimits();
+        long before = metered ? bytes() : 0;
         older = olderAfter(event, lastToKeep(plan.comparesPreviousWithOthers()), plan);
         last = event;
-        plan.meter.grew(Math.max(0, bytes() - before));
+        plan.meter.grew(metered ? Math.max(0, bytes() - before) : 0);
     }
 
     /**
@@ -362,8 +365,22 @@ public abstract class LastValues extends KeyColumn.Entry {
         List<String> wanted = older.data().names();
         return isOfSameType(event, older)
                 && wanted.size() <= names.size()
-                && (names.size() > 2 * ALWAYS_KEPT ? new HashSet<>(names) : names).containsAll(wanted)
+                && containsAll(names, wanted)
                 && hasNestedOf(event, older, plan);
+    }
+
+    /** Rows with gaps keep their names in one order, so a single walk mostly gives the answer. */
+    private static boolean containsAll(List<String> names, List<String> wanted) {
+        int at = 0;
+        for (String name : wanted) {
+            while (at < names.size() && !names.get(at).equals(name)) {
+                at++;
+            }
+            if (at++ >= names.size()) {
+                return names.contains(name) && new HashSet<>(names).containsAll(wanted);
+            }
+        }
+        return true;
     }
 
     private static boolean hasNestedOf(Event event, Event other, HistoryPlan plan) {

@@ -190,10 +190,9 @@ final class Band {
     /** Returns 0 at the center and 1 at either limit, or NaN while there are no limits. */
     double score(double value) {
         double distance = value - center;
-        return distance == 0
-                ? 0
-                : StrictMath.min(
-                        MAX_SCORE, distance > 0 ? distance / reach(upper, center) : -distance / reach(lower, -center));
+        // The score on the far side is negative. Both are worked out, as a processor cannot predict the side of noise.
+        double score = StrictMath.max(distance / reach(upper, center), -distance / reach(lower, -center));
+        return distance == 0 ? 0 : StrictMath.min(MAX_SCORE, score);
     }
 
     /**
@@ -214,7 +213,7 @@ final class Band {
      *     inside this one.
      */
     boolean learn(double value, int span, boolean isNormal, Lesson lesson) {
-        if (!lesson.trusted() && score(value) > 1) {
+        if (!isNormal && !lesson.trusted() && score(value) > 1) {
             outsideSince = outside++ == 0 ? lesson.age() : outsideSince;
             calm = 0;
             upper.peak = StrictMath.max(upper.peak, value);

@@ -3,6 +3,7 @@ package io.meerkat.engine.normal;
 import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -18,9 +19,11 @@ final class Residuals {
     /** One more than the longest span, so that the newest value can be taken back. */
     private static final int KEPT = SPAN[LONGEST] + 1;
 
-    static final int BYTES = 80 + Double.BYTES * KEPT + SPAN.length * Band.BYTES;
+    static final int BYTES = 80 + Double.BYTES * (KEPT + SPAN.length) + SPAN.length * Band.BYTES;
 
-    private final double[] latest = new double[KEPT];
+    /** The latest values in a ring, and after them their mean over each span. */
+    private final double[] latest = new double[KEPT + SPAN.length];
+
     private final Band[] bands = new Band[SPAN.length];
     private long count;
 
@@ -31,6 +34,7 @@ final class Residuals {
         for (int i = 0; i < bands.length; i++) {
             bands[i] = new Band();
         }
+        updateMeans();
     }
 
     Band band(int span) {
@@ -48,23 +52,29 @@ final class Residuals {
     /** Adds a value, which must then be {@link #learn learned} or {@link #takeBack taken back}. */
     void add(double value) {
         latest[(int) (count++ % KEPT)] = value;
+        updateMeans();
     }
 
     void takeBack() {
         count--;
+        updateMeans();
     }
 
     /** Returns the mean of the latest values over a span, given by its index, or NaN if there are too few. */
     double mean(int span) {
-        if (count < SPAN[span]) {
-            return Double.NaN;
-        }
+        return latest[KEPT + span];
+    }
+
+    private void updateMeans() {
         double sum = 0;
-        for (int left = SPAN[span], slot = (int) (count % KEPT); left > 0; left--) {
-            slot = slot == 0 ? KEPT - 1 : slot - 1;
-            sum += latest[slot];
+        int slot = (int) (count % KEPT);
+        for (int span = 0, taken = 0; span < SPAN.length; span++) {
+            for (; taken < SPAN[span]; taken++) {
+                slot = slot == 0 ? KEPT - 1 : slot - 1;
+                sum += latest[slot];
+            }
+            latest[KEPT + span] = count < taken ? Double.NaN : sum / taken;
         }
-        return sum / SPAN[span];
     }
 
     double score(int span) {
@@ -121,7 +131,7 @@ final class Residuals {
 
     void write(SnapshotWriter out) throws IOException {
         out.writeLongs(count, heardAt);
-        out.writeDoubles(latest);
+        out.writeDoubles(Arrays.copyOf(latest, KEPT));
         for (Band band : bands) {
             band.write(out);
         }
@@ -130,7 +140,10 @@ final class Residuals {
     void read(SnapshotReader in) throws IOException {
         count = in.readLong();
         heardAt = in.readLong();
-        in.readDoubles(latest);
+        for (int slot = 0; slot < KEPT; slot++) {
+            latest[slot] = in.readDouble();
+        }
+        updateMeans();
         for (Band band : bands) {
             band.read(in);
         }

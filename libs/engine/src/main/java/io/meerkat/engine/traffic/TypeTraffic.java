@@ -6,7 +6,6 @@ import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The sources and fields of one type of event. */
@@ -58,7 +57,7 @@ public final class TypeTraffic {
     private void addFields(Fields data, boolean onlyNested) {
         layout = data.names();
         for (int slot = 0; slot < layout.size(); slot++) {
-            if (!onlyNested || (Double.isNaN(data.numberAt(slot)) && data.valueAt(slot) instanceof Map)) {
+            if (!onlyNested || data.isObjectAt(slot)) {
                 meter.grew(fields.add(layout.get(slot), data.valueAt(slot)));
             }
         }

@@ -124,12 +124,22 @@ final class CellParser {
             column.numbers++;
             return number;
         }
-        String word = cell.length() <= LONGEST_WORD ? cell.toLowerCase(Locale.ROOT) : "";
-        if (InputDefinition.MISSING_WORDS.contains(word) || missing.contains(cell)) {
+        return notNumber(cell, column, line);
+    }
+
+    private @Nullable Object notNumber(String cell, Column column, long line) {
+        if (!missing.isEmpty() && missing.contains(cell)) {
             return null;
         }
-        if (word.equals("true") || word.equals("false")) {
-            return word.equals("true");
+        // No word ends in a digit, as most names of devices and most times do.
+        if (cell.length() <= LONGEST_WORD && !isDigit(cell.charAt(cell.length() - 1))) {
+            String word = cell.toLowerCase(Locale.ROOT);
+            if (InputDefinition.MISSING_WORDS.contains(word)) {
+                return null;
+            }
+            if (word.equals("true") || word.equals("false")) {
+                return word.equals("true");
+            }
         }
         // Rules read 007 and +5 as numbers too, so those are nothing to warn of.
         if (Double.isNaN(Values.toNumber(cell)) && column.texts++ == 0) {
@@ -183,6 +193,9 @@ final class CellParser {
     private static String normalised(String cell) {
         char first = cell.charAt(0);
         char last = cell.charAt(cell.length() - 1);
+        if (isDigit(first) && isDigit(last)) {
+            return cell;
+        }
         if (last >= '０' && last <= '９') {
             return normalised(Normalizer.normalize(cell, Normalizer.Form.NFKC));
         }
@@ -201,6 +214,10 @@ final class CellParser {
     }
 
     private @Nullable Object grouped(String cell, int index) {
+        // A time such as 05.01.2026 10:00 starts like a number, and is spared the patterns.
+        if (cell.indexOf(':') >= 0) {
+            return null;
+        }
         boolean point = WITH_POINT.matcher(cell).matches();
         boolean comma = WITH_COMMA.matcher(cell).matches();
         if (point == comma) {
@@ -239,7 +256,8 @@ final class CellParser {
         }
         if (mark != null) {
             columns[index].assumed = mark;
-            return Values.number(sign == '.' && mark == Decimal.POINT ? cell : literal(cell, mark));
+            return Values.number(
+                    (sign == '.') == (mark == Decimal.POINT) ? cell.replace(',', '.') : literal(cell, mark));
         }
         return new AmbiguousValue() {
             @Override
@@ -278,9 +296,13 @@ final class CellParser {
 
     private static int afterDigits(String text, int from) {
         int at = from;
-        while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+        while (at < text.length() && isDigit(text.charAt(at))) {
             at++;
         }
         return at;
+    }
+
+    private static boolean isDigit(char c) {
+        return c >= '0' && c <= '9';
     }
 }

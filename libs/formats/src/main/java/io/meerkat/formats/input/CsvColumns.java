@@ -32,12 +32,16 @@ final class CsvColumns {
         }
 
         Layout without(BitSet absent) {
-            int[] slots = IntStream.range(0, columns.length)
-                    .filter(slot -> !absent.get(columns[slot]))
-                    .toArray();
-            return new Layout(
-                    List.copyOf(Arrays.stream(slots).mapToObj(names::get).toList()),
-                    Arrays.stream(slots).map(slot -> columns[slot]).toArray());
+            String[] kept = new String[columns.length];
+            int[] keptColumns = new int[columns.length];
+            int count = 0;
+            for (int slot = 0; slot < columns.length; slot++) {
+                if (!absent.get(columns[slot])) {
+                    kept[count] = names.get(slot);
+                    keptColumns[count++] = columns[slot];
+                }
+            }
+            return new Layout(List.of(Arrays.copyOf(kept, count)), Arrays.copyOf(keptColumns, count));
         }
     }
 
@@ -124,7 +128,8 @@ final class CsvColumns {
 
     /** The column that a template's placeholder reads. */
     int of(FieldPath path) {
-        return templateColumns.computeIfAbsent(path, unused -> byName.get(nameOf(path)));
+        Integer known = templateColumns.get(path);
+        return known != null ? known : templateColumns.computeIfAbsent(path, unused -> byName.get(nameOf(path)));
     }
 
     /** The fields of a row, which lacks those whose cells are empty. */

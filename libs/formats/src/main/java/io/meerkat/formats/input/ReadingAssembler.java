@@ -71,6 +71,10 @@ final class ReadingAssembler {
     }
 
     void add(DraftReading draft) {
+        if (received == null && held.isEmpty() && resolve(draft) == null) {
+            emit(draft);
+            return;
+        }
         held.add(draft);
         valuesHeld += draft.values().length + VALUES_PER_DRAFT;
         if (received != null

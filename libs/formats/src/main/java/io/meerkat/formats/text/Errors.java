@@ -56,7 +56,11 @@ public final class Errors {
      * does so as JSON does, so that JSON keeps its meaning.
      */
     public static String printable(String text) {
-        if (text.chars().noneMatch(Errors::isControl)) {
+        int plain = 0;
+        while (plain < text.length() && !isControl(text.charAt(plain))) {
+            plain++;
+        }
+        if (plain == text.length()) {
             return text;
         }
         var shown = new StringBuilder();

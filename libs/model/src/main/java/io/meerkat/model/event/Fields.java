@@ -56,6 +56,16 @@ public abstract sealed class Fields permits PlainFields, LayeredFields, Assessed
     /** True only if every value is a plain number. */
     public abstract boolean isAllNumbers();
 
+    /** Whether the value has fields of its own. */
+    public final boolean isObjectAt(int slot) {
+        if (!Double.isNaN(numberAt(slot))) {
+            return false;
+        }
+        // Java 17 is slow to find that a value lacks an interface, so the usual case is ruled out first.
+        Object value = valueAt(slot);
+        return !(value instanceof String) && value instanceof Map;
+    }
+
     /** NaN unless the value is a number or spells one. */
     public abstract double numberAt(int slot);
 

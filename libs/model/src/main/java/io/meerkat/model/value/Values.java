@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.NumberInput;
 import tools.jackson.core.io.NumberOutput;
 
 /** Conversions between plain values. There is one number type, and NaN stands for "not a number". */
@@ -18,8 +19,13 @@ public final class Values {
 
     /** The value of a literal in JSON's number syntax: a Double if that prints the same, and otherwise a Numeral. */
     public static Number number(String literal) {
-        double value = parse(literal);
-        return printsAsSent(literal, value) ? (Number) value : new Numeral(literal, value);
+        double value = parseShort(literal);
+        if (Double.isNaN(value)) {
+            return new Numeral(literal, parseAny(literal));
+        }
+        boolean negativeZero = value == 0 && literal.charAt(0) == '-';
+        boolean trailingZero = literal.charAt(literal.length() - 1) == '0' && literal.indexOf('.') >= 0;
+        return negativeZero || trailingZero ? new Numeral(literal, value) : (Number) value;
     }
 
     /** A number, or text that spells one, as a double. Anything else is NaN. */
@@ -27,11 +33,15 @@ public final class Values {
         if (value instanceof Number number) {
             return finite(number.doubleValue());
         }
-        if (value instanceof String text) {
-            String digits = text.strip();
-            return isDecimal(digits) ? finite(parse(digits)) : Double.NaN;
+        return value instanceof String text ? spelledBy(text.strip()) : Double.NaN;
+    }
+
+    private static double spelledBy(String text) {
+        if (!isDecimal(text)) {
+            return Double.NaN;
         }
-        return Double.NaN;
+        double value = parseShort(text);
+        return Double.isNaN(value) ? finite(parseAny(text)) : value;
     }
 
     /** A text, number or boolean as it was sent. Anything else is null. */
@@ -76,8 +86,11 @@ public final class Values {
         return value == null ? "nothing" : value instanceof String ? "'" + value + "'" : display(value);
     }
 
-    /** A few digits and their power of ten are both exact as doubles, so one division rounds as a full parse would. */
-    private static double parse(String literal) {
+    /**
+     * NaN for a literal with an exponent or many digits. A few digits and their power of ten are both exact as doubles,
+     * so one division rounds as a full parse would.
+     */
+    private static double parseShort(String literal) {
         long whole = 0;
         int digits = 0;
         int point = -1;
@@ -89,29 +102,18 @@ public final class Values {
             } else if (c == '.' && point < 0) {
                 point = digits;
             } else {
-                return Double.parseDouble(literal);
+                return Double.NaN;
             }
         }
         if (digits == 0) {
-            return Double.parseDouble(literal);
+            return Double.NaN;
         }
         double size = point < 0 ? (double) whole : (double) whole / Decimals.POWERS_OF_TEN[digits - point];
         return literal.charAt(0) == '-' ? -size : size;
     }
 
-    private static boolean printsAsSent(String literal, double value) {
-        int digits = 0;
-        boolean fraction = false;
-        for (int i = 0; i < literal.length(); i++) {
-            char c = literal.charAt(i);
-            if (c == 'e' || c == 'E') {
-                return false;
-            }
-            fraction |= c == '.';
-            digits += isDigit(c) ? 1 : 0;
-        }
-        boolean negativeZero = value == 0 && literal.charAt(0) == '-';
-        return digits <= EXACT_DIGITS && !negativeZero && !(fraction && literal.endsWith("0"));
+    private static double parseAny(String literal) {
+        return NumberInput.parseDouble(literal, /* useFastParser= */ true);
     }
 
     /** Stricter than Double.parseDouble, which would also take "1d", "0x1p3" and "Infinity". */
