@@ -19,8 +19,11 @@ import io.meerkat.model.value.Node;
 import io.meerkat.service.testing.Response;
 import io.meerkat.service.testing.RunningService;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -418,6 +421,35 @@ definitions: [{kind: rule, name: all, pattern: [{name: it, type: logged}]}]
 
         assertThat(decider.get("/api/v1/mutes").text()).doesNotContain("narrow");
         assertThat(decider.get("/api/v1/rules/narrow").json()).containsEntry("version", 2.0);
+    }
+
+    @Test
+    void alarmsArePagedInEitherOrderWithAFilter() {
+        decider.put("/api/v1/rules/paged-mild", "{type: paged, when: x > 0, severity: info}")
+                .expect(201);
+        decider.put("/api/v1/rules/paged-grave", "{type: paged, when: x > 1, severity: critical}")
+                .expect(201);
+        IntStream.range(0, 200).forEach(i -> rig.receives("paged", "s" + i, Map.of("x", 1.0 + i % 2)));
+        rig.finals("paged-mild", 200);
+        rig.finals("paged-grave", 100);
+        Comparator<Map<String, Object>> byTime =
+                Comparator.comparing(alarm -> Instant.parse((String) alarm.get("raisedAt")));
+        Comparator<Map<String, Object>> bySeverity = Comparator.comparing(alarm -> (String) alarm.get("severity"));
+
+        Map.of("age", byTime, "severity", bySeverity.thenComparing(byTime.reversed()))
+                .forEach((sort, order) -> {
+                    List<Map<String, Object>> alarms = new ArrayList<>();
+                    for (Object cursor = ""; cursor != null; ) {
+                        Response page =
+                                decider.get("/api/v1/alarms?search=paged-&limit=40&sort=" + sort + "&cursor=" + cursor);
+                        alarms.addAll(page.items());
+                        cursor = page.json().get("next");
+                    }
+                    assertThat(alarms).hasSize(300).doesNotHaveDuplicates().isSortedAccordingTo(order);
+                });
+        decider.get("/api/v1/alarms?cursor=MTp4").expect(400);
+        decider.delete("/api/v1/rules/paged-mild").expect(204);
+        decider.delete("/api/v1/rules/paged-grave").expect(204);
     }
 
     @Test

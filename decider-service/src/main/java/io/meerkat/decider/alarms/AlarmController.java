@@ -3,7 +3,8 @@ package io.meerkat.decider.alarms;
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.engine.Inspector;
 import io.meerkat.engine.alarm.Alarm;
-import io.meerkat.model.event.Severities;
+import io.meerkat.engine.alarm.AlarmOrder;
+import io.meerkat.engine.alarm.AlarmPlace;
 import io.meerkat.model.value.Node;
 import io.meerkat.web.ApiException;
 import io.meerkat.web.Page;
@@ -13,10 +14,11 @@ import io.swagger.v3.oas.annotations.links.Link;
 import io.swagger.v3.oas.annotations.links.LinkParameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
@@ -30,18 +32,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/alarms")
 class AlarmController {
-    private enum Sorting {
-        AGE,
-        SEVERITY;
-
-        String keyOf(Alarm alarm) {
-            // With its sign bit flipped, a time sorts as text.
-            long time = alarm.raisedAt().toEpochMilli() ^ Long.MIN_VALUE;
-            return this == AGE
-                    ? HexFormat.of().toHexDigits(time) + alarm.id()
-                    : Severities.rank(alarm.severity()) + HexFormat.of().toHexDigits(~time) + alarm.id();
-        }
-    }
+    private static final Pattern CURSOR = Pattern.compile("(\\d) (-?\\d{1,18}) (.+)");
 
     /**
      * The alarms that fit the filters.
@@ -89,11 +80,11 @@ class AlarmController {
                     @Nullable
                     String sort,
             Paging paging) {
-        Sorting chosen = new Node(sort, "sort").orElse(Sorting.AGE, node -> node.oneOf(Sorting.class));
-        var keyed = matching(filter)
-                .map(each -> Map.entry(chosen.keyOf(each), each))
-                .toList();
-        return paging.slice(keyed, Map.Entry::getKey).map(Map.Entry::getValue);
+        AlarmOrder order = new Node(sort, "sort").orElse(AlarmOrder.AGE, node -> node.oneOf(AlarmOrder.class));
+        AlarmPlace after = paging.after() == null ? null : placeOf(paging.after());
+        return paging.page(
+                reader.next(filter::takesRule, testOf(filter), order, after, paging.fetch()),
+                alarm -> cursorOf(AlarmPlace.of(alarm)));
     }
 
     /**
@@ -138,10 +129,27 @@ class AlarmController {
         return ApiException.notFound("no active alarm has the id '" + id + "'; it may have cleared");
     }
 
+    private static String cursorOf(AlarmPlace place) {
+        return place.severityRank() + " " + place.raisedAt() + " " + place.id();
+    }
+
+    private static AlarmPlace placeOf(String cursor) {
+        Matcher parts = CURSOR.matcher(cursor);
+        if (!parts.matches()) {
+            throw Paging.badCursor();
+        }
+        return new AlarmPlace(Integer.parseInt(parts.group(1)), Long.parseLong(parts.group(2)), parts.group(3));
+    }
+
     private Stream<Alarm> matching(AlarmFilter filter) {
+        Predicate<Alarm> test = testOf(filter);
+        return reader.read(filter::takesRule).filter(test);
+    }
+
+    private Predicate<Alarm> testOf(AlarmFilter filter) {
         if (filter.field() != null) {
             MuteController.checkField(new Node(filter.field(), "field"), decider.inspect(Inspector::keyFieldNames));
         }
-        return reader.read(filter::takesRule).filter(filter.toPredicate());
+        return filter.toPredicate();
     }
 }

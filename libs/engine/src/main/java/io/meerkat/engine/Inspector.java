@@ -3,6 +3,8 @@ package io.meerkat.engine;
 import io.meerkat.engine.alarm.Alarm;
 import io.meerkat.engine.alarm.AlarmDiagram;
 import io.meerkat.engine.alarm.AlarmHandler;
+import io.meerkat.engine.alarm.AlarmOrder;
+import io.meerkat.engine.alarm.AlarmPlace;
 import io.meerkat.engine.context.HistoryPlan;
 import io.meerkat.engine.dispatch.ClockedKey;
 import io.meerkat.engine.dispatch.Partition;
@@ -39,7 +41,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,10 +118,7 @@ public final class Inspector {
 
     /** The active alarms, oldest first. */
     public List<Alarm> alarms() {
-        return alarmHandlers()
-                .flatMap(AlarmHandler::alarms)
-                .sorted(Comparator.comparing(Alarm::raisedAt).thenComparing(Alarm::id))
-                .toList();
+        return alarms(rule -> true, AlarmOrder.AGE, null, Integer.MAX_VALUE);
     }
 
     /** The ids of the active alarms of some rules, by rule. */
@@ -129,6 +127,16 @@ public final class Inspector {
                 .filter(handler ->
                         handler.activeAlarms() > 0 && rules.test(handler.rule().name()))
                 .collect(Collectors.toMap(handler -> handler.rule().name(), AlarmHandler::alarmIds));
+    }
+
+    /** Up to so many active alarms of some rules, which follow a place or, with none, come first. */
+    public List<Alarm> alarms(Predicate<String> rules, AlarmOrder order, @Nullable AlarmPlace after, int count) {
+        return order.next(
+                alarmHandlers()
+                        .filter(handler -> rules.test(handler.rule().name()))
+                        .toList(),
+                after,
+                count);
     }
 
     /** Those of some alarms of a rule that are active. */

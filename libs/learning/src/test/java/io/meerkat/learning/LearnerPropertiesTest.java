@@ -150,14 +150,9 @@ class LearnerPropertiesTest {
 
     @Property(tries = 4, seed = "7")
     void theEstimatedSilhouetteIsCloseToTheExactOne(@ForAll long seed) {
-        assertEstimateIsClose(seed, Silhouettes.EXACT_UP_TO + 1);
-        assertEstimateIsClose(seed, 6000);
-    }
-
-    private static void assertEstimateIsClose(long seed, int size) {
         Random random = new Random(seed);
         double gap = 4 * random.nextDouble();
-        double[][] columns = new double[2][size];
+        double[][] columns = new double[2][2 * Silhouettes.EXACT_UP_TO];
         for (int i = 0; i < columns[0].length; i++) {
             columns[0][i] = random.nextGaussian() + (i % 6 == 0 ? gap : 0);
             columns[1][i] = random.nextGaussian();

@@ -24,16 +24,19 @@ import io.meerkat.model.event.CompositeEvent.State;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.ExcursionSummary;
 import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Severities;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +60,9 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     private final long remindMillis;
     private final ActiveAlarms active;
 
+    /** Null until the alarms are first listed, so that a backtest does not pay for it. */
+    private @Nullable NavigableSet<AlarmPlace> byAge;
+
     AlarmHandler(Rule rule, Duration clearFor) {
         super(rule);
         Duration remind = rule.definition().remind();
@@ -65,13 +71,27 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
         this.remindMillis = remind == null ? 0 : remind.toMillis();
     }
 
-    /** Returns the active alarms, in no particular order. */
-    public Stream<Alarm> alarms() {
-        return active.keys().stream().map(key -> alarm(key, requireNonNull(state(key))));
-    }
-
     public List<String> alarmIds() {
         return active.ids();
+    }
+
+    NavigableSet<AlarmPlace> placesByAge() {
+        if (byAge == null) {
+            byAge = active.keys().stream()
+                    .map(key -> placeOf(requireNonNull(state(key))))
+                    .collect(Collectors.toCollection(() -> new TreeSet<>(AlarmOrder.AGE)));
+        }
+        return byAge;
+    }
+
+    /** Must be called when the time of an active alarm changes. */
+    void forgetOrder() {
+        byAge = null;
+    }
+
+    private AlarmPlace placeOf(AlarmState state) {
+        return new AlarmPlace(
+                Severities.rank(rule.definition().output().severity()), state.raisedAt, requireNonNull(state.alarmId));
     }
 
     /** Returns one of this rule's alarms, if it is active. */
@@ -405,8 +425,14 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     protected final void count(Key key, AlarmState state, int change) {
         if (state.alarmId != null && change > 0) {
             active.add(state.alarmId, key);
+            if (byAge != null) {
+                byAge.add(placeOf(state));
+            }
         } else if (state.alarmId != null) {
             active.remove(state.alarmId, key);
+            if (byAge != null) {
+                byAge.remove(placeOf(state));
+            }
         }
     }
 

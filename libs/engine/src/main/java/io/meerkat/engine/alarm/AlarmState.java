@@ -107,6 +107,7 @@ public final class AlarmState extends KeyState {
     public void shift(long millis) {
         super.shift(millis);
         raisedAt += millis;
+        ((AlarmHandler) handler()).forgetOrder();
         remindedAt += millis;
         holdingSince = Key.shifted(holdingSince, millis);
         clearingSince = Key.shifted(clearingSince, millis);
