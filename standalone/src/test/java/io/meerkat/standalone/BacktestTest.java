@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -66,6 +68,38 @@ class BacktestTest {
                 .startsWith("3 events");
         assertThat(Files.readAllLines(fits)).singleElement().asString().contains("\"inForce\":{\"lux\":60}");
         meerkat("backtest", "-f", definitions, "--fits", events, events).isRefused("--fits", "exists already");
+    }
+
+    @Test
+    void aRunThatStartsAgainForARowOutOfOrderKeepsNoFitOrWarningOfItsFirstTry(@TempDir Path folder) throws IOException {
+        Path definitions = write(folder, "lit.yaml", """
+                {kind: input, name: in, type: light, source: a, time: "{time}"}
+                ---
+                {kind: model, name: m, type: light, method: paper, features: [lux], minSamples: 2, every: 1h, refitEvery: 1h}
+                ---
+                {kind: rule, name: dark, type: light, when: 'lux < threshold("m").lux'}
+                """);
+        Path history = write(folder, "past.csv", "time,lux\n2026-01-04 10:00,10\n2026-01-04 11:00,90\n");
+        List<String> rows = IntStream.range(10, 20)
+                .mapToObj(hour -> "2026-01-05T%d:00:00Z,%d\n".formatted(hour, hour % 2 * 100 + hour))
+                .toList();
+        String later = String.join("", rows.subList(1, rows.size()));
+        Path sorted = write(folder, "sorted.csv", "time,lux\n" + rows.get(0) + later);
+        Path unsorted = write(folder, "unsorted.csv", "time,lux\n" + later + rows.get(0));
+        Path broken = write(folder, "broken.csv", "time,lux\n" + later + "soon,1\n");
+        Function<Path, Call> run = events ->
+                meerkat("backtest", "-f", definitions, "--history", history, "--fits", events + ".fits", events);
+
+        Call expected = run.apply(sorted);
+
+        assertThat(expected.out()).contains("raised");
+        assertThat(expected.err()).containsOnlyOnce("taken as UTC");
+        assertThat(run.apply(unsorted)).isEqualTo(expected);
+        assertThat(Files.readAllLines(Path.of(unsorted + ".fits")))
+                .hasSizeGreaterThan(5)
+                .isEqualTo(Files.readAllLines(Path.of(sorted + ".fits")));
+        run.apply(broken).isRefused("soon");
+        assertThat(Path.of(broken + ".fits")).isEmptyFile();
     }
 
     @Test

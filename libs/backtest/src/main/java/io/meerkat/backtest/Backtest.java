@@ -41,6 +41,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,15 @@ public final class Backtest {
 
     /** Refuses definitions that form a cycle, or that name a model, feature or rule that is not among them. */
     public Backtest(List<Definition> definitions, Consumer<CompositeEvent> composites, Consumer<Fit> fits) {
+        this(definitions, composites, fits, Learner::new);
+    }
+
+    /** The function makes the learner of each model that has thresholds. */
+    public Backtest(
+            List<Definition> definitions,
+            Consumer<CompositeEvent> composites,
+            Consumer<Fit> fits,
+            Function<ModelDefinition, Learner> newLearner) {
         inputs = definitions.stream()
                 .filter(InputDefinition.class::isInstance)
                 .map(Definition.class::cast)
@@ -110,7 +120,7 @@ public final class Backtest {
                                 definition.kind().spelling() + " '" + definition.name() + "': " + warning));
             }
             if (definition instanceof ModelDefinition model && model.method().learnsThresholds()) {
-                learners.add(new Learner((ModelDefinition) model.at(site)));
+                learners.add(newLearner.apply((ModelDefinition) model.at(site)));
                 if (model.fallback().isEmpty()) {
                     modelsWithoutThresholds.add(model.name());
                 }

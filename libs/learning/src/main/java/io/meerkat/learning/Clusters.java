@@ -22,6 +22,11 @@ public record Clusters(
      * Clusters some samples. {@code columns} holds an array for each feature, and all have the same non-zero length.
      */
     static Clusters of(double[][] columns) {
+        return of(columns, true);
+    }
+
+    /** Without {@code withSilhouette}, the silhouette over all pairs is NaN. */
+    static Clusters of(double[][] columns, boolean withSilhouette) {
         Points points = new Points(columns);
         ClusterAssignment assignment = KMeans.split(points);
         List<Double> deviations = new ArrayList<>();
@@ -39,7 +44,7 @@ public record Clusters(
                 List.of(assignment.size(lower), assignment.size(1 - lower)),
                 List.copyOf(deviations),
                 assignment.inertia(),
-                Silhouettes.exact(assignment),
+                withSilhouette ? Silhouettes.exact(assignment) : Double.NaN,
                 Silhouettes.simplified(assignment));
     }
 

@@ -49,11 +49,12 @@ final class FitAssessment {
     }
 
     /** Fits samples at a time on their key's clock. A refused fit may leave in force what was {@code before}. */
-    static Result of(ModelDefinition model, Samples samples, LearnedThresholds before, long time) {
-        return new FitAssessment(model, samples, before, time).assess();
+    static Result of(
+            ModelDefinition model, Samples samples, LearnedThresholds before, long time, boolean withSilhouette) {
+        return new FitAssessment(model, samples, before, time).assess(withSilhouette);
     }
 
-    private Result assess() {
+    private Result assess(boolean withSilhouette) {
         double[][] columns = samples.completeColumns();
         int size = columns[0].length;
         if (size < model.minSamples()) {
@@ -64,7 +65,7 @@ final class FitAssessment {
                     + (size < samples.size() ? " have every feature" : ""));
             return result(Status.TOO_FEW, List.of(), null);
         }
-        Clusters clusters = Clusters.of(columns);
+        Clusters clusters = Clusters.of(columns, withSilhouette);
         SplitJudgement judgement = model.testsForTwoStates()
                 ? TwoStateJudge.judge(model, samples, columns, clusters, this::outranks)
                 : PaperJudge.judge(model, clusters);

@@ -40,6 +40,7 @@ final class KeySeries {
 
     long waitingSinceNow = NEVER;
 
+    private final boolean withSilhouette;
     private final FitLog past = new FitLog();
     private @Nullable Fit fit;
     private long fittedNow = NEVER;
@@ -47,7 +48,8 @@ final class KeySeries {
     private double scoreSum;
     private long scored;
 
-    KeySeries(ModelKey key, String context, int features) {
+    KeySeries(ModelKey key, String context, int features, boolean withSilhouette) {
+        this.withSilhouette = withSilhouette;
         this.key = key;
         this.context = context;
         samples = new Samples(features);
@@ -123,7 +125,7 @@ final class KeySeries {
 
     private Fit fit(ModelDefinition model, long time, long now, String reason, LearnedThresholds before) {
         samples.dropBefore(key.horizon(model));
-        FitAssessment.Result assessment = FitAssessment.of(model, samples, before, time);
+        FitAssessment.Result assessment = FitAssessment.of(model, samples, before, time, withSilhouette);
         Map<String, Double> inForce = assessment.inForce().values();
         fit = new Fit(
                 model.name(),

@@ -49,9 +49,21 @@ public final class Learner {
     }
 
     Learner(ModelDefinition model, int maxKeys) {
+        this(model, maxKeys, true);
+    }
+
+    /**
+     * Returns a learner whose fits have NaN for the silhouette over all pairs. That decides nothing, and takes most of a
+     * fit's time.
+     */
+    public static Learner withoutSilhouettes(ModelDefinition model) {
+        return new Learner(model, MAX_KEYS, false);
+    }
+
+    private Learner(ModelDefinition model, int maxKeys, boolean withSilhouettes) {
         this.model = model;
         this.filter = filterOf(model);
-        this.table = new SeriesTable(model, maxKeys);
+        this.table = new SeriesTable(model, maxKeys, withSilhouettes);
     }
 
     /**

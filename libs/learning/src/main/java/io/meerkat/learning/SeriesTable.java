@@ -33,11 +33,13 @@ final class SeriesTable {
     final Set<KeySeries> waiting = new LinkedHashSet<>();
 
     private final int maxKeys;
+    private final boolean withSilhouettes;
     private ModelDefinition model;
     private int count;
     private long turnedAway;
 
-    SeriesTable(ModelDefinition model, int maxKeys) {
+    SeriesTable(ModelDefinition model, int maxKeys, boolean withSilhouettes) {
+        this.withSilhouettes = withSilhouettes;
         this.model = model;
         this.maxKeys = maxKeys;
     }
@@ -135,7 +137,7 @@ final class SeriesTable {
     private KeySeries seriesOf(ModelKey key, String context) {
         KeySeries series = key.seriesByContext.get(context);
         if (series == null) {
-            series = new KeySeries(key, context, model.features().size());
+            series = new KeySeries(key, context, model.features().size(), withSilhouettes);
             key.seriesByContext.put(context, series);
             count++;
         }

@@ -7,9 +7,9 @@ import java.util.Arrays;
  */
 final class Silhouettes {
     /** The exact silhouette compares every pair, so past this many points it is estimated. */
-    static final int EXACT_UP_TO = 600;
+    static final int EXACT_UP_TO = 3_000;
 
-    private static final int STRATA = 200;
+    private static final int STRATA = 1_000;
 
     private static final int RANKS = 1 << 27;
 
@@ -56,13 +56,10 @@ final class Silhouettes {
                 distances[later] = Math.sqrt(distances[later]);
                 toOwnCluster[later] += distances[later];
             }
-            double toFirst = toEarlier[0][point];
-            double toSecond = toEarlier[1][point];
-            for (int later = point + 1; later < size; later++) {
-                toFirst += distances[later] * (1 - inSecond[later]);
-                toSecond += distances[later] * inSecond[later];
-            }
-            sum += score(assignment, point, new double[] {toFirst, toSecond});
+            double[] totals = totals(distances, inSecond, point + 1);
+            totals[0] += toEarlier[0][point];
+            totals[1] += toEarlier[1][point];
+            sum += score(assignment, point, totals);
         }
         return sum / size;
     }
@@ -88,7 +85,10 @@ final class Silhouettes {
         for (int stratum = 0; stratum < STRATA; stratum++) {
             int point = (int) ranked[(int) ((stratum + 0.5) * size / STRATA)];
             points.squaredDistances(points.copyOf(point), 0, distances);
-            correction += score(assignment, point, totals(distances, inSecond)) - rough[point];
+            for (int other = 0; other < size; other++) {
+                distances[other] = Math.sqrt(distances[other]);
+            }
+            correction += score(assignment, point, totals(distances, inSecond, 0)) - rough[point];
         }
         double sum = 0;
         for (double score : rough) {
@@ -97,18 +97,16 @@ final class Silhouettes {
         return Math.min(1, sum / rough.length + correction / STRATA);
     }
 
-    /** Sums the distances to each cluster, from their squares, which are overwritten. */
-    private static double[] totals(double[] squares, double[] inSecond) {
-        for (int point = 0; point < squares.length; point++) {
-            squares[point] = Math.sqrt(squares[point]);
+    /** Sums the distances to each cluster's points from {@code first} on, two at a time so that the additions overlap. */
+    private static double[] totals(double[] distances, double[] inSecond, int first) {
+        int odd = (distances.length - first) % 2;
+        double all = odd == 0 ? 0 : distances[first];
+        double second = odd == 0 ? 0 : distances[first] * inSecond[first];
+        for (int point = first + odd; point < distances.length - 1; point += 2) {
+            all += distances[point] + distances[point + 1];
+            second += distances[point] * inSecond[point] + distances[point + 1] * inSecond[point + 1];
         }
-        double toFirst = 0;
-        double toSecond = 0;
-        for (int point = 0; point < squares.length; point++) {
-            toFirst += squares[point] * (1 - inSecond[point]);
-            toSecond += squares[point] * inSecond[point];
-        }
-        return new double[] {toFirst, toSecond};
+        return new double[] {Math.max(0, all - second), second};
     }
 
     /**

@@ -185,6 +185,9 @@ public final class BacktestCommand implements Runnable {
                     return wanted;
                 });
             }
+        } catch (BadInputException e) {
+            run.fits().startAgain();
+            throw e;
         }
     }
 

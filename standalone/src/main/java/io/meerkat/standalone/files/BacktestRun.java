@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.meerkat.backtest.Backtest;
 import io.meerkat.backtest.BacktestSummary;
 import io.meerkat.learning.Fit;
+import io.meerkat.learning.Learner;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.Reading;
 import io.meerkat.model.value.Json;
@@ -45,7 +46,11 @@ final class BacktestRun implements AutoCloseable {
             closeReport();
             report = newReport();
         }
-        backtest = new Backtest(resolved.definitions(), composite -> add(composite, rows), this::add);
+        backtest = new Backtest(
+                resolved.definitions(),
+                composite -> add(composite, rows),
+                this::add,
+                fits.writesFile() ? Learner::new : Learner::withoutSilhouettes);
     }
 
     Backtest backtest() {

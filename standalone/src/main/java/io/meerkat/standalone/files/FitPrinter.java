@@ -47,6 +47,11 @@ final class FitPrinter implements AutoCloseable {
         return "model '" + fit.model() + "', key '" + fit.displayKey() + "', " + fit.context();
     }
 
+    /** Whether fits are written whole, and not only summed up. */
+    boolean writesFile() {
+        return file != null;
+    }
+
     /** Takes back the fits so far. */
     void startAgain() {
         latest.clear();
