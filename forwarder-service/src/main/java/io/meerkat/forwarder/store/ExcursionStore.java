@@ -84,13 +84,24 @@ public final class ExcursionStore {
 
     public List<StoredExcursion> read(Filter filter, @Nullable Place after, boolean oldestFirst, int atMost) {
         Place from = after != null ? after : new Place(oldestFirst ? Long.MIN_VALUE : Long.MAX_VALUE, "");
+        String past = oldestFirst ? ">" : "<";
+        // In one query, H2 would go through all the alarms of a flood that began together, again for each page.
+        List<StoredExcursion> found = new ArrayList<>(
+                select("started_at = :start and alarm_id " + past + " :alarmId", filter, from, oldestFirst, atMost));
+        if (found.size() < atMost) {
+            found.addAll(select("started_at " + past + " :start", filter, from, oldestFirst, atMost - found.size()));
+        }
+        return found;
+    }
+
+    private List<StoredExcursion> select(String range, Filter filter, Place from, boolean oldestFirst, int atMost) {
         return jdbc.sql("""
                         select content from forwarder_excursion use index (forwarder_excursion_start)
-                        where started_at %1$s= :start and (started_at <> :start or alarm_id %1$s :alarmId)
+                        where %1$s
                             and started_at < :until and (ended_at > :since or started_at >= :since)
                             and (:rule is null or rule_name = :rule) and (:key is null or key_digest = :key)
                         order by started_at %2$s, alarm_id %2$s limit :atMost
-                        """.formatted(oldestFirst ? ">" : "<", oldestFirst ? "asc" : "desc"))
+                        """.formatted(range, oldestFirst ? "asc" : "desc"))
                 .param("start", from.start())
                 .param("alarmId", from.alarmId())
                 .param("since", filter.since())
