@@ -101,14 +101,13 @@ export async function verbatim(response) {
  * Every page of a list.
  * @template T
  * @param {string} path
- * @param {(response: Response) => Promise<Page<T>>} [read] such as {@link verbatim}
  * @returns {Promise<T[]>}
  */
-export async function getAll(path, read = (response) => response.json()) {
+export async function getAll(path) {
   const items = [];
   for (let /** @type {Page<T>["next"]} */ cursor = ""; cursor != null; ) {
     /** @type {Page<T>} */
-    const page = await read(await request("GET", `${path}${path.includes("?") ? "&" : "?"}limit=1000&cursor=${encodeURIComponent(cursor)}`));
+    const page = await get(`${path}${path.includes("?") ? "&" : "?"}limit=1000&cursor=${encodeURIComponent(cursor)}`);
     items.push(...page.items);
     cursor = page.next;
   }

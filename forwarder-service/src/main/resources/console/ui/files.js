@@ -1,11 +1,11 @@
 // Hands a file to the user.
 
-/** Without it, Excel reads a file in the system's own encoding. */
-const BYTE_ORDER_MARK = "\ufeff";
-
-/** @param {string} name without its ending @param {string} csv */
-export function saveCsv(name, csv) {
-  const href = URL.createObjectURL(new Blob([BYTE_ORDER_MARK, csv], { type: "text/csv" }));
+/** @param {string} name without its ending @param {Response} answer */
+export async function saveCsv(name, answer) {
+  const file = await answer.blob().catch((cause) => {
+    throw new Error("The download broke off, so nothing was saved.", { cause });
+  });
+  const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), { href, download: `${name}.csv` }).click();
   URL.revokeObjectURL(href);
 }

@@ -6,6 +6,7 @@ import io.meerkat.decider.checks.DryRuns;
 import io.meerkat.decider.deciding.Decider;
 import io.meerkat.formats.input.Payload;
 import io.meerkat.formats.input.RowsFile;
+import io.meerkat.formats.text.Csv;
 import io.meerkat.formats.text.Text;
 import io.meerkat.messages.LogRecord.DefinitionChange;
 import io.meerkat.messages.catalog.Outcome;
@@ -31,11 +32,14 @@ import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
@@ -181,6 +185,27 @@ class RowController {
                 .map(key -> view(entry, key));
     }
 
+    /** Get a table's rows as a CSV file. It can be changed in a spreadsheet and uploaded again. */
+    @ApiResponse(
+            responseCode = "200",
+            description = "A header, and the rows in order of key.",
+            content = @Content(mediaType = "text/csv", schema = @Schema(implementation = String.class)))
+    @ApiResponse(responseCode = "404", description = "There is no such table.")
+    @GetMapping("/csv")
+    void getRowsAsCsv(@PathVariable String name, HttpServletResponse response) throws IOException {
+        Registered entry = definitions.get(Kind.TABLE, name);
+        TableDefinition table = tableOf(entry);
+        List<String> columns = List.copyOf(table.rows().columns());
+        Stream<String> rows = table.rows().keys().stream().map(key -> {
+            Map<String, @Nullable Object> cells = view(entry, key).cells();
+            return csvLine(key, columns.stream().map(cells::get));
+        });
+        response.setContentType("text/csv;charset=UTF-8");
+        Csv.write(
+                Stream.concat(Stream.of(csvLine(table.by().text(), columns.stream())), rows),
+                response.getOutputStream());
+    }
+
     /**
      * Get one row. Its {@code ETag} is that of the table.
      *
@@ -312,6 +337,10 @@ class RowController {
             throw row.error("expected the row's values under 'cells', as in {\"cells\": {\"limit\": -20}}");
         }
         return row.allowing("key", "cells").get("cells").object();
+    }
+
+    private static String csvLine(String first, Stream<?> rest) {
+        return Csv.lineOfValues(Stream.concat(Stream.of(first), rest).toList());
     }
 
     private static RowView view(Registered entry, String key) {

@@ -2,6 +2,7 @@ package io.meerkat.standalone.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.meerkat.formats.text.Csv;
 import io.meerkat.formats.text.Errors;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,10 +1,6 @@
 package io.meerkat.standalone.watch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.meerkat.formats.input.EventCsv;
-import io.meerkat.formats.text.Spill;
-import io.meerkat.model.BadInputException;
+import io.meerkat.formats.input.EventTable;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
 import io.meerkat.standalone.cli.LogCoverage;
@@ -13,22 +9,13 @@ import io.meerkat.standalone.cli.ResultTable;
 import io.meerkat.standalone.cli.Terminal;
 import io.meerkat.standalone.remote.ApiRequest;
 import io.meerkat.standalone.remote.SiteClient;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** {@code meerkat get readings}. */
 final class ReadingsExport {
-    /** Devices that use ids as field names would give a table that nothing can open. */
-    private static final int MOST_COLUMNS = 1_000;
-
-    private static final int BUFFER_BYTES = 1 << 16;
-
     private final SiteClient site;
     private final Terminal terminal;
     private final ApiRequest request;
@@ -64,26 +51,11 @@ final class ReadingsExport {
         return answer;
     }
 
-    /** The columns are known only after the last reading, so the readings wait in a file. */
     private Optional<Node> printCsv() {
-        Set<String> fields = new LinkedHashSet<>();
-        try (var held = new Spill()) {
-            Optional<Node> answer = fetch(reading -> {
-                fields.addAll(reading.get("data").object().keySet());
-                if (fields.size() > MOST_COLUMNS) {
-                    throw new BadInputException(
-                            "--csv",
-                            "the readings have more than " + MOST_COLUMNS
-                                    + " different fields; narrow them with --source or --type, or use --json");
-                }
-                byte[] line = (Json.write(reading.value()) + "\n").getBytes(UTF_8);
-                held.write(line, 0, line.length);
-            });
-            var table = new ResultTable(terminal, OutputFormat.CSV, EventCsv.headings(fields));
-            new BufferedReader(new InputStreamReader(held.read(0, BUFFER_BYTES), UTF_8))
-                    .lines()
-                    .takeWhile(line -> !terminal.isClosed())
-                    .forEach(line -> table.add(EventCsv.cells(Node.root(Json.parse(line)), fields)));
+        try (var readings = new EventTable("narrow them with --source or --type, or use --json")) {
+            Optional<Node> answer = fetch(readings::add);
+            var table = new ResultTable(terminal, OutputFormat.CSV, readings.headings());
+            readings.rows().takeWhile(row -> !terminal.isClosed()).forEach(table::add);
             table.flush();
             return answer;
         }

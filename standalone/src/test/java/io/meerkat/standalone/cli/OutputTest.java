@@ -8,6 +8,7 @@ import io.meerkat.formats.Limits;
 import io.meerkat.formats.definition.YamlText;
 import io.meerkat.formats.document.Documents;
 import io.meerkat.formats.document.LineIndex;
+import io.meerkat.formats.text.Csv;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.formats.text.Text;
 import io.meerkat.model.value.Values;

@@ -198,10 +198,7 @@ public abstract class DefinitionPages extends ConsolePages {
     public void aDownloadStartsNoFormulaAndUploadsAsTheSameRows() {
         post("/tables", """
                 {name: phones, by: who, rows: [{who: '007', tel: '+34 91', limit: -18.25}, {who: 'é, "b"', tel: '=1;@a'}]}""");
-        open("tables/phones");
-        String csv = (String) browser.runs("""
-                const { csvOf } = await import("/console/tables/download.js");
-                return csvOf({ name: "phones", by: "who", columns: ["tel", "limit"] });""");
+        String csv = call("GET", "/tables/phones/csv", "").body();
 
         assertThat(csv).contains("007,'+34 91,-18.25", "'=1;'@a");
         assertThat(call("PUT", "/tables/phones/rows", csv).statusCode()).isEqualTo(200);
