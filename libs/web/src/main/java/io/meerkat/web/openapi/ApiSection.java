@@ -45,14 +45,14 @@ enum ApiSection {
                     + " getArrivals listInputActivity"),
     TABLES(
             "What the devices are attached to, and fields that are computed for each event.",
-            routesOf("Table") + " putRows listRows getRow putRow editRow deleteRow listRowDifferences "
+            routesOf("Table") + " putRows listRows getRowsAsCsv getRow putRow editRow deleteRow listRowDifferences "
                     + routesOf("Derived")),
     EXPLANATIONS(
             "What a rule is doing, and why it has or has not fired.",
             "explainRule listLimits getRuleStatus listRuns getAutomaton followSignals listThresholdsInUse listBaselines"),
     SOURCES(
             "The devices that have been heard.",
-            "listSources listUnlistedSources listReadings exportReadings retireSource"),
+            "listSources listUnlistedSources listReadings exportReadings exportReadingsAsCsv retireSource"),
     BACKTESTS("Definitions tried out, with no side effects.", "checkDefinitions tryChanges runBacktest"),
     SITE(
             "The site's time zone and holidays, its replicas, the budget for state, and backups.",
