@@ -111,7 +111,7 @@ class ReadingController {
                         description = "How many gaps the log has in that period.",
                         schema = @Schema(type = "integer"))
             },
-            content = @Content(mediaType = "text/csv", schema = @Schema(implementation = String.class)))
+            content = @Content(mediaType = Csv.MEDIA_TYPE, schema = @Schema(implementation = String.class)))
     @ApiResponse(responseCode = "429", description = "Exports run one at a time, and others are taking too long.")
     @GetMapping("/api/v1/readings/csv")
     void exportReadingsAsCsv(
@@ -127,7 +127,7 @@ class ReadingController {
                 var table = new EventTable("narrow them by source or type, or export them as JSON")) {
             new ReadingQuery(source, type).forEach(log, log.asked(), event -> table.add(Node.root(documentOf(event))));
             Coverage coverage = log.coverage();
-            response.setContentType("text/csv;charset=UTF-8");
+            response.setContentType(Csv.MEDIA_TYPE);
             response.setHeader(COUNT, Long.toString(table.size()));
             response.setHeader(OLDEST, coverage.oldest().toString());
             response.setIntHeader(GAPS, coverage.gaps().size());

@@ -189,7 +189,7 @@ class RowController {
     @ApiResponse(
             responseCode = "200",
             description = "A header, and the rows in order of key.",
-            content = @Content(mediaType = "text/csv", schema = @Schema(implementation = String.class)))
+            content = @Content(mediaType = Csv.MEDIA_TYPE, schema = @Schema(implementation = String.class)))
     @ApiResponse(responseCode = "404", description = "There is no such table.")
     @GetMapping("/csv")
     void getRowsAsCsv(@PathVariable String name, HttpServletResponse response) throws IOException {
@@ -200,7 +200,7 @@ class RowController {
             Map<String, @Nullable Object> cells = view(entry, key).cells();
             return csvLine(key, columns.stream().map(cells::get));
         });
-        response.setContentType("text/csv;charset=UTF-8");
+        response.setContentType(Csv.MEDIA_TYPE);
         Csv.write(
                 Stream.concat(Stream.of(csvLine(table.by().text(), columns.stream())), rows),
                 response.getOutputStream());

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes lines of CSV, escaped so that a spreadsheet does not take any cell for a formula. */
 public final class Csv {
+    public static final String MEDIA_TYPE = "text/csv;charset=UTF-8";
+
     /** Without it, Excel reads UTF-8 as the system's own encoding. */
     public static final String BYTE_ORDER_MARK = "\uFEFF";
 
