@@ -186,6 +186,12 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
         if (deciders.stream().anyMatch(one -> deciders.stream().anyMatch(other -> disagree(one, other)))) {
             problems.add("decider: the replicas' digests differ");
         }
+        int newest = live.stream().mapToInt(Heartbeat::generation).max().orElse(0);
+        live.stream()
+                .filter(process -> process.generation() < newest)
+                .map(process -> process.name() + ": it has yet to be upgraded, and alarms about actions, sinks, models and disks wait for that")
+                .sorted()
+                .forEach(problems::add);
         for (Replica.Sighting seen : shown) {
             List<String> own =
                     seen.isLive() ? seen.heartbeat().problems() : List.of("not heard for " + wholeSeconds(seen.age()));

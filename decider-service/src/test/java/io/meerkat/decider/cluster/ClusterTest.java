@@ -106,6 +106,16 @@ class ClusterTest {
     }
 
     @Test
+    void itNamesTheProcessesThatAnUpgradeHasYetToReach() {
+        Cluster cluster = with(seen("producer", "p1", "p1", 0, Heartbeat.State.FOLLOWING, 100, Map.of(Heartbeat.GENERATION, "2")));
+
+        assertThat(cluster.problems())
+                .allMatch(problem -> problem.contains("has yet to be upgraded"))
+                .extracting(problem -> problem.substring(0, 2))
+                .containsExactly("c1", "d1", "f1", "r1");
+    }
+
+    @Test
     void aProcessThatWasStartedAgainIsNotMissed() {
         Cluster cluster = with(
                 seen("producer", "p0", "p1", 9_000, Heartbeat.State.FOLLOWING, 1, Map.of()), ready("producer", "p1"));

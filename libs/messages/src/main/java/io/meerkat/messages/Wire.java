@@ -25,6 +25,9 @@ import tools.jackson.databind.exc.InvalidFormatException;
  * releases in the broker, so the kinds below and the names of the records' components must never change.
  */
 public final class Wire {
+    /** Goes up with each release that adds a format, a kind or a value at which the one before it would stop. */
+    public static final int GENERATION = 2;
+
     private static final int FORMAT = 1;
 
     private static final byte[] HEAD = ("{\"format\":" + FORMAT + ",\"kind\":\"").getBytes(UTF_8);

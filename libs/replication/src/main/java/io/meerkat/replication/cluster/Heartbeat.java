@@ -2,6 +2,7 @@ package io.meerkat.replication.cluster;
 
 import io.meerkat.bus.Lineage;
 import io.meerkat.bus.Topic;
+import io.meerkat.messages.Wire;
 import io.meerkat.model.value.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,6 +39,9 @@ public record Heartbeat(
         Map<Topic, Map<String, Receipt>> receipts,
         Map<String, String> facts,
         List<String> problems) {
+    /** The fact in which a process gives its {@link Wire#GENERATION}. */
+    public static final String GENERATION = "generation";
+
     static final int FORMAT = 1;
 
     /** How a follower is doing. Only one that is following counts as ready. */
@@ -99,6 +103,11 @@ public record Heartbeat(
             }
         }
         return Optional.of(Json.MAPPER.readValue(note, Heartbeat.class));
+    }
+
+    /** The newest generation of messages that the process can read. */
+    public int generation() {
+        return Integer.parseInt(facts.getOrDefault(GENERATION, "1"));
     }
 
     public boolean serves(String service) {

@@ -3,6 +3,7 @@ package io.meerkat.replication.cluster;
 import io.meerkat.bus.Bus;
 import io.meerkat.host.Host;
 import io.meerkat.host.Worker;
+import io.meerkat.messages.Wire;
 import io.meerkat.model.value.Json;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -181,6 +182,7 @@ public final class Replica {
 
     private Heartbeat describe(boolean leaving) {
         var draft = new Heartbeat.Draft();
+        draft.facts().put(Heartbeat.GENERATION, Integer.toString(Wire.GENERATION));
         contributors.forEach(contributor -> contributor.accept(draft));
         if (hasHeardLaterRelease()) {
             draft.problems().add("a replica sends heartbeats that only a later release of Meerkat can read");

@@ -3,6 +3,7 @@ package io.meerkat.replication.trouble;
 import io.meerkat.bus.Topic;
 import io.meerkat.host.Worker;
 import io.meerkat.messages.Trouble;
+import io.meerkat.messages.Wire;
 import io.meerkat.replication.cluster.Replica;
 import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.RetryingPublisher;
@@ -16,8 +17,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Reports this process's troubles in three places: as a warning in its output, among its problems in health, and in the
- * log, where deciders raise them as Meerkat's own alarms. A trouble that comes and goes while the broker is away is
- * reported afterwards. Thread-safe, and no method waits.
+ * log, where deciders raise them as Meerkat's own alarms. A trouble that comes and goes while the broker is away, or
+ * during an upgrade, is reported afterwards. Thread-safe, and no method waits.
  */
 public final class TroubleReporter {
     private static final Logger LOG = LoggerFactory.getLogger(TroubleReporter.class);
@@ -112,8 +113,18 @@ public final class TroubleReporter {
 
     private synchronized long step() {
         long now = now();
-        entries.entrySet().removeIf(each -> advance(each.getKey(), each.getValue(), now));
+        if (!isUpgradeUnderWay()) {
+            entries.entrySet().removeIf(each -> advance(each.getKey(), each.getValue(), now));
+        }
         return entries.isEmpty() ? Long.MAX_VALUE : STEP_MILLIS;
+    }
+
+    /**
+     * Nobody chooses when a trouble comes, and a peer of an earlier release stops reading the log at one that it does not
+     * know. So one failed action could halt the site. A process that has only just started must assume such a peer.
+     */
+    private boolean isUpgradeUnderWay() {
+        return !replica.isSettled() || replica.peers().stream().anyMatch(peer -> peer.generation() < Wire.GENERATION);
     }
 
     /** Sends the entry's next report if one is due. Returns true once the log has been told that the trouble is over. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.Topic;
 import io.meerkat.messages.Trouble;
+import io.meerkat.replication.cluster.Heartbeat;
 import io.meerkat.replication.testing.Machine;
 import io.meerkat.replication.testing.SimulatedSite;
 import java.util.List;
@@ -70,6 +71,21 @@ class TroubleReporterTest {
 
         assertThat(problems()).isEmpty();
         assertThat(reportedMinutes()).hasSize(12).endsWith(0L);
+    }
+
+    @Test
+    void aTroubleWaitsForTheLastPeerOfAnEarlierRelease() {
+        Machine earlier = site.start(
+                "receiver", parts -> parts.replica().contribute(draft -> draft.facts().remove(Heartbeat.GENERATION)));
+        troubles.note(ACTION_FAILED, "page", "failed");
+        site.world.runFor(20 * MINUTE);
+        assertThat(reportedMinutes()).isEmpty();
+
+        earlier.life().kill();
+        site.start("receiver", parts -> {});
+        site.world.runFor(MINUTE);
+
+        assertThat(reportedMinutes()).containsExactly(3L, 0L);
     }
 
     @Test
