@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -84,24 +85,24 @@ final class LearnedModel {
     }
 
     /** This model with its samples kept, if they still suit the definition, and otherwise a new one. */
-    LearnedModel changeTo(Registered next) {
+    LearnedModel changeTo(Registered next, OptionalLong wall) {
         ModelDefinition definition = (ModelDefinition) next.definition();
         if (!next.incarnation().equals(registered.incarnation())
                 || !new ModelChange(definition(), definition).keepsSamples()) {
             return new LearnedModel(next);
         }
         registered = next;
-        book.redefine(definition);
+        book.redefine(definition, wall);
         ledger.oweAll();
         return this;
     }
 
-    void advance(long now) {
-        ledger.changed(book.fitted(book.learner().advance(now)));
+    void advance(long now, OptionalLong wall) {
+        ledger.changed(book.fitted(book.learner().advance(now), wall));
     }
 
-    void observe(Event event, long now) {
-        ledger.changed(book.fitted(book.learner().observe(event, now)));
+    void observe(Event event, long now, OptionalLong wall) {
+        ledger.changed(book.fitted(book.learner().observe(event, now), wall));
     }
 
     /** Says whether the readings of a preview are yet to be learned from. They come twice, the second time in their batch. */
@@ -113,14 +114,14 @@ final class LearnedModel {
      * Learns from the events of a preview. Returns what the deciders need before they judge those: the thresholds that
      * were owed already, and then each change with its time.
      */
-    PendingThresholds preview(List<Event> events, long newest, long now) {
+    PendingThresholds preview(List<Event> events, long newest, long now, OptionalLong wall) {
         List<Thresholds> records = new ArrayList<>(due().records());
         List<Fit> fits = new ArrayList<>();
         events.forEach(event -> fits.addAll(book.learner().observe(event, now)));
         fits.addAll(book.learner().advanceEventTime(newest));
         List<Thresholds.Entry> dated = new ArrayList<>();
         for (Fit fit : fits) {
-            List<ThresholdVersion> changes = book.fitted(List.of(fit));
+            List<ThresholdVersion> changes = book.fitted(List.of(fit), wall);
             ledger.changed(changes);
             changes.forEach(change ->
                     dated.add(new Thresholds.Entry(change.key(), change.context(), change.thresholds(), fit.time())));

@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -245,10 +246,11 @@ final class Learning {
 
     private void observe(Release release) {
         long now = release.now();
+        OptionalLong wall = OptionalLong.of(release.wall());
         EventBatch batch = release.batch();
         List<Event> events = batch == null ? List.of() : batch.events();
-        models.values().forEach(model -> model.advance(now));
-        share(events, batch == null ? null : batch.preview(), (model, event) -> model.observe(event, now), now);
+        models.values().forEach(model -> model.advance(now, wall));
+        share(events, batch == null ? null : batch.preview(), (model, event) -> model.observe(event, now, wall), now);
     }
 
     private void preview(History preview, long received) {
@@ -265,7 +267,7 @@ final class Learning {
                 (model, event) -> requireNonNull(shares.get(model)).add(event),
                 now);
         List<PendingThresholds> thresholds = new ArrayList<>();
-        shares.forEach((model, share) -> thresholds.add(model.preview(share, newest, now)));
+        shares.forEach((model, share) -> thresholds.add(model.preview(share, newest, now, sequencer.wall())));
         answers.add(preview.id(), thresholds);
     }
 
@@ -324,7 +326,7 @@ final class Learning {
     private void define(Registered entry) {
         models.compute(
                 entry.definition().name(),
-                (name, before) -> before == null ? new LearnedModel(entry) : before.changeTo(entry));
+                (name, before) -> before == null ? new LearnedModel(entry) : before.changeTo(entry, sequencer.wall()));
         index();
     }
 

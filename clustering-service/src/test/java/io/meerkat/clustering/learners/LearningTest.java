@@ -11,6 +11,8 @@ import io.meerkat.bus.Bookmark;
 import io.meerkat.host.Host;
 import io.meerkat.learning.Fit;
 import io.meerkat.messages.LogRecord;
+import io.meerkat.messages.LogRecord.Spooled;
+import io.meerkat.messages.LogRecord.History;
 import io.meerkat.messages.LogRecord.DefinitionChange;
 import io.meerkat.messages.LogRecord.EventBatch;
 import io.meerkat.messages.LogRecord.ModelCommand;
@@ -94,6 +96,21 @@ class LearningTest {
 
         learning.apply(due);
         assertThat(due(learning)).isEmpty();
+    }
+
+    @Test
+    void everyLearnedVersionIsDatedByTheSitesWallClock() {
+        learning.apply(road("r1", "'minSamples':2"));
+        learning.apply(Spooled.opening(stamp("r", 0), List.of()));
+        learning.apply(new EventBatch(stamp("r", 0), 0, readings("road", "live", 0, 100, 20, 100), true));
+        learning.apply(History.preview("p", readings("road", "uploaded", 0, 100, 20, 100), WALL));
+        learning.apply(road("r2", "'minSamples':2,'bounds':{'speed':{'max':30}}"));
+
+        for (String key : List.of("live", "uploaded")) {
+            assertThat(learning.history("road", key, "all"))
+                    .hasSizeGreaterThan(1)
+                    .allSatisfy(version -> assertThat(version.time()).isEqualTo(WALL));
+        }
     }
 
     @Test

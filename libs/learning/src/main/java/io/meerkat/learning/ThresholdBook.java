@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -57,13 +58,12 @@ public final class ThresholdBook {
         this.learner = learner;
     }
 
-    /** Records the thresholds that the learner's fits leave in force, and returns the new versions. */
-    public List<ThresholdVersion> fitted(List<Fit> fits) {
-        return fitted(fits, learner.now());
-    }
-
-    /** Versions are dated {@code now}, and not by their keys' clocks, which may be years behind. */
-    private List<ThresholdVersion> fitted(List<Fit> fits, long now) {
+    /**
+     * Records the thresholds that the learner's fits leave in force, and returns the new versions.
+     *
+     * @param wall dates them, since their keys' clocks may be years behind; empty while the site's time is not known
+     */
+    public List<ThresholdVersion> fitted(List<Fit> fits, OptionalLong wall) {
         if (fits.isEmpty()) {
             return List.of();
         }
@@ -74,7 +74,7 @@ public final class ThresholdBook {
             offer(
                     change,
                     Origin.LEARNED,
-                    now == KeySeries.NEVER || setAside != null ? fit.time() : now,
+                    setAside != null ? fit.time() : wall.orElse(fit.time()),
                     fit.reason(),
                     versions);
         }
@@ -97,7 +97,7 @@ public final class ThresholdBook {
             Set<String> keys = command.targets().stream().map(Target::key).collect(Collectors.toSet());
             return fitted(
                     keys.isEmpty() ? learner.fitAll() : learner.fit(keys::contains, "history was given"),
-                    command.time());
+                    OptionalLong.of(command.time()));
         }
         Origin origin = command.verb() == ModelCommand.Verb.SET ? Origin.OUTSIDE : Origin.PINNED;
         List<ThresholdChange> changes = new ThresholdChanges(learner, table).of(command);
@@ -118,7 +118,7 @@ public final class ThresholdBook {
     }
 
     /** Goes on under a definition that {@link ModelChange#keepsSamples keeps the samples}. Pins and versions follow their contexts. */
-    public List<ThresholdVersion> redefine(ModelDefinition next) {
+    public List<ThresholdVersion> redefine(ModelDefinition next, OptionalLong wall) {
         var change = new ModelChange(learner.model(), next);
         List<KeyThresholds> before = table.all().toList();
         table.removeIf(entry -> true);
@@ -133,7 +133,7 @@ public final class ThresholdBook {
         if (next.contextBy() != null && !change.keepsContextBy()) {
             table.all().toList().forEach(period -> extendToEveryValue(period, versions));
         }
-        versions.addAll(fitted(fits));
+        versions.addAll(fitted(fits, wall));
         return versions;
     }
 

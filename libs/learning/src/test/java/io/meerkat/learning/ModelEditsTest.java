@@ -20,6 +20,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -64,7 +65,7 @@ class ModelEditsTest {
 
     /** Edits the model, and restarts, since all that is kept must be stored too. */
     private void edit(String properties) throws IOException {
-        book.redefine(model(properties));
+        book.redefine(model(properties), OptionalLong.empty());
         var bytes = new ByteArrayOutputStream();
         book.writeTo(new DataOutputStream(bytes));
         book = ThresholdBook.readFrom(

@@ -21,6 +21,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -138,13 +139,13 @@ class ThresholdBookTest {
     void aPinOutlastsAChangeOfTheModelUnlessItsContextIsGone() {
         obey(Verb.PIN, road(40.0, null));
 
-        book.redefine(model("'acceptAbove':0.9"));
+        book.redefine(model("'acceptAbove':0.9"), OptionalLong.empty());
         assertThat(inForce()).isEqualTo(40);
 
-        book.redefine(model("'contexts':[{'name':'am','to':'12:00'}]"));
+        book.redefine(model("'contexts':[{'name':'am','to':'12:00'}]"), OptionalLong.empty());
         assertThat(book.current()).extracting(ThresholdVersion::context).containsExactly("am");
 
-        book.redefine(model("'contexts':[{'name':'pm','from':'12:00'}]"));
+        book.redefine(model("'contexts':[{'name':'pm','from':'12:00'}]"), OptionalLong.empty());
         assertThat(book.current()).isEmpty();
     }
 
@@ -154,8 +155,8 @@ class ThresholdBookTest {
         obey(Verb.PIN, road(40.0, null));
         for (int key = 0; key < 1_500; key++) {
             long now = MONDAY + 2L * key * DAY;
-            book.fitted(book.learner().observe(speed("k" + key, now, 20), now));
-            book.fitted(book.learner().observe(speed("k" + key, now + 1, 100), now));
+            book.fitted(book.learner().observe(speed("k" + key, now, 20), now), OptionalLong.of(now));
+            book.fitted(book.learner().observe(speed("k" + key, now + 1, 100), now), OptionalLong.of(now));
         }
 
         assertThat(book.current()).hasSizeBetween(400, 600);

@@ -14,6 +14,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * Turns the receivers' records into one sequence of events on one clock, with no repeats. Equal records in equal order
@@ -64,6 +65,11 @@ public final class Sequencer {
     /** The {@link Release#now} of the last release. */
     public long now() {
         return released - origin;
+    }
+
+    /** The site's wall clock at {@link #now}. It is empty until a receiver has been heard. */
+    public OptionalLong wall() {
+        return site.hasStarted() ? OptionalLong.of(site.wallAt(released)) : OptionalLong.empty();
     }
 
     private void hearKnown(ReceiverSession session, Stamped record) {

@@ -11,6 +11,7 @@ import io.meerkat.model.event.Event;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.value.Json;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
 /** Simulated roads that report flow and speed every quarter of an hour. Four periods cover all hours, so every reading is kept. */
@@ -51,7 +52,7 @@ final class City {
 
     List<Fit> fit() {
         List<Fit> fits = book.learner().fitAll();
-        book.fitted(fits);
+        book.fitted(fits, OptionalLong.empty());
         return fits;
     }
 }
