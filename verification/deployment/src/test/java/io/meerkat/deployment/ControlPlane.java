@@ -152,6 +152,11 @@ final class ControlPlane {
 
     /** Applies an overlay, as an operator does, to new Pis with these labels. Gives the pods once all have a Pi. */
     List<JsonNode> install(String overlay, String... pis) {
+        return install(Work.shipped(), overlay, pis);
+    }
+
+    /** The same, from the {@code k8s} in another folder. */
+    List<JsonNode> install(Path release, String overlay, String... pis) {
         kubectl(
                 "delete",
                 "--all",
@@ -159,7 +164,7 @@ final class ControlPlane {
                 "statefulsets,services,endpointslices,ingresses,pdb,networkpolicies");
         kubectl("delete", "--all", "--force", "--wait=false", "pods,pvc,pv,nodes");
         Stream.of(pis).forEach(this::addPi);
-        kubectl("apply", "--validate=strict", "--warnings-as-errors", "-k", Work.shipped() + "/k8s/" + overlay);
+        kubectl("apply", "--validate=strict", "--warnings-as-errors", "-k", release + "/k8s/" + overlay);
         return awaitPlaced(overlay);
     }
 

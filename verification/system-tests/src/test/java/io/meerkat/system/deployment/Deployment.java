@@ -29,6 +29,9 @@ public abstract class Deployment implements AutoCloseable {
 
     public static final Duration PATIENCE = Duration.ofSeconds(90);
 
+    /** In a call's template, the name of the process that makes the call. */
+    public static final String CALLER = "{secret.CALLER}";
+
     static final Path PROJECT = Path.of(System.getProperty("meerkat.root"));
     static final Path FOLDERS = PROJECT.resolve("verification/system-tests/target/deployments");
 
@@ -62,14 +65,45 @@ public abstract class Deployment implements AutoCloseable {
         return jar;
     }
 
-    /** Has {@link #startAsShipped} take the jars and the flags from there. */
+    /** Has every later start take the jars from there, and {@link #startAsShipped} the flags too. */
     public Deployment from(Release other) {
         release = other;
         return this;
     }
 
+    /** Does beforehand what would hold up the first start of its release. */
+    public void prepare() {
+        programOf(release.jar());
+    }
+
     /** Launches every service, on the data that it had. The first time is from the jars as they are shipped. */
     abstract void launchAll(boolean firstTime);
+
+    /** Launches a process that has been stopped, on the data that it had. */
+    void launch(Instance stopped) {
+        launchAll(false);
+    }
+
+    /** Returns once they are ready. */
+    public void start(List<Instance> stopped) {
+        stopped.forEach(this::launch);
+        awaitReady(stopped);
+    }
+
+    /** Has that many of each service run, and does not wait for them. Only {@link Replicas} can have several. */
+    public void scale(Map<Service, Integer> counts) {
+        if (counts.values().stream().anyMatch(count -> count != 1)) {
+            throw new IllegalArgumentException("this deployment has one of each service, not " + counts);
+        }
+        launchAll(false);
+    }
+
+    public Instance named(String name) {
+        return instances.stream()
+                .filter(instance -> instance.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("there is no " + name));
+    }
 
     /** The processes of a service that are neither killed nor frozen. */
     public List<Instance> all(Service service) {
@@ -106,7 +140,7 @@ public abstract class Deployment implements AutoCloseable {
         boolean firstTime = !started;
         started = true;
         if (!shipped) {
-            Unpacked.prepare();
+            Unpacked.prepare(release);
         }
         launchAll(firstTime);
         awaitReady(running());
@@ -126,7 +160,7 @@ public abstract class Deployment implements AutoCloseable {
 
     /** What {@code java} needs to run a jar. */
     List<String> programOf(Path jar) {
-        return shipped ? List.of("-jar", packaged(jar).toString()) : Unpacked.programOf(jar);
+        return shipped ? List.of("-jar", packaged(jar).toString()) : Unpacked.programOf(release, jar);
     }
 
     /** {@code kill -9} for every process at once. */
@@ -194,6 +228,7 @@ public abstract class Deployment implements AutoCloseable {
     void launch(Instance instance, List<String> program, List<String> arguments, Map<String, String> environment) {
         List<String> command = new ArrayList<>();
         Map<String, String> variables = new HashMap<>(environment);
+        variables.put("MEERKAT_SECRET_CALLER", instance.name());
         if (shipped) {
             command.addAll(
                     Shipped.flags(release, instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));

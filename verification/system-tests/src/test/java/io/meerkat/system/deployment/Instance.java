@@ -137,6 +137,17 @@ public final class Instance {
         killedAt = System.nanoTime();
     }
 
+    /** As {@link #terminate}, for all of them at once. */
+    public static void terminate(List<Instance> instances) {
+        instances.forEach(instance -> instance.process.terminate());
+        instances.forEach(Instance::terminate);
+    }
+
+    /** What it has printed since its last start. */
+    public String output() {
+        return process.output();
+    }
+
     /** Like a machine that has lost its power or its cable: it closes no socket, and answers nothing. */
     public void freeze() {
         frozen = true;

@@ -3,7 +3,7 @@ package io.meerkat.system.deployment;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A checkout whose jars have been built: this one, or another that a benchmark measures beside it. */
+/** A checkout whose jars have been built: this one, or another that is measured beside it or upgraded to it. */
 public record Release(String name, Path checkout) {
     public static final Release THIS = new Release("This checkout", Deployment.PROJECT);
 
@@ -20,6 +20,12 @@ public record Release(String name, Path checkout) {
             throw new IllegalArgumentException(BESIDE + " must name a built checkout, but there is no " + other.jar());
         }
         return List.of(THIS, other);
+    }
+
+    /** The last release before this one. Throws, and says why, if its jars are not there. */
+    public static Release previous() {
+        String script = THIS.checkout.resolve("scripts/provide-previous-release").toString();
+        return new Release("The previous release", Path.of(Tool.run(script, "--find").require()));
     }
 
     public Path launcher() {

@@ -9,7 +9,6 @@ import static io.meerkat.system.deployment.Service.RECEIVER;
 import io.meerkat.bus.testing.TestBroker;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -17,9 +16,6 @@ import java.util.stream.Stream;
 
 /** Any number of each of the five services, each a process with its own data folder, and a real RabbitMQ. */
 public final class Replicas extends Deployment {
-    /** In a call's template, the name of the process that makes the call. */
-    public static final String CALLER = "{secret.CALLER}";
-
     private final Supplier<? extends TestBroker> brokers;
     private final List<String> settings;
     private TestBroker broker;
@@ -65,6 +61,11 @@ public final class Replicas extends Deployment {
         }
     }
 
+    @Override
+    public void scale(Map<Service, Integer> counts) {
+        counts.forEach(this::scale);
+    }
+
     /** Kills or launches processes until that many run, and does not wait for them. The last to be killed returns first. */
     public void scale(Service service, int count) {
         List<Instance> running = all(service);
@@ -88,16 +89,13 @@ public final class Replicas extends Deployment {
     }
 
     /** Returns once they are ready. */
-    public void start(List<Instance> stopped) {
-        start(stopped, Map.of());
-    }
-
     public void start(List<Instance> stopped, Map<String, String> environment) {
         stopped.forEach(instance -> launch(instance, programOf(instance), environment));
         awaitReady(stopped);
     }
 
-    private void launch(Instance instance) {
+    @Override
+    void launch(Instance instance) {
         launch(instance, programOf(instance), Map.of());
     }
 
@@ -116,16 +114,7 @@ public final class Replicas extends Deployment {
                 "--spring.rabbitmq.username=" + broker.username(),
                 "--spring.rabbitmq.password=" + broker.password()));
         arguments.addAll(settings);
-        Map<String, String> variables = new HashMap<>(environment);
-        variables.put("MEERKAT_SECRET_CALLER", instance.name());
-        launch(instance, program, arguments, variables);
-    }
-
-    public Instance named(String name) {
-        return instances.stream()
-                .filter(instance -> instance.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("there is no " + name));
+        launch(instance, program, arguments, environment);
     }
 
     @Override

@@ -29,13 +29,13 @@ public enum Service {
         this.resources = List.of(resources);
     }
 
-    /** Who answers a path such as {@code /rules/door/runs}. */
+    /** Who answers a path such as {@code /rules/door/runs}. As at the front door, the decider gets what no other owns. */
     public static Service owning(String path) {
         String resource = path.substring(1).replaceFirst("[/?].*", "");
         return Stream.of(values())
                 .filter(service -> service.resources().contains(resource))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("no service owns " + path));
+                .orElse(DECIDER);
     }
 
     public List<String> resources() {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
@@ -16,54 +17,48 @@ import java.util.stream.Stream;
  * starts one in a third of the time that its own jar takes.
  */
 final class Unpacked {
-    static final Path JAR = Release.THIS.jar();
-
-    private static final Path FOLDER = Deployment.FOLDERS.resolve("unpacked");
-    private static final Path ARCHIVE = FOLDER.resolve("classes.jsa");
-    private static final String CLASSES = FOLDER.resolve("app/meerkat.jar").toString();
-
-    private static CompletableFuture<List<String>> options;
+    private static final Map<Release, CompletableFuture<List<String>>> OPTIONS = new ConcurrentHashMap<>();
 
     private Unpacked() {}
 
     /** Begins the work, once, beside whatever else is going on. */
-    static synchronized void prepare() {
-        if (options == null) {
-            options = CompletableFuture.supplyAsync(Unpacked::unpack);
-        }
+    static void prepare(Release release) {
+        OPTIONS.computeIfAbsent(release, unused -> CompletableFuture.supplyAsync(() -> unpack(release)));
     }
 
-    /** What {@code java} needs to run the same main class as a packaged jar does. */
-    static synchronized List<String> programOf(Path jar) {
-        prepare();
-        return Stream.concat(options.join().stream(), Stream.of(mainClassOf(jar)))
+    /** What {@code java} needs to run the same main class as one of the release's packaged jars does. */
+    static List<String> programOf(Release release, Path jar) {
+        prepare(release);
+        return Stream.concat(OPTIONS.get(release).join().stream(), Stream.of(mainClassOf(jar)))
                 .toList();
     }
 
-    private static List<String> unpack() {
-        if (ARCHIVE.toFile().lastModified() <= Deployment.packaged(JAR).toFile().lastModified()) {
-            Deployment.empty(FOLDER);
-            run("extract.log", "-Djarmode=tools", "-jar", JAR.toString(), "extract", "--destination", "app");
+    private static List<String> unpack(Release release) {
+        Path folder = Deployment.FOLDERS.resolve(release.folder("unpacked"));
+        Path archive = folder.resolve("classes.jsa");
+        String classes = folder.resolve("app/meerkat.jar").toString();
+        Path jar = Deployment.packaged(release.jar());
+        if (archive.toFile().lastModified() <= jar.toFile().lastModified()) {
+            Deployment.empty(folder);
+            run(folder.resolve("extract.log"), "-Djarmode=tools", "-jar", jar.toString(), "extract", "--destination", "app");
             run(
-                    "archive.log",
-                    "-XX:ArchiveClassesAtExit=" + ARCHIVE,
+                    folder.resolve("archive.log"),
+                    "-XX:ArchiveClassesAtExit=" + archive,
                     "-Xlog:cds*=error",
                     "-Dspring.context.exit=onRefresh",
                     "-cp",
-                    CLASSES,
-                    mainClassOf(Release.THIS.jar(Service.DECIDER)),
+                    classes,
+                    mainClassOf(release.jar(Service.DECIDER)),
                     "--server.port=0",
                     "--meerkat.bus=embedded",
                     "--meerkat.data-dir=data");
         }
-        return List.of("-XX:SharedArchiveFile=" + ARCHIVE, "-cp", CLASSES);
+        return List.of("-XX:SharedArchiveFile=" + archive, "-cp", classes);
     }
 
-    private static void run(String log, String... arguments) {
+    private static void run(Path log, String... arguments) {
         var process = new JavaProcess(
-                Stream.concat(JavaProcess.SMALL.stream(), Stream.of(arguments)).toList(),
-                Map.of(),
-                FOLDER.resolve(log));
+                Stream.concat(JavaProcess.SMALL.stream(), Stream.of(arguments)).toList(), Map.of(), log);
         assertThat(process.awaitExit()).as(process::tail).isZero();
     }
 

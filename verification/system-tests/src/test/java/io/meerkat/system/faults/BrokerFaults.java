@@ -25,7 +25,7 @@ final class BrokerFaults {
     private BrokerFaults() {}
 
     static void restarted(Trial trial) {
-        trial.replicas.scale(CLUSTERING, 1);
+        trial.replicas().scale(CLUSTERING, 1);
         trial.needs(2, 2, 2, 2);
         Site site = trial.site;
         var road = new Road(site, trial.name + "-road");
@@ -36,10 +36,10 @@ final class BrokerFaults {
         trial.load();
 
         withoutBroker(trial, () -> {
-            trial.replicas.running().forEach(instance -> assertThatHealthShowsTheOutage(trial, instance));
+            trial.deployment.running().forEach(instance -> assertThatHealthShowsTheOutage(trial, instance));
             site.post(event("boiler", "meanwhile", Map.of("celsius", 96)));
-            Instance receiver = trial.replicas.first(Service.RECEIVER);
-            trial.replicas.await().untilAsserted(() -> {
+            Instance receiver = trial.deployment.first(Service.RECEIVER);
+            trial.deployment.await().untilAsserted(() -> {
                 assertThat(receiver.counter("meerkat_bus_up")).isZero();
                 assertThat(receiver.counter("meerkat_receiver_spool_backlog_bytes"))
                         .isPositive();
@@ -62,7 +62,7 @@ final class BrokerFaults {
 
     /** A receiver stays ready, since it spools. */
     private static void assertThatHealthShowsTheOutage(Trial trial, Instance instance) {
-        boolean spools = trial.replicas.all(RECEIVER).contains(instance);
+        boolean spools = trial.deployment.all(RECEIVER).contains(instance);
         trial.await().untilAsserted(() -> {
             assertThat(instance.get("/actuator/health").text()).contains("outage", "RabbitMQ");
             instance.get("/actuator/health/readiness").expect(spools ? 200 : 503);
@@ -87,14 +87,14 @@ final class BrokerFaults {
 
     /** The sensors go on meanwhile. */
     private static void withoutBroker(Trial trial, Runnable meanwhile) {
-        trial.harmBroker(trial.replicas.broker()::stop);
+        trial.harmBroker(trial.replicas().broker()::stop);
         try {
             meanwhile.run();
             trial.awaitEvents(1);
         } finally {
-            trial.replicas.broker().restart();
+            trial.replicas().broker().restart();
         }
-        trial.replicas.awaitReady(trial.replicas.running());
+        trial.deployment.awaitReady(trial.deployment.running());
         trial.awaitFlow();
     }
 
@@ -115,7 +115,7 @@ final class BrokerFaults {
     }
 
     static void everythingKilled(Trial trial) {
-        trial.replicas.scale(CLUSTERING, 1);
+        trial.replicas().scale(CLUSTERING, 1);
         trial.needs(2, 2, 2, 2);
         var pump = new Pump(trial);
         trial.load();
@@ -142,7 +142,7 @@ final class BrokerFaults {
         trial.awaitEvents(2);
         trial.awaitFlow();
         long decided = trial.decidedOffset();
-        trial.freeze(trial.replicas.all(DECIDER));
+        trial.freeze(trial.deployment.all(DECIDER));
         trial.awaitEvents(2);
 
         List<Instance> everything = killEverything(trial);
@@ -153,7 +153,7 @@ final class BrokerFaults {
         restart(trial, everything);
 
         trial.finish();
-        for (Instance decider : trial.replicas.all(DECIDER)) {
+        for (Instance decider : trial.deployment.all(DECIDER)) {
             assertThat(decider.counter(StorageFaults.GAPS) + decider.counter(StorageFaults.SYNCS))
                     .as("%s noticed the cut", decider)
                     .isPositive();
@@ -161,7 +161,7 @@ final class BrokerFaults {
     }
 
     private static List<Instance> killEverything(Trial trial) {
-        List<Instance> everything = trial.replicas.running();
+        List<Instance> everything = trial.deployment.running();
         trial.kill(everything);
         trial.harmBroker(broker(trial)::kill);
         return everything;
@@ -169,11 +169,11 @@ final class BrokerFaults {
 
     private static void restart(Trial trial, List<Instance> everything) {
         broker(trial).restart();
-        trial.replicas.start(everything);
+        trial.replicas().start(everything);
         trial.awaitFlow();
     }
 
     private static PrivateBroker broker(Trial trial) {
-        return (PrivateBroker) trial.replicas.broker();
+        return (PrivateBroker) trial.replicas().broker();
     }
 }

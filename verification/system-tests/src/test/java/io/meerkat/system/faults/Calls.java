@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import io.meerkat.connectors.testing.Target;
-import io.meerkat.system.deployment.Replicas;
+import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Site;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +37,7 @@ final class Calls {
     /** The part of an action or sink that calls here. */
     String yaml() {
         return "http: {url: '%s', timeout: 10m, headers: {%s: '%s'}}"
-                .formatted(target.url(path), CALLER, Replicas.CALLER);
+                .formatted(target.url(path), CALLER, Deployment.CALLER);
     }
 
     /** Not counting repeats. */

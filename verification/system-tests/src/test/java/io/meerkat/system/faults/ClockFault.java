@@ -21,7 +21,7 @@ final class ClockFault {
         assumeThat(FakeClock.isAvailable() || "true".equals(System.getenv("CI")))
                 .as("libfaketime is there")
                 .isTrue();
-        trial.replicas.scale(CLUSTERING, 0);
+        trial.replicas().scale(CLUSTERING, 0);
         trial.needs(1, 1, 1, 1);
         Site site = trial.site;
         site.create("/rules/meter-silent", "{type: meter, silentFor: 1h}");
@@ -35,10 +35,10 @@ final class ClockFault {
         reads(site, "before");
         site.settle();
 
-        List<Instance> machine = trial.replicas.running();
-        var clock = new FakeClock(trial.replicas);
+        List<Instance> machine = trial.deployment.running();
+        var clock = new FakeClock(trial.replicas());
         Instance.kill(machine);
-        trial.replicas.start(machine, clock.environment());
+        trial.replicas().start(machine, clock.environment());
         assertThatHealthSays(trial, "has not been set: it shows 1970");
         reads(site, "unset");
         site.settle();
@@ -75,7 +75,7 @@ final class ClockFault {
     }
 
     private static void assertThatHealthSays(Trial trial, String words) {
-        for (Instance instance : trial.replicas.running()) {
+        for (Instance instance : trial.deployment.running()) {
             trial.await()
                     .untilAsserted(() ->
                             assertThat(instance.get("/actuator/health").text()).contains(words));

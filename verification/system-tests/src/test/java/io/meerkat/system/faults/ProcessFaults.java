@@ -41,11 +41,11 @@ final class ProcessFaults {
         trial.needs(3, 3, 1, 1);
         trial.load();
         for (int killed = 0; killed < 2; killed++) {
-            Instance receiver = trial.replicas.first(RECEIVER);
+            Instance receiver = trial.deployment.first(RECEIVER);
             assertThat(trial.sensors().accepted())
                     .anyMatch(event -> event.receiver().equals(receiver));
             int failures = trial.sensors().failuresAt(receiver).size();
-            trial.kill(receiver, trial.replicas.first(DECIDER));
+            trial.kill(receiver, trial.deployment.first(DECIDER));
             trial.await().until(() -> trial.sensors().failuresAt(receiver).size() > failures);
             trial.awaitEvents(2);
             trial.awaitFlow();
@@ -88,8 +88,8 @@ final class ProcessFaults {
         List<Instance> node = List.of(
                 trial.acting(PRODUCER),
                 trial.acting(FORWARDER),
-                trial.replicas.first(DECIDER),
-                trial.replicas.first(RECEIVER));
+                trial.deployment.first(DECIDER),
+                trial.deployment.first(RECEIVER));
 
         assertThat(pump.start()).isEqualTo(node.get(0));
         site.post(event(door, "front", Map.of("open", true)));
@@ -104,7 +104,7 @@ final class ProcessFaults {
         } finally {
             node.forEach(Instance::thaw);
         }
-        trial.replicas.awaitReady(node);
+        trial.deployment.awaitReady(node);
         trial.awaitFlow();
 
         trial.finish();

@@ -18,12 +18,16 @@ final class Pump {
     private int runs;
 
     Pump(Trial trial) {
+        this(trial, 5);
+    }
+
+    Pump(Trial trial, int seconds) {
         this.trial = trial;
         this.name = trial.name + "-pump";
         this.on = new Calls(trial.site.target(), "/" + name + "/on");
         this.off = new Calls(trial.site.target(), "/" + name + "/off");
         trial.site.create(
-                "/actions/" + name, "{steps: [{%s}, {wait: 5s}], finally: [{%s}]}".formatted(on.yaml(), off.yaml()));
+                "/actions/" + name, "{steps: [{%s}, {wait: %ds}], finally: [{%s}]}".formatted(on.yaml(), seconds, off.yaml()));
         trial.site.create("/rules/" + name, "{pattern: [{name: dry, type: %1$s}], actions: [%1$s]}".formatted(name));
     }
 
@@ -32,17 +36,18 @@ final class Pump {
      * may be off again by then, and is started anew.
      */
     Instance start() {
+        int last = runs + MOST_RUNS;
         do {
             String shelf = "shelf-" + ++runs;
             trial.site.post(Site.event(name, shelf, Map.of()));
-            for (Instance producer : trial.replicas.all(Service.PRODUCER)) {
+            for (Instance producer : trial.deployment.all(Service.PRODUCER)) {
                 trial.await()
                         .untilAsserted(() -> assertThat(producer.list("/executions?rule=" + name + "&key=" + shelf))
                                 .flatMap(execution -> execution.findValuesAsString("result"))
                                 .contains("succeeded"));
             }
-        } while (off.count() == runs && runs < MOST_RUNS);
-        return trial.replicas.named(on.lastCaller());
+        } while (off.count() == runs && runs < last);
+        return trial.deployment.named(on.lastCaller());
     }
 
     /** Shows that a fault came in the middle. */
@@ -51,10 +56,19 @@ final class Pump {
         assertThat(off.count()).as("times that it was off before the fault").isEqualTo(runs - 1);
     }
 
+    void awaitIdle() {
+        trial.await().alias("the pump is switched off").until(() -> off.count() >= runs);
+    }
+
     /** Returns the producer that did it. */
     Instance awaitOff() {
-        trial.await().alias("the pump is switched off").until(() -> off.count() >= runs);
-        return trial.replicas.named(off.lastCaller());
+        awaitIdle();
+        return trial.deployment.named(off.lastCaller());
+    }
+
+    void assertNoCallWasRepeated() {
+        assertRanOnce();
+        assertThat(off.all()).as("calls to switch the pump off").hasSize(runs);
     }
 
     /** Switching off may repeat, under one key. */

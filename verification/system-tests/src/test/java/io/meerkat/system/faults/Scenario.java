@@ -2,6 +2,8 @@ package io.meerkat.system.faults;
 
 import io.meerkat.bus.testing.PrivateBroker;
 import io.meerkat.bus.testing.PrivateNode;
+import io.meerkat.system.deployment.Deployment;
+import io.meerkat.system.deployment.OneProcess;
 import io.meerkat.system.deployment.Replicas;
 import java.time.Duration;
 import java.util.List;
@@ -46,19 +48,27 @@ public record Scenario(String name, boolean quick, Ground ground, Optional<Durat
                     "broker-node-frozen",
                     Ground.THREE_NODES,
                     FREEZE,
-                    trial -> BrokerFaults.nodeLost(trial, PrivateNode::freeze)));
+                    trial -> BrokerFaults.nodeLost(trial, PrivateNode::freeze)),
+            slow("upgrade-replicas", Ground.OWN, KILL, Upgrades::replicaByReplica),
+            slow("upgrade-services", Ground.OWN, OUTAGE, Upgrades::serviceByService),
+            slow("upgrade-up", Ground.ONE_PROCESS, OUTAGE, Upgrades::oneProcess),
+            slow("upgrade-all-at-once", Ground.OWN, OUTAGE, Upgrades::allAtOnce),
+            slow("upgrade-receivers-first", Ground.OWN, OUTAGE, Upgrades::receiversFirst));
 
     /** What a scenario runs on. All but the first serve one scenario only. */
     enum Ground {
         SHARED,
         SHORT_RETENTION,
-        THREE_NODES;
+        THREE_NODES,
+        OWN,
+        ONE_PROCESS;
 
-        Replicas deploy(String name) {
+        Deployment deploy(String name) {
             return switch (this) {
-                case SHARED -> new Replicas(name, PrivateBroker::single);
+                case SHARED, OWN -> new Replicas(name, PrivateBroker::single);
                 case SHORT_RETENTION -> new Replicas(name, PrivateBroker::single, "--meerkat.retention=256KB");
                 case THREE_NODES -> new Replicas(name, PrivateBroker::cluster);
+                case ONE_PROCESS -> new OneProcess(name, "--meerkat.name=up");
             };
         }
     }

@@ -35,7 +35,7 @@ final class SharedMain {
 
     /** Opens the first valve by hand at a producer that does not act, while a rule asks for the second. */
     void openFirst(Instance acting) {
-        Instance other = trial.replicas.all(Service.PRODUCER).stream()
+        Instance other = trial.deployment.all(Service.PRODUCER).stream()
                 .filter(one -> !one.equals(acting))
                 .findFirst()
                 .orElseThrow();

@@ -31,14 +31,14 @@ final class StorageFaults {
     static void corruptSnapshot(Trial trial) {
         trial.needs(1, 2, 1, 1);
         trial.load();
-        Instance sound = trial.replicas.all(DECIDER).get(0);
-        Instance damaged = trial.replicas.all(DECIDER).get(1);
-        trial.replicas.awaitSaved(damaged.snapshot());
+        Instance sound = trial.deployment.all(DECIDER).get(0);
+        Instance damaged = trial.deployment.all(DECIDER).get(1);
+        trial.deployment.awaitSaved(damaged.snapshot());
 
         trial.kill(damaged);
         List<Path> files = SnapshotFile.bothOf(damaged);
         files.forEach(SnapshotFile::flipABit);
-        trial.replicas.start(List.of(damaged));
+        trial.replicas().start(List.of(damaged));
 
         assertThat(files)
                 .allSatisfy(file -> assertThat(Path.of(file + ".damaged")).exists());
@@ -51,20 +51,20 @@ final class StorageFaults {
     /** One of three comes back with a sound snapshot that lacks an open run, and has to complete that run alone. */
     static void divergedDecider(Trial trial) {
         trial.needs(1, 3, 1, 1);
-        List<Instance> majority = trial.replicas.all(DECIDER).subList(0, 2);
-        Instance wrong = trial.replicas.all(DECIDER).get(2);
+        List<Instance> majority = trial.deployment.all(DECIDER).subList(0, 2);
+        Instance wrong = trial.deployment.all(DECIDER).get(2);
         var run = new LongRun(trial);
-        trial.replicas.awaitSaved(wrong.snapshot());
+        trial.deployment.awaitSaved(wrong.snapshot());
         SnapshotFile before = SnapshotFile.read(wrong.snapshot());
         run.open();
-        trial.replicas.awaitSaved(wrong.snapshot());
+        trial.deployment.awaitSaved(wrong.snapshot());
         Instance.kill(List.of(wrong));
         Path newest = SnapshotFile.bothOf(wrong).get(0);
         new SnapshotFile(SnapshotFile.read(newest).head(), before.state()).write(newest);
         trial.load();
 
         trial.startTiming();
-        trial.replicas.start(List.of(wrong));
+        trial.replicas().start(List.of(wrong));
         trial.await().untilAsserted(() -> {
             assertThat(wrong.counter(DIVERGENCES)).as("divergences").isPositive();
             assertThat(wrong.counter(SYNCS)).as("repairs").isPositive();
@@ -89,7 +89,7 @@ final class StorageFaults {
 
     static void threeDayRun(Trial trial) {
         trial.needs(1, 2, 1, 1);
-        List<Instance> founders = trial.replicas.all(DECIDER);
+        List<Instance> founders = trial.deployment.all(DECIDER);
         var run = new LongRun(trial);
         run.open();
         trial.load();
@@ -97,12 +97,12 @@ final class StorageFaults {
         trial.await()
                 .alias("retention drops the start of the run")
                 .pollInterval(Duration.ofSeconds(1))
-                .until(() -> oldestOffset(trial.replicas.broker()) > startOfRun);
+                .until(() -> oldestOffset(trial.replicas().broker()) > startOfRun);
 
         trial.startTiming();
-        Instance newcomer = trial.replicas.add(DECIDER);
+        Instance newcomer = trial.replicas().add(DECIDER);
         assertThat(newcomer.dataDir()).doesNotExist();
-        trial.replicas.start(List.of(newcomer));
+        trial.replicas().start(List.of(newcomer));
         trial.kill(founders);
         run.complete();
         trial.awaitFlow();
@@ -135,7 +135,7 @@ final class StorageFaults {
     static void fullDisk(Trial trial) {
         trial.needs(2, 1, 1, 1);
         trial.load();
-        Instance full = trial.replicas.first(RECEIVER);
+        Instance full = trial.deployment.first(RECEIVER);
 
         trial.startTiming();
         full.fillDisk();
@@ -144,7 +144,7 @@ final class StorageFaults {
             assertThat(refusals.get(0).expect(503).header("Retry-After")).containsOnlyDigits();
             assertThat(refusals.get(0).detail()).contains("spool");
             // Without room, even a change that comes from the log cannot be stored.
-            trial.replicas
+            trial.deployment
                     .all(RECEIVER)
                     .get(1)
                     .send("PUT", "/api/v1/inputs/" + trial.name, "{type: a, source: b}", Deployment.PATIENCE)
@@ -156,7 +156,7 @@ final class StorageFaults {
             full.freeDisk();
         }
         long freedAt = System.nanoTime();
-        trial.replicas.awaitReady(List.of(full));
+        trial.deployment.awaitReady(List.of(full));
         trial.await()
                 .alias("it accepts events again")
                 .until(() -> trial.sensors().accepted().stream()

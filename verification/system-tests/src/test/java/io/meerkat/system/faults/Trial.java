@@ -6,6 +6,7 @@ import static io.meerkat.system.deployment.Service.PRODUCER;
 import static io.meerkat.system.deployment.Service.RECEIVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Instance;
 import io.meerkat.system.deployment.Replicas;
 import io.meerkat.system.deployment.Service;
@@ -31,7 +32,7 @@ public final class Trial {
     private static final int FLOW = USUAL_RATE / 3;
 
     final Site site;
-    final Replicas replicas;
+    final Deployment deployment;
     final String name;
     private final Calls actions;
     private final Calls deliveries;
@@ -46,7 +47,7 @@ public final class Trial {
     private Trial(String name, Site site) {
         this.name = name;
         this.site = site;
-        this.replicas = (Replicas) site.deployment();
+        this.deployment = site.deployment();
         this.actions = new Calls(site.target(), "/actions/" + name);
         this.deliveries = new Calls(site.target(), "/sinks/" + name);
     }
@@ -73,9 +74,12 @@ public final class Trial {
 
     /** Returns once exactly that many of each are ready, and the rule is registered. */
     void needs(int receivers, int deciders, int producers, int forwarders) {
-        Map.of(RECEIVER, receivers, DECIDER, deciders, PRODUCER, producers, FORWARDER, forwarders)
-                .forEach(replicas::scale);
-        replicas.awaitReady(replicas.running());
+        needs(Map.of(RECEIVER, receivers, DECIDER, deciders, PRODUCER, producers, FORWARDER, forwarders));
+    }
+
+    void needs(Map<Service, Integer> counts) {
+        deployment.scale(counts);
+        deployment.awaitReady(deployment.running());
         site.create("/actions/" + name, "{%s}".formatted(actions.yaml()));
         site.create("/sinks/" + name, "{rules: [%s], %s}".formatted(name, deliveries.yaml()));
         site.create("/rules/" + name, """
@@ -96,7 +100,7 @@ public final class Trial {
     /** Returns once the load comes out at the other end. */
     void load(Sensors.Routing routing, int eventsASecond) {
         rate = eventsASecond;
-        sensors = new Sensors(name, replicas.all(RECEIVER), routing, eventsASecond, this::isTooFarAhead);
+        sensors = new Sensors(name, deployment.all(RECEIVER), routing, eventsASecond, this::isTooFarAhead);
         awaitFlow();
     }
 
@@ -106,12 +110,17 @@ public final class Trial {
         return !awaitingEvents && accepted - done > LONGEST_BACKLOG_SECONDS * rate;
     }
 
+    /** For a scenario on RabbitMQ. */
+    Replicas replicas() {
+        return (Replicas) deployment;
+    }
+
     Sensors sensors() {
         return sensors;
     }
 
     ConditionFactory await() {
-        return replicas.await();
+        return deployment.await();
     }
 
     /** Returns once as many more events have been accepted as are due in that time. */
@@ -130,7 +139,7 @@ public final class Trial {
     /** The producer or forwarder that makes the calls, once the cluster's list agrees that it holds the lease. */
     Instance acting(Service service) {
         Calls calls = service == PRODUCER ? actions : deliveries;
-        return replicas.named(await().alias("the caller holds the lease")
+        return deployment.named(await().alias("the caller holds the lease")
                 .until(
                         calls::lastCaller,
                         caller -> members()
@@ -229,7 +238,7 @@ public final class Trial {
     }
 
     private List<List<Match>> histories() {
-        return replicas.all(FORWARDER).stream()
+        return deployment.all(FORWARDER).stream()
                 .map(forwarder -> forwarder.list("/composites?rule=" + name).stream()
                         .map(Match::of)
                         .toList())

@@ -42,7 +42,7 @@ final class WarmFreezers {
     /** Returns once each building has had its one message, every producer knows that, and the east has been answered. */
     void losePower() {
         report(-5);
-        for (Instance producer : trial.replicas.all(Service.PRODUCER)) {
+        for (Instance producer : trial.deployment.all(Service.PRODUCER)) {
             trial.await()
                     .untilAsserted(() -> assertThat(each("status", producer.list("/executions?rule=route/" + name)))
                             .containsExactly("succeeded", "succeeded", "succeeded"));
