@@ -189,7 +189,9 @@ record Cluster(String site, List<String> problems, List<Member> replicas, Map<St
         int newest = live.stream().mapToInt(Heartbeat::generation).max().orElse(0);
         live.stream()
                 .filter(process -> process.generation() < newest)
-                .map(process -> process.name() + ": it has yet to be upgraded, and alarms about actions, sinks, models and disks wait for that")
+                .map(
+                        process -> process.name()
+                                + ": it has yet to be upgraded, and alarms about actions, sinks, models and disks wait for that")
                 .sorted()
                 .forEach(problems::add);
         for (Replica.Sighting seen : shown) {

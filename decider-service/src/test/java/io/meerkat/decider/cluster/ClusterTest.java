@@ -107,7 +107,8 @@ class ClusterTest {
 
     @Test
     void itNamesTheProcessesThatAnUpgradeHasYetToReach() {
-        Cluster cluster = with(seen("producer", "p1", "p1", 0, Heartbeat.State.FOLLOWING, 100, Map.of(Heartbeat.GENERATION, "2")));
+        Cluster cluster = with(
+                seen("producer", "p1", "p1", 0, Heartbeat.State.FOLLOWING, 100, Map.of(Heartbeat.GENERATION, "2")));
 
         assertThat(cluster.problems())
                 .allMatch(problem -> problem.contains("has yet to be upgraded"))

@@ -44,7 +44,9 @@ class UpgradeIT {
     @ValueSource(strings = {"three-pis", "three-pis-broker-elsewhere"})
     void theChangelogsCommandsKeepTheOrderAndTheVolumes(String overlay) {
         cluster.install(previous, overlay, "a", "b", "c");
-        String commands = Work.read(Work.PROJECT.resolve("CHANGELOG.md")).split("```sh\n", 2)[1].split("```", 2)[0];
+        String commands = Work.read(Work.PROJECT.resolve("CHANGELOG.md"))
+                .split("```sh\n", 2)[1]
+                .split("```", 2)[0];
 
         upgrade(commands.replace("k8s/three-pis", "k8s/" + overlay));
 
@@ -89,7 +91,8 @@ class UpgradeIT {
             if (isStopping(pod)) {
                 stopped.add(nameOf(pod));
                 cluster.kubectl("delete", "pod", nameOf(pod), "--force", "--wait=false");
-            } else if (!ControlPlane.nodeOf(pod).isEmpty() && !pod.at("/status/phase").asString().equals("Running")) {
+            } else if (!ControlPlane.nodeOf(pod).isEmpty()
+                    && !pod.at("/status/phase").asString().equals("Running")) {
                 cluster.kubectl("patch", "pod", nameOf(pod), "--subresource=status", "-p", READY);
             }
         }

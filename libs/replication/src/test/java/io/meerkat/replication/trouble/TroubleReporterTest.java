@@ -76,7 +76,8 @@ class TroubleReporterTest {
     @Test
     void aTroubleWaitsForTheLastPeerOfAnEarlierRelease() {
         Machine earlier = site.start(
-                "receiver", parts -> parts.replica().contribute(draft -> draft.facts().remove(Heartbeat.GENERATION)));
+                "receiver",
+                parts -> parts.replica().contribute(draft -> draft.facts().remove(Heartbeat.GENERATION)));
         troubles.note(ACTION_FAILED, "page", "failed");
         site.world.runFor(20 * MINUTE);
         assertThat(reportedMinutes()).isEmpty();

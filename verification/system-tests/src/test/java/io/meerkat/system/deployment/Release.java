@@ -24,8 +24,10 @@ public record Release(String name, Path checkout) {
 
     /** The last release before this one. Throws, and says why, if its jars are not there. */
     public static Release previous() {
-        String script = THIS.checkout.resolve("scripts/provide-previous-release").toString();
-        return new Release("The previous release", Path.of(Tool.run(script, "--find").require()));
+        String script =
+                THIS.checkout.resolve("scripts/provide-previous-release").toString();
+        return new Release(
+                "The previous release", Path.of(Tool.run(script, "--find").require()));
     }
 
     public Path launcher() {

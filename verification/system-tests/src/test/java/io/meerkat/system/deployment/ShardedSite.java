@@ -93,7 +93,7 @@ public final class ShardedSite implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-jar",
-                Unpacked.JAR.toString(),
+                Release.THIS.jar().toString(),
                 "apply",
                 "-f",
                 definitions.resolve("every-site").toString(),

@@ -40,7 +40,14 @@ final class Unpacked {
         Path jar = Deployment.packaged(release.jar());
         if (archive.toFile().lastModified() <= jar.toFile().lastModified()) {
             Deployment.empty(folder);
-            run(folder.resolve("extract.log"), "-Djarmode=tools", "-jar", jar.toString(), "extract", "--destination", "app");
+            run(
+                    folder.resolve("extract.log"),
+                    "-Djarmode=tools",
+                    "-jar",
+                    jar.toString(),
+                    "extract",
+                    "--destination",
+                    "app");
             run(
                     folder.resolve("archive.log"),
                     "-XX:ArchiveClassesAtExit=" + archive,

@@ -47,9 +47,10 @@ final class ColdStore {
 
     /** The threshold is 50. */
     private void learnLight() {
-        String reading = "{\"type\": \"light\", \"source\": \"hall\", \"time\": \"2020-03-02T10:%02d:00Z\", \"lux\": %d}";
         String history = IntStream.range(0, 60)
-                .mapToObj(i -> String.format(reading, i, 19 + i % 2 * 60 + i % 3))
+                .mapToObj(i ->
+                        "{\"type\": \"light\", \"source\": \"hall\", \"time\": \"2020-03-02T10:%02d:00Z\", \"lux\": %d}"
+                                .formatted(i, 19 + i % 2 * 60 + i % 3))
                 .collect(joining("\n"));
         site.request("POST", "/models/light/history", history).expect(200);
         site.await(1, () -> site.list("/thresholds?model=light"));
@@ -123,8 +124,11 @@ final class ColdStore {
                 .filter(event -> event.sensor().equals(SENSOR))
                 .count();
         for (Instance clustering : trial.deployment.all(Service.CLUSTERING)) {
-            clustering.send("POST", "/api/v1/models/load/retrain", "", Deployment.PATIENCE).expect(200);
-            JsonNode fit = clustering.list("/models/load/thresholds?key=" + SENSOR).get(0);
+            clustering
+                    .send("POST", "/api/v1/models/load/retrain", "", Deployment.PATIENCE)
+                    .expect(200);
+            JsonNode fit =
+                    clustering.list("/models/load/thresholds?key=" + SENSOR).get(0);
             assertThat(fit.required("samples").asLong())
                     .as("samples at %s", clustering)
                     .isEqualTo(sent);

@@ -27,7 +27,8 @@ final class Pump {
         this.on = new Calls(trial.site.target(), "/" + name + "/on");
         this.off = new Calls(trial.site.target(), "/" + name + "/off");
         trial.site.create(
-                "/actions/" + name, "{steps: [{%s}, {wait: %ds}], finally: [{%s}]}".formatted(on.yaml(), seconds, off.yaml()));
+                "/actions/" + name,
+                "{steps: [{%s}, {wait: %ds}], finally: [{%s}]}".formatted(on.yaml(), seconds, off.yaml()));
         trial.site.create("/rules/" + name, "{pattern: [{name: dry, type: %1$s}], actions: [%1$s]}".formatted(name));
     }
 

@@ -87,7 +87,8 @@ final class Upgrades {
                 if (deployment.all(RECEIVER).stream().allMatch(old::contains)) {
                     store.keepOperatorsBusy();
                     trial.awaitFlow();
-                    old.forEach(each -> assertThat(each.output()).as(each.name()).doesNotContain(STOPPED));
+                    old.forEach(
+                            each -> assertThat(each.output()).as(each.name()).doesNotContain(STOPPED));
                 }
                 replace(List.of(instance));
             }
@@ -97,7 +98,8 @@ final class Upgrades {
 
     /** One that holds the lease comes first, so that it passes to an old replica and then to a new one. */
     private List<Instance> oldOf(Service service) {
-        List<Instance> holder = service == PRODUCER || service == FORWARDER ? List.of(trial.acting(service)) : List.of();
+        List<Instance> holder =
+                service == PRODUCER || service == FORWARDER ? List.of(trial.acting(service)) : List.of();
         return deployment.all(service).stream()
                 .filter(old::contains)
                 .sorted(Comparator.comparing(instance -> !holder.contains(instance)))
@@ -138,11 +140,12 @@ final class Upgrades {
         pump.assertNoCallWasRepeated();
         store.assertNothingWasLostOrRepeated();
         trial.await()
-                .untilAsserted(() -> assertThat(Site.json(trial.site.get("/cluster").text())
-                                .required("problems")
-                                .valueStream()
-                                .map(problem -> problem.asString()))
-                        .as("the cluster's problems")
-                        .allMatch(store::isExpected));
+                .untilAsserted(
+                        () -> assertThat(Site.json(trial.site.get("/cluster").text())
+                                        .required("problems")
+                                        .valueStream()
+                                        .map(problem -> problem.asString()))
+                                .as("the cluster's problems")
+                                .allMatch(store::isExpected));
     }
 }
