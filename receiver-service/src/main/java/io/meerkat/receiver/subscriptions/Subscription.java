@@ -72,7 +72,7 @@ final class Subscription {
 
     private volatile boolean leaving;
     private @Nullable MessageBatch batch;
-    private @Nullable CompletableFuture<Void> stored;
+    private volatile @Nullable CompletableFuture<Void> stored;
     private @Nullable String storeProblem;
     private long retryAt;
     private long awakeAt;
@@ -89,7 +89,7 @@ final class Subscription {
         this.awakeAt = host.elapsed();
         this.stats = new SubscriptionStats(name, host);
         this.worker = host.worker("input-" + name, this::step);
-        this.feed = context.feeds().of(input, source, earlierSources(), worker::wake);
+        this.feed = context.feeds().of(input, source, earlierSources(), this::wakeUnlessStoring);
     }
 
     static @Nullable SubscriptionDefinition sourceOf(Registered input) {
@@ -130,6 +130,13 @@ final class Subscription {
                 && source.equals(sourceOf(input))
                 && (!(source instanceof SubscriptionDefinition.Poll)
                         || input.revision().equals(opened.revision()));
+    }
+
+    /** Messages must wait for the batch that is being stored, and its result wakes the worker. */
+    private void wakeUnlessStoring() {
+        if (stored == null) {
+            worker.wake();
+        }
     }
 
     private List<SubscriptionDefinition> earlierSources() {

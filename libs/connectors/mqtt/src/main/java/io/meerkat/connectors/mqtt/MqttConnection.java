@@ -67,7 +67,7 @@ public final class MqttConnection implements AutoCloseable {
         this.inbox = new Inbox(session.window());
     }
 
-    /** Returns at once. {@code wake} is run when the connection opens or ends, and for each message that arrives. */
+    /** Returns at once. {@code wake} is run when the connection opens or ends, and when messages have arrived. */
     public static MqttConnection dial(Network network, MqttBroker broker, MqttSession session, Runnable wake) {
         var connection = new MqttConnection(session, wake);
         // Looking up a host blocks, so it is done on the connection's thread.
@@ -241,6 +241,7 @@ public final class MqttConnection implements AutoCloseable {
         private final InFlightPackets requests;
         private final PubAcks acknowledgements;
         private boolean heard = true;
+        private boolean arrived;
         private boolean hungUp;
 
         PacketHandler(Channel channel, BrokerLimits limits, boolean isMqtt311) {
@@ -302,7 +303,7 @@ public final class MqttConnection implements AutoCloseable {
             if (packet instanceof ReceivedMessage message) {
                 inbox.add(message);
                 readIfWanted();
-                wake.run();
+                arrived = true;
             } else {
                 super.channelRead(context, packet);
             }
@@ -336,6 +337,10 @@ public final class MqttConnection implements AutoCloseable {
         @Override
         public void channelReadComplete(ChannelHandlerContext context) {
             heard = true;
+            if (arrived) {
+                arrived = false;
+                wake.run();
+            }
         }
 
         @Override
