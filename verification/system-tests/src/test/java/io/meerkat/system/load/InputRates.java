@@ -24,6 +24,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
+import tools.jackson.databind.JsonNode;
 
 /**
  * How fast {@code meerkat up} takes devices' own messages through an input, up to the decider. A subscription is timed on
@@ -34,10 +35,14 @@ final class InputRates {
     private static final String INPUT = "{type: climate, source: '{device}'%s}";
     private static final String TOPIC = "readings";
     private static final int USUAL_FIELDS = 4;
+    private static final int USUAL_BACKLOG = Integer.getInteger("meerkat.bench.backlog", 20_000);
+
+    /** The longest comes first, since it also warms up the code for the others. */
     private static final List<Backlog> BACKLOGS = List.of(
-            new Backlog(200_000, USUAL_FIELDS),
-            new Backlog(20_000, USUAL_FIELDS),
-            new Backlog(20_000, 10 * USUAL_FIELDS));
+            new Backlog(10 * USUAL_BACKLOG, USUAL_FIELDS),
+            new Backlog(USUAL_BACKLOG, USUAL_FIELDS),
+            new Backlog(USUAL_BACKLOG, 10 * USUAL_FIELDS));
+
     private static final int ROUNDS = 3;
     private static final Duration POSTING = Duration.ofSeconds(2);
 
@@ -185,13 +190,27 @@ final class InputRates {
     private Rate drain(Backlog backlog, Publisher publisher) throws Exception {
         List<String> messages = records(backlog.messages(), backlog.fields());
         return median(() -> {
+            long wanted = stored() + messages.size();
             up.freeze();
             publisher.publish(messages);
             return time(() -> {
                 up.thaw();
+                // Asking for the decider's count this often would take a third of the process's time.
+                site.deployment()
+                        .await()
+                        .pollInterval(Duration.ofMillis(20))
+                        .until(this::stored, count -> count >= wanted);
                 return messages.size();
             });
         });
+    }
+
+    private long stored() {
+        return status().required("events").asLong();
+    }
+
+    private JsonNode status() {
+        return Site.json(site.get("/inputs/fetched/status").expect(200).text());
     }
 
     /** The work says how many events it has sent on their way. */
@@ -228,7 +247,7 @@ final class InputRates {
         site.create("/inputs/fetched", INPUT.formatted(", from: {" + from + "}"));
         site.deployment()
                 .await()
-                .until(() -> site.get("/inputs/fetched/status").text().contains("\"state\":\"connected\""));
+                .until(() -> status().required("state").asString().equals("connected"));
     }
 
     private void unsubscribe() {
