@@ -18,7 +18,8 @@ COPY ${NAME}/application /app
 LABEL org.opencontainers.image.title="Meerkat ${NAME}" org.opencontainers.image.licenses="Apache-2.0"
 
 # JDK_JAVA_OPTIONS overrides any of these. One malloc arena for each core would waste tens of MiB.
-ENV JAVA_TOOL_OPTIONS="-Xms32m -Xmx160m -Xss512k -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+UseCompactObjectHeaders -XX:MaxDirectMemorySize=48m -XX:TrimNativeHeapInterval=5000 -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError" \
+# With less metaspace, loading the classes would set off full collections, each of which enlarges the heap.
+ENV JAVA_TOOL_OPTIONS="-Xms64m -Xmx160m -XX:MinHeapFreeRatio=25 -XX:MetaspaceSize=128m -Xss512k -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+UseCompactObjectHeaders -XX:MaxDirectMemorySize=48m -XX:TrimNativeHeapInterval=5000 -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError" \
     MALLOC_ARENA_MAX=2
 
 # A number, since Kubernetes cannot tell whether a name is root. Only /data and /tmp are written.
