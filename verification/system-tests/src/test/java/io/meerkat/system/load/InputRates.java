@@ -3,6 +3,8 @@ package io.meerkat.system.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.MessageProperties;
@@ -23,6 +25,7 @@ import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
 
@@ -155,6 +158,8 @@ final class InputRates {
     }
 
     private void kafka() throws Exception {
+        // The broker runs in this process, and its routine warnings would land in the table.
+        ((Logger) LoggerFactory.getLogger("org.apache.kafka")).setLevel(Level.ERROR);
         try (var broker = new KafkaBroker(FOLDER.resolve("kafka")).start()) {
             broker.createTopic(TOPIC, 1);
             subscribe("kafka: {url: 'kafka://%s', topic: %s}".formatted(broker.address(), TOPIC));
