@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Sends the same simulated readings to 1, 2 and 4 shards behind RabbitMQ's consistent-hash exchange. */
 final class ShardScaling {
@@ -158,11 +159,18 @@ final class ShardScaling {
     private static List<String> story(List<Site> sites) {
         return sites.stream()
                 .flatMap(site -> RULES.stream().flatMap(rule -> site.composites(rule).stream()))
-                .map(each -> Stream.of("rule", "key", "state", "time", "message")
-                        .map(name -> each.required(name).asString())
-                        .collect(joining(" ")))
+                .map(ShardScaling::describe)
                 .sorted()
                 .toList();
+    }
+
+    /** A silence is put off by any time in which its site stalled, so its time may differ from run to run. */
+    private static String describe(JsonNode composite) {
+        boolean timed = !composite.required("rule").asString().equals("silent");
+        return Stream.of("rule", "key", "state", "message", "time")
+                .filter(name -> timed || !name.equals("time"))
+                .map(name -> composite.required(name).asString())
+                .collect(joining(" "));
     }
 
     private static long readings(Site shard) {
