@@ -1,5 +1,6 @@
 package io.meerkat.model.event;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.model.Times;
 import io.meerkat.model.value.Node;
@@ -176,6 +177,7 @@ public record CompositeEvent(
     }
 
     /** Returns whether it is a site's report to its fellow shards and their overview, and so not meant for people. */
+    @JsonIgnore
     public boolean isReport() {
         return rule.equals(REPORT_RULE);
     }
@@ -218,6 +220,7 @@ public record CompositeEvent(
     }
 
     /** Whether a route has written it. A rule's id is a hash of its events' ids, so it is never one of them. */
+    @JsonIgnore
     public boolean isRouteMessage() {
         return steps.getOrDefault(ROUTE_STEP, List.of()).stream().anyMatch(event -> id.equals(event.id()));
     }
