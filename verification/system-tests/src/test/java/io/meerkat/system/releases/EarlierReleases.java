@@ -3,15 +3,18 @@ package io.meerkat.system.releases;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.testing.TestBroker;
+import io.meerkat.connectors.testing.Relay;
 import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Service;
 import io.meerkat.system.deployment.Site;
 import io.meerkat.system.deployment.Tool;
 import io.meerkat.system.releases.Sequel.With;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -88,7 +91,21 @@ public abstract class EarlierReleases {
         Zips.unpack(FOLDER.resolve(release).resolve(SERVICES), folder);
         Streams.restore(broker.get(), folder.resolve("streams"));
 
-        goesOn(Set.of(With.LOG, With.SPOOL), site -> startApart(site, siteOf(release)));
+        Set<With> ends =
+                Meters.isIn(folder.resolve("streams")) ? EnumSet.allOf(With.class) : Set.of(With.LOG, With.SPOOL);
+        goesOn(ends, site -> startApart(site, siteOf(release)));
+    }
+
+    static Stream<Path> snapshotsOfTheLibrary() {
+        return releases()
+                .map(release -> FOLDER.resolve(release).resolve(Library.FILE))
+                .filter(Files::exists);
+    }
+
+    @ParameterizedTest(allowZeroInvocations = true)
+    @MethodSource("snapshotsOfTheLibrary")
+    void aSnapshotOfTheLibrary(Path file) throws IOException {
+        Library.check(file);
     }
 
     /** One process keeps one set of definitions and five keep five, so each of these restores changes their shape. */
@@ -153,9 +170,11 @@ public abstract class EarlierReleases {
         assertThat(writing.output()).contains("--replace");
     }
 
-    private void goesOn(Set<With> ends, Consumer<Reopened> start) {
+    @SuppressWarnings("try") // The relay only has to be there.
+    private void goesOn(Set<With> ends, Consumer<Reopened> start) throws IOException {
         Answers answers = Answers.readFrom(folder);
         try (Target target = Story.target();
+                Relay relay = ends.contains(With.METERS) ? Meters.relayTo(broker.get()) : null;
                 var site = new Reopened(answers.at().plus(Sequel.LATER))) {
             start.accept(site);
             site.awaitReady();

@@ -15,10 +15,17 @@ import tools.jackson.databind.JsonNode;
 final class Sequel {
     static final Duration LATER = Duration.ofDays(2);
 
+    /** Where a sink tells the active alarms again and again. */
+    static final String REPEATING = "/alertmanager";
+
+    /** It comes minutes after the opening, so only a slow machine sees it. */
+    private static final String LAPSED = "meerkat.sink-stuck cleared for archive";
+
     /** The ends of the story that not every way of opening a site has. */
     enum With {
         LOG,
-        SPOOL
+        SPOOL,
+        METERS
     }
 
     private final Api site;
@@ -42,6 +49,9 @@ final class Sequel {
         sequel.openRunsComplete(ends);
         sequel.windowsMutesAndCooldownsRemember();
         sequel.samplesAndThresholdsServe();
+        if (Depot.isIn(answers)) {
+            new DepotSequel(site, target, sequel.composites, sequel.calls).check();
+        }
         sequel.nothingElseHappens();
         sequel.aDeadLetterCanBeSentAgain();
     }
@@ -52,6 +62,9 @@ final class Sequel {
         calls.addAll(List.of("/archive each third", "/archive each fourth"));
         if (ends.contains(With.SPOOL)) {
             expectCount("spooled");
+        }
+        if (ends.contains(With.METERS)) {
+            composites.add(Meters.UNREAD);
         }
     }
 
@@ -95,11 +108,17 @@ final class Sequel {
     private void nothingElseHappens() {
         site.request("POST", "/inputs/gates/events", "{\"gate\": \"last\"}").expect(202);
         expectCount("last");
+        List<String> statuses = Depot.isIn(answers)
+                ? List.of("succeeded", "failed", "cancelled", "refused")
+                : List.of("succeeded", "failed");
         int earlier = answers.of("/composites").size();
         eventually(() -> {
-            assertThat(Site.each("message", site.list("/composites")).stream().skip(earlier))
+            assertThat(site.list("/composites").stream()
+                            .skip(earlier)
+                            .map(Sequel::describe)
+                            .filter(text -> !text.equals(LAPSED)))
                     .containsExactlyInAnyOrderElementsOf(composites);
-            assertThat(Site.each("status", site.list("/executions"))).containsOnly("succeeded", "failed");
+            assertThat(Site.each("status", site.list("/executions"))).hasSameElementsAs(statuses);
             assertThat(calls()).containsExactlyInAnyOrderElementsOf(calls);
         });
         assertThat(calls())
@@ -109,6 +128,21 @@ final class Sequel {
         assertThat(Site.each("result", attempts)).containsExactly("unavailable", "succeeded");
         assertThat(Site.each("idempotencyKey", attempts))
                 .containsOnly(target.received("/flaky").get(0).header("Idempotency-Key"));
+    }
+
+    /** The words of Meerkat's own alarms may change with any release. */
+    private static String describe(JsonNode composite) {
+        return isOwn(composite)
+                ? "%s %s for %s"
+                        .formatted(
+                                composite.required("rule").asString(),
+                                composite.required("state").asString(),
+                                composite.required("key").asString())
+                : composite.required("message").asString();
+    }
+
+    private static boolean isOwn(JsonNode composite) {
+        return composite.required("rule").asString().startsWith("meerkat.");
     }
 
     private void aDeadLetterCanBeSentAgain() {
@@ -126,6 +160,7 @@ final class Sequel {
 
     private List<String> calls() {
         return target.received("/").stream()
+                .filter(call -> !call.target().startsWith(REPEATING))
                 .map(call -> call.target() + " " + call.field("rule") + " " + call.field("key"))
                 .toList();
     }

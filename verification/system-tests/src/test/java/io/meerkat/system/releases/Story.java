@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.connectors.testing.Target;
+import io.meerkat.service.testing.Response;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Site;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,7 +27,8 @@ final class Story {
     private static final int PORT = 28_417;
 
     /** A path and its document. One that comes twice has two versions. */
-    private static final String DEFINITIONS = """
+    private static final String DEFINITIONS =
+            """
             /inputs/gates      {type: count}
             /inputs/gates      {type: count, source: "{gate}"}
             /models/road       {type: traffic, features: [speed]}
@@ -52,7 +55,7 @@ final class Story {
             /rules/filled      {type: flow, when: sum(litres over 30d) >= 100, message: '{sum(litres over 30d)} {median(litres over 3)} {prev(litres)} {latest("valve").position}'}
             /rules/motion      {pattern: [{name: it, type: motion}], cooldown: 30d}
             /rules/slow        {pattern: [{name: it, type: traffic, where: speed < threshold("road").speed}]}
-            """.replace("TARGET", "http://127.0.0.1:" + PORT);
+            """.concat(Depot.DEFINITIONS).replace("TARGET", "http://127.0.0.1:" + PORT);
 
     /** Silence and absence stand still while the site is down, so only a later device time can end them. */
     private static final String LONG_AGO = "\"time\": \"2020-03-02T10:00:00Z\"";
@@ -72,17 +75,24 @@ final class Story {
     static void tell(Api site, Target target) {
         target.answers("/refused", 400);
         target.answers("/flaky", 503);
-        target.answers("/archive", 200, 422, 503);
-        DEFINITIONS
-                .lines()
-                .map(line -> line.split(" +", 2))
-                .forEach(definition -> assertThat(site.request("PUT", definition[0], definition[1]))
-                        .matches(answer -> answer.status() / 100 == 2, "is accepted"));
+        // By key, so that a call which timed out and is repeated gets the same answer.
+        target.replies("/archive", exchange -> {
+            List<Target.Received> calls = target.received("/archive");
+            String key = calls.get(calls.size() - 1).field("key");
+            exchange.sendResponseHeaders(Map.of("delivered", 200, "dead", 422).getOrDefault(key, 503), -1);
+        });
+        DEFINITIONS.lines().map(line -> line.split(" +", 2)).forEach(definition -> {
+            Response answer = site.request("PUT", definition[0], definition[1]);
+            assertThat(answer.status())
+                    .as("%s: %s", definition[0], answer.text())
+                    .isBetween(200, 201);
+        });
         site.request("DELETE", "/rules/gone", "").expect(204);
         site.request("PUT", "/budget", "{mebibytes: 16}").expect(200);
         leaveRulesOpen(site);
         learn(site);
         leaveCallsUnfinished(site);
+        Depot.tell(site, target);
     }
 
     /** For after the last snapshot, so that only the log knows of it. */
@@ -105,11 +115,11 @@ final class Story {
                 .filter(path -> !path.contains("/gone/"))
                 .distinct();
         return Stream.concat(
-                        versions,
+                        Stream.concat(versions, Depot.ROUTES.stream()),
                         Stream.of(
                                 "/rules/thrice/runs",
                                 "/rules/leak/runs",
-                                "/alarms",
+                                "/alarms?own=false",
                                 "/thresholds?model=road",
                                 "/models/road/thresholds",
                                 "/models/road/fits?key=free",

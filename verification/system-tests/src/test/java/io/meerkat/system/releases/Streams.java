@@ -8,6 +8,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.Delivery;
+import com.rabbitmq.client.GetResponse;
 import io.meerkat.bus.Topic;
 import io.meerkat.bus.testing.TestBroker;
 import io.meerkat.system.deployment.Deployment;
@@ -19,18 +20,24 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /**
  * A site's RabbitMQ streams as files, by a plain AMQP client that knows nothing of Meerkat's formats. A file has its
  * stream's name, and for each message the content header as AMQP encodes it and the body, each after its length.
  */
 final class Streams {
+    /** The folder, among the streams' files, for queues of one message. */
+    static final String QUEUES = "queues";
+
     private static final String OFFSET = "x-stream-offset";
     private static final String END = "end-of-copy";
     private static final int CLASS_ID_BYTES = 2;
@@ -40,10 +47,19 @@ final class Streams {
     /** Leaves a mark at the end of each stream, which is not copied. */
     static void copy(TestBroker broker, String site, Path folder)
             throws IOException, TimeoutException, InterruptedException {
+        copy(
+                broker,
+                Stream.of(Topic.values())
+                        .map(topic -> site + "." + topic.name().toLowerCase(Locale.ROOT))
+                        .toList(),
+                folder);
+    }
+
+    static void copy(TestBroker broker, List<String> streams, Path folder)
+            throws IOException, TimeoutException, InterruptedException {
         Files.createDirectories(folder);
         try (Connection connection = connect(broker)) {
-            for (Topic topic : Topic.values()) {
-                String stream = site + "." + topic.name().toLowerCase(Locale.ROOT);
+            for (String stream : streams) {
                 try (Channel channel = connection.createChannel();
                         var out = new DataOutputStream(Files.newOutputStream(folder.resolve(stream)))) {
                     copy(channel, stream, out);
@@ -76,6 +92,18 @@ final class Streams {
         }
     }
 
+    /** Takes the message of a queue that keeps only its newest. */
+    static void copyQueue(TestBroker broker, String queue, Path folder) throws IOException, TimeoutException {
+        Path file = Files.createDirectories(folder.resolve(QUEUES)).resolve(queue);
+        try (Connection connection = connect(broker);
+                Channel channel = connection.createChannel();
+                var out = new DataOutputStream(Files.newOutputStream(file))) {
+            GetResponse message = channel.basicGet(queue, true);
+            write(out, message.getProps().toFrame(0, message.getBody().length).getPayload());
+            write(out, message.getBody());
+        }
+    }
+
     private static void write(DataOutputStream out, byte[] bytes) throws IOException {
         out.writeInt(bytes.length);
         out.write(bytes);
@@ -86,29 +114,47 @@ final class Streams {
         try (Connection connection = connect(broker);
                 Channel channel = connection.createChannel()) {
             channel.confirmSelect();
-            for (File file : folder.toFile().listFiles()) {
-                String stream = file.getName();
+            for (File file : folder.toFile().listFiles(File::isFile)) {
+                declare(channel, file.getName());
+                publish(channel, file);
+            }
+            for (File file :
+                    Objects.requireNonNullElse(folder.resolve(QUEUES).toFile().listFiles(), new File[0])) {
                 channel.queueDeclare(
-                        stream,
+                        file.getName(),
                         true,
                         false,
                         false,
-                        Map.of(
-                                "x-queue-type",
-                                "stream",
-                                "x-max-length-bytes",
-                                1L << 30,
-                                "x-stream-max-segment-size-bytes",
-                                16L << 20));
-                channel.exchangeDeclare(stream, BuiltinExchangeType.FANOUT, true);
-                channel.queueBind(stream, stream, "");
-                var in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file.toPath())));
-                while (in.available() > 0) {
-                    channel.basicPublish(
-                            stream, "", properties(in.readNBytes(in.readInt())), in.readNBytes(in.readInt()));
-                }
+                        Map.of("x-queue-type", "classic", "x-max-length", 1, "x-overflow", "drop-head"));
+                publish(channel, file);
             }
             channel.waitForConfirmsOrDie(Deployment.PATIENCE.toMillis());
+        }
+    }
+
+    /** With an exchange of the same name. */
+    static void declare(Channel channel, String stream) throws IOException {
+        channel.queueDeclare(
+                stream,
+                true,
+                false,
+                false,
+                Map.of(
+                        "x-queue-type",
+                        "stream",
+                        "x-max-length-bytes",
+                        1L << 30,
+                        "x-stream-max-segment-size-bytes",
+                        16L << 20));
+        channel.exchangeDeclare(stream, BuiltinExchangeType.FANOUT, true);
+        channel.queueBind(stream, stream, "");
+    }
+
+    private static void publish(Channel channel, File file) throws IOException {
+        var in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file.toPath())));
+        while (in.available() > 0) {
+            channel.basicPublish(
+                    "", file.getName(), properties(in.readNBytes(in.readInt())), in.readNBytes(in.readInt()));
         }
     }
 
@@ -121,7 +167,7 @@ final class Streams {
         return delivered.builder().headers(headers).build();
     }
 
-    private static Connection connect(TestBroker broker) throws IOException, TimeoutException {
+    static Connection connect(TestBroker broker) throws IOException, TimeoutException {
         var factory = new ConnectionFactory();
         factory.setHost(broker.host());
         factory.setPort(broker.port());

@@ -3,6 +3,7 @@ package io.meerkat.system.releases;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.meerkat.bus.testing.TestBroker;
+import io.meerkat.connectors.testing.Relay;
 import io.meerkat.connectors.testing.Target;
 import io.meerkat.system.deployment.Deployment;
 import io.meerkat.system.deployment.Instance;
@@ -39,10 +40,12 @@ public final class WriteRelease {
         var writer = new WriteRelease();
         FileSystemUtils.deleteRecursively(writer.draft);
         Files.createDirectories(writer.draft);
+        Library.write(writer.draft.resolve(Library.FILE));
         writer.writeUp();
         writer.writeServices(EarlierReleases.siteOf(version));
         Path folder = Files.createDirectories(EarlierReleases.FOLDER.resolve(version));
-        for (String file : List.of(EarlierReleases.UP, EarlierReleases.BACKUP, EarlierReleases.SERVICES)) {
+        for (String file :
+                List.of(EarlierReleases.UP, EarlierReleases.BACKUP, EarlierReleases.SERVICES, Library.FILE)) {
             Files.move(writer.draft.resolve(file), folder.resolve(file), StandardCopyOption.REPLACE_EXISTING);
             System.out.println(
                     PROJECT.relativize(folder.resolve(file)) + ", " + Files.size(folder.resolve(file)) + " bytes");
@@ -53,6 +56,7 @@ public final class WriteRelease {
         Path folder = Files.createDirectories(draft.resolve("up"));
         try (Target target = Story.target();
                 var site = new Site(new OneProcess("release-up", "--meerkat.name=up"))) {
+            site.deployment().start(Deployment.OFTEN);
             live(site, target, folder);
             Instance up = site.deployment().first(Service.DECIDER);
             try (var backup = URI.create("http://127.0.0.1:" + up.port() + "/api/v1/backup")
@@ -67,11 +71,15 @@ public final class WriteRelease {
         Zips.pack(folder, draft.resolve(EarlierReleases.UP), OF_THIS_MACHINE);
     }
 
+    @SuppressWarnings("try") // The relay only has to be there.
     private void writeServices(String name) throws Exception {
         Path folder = Files.createDirectories(draft.resolve("services"));
         var replicas = new Replicas("release-services", TestBroker::start, "--meerkat.site=" + name);
         try (Target target = Story.target();
-                var site = new Site(replicas)) {
+                var site = new Site(replicas);
+                Relay relay = Meters.relayTo(replicas.broker())) {
+            replicas.start(Deployment.OFTEN);
+            Meters.tell(site::request, replicas.broker(), name);
             live(site, target, folder);
             goOnWithoutSaving(site);
             replicas.broker().stop();
@@ -83,13 +91,13 @@ public final class WriteRelease {
             }
             replicas.broker().restart();
             Streams.copy(replicas.broker(), name, folder.resolve("streams"));
+            Meters.addAReadingAndCopy(replicas.broker(), name, folder.resolve("streams"));
         }
         Zips.pack(folder, draft.resolve(EarlierReleases.SERVICES), OF_THIS_MACHINE);
     }
 
     private static void live(Site site, Target target, Path folder) {
         Deployment deployment = site.deployment();
-        deployment.start(Deployment.OFTEN);
         Story.tell(site::request, target);
         deployment.awaitSaved(deployment.first(Service.DECIDER).snapshot());
         Path journal = deployment.first(Service.CLUSTERING).dataDir().resolve("clustering/journal");

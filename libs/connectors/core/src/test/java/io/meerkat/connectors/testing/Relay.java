@@ -23,7 +23,12 @@ public final class Relay implements AutoCloseable {
 
     /** With a factory for TLS, it is that of a server which has none. */
     public Relay(String host, int port, ServerSocketFactory sockets) throws IOException {
-        listener = sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        this(host, port, sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress()));
+    }
+
+    /** For a port of the caller's choice. It closes the listener. */
+    public Relay(String host, int port, ServerSocket listener) {
+        this.listener = listener;
         aside(() -> {
             while (true) {
                 wires.add(new Wire(listener.accept(), new Socket(host, port)));
