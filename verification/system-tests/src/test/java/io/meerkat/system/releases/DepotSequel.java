@@ -102,7 +102,7 @@ final class DepotSequel {
 
     /** A report lapses only in time in which the site is listening. */
     private void ownAlarmsStand() {
-        assertThat(Site.each("rule", site.list("/alarms?own=true")))
-                .containsExactly("meerkat.action-failed", "meerkat.sink-stuck");
+        eventually(() -> assertThat(Site.each("rule", site.list("/alarms?own=true")))
+                .containsExactly("meerkat.action-failed", "meerkat.sink-stuck"));
     }
 }

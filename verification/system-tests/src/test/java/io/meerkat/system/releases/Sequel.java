@@ -18,8 +18,14 @@ final class Sequel {
     /** Where a sink tells the active alarms again and again. */
     static final String REPEATING = "/alertmanager";
 
-    /** It comes minutes after the opening, so only a slow machine sees it. */
-    private static final String LAPSED = "meerkat.sink-stuck cleared for archive";
+    /**
+     * Only a slow machine sees the first, which comes minutes after the opening. The others come if the receiver had
+     * noted that the broker was away, just before it was killed.
+     */
+    private static final Set<String> BY_TIMING = Set.of(
+            "meerkat.sink-stuck cleared for archive",
+            "meerkat.input-down raised for meters",
+            "meerkat.input-down cleared for meters");
 
     /** The ends of the story that not every way of opening a site has. */
     enum With {
@@ -116,7 +122,7 @@ final class Sequel {
             assertThat(site.list("/composites").stream()
                             .skip(earlier)
                             .map(Sequel::describe)
-                            .filter(text -> !text.equals(LAPSED)))
+                            .filter(text -> !BY_TIMING.contains(text)))
                     .containsExactlyInAnyOrderElementsOf(composites);
             assertThat(Site.each("status", site.list("/executions"))).hasSameElementsAs(statuses);
             assertThat(calls()).containsExactlyInAnyOrderElementsOf(calls);
