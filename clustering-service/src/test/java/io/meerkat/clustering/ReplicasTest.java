@@ -3,6 +3,7 @@ package io.meerkat.clustering;
 import static io.meerkat.clustering.Roads.WALL;
 import static io.meerkat.clustering.Roads.readings;
 import static io.meerkat.host.testing.Waiting.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
@@ -32,6 +33,8 @@ import io.meerkat.replication.following.Followers;
 import io.meerkat.replication.following.Publisher;
 import io.meerkat.service.Launcher;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -113,6 +116,60 @@ class ReplicasTest {
                 assertThat(mosquitto.firstMessages("now/b", 1).get("now/b")).contains("\"version\":3");
             }
         }
+    }
+
+    @Test
+    void aReplicaThatHasLearnedOtherThresholdsCopiesTheHolders() throws IOException {
+        try (Bus bus = EmbeddedBus.open(
+                        folder.resolve("bus"), new EmbeddedBus.Options(SEGMENT_BYTES, 4 * SEGMENT_BYTES, false));
+                ConfigurableApplicationContext first = start("first", bus)) {
+            Learners holder = first.getBean(Learners.class);
+            new Publisher(bus).publishAndConfirm(Topic.LOG, DefinitionChange.put("r1", Roads.definition("road", "")));
+            holder.instruct("road", pin("a", 20));
+
+            try (ConfigurableApplicationContext second = start("second", misreadingPins(bus))) {
+                Learners other = second.getBean(Learners.class);
+                Follower follower = second.getBean(Followers.class).all().stream()
+                        .filter(each -> each.name().equals("clustering.learners"))
+                        .findFirst()
+                        .orElseThrow();
+                long syncs = follower.status().syncs();
+                other.instruct("road", pin("a", 25));
+                assertThat(follower.status().syncs()).isEqualTo(syncs);
+
+                holder.instruct("road", pin("a", 35));
+
+                await().atMost(PATIENCE).until(() -> follower.status().syncs() > syncs);
+                await().atMost(PATIENCE).until(follower::isFollowing);
+                assertThat(all(other)).isEqualTo(all(holder));
+                assertThat(all(other).get(0).version().thresholds()).containsEntry("speed", 35.0);
+            }
+        }
+    }
+
+    /** Stands for another release, which makes something else of the same record: a pin of 35 is read as 36. */
+    private static Bus misreadingPins(Bus bus) {
+        return proxy(Bus.class, (unused, method, arguments) -> {
+            if (method.getName().equals("subscribe") && arguments[2] instanceof Bus.Listener listener) {
+                arguments[2] = proxy(Bus.Listener.class, (alsoUnused, event, given) -> event.invoke(
+                        listener, given[0] instanceof Delivery delivery ? misread(delivery) : given[0]));
+            }
+            return method.invoke(bus, arguments);
+        });
+    }
+
+    private static Delivery misread(Delivery delivery) {
+        if (!(Wire.decode(delivery.body()) instanceof LogRecord.ModelCommand)) {
+            return delivery;
+        }
+        byte[] body = new String(delivery.body(), UTF_8).replace(":35.0", ":36.0").getBytes(UTF_8);
+        return proxy(
+                Delivery.class,
+                (unused, method, arguments) -> method.getName().equals("body") ? body : method.invoke(delivery, arguments));
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 
     private ConfigurableApplicationContext start(String name, Bus bus) {

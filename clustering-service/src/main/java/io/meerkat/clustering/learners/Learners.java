@@ -85,6 +85,7 @@ public class Learners implements Closeable {
     private final Bookmark start;
     private final Duration saveEvery;
     private final LeaseHolder holder;
+    private final HolderAgreement agreement;
     private final Follower follower;
 
     Learners(
@@ -105,12 +106,14 @@ public class Learners implements Closeable {
         saveEvery = clustering.saveEvery();
         store = new LearningStore(settings.dataDir().resolve("clustering"), host);
         start = store.load();
+        agreement = new HolderAgreement(replica);
         follower = followers.follow("clustering.learners", Topic.LOG, new LearningMachine());
         holder = new LeaseHolder(store::learning, follower, publisher, host, clock);
         holder.alsoStep(new NoThresholdAlarms(
                 () -> holder.lease().isHeld() ? store.learning().missingThresholds() : Map.of(),
                 troubles,
                 host::elapsed)::review);
+        holder.alsoStep(() -> agreement.review(follower));
         followers.runBeside(holder.worker());
         replica.contribute(draft -> {
             if (follower.isFollowing()) {
@@ -267,7 +270,9 @@ public class Learners implements Closeable {
             return;
         }
         store.apply(record, delivery.body());
-        holder.read(record);
+        boolean owes = store.learning().owes();
+        holder.read(record, owes);
+        agreement.read(delivery, owes);
         if (record instanceof DefinitionChange) {
             replica.announce();
         }
@@ -345,6 +350,7 @@ public class Learners implements Closeable {
         @Override
         public void restore(InputStream in, Bookmark bookmark) throws IOException {
             store.replaceFrom(in);
+            agreement.restored();
         }
     }
 }

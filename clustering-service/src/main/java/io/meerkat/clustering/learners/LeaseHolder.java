@@ -25,6 +25,8 @@ import java.util.function.Supplier;
  * worker does all of it. Thread-safe.
  */
 public final class LeaseHolder {
+    static final String LEASE = "clustering";
+
     private final Supplier<Learning> learning;
     private final Lease lease;
     private final Publisher publisher;
@@ -37,7 +39,7 @@ public final class LeaseHolder {
 
     LeaseHolder(Supplier<Learning> learning, Follower follower, Publisher publisher, Host host, SiteClock clock) {
         this.learning = learning;
-        this.lease = follower.lease("clustering");
+        this.lease = follower.lease(LEASE);
         this.publisher = publisher;
         this.host = host;
         this.clock = clock;
@@ -100,14 +102,13 @@ public final class LeaseHolder {
         thresholdPublisher.addListener(listener);
     }
 
-    /** Takes note of a record that the learners have applied. */
-    void read(LogRecord record) {
+    /** Takes note of a record that the learners have applied, and of whether thresholds are owed after it. */
+    void read(LogRecord record, boolean owes) {
         if (record instanceof Thresholds thresholds) {
             readers.forEach(reader -> reader.accept(thresholds));
         }
         if (record instanceof Thresholds
-                || record instanceof DefinitionChange
-                || learning.get().owes()) {
+                || record instanceof DefinitionChange || owes) {
             worker.wake();
         }
     }

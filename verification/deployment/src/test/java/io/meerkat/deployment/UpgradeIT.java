@@ -51,8 +51,8 @@ class UpgradeIT {
         upgrade(commands.replace("k8s/three-pis", "k8s/" + overlay));
 
         assertThat(String.join(" ", stopped))
-                .matches("forwarder-1 forwarder-0 producer-1 producer-0 decider-2 decider-1 decider-0"
-                        + "( clustering-[01]){2,} receiver-1 receiver-0");
+                .isEqualTo("forwarder-1 forwarder-0 producer-1 producer-0 decider-2 decider-1 decider-0"
+                        + " clustering-1 clustering-0 receiver-1 receiver-0");
     }
 
     @Test
@@ -86,10 +86,7 @@ class UpgradeIT {
 
     private void playKubelets() {
         List<JsonNode> pods = cluster.pods();
-        assertThat(pods.stream()
-                        .filter(UpgradeIT::isStopping)
-                        .map(pod -> nameOf(pod).replaceFirst("clustering-.", "clustering"))
-                        .distinct())
+        assertThat(pods.stream().filter(UpgradeIT::isStopping))
                 .hasSizeLessThan(2);
         for (JsonNode pod : pods) {
             if (isStopping(pod)) {

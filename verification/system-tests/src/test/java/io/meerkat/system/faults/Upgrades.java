@@ -83,17 +83,14 @@ final class Upgrades {
     /** The site stays in use between the steps, and no process that it still needs may stop reading. */
     private void inOrder() {
         for (Service service : ORDER) {
-            List<List<Instance>> steps = service == CLUSTERING
-                    ? List.of(oldOf(service))
-                    : oldOf(service).stream().map(List::of).toList();
-            for (List<Instance> step : steps) {
+            for (Instance next : oldOf(service)) {
                 if (deployment.all(RECEIVER).stream().allMatch(old::contains)) {
                     store.keepOperatorsBusy();
                     trial.awaitFlow();
                     old.forEach(
                             each -> assertThat(each.output()).as(each.name()).doesNotContain(STOPPED));
                 }
-                replace(step);
+                replace(List.of(next));
             }
         }
         finish();
