@@ -248,7 +248,7 @@ final class Learning {
         long now = release.now();
         OptionalLong wall = OptionalLong.of(release.wall());
         EventBatch batch = release.batch();
-        List<Event> events = batch == null ? List.of() : batch.events();
+        List<Event> events = batch == null || models.isEmpty() ? List.of() : batch.events();
         models.values().forEach(model -> model.advance(now, wall));
         share(events, batch == null ? null : batch.preview(), (model, event) -> model.observe(event, now, wall), now);
     }

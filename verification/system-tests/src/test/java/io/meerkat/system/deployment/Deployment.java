@@ -231,7 +231,7 @@ public abstract class Deployment implements AutoCloseable {
         variables.put("MEERKAT_SECRET_CALLER", instance.name());
         if (shipped) {
             command.addAll(
-                    Shipped.flags(release, instance.serves(Service.RECEIVER) && instance.serves(Service.DECIDER)));
+                    Shipped.flags(release, instance));
             variables.putAll(Shipped.variables(release));
         } else {
             command.addAll(JavaProcess.SMALL);

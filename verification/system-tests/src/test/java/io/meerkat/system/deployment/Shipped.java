@@ -17,12 +17,14 @@ final class Shipped {
     }
 
     /** A runtime older than the images' passes over those that it lacks. */
-    static List<String> flags(Release release, boolean standalone) {
+    static List<String> flags(Release release, Instance instance) {
         List<String> flags = new ArrayList<>(List.of("-XX:+IgnoreUnrecognizedVMOptions"));
         flags.addAll(List.of(
                 find(release, "docker/Dockerfile", "JAVA_TOOL_OPTIONS=\"(.*)\"").split(" ")));
-        if (standalone) {
-            flags.add(find(release, "k8s/one-pi/standalone.yaml", "(-Xmx\\w+)"));
+        if (instance.serves(Service.RECEIVER)) {
+            String manifest =
+                    instance.serves(Service.DECIDER) ? "k8s/one-pi/standalone.yaml" : "k8s/parts/services/receiver.yaml";
+            flags.addAll(List.of(find(release, manifest, "value: (-Xmx[^}\\n]+)").split(" ")));
         }
         return flags;
     }
