@@ -20,6 +20,11 @@ x-environment: &environment
   MEERKAT_LIMITS_REQUESTMEMORY: 44MB
   JDK_JAVA_OPTIONS: -Xmx160m
 
+# Every event passes through the receiver and the deciders, which repays the optimising compiler. It inlines less, to save memory.
+x-optimised: &optimised
+  <<: *environment
+  JDK_JAVA_OPTIONS: -Xmx160m -XX:TieredStopAtLevel=4 -XX:MaxInlineLevel=6 -XX:InlineSmallCode=1000 -XX:FreqInlineSize=150
+
 x-service: &service
   <<: *confined
   pull_policy: never
@@ -78,22 +83,22 @@ services:
   receiver:
     <<: *service
     image: localhost/meerkat/receiver:0.2.0
-    environment: {<<: *environment, MEERKAT_NAME: receiver}
+    environment: {<<: *optimised, MEERKAT_NAME: receiver}
     volumes: ["receiver:/data"]
 
   decider-1:
     <<: *decider
-    environment: {<<: *environment, MEERKAT_NAME: decider-1}
+    environment: {<<: *optimised, MEERKAT_NAME: decider-1}
     volumes: ["decider-1:/data"]
 
   decider-2:
     <<: *decider
-    environment: {<<: *environment, MEERKAT_NAME: decider-2}
+    environment: {<<: *optimised, MEERKAT_NAME: decider-2}
     volumes: ["decider-2:/data"]
 
   decider-3:
     <<: *decider
-    environment: {<<: *environment, MEERKAT_NAME: decider-3}
+    environment: {<<: *optimised, MEERKAT_NAME: decider-3}
     volumes: ["decider-3:/data"]
 
   producer:

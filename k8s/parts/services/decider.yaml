@@ -24,7 +24,10 @@ spec:
       containers:
         - name: meerkat
           image: localhost/meerkat/decider:0.2.0
-          env: [{name: JDK_JAVA_OPTIONS, value: -Xmx160m}]
+          # Every event passes through here, which repays the optimising compiler. It inlines less, to save memory.
+          env:
+            - name: JDK_JAVA_OPTIONS
+              value: -Xmx160m -XX:TieredStopAtLevel=4 -XX:MaxInlineLevel=6 -XX:InlineSmallCode=1000 -XX:FreqInlineSize=150
           resources:
             requests: {cpu: 250m, memory: 400Mi}
             limits: {memory: 400Mi}

@@ -24,7 +24,7 @@ spec:
       containers:
         - name: meerkat
           image: localhost/meerkat/receiver:0.2.0
-          # The receiver does most of a site's work, so it alone gets the optimising compiler, which inlines less to save memory.
+          # Every event passes through here, which repays the optimising compiler. It inlines less, to save memory.
           env:
             - name: JDK_JAVA_OPTIONS
               value: -Xmx160m -XX:TieredStopAtLevel=4 -XX:MaxInlineLevel=6 -XX:InlineSmallCode=1000 -XX:FreqInlineSize=150

@@ -7,8 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The JVM flags of the images and the systemd unit, read from where they are set. */
+/** The JVM flags of the images, their manifests and the systemd unit, read from where they are set. */
 final class Shipped {
     private Shipped() {}
 
@@ -21,11 +22,10 @@ final class Shipped {
         List<String> flags = new ArrayList<>(List.of("-XX:+IgnoreUnrecognizedVMOptions"));
         flags.addAll(List.of(
                 find(release, "docker/Dockerfile", "JAVA_TOOL_OPTIONS=\"(.*)\"").split(" ")));
-        if (instance.serves(Service.RECEIVER)) {
-            String manifest =
-                    instance.serves(Service.DECIDER) ? "k8s/one-pi/standalone.yaml" : "k8s/parts/services/receiver.yaml";
-            flags.addAll(List.of(find(release, manifest, "value: (-Xmx[^}\\n]+)").split(" ")));
-        }
+        List<Service> services = Stream.of(Service.values()).filter(instance::serves).toList();
+        String manifest =
+                services.size() > 1 ? "k8s/one-pi/standalone.yaml" : "k8s/parts/services/" + services.get(0) + ".yaml";
+        flags.addAll(List.of(find(release, manifest, "value: (-Xmx[^}\\n]+)").split(" ")));
         return flags;
     }
 

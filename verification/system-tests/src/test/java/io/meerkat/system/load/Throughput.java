@@ -23,7 +23,7 @@ final class Throughput {
         try (Site site = Sites.fiveServices(release, "posts")) {
             site.create("/rules/slow", Traffic.SLOW);
             var decided = new Decided(site);
-            Load warm = new Load(Load.FLAT_OUT, WARM_UP.dividedBy(2)).run(site, CONNECTIONS, traffic::reading);
+            Load warm = new Load(Load.FLAT_OUT, MINUTE).run(site, CONNECTIONS, traffic::reading);
             Load load = new Load(Load.FLAT_OUT, MINUTE.dividedBy(3)).run(site, CONNECTIONS, traffic::reading);
             decided.await(warm.accepted() + load.accepted());
             return load.acceptedASecond();
