@@ -137,22 +137,24 @@ class ReplicasTest {
                 other.instruct("road", pin("a", 25));
                 assertThat(follower.status().syncs()).isEqualTo(syncs);
 
-                holder.instruct("road", pin("a", 35));
+                holder.instruct("road", pin("a", 35.5));
 
                 await().atMost(PATIENCE).until(() -> follower.status().syncs() > syncs);
                 await().atMost(PATIENCE).until(follower::isFollowing);
                 assertThat(all(other)).isEqualTo(all(holder));
-                assertThat(all(other).get(0).version().thresholds()).containsEntry("speed", 35.0);
+                assertThat(all(other).get(0).version().thresholds()).containsEntry("speed", 35.5);
             }
         }
     }
 
-    /** Stands for another release, which makes something else of the same record: a pin of 35 is read as 36. */
+    /** Stands for another release, which makes something else of the same record: a pin of 35.5 is read as 36.5. */
     private static Bus misreadingPins(Bus bus) {
         return proxy(Bus.class, (unused, method, arguments) -> {
             if (method.getName().equals("subscribe") && arguments[2] instanceof Bus.Listener listener) {
-                arguments[2] = proxy(Bus.Listener.class, (alsoUnused, event, given) -> event.invoke(
-                        listener, given[0] instanceof Delivery delivery ? misread(delivery) : given[0]));
+                arguments[2] = proxy(
+                        Bus.Listener.class,
+                        (alsoUnused, event, given) -> event.invoke(
+                                listener, given[0] instanceof Delivery delivery ? misread(delivery) : given[0]));
             }
             return method.invoke(bus, arguments);
         });
@@ -162,10 +164,12 @@ class ReplicasTest {
         if (!(Wire.decode(delivery.body()) instanceof LogRecord.ModelCommand)) {
             return delivery;
         }
-        byte[] body = new String(delivery.body(), UTF_8).replace(":35.0", ":36.0").getBytes(UTF_8);
+        byte[] body =
+                new String(delivery.body(), UTF_8).replace(":35.5", ":36.5").getBytes(UTF_8);
         return proxy(
                 Delivery.class,
-                (unused, method, arguments) -> method.getName().equals("body") ? body : method.invoke(delivery, arguments));
+                (unused, method, arguments) ->
+                        method.getName().equals("body") ? body : method.invoke(delivery, arguments));
     }
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {

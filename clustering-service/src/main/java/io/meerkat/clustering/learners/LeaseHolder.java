@@ -107,8 +107,7 @@ public final class LeaseHolder {
         if (record instanceof Thresholds thresholds) {
             readers.forEach(reader -> reader.accept(thresholds));
         }
-        if (record instanceof Thresholds
-                || record instanceof DefinitionChange || owes) {
+        if (record instanceof Thresholds || record instanceof DefinitionChange || owes) {
             worker.wake();
         }
     }

@@ -86,8 +86,7 @@ class UpgradeIT {
 
     private void playKubelets() {
         List<JsonNode> pods = cluster.pods();
-        assertThat(pods.stream().filter(UpgradeIT::isStopping))
-                .hasSizeLessThan(2);
+        assertThat(pods.stream().filter(UpgradeIT::isStopping)).hasSizeLessThan(2);
         for (JsonNode pod : pods) {
             if (isStopping(pod)) {
                 stopped.add(nameOf(pod));

@@ -230,8 +230,7 @@ public abstract class Deployment implements AutoCloseable {
         Map<String, String> variables = new HashMap<>(environment);
         variables.put("MEERKAT_SECRET_CALLER", instance.name());
         if (shipped) {
-            command.addAll(
-                    Shipped.flags(release, instance));
+            command.addAll(Shipped.flags(release, instance));
             variables.putAll(Shipped.variables(release));
         } else {
             command.addAll(JavaProcess.SMALL);

@@ -22,7 +22,8 @@ final class Shipped {
         List<String> flags = new ArrayList<>(List.of("-XX:+IgnoreUnrecognizedVMOptions"));
         flags.addAll(List.of(
                 find(release, "docker/Dockerfile", "JAVA_TOOL_OPTIONS=\"(.*)\"").split(" ")));
-        List<Service> services = Stream.of(Service.values()).filter(instance::serves).toList();
+        List<Service> services =
+                Stream.of(Service.values()).filter(instance::serves).toList();
         String manifest =
                 services.size() > 1 ? "k8s/one-pi/standalone.yaml" : "k8s/parts/services/" + services.get(0) + ".yaml";
         flags.addAll(List.of(find(release, manifest, "value: (-Xmx[^}\\n]+)").split(" ")));
