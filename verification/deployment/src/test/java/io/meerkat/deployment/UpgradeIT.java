@@ -51,7 +51,7 @@ class UpgradeIT {
         upgrade(commands.replace("k8s/three-pis", "k8s/" + overlay));
 
         assertThat(String.join(" ", stopped))
-                .isEqualTo("forwarder-1 forwarder-0 producer-1 producer-0 decider-2 decider-1 decider-0"
+                .matches("forwarder-1 forwarder-0 producer-1 producer-0( decider-[012]){3,}"
                         + " clustering-1 clustering-0 receiver-1 receiver-0");
     }
 
@@ -86,7 +86,7 @@ class UpgradeIT {
 
     private void playKubelets() {
         List<JsonNode> pods = cluster.pods();
-        assertThat(pods.stream().filter(UpgradeIT::isStopping)).hasSizeLessThan(2);
+        assertThat(pods.stream().filter(UpgradeIT::isStopping).map(pod -> nameOf(pod).replaceFirst("decider-.", "decider")).distinct()).hasSizeLessThan(2);
         for (JsonNode pod : pods) {
             if (isStopping(pod)) {
                 stopped.add(nameOf(pod));

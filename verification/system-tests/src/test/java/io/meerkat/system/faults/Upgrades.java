@@ -83,14 +83,17 @@ final class Upgrades {
     /** The site stays in use between the steps, and no process that it still needs may stop reading. */
     private void inOrder() {
         for (Service service : ORDER) {
-            for (Instance next : oldOf(service)) {
+            List<List<Instance>> steps = service == DECIDER
+                    ? List.of(oldOf(service))
+                    : oldOf(service).stream().map(List::of).toList();
+            for (List<Instance> step : steps) {
                 if (deployment.all(RECEIVER).stream().allMatch(old::contains)) {
                     store.keepOperatorsBusy();
                     trial.awaitFlow();
                     old.forEach(
                             each -> assertThat(each.output()).as(each.name()).doesNotContain(STOPPED));
                 }
-                replace(List.of(next));
+                replace(step);
             }
         }
         finish();
