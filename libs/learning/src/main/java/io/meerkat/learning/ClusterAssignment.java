@@ -35,31 +35,44 @@ final class ClusterAssignment {
 
     /**
      * Puts each point in cluster 1 if its margin is positive, and in 0 if it is negative. Returns whether any point
-     * moved.
+     * moved. {@code movers} is scratch space, with room for every point.
      */
-    boolean reassign(double[] margins) {
-        boolean moved = false;
+    boolean reassign(double[] margins, int[] movers) {
+        int count = 0;
+        // A processor cannot guess which points will move, so they are listed with arithmetic in place of a branch.
         for (int point = 0; point < labels.length; point++) {
-            if (margins[point] * (1 - 2 * labels[point]) > 0) {
-                move(point);
-                moved = true;
-            }
+            movers[count] = point;
+            count += (int) (Double.doubleToRawLongBits(margins[point] * (2 * labels[point] - 1) + 0.0) >>> 63);
         }
-        return moved;
+        move(movers, count);
+        return count > 0;
     }
 
     /** Moves a point to the other cluster. */
     void move(int point) {
-        int from = labels[point];
-        int to = 1 - from;
-        labels[point] = (byte) to;
-        fingerprint ^= Sample.mix(point + 1L);
-        sizes[from]--;
-        sizes[to]++;
+        move(new int[] {point}, 1);
+    }
+
+    private void move(int[] movers, int count) {
         for (int feature = 0; feature < points.dimensions(); feature++) {
-            sums[from][feature] -= points.at(point, feature);
-            sums[to][feature] += points.at(point, feature);
+            double first = sums[0][feature];
+            double second = sums[1][feature];
+            for (int i = 0; i < count; i++) {
+                double gain = points.at(movers[i], feature) * (1 - 2 * labels[movers[i]]);
+                first -= gain;
+                second += gain;
+            }
+            sums[0][feature] = first;
+            sums[1][feature] = second;
         }
+        int gained = 0;
+        for (int i = 0; i < count; i++) {
+            gained += 1 - 2 * labels[movers[i]];
+            labels[movers[i]] ^= (byte) 1;
+            fingerprint ^= Sample.mix(movers[i] + 1L);
+        }
+        sizes[0] -= gained;
+        sizes[1] += gained;
     }
 
     double[][] centroids() {

@@ -31,9 +31,12 @@ final class KMeans {
     /** One number for each point, reused from pass to pass. */
     private final double[] scratch;
 
+    private final int[] movers;
+
     private KMeans(Points points) {
         this.points = points;
         scratch = new double[points.size()];
+        movers = new int[points.size()];
     }
 
     /** Returns the assignment with the least inertia found. Cluster 1 is empty only if all the points are equal. */
@@ -80,7 +83,7 @@ final class KMeans {
         double[][] centroids = seeds;
         for (int round = 0; round < MAX_ROUNDS; round++) {
             points.margins(centroids[0], centroids[1], scratch);
-            if (!assignment.reassign(scratch)) {
+            if (!assignment.reassign(scratch, movers)) {
                 break;
             }
             if (!visited.add(assignment.fingerprint())) {
