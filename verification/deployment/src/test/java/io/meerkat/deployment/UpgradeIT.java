@@ -86,7 +86,11 @@ class UpgradeIT {
 
     private void playKubelets() {
         List<JsonNode> pods = cluster.pods();
-        assertThat(pods.stream().filter(UpgradeIT::isStopping).map(pod -> nameOf(pod).replaceFirst("decider-.", "decider")).distinct()).hasSizeLessThan(2);
+        assertThat(pods.stream()
+                        .filter(UpgradeIT::isStopping)
+                        .map(pod -> nameOf(pod).replaceFirst("decider-.", "decider"))
+                        .distinct())
+                .hasSizeLessThan(2);
         for (JsonNode pod : pods) {
             if (isStopping(pod)) {
                 stopped.add(nameOf(pod));

@@ -41,6 +41,7 @@ public record SharedAlarm(AlarmHandler handler, Key key) {
         if (!state.isActive()) {
             handler.raise(key, state, key.clock(), TAKEN_OVER);
             state.raisedAt -= handover.activeMillis();
+            handler.forgetOrder();
             state.heldBackBy = handover.heldBackBy();
         }
         if (state.acknowledgement == null) {
