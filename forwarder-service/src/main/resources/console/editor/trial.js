@@ -68,7 +68,7 @@ export class Trial {
     if (this.#readings === null || this.#readings === "log") {
       return [];
     }
-    const found = this.#warnings ?? (await this.#run());
+    const found = this.#warnings ?? (await this.#run({ mustFinish: true }));
     return found.filter((warning) => /^(rule|model) '/.test(warning)).map((warning) => `In the trial, ${warning}`);
   }
 
@@ -96,8 +96,11 @@ export class Trial {
     this.output.scrollIntoView({ block: "nearest" });
   }
 
-  /** @returns {Promise<string[]>} its warnings */
-  async #run() {
+  /**
+   * A later run cuts this one off, unless it must finish. The pause after typing can start one while a save waits for the warnings.
+   * @returns {Promise<string[]>} its warnings
+   */
+  async #run({ mustFinish = false } = {}) {
     this.outdate();
     const { signal } = (this.#running = new AbortController());
     this.#shown ??= html`<p class="empty">Running…</p>`;
@@ -107,7 +110,7 @@ export class Trial {
       if (checked === null) {
         throw new Error("The backtest waits until the error above is mended.");
       }
-      const result = await this.#backtest(checked, signal);
+      const result = await this.#backtest(checked, mustFinish ? new AbortController().signal : signal);
       this.fields = [...new Set(result.series?.map((line) => line.field))];
       if (!signal.aborted) {
         this.#show(results(result, checked.fields), result.summary.warnings);
