@@ -21,11 +21,6 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
       <exclusions>
-        <!-- See NoGeneratedClasses. -->
-        <exclusion>
-          <groupId>net.bytebuddy</groupId>
-          <artifactId>byte-buddy</artifactId>
-        </exclusion>
         <!-- It serves only JPA's auditing, and would have Spring look for aspects in every bean. -->
         <exclusion>
           <groupId>org.springframework</groupId>
