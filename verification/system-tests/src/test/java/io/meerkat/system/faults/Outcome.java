@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  *
  * @param histories of each forwarder that is left
  * @param faultAt when the first fault came, by {@link System#nanoTime}
+ * @param downtime when every replica of a service was stopped on purpose, which is no part of a pause
  */
 record Outcome(
         List<Sensors.Accepted> accepted,
@@ -26,7 +27,16 @@ record Outcome(
         List<List<Match>> histories,
         Map<Match, List<Calls.Call>> actions,
         Map<Match, List<Calls.Call>> deliveries,
-        long faultAt) {
+        long faultAt,
+        Downtime downtime) {
+    record Downtime(long from, long to) {
+        static final Downtime NONE = new Downtime(0, 0);
+
+        long within(long start, long end) {
+            return Math.max(0, Math.min(end, to) - Math.max(start, from));
+        }
+    }
+
     /** Enough for a failure's message. */
     private static final int SHOWN = 10;
 
@@ -49,7 +59,7 @@ record Outcome(
     Duration pause() {
         return Duration.ofNanos(Stream.of(
                         accepted.stream().mapToLong(Sensors.Accepted::at), firstCalls(actions), firstCalls(deliveries))
-                .mapToLong(times -> longestGap(times.sorted().toArray(), faultAt))
+                .mapToLong(times -> longestGap(times.sorted().toArray()))
                 .max()
                 .orElseThrow());
     }
@@ -76,10 +86,10 @@ record Outcome(
         return calls.values().stream().mapToLong(each -> each.get(0).at());
     }
 
-    private static long longestGap(long[] times, long since) {
+    private long longestGap(long[] times) {
         return IntStream.range(1, times.length)
-                .filter(i -> times[i] >= since)
-                .mapToLong(i -> times[i] - times[i - 1])
+                .filter(i -> times[i] >= faultAt)
+                .mapToLong(i -> times[i] - times[i - 1] - downtime.within(times[i - 1], times[i]))
                 .reduce(0, Math::max);
     }
 

@@ -22,6 +22,7 @@ class OutcomeTest {
     private List<Match> history = BOTH;
     private Map<Match, List<Calls.Call>> actions = calls(ONE, TWO);
     private Map<Match, List<Calls.Call>> deliveries = calls(ONE, TWO);
+    private Outcome.Downtime downtime = Outcome.Downtime.NONE;
 
     private static Map<Match, List<Calls.Call>> calls(Match... matches) {
         Map<Match, List<Calls.Call>> calls = new LinkedHashMap<>();
@@ -39,7 +40,7 @@ class OutcomeTest {
         List<Sensors.Accepted> steps = Collections.nCopies(3, new Sensors.Accepted("a", "", null, SECOND));
         Map<Match, List<Sensors.Accepted>> expected = new LinkedHashMap<>();
         BOTH.forEach(match -> expected.put(match, steps));
-        return new Outcome(steps, 1, expected, List.of(history), actions, deliveries, faultAt);
+        return new Outcome(steps, 1, expected, List.of(history), actions, deliveries, faultAt, downtime);
     }
 
     private void assertFails(int producersLost, String message) {
@@ -100,5 +101,15 @@ class OutcomeTest {
         outcome(2 * SECOND).checkPause(Duration.ofSeconds(4));
         assertThatThrownBy(() -> outcome(2 * SECOND).checkPause(Duration.ofSeconds(3)))
                 .hasMessageContaining("pause");
+    }
+
+    @Test
+    void onlyTheDowntimeItselfIsLeftOutOfAPause() {
+        actions.put(TWO, List.of(call("late", 5 * SECOND)));
+        Duration whole = outcome(2 * SECOND).pause();
+
+        downtime = new Outcome.Downtime(4 * SECOND, 9 * SECOND);
+
+        assertThat(outcome(2 * SECOND).pause()).isEqualTo(whole.minusSeconds(1));
     }
 }

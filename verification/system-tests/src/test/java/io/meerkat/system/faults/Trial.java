@@ -40,6 +40,7 @@ public final class Trial {
     private int rate;
     private volatile boolean awaitingEvents;
     private Long faultAt;
+    private Outcome.Downtime downtime = Outcome.Downtime.NONE;
     private int actingProducersLost;
     private boolean sinkMayRepeat;
     private Outcome outcome;
@@ -170,6 +171,13 @@ public final class Trial {
         faultAt = faultAt != null ? faultAt : System.nanoTime();
     }
 
+    /** Runs a step in which a service has no replica, so that no promise holds. */
+    void withDowntime(Runnable step) {
+        long from = System.nanoTime();
+        step.run();
+        downtime = new Outcome.Downtime(from, System.nanoTime());
+    }
+
     void kill(Instance... victims) {
         kill(List.of(victims));
     }
@@ -218,7 +226,8 @@ public final class Trial {
                 histories(),
                 actions.byMatch(),
                 deliveries.byMatch(),
-                faultAt);
+                faultAt,
+                downtime);
         outcome.check(actingProducersLost, sinkMayRepeat);
         if (unsettled != null) {
             throw unsettled;

@@ -118,7 +118,11 @@ final class Upgrades {
             pump.start();
             pump.assertStillOn();
         }
-        stopAndStart(instances);
+        if (instances.size() > 1 && instances.equals(deployment.all(DECIDER))) {
+            trial.withDowntime(() -> stopAndStart(instances));
+        } else {
+            stopAndStart(instances);
+        }
     }
 
     private void stopAndStart(List<Instance> instances) {
