@@ -77,7 +77,8 @@ public final class SteadyLoad implements AutoCloseable {
                 List.of(history),
                 actions.byMatch(),
                 deliveries.byMatch(),
-                startedAt);
+                startedAt,
+                Outcome.Downtime.NONE);
         outcome.check(0, sinkMayRepeat);
         return "%d events at %.0f a second, %d matches, %d repeated deliveries, the longest pause %d ms"
                 .formatted(
