@@ -368,6 +368,72 @@ class SinksTest {
         }
     }
 
+    @Test
+    void anAlertEndsWhenItsSinkNoLongerCoversIt(@TempDir Path folder) throws Exception {
+        try (var alertmanager = ServerProgram.alertmanager(folder)) {
+            String sink = "{\"rules\": %s, \"alertmanager\": {\"url\": \"" + alertmanager.url()
+                    + "\", \"labels\": {\"site\": \"%s\"}}}";
+            service.put("/api/v1/sinks/shown", sink.formatted("[\"damp\", \"dry\"]", "north"))
+                    .expect(201);
+            forwarder.publish(alarm("damp", "a", State.RAISED, "warning", System.currentTimeMillis()));
+            forwarder.publish(alarm("dry", "b", State.RAISED, "warning", System.currentTimeMillis()));
+            awaitAlerts(alertmanager, "a north", "b north");
+
+            service.put("/api/v1/sinks/shown", sink.formatted("[\"damp\"]", "north"))
+                    .expect(200);
+            awaitAlerts(alertmanager, "a north");
+
+            // Other labels make another alert, which the alarm's clear would not reach.
+            service.put("/api/v1/sinks/shown", sink.formatted("[\"damp\"]", "south"))
+                    .expect(200);
+            awaitAlerts(alertmanager, "a south");
+
+            // A sink that is renamed leaves the alerts that both have to its successor.
+            service.put("/api/v1/sinks/shown", sink.formatted("[\"damp\", \"dry\"]", "south"))
+                    .expect(200);
+            awaitAlerts(alertmanager, "a south", "b south");
+            service.put("/api/v1/sinks/renamed", sink.formatted("[\"dry\"]", "south"))
+                    .expect(201);
+            service.delete("/api/v1/sinks/shown");
+            awaitAlerts(alertmanager, "b south");
+
+            service.delete("/api/v1/sinks/renamed");
+            awaitAlerts(alertmanager);
+        }
+    }
+
+    @Test
+    void aDeletedSinksSensorsGoOffOnceTheirBrokerIsBack(@TempDir Path folder) throws Exception {
+        try (var mosquitto = new Mosquitto(folder).start()) {
+            service.put(
+                            "/api/v1/sinks/left",
+                            Json.write(Map.of("rules", "frost", "homeAssistant", Map.of("url", mosquitto.url()))))
+                    .expect(201);
+            forwarder.publish(alarm("frost", "f1", State.RAISED, "warning", 0));
+            CallFixture.until(() -> status("left").get("delivered").equals(1.0));
+            mosquitto.stop();
+            service.delete("/api/v1/sinks/left");
+            service.stop();
+            mosquitto.start();
+            service.start();
+
+            assertThat(mosquitto.firstMessages("meerkat/alarms/#", 1).values())
+                    .singleElement()
+                    .asString()
+                    .contains("\"alarm\":\"OFF\"", "\"status\":\"withdrawn\"");
+        }
+    }
+
+    private static void awaitAlerts(ServerProgram alertmanager, String... keysAndSites) {
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(Node.root(Json.parse(alertmanager.get("/api/v2/alerts")))
+                                .items())
+                        .map(alert -> alert.get("labels"))
+                        .map(labels -> labels.get("key").text() + " "
+                                + labels.get("site").text())
+                        .containsExactlyInAnyOrder(keysAndSites));
+    }
+
     private static Map<String, Node> firing(ServerProgram alertmanager) throws Exception {
         return Node.root(Json.parse(alertmanager.get("/api/v2/alerts"))).items().stream()
                 .collect(

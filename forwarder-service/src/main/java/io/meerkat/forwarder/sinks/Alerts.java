@@ -1,6 +1,5 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.messages.AlarmNotice;
 import io.meerkat.model.Times;
 import io.meerkat.model.call.BodyTemplate;
 import io.meerkat.model.call.CallText;
@@ -8,13 +7,13 @@ import io.meerkat.model.definition.AlarmMirror;
 import io.meerkat.model.definition.HttpCall;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
-import io.meerkat.model.value.Node;
 import io.meerkat.model.value.Values;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Writes composite events as the alerts of Alertmanager's API, version 2. */
 final class Alerts {
@@ -29,16 +28,22 @@ final class Alerts {
     /**
      * Returns the request that tells of an event. Labels are what identifies an alert, so they all come from the
      * alarm's {@code raise}, even if its rule or its table has changed since.
+     *
+     * @param hiddenAs why an active alarm is not to be shown, if it is not
      */
     static HttpCall request(
-            AlarmMirror.Alertmanager target, CompositeEvent event, CompositeEvent raise, AlarmNotice notice, long now) {
+            AlarmMirror.Alertmanager target,
+            CompositeEvent event,
+            CompositeEvent raise,
+            @Nullable String hiddenAs,
+            long now) {
         Map<String, String> labels = labels(raise, target.labels());
         long start = raise.detectedAt();
         List<Map<String, Object>> alerts;
-        if (notice != AlarmNotice.HEARD) {
+        if (hiddenAs != null) {
             // Alertmanager has no other way to take an alert back, so the summary says that it has not cleared.
             Map<String, String> annotations = annotations(raise);
-            annotations.put("summary", raise.message() + " (still active, but " + Node.spelling(notice) + ")");
+            annotations.put("summary", raise.message() + " (still active, but " + hiddenAs + ")");
             alerts = resolved(labels, annotations, start, now);
         } else {
             alerts = switch (event.state()) {

@@ -37,6 +37,7 @@ public final class Deliveries {
     private final SinkSettings settings;
     private final Worker worker;
     private final SinkCaller caller;
+    private final Withdrawals withdrawals;
     private Map<String, SinkWorker> sinkWorkers = Map.of();
     private long reportedAt = -REPORT_MILLIS;
     private @Nullable CompletableFuture<Void> lastReport;
@@ -60,6 +61,7 @@ public final class Deliveries {
         this.settings = settings;
         this.worker = host.worker("forwarder-sinks", this::step);
         this.caller = new SinkCaller(caller, worker, host, name);
+        this.withdrawals = sinkStates.withdrawals(host, settings.maxBackoff());
     }
 
     /** Wake it when the history, a sink's state, a definition or the lease has changed. */
@@ -82,6 +84,9 @@ public final class Deliveries {
         long pause = IDLE_MILLIS;
         for (SinkWorker sinkWorker : sinkWorkers.values()) {
             pause = sinkWorker.followAlarms() ? 0 : pause;
+        }
+        if (pause > 0) {
+            withdrawals.withdraw(() -> acting && lease.mayAct(), caller);
         }
         if (acting) {
             for (SinkWorker sinkWorker : sinkWorkers.values()) {
@@ -119,6 +124,7 @@ public final class Deliveries {
             });
         }
         sinkWorkers = now;
+        withdrawals.follow(now);
     }
 
     /**

@@ -1,6 +1,5 @@
 package io.meerkat.forwarder.sinks;
 
-import io.meerkat.messages.AlarmNotice;
 import io.meerkat.model.Digest;
 import io.meerkat.model.Times;
 import io.meerkat.model.call.BodyTemplate;
@@ -11,12 +10,12 @@ import io.meerkat.model.definition.Call;
 import io.meerkat.model.definition.MqttCall;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.value.Json;
-import io.meerkat.model.value.Node;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Writes alarms as Home Assistant's MQTT discovery wants them: a binary sensor for each rule and key. */
 final class DiscoveredEntities {
@@ -33,7 +32,7 @@ final class DiscoveredEntities {
      * it starts. A match has no state to show, and gives no message.
      */
     static List<Call> messages(
-            AlarmMirror.HomeAssistant target, String sink, CompositeEvent event, AlarmNotice notice) {
+            AlarmMirror.HomeAssistant target, String sink, CompositeEvent event, @Nullable String hiddenAs) {
         if (event.state() == CompositeEvent.State.MATCHED) {
             return List.of();
         }
@@ -50,7 +49,7 @@ final class DiscoveredEntities {
         configuration.put("device", device(sink, event.key()));
         return List.of(
                 retained(target, target.prefix() + "/binary_sensor/" + id + "/config", configuration),
-                retained(target, stateTopic, state(event, notice)));
+                retained(target, stateTopic, state(event, hiddenAs)));
     }
 
     private static Map<String, Object> device(String sink, String key) {
@@ -63,14 +62,13 @@ final class DiscoveredEntities {
                 "Meerkat"));
     }
 
-    private static Map<String, Object> state(CompositeEvent event, AlarmNotice notice) {
+    private static Map<String, Object> state(CompositeEvent event, @Nullable String hiddenAs) {
         boolean cleared = event.state() == CompositeEvent.State.CLEARED;
-        boolean heard = notice == AlarmNotice.HEARD;
         return new TreeMap<>(Map.of(
                 "alarm",
-                heard && !cleared ? "ON" : "OFF",
+                hiddenAs == null && !cleared ? "ON" : "OFF",
                 "status",
-                cleared ? "cleared" : heard ? "active" : Node.spelling(notice),
+                cleared ? "cleared" : Objects.requireNonNullElse(hiddenAs, "active"),
                 "alarm_id",
                 Objects.requireNonNullElse(event.alarmId(), event.id()),
                 "rule",

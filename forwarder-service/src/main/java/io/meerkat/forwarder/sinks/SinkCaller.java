@@ -10,9 +10,11 @@ import io.meerkat.model.definition.AlarmMirror;
 import io.meerkat.model.definition.Call;
 import io.meerkat.model.definition.SinkDefinition;
 import io.meerkat.model.event.CompositeEvent;
+import io.meerkat.model.value.Node;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the calls that deliver one composite event to a sink, and wakes the worker with their result.
@@ -24,13 +26,19 @@ record SinkCaller(Caller caller, Worker worker, Host host, String name) {
 
     /** {@code raise} gives the event that raised the alarm, and is asked only by a sink that needs it. */
     CompletableFuture<CallResult> send(SinkDefinition sink, CompositeEvent event, Supplier<CompositeEvent> raise) {
-        return make(wants(sink, event) ? callsFor(sink, event, raise, AlarmNotice.HEARD) : List.of(), sink, event);
+        return make(wants(sink, event) ? callsFor(sink, event, raise, null) : List.of(), sink, event);
     }
 
     /** Has a mirror hide an active alarm, or show it again. */
     CompletableFuture<CallResult> send(
             SinkDefinition sink, AlarmNotice notice, CompositeEvent carrier, CompositeEvent raise) {
-        return make(callsFor(sink, raise, () -> raise, notice), sink, carrier);
+        String hiddenAs = notice == AlarmNotice.HEARD ? null : Node.spelling(notice);
+        return make(callsFor(sink, raise, () -> raise, hiddenAs), sink, carrier);
+    }
+
+    /** Has a mirror hide an active alarm that it will hear no more of. */
+    CompletableFuture<CallResult> withdraw(SinkDefinition sink, CompositeEvent raise) {
+        return make(callsFor(sink, raise, () -> raise, "withdrawn"), sink, raise);
     }
 
     private CompletableFuture<CallResult> make(List<Call> calls, SinkDefinition sink, CompositeEvent event) {
@@ -42,12 +50,12 @@ record SinkCaller(Caller caller, Worker worker, Host host, String name) {
     }
 
     private List<Call> callsFor(
-            SinkDefinition sink, CompositeEvent event, Supplier<CompositeEvent> raise, AlarmNotice notice) {
+            SinkDefinition sink, CompositeEvent event, Supplier<CompositeEvent> raise, @Nullable String hiddenAs) {
         if (sink.call() instanceof AlarmMirror.Alertmanager target) {
-            return List.of(Alerts.request(target, event, raise.get(), notice, host.wall()));
+            return List.of(Alerts.request(target, event, raise.get(), hiddenAs, host.wall()));
         }
         if (sink.call() instanceof AlarmMirror.HomeAssistant target) {
-            return DiscoveredEntities.messages(target, sink.name(), event, notice);
+            return DiscoveredEntities.messages(target, sink.name(), event, hiddenAs);
         }
         return List.of(sink.call());
     }

@@ -3,10 +3,12 @@ package io.meerkat.forwarder.sinks;
 import io.meerkat.forwarder.history.CompositeHistory;
 import io.meerkat.forwarder.store.ForwarderStore;
 import io.meerkat.forwarder.store.StoredNotes;
+import io.meerkat.host.Host;
 import io.meerkat.messages.DeadLetter;
 import io.meerkat.messages.SinkMessage;
 import io.meerkat.messages.SinkState;
 import io.meerkat.messages.catalog.Registered;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -94,6 +96,10 @@ public final class SinkStates {
 
     StandingAlarms standingAlarms(String key) {
         return new StandingAlarms(store, history, key);
+    }
+
+    Withdrawals withdrawals(Host host, Duration pause) {
+        return new Withdrawals(store, this::standingAlarms, host, pause);
     }
 
     DeadLetters letters() {

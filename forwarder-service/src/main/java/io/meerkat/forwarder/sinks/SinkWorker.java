@@ -85,8 +85,23 @@ final class SinkWorker {
         return entry;
     }
 
+    SinkDefinition sink() {
+        return (SinkDefinition) entry.definition();
+    }
+
     boolean isCalling() {
-        return call != null || repeat != null;
+        return callUnderWay().isPresent();
+    }
+
+    Optional<CompletableFuture<CallResult>> callUnderWay() {
+        return call != null
+                ? Optional.of(call.result())
+                : Optional.ofNullable(repeat).map(Repeat::result);
+    }
+
+    /** Has a sink that shows the active alarms send them all again. */
+    void repeatSoon() {
+        standing.hurry();
     }
 
     /** The sink's state, if that differs from what has been reported. */
@@ -298,10 +313,6 @@ final class SinkWorker {
     private long backoffAfter(int failures) {
         Duration first = Objects.requireNonNullElse(sink().backoff(), settings.backoff());
         return new Backoff(first, Collections.max(List.of(first, settings.maxBackoff()))).millisAfter(failures);
-    }
-
-    private SinkDefinition sink() {
-        return (SinkDefinition) entry.definition();
     }
 
     /** A pause outlasts a restart or a takeover. However the clocks differ, what is left is no more than all of it. */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The alarms that are active at one sink's place in the history, for a sink that has to tell them again. Every replica
@@ -34,6 +35,7 @@ final class StandingAlarms {
     private final String alarmPrefix;
     private final Deque<String> round = new ArrayDeque<>();
     private long nextRoundAt = Long.MIN_VALUE;
+    private boolean hurried;
 
     StandingAlarms(ForwarderStore store, CompositeHistory history, String sinkKey) {
         this.store = store;
@@ -84,6 +86,26 @@ final class StandingAlarms {
         return stored(nameOf(event)).filter(alarm -> isOf(alarm, event)).map(Standing::raise);
     }
 
+    /** Whether the same rule has an active alarm for the same key. */
+    boolean hasAlarmLike(CompositeEvent event) {
+        return store.note(nameOf(event)).isPresent();
+    }
+
+    /** Returns the raises that a sink with these rules may have shown. One more event may be on its way, so that counts too. */
+    List<CompositeEvent> shown(List<String> rules) {
+        Stream<CompositeEvent> next = history.next(rules, position()).found().stream()
+                .filter(composite -> noticeOf(composite) == AlarmNotice.HEARD)
+                .map(Message.Composite::event)
+                .filter(event -> event.alarmId() != null)
+                .map(this::raiseOf);
+        Stream<CompositeEvent> standing = store.notes(alarmPrefix).values().stream()
+                .map(note -> StoredNotes.decode(note, Standing.class))
+                .filter(alarm -> alarm.notice() == AlarmNotice.HEARD)
+                .map(Standing::raise)
+                .filter(raise -> rules.isEmpty() || rules.contains(raise.rule()));
+        return Stream.concat(standing, next).toList();
+    }
+
     /**
      * Returns the next raise to tell again, if one is due. It gives none unless it has read exactly as far as the
      * sink, so no raise ever follows its own clear.
@@ -91,11 +113,12 @@ final class StandingAlarms {
      * @param rules those of the sink; all if empty
      */
     Optional<CompositeEvent> nextToRepeat(HistoryPosition passed, List<String> rules, Duration every, long now) {
-        if ((round.isEmpty() && now < nextRoundAt) || history.compare(position(), passed) != 0) {
+        if ((round.isEmpty() && !hurried && now < nextRoundAt) || history.compare(position(), passed) != 0) {
             return Optional.empty();
         }
         if (round.isEmpty()) {
             round.addAll(store.notes(alarmPrefix).keySet());
+            hurried = false;
         }
         nextRoundAt = now + every.toMillis();
         for (; !round.isEmpty(); round.remove()) {
@@ -133,9 +156,9 @@ final class StandingAlarms {
                 : !isOf(active, event) || active.notice() != noticeOf(composite);
     }
 
-    /** Has the next round start at once. */
+    /** Has the next round start at once, or as soon as the present one is over. */
     void hurry() {
-        nextRoundAt = Long.MIN_VALUE;
+        hurried = true;
     }
 
     void forget() {
