@@ -2,18 +2,23 @@ package io.meerkat.engine.alarm;
 
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
+import io.meerkat.model.event.Severities;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The active alarms of one rule, by id and by the values that their keys have in some fields. An index by values is built
+ * The active alarms of one rule, by id, by age and by the values that their keys have in some fields. An index by values is built
  * when it is first asked for, and again after the tables change, so only rules that take part in an inhibition pay for one.
  */
 final class ActiveAlarms {
@@ -26,17 +31,26 @@ final class ActiveAlarms {
 
     private long indexedUnder;
 
+    /** Null until the alarms are first listed, so that a backtest does not pay for it. */
+    private @Nullable NavigableSet<AlarmPlace> byAge;
+
     ActiveAlarms(Rule rule) {
         this.rule = rule;
     }
 
-    void add(String id, Key key) {
+    void add(String id, Key key, long raisedAt) {
         byId.put(id, key);
+        if (byAge != null) {
+            byAge.add(placeOf(id, raisedAt));
+        }
         indexes().forEach((fields, index) -> enter(index, fields, id, key));
     }
 
-    void remove(String id, Key key) {
+    void remove(String id, Key key, long raisedAt) {
         byId.remove(id);
+        if (byAge != null) {
+            byAge.remove(placeOf(id, raisedAt));
+        }
         fieldsById.remove(id);
         indexes()
                 .forEach((fields, index) -> rule.valuesOf(key, fields)
@@ -67,6 +81,23 @@ final class ActiveAlarms {
     /** Returns the keys, in an order that a snapshot does not change. */
     Stream<Key> inOrder() {
         return new TreeMap<>(byId).values().stream();
+    }
+
+    NavigableSet<AlarmPlace> byAge(ToLongFunction<Key> raisedAt) {
+        if (byAge == null) {
+            byAge = byId.entrySet().stream()
+                    .map(alarm -> placeOf(alarm.getKey(), raisedAt.applyAsLong(alarm.getValue())))
+                    .collect(Collectors.toCollection(() -> new TreeSet<>(AlarmOrder.AGE)));
+        }
+        return byAge;
+    }
+
+    void forgetOrder() {
+        byAge = null;
+    }
+
+    private AlarmPlace placeOf(String id, long raisedAt) {
+        return new AlarmPlace(Severities.rank(rule.definition().output().severity()), raisedAt, id);
     }
 
     /** Returns the ids of the alarms whose keys have these values in these fields. */

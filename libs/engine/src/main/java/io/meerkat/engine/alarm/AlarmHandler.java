@@ -24,7 +24,6 @@ import io.meerkat.model.event.CompositeEvent.State;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.ExcursionSummary;
 import io.meerkat.model.event.Fields;
-import io.meerkat.model.event.Severities;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -34,9 +33,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,9 +57,6 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     private final long remindMillis;
     private final ActiveAlarms active;
 
-    /** Null until the alarms are first listed, so that a backtest does not pay for it. */
-    private @Nullable NavigableSet<AlarmPlace> byAge;
-
     AlarmHandler(Rule rule, Duration clearFor) {
         super(rule);
         Duration remind = rule.definition().remind();
@@ -76,22 +70,12 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     }
 
     NavigableSet<AlarmPlace> placesByAge() {
-        if (byAge == null) {
-            byAge = active.keys().stream()
-                    .map(key -> placeOf(requireNonNull(state(key))))
-                    .collect(Collectors.toCollection(() -> new TreeSet<>(AlarmOrder.AGE)));
-        }
-        return byAge;
+        return active.byAge(key -> requireNonNull(state(key)).raisedAt);
     }
 
     /** Must be called when the time of an active alarm changes. */
     void forgetOrder() {
-        byAge = null;
-    }
-
-    private AlarmPlace placeOf(AlarmState state) {
-        return new AlarmPlace(
-                Severities.rank(rule.definition().output().severity()), state.raisedAt, requireNonNull(state.alarmId));
+        active.forgetOrder();
     }
 
     /** Returns one of this rule's alarms, if it is active. */
@@ -424,15 +408,9 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
     @Override
     protected final void count(Key key, AlarmState state, int change) {
         if (state.alarmId != null && change > 0) {
-            active.add(state.alarmId, key);
-            if (byAge != null) {
-                byAge.add(placeOf(state));
-            }
+            active.add(state.alarmId, key, state.raisedAt);
         } else if (state.alarmId != null) {
-            active.remove(state.alarmId, key);
-            if (byAge != null) {
-                byAge.remove(placeOf(state));
-            }
+            active.remove(state.alarmId, key, state.raisedAt);
         }
     }
 

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
 
@@ -228,6 +229,11 @@ public final class Instance {
 
     /** Has the process collect its garbage, and gives the bytes that are left. */
     public double liveHeap() {
+        // The serial collector leaves some dead objects in place at three full collections in four.
+        return IntStream.range(0, 4).mapToDouble(unused -> collect()).min().orElseThrow();
+    }
+
+    private double collect() {
         Tool.run(
                         Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
                         "-J-XX:TieredStopAtLevel=1",

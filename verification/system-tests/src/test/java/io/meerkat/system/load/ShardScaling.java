@@ -84,6 +84,8 @@ final class ShardScaling {
             all.forEach(
                     each -> each.request("PUT", "/budget", "{mebibytes: 128}").expect(200));
             all.forEach(Site::settle);
+            // Hibernate starts in the background, and this waits for it.
+            all.forEach(each -> each.list("/executions"));
             double[] emptyHeap = all.stream().mapToDouble(ShardScaling::heapMib).toArray();
             published = 0;
             send(exchange, site, 0, UNMEASURED_ROUNDS);

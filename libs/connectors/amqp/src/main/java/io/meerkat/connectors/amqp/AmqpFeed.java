@@ -309,6 +309,11 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
     }
 
     @Override
+    public boolean sendsAhead() {
+        return prefetch == WINDOW;
+    }
+
+    @Override
     public Optional<IncomingMessage> poll() {
         QueueConsumer current = consumer;
         Delivery delivery = current == null || current.resuming || current.overlapping ? null : current.next();
