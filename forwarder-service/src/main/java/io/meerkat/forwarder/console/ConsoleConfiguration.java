@@ -13,9 +13,9 @@ import org.springframework.http.MediaType;
 import org.springframework.web.servlet.config.annotation.ResourceHandlerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.function.RequestPredicates;
-import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
+import org.springframework.web.servlet.function.support.RouterFunctionMapping;
 
 @Configuration(proxyBeanMethods = false)
 class ConsoleConfiguration implements WebMvcConfigurer {
@@ -38,11 +38,14 @@ class ConsoleConfiguration implements WebMvcConfigurer {
                 .setUseLastModified(false);
     }
 
+    /** Spring's own mapping for router functions comes before the controllers, where every post would pay for it. */
     @Bean
-    RouterFunction<ServerResponse> consolePage() {
-        return RouterFunctions.route(
+    RouterFunctionMapping consolePage() {
+        var mapping = new RouterFunctionMapping(RouterFunctions.route(
                 RequestPredicates.methods(HttpMethod.GET, HttpMethod.HEAD).and(RequestPredicates.path("/")),
-                request -> page());
+                request -> page()));
+        mapping.setOrder(1);
+        return mapping;
     }
 
     /** An import map cannot be a file of its own, so the policy admits it by a nonce. */
