@@ -44,7 +44,7 @@ final class Streams {
 
     private Streams() {}
 
-    /** Leaves a mark at the end of each stream, which is not copied. */
+    /** Leaves marks at the end of each stream, which are not copied. */
     static void copy(TestBroker broker, String site, Path folder)
             throws IOException, TimeoutException, InterruptedException {
         copy(
@@ -71,12 +71,16 @@ final class Streams {
     private static void copy(Channel channel, String stream, DataOutputStream out)
             throws IOException, InterruptedException {
         BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();
-        channel.basicPublish(
-                stream, "", new AMQP.BasicProperties.Builder().type(END).build(), new byte[0]);
         channel.basicQos(100);
         channel.basicConsume(stream, false, Map.of(OFFSET, "first"), (tag, message) -> arrived.add(message), tag -> {});
         for (long offset = 0; ; offset++) {
-            Delivery message = arrived.poll(Deployment.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            Delivery message = arrived.poll();
+            // A broker that has just started can drop the mark, so it is sent until one comes back.
+            for (long second = 0; message == null && second < Deployment.PATIENCE.toSeconds(); second++) {
+                channel.basicPublish(
+                        stream, "", new AMQP.BasicProperties.Builder().type(END).build(), new byte[0]);
+                message = arrived.poll(1, TimeUnit.SECONDS);
+            }
             assertThat(message).as("the end of %s", stream).isNotNull();
             if (END.equals(message.getProperties().getType())) {
                 return;
