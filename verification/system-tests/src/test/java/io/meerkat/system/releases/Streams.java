@@ -1,6 +1,7 @@
 package io.meerkat.system.releases;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.BuiltinExchangeType;
@@ -19,6 +20,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,8 +47,7 @@ final class Streams {
     private Streams() {}
 
     /** Leaves marks at the end of each stream, which are not copied. */
-    static void copy(TestBroker broker, String site, Path folder)
-            throws IOException, TimeoutException, InterruptedException {
+    static void copy(TestBroker broker, String site, Path folder) throws IOException {
         copy(
                 broker,
                 Stream.of(Topic.values())
@@ -55,32 +56,32 @@ final class Streams {
                 folder);
     }
 
-    static void copy(TestBroker broker, List<String> streams, Path folder)
-            throws IOException, TimeoutException, InterruptedException {
+    static void copy(TestBroker broker, List<String> streams, Path folder) throws IOException {
         Files.createDirectories(folder);
-        try (Connection connection = connect(broker)) {
-            for (String stream : streams) {
-                try (Channel channel = connection.createChannel();
-                        var out = new DataOutputStream(Files.newOutputStream(folder.resolve(stream)))) {
-                    copy(channel, stream, out);
-                }
-            }
+        for (String stream : streams) {
+            // For a moment after the broker has started, a stream drops messages and refuses readers.
+            await().atMost(Deployment.PATIENCE)
+                    .pollInterval(Duration.ofSeconds(1))
+                    .ignoreExceptions()
+                    .untilAsserted(() -> {
+                        try (Connection connection = connect(broker);
+                                Channel channel = connection.createChannel();
+                                var out = new DataOutputStream(Files.newOutputStream(folder.resolve(stream)))) {
+                            copy(channel, stream, out);
+                        }
+                    });
         }
     }
 
     private static void copy(Channel channel, String stream, DataOutputStream out)
             throws IOException, InterruptedException {
         BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();
+        channel.basicPublish(
+                stream, "", new AMQP.BasicProperties.Builder().type(END).build(), new byte[0]);
         channel.basicQos(100);
         channel.basicConsume(stream, false, Map.of(OFFSET, "first"), (tag, message) -> arrived.add(message), tag -> {});
         for (long offset = 0; ; offset++) {
-            Delivery message = arrived.poll();
-            // A broker that has just started can drop the mark, so it is sent until one comes back.
-            for (long second = 0; message == null && second < Deployment.PATIENCE.toSeconds(); second++) {
-                channel.basicPublish(
-                        stream, "", new AMQP.BasicProperties.Builder().type(END).build(), new byte[0]);
-                message = arrived.poll(1, TimeUnit.SECONDS);
-            }
+            Delivery message = arrived.poll(10, TimeUnit.SECONDS);
             assertThat(message).as("the end of %s", stream).isNotNull();
             if (END.equals(message.getProperties().getType())) {
                 return;
