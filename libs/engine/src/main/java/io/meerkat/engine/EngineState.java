@@ -57,8 +57,8 @@ final class EngineState {
         context.setInhibition(inhibitions);
         enforcer = new BudgetEnforcer(context, partitions, dispatcher, rulebook, traffic, duplicates);
         reportedTroubles = new ReportedTroubles(context.troubles());
-        roles = new SiteRoles(
-                new SiteRoles.Parts(context, rulebook, partitions, dispatcher, duplicates, this::execute));
+        roles = new SiteRoles(new SiteRoles.Parts(
+                context, rulebook, partitions, dispatcher, duplicates, this::execute, muting::asCommands));
     }
 
     /** Sets the time that rules see to an elapsed time no later than {@link #now}, such as that of a deadline. */

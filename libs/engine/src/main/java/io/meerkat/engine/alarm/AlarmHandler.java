@@ -402,6 +402,10 @@ public abstract class AlarmHandler extends RuleHandler<AlarmState> {
 
     @Override
     protected final void end(Key key, AlarmState state, String reason) {
+        if (state.holders != null && state.holders.isEmpty()) {
+            // The overview leaves actions to the shards, but none is left to switch this alarm's pump off.
+            state.withoutActions = false;
+        }
         clear(key, state, key.clock(), reason);
     }
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param key as {@link Key#id} gives it
  * @param activeMillis for how long it has been active
  * @param heldBackBy the rule that inhibited its raise, if the raise's actions are still owed
+ * @param claimedAt from a shard, the time in the claim that it answers, which is by the claimant's own clock
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Handover(
@@ -17,4 +18,5 @@ public record Handover(
         String key,
         long activeMillis,
         @Nullable Acknowledgement acknowledgement,
-        @Nullable String heldBackBy) {}
+        @Nullable String heldBackBy,
+        @Nullable Long claimedAt) {}

@@ -25,14 +25,22 @@ public record SharedAlarm(AlarmHandler handler, Key key) {
 
     /** Returns the raise of the active alarm, with its key's present reading. */
     public CompositeEvent raise() {
-        return handler.standingRaise(key, requireNonNull(active()));
+        AlarmState state = requireNonNull(active());
+        return handler.standingRaise(key, state).withInhibitor(state.heldBackBy);
+    }
+
+    /** Returns whether an alarm of this key has cleared here in the last few minutes. */
+    public boolean hasJustCleared() {
+        AlarmState state = handler.state(key);
+        return state != null && state.keptUntil != Key.LONG_AGO;
     }
 
     /** Describes the active alarm for the shard that is to take it over. */
-    public Handover handover() {
+    public Handover handover(@Nullable Long claimedAt) {
         AlarmState state = requireNonNull(active());
         long activeMillis = Math.max(0, key.clock() - state.raisedAt);
-        return new Handover(handler.rule().name(), key.id(), activeMillis, state.acknowledgement, state.heldBackBy);
+        return new Handover(
+                handler.rule().name(), key.id(), activeMillis, state.acknowledgement, state.heldBackBy, claimedAt);
     }
 
     /** Raises an alarm that was active elsewhere, unless it is active here. The caller keeps its actions from running again. */
@@ -43,6 +51,9 @@ public record SharedAlarm(AlarmHandler handler, Key key) {
             state.raisedAt -= handover.activeMillis();
             handler.forgetOrder();
             state.heldBackBy = handover.heldBackBy();
+        } else if (handover.heldBackBy() == null) {
+            // The raise's actions have run elsewhere, so the clear has something to undo.
+            state.heldBackBy = null;
         }
         if (state.acknowledgement == null) {
             state.acknowledgement = handover.acknowledgement();
@@ -101,9 +112,12 @@ public record SharedAlarm(AlarmHandler handler, Key key) {
         if (event.state() == CompositeEvent.State.RAISED) {
             if (!isActive()) {
                 mirrorRaise(event, routed);
+            } else if (event.inhibitedBy() == null) {
+                requireNonNull(active()).heldBackBy = null;
             }
             setHolder(shard, true);
         } else if (event.state() == CompositeEvent.State.REMINDER && isActive()) {
+            requireNonNull(active()).heldBackBy = null;
             repeat(event, null);
         } else if (event.state() == CompositeEvent.State.CLEARED) {
             setHolder(shard, false);
@@ -121,6 +135,7 @@ public record SharedAlarm(AlarmHandler handler, Key key) {
         state.raisedAt = event.time();
         state.lastOutput = event.time();
         state.inhibitedBy = context.inhibition().inhibitorOf(handler.rule(), key);
+        state.heldBackBy = routed ? event.inhibitedBy() : null;
         handler.count(key, state, 1);
         context.inhibition().alarmChanged(handler.rule(), key);
         context.meter().grew(state.alarmBytes());

@@ -1,5 +1,7 @@
 package io.meerkat.engine.rulebook;
 
+import static java.util.Objects.requireNonNull;
+
 import io.meerkat.engine.alarm.AlarmHandler;
 import io.meerkat.engine.dispatch.ClockedKey;
 import io.meerkat.engine.dispatch.EventDispatcher;
@@ -12,6 +14,7 @@ import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.Signal;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -96,6 +99,27 @@ public final class Muting {
         mutedStates(List.copyOf(rulebook.handlers())).stream()
                 .filter(each -> !known.contains(each))
                 .forEach(this::silence);
+    }
+
+    /** Returns the commands that would set the mutes in force at another site, for the time that they have left. */
+    public List<LogRecord.Command> asCommands() {
+        List<LogRecord.Command> commands = new ArrayList<>();
+        rulebook.allHandlers()
+                .map(RuleHandler::rule)
+                .forEach(rule -> rule.mutes()
+                        .list()
+                        .forEach(mute -> commands.add(new LogRecord.Mute(
+                                "", rule.name(), mute.key(), left(mute), mute.by(), mute.reason()))));
+        context.valueMutes()
+                .byField()
+                .forEach((field, mutes) -> mutes.list()
+                        .forEach(mute -> commands.add(new LogRecord.MuteValue(
+                                "", field, requireNonNull(mute.key()), left(mute), mute.by(), mute.reason()))));
+        return commands;
+    }
+
+    private long left(Mutes.Mute mute) {
+        return Math.max(0, mute.until() - context.now());
     }
 
     /** Returns the elapsed time at which the next mute ends. */

@@ -144,16 +144,27 @@ final class Overview extends SiteRole {
             member.answered = report.rollCall();
             // It is about to list its alarms. Any that it has lost are then handed back to it, as it claims their keys.
             forEachActive(alarm -> alarm.setHolder(sender, false));
+            // It may be new, and so have missed them.
+            mutes.get().forEach(reports::restate);
         }
         // A shard that does not answer gets no claims either, so it would raise false silences.
         if (member.answered.equals(reports.rollCall)) {
+            // It has answered before reading all that it missed, so it may list alarms whose keys have moved since.
+            rollCallDue |= member.isDown();
             member.quietMillis = 0;
             context.troubles().end(Troubles.Kind.SHARD_DOWN, member.name);
         } else {
             reports.beat();
         }
         report.takenOver().forEach(taken -> change(taken.rule(), taken.key(), alarm -> alarm.setHolder(sender, true)));
-        report.fired().forEach(fired -> follow(fired, sender, member.name));
+        boolean superseded = rollCallDue || !member.answered.equals(reports.rollCall);
+        for (Report.Fired fired : report.fired()) {
+            if (fired.standing() && superseded) {
+                change(fired.event().rule(), fired.key(), alarm -> alarm.setHolder(sender, true));
+            } else {
+                follow(fired, sender, member.name);
+            }
+        }
         report.handovers().forEach(given -> change(given.rule(), given.key(), alarm -> alarm.setHolder(sender, false)));
         report.claims().forEach(this::leaveToShards);
         if (report.leaving()) {
@@ -226,7 +237,7 @@ final class Overview extends SiteRole {
                 if (key != null) {
                     activeAlarms(key).stream()
                             .filter(SharedAlarm::lacksHolder)
-                            .forEach(alarm -> reports.handOver(alarm.handover()));
+                            .forEach(alarm -> reports.handOver(alarm.handover(null)));
                 }
             }
         }

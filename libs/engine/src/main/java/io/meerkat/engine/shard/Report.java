@@ -18,6 +18,7 @@ import java.util.Objects;
  * @param takenOver the alarms that the shard has taken over
  * @param handovers the alarms that need a new holder
  * @param commands operators' commands for the shards, as {@link Wire} encodes them
+ * @param mutes the mutes in force at the overview, likewise, for a shard that has missed them
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 record Report(
@@ -29,7 +30,8 @@ record Report(
         List<Handover> takenOver,
         List<Fired> fired,
         List<Handover> handovers,
-        List<String> commands) {
+        List<String> commands,
+        List<String> mutes) {
 
     /**
      * Keys that these rules of one partition track at the sender.
@@ -38,8 +40,13 @@ record Report(
      */
     record Claims(List<String> rules, List<String> keys, List<Long> heardAt) {}
 
-    /** A composite event of a key. {@code routed} says whether routes may tell of it. */
-    record Fired(String key, CompositeEvent event, boolean routed) {}
+    /**
+     * A composite event of a key.
+     *
+     * @param routed whether routes may tell of it
+     * @param standing whether it is an earlier raise, told again for a roll call
+     */
+    record Fired(String key, CompositeEvent event, boolean routed, boolean standing) {}
 
     /** What is empty is left out of the JSON. */
     Report {
@@ -51,5 +58,6 @@ record Report(
         fired = Objects.requireNonNullElse(fired, List.of());
         handovers = Objects.requireNonNullElse(handovers, List.of());
         commands = Objects.requireNonNullElse(commands, List.of());
+        mutes = Objects.requireNonNullElse(mutes, List.of());
     }
 }

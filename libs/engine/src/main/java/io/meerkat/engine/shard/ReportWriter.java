@@ -40,6 +40,7 @@ final class ReportWriter {
     private final List<Report.Fired> fired = new ArrayList<>();
     private final List<Handover> handovers = new ArrayList<>();
     private final List<String> commands = new ArrayList<>();
+    private final List<String> mutes = new ArrayList<>();
     private int chars;
     private long sent;
 
@@ -70,14 +71,26 @@ final class ReportWriter {
     }
 
     void fired(Key key, CompositeEvent event, boolean routed) {
+        fired(key, event, routed, false);
+    }
+
+    void standing(Key key, CompositeEvent raise) {
+        fired(key, raise, true, true);
+    }
+
+    private void fired(Key key, CompositeEvent event, boolean routed, boolean standing) {
         int length = Json.write(event).length();
         // A match can have thousands of events. The shard's own history has them all.
-        fired.add(new Report.Fired(key.id(), length > FULL_CHARS ? event.withoutSteps() : event, routed));
+        fired.add(new Report.Fired(key.id(), length > FULL_CHARS ? event.withoutSteps() : event, routed, standing));
         grew(length);
     }
 
     void relay(LogRecord.Command command) {
         add(commands, new String(Wire.encode(command), UTF_8));
+    }
+
+    void restate(LogRecord.Command mute) {
+        add(mutes, new String(Wire.encode(mute), UTF_8));
     }
 
     /** Has the next {@link #flush} send a report, even an empty one. */
@@ -119,9 +132,18 @@ final class ReportWriter {
 
     private void send(boolean leaving) {
         String report = Json.write(new Report(
-                sender, role, rollCall, leaving, List.copyOf(claims.values()), takenOver, fired, handovers, commands));
+                sender,
+                role,
+                rollCall,
+                leaving,
+                List.copyOf(claims.values()),
+                takenOver,
+                fired,
+                handovers,
+                commands,
+                mutes));
         claims.clear();
-        Stream.of(takenOver, fired, handovers, commands).forEach(List::clear);
+        Stream.of(takenOver, fired, handovers, commands, mutes).forEach(List::clear);
         chars = 0;
         long now = context.detectedAt();
         var composite = new CompositeEvent(

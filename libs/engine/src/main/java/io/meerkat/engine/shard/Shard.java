@@ -18,12 +18,14 @@ import io.meerkat.messages.Wire;
 import io.meerkat.model.definition.SiteDefinition;
 import io.meerkat.model.event.CompositeEvent;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * A site that gets the events of only some keys. A key belongs to the shard that has heard it last. So a shard claims each key
@@ -36,6 +38,9 @@ final class Shard extends SiteRole {
 
     /** It reports at least this often, so that the overview knows that it is alive. */
     private static final long BEAT_MILLIS = 15_000;
+
+    /** A handover that takes longer than this has come from a shard that was away. */
+    private static final long HANDOVER_MILLIS = 60_000;
 
     private final Consumer<LogRecord.Command> commands;
     private final Set<ClockedKey> unclaimed = new LinkedHashSet<>();
@@ -113,12 +118,35 @@ final class Shard extends SiteRole {
             report.fired()
                     .forEach(answer ->
                             change(answer.event().rule(), answer.key(), alarm -> alarm.acknowledge(answer.event())));
-            report.commands()
-                    .forEach(command -> commands.accept((LogRecord.Command) Wire.decode(command.getBytes(UTF_8))));
+            report.commands().stream().map(Shard::decode).forEach(commands);
+            adoptMutes(report.mutes());
             if (!report.rollCall().equals(reports.rollCall)) {
                 answer(report.rollCall());
             }
         }
+    }
+
+    /** Sets only the mutes that it lacks, since setting one also cancels the actions that are under way. */
+    private void adoptMutes(List<String> inForce) {
+        if (!inForce.isEmpty()) {
+            Set<Object> known = mutes.get().stream().map(Shard::subjectOf).collect(Collectors.toSet());
+            inForce.stream()
+                    .map(Shard::decode)
+                    .filter(mute -> !known.contains(subjectOf(mute)))
+                    .forEach(commands);
+        }
+    }
+
+    /** Returns the same for two mutes of the same thing. */
+    private static Object subjectOf(LogRecord.Command command) {
+        if (command instanceof LogRecord.MuteValue mute) {
+            return List.of(mute.field(), mute.value());
+        }
+        return command instanceof LogRecord.Mute mute ? new LogRecord.Mute("", mute.rule(), mute.key(), 0) : command;
+    }
+
+    private static LogRecord.Command decode(String command) {
+        return (LogRecord.Command) Wire.decode(command.getBytes(UTF_8));
     }
 
     /** Tells again all that the overview must know: the active alarms, and then the keys. */
@@ -127,7 +155,7 @@ final class Shard extends SiteRole {
         reports.rollCall = rollCall;
         reports.beat();
         List<ClockedKey> keys = allKeys();
-        keys.forEach(key -> activeAlarms(key).forEach(alarm -> reports.fired(key, alarm.raise(), true)));
+        keys.forEach(key -> activeAlarms(key).forEach(alarm -> reports.standing(key, alarm.raise())));
         keys.forEach(this::claim);
     }
 
@@ -140,17 +168,18 @@ final class Shard extends SiteRole {
 
     /** Forgets the keys that another shard has heard since this one did, and claims the others back. */
     private void giveUp(Partition partition, Report.Claims claims, String claimant) {
-        List<ClockedKey> moved = new ArrayList<>();
+        Map<ClockedKey, Long> moved = new LinkedHashMap<>();
         for (int i = 0; i < claims.keys().size(); i++) {
             ClockedKey key = partition.find(claims.keys().get(i));
             if (key != null && hasMoved(key, claims.heardAt().get(i), claimant)) {
-                moved.add(key);
+                moved.put(key, claims.heardAt().get(i));
             }
         }
         if (!moved.isEmpty()) {
-            moved.forEach(key -> dispatcher.release(key, key.buffered()));
-            moved.forEach(key -> activeAlarms(key).forEach(alarm -> reports.handOver(alarm.handover())));
-            passAlarms(() -> partition.remove(moved, SharedAlarm.MOVED));
+            moved.keySet().forEach(key -> dispatcher.release(key, key.buffered()));
+            moved.forEach((key, claimedAt) ->
+                    activeAlarms(key).forEach(alarm -> reports.handOver(alarm.handover(claimedAt))));
+            passAlarms(() -> partition.remove(List.copyOf(moved.keySet()), SharedAlarm.MOVED));
         }
     }
 
@@ -176,12 +205,24 @@ final class Shard extends SiteRole {
 
     private void takeOver(Handover handover) {
         change(handover.rule(), handover.key(), alarm -> {
-            if (alarm.handler().tracks(alarm.key())) {
-                passAlarms(() -> alarm.takeOver(handover));
-                reports.tookOver(handover);
-                alarm.judge(handover, context.causedAt() - heardAt((ClockedKey) alarm.key()));
+            if (!alarm.handler().tracks(alarm.key())) {
+                return;
             }
+            if (mayBeStale(handover, alarm)) {
+                // The overview answers a claim with the alarm, if that is still active.
+                unclaimed.add((ClockedKey) alarm.key());
+                return;
+            }
+            passAlarms(() -> alarm.takeOver(handover));
+            reports.tookOver(handover);
+            alarm.judge(handover, context.causedAt() - heardAt((ClockedKey) alarm.key()));
         });
+    }
+
+    /** A shard that was away hands over alarms that may have ended meanwhile. Such a one would hide the key's next raise. */
+    private boolean mayBeStale(Handover handover, SharedAlarm alarm) {
+        return handover.claimedAt() != null
+                && (alarm.hasJustCleared() || context.causedAt() - handover.claimedAt() > HANDOVER_MILLIS);
     }
 
     /** Raises or clears alarms that only change their shard. The history has that, but no action, rule or other site. */

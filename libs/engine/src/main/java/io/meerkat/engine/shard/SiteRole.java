@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What a shard and an overview have in common. */
 abstract class SiteRole implements Sharding {
@@ -28,6 +29,7 @@ abstract class SiteRole implements Sharding {
     final Partitions partitions;
     final EventDispatcher dispatcher;
     final ReportWriter reports;
+    final Supplier<List<LogRecord.Command>> mutes;
 
     SiteRole(SiteRoles.Parts parts, ReportWriter reports) {
         this.context = parts.context();
@@ -35,6 +37,7 @@ abstract class SiteRole implements Sharding {
         this.partitions = parts.partitions();
         this.dispatcher = parts.dispatcher();
         this.reports = reports;
+        this.mutes = parts.mutes();
     }
 
     /** Takes up the role, with whatever keys the site has. */

@@ -21,21 +21,29 @@ import io.meerkat.model.event.FieldPath;
 import io.meerkat.model.event.Fields;
 import io.meerkat.model.value.Json;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /** Gives the engine the role that its site's definition names, if any. A backtest of a file has all the keys, and so no role. */
 public final class SiteRoles {
-    /** The parts of the engine that a role works on. {@code commands} carries out an operator's command. */
+    /**
+     * The parts of the engine that a role works on.
+     *
+     * @param commands carries out an operator's command
+     * @param mutes gives the mutes in force, as commands
+     */
     public record Parts(
             EvaluationContext context,
             Rulebook rulebook,
             Partitions partitions,
             EventDispatcher dispatcher,
             DuplicateEvents duplicates,
-            Consumer<LogRecord.Command> commands) {}
+            Consumer<LogRecord.Command> commands,
+            Supplier<List<LogRecord.Command>> mutes) {}
 
     private static final FieldPath REPORT = FieldPath.parse("data.report");
 

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ShardsTest {
@@ -32,6 +33,8 @@ class ShardsTest {
     private static final String WARM = "name: warm, type: temperature, when: celsius > 8, for: 30s, clear: celsius < 6,"
             + " actions: [pump-on], onClear: [pump-off], message: '{source} is at {celsius}'";
     private static final String COLD = "celsius: 4";
+    private static final String POWER_OUT = "name: power-out, type: temperature, when: volts < 100";
+    private static final String BETWEEN = "celsius: 7";
     private static final String HOT = "celsius: 12";
 
     private Fleet fleet;
@@ -228,12 +231,114 @@ class ShardsTest {
                         "meerkat.shard-down a cleared");
         assertThat(a.active()).containsExactly("silent dead");
         assertThat(fleet.actions())
-                .containsOnlyOnce("a: pump-on f1", "overview: check dead")
-                .contains("b: pump-off f1")
+                .containsOnlyOnce("a: pump-on f1", "overview: check dead", "b: pump-off f1")
                 .doesNotContain("a: check dead");
 
         fleet.keepsHearing(a, "dead", COLD, "10s");
         assertThat(overview.active()).isEmpty();
+    }
+
+    /** The key moves before or after its shard counts as down, and that returns soon or long after the clear. */
+    @ParameterizedTest
+    @CsvSource({"0s, 10s", "0s, 20m", "3m, 10s", "3m, 20m"})
+    void aShardThatReturnsBringsBackNoAlarmThatHasCleared(String unheard, String sinceTheClear) {
+        given(WARM);
+        fleet.keepsHearing(a, "f1", HOT, "1m");
+        a.cutOff = true;
+        fleet.waits(unheard);
+        fleet.keepsHearing(b, "f1", COLD, unheard.equals("0s") ? "80s" : "10s");
+        fleet.keepsHearing(b, "f1", BETWEEN, sinceTheClear);
+        a.cutOff = false;
+        fleet.keepsHearing(b, "f1", BETWEEN, "1m");
+        assertThat(List.of(a.active(), b.active(), overview.active())).allMatch(List::isEmpty);
+
+        fleet.keepsHearing(b, "f1", HOT, "1m");
+
+        assertThat(overview.story())
+                .filteredOn(line -> line.startsWith("warm"))
+                .containsExactly("warm f1 raised", "warm f1 cleared", "warm f1 raised");
+        assertThat(fleet.actions()).containsExactly("a: pump-on f1", "b: pump-off f1", "b: pump-on f1");
+    }
+
+    @Test
+    void aLateHandoverOfAnAlarmThatStillStandsReachesTheNewShard() {
+        given(WARM.replace("30s", "0s"));
+        a.cutOff = true;
+        a.hears("f1", HOT);
+        fleet.waits("1s");
+        fleet.keepsHearing(b, "f1", BETWEEN, "5m");
+        a.cutOff = false;
+        fleet.keepsHearing(b, "f1", BETWEEN, "20s");
+        assertThat(b.active()).containsExactly("warm f1");
+
+        fleet.keepsHearing(b, "f1", COLD, "10s");
+
+        assertThat(overview.active()).isEmpty();
+        assertThat(fleet.actions()).containsExactly("a: pump-on f1", "b: pump-off f1");
+    }
+
+    @Test
+    void aPumpGoesOffThoughItsAlarmWasInhibitedWhenItMoved() {
+        given(POWER_OUT, WARM.replace("30s", "0s") + ", inhibitedBy: [{rule: power-out, on: [source]}]");
+        fleet.keepsHearing(a, "f1", HOT + ", volts: 230", "20s");
+        fleet.keepsHearing(a, "f1", HOT + ", volts: 0", "20s");
+        fleet.keepsHearing(b, "f1", HOT + ", volts: 0", "20s");
+        fleet.keepsHearing(b, "f1", COLD + ", volts: 0", "20s");
+
+        assertThat(fleet.actions()).containsExactly("a: pump-on f1", "b: pump-off f1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theActionsThatAnInhibitedAlarmIsOwedOutliveItsShard(boolean learntByRollCall) {
+        given(POWER_OUT, WARM + ", inhibitedBy: [{rule: power-out, on: [source]}]");
+        fleet.keepsHearing(a, "f1", HOT + ", volts: 0", "1m");
+        if (learntByRollCall) {
+            overview.cutOff = true;
+            overview = fleet.overview();
+            fleet.waits("5s");
+        }
+        a.cutOff = true;
+        fleet.keepsHearing(b, "f1", BETWEEN + ", volts: 0", "2m");
+        assertThat(fleet.actions()).isEmpty();
+
+        fleet.keepsHearing(b, "f1", BETWEEN + ", volts: 230", "20s");
+        fleet.keepsHearing(b, "f1", COLD + ", volts: 230", "20s");
+
+        assertThat(fleet.actions()).containsExactly("b: pump-on f1", "b: pump-off f1");
+    }
+
+    @Test
+    void retiringASensorOfADeadShardSwitchesItsPumpOff() {
+        given(WARM);
+        fleet.keepsHearing(a, "f1", HOT, "1m");
+        a.cutOff = true;
+        fleet.waits("2m");
+        overview.applies(new LogRecord.Retire("1", null, "f1"));
+        fleet.waits("5s");
+
+        assertThat(fleet.actions()).containsExactly("a: pump-on f1", "overview: pump-off f1");
+    }
+
+    @Test
+    void aNewShardKeepsTheMutesInForceUntilTheyEnd() {
+        given(WARM);
+        overview.applies(new LogRecord.Mute("1", "warm", "f1", 600_000));
+        overview.applies(new LogRecord.MuteValue("2", "source", "f2", 600_000, null, null));
+        fleet.waits("5m");
+        Fleet.Member c = fleet.shard("c");
+        fleet.waits("5s");
+        fleet.keepsHearing(c, "f1", HOT, "2m");
+        fleet.keepsHearing(c, "f2", HOT, "2m");
+        assertThat(fleet.actions()).isEmpty();
+        assertThat(a.decisions)
+                .as("a shard that had them cancels nothing again")
+                .filteredOn(Decision.Cancelled.class::isInstance)
+                .hasSize(1);
+
+        fleet.waits("70s");
+
+        assertThat(fleet.actions()).containsExactlyInAnyOrder("c: pump-on f1", "c: pump-on f2");
     }
 
     @Test
