@@ -109,8 +109,17 @@ final class Withdrawals {
         if (host.wall() - leftover.since() > PATIENCE.toMillis() || isTakenOver(old, raise)) {
             store.removeNote(note);
         } else if (!failedPlaces.contains(placeOf(old)) && mayAct.getAsBoolean()) {
-            call = new Call(note, old, caller.withdraw(old, raise));
+            call = new Call(note, old, caller.withdraw(withPresentLogin(old), raise));
         }
+    }
+
+    /** The old definition's password may have been revoked, so a present sink for the same target is used if there is one. */
+    private SinkDefinition withPresentLogin(SinkDefinition old) {
+        return sinks.values().stream()
+                .map(SinkWorker::sink)
+                .filter(sink -> placeOf(sink).equals(placeOf(old)))
+                .findFirst()
+                .orElse(old);
     }
 
     private void collect(Call made) {
