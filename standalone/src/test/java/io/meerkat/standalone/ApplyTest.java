@@ -176,7 +176,7 @@ class ApplyTest {
     }
 
     @Test
-    void aDryRunTellsWhatTheRealChangeThenDoesToAlarms() {
+    void aDryRunTellsWhatTheRealChangeThenDoesToAlarms() throws Exception {
         String table = "{kind: table, name: g-limits, rows: [{source: g-1, gLimit: %d, gBay: north}]}";
         site.apply(table.formatted(5) + """
 
@@ -196,6 +196,13 @@ class ApplyTest {
         Call dry = site.runAt(site.url(), "read", "apply", "-f", higher, "--fail-on", "effect");
         assertThat(dry.out()).contains("this would clear 1 active alarm (g-hot for g-1) and run the action g-off");
         assertThat(dry.code()).isEqualTo(3);
+        try (var door = new Door(site, "", Door.Fault.REFUSED, Door.Fault.TOO_MANY)) {
+            site.runAt(door.url(), "read", "apply", "-f", higher, "--fail-on", "effect")
+                    .isRefused("a simulated fault");
+            assertThat(site.runAt(door.url(), "read", "apply", "-f", higher, "--fail-on", "effect")
+                            .code())
+                    .isEqualTo(3);
+        }
         assertThat(site.run("delete", "rule", "g-hot", "--dry-run").out()).contains("would clear 1 active alarm");
         site.run("delete", "table", "g-limits")
                 .isRefused(
@@ -276,6 +283,22 @@ class ApplyTest {
             assertThat(results(pruned)).containsExactly("i-1 same", "i-2 same", "i-3 deleted");
             assertThat(pruned.err()).contains("The files have no inputs, so those of the site were not pruned: 'i'");
             site.runAt(url, "admin", "get", "rule", "i-3").isRefused("there is no rule 'i-3'");
+            assertThat(site.runAt(url, "read", "apply", "--prune", "-f", folder.resolve("rules"), "--fail-on", "change")
+                            .code())
+                    .as("the site has an input that the files lack")
+                    .isEqualTo(3);
+
+            String action = "{kind: action, name: %s, http: {url: 'http://127.0.0.1:1/'}%s}\n---\n";
+            Path actions = folder.resolve("actions.yaml");
+            Files.writeString(
+                    actions, action.formatted("i-fna", ", fallback: i-spare") + action.formatted("i-spare", ""));
+            succeeded(site.runAt(url, "admin", "apply", "-R", "-f", folder));
+            Files.writeString(actions, action.formatted("i-fna", ""));
+            Files.writeString(folder.resolve("rules/1.yaml"), rule.formatted(1).replace("v > 1", "v > 2"));
+            assertThat(site.runAt(url, "admin", "apply", "--prune", "-R", "-f", folder, "--dry-run")
+                            .err())
+                    .contains("1 deleted")
+                    .doesNotContain("would be gone");
         }
     }
 

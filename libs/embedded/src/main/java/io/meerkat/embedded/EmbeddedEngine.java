@@ -80,11 +80,13 @@ public final class EmbeddedEngine {
         return replaceDefinitions(DefinitionFiles.read("", definitions.getBytes(UTF_8)), List.of());
     }
 
-    /** Works like {@link #define(String)}, for files or folders. */
+    /** Works like {@link #define(String)}, for files, or folders with their subfolders. */
     public List<CompositeEvent> define(Path... paths) {
         List<String> warnings = new ArrayList<>();
         return replaceDefinitions(
-                DefinitionFiles.read(DefinitionFolders.filesOf(List.of(paths)), warnings::add), warnings);
+                DefinitionFiles.read(
+                        DefinitionFolders.filesOf(DefinitionFolders.withSubfolders(List.of(paths))), warnings::add),
+                warnings);
     }
 
     /** Advances to {@code now}, and takes events that arrived then: one in JSON, a list of them, or JSON Lines. */

@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.meerkat.model.BadInputException;
 import io.meerkat.model.event.CompositeEvent;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class EmbeddedEngineTest {
     private static final String WARM = "{kind: rule, name: warm, type: t, when: v > 8, for: 20m}\n---\n";
@@ -40,6 +43,18 @@ class EmbeddedEngineTest {
         assertThat(told(engine.advanceTo(at("11:00")))).containsExactly("10:10 silent RAISED a", "10:20 warm RAISED a");
         assertThat(told(stopped.resumeAt(at("11:00")))).containsExactly("10:20 warm RAISED a");
         assertThat(told(stopped.advanceTo(at("11:30")))).containsExactly("11:06 silent RAISED a");
+    }
+
+    @Test
+    void aFolderIsReadWithItsSubfolders(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("silent.yaml"), SILENT);
+        Files.writeString(Files.createDirectory(folder.resolve("rules")).resolve("warm.yaml"), WARM);
+        var engine = new EmbeddedEngine();
+        engine.define(folder);
+
+        engine.accept(at("10:00"), reading(9));
+
+        assertThat(told(engine.advanceTo(at("11:00")))).containsExactly("10:10 silent RAISED a", "10:20 warm RAISED a");
     }
 
     @Test

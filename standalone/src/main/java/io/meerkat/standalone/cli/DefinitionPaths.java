@@ -50,18 +50,7 @@ public final class DefinitionPaths {
         return definitions;
     }
 
-    /** Puts in place of each folder its files and those of its subfolders. */
-    public static List<Path> withSubfolders(List<Path> paths) {
-        return paths.stream()
-                .flatMap(path -> {
-                    List<Path> files = Files.isDirectory(path) ? DefinitionFiles.filesUnder(path) : List.of();
-                    // An empty folder is left in, to be refused as one.
-                    return files.isEmpty() ? Stream.of(path) : files.stream();
-                })
-                .toList();
-    }
-
-    /** The subfolders whose files only {@link #withSubfolders} would bring in. */
+    /** The subfolders whose files only {@code -R} would bring in. */
     public static List<Path> subfoldersPassedOver(List<Path> paths) {
         Set<Path> given =
                 paths.stream().map(path -> path.toAbsolutePath().normalize()).collect(Collectors.toSet());

@@ -1,5 +1,6 @@
 package io.meerkat.standalone.definitions;
 
+import io.meerkat.formats.definition.DefinitionFolders;
 import io.meerkat.formats.text.Errors;
 import io.meerkat.messages.catalog.Catalog;
 import io.meerkat.model.BadInputException;
@@ -95,7 +96,6 @@ public final class ApplyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        var asked = new SiteUpdate.Options(dryRun || diff || !failOn.isEmpty(), diff, prune, force);
         if (diff && format.chosen() == OutputFormat.CSV) {
             throw new BadInputException("--diff", "cannot be combined with --csv");
         }
@@ -105,6 +105,12 @@ public final class ApplyCommand implements Callable<Integer> {
         List<Finding> fatal = failOn.stream()
                 .map(word -> new Node(word, "--fail-on").oneOf(Finding.class))
                 .toList();
+        var asked = new SiteUpdate.Options(
+                dryRun || diff || !fatal.isEmpty(),
+                diff,
+                prune,
+                force,
+                !fatal.isEmpty() && !fatal.equals(List.of(Finding.CHANGE)));
         List<Definition> definitions = read();
         RegistrationPlan.simulate(definitions, new Catalog());
         List<SiteClient> sites = options.sites();
@@ -139,7 +145,7 @@ public final class ApplyCommand implements Callable<Integer> {
 
     private List<Definition> read() {
         if (recursive) {
-            return DefinitionPaths.read(DefinitionPaths.withSubfolders(paths), terminal);
+            return DefinitionPaths.read(DefinitionFolders.withSubfolders(paths), terminal);
         }
         List<String> passedOver = DefinitionPaths.subfoldersPassedOver(paths).stream()
                 .map(Path::toString)

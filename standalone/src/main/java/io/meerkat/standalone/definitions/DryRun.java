@@ -2,6 +2,7 @@ package io.meerkat.standalone.definitions;
 
 import io.meerkat.model.definition.Definition;
 import io.meerkat.model.definition.DefinitionId;
+import io.meerkat.model.definition.Dependencies;
 import io.meerkat.model.definition.Kind;
 import io.meerkat.model.value.Json;
 import io.meerkat.model.value.Node;
@@ -22,7 +23,16 @@ import java.util.stream.Stream;
 record DryRun(Map<DefinitionId, Node> effects, List<String> warnings) {
     static final DryRun NONE = new DryRun(Map.of(), List.of());
 
+    /** Gives a warning if the site cannot say. */
     static DryRun at(SiteClient site, List<Definition> writes, List<Definition> deletions) {
+        try {
+            return require(site, writes, deletions);
+        } catch (SiteException e) {
+            return new DryRun(Map.of(), List.of("the effect on alarms was not tried: " + e.getMessage()));
+        }
+    }
+
+    static DryRun require(SiteClient site, List<Definition> writes, List<Definition> deletions) {
         // These touch no alarm, and leaving them out keeps their secrets out of the request.
         List<Definition> tried = writes.stream().filter(DryRun::canTouchState).toList();
         if (tried.isEmpty() && deletions.stream().noneMatch(DryRun::canTouchState)) {
@@ -34,12 +44,7 @@ record DryRun(Map<DefinitionId, Node> effects, List<String> warnings) {
                         deletions.stream()
                                 .map(each -> Map.of("kind", each.kind().spelling(), "name", each.name()))
                                 .toList()));
-        Node answer;
-        try {
-            answer = site.call(ApiRequest.of("POST", "/checks/changes", request));
-        } catch (SiteException e) {
-            return new DryRun(Map.of(), List.of("the effect on alarms was not tried: " + e.getMessage()));
-        }
+        Node answer = site.call(ApiRequest.of("POST", "/checks/changes", request));
         List<String> toAgreeTo = answer.get("warnings").items(Node::text);
         Map<DefinitionId, Node> effects = new HashMap<>();
         for (Node each : answer.get("changes").items()) {
@@ -51,7 +56,20 @@ record DryRun(Map<DefinitionId, Node> effects, List<String> warnings) {
                 effects.put(name, change);
             }
         }
-        return new DryRun(effects, answer.get("broken").items(need -> need.text() + ", which would be gone"));
+        return new DryRun(
+                effects,
+                answer.get("broken").items(Node::text).stream()
+                        .filter(need -> writes.stream().noneMatch(write -> isMendedBy(need, write)))
+                        .map(need -> need + ", which would be gone")
+                        .toList());
+    }
+
+    /** The site was not shown the actions that change, so it still sees what their old versions need. */
+    private static boolean isMendedBy(String need, Definition write) {
+        String needs = "the " + DefinitionId.of(write) + " needs the ";
+        return !canTouchState(write)
+                && need.startsWith(needs)
+                && Dependencies.named(write).stream().noneMatch(named -> need.equals(needs + named));
     }
 
     private static boolean canTouchState(Definition definition) {

@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings one site's definitions in line with the files, or says what that would do. */
 final class SiteUpdate {
-    /** What {@code apply} was asked for. */
-    record Options(boolean dryRun, boolean diff, boolean prune, boolean force) {}
+    /** What {@code apply} was asked for. With {@code mustTry}, it fails if the site cannot say what the changes would do. */
+    record Options(boolean dryRun, boolean diff, boolean prune, boolean force, boolean mustTry) {}
 
     private final SiteClient site;
     private final List<Definition> definitions;
@@ -72,7 +72,9 @@ final class SiteUpdate {
                     .filter(step -> step.outcome().isChange())
                     .map(RegistrationPlan.Step::definition)
                     .toList();
-            tried = DryRun.at(site, writes, deletion.definitions());
+            tried = options.mustTry()
+                    ? new RetryDelays(terminal).retry(() -> DryRun.require(site, writes, deletion.definitions()))
+                    : DryRun.at(site, writes, deletion.definitions());
         }
         try {
             for (int done = 0; done < steps.size(); done++) {
@@ -119,6 +121,7 @@ final class SiteUpdate {
                     .map(DefinitionId::name)
                     .toList();
             if (!names.isEmpty()) {
+                findings.add(ApplyCommand.Finding.CHANGE);
                 terminal.note("The files have no " + kind.plural() + ", so those of the site were not pruned: "
                         + Errors.list(names) + ".");
             }

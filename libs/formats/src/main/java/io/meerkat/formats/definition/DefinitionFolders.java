@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Tells the files of definitions from the test cases that are kept beside them. */
 public final class DefinitionFolders {
@@ -22,6 +23,17 @@ public final class DefinitionFolders {
         }
         files.removeIf(DefinitionFolders::isNamedCases);
         return files;
+    }
+
+    /** Puts in place of each folder its files and those of its subfolders. */
+    public static List<Path> withSubfolders(List<Path> paths) {
+        return paths.stream()
+                .flatMap(path -> {
+                    List<Path> files = Files.isDirectory(path) ? DefinitionFiles.filesUnder(path) : List.of();
+                    // An empty folder is left in, to be refused as one.
+                    return files.isEmpty() ? Stream.of(path) : files.stream();
+                })
+                .toList();
     }
 
     public static boolean isNamedCases(Path file) {
