@@ -15,28 +15,28 @@ export function toYaml({ comments, ...definition }) {
     left.delete(path);
     return comment === undefined ? [] : String(comment).split("\n").map((line) => `#${line}`);
   };
-  const text = lines(definition, "", { by: definition.by ?? "source", commented: [...left.keys()] }).flatMap(([path, line]) => [
-    ...take(path).map((comment) => line.match(/^ */)[0] + comment),
-    [line, ...take(`${path}#`)].join(" "),
+  const text = lines(definition, "", { by: definition.by ?? "source", commented: [...left.keys()] }).flatMap(([paths, line]) => [
+    ...paths.flatMap(take).map((comment) => line.match(/^ */)[0] + comment),
+    [line, ...paths.flatMap((path) => take(`${path}#`))].join(" "),
   ]);
   const atEnd = [...left.keys()].filter((path) => !path.startsWith("rows")).flatMap(take);
   return `${[...text, ...atEnd].join("\n")}\n`;
 }
 
-/** Each line, after the path of what starts it. A table's row goes by its key. */
+/** Each line, after the paths of what starts on it. A table's row goes by its key. */
 function lines(value, path, context) {
   if (Array.isArray(value)) {
     return value.flatMap((item, index) => {
       const below = `${path}[${(path === "rows" && item?.[context.by]) || index}]`;
-      const inner = isBlock(item, below, context) ? lines(item, below, context) : [[below, inline(item)]];
-      return inner.map(([at, line], i) => (i === 0 ? [below, `- ${line}`] : [at, `  ${line}`]));
+      const inner = isBlock(item, below, context) ? lines(item, below, context) : [[[], inline(item)]];
+      return inner.map(([at, line], i) => (i === 0 ? [[below, ...at], `- ${line}`] : [at, `  ${line}`]));
     });
   }
   return Object.entries(value).flatMap(([name, item]) => {
     const below = path ? `${path}.${name}` : name;
     return isBlock(item, below, context)
-      ? [[below, `${word(name)}:`], ...lines(item, below, context).map(([at, line]) => [at, `  ${line}`])]
-      : [[below, `${word(name)}: ${inline(item)}`]];
+      ? [[[below], `${word(name)}:`], ...lines(item, below, context).map(([at, line]) => [at, `  ${line}`])]
+      : [[[below], `${word(name)}: ${inline(item)}`]];
   });
 }
 

@@ -258,6 +258,9 @@ class ConsoleTest {
                 return (await (await request("PUT", "/actions/odd", { body: JSON.stringify(definitions[0]) })).json()).version;""");
 
         assertThat(version).isEqualTo(1L);
+        assertThat(browser.runs("""
+                const { toYaml } = await import("/console/editor/yaml.js");
+                return toYaml({ rows: [{ source: "a", v: 1 }], comments: { "rows[a]#": " ice", "rows[a].source#": " in May" } });""")).isEqualTo("rows:\n  - source: a # ice # in May\n    v: 1\n");
     }
 
     @Test

@@ -95,7 +95,11 @@ public final class YamlText {
             boolean sharesLine = isItem;
             for (Map.Entry<?, ?> property : object.entrySet()) {
                 String below = path.isEmpty() ? String.valueOf(property.getKey()) : path + "." + property.getKey();
-                if (!sharesLine) {
+                if (sharesLine) {
+                    // A row's key is served first, wherever it was written.
+                    moveComment(below, path, "\n");
+                    moveComment(below + Comments.BESIDE, path + Comments.BESIDE, " #");
+                } else {
                     paths.add(below);
                 }
                 sharesLine = false;
@@ -123,6 +127,13 @@ public final class YamlText {
             scalar(text, quoted ? ScalarStyle.DOUBLE_QUOTED : ScalarStyle.PLAIN);
         } else {
             scalar(Json.write(value), ScalarStyle.PLAIN);
+        }
+    }
+
+    private void moveComment(String from, String to, String separator) {
+        String comment = comments.remove(from);
+        if (comment != null) {
+            comments.merge(to, comment, (first, second) -> first + separator + second);
         }
     }
 

@@ -69,6 +69,14 @@ class CommentsTest {
     }
 
     @Test
+    void aRowsKeyKeepsItsCommentsWhereverItWasWritten() {
+        Definition table = read("kind: table\nname: t\nrows:\n  - v: 1 # ice\n    # moved\n    source: a # in May\n")
+                .get(0);
+
+        assertThat(roundTrip(table)).contains("  # moved\n  - source: a # ice # in May\n");
+    }
+
+    @Test
     void noneIsLostOrChangesTheDefinitionWhereverItIsPut() {
         List<String> lines = """
                 - kind: action
