@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record SharedAlarm(AlarmHandler handler, Key key) {
     public static final String MOVED = "the key has moved to another shard";
+    private static final String CLEARED_ELSEWHERE = "it has cleared at another shard";
+    private static final String CLEARED_ALREADY = "it had cleared before it was taken over";
     private static final String TAKEN_OVER = "taken over from another shard";
 
     public boolean isActive() {
@@ -73,6 +75,34 @@ public record SharedAlarm(AlarmHandler handler, Key key) {
         handler.refresh(key);
     }
 
+    /** Ends a condition's alarm that was raised before another shard cleared it. That shard has run the actions. */
+    public void clearedElsewhere(long time) {
+        AlarmState state = active();
+        if (state != null && handler instanceof ConditionHandler && state.raisedAt < time) {
+            state.withoutActions = true;
+            handler.clear(key, state, key.clock(), CLEARED_ELSEWHERE);
+            state.withoutActions = false;
+            startOver(state, key.lastTime() > time);
+        }
+    }
+
+    /** Ends a condition's alarm that was taken over although it had cleared here, so that the overview hears of that. */
+    public void clearAgain() {
+        AlarmState state = requireNonNull(active());
+        if (handler instanceof ConditionHandler) {
+            handler.clear(key, state, key.clock(), CLEARED_ALREADY);
+            startOver(state, true);
+        }
+    }
+
+    private void startOver(AlarmState state, boolean readingCounts) {
+        if (readingCounts) {
+            handler.update(
+                    key, state, handler.frameOn(handler.reading(key, key.clock()), key, key.clock()), key.clock());
+        }
+        handler.refresh(key);
+    }
+
     /** Records an answer that was given at another site. */
     public void acknowledge(CompositeEvent answer) {
         if (isActive()) {
@@ -89,6 +119,12 @@ public record SharedAlarm(AlarmHandler handler, Key key) {
     public boolean lacksHolder() {
         AlarmState state = active();
         return state != null && state.holders != null && state.holders.isEmpty();
+    }
+
+    /** Returns whether the alarm is active, and its raise's actions have run. */
+    public boolean hasActed() {
+        AlarmState state = active();
+        return state != null && state.heldBackBy == null;
     }
 
     /** Leaves the key to the shards. An alarm that the overview has raised itself stays active until one of them clears it. */

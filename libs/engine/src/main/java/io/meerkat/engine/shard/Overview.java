@@ -205,7 +205,12 @@ final class Overview extends SiteRole {
             } else if (event.state() == CompositeEvent.State.ACKNOWLEDGED) {
                 new SharedAlarm(alarms, key).acknowledge(event);
             } else {
-                new SharedAlarm(alarms, key).follow(sender, event, fired.routed());
+                var alarm = new SharedAlarm(alarms, key);
+                if (event.state() == CompositeEvent.State.RAISED && event.inhibitedBy() != null && alarm.hasActed()) {
+                    // The shard takes it that no pump is on, and so would not switch it off.
+                    reports.handOver(alarm.handover(null));
+                }
+                alarm.follow(sender, event, fired.routed());
             }
         });
     }

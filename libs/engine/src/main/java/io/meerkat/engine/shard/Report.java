@@ -14,6 +14,7 @@ import java.util.Objects;
  *
  * @param sender the same at all of a site's replicas, and at no other site
  * @param rollCall from the overview, the roll call that it wants answered; from a shard, the last that it has answered
+ * @param sentAt by the sender's clock
  * @param leaving whether it is the last report of a site that has given up its role
  * @param takenOver the alarms that the shard has taken over
  * @param handovers the alarms that need a new holder
@@ -25,6 +26,7 @@ record Report(
         String sender,
         SiteDefinition.Role role,
         String rollCall,
+        long sentAt,
         boolean leaving,
         List<Claims> claims,
         List<Handover> takenOver,

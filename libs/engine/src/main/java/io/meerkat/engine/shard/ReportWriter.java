@@ -135,6 +135,7 @@ final class ReportWriter {
                 sender,
                 role,
                 rollCall,
+                context.causedAt(),
                 leaving,
                 List.copyOf(claims.values()),
                 takenOver,

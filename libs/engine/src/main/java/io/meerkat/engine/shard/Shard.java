@@ -1,7 +1,5 @@
 package io.meerkat.engine.shard;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.meerkat.engine.alarm.Handover;
 import io.meerkat.engine.alarm.SharedAlarm;
 import io.meerkat.engine.context.KeptEvent;
@@ -11,10 +9,10 @@ import io.meerkat.engine.keys.KeyTable;
 import io.meerkat.engine.rule.Key;
 import io.meerkat.engine.rule.Rule;
 import io.meerkat.engine.rule.Troubles;
+import io.meerkat.engine.rulebook.OwnAlarms;
 import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.messages.LogRecord;
-import io.meerkat.messages.Wire;
 import io.meerkat.model.definition.SiteDefinition;
 import io.meerkat.model.event.CompositeEvent;
 import java.io.IOException;
@@ -25,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * A site that gets the events of only some keys. A key belongs to the shard that has heard it last. So a shard claims each key
@@ -118,35 +115,24 @@ final class Shard extends SiteRole {
             report.fired()
                     .forEach(answer ->
                             change(answer.event().rule(), answer.key(), alarm -> alarm.acknowledge(answer.event())));
-            report.commands().stream().map(Shard::decode).forEach(commands);
-            adoptMutes(report.mutes());
+            RelayedCommands.given(report, context.causedAt()).forEach(commands);
+            RelayedCommands.missedMutes(report, context.causedAt(), mutes).forEach(commands);
             if (!report.rollCall().equals(reports.rollCall)) {
                 answer(report.rollCall());
             }
+        } else {
+            report.fired().forEach(this::followClear);
         }
     }
 
-    /** Sets only the mutes that it lacks, since setting one also cancels the actions that are under way. */
-    private void adoptMutes(List<String> inForce) {
-        if (!inForce.isEmpty()) {
-            Set<Object> known = mutes.get().stream().map(Shard::subjectOf).collect(Collectors.toSet());
-            inForce.stream()
-                    .map(Shard::decode)
-                    .filter(mute -> !known.contains(subjectOf(mute)))
-                    .forEach(commands);
+    /** A shard that was away can get a key back along with an alarm that has cleared meanwhile, and would hide the next. */
+    private void followClear(Report.Fired fired) {
+        CompositeEvent event = fired.event();
+        if (event.state() == CompositeEvent.State.CLEARED
+                && event.reason() == null
+                && !OwnAlarms.isRule(event.rule())) {
+            change(event.rule(), fired.key(), alarm -> alarm.clearedElsewhere(event.time()));
         }
-    }
-
-    /** Returns the same for two mutes of the same thing. */
-    private static Object subjectOf(LogRecord.Command command) {
-        if (command instanceof LogRecord.MuteValue mute) {
-            return List.of(mute.field(), mute.value());
-        }
-        return command instanceof LogRecord.Mute mute ? new LogRecord.Mute("", mute.rule(), mute.key(), 0) : command;
-    }
-
-    private static LogRecord.Command decode(String command) {
-        return (LogRecord.Command) Wire.decode(command.getBytes(UTF_8));
     }
 
     /** Tells again all that the overview must know: the active alarms, and then the keys. */
@@ -213,9 +199,16 @@ final class Shard extends SiteRole {
                 unclaimed.add((ClockedKey) alarm.key());
                 return;
             }
+            // The overview keeps an alarm for a shard that is silent, even if it has cleared here.
+            boolean over = alarm.hasJustCleared() && !alarm.isActive();
             passAlarms(() -> alarm.takeOver(handover));
             reports.tookOver(handover);
-            alarm.judge(handover, context.causedAt() - heardAt((ClockedKey) alarm.key()));
+            if (over) {
+                alarm.clearAgain();
+            }
+            if (alarm.isActive()) {
+                alarm.judge(handover, context.causedAt() - heardAt((ClockedKey) alarm.key()));
+            }
         });
     }
 

@@ -342,6 +342,64 @@ class ShardsTest {
     }
 
     @Test
+    void aShardThatReturnsSetsNoMuteThatHasEnded() {
+        given(WARM);
+        overview.applies(new LogRecord.Mute("1", "warm", "f1", 600_000));
+        fleet.waits("5s");
+        a.cutOff = true;
+        overview.applies(new LogRecord.MuteValue("2", "source", "f1", 600_000, null, null));
+        fleet.waits("20m");
+        a.cutOff = false;
+        fleet.waits("5s");
+        fleet.keepsHearing(a, "f1", HOT, "2m");
+
+        assertThat(overview.active()).containsExactly("warm f1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aKeyThatReturnsWithItsShardIsJudgedAfresh(boolean hot) {
+        given(WARM);
+        fleet.keepsHearing(a, "f1", HOT, "1m");
+        a.cutOff = true;
+        fleet.keepsHearing(b, "f1", COLD, "2m");
+        a.cutOff = false;
+        fleet.keepsHearing(a, "f1", hot ? HOT : BETWEEN, "2m");
+
+        assertThat(overview.active()).hasSize(hot ? 1 : 0);
+        assertThat(fleet.actions())
+                .isEqualTo(List.of("a: pump-on f1", "b: pump-off f1", "a: pump-on f1")
+                        .subList(0, hot ? 3 : 2));
+    }
+
+    @Test
+    void anAlarmThatClearsBeforeItsOldShardCountsAsDownStaysCleared() {
+        given(WARM.replace("30s", "0s"));
+        fleet.keepsHearing(a, "f1", HOT, "20s");
+        a.cutOff = true;
+        fleet.keepsHearing(b, "f1", HOT, "10s");
+        fleet.keepsHearing(b, "f1", COLD, "10s");
+        fleet.keepsHearing(b, "f1", BETWEEN, "1m");
+        assertThat(overview.active()).containsExactly("meerkat.shard-down a");
+
+        fleet.keepsHearing(b, "f1", HOT, "20s");
+
+        assertThat(fleet.actions()).endsWith("b: pump-off f1", "b: pump-on f1");
+    }
+
+    @Test
+    void aDeadShardsPumpGoesOffThoughTheNewShardRaisedWhileInhibited() {
+        given(POWER_OUT, WARM.replace("30s", "0s") + ", inhibitedBy: [{rule: power-out, on: [source]}]");
+        fleet.keepsHearing(a, "f1", HOT + ", volts: 230", "20s");
+        a.cutOff = true;
+        fleet.waits("2m");
+        fleet.keepsHearing(b, "f1", HOT + ", volts: 0", "20s");
+        fleet.keepsHearing(b, "f1", COLD + ", volts: 0", "20s");
+
+        assertThat(fleet.actions()).containsExactly("a: pump-on f1", "b: pump-off f1");
+    }
+
+    @Test
     void aShardThatGivesUpItsRoleLeavesWithoutAnAlarm() {
         given(SILENT);
         a.hears("dead", COLD);
