@@ -374,8 +374,10 @@ final class Lifecycle {
             backlog.setStatus(task, planner.scriptOf(merged).finalStatus());
             return task;
         }
-        if (planner.scriptOf(merged).hasStarted()
-                && (opens || before == null || !planner.scriptOf(before).hasStarted())) {
+        Script script = planner.scriptOf(merged);
+        Script was = opens || before == null ? null : planner.scriptOf(before);
+        if (script.hasStarted()
+                && (was == null || !was.hasStarted() || (script.staysEngaged() && !was.staysEngaged()))) {
             overtake(task);
         }
         if (concluded || opens) {
@@ -394,8 +396,11 @@ final class Lifecycle {
                     .forEach(next -> notify(next, Notice.PILED_UP));
         }
         for (Task earlier : lanes.before(task)) {
+            // An earlier run's pump may still be on, so it gives its lock up only to a run that has taken that.
             if (earlier.execution().verdict() != null
-                    && earlier.execution().action().equals(later.action())) {
+                    && earlier.execution().action().equals(later.action())
+                    && (planner.scriptOf(later).staysEngaged()
+                            || planner.lockEngagedBy(earlier.execution()).isEmpty())) {
                 notify(earlier, Notice.RUN_AGAIN);
             }
             if (later.cause().changesAlarm()

@@ -101,9 +101,20 @@ final class Script {
             return OptionalLong.of(pin.at());
         }
         return made.stream()
-                .filter(one -> Finally.mayHaveLanded(one) && !one.wasTurnedAway() && !one.endedAs(Result.REJECTED))
+                .filter(Script::engages)
                 .mapToLong(Attempt::startedAt)
                 .findFirst();
+    }
+
+    /** Whether it is engaged for good. A call under way may yet turn out to have reached nothing. */
+    boolean staysEngaged() {
+        return beginsWithWait()
+                ? execution.pin() != null
+                : made.stream().anyMatch(one -> one.ending() != null && engages(one));
+    }
+
+    private static boolean engages(Attempt attempt) {
+        return Finally.mayHaveLanded(attempt) && !attempt.wasTurnedAway() && !attempt.endedAs(Result.REJECTED);
     }
 
     /** The lock that its action names. */
@@ -312,8 +323,11 @@ final class Script {
         }
         StepAttempts first = StepAttempts.at(made, 0, null);
         if (beginsWithWait() ? execution.pin() == null : !first.any(Result.SUCCEEDED)) {
+            // A route's message is tried again even if it may have landed, so nothing else would end it.
+            boolean withdrawable = first.surelyHadNoEffect()
+                    || (execution.cause().comesFromRoute() && first.last().ending() != null);
             for (Map.Entry<Notice, String> withdrawal : WITHDRAWALS.entrySet()) {
-                if (now.has(withdrawal.getKey()) && first.surelyHadNoEffect() && !now.has(Notice.CLEANS_UP)) {
+                if (now.has(withdrawal.getKey()) && withdrawable && !now.has(Notice.CLEANS_UP)) {
                     return withdrawal.getValue();
                 }
             }

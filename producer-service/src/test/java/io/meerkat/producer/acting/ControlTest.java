@@ -168,6 +168,27 @@ class ControlTest {
     }
 
     @Test
+    void aLockStaysTakenWhileItsPumpCannotBeReachedHoweverOftenItsRuleFires() {
+        farm.define("water", LOCKED);
+        farm.answers("/off", AWAY);
+        farm.fire("1", "water");
+        farm.fire("2", "water");
+        farm.runFor(Duration.ofMinutes(2));
+        farm.answers("/on", AWAY);
+        farm.fire("1", "water");
+        farm.runFor(Duration.ofMinutes(10));
+        assertThat(calls()).doesNotContain("/on 2");
+
+        farm.answers("/on", OK);
+        farm.answers("/off", OK);
+        farm.runFor(Duration.ofMinutes(10));
+        farm.fire("3", "water");
+        farm.runFor(Duration.ofMinutes(10));
+
+        assertThat(calls()).endsWith("/on 3", "/off 3");
+    }
+
+    @Test
     void aDeviceThatIsDownHoldsNoLockAndUsesNoLimit() {
         farm.define(
                 "dead",

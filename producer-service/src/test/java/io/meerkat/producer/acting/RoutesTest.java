@@ -174,10 +174,11 @@ class RoutesTest {
         assertThat(farm.statuses()).containsExactly("staff retrying", "staff retrying");
     }
 
-    @Test
-    void deletingARouteCancelsWhatHasNotGotThrough() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void deletingARouteCancelsWhatHasNotGotThrough(boolean mayHaveLanded) {
         open(Farm.ALONE);
-        farm.answers("/staff", AWAY);
+        farm.answers("/staff", mayHaveLanded ? Farm.SILENT : AWAY);
         send(raise("f1", "north"));
         farm.runFor(ofSeconds(40));
         farm.site.publish(
