@@ -66,6 +66,17 @@ class RouteReplayTest {
     }
 
     @Test
+    void addingARuleToARouteLeavesTheOtherRulesAlarmsAsTheyAre() {
+        route("rules: [warm], if: 'celsius > -10', " + ESCALATING);
+        warm("f1");
+        waits("1m");
+        site.receives("t", "f1", "celsius: -12");
+        route("rules: [warm, door], if: 'celsius > -10', " + ESCALATING);
+
+        assertThat(after("10m")).contains("10:05:30 manager: 1 alarm unanswered after 5m");
+    }
+
+    @Test
     void aMessageHasTheCountTheListAndTheColumns() {
         site.registers("name: door, type: d, when: open, severity: critical, message: \"is open\\nf9 is at 3\"");
         route("groupBy: [building], steps: [staff]");

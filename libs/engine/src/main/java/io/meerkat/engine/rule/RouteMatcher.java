@@ -47,12 +47,12 @@ public final class RouteMatcher {
         this.news = news;
     }
 
-    /** Returns whether the route is new, or covers or groups alarms otherwise than before. */
-    public boolean define(RouteDefinition route) {
+    /** Returns a test for the rules whose active alarms the route must be told of again. */
+    public Predicate<String> define(RouteDefinition route) {
         Expr condition = route.condition();
         Compiled before =
                 routes.put(route.name(), new Compiled(route, condition == null ? null : Lowering.predicate(condition)));
-        return before == null || !before.route().groupsLike(route);
+        return rule -> before == null || !before.route().groupsLike(route, rule);
     }
 
     public void remove(String route) {

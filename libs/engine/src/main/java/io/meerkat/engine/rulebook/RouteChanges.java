@@ -7,6 +7,7 @@ import io.meerkat.messages.LogRecord;
 import io.meerkat.messages.Signal;
 import io.meerkat.messages.catalog.Outcome;
 import io.meerkat.model.definition.RouteDefinition;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Applies changes of routes, and tells the producers what those mean for the alarms that are active. */
@@ -27,9 +28,9 @@ record RouteChanges(EvaluationContext context, Rulebook rulebook) {
     }
 
     void define(RouteDefinition route) {
-        if (context.routes().define(route)) {
-            alarms().forEach(handler -> handler.tellStanding(route.name()));
-        }
+        Predicate<String> concerns = context.routes().define(route);
+        alarms().filter(handler -> concerns.test(handler.rule().name()))
+                .forEach(handler -> handler.tellStanding(route.name()));
     }
 
     private Stream<AlarmHandler> alarms() {

@@ -65,9 +65,11 @@ public record RouteDefinition(
         return rules.isEmpty() || rules.contains(rule);
     }
 
-    /** Whether the other covers the same alarms, and puts them in the same groups. */
-    public boolean groupsLike(RouteDefinition other) {
-        return rules.equals(other.rules) && Objects.equals(condition, other.condition) && groupBy.equals(other.groupBy);
+    /** Whether the other covers the same alarms of a rule, and puts them in the same groups. */
+    public boolean groupsLike(RouteDefinition other, String rule) {
+        return takesRule(rule) == other.takesRule(rule)
+                && Objects.equals(condition, other.condition)
+                && groupBy.equals(other.groupBy);
     }
 
     /** The names of its steps' actions, each once. */
