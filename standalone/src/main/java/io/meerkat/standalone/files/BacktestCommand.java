@@ -163,7 +163,7 @@ public final class BacktestCommand implements Runnable {
             try (var events = new MergedReadings(
                     resolved.files(),
                     resolved.reader(),
-                    MergedReadings.KEPT_READINGS,
+                    MergedReadings.KEPT_BYTES,
                     ExternalSort.defaultRunBytes(),
                     firstPass)) {
                 if (last < events.earliest()) {

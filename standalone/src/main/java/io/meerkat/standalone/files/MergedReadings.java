@@ -2,6 +2,7 @@ package io.meerkat.standalone.files;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.formats.text.Spill;
 import io.meerkat.formats.text.TextFiles;
 import io.meerkat.model.event.Reading;
@@ -27,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * through a temporary file once the merge reaches it.
  */
 final class MergedReadings implements AutoCloseable {
-    /** Up to this many readings are kept from the first pass, so that small files are read only once. */
-    static final int KEPT_READINGS = 20_000;
+    /** Readings of up to this size in all are kept from the first pass, so that small files are read only once. */
+    static final long KEPT_BYTES = 8 << 20;
 
     /**
      * A streamed file needs a thread and buffers. Any further files that overlap these go through the temporary file.
@@ -50,10 +51,10 @@ final class MergedReadings implements AutoCloseable {
      * Makes the first pass, and gives each reading to the observer. A sort may take about {@code sortBytes} bytes of
      * memory.
      */
-    MergedReadings(List<Path> files, DataFiles reader, int keptReadings, long sortBytes, Consumer<Reading> observer) {
+    MergedReadings(List<Path> files, DataFiles reader, long keptBytes, long sortBytes, Consumer<Reading> observer) {
         this.reader = reader;
         this.sortBytes = sortBytes;
-        long keepLimit = keptReadings;
+        long keepLimit = keptBytes;
         try {
             for (Path file : files) {
                 var source = new Source(file, sources.size(), keepLimit);
@@ -61,7 +62,7 @@ final class MergedReadings implements AutoCloseable {
                     readings.forEachRemaining(observer.andThen(source::scan));
                 }
                 source.runs.flush();
-                keepLimit -= source.kept == null ? 0 : source.rows;
+                keepLimit -= source.kept == null ? 0 : source.keptBytes;
                 sources.add(source);
             }
         } catch (RuntimeException e) {
@@ -73,7 +74,7 @@ final class MergedReadings implements AutoCloseable {
     /** Hands over all the readings of some files, in order of time. */
     static void forEachInOrder(List<Path> files, DataFiles reader, Consumer<Reading> consumer) {
         try (var merged =
-                new MergedReadings(files, reader, KEPT_READINGS, ExternalSort.defaultRunBytes(), reading -> {})) {
+                new MergedReadings(files, reader, KEPT_BYTES, ExternalSort.defaultRunBytes(), reading -> {})) {
             merged.forEachWhile(reading -> {
                 consumer.accept(reading);
                 return true;
@@ -127,6 +128,7 @@ final class MergedReadings implements AutoCloseable {
         private @Nullable List<Reading> kept;
         private boolean inOrder = true;
         private long rows;
+        private long keptBytes;
         private long latest = Long.MIN_VALUE;
 
         private long nextTime = Long.MAX_VALUE;
@@ -150,10 +152,10 @@ final class MergedReadings implements AutoCloseable {
             rows++;
             if (pipe) {
                 runs.add(reading);
-            } else if (rows > keepLimit) {
-                kept = null;
             } else if (kept != null) {
                 kept.add(reading);
+                keptBytes += ReadingsMeter.weigh(reading);
+                kept = keptBytes > keepLimit ? null : kept;
             }
         }
 

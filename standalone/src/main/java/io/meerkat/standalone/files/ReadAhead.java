@@ -1,5 +1,6 @@
 package io.meerkat.standalone.files;
 
+import io.meerkat.formats.ReadingsMeter;
 import io.meerkat.host.Daemons;
 import io.meerkat.model.event.Reading;
 import io.meerkat.standalone.cli.CommandFailedException;
@@ -16,10 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a reader that calls a consumer into an iterator, by running it a few batches ahead on a thread of its own. */
 final class ReadAhead implements Iterator<Reading>, AutoCloseable {
-    /** A batch has about this many fields, so that wide rows take no more memory than narrow ones. */
-    private static final int BATCH_FIELDS = 8192;
-
-    private static final int FIELDS_OF_ENVELOPE = 4;
+    /** A batch is about this large, so that large events take no more memory than small ones. */
+    private static final long BATCH_BYTES = 256 << 10;
 
     /** The last batch is the one that is empty. */
     private final BlockingQueue<List<Reading>> batches = new ArrayBlockingQueue<>(3);
@@ -83,16 +82,16 @@ final class ReadAhead implements Iterator<Reading>, AutoCloseable {
 
     private final class Batcher implements Consumer<Reading> {
         private List<Reading> filling = new ArrayList<>();
-        private int fields;
+        private long bytes;
 
         @Override
         public void accept(Reading reading) {
             filling.add(reading);
-            fields += FIELDS_OF_ENVELOPE + reading.data().names().size();
-            if (fields >= BATCH_FIELDS) {
+            bytes += ReadingsMeter.weigh(reading);
+            if (bytes >= BATCH_BYTES) {
                 handOver(filling);
                 filling = new ArrayList<>(filling.size());
-                fields = 0;
+                bytes = 0;
                 if (closed) {
                     throw new CancellationException();
                 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.meerkat.model.definition.SiteCalendar;
+import io.meerkat.model.event.Fields;
+import io.meerkat.model.event.Reading;
 import io.meerkat.standalone.cli.Terminal;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,7 +15,9 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,7 +55,7 @@ class MergedReadingsTest {
             all.sort(Comparator.comparingInt(Row::second));
 
             assertThat(sources(new MergedReadings(
-                            files, READER, random.nextInt(600), 1 + random.nextInt(50_000), each -> {})))
+                            files, READER, random.nextInt(100_000), 1 + random.nextInt(50_000), each -> {})))
                     .as("round " + round)
                     .isEqualTo(all.stream().map(Row::source).toList());
         }
@@ -75,6 +79,32 @@ class MergedReadingsTest {
         write("log.jsonl", List.of(new Row("a", 1)));
 
         assertThatThrownBy(() -> sources(order)).hasMessageContaining("log.jsonl: the file changed");
+    }
+
+    @Test
+    void aFewLargeReadingsAreNotKeptInMemory() throws IOException {
+        String large = "{\"type\": \"t\", \"source\": \"a\", \"time\": 1700000000, \"samples\": [" + "1,".repeat(4_000)
+                + "1]}\n";
+        Path file = Files.writeString(dir.resolve("log.jsonl"), large.repeat(400));
+        var order = new MergedReadings(List.of(file), READER, MergedReadings.KEPT_BYTES, 1, each -> {});
+
+        Files.writeString(file, large);
+
+        assertThatThrownBy(() -> sources(order)).hasMessageContaining("the file changed");
+    }
+
+    @Test
+    void onlyAFewLargeReadingsAreReadAhead() {
+        var large = new Reading(null, "t", "a", 0L, Fields.of(Map.of("text", "x".repeat(100_000))));
+        var made = new AtomicInteger();
+        try (var readings = new ReadAhead(consumer -> IntStream.range(0, 5_000).forEach(unused -> {
+            made.incrementAndGet();
+            consumer.accept(large);
+        }))) {
+            readings.next();
+
+            assertThat(made).hasValueLessThan(50);
+        }
     }
 
     private Path write(String name, List<Row> rows) throws IOException {
