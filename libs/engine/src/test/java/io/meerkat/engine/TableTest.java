@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TableTest {
     private static final String ASSETS = """
@@ -27,6 +29,20 @@ class TableTest {
     private static final String PRODUCTS =
             "kind: table, name: products, by: product, rows: [{product: ice, limit: -18}, {product: dairy, limit: 5}]";
     private static final String WARM = "name: warm, type: t, when: celsius > limit";
+
+    @ParameterizedTest
+    @ValueSource(strings = {"10m", "20m"})
+    void aFreezerIsStillWaitedForWhenOneOfItsProbesIsHidden(String quietFor) {
+        Site site = Site.with(
+                "kind: table, name: assets, rows: [{source: t1, freezer: f1, status: active}, {source: t2, freezer: f1, status: active}]",
+                "name: quiet, type: t, per: [freezer], filter: 'status == \"active\"', silentFor: 15m, expect: {table: assets}");
+        site.receives("t", "t1", "celsius: -20");
+        site.waits(quietFor);
+        site.changesRow("assets", "t1", "status: broken");
+        site.waits("1h");
+
+        assertThat(site.story()).containsExactly("quiet f1 raised 10:15");
+    }
 
     @Test
     void aChangedLimitJudgesItsKeysAgainAtOnce() {

@@ -55,6 +55,66 @@ class TotalsTest {
     }
 
     @Test
+    void aSharedTotalOutlivesTheRowOfTheDeviceThatReportedLast() {
+        Site site = Site.with(
+                "kind: table, name: assets, rows: [{source: a, building: north}, {source: b, building: north}]",
+                "name: r, type: t, per: [], filter: 'building == \"north\"', when: sum(litres over 1h) == 150");
+        site.receives("t", "a", "litres: 60");
+        site.receives("t", "b", "litres: 30");
+        site.changesRow("assets", "b", "building: south");
+        site.receives("t", "a", "litres: 60");
+
+        assertThat(site.story()).containsExactly("r  raised 10:00");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"per: [bed]", "per: [], filter: 'bed == \"x\"'"})
+    void aMeterThatMovesAwayAndBackBringsNothingThatItCountedElsewhere(String key) {
+        Site site = Site.with(
+                "kind: table, name: assets, rows: [{source: m, bed: x}, {source: n, bed: x}]",
+                "name: r, type: t, " + key + ", when: increase(litres over 1h) == 15");
+        site.receives("t", "m", "litres: 1000");
+        site.receives("t", "m", "litres: 1010");
+        site.changesRow("assets", "m", "bed: y");
+        site.receives("t", "m", "litres: 6000");
+        site.changesRow("assets", "m", "bed: x");
+        site.receives("t", "m", "litres: 6010");
+        site.receives("t", "m", "litres: 6015");
+
+        assertThat(site.story()).singleElement().asString().contains("raised");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLimitThatIsLoweredIsJudgedHoweverLongAgoTheValueWasSent(boolean inTheRule) {
+        String rule = "name: r, type: t, when: duration(on over 7d) >= allowed";
+        Site site = Site.with("kind: table, name: assets, rows: [{source: a, allowed: 360000}]", rule);
+        site.receives("t", "a", "on: true");
+        site.waits("48h");
+        if (inTheRule) {
+            site.registers(rule + " / 10");
+        } else {
+            site.changesRow("assets", "a", "allowed: 36000");
+        }
+
+        assertThat(site.engine().inspect().alarms()).hasSize(1);
+    }
+
+    @Test
+    void aGroupsAlarmClearsWhenItsQuietMemberLeaves() {
+        Site site = Site.with(
+                "kind: table, name: assets, rows: [{source: a, room: x}]",
+                "name: r, type: t, per: [room], when: count(wet across source) >= 1");
+        site.receives("t", "a", "wet: true");
+        site.waits("25h");
+        assertThat(site.engine().inspect().alarms()).hasSize(1);
+
+        site.changesRow("assets", "a", "room: y");
+
+        assertThat(site.engine().inspect().alarms()).isEmpty();
+    }
+
+    @Test
     void aHoldStartsAtTheCrossingAndSurvivesARestart() {
         Site site = Site.with(RUNNING + ", for: 5m");
         site.receives("t", "a", "on: true");

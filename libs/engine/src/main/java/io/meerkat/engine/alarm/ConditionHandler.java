@@ -142,7 +142,7 @@ public final class ConditionHandler extends AlarmHandler {
         }
     }
 
-    /** Evaluates the key's current last values, if they are no older than {@code carry}. */
+    /** Evaluates the key's current last values, if they are no older than {@code carry}. Groups and held values do not age. */
     public void evaluateLastValues(Key key) {
         if (key.isInRound()) {
             return;
@@ -151,7 +151,8 @@ public final class ConditionHandler extends AlarmHandler {
         // A window that a change of rule has made shorter still has its old values.
         Optional.ofNullable(key.history()).ifPresent(history -> history.advanceTo(time));
         KeptEvent reading = tracks(key) ? reading(key, time) : null;
-        if (reading != null && carryMillis > 0 && time - reading.time() <= carryMillis) {
+        boolean ageless = readsGroups || dependencies.contains(HELD_VALUES);
+        if (reading != null && (ageless || (carryMillis > 0 && time - reading.time() <= carryMillis))) {
             rule.context().allowActions(rule.context().actionsAllowed() && reading.actionsAllowed());
             boolean wasNormal =
                     Optional.ofNullable(state(key)).filter(AlarmState::pinsKey).isEmpty();

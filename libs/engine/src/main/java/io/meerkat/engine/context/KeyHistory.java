@@ -7,6 +7,7 @@ import io.meerkat.engine.snapshot.SnapshotReader;
 import io.meerkat.engine.snapshot.SnapshotWriter;
 import io.meerkat.engine.window.Group;
 import io.meerkat.engine.window.HeldWindow;
+import io.meerkat.engine.window.Increase;
 import io.meerkat.engine.window.Summary;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.expression.Expr;
@@ -220,6 +221,15 @@ public final class KeyHistory {
             }
         }
         return changed;
+    }
+
+    public boolean hasCounters() {
+        return summaries().anyMatch(Increase.class::isInstance);
+    }
+
+    /** See {@link Increase#forgetCounters}. */
+    public void forgetCounters(Predicate<String> sources) {
+        summaries().filter(Increase.class::isInstance).forEach(summary -> ((Increase) summary).forgetCounters(sources));
     }
 
     /** Adds its size to an account. The events that several groups keep count once. */

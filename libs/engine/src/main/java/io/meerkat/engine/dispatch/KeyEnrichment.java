@@ -1,9 +1,13 @@
 package io.meerkat.engine.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
+import io.meerkat.engine.alarm.SilenceHandler;
 import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.context.KeptEvent;
 import io.meerkat.engine.context.KeyHistory;
 import io.meerkat.engine.rule.EvaluationContext;
+import io.meerkat.engine.rule.RuleHandler;
 import io.meerkat.model.event.Event;
 import io.meerkat.model.event.LayeredFields;
 import java.util.ArrayList;
@@ -12,6 +16,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +50,9 @@ public final class KeyEnrichment {
                 if (key.replaceEvents(event -> renew(event, key)) || membersChanged) {
                     changed.add(key);
                 }
+            }
+            if (!partition.perSource) {
+                forgetMovedCounters(partition);
             }
         }
         List<ClockedKey> renewed = List.copyOf(changed);
@@ -85,7 +94,7 @@ public final class KeyEnrichment {
     }
 
     /**
-     * Removes the keys that a partition's filter now hides, since no event could end their alarms. Those that it now
+     * Removes the keys that a partition's filter now hides, since no event could end their alarms. A key that other devices share stays. Those that it now
      * lets through start with the last values that it had hidden.
      */
     private void refilter(Partition partition, List<ClockedKey> renewed, Set<ClockedKey> changed) {
@@ -108,12 +117,69 @@ public final class KeyEnrichment {
                 }
             }
         }
+        Set<String> shared = hidden.isEmpty() || partition.perSource ? Set.of() : keysOfRows(partition);
         for (ClockedKey key : hidden) {
-            dispatcher.change(
-                    key, () -> key.states().forEach(state -> state.handler().drop(key, HIDDEN)));
+            dispatcher.change(key, () -> {
+                if (shared.contains(key.id())) {
+                    awaitOtherDevices(key);
+                } else {
+                    key.states().forEach(state -> state.handler().drop(key, HIDDEN));
+                }
+            });
             changed.remove(key);
         }
-        partition.remove(hidden, HIDDEN);
+        partition.remove(
+                hidden.stream().filter(key -> !shared.contains(key.id())).toList(), HIDDEN);
+    }
+
+    /** Returns the keys that the devices of some row can still reach. */
+    private Set<String> keysOfRows(Partition partition) {
+        return rows().filter(row -> mayPass(partition, row))
+                .flatMap(row -> Stream.ofNullable(partition.signature.per().keyOf(row)))
+                .collect(Collectors.toSet());
+    }
+
+    /** The key keeps its windows, and a silence that expects it goes on. Other rules take it up at its next event. */
+    private static void awaitOtherDevices(ClockedKey key) {
+        for (RuleHandler<?> handler : key.partition.handlers()) {
+            if (!(handler instanceof SilenceHandler silence
+                    && silence.expectedKeys().contains(key.id()))) {
+                handler.drop(key, HIDDEN);
+                if (handler.rule().isRunning() && handler.tracks(key)) {
+                    handler.retire(key);
+                }
+            }
+        }
+    }
+
+    /** A meter that returns to a key would otherwise bring it all that it has counted elsewhere. */
+    private void forgetMovedCounters(Partition partition) {
+        List<ClockedKey> counting = partition.keys().stream()
+                .filter(key -> key.history() != null && key.history().hasCounters())
+                .toList();
+        if (counting.isEmpty()) {
+            return;
+        }
+        Map<String, List<Event>> rows = rows().collect(Collectors.groupingBy(Event::source));
+        for (ClockedKey key : counting) {
+            requireNonNull(key.history())
+                    .forgetCounters(source ->
+                            rows.getOrDefault(source, List.of()).stream().anyMatch(row -> hasLeft(row, key)));
+        }
+    }
+
+    private static boolean hasLeft(Event row, ClockedKey key) {
+        String id = key.partition.signature.per().keyOf(row);
+        return (id != null && !id.equals(key.id())) || !mayPass(key.partition, row);
+    }
+
+    /** A row has only its columns, so a filter on a device's own fields cannot tell. */
+    private static boolean mayPass(Partition partition, Event row) {
+        return partition.filterUsesHistory || partition.passes(row, null) || partition.filterIsUnknownOn(row);
+    }
+
+    private Stream<Event> rows() {
+        return context.enrichment().tables().stream().flatMap(context.enrichment()::samples);
     }
 
     private static boolean isNewTo(Partition partition, ClockedKey unfiltered) {

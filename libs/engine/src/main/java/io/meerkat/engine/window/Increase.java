@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * falls by a tenth or more has restarted from 0. Each source has a counter of its own, so the meters of one building add up, and a new
  * meter's first reading is no rise.
  */
-final class Increase implements Summary {
+public final class Increase implements Summary {
     private static final int EMPTY_BYTES = 160;
     private static final int COUNTER_BYTES = 64;
 
@@ -81,11 +82,18 @@ final class Increase implements Summary {
     public Increase halved() {
         SampleSummary half = rises.halved();
         rises = half != null ? half : rises;
-        for (String source : List.copyOf(counters.keySet()).subList(0, counters.size() / 2)) {
-            counters.remove(source);
-            counterBytes -= COUNTER_BYTES + SizeEstimates.ofText(source);
-        }
+        List.copyOf(counters.keySet()).subList(0, counters.size() / 2).forEach(this::forget);
         return this;
+    }
+
+    /** Has the next reading of these sources count as their first. */
+    public void forgetCounters(Predicate<String> sources) {
+        counters.keySet().stream().filter(sources).toList().forEach(this::forget);
+    }
+
+    private void forget(String source) {
+        counters.remove(source);
+        counterBytes -= COUNTER_BYTES + SizeEstimates.ofText(source);
     }
 
     @Override
