@@ -58,10 +58,6 @@ final class MessageBatch {
         return settlements.size();
     }
 
-    boolean isSmall() {
-        return messages() < Feed.WINDOW / 4 && bytes < FULL_BYTES / 4 && submission.bytes() < FULL_BYTES / 4;
-    }
-
     boolean isFull() {
         return messages() >= Feed.WINDOW || bytes >= FULL_BYTES || submission.bytes() >= FULL_BYTES;
     }

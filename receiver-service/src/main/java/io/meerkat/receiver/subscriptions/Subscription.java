@@ -40,12 +40,6 @@ import org.springframework.http.HttpStatus;
 final class Subscription {
     private static final long CHECK_MILLIS = 250;
 
-    /**
-     * The least time from one small batch to the next. A batch costs a flush however few messages it has, so a steady
-     * trickle would otherwise cost several times as much for each message as a flood.
-     */
-    private static final long GATHER_MILLIS = 20;
-
     /** The lease moves away from a receiver that is silent for this long. */
     private static final long FROZEN_MILLIS = 2_000;
 
@@ -80,8 +74,6 @@ final class Subscription {
     private @Nullable MessageBatch batch;
     private volatile @Nullable CompletableFuture<Void> stored;
     private @Nullable String storeProblem;
-    private volatile boolean gathering;
-    private long gatherUntil;
     private long retryAt;
     private long awakeAt;
 
@@ -140,9 +132,9 @@ final class Subscription {
                         || input.revision().equals(opened.revision()));
     }
 
-    /** Messages must wait for the batch that is being stored, and its result wakes the worker. So does the end of gathering. */
+    /** Messages must wait for the batch that is being stored, and its result wakes the worker. */
     private void wakeUnlessStoring() {
-        if (stored == null && !gathering) {
+        if (stored == null) {
             worker.wake();
         }
     }
@@ -192,11 +184,6 @@ final class Subscription {
     }
 
     private long collectBatch() {
-        long left = gatherUntil - host.elapsed();
-        gathering = left > 0;
-        if (gathering) {
-            return left;
-        }
         long pause = feed.step(ownership.get());
         // Asked again, since a step can block, and a message must meet the definition in force when it came.
         Registered input = context.inputs().apply(name).filter(this::matches).orElse(null);
@@ -219,9 +206,6 @@ final class Subscription {
             next.add(message, decoder, host.wall());
         }
         batch = next.messages() == 0 ? null : next;
-        if (batch != null && batch.isSmall() && feed.sendsAhead()) {
-            gatherUntil = host.elapsed() + GATHER_MILLIS;
-        }
         return batch == null ? pause : 0;
     }
 

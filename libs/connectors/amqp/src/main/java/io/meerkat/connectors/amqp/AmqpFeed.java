@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,6 +53,12 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
     /** A stream that has sent nothing for this long no longer has the message at which it was to resume. */
     private static final long RESUME_MILLIS = 5_000;
 
+    /**
+     * After a batch, the next waits this long for a quarter of the prefetch. A batch costs a flush however few messages it
+     * has, so a steady trickle would otherwise cost several times as much for each message as a flood.
+     */
+    private static final long GATHER_MILLIS = 20;
+
     private final SubscriptionDefinition.Amqp source;
     private final FeedContext context;
     private final String queue;
@@ -68,6 +75,7 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
     private int uncommitted;
     private boolean moved;
     private long lastReadable;
+    private long gatherUntil = host.elapsed();
     private int prefetch = WINDOW;
     private @Nullable AmqpConnection connection;
     private @Nullable QueueConsumer consumer;
@@ -86,6 +94,8 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
         final Channel channel;
         final Queue<Delivery> waiting = new ConcurrentLinkedQueue<>();
         final AtomicLong bytes = new AtomicLong();
+        final AtomicInteger count = new AtomicInteger();
+        final int enough = prefetch / 4;
         volatile boolean overflowed;
         volatile boolean cancelled;
 
@@ -113,7 +123,10 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
         @Nullable
         Delivery next() {
             Delivery delivery = waiting.poll();
-            bytes.addAndGet(delivery == null ? 0 : -delivery.getBody().length);
+            if (delivery != null) {
+                bytes.addAndGet(-delivery.getBody().length);
+                count.decrementAndGet();
+            }
             return delivery;
         }
 
@@ -132,7 +145,16 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
                 bytes.addAndGet(delivery.getBody().length);
                 waiting.add(delivery);
             }
-            context.wake().run();
+            // After the first, the worker comes back by itself once it has gathered for long enough.
+            int held = overflowed ? enough : count.incrementAndGet();
+            if (held == 1 || held >= enough) {
+                context.wake().run();
+            }
+        }
+
+        /** For how many more milliseconds the messages are left to gather. */
+        long gathering() {
+            return uncommitted > 0 || count.get() >= enough ? 0 : Math.max(0, gatherUntil - host.elapsed());
         }
 
         void cancel() {
@@ -259,7 +281,7 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
                 loadPosition(current.channel.getConnection());
             }
         }
-        return current.resuming ? RESUME_MILLIS : current.waiting.isEmpty() ? Long.MAX_VALUE : 0;
+        return current.resuming ? RESUME_MILLIS : current.waiting.isEmpty() ? Long.MAX_VALUE : current.gathering();
     }
 
     /**
@@ -309,14 +331,11 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
     }
 
     @Override
-    public boolean sendsAhead() {
-        return prefetch == WINDOW;
-    }
-
-    @Override
     public Optional<IncomingMessage> poll() {
         QueueConsumer current = consumer;
-        Delivery delivery = current == null || current.resuming || current.overlapping ? null : current.next();
+        Delivery delivery = current == null || current.resuming || current.overlapping || current.gathering() > 0
+                ? null
+                : current.next();
         if (current == null || delivery == null) {
             return Optional.empty();
         }
@@ -361,6 +380,7 @@ public final class AmqpFeed extends ReconnectingClient implements Feed {
         }
         unreadable.clear();
         lastReadable = 0;
+        gatherUntil = host.elapsed() + GATHER_MILLIS;
         uncommitted = 0;
         moved = false;
     }

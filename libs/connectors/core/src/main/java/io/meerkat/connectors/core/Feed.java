@@ -23,11 +23,6 @@ public interface Feed {
      */
     long step(Ownership ownership);
 
-    /** Whether the server is known to send a whole {@link #WINDOW} unacknowledged. If not, a pause could slow it. */
-    default boolean sendsAhead() {
-        return false;
-    }
-
     /** Takes the oldest message that has arrived. Never blocks. */
     Optional<IncomingMessage> poll();
 

@@ -193,11 +193,6 @@ public final class KafkaFeed extends ReconnectingClient implements Feed {
     }
 
     @Override
-    public boolean sendsAhead() {
-        return true;
-    }
-
-    @Override
     public Optional<IncomingMessage> poll() {
         if (!fetched.hasNext()) {
             return Optional.empty();
