@@ -2,6 +2,7 @@ package io.meerkat.forwarder.history;
 
 import io.meerkat.forwarder.store.CompositeFilter;
 import io.meerkat.forwarder.store.ForwarderStore;
+import io.meerkat.forwarder.store.RecordAges;
 import io.meerkat.forwarder.store.StoredNotes;
 import io.meerkat.host.Host;
 import io.meerkat.messages.HistoryPosition;
@@ -197,14 +198,20 @@ public final class CompositeHistory {
             long passed = readers.get().stream()
                     .mapToLong(reader -> locate(reader, upTo))
                     .reduce(upTo.seq(), Math::min);
-            List<Long> old = store.oldest(atMost).headMap(passed, true).entrySet().stream()
+            List<Map.Entry<Long, Long>> old = store.oldest(atMost).headMap(passed, true).entrySet().stream()
                     .takeWhile(row -> row.getValue() < storedBefore)
-                    .map(Map.Entry::getKey)
                     .toList();
-            if (!old.isEmpty()) {
-                store.removeUpTo(old.get(old.size() - 1));
+            // Rows from before the clock was set go with the next that has a date, or when a whole batch has none.
+            int count = old.size();
+            while (old.size() < atMost
+                    && count > 0
+                    && old.get(count - 1).getValue() < RecordAges.earliestKnown(storedBefore)) {
+                count--;
             }
-            return old.size();
+            if (count > 0) {
+                store.removeUpTo(old.get(count - 1).getKey());
+            }
+            return count;
         });
     }
 

@@ -68,8 +68,10 @@ public final class AuditStore {
     public boolean prune(long madeBefore, int most) {
         int old = jdbc.sql("""
                         delete from forwarder_audit where made_at < ?
-                            and id in (select id from forwarder_audit order by id limit ?)
-                        """).params(madeBefore, REMOVED_AT_ONCE).update();
+                            and id in (select id from forwarder_audit where made_at >= ? order by id limit ?)
+                        """)
+                .params(madeBefore, RecordAges.earliestKnown(madeBefore), REMOVED_AT_ONCE)
+                .update();
         long excess = jdbc.sql("select count(*) from forwarder_audit")
                         .query(Long.class)
                         .single()

@@ -124,15 +124,17 @@ public final class ExcursionStore {
      * gives way first, so that one which chatters cannot push out the others' history.
      */
     public synchronized boolean prune(long closedBefore, int most) {
+        long dated = RecordAges.earliestKnown(closedBefore);
         List<Closed> rules = jdbc.sql("""
-                        select rule_name, count(closed_at), min(closed_at) from forwarder_excursion
-                        group by rule_name having count(closed_at) > 0 order by 2 desc, 1
+                        select rule_name, count(closed_at), min(case when closed_at >= ? then closed_at else ? end)
+                        from forwarder_excursion group by rule_name having count(closed_at) > 0 order by 2 desc, 1
                         """)
+                .params(dated, closedBefore)
                 .query((row, n) -> new Closed(row.getString(1), row.getLong(2), row.getLong(3)))
                 .list();
         List<Closed> aged =
                 rules.stream().filter(rule -> rule.oldest() < closedBefore).toList();
-        aged.forEach(rule -> remove(rule.rule(), closedBefore, BATCH_ROWS));
+        aged.forEach(rule -> remove(rule.rule(), dated, closedBefore, BATCH_ROWS));
         if (!aged.isEmpty()) {
             return true;
         }
@@ -143,18 +145,18 @@ public final class ExcursionStore {
         // Rules that have equally many give way by turns, a tenth at a time.
         long lead = rules.get(0).count() - (rules.size() > 1 ? rules.get(1).count() : 0);
         long share = Math.max(lead, rules.get(0).count() / 10 + 1);
-        remove(rules.get(0).rule(), Long.MAX_VALUE, Math.min(Math.min(excess, share), BATCH_ROWS));
+        remove(rules.get(0).rule(), Long.MIN_VALUE, Long.MAX_VALUE, Math.min(Math.min(excess, share), BATCH_ROWS));
         return true;
     }
 
-    private void remove(String rule, long closedBefore, long atMost) {
+    private void remove(String rule, long closedFrom, long closedBefore, long atMost) {
         database.write(() -> {
             long latest = jdbc.sql("""
                             select max(ended_at) from old table (delete from forwarder_excursion where alarm_id in (
-                                select alarm_id from forwarder_excursion where rule_name = ? and closed_at < ?
-                                order by rule_name, closed_at limit ?))
+                                select alarm_id from forwarder_excursion where rule_name = ?
+                                and closed_at >= ? and closed_at < ? order by rule_name, closed_at limit ?))
                             """)
-                    .params(rule, closedBefore, atMost)
+                    .params(rule, closedFrom, closedBefore, atMost)
                     .query(Long.class)
                     .single();
             Extent extent = extent().orElseThrow();

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.meerkat.model.event.Acknowledgement;
 import io.meerkat.model.event.CompositeEvent;
 import io.meerkat.model.event.ExcursionSummary;
+import io.meerkat.model.event.Reading;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -41,14 +42,20 @@ public record StoredExcursion(
         StoredExcursion known = before != null ? before : beginningWith(event);
         boolean cleared = event.state() == CompositeEvent.State.CLEARED;
         ExcursionSummary summary = event.excursion();
+        // The clock may have been set meanwhile. One that had not been set gives a length, but no time.
+        boolean wasSet = known.start >= Reading.EARLIEST_TRUSTED;
+        boolean isSet = event.time() >= Reading.EARLIEST_TRUSTED;
+        long from = startOf(event);
+        long start = wasSet == isSet ? Math.min(known.start, from) : wasSet ? known.start : from;
+        long end = wasSet && !isSet ? start + event.time() - from : event.time();
         return new StoredExcursion(
                 known.alarmId,
                 known.rule,
                 known.key,
                 known.severity,
                 known.message,
-                Math.min(known.start, startOf(event)),
-                cleared ? Long.valueOf(Math.max(known.start, event.time())) : known.end,
+                start,
+                cleared ? Long.valueOf(Math.max(start, end)) : known.end,
                 cleared ? event.reason() : known.reason,
                 summary != null ? summary.peak() : known.peak,
                 summary != null ? summary.peakOf() : known.peakOf,

@@ -16,6 +16,7 @@ import io.meerkat.model.BadInputException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -40,6 +41,18 @@ class MarksTest {
         return history.read(CompositeFilter.ofRules(List.of()), mark, 9).found().stream()
                 .map(composite -> composite.position().offset())
                 .toList();
+    }
+
+    @Test
+    void whatWasStoredBeforeTheClockWasSetIsAsOldAsWhatFollowsIt() {
+        var in1970 = (Host) Proxy.newProxyInstance(
+                Host.class.getClassLoader(), new Class<?>[] {Host.class}, (host, wall, none) -> 60_000L);
+        add(new CompositeHistory(store, in1970), 1);
+        var later = new CompositeHistory(store, Host.SYSTEM);
+        add(later, 2);
+
+        assertThat(later.prune(Host.SYSTEM.wall() - 3_600_000, List::of, 9)).isZero();
+        assertThat(later.prune(Host.SYSTEM.wall() + 3_600_000, List::of, 9)).isEqualTo(2);
     }
 
     @Test

@@ -58,6 +58,42 @@ class RecordsTest {
     }
 
     @Test
+    void whatWasRecordedBeforeTheClockWasSetIsNotTakenForOld() {
+        long oldest = 1_800_000_000_000L - 400 * 86_400_000L;
+        alarm("warm", "unset", 10, 20L, 60_000);
+        alarm("warm", "old", oldest - 9, oldest - 5, oldest - 5);
+        store.audit(entry("60000", "mute-rule", "rules/warm", Phase.DONE));
+        store.audit(entry("" + (oldest - 5), "mute-rule", "rules/old", Phase.DONE));
+
+        prune(oldest, 99);
+        audit.prune(oldest, 99);
+
+        assertThat(read(ALL)).containsExactly("unset 10-20");
+        assertThat(audit.read(EVERY, null, true, 9)).map(AuditEntry::target).containsExactly("rules/warm");
+    }
+
+    @Test
+    void anExcursionKeepsItsLengthWhenTheClockIsSet() {
+        long today = 1_800_000_000_000L;
+        Map<String, List<Long>> raisedAndCleared = Map.of(
+                "set", List.of(60_000L, today + 600_000),
+                "unset", List.of(today, 700_000L),
+                "back", List.of(today + 3_600_000, today + 600_000));
+        raisedAndCleared.forEach((key, times) -> {
+            append("warm", key, "RAISED", times.get(0), today);
+            Message.Composite match = StoreContract.at(++rows, "warm", key);
+            var json = Json.MAPPER.valueToTree(match.event()).asObject();
+            json.put("state", "CLEARED").put("alarmId", key).put("time", times.get(1));
+            json.putObject("excursion").put("duration", 600.0);
+            var clear = Json.MAPPER.treeToValue(json, CompositeEvent.class);
+            store.append(rows, List.of(new Message.Composite(match.position(), clear)), today, Map.of());
+        });
+
+        String span = " " + today + "-" + (today + 600_000);
+        assertThat(read(ALL)).containsExactly("back" + span, "set" + span, "unset" + span);
+    }
+
+    @Test
     void anAlarmOutlivesItsCompositeEventsAndAFloodOfMatches() {
         alarm("warm", "a", 10, 20L, 100);
         store.append(
