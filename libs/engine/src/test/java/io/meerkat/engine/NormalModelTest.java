@@ -38,6 +38,28 @@ class NormalModelTest {
     private long step = 600_000;
 
     @Test
+    void aGarbledReadingDuringALastingChangeDoesNotBecomeNormal() {
+        runs(1_000, around(30));
+        runs(100, around(15));
+        runs(1, () -> 65_535);
+        runs(450, around(15));
+        int before = raises();
+        runs(1, () -> 90);
+
+        assertThat(raises()).isEqualTo(before + 1);
+    }
+
+    @Test
+    void aProbeThatHasGivenNoNumberForADayRaisesTheAlarmForABlindRule() {
+        runs(200, around(30));
+        sends(140, () -> Map.of("flow", "n/a"));
+        assertThat(site.troubles()).isEmpty();
+        sends(20, () -> Map.of("flow", "n/a"));
+
+        assertThat(site.troubles().get(0).message()).contains("the event has no number in flow");
+    }
+
+    @Test
     void isUnknownUntilItHasEnoughReadingsAndSaysHowFarItHasCome() {
         runs(37, around(30));
 

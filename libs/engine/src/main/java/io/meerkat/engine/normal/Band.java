@@ -220,7 +220,7 @@ final class Band {
             lower.peak = StrictMath.max(lower.peak, -value);
             boolean hasLasted = lesson.age() - outsideSince >= lesson.adaptAfter();
             if (hasLasted) {
-                adaptToLastingChange();
+                adaptToLastingChange(value);
             }
             return hasLasted;
         }
@@ -315,10 +315,14 @@ final class Band {
     }
 
     /** The old extremes stay, so that a return to the old level is not a second change. */
-    private void adaptToLastingChange() {
-        upper.include(upper.peak);
-        lower.include(lower.peak);
-        mean = (upper.peak - lower.peak) / 2;
+    private void adaptToLastingChange(double value) {
+        // A peak far beyond the change itself is no part of it, and would leave the band blind.
+        double farthest = MAX_BLIP_SCORE * Math.abs(value - center);
+        double highest = upper.peak - center > farthest ? value : upper.peak;
+        double lowest = center + lower.peak > farthest ? value : -lower.peak;
+        upper.include(highest);
+        lower.include(-lowest);
+        mean = (highest + lowest) / 2;
         redrawAt = 0;
         endExcursion();
     }

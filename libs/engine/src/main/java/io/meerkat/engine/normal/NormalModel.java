@@ -80,7 +80,11 @@ public final class NormalModel {
         double[] values = valuesOf(event);
         if (isLate || Baseline.present(values) == 0) {
             KeyBaseline known = baselines.get(place);
-            return known == null ? null : known.inUse().assess(values, event.time(), terms);
+            // Readings without any feature do not age a baseline, so its last scores must lapse here.
+            boolean hasLapsed = known != null
+                    && Baseline.present(values) == 0
+                    && event.time() - known.inUse().lastTime() > Lesson.DAY;
+            return known == null || hasLapsed ? null : known.inUse().assess(values, event.time(), terms);
         }
         KeyBaseline key = open(place);
         int before = key.size();
