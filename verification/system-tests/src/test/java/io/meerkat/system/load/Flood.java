@@ -62,18 +62,18 @@ final class Flood {
         site.create("/rules/full", "{pattern: [{name: it, type: full}], actions: [off]}");
         Use process = Use.of(site).get(0);
         send("hot", WARM_UP);
-        finish();
+        finish(WARM_UP);
 
         long written = process.bytesWritten();
         long start = System.nanoTime();
         send("hot", MEASURED);
-        finish();
+        finish(WARM_UP + MEASURED);
         double rate = MEASURED * 1e9 / (pager.lastAt("/page") - start);
         double withAction = (process.bytesWritten() - written) / 1e3 / MEASURED;
 
         written = process.bytesWritten();
         send("plain", MEASURED);
-        finish();
+        finish(WARM_UP + MEASURED);
         double without = (process.bytesWritten() - written) / 1e3 / MEASURED;
 
         double wait = waitBehindAlarms();
@@ -92,7 +92,7 @@ final class Flood {
             post(connection, events("full", 0, 1));
         }
         long posted = System.nanoTime();
-        finish();
+        finish(WARM_UP + MEASURED + KEYS);
         return (pager.lastAt("/off") - posted) / 1e6;
     }
 
@@ -106,12 +106,12 @@ final class Flood {
     }
 
     /** Nothing is listed until the calls have stopped, so that asking takes nothing from them. */
-    private void finish() {
+    private void finish(int calls) {
         site.deployment()
                 .await()
                 .atMost(Duration.ofMinutes(10))
                 .pollInterval(Duration.ofSeconds(1))
-                .until(() -> pager.calls("/page") > 0 && System.nanoTime() - pager.lastAt("/page") > 2e9);
+                .until(() -> pager.calls("/page") >= calls && System.nanoTime() - pager.lastAt("/page") > 2e9);
         site.settle();
     }
 
