@@ -45,6 +45,21 @@ class TableTest {
     }
 
     @Test
+    void aSharedKeyIsJudgedAgainWhenItsProbeIsLetThroughAgain() {
+        Site site = Site.with(
+                "kind: table, name: assets, rows: [{source: t1, freezer: f1, status: active}, {source: t2, freezer: f1, status: active}]",
+                "name: warm, type: t, per: [freezer], filter: 'status == \"active\"', when: celsius > 8",
+                "name: quiet, type: t, per: [freezer], filter: 'status == \"active\"', silentFor: 15m");
+        site.receives("t", "t1", "celsius: 9");
+        site.changesRow("assets", "t1", "status: service");
+        site.changesRow("assets", "t1", "status: active");
+        site.waits("20m");
+
+        assertThat(told(site))
+                .containsExactly("warm f1 raised", "warm f1 cleared", "warm f1 raised", "quiet f1 raised");
+    }
+
+    @Test
     void aChangedLimitJudgesItsKeysAgainAtOnce() {
         var site = Site.with(PRODUCTS, WARM, ASSETS);
         site.receives("t", "t1", "celsius: -20");

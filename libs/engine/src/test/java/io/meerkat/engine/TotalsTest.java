@@ -68,7 +68,9 @@ class TotalsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"per: [bed]", "per: [], filter: 'bed == \"x\"'"})
+    @ValueSource(
+            strings = {"per: [bed]", "per: [], filter: 'bed == \"x\"'", "per: [], filter: 'has(litres) && bed == \"x\"'"
+            })
     void aMeterThatMovesAwayAndBackBringsNothingThatItCountedElsewhere(String key) {
         Site site = Site.with(
                 "kind: table, name: assets, rows: [{source: m, bed: x}, {source: n, bed: x}]",
@@ -98,6 +100,19 @@ class TotalsTest {
         }
 
         assertThat(site.engine().inspect().alarms()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"has(litres)", "litres > 0 && bed == \"x\"", "has(litres) && bed == \"x\""})
+    void anotherRowsChangeLosesNoRiseUnderAFilterOnTheMetersOwnField(String filter) {
+        Site site = Site.with(
+                "kind: table, name: assets, rows: [{source: m, bed: x}, {source: n, bed: y}]",
+                "name: r, type: t, per: [bed], filter: '" + filter + "', when: increase(litres over 1h) > 100");
+        site.receives("t", "m", "litres: 1000");
+        site.changesRow("assets", "n", "bed: z");
+        site.receives("t", "m", "litres: 1500");
+
+        assertThat(site.story()).containsExactly("r x raised 10:00");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the keys that a silence rule with {@code expect: {table: NAME}} waits for. */
 public final class ExpectedRows {
@@ -25,12 +26,7 @@ public final class ExpectedRows {
             return table.rows().keys();
         }
         Predicate<FieldPath> isKnown = path -> path.equals(table.by()) || enrichment.isColumn(path);
-        Predicate<Event> passes = Stream.ofNullable(rule.filter())
-                .flatMap(filter -> filter.conjuncts().stream())
-                .filter(part -> part.fields().allMatch(isKnown)
-                        && part.find(Expr.Contextual.class).findAny().isEmpty())
-                .map(Lowering::predicate)
-                .reduce(event -> true, Predicate::and);
+        Predicate<Event> passes = partOnRows(rule.filter(), isKnown);
         return !rule.per().paths().stream().allMatch(isKnown)
                 ? List.of()
                 : enrichment
@@ -40,5 +36,15 @@ public final class ExpectedRows {
                         .filter(Objects::nonNull)
                         .distinct()
                         .toList();
+    }
+
+    /** Returns the part of a filter that a row alone can answer, which is its conjuncts on the known fields. */
+    public static Predicate<Event> partOnRows(@Nullable Expr filter, Predicate<FieldPath> isKnown) {
+        return Stream.ofNullable(filter)
+                .flatMap(whole -> whole.conjuncts().stream())
+                .filter(part -> part.fields().allMatch(isKnown)
+                        && part.find(Expr.Contextual.class).findAny().isEmpty())
+                .map(Lowering::predicate)
+                .reduce(event -> true, Predicate::and);
     }
 }

@@ -2,6 +2,7 @@ package io.meerkat.engine.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import io.meerkat.engine.alarm.ExpectedRows;
 import io.meerkat.engine.alarm.SilenceHandler;
 import io.meerkat.engine.budget.SizeEstimates;
 import io.meerkat.engine.context.KeptEvent;
@@ -16,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,10 +47,17 @@ public final class KeyEnrichment {
         Set<ClockedKey> changed = new LinkedHashSet<>();
         for (Partition partition : partitions.all()) {
             for (ClockedKey key : partition.keys()) {
+                boolean wasHidden = partition.filter != null
+                        && !partition.filterUsesHistory
+                        && !partition.perSource
+                        && isHidden(key);
                 KeyHistory history = key.history();
                 boolean membersChanged = history != null && history.reviseGroups(event -> renewMember(event, key));
                 if (key.replaceEvents(event -> renew(event, key)) || membersChanged) {
                     changed.add(key);
+                    if (wasHidden && !isHidden(key)) {
+                        stopAwaitingOtherDevices(key);
+                    }
                 }
             }
             if (!partition.perSource) {
@@ -134,7 +143,7 @@ public final class KeyEnrichment {
 
     /** Returns the keys that the devices of some row can still reach. */
     private Set<String> keysOfRows(Partition partition) {
-        return rows().filter(row -> mayPass(partition, row))
+        return rows().filter(mayPass(partition))
                 .flatMap(row -> Stream.ofNullable(partition.signature.per().keyOf(row)))
                 .collect(Collectors.toSet());
     }
@@ -152,6 +161,12 @@ public final class KeyEnrichment {
         }
     }
 
+    private static void stopAwaitingOtherDevices(ClockedKey key) {
+        key.partition.handlers().stream()
+                .filter(handler -> !handler.tracks(key))
+                .forEach(handler -> handler.drop(key, ""));
+    }
+
     /** A meter that returns to a key would otherwise bring it all that it has counted elsewhere. */
     private void forgetMovedCounters(Partition partition) {
         List<ClockedKey> counting = partition.keys().stream()
@@ -161,21 +176,23 @@ public final class KeyEnrichment {
             return;
         }
         Map<String, List<Event>> rows = rows().collect(Collectors.groupingBy(Event::source));
+        Predicate<Event> mayPass = mayPass(partition);
         for (ClockedKey key : counting) {
             requireNonNull(key.history())
                     .forgetCounters(source ->
-                            rows.getOrDefault(source, List.of()).stream().anyMatch(row -> hasLeft(row, key)));
+                            rows.getOrDefault(source, List.of()).stream().anyMatch(row -> hasLeft(row, key, mayPass)));
         }
     }
 
-    private static boolean hasLeft(Event row, ClockedKey key) {
+    private static boolean hasLeft(Event row, ClockedKey key, Predicate<Event> mayPass) {
         String id = key.partition.signature.per().keyOf(row);
-        return (id != null && !id.equals(key.id())) || !mayPass(key.partition, row);
+        return (id != null && !id.equals(key.id())) || !mayPass.test(row);
     }
 
-    /** A row has only its columns, so a filter on a device's own fields cannot tell. */
-    private static boolean mayPass(Partition partition, Event row) {
-        return partition.filterUsesHistory || partition.passes(row, null) || partition.filterIsUnknownOn(row);
+    /** Returns a test that a row fails only if its columns show that the filter hides all its device's events. */
+    private Predicate<Event> mayPass(Partition partition) {
+        return ExpectedRows.partOnRows(partition.filter, context.enrichment()::isColumn)
+                .or(row -> partition.filterUsesHistory || partition.filterIsUnknownOn(row));
     }
 
     private Stream<Event> rows() {
